@@ -1,0 +1,66 @@
+"""Array types, and ranking in which rounding never decides.
+
+Values within `TOLERANCE` are tied, and a tie goes to the lowest index. Everything works along the last axis.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Labels = NDArray[Any]
+
+TOLERANCE = 1e-12
+
+
+def tied_for_best(values: NDArray[Any]) -> Bools:
+    return values >= values.max(axis=-1, keepdims=True) - TOLERANCE
+
+
+def first_best(values: NDArray[Any]) -> Ints:
+    return tied_for_best(values).argmax(axis=-1)
+
+
+def top_mask(values: NDArray[Any], n: int) -> Bools:
+    """Mark the `n` largest values."""
+    place = values.shape[-1] - n
+    cut = np.partition(values, place, axis=-1)[..., place, None]
+    mask = values >= cut - TOLERANCE
+    crowded = mask.sum(axis=-1) > n
+    if crowded.any():
+        above = values[crowded] > cut[crowded] + TOLERANCE
+        level = mask[crowded] & ~above
+        room = n - above.sum(axis=-1, keepdims=True)
+        mask[crowded] = above | (level & (level.cumsum(axis=-1) <= room))
+    return mask
+
+
+def ranking(values: NDArray[Any]) -> Ints:
+    """Indices from the largest value to the smallest."""
+    order = np.argsort(-values, axis=-1, kind="stable")
+    ordered = np.take_along_axis(values, order, axis=-1)
+    level = (np.diff(ordered, axis=-1, prepend=ordered[..., :1]) < -TOLERANCE).cumsum(axis=-1)
+    width = values.shape[-1]
+    return np.sort(level * width + order, axis=-1) % width
+
+
+def nearest(distances: Floats, k: int) -> Ints:
+    """Indices of the `k` smallest distances in each row, nearest first."""
+    indices = (np.flatnonzero(top_mask(-distances, k)) % distances.shape[1]).reshape(-1, k)
+    order = ranking(-np.take_along_axis(distances, indices, axis=1))
+    return np.take_along_axis(indices, order, axis=1)
+
+
+def inverse_weights(distances: Floats) -> Floats:
+    """Weights in proportion to 1 / distance that sum to 1. In the limit, rows at distance zero take all."""
+    zero = distances <= TOLERANCE
+    weights = np.where(zero.any(axis=-1, keepdims=True), zero, 1 / np.maximum(distances, TOLERANCE))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def chunks(length: int, size: int) -> list[slice]:
+    size = max(1, size)
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]

@@ -1,0 +1,1 @@
+"""Data sets: the catalog, generators, file reading, and the split."""
