@@ -2,6 +2,35 @@
 
 from dessandbox.data.catalog import load_dataset
 from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.splitting import Split, split
+from dessandbox.data.splitting import Split, split, subsample
+from dessandbox.losses import minimizers
+from dessandbox.methods.base import Method
+from dessandbox.methods.registry import METHODS, make_method
+from dessandbox.methods.selection import Explanation, Selection
+from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.pool import Pool
+from dessandbox.pool.recipes import RECIPES, build_pool
+from dessandbox.work import progress, workers
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "METHODS",
+    "RECIPES",
+    "DataError",
+    "Dataset",
+    "Explanation",
+    "Method",
+    "Outputs",
+    "Pool",
+    "Selection",
+    "Split",
+    "build_pool",
+    "load_dataset",
+    "make_method",
+    "minimizers",
+    "progress",
+    "split",
+    "subsample",
+    "workers",
+]

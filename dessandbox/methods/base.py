@@ -1,0 +1,187 @@
+"""What all methods share: validation, labels, chunks and the vote."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from dessandbox.arrays import Floats, Labels, chunks
+from dessandbox.data.splitting import deal
+from dessandbox.methods.selection import Explanation, Selection, Weighing, vote
+from dessandbox.params import Param
+from dessandbox.pool.outputs import Outputs, encode
+from dessandbox.pool.pool import Pool
+from dessandbox.pool.recipes import RECIPES, build_pool
+from dessandbox.pool.table import Table
+from dessandbox.work import one_blas_thread, spread
+
+ROWS_PER_ASKING = 2000
+CELLS_PER_CHUNK = 2**18
+
+VOTING = Param(
+    "voting",
+    "Voting",
+    "hard",
+    "Hard counts the selected members' votes. Soft averages their probabilities.",
+    kind=str,
+    choices=("hard", "soft"),
+)
+
+
+def param(described: Param, **changes: Any) -> Any:
+    """Declare a constructor argument that the registry, the widgets and the docs can read."""
+    described = replace(described, **changes)
+    return field(default=described.default, metadata={"param": described})
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Method(ClassifierMixin, BaseEstimator):
+    """Turns an instance into weights over a pool's members. A subclass fills `_weigh`.
+
+    `pool` is a fitted `Pool`, and `fit` takes validation rows that its members have not seen. Or it is a
+    recipe's name: then `fit` builds `pool_size` members on three quarters of the rows and judges them on
+    the rest. Annotated attributes of a subclass are its constructor's arguments.
+    """
+
+    pool: Any = field(default="bagged-trees", kw_only=False)
+    pool_size: int | None = None
+    random_state: Any = 0
+    voting: str = param(VOTING)
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        dataclass(cls, eq=False, repr=False, kw_only=True)
+
+    @classmethod
+    def described_params(cls) -> dict[str, Param]:
+        return {f.name: f.metadata["param"] for f in fields(cls) if "param" in f.metadata}
+
+    def _learn(self) -> None:
+        """Prepare from `validation_` (outputs), `y_` (class indices) and `right_` (rows, members)."""
+
+    def _weigh(self, rows: Outputs) -> Weighing:
+        raise NotImplementedError
+
+    def _cells_per_instance(self) -> int:
+        """Roughly the size of `_weigh`'s work for one instance, which sets the size of a chunk."""
+        return sum(self.right_.shape)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        for name, described in self.described_params().items():
+            described.check(getattr(self, name))
+        seeded = isinstance(self.random_state, int | np.integer)
+        self.seed_ = int(
+            self.random_state if seeded else check_random_state(self.random_state).randint(2**31)
+        )
+        outputs, y = self._build_pool(X, y) if isinstance(self.pool, str) else self._use_pool(X, y)
+        unknown = encode(y, self.pool_.classes, len(outputs)) < 0
+        self.classes_ = np.union1d(self.pool_.classes, y[unknown]) if unknown.any() else self.pool_.classes
+        self.validation_ = outputs.with_classes(self.classes_)
+        self.y_ = encode(y, self.classes_, len(outputs))
+        self.right_ = self.validation_.votes == self.y_[:, None]
+        with one_blas_thread():
+            self._learn()
+        return self
+
+    def select(self, X: Any) -> Selection:
+        """Weigh the members for every instance. `X` is rows, or the pool's outputs for them."""
+        rows = self._checked(X)
+        n, shape = len(rows), (len(rows), len(self.pool_))
+        proba = np.empty((n, len(self.classes_)))
+        result = Selection(np.empty(shape), np.empty(shape), proba, np.full(n, "selection"), self.classes_)
+        start = 0
+        with one_blas_thread():
+            for part in self._select_in_chunks(rows):
+                for name in ("weights", "competence", "proba", "decided_by"):
+                    getattr(result, name)[start : start + len(part)] = getattr(part, name)
+                start += len(part)
+        return result
+
+    def predict(self, X: Any) -> Labels:
+        return self.select(X).labels
+
+    def predict_proba(self, X: Any) -> Floats:
+        return self.select(X).proba
+
+    def explain(self, X: Any, index: int = 0) -> Explanation:
+        """The selection for the instance at position `index` of `X`, with the evidence for it."""
+        rows = self._checked(X)
+        if not -len(rows) <= index < len(rows):
+            raise IndexError(f"There is no row {index}: X has {len(rows)} rows.")
+        row = self._outputs(rows[[index]])
+        weighing = self._weigh(row)
+        one = vote(weighing, row, self.voting)
+        return Explanation(
+            weights=one.weights[0],
+            competence=one.competence[0],
+            proba=one.proba[0],
+            decided_by=str(one.decided_by[0]),
+            label=one.labels[0],
+            tied=bool(one.tied[0]),
+            votes=row.votes[0],
+            classes=self.classes_,
+            evidence=weighing.evidence(0),
+        )
+
+    def _rng(self) -> np.random.Generator:
+        """Draw from this in `_learn` only: every instance must meet the same random numbers."""
+        return np.random.default_rng(self.seed_)
+
+    def _build_pool(self, X: Any, y: Any) -> tuple[Outputs, Labels]:
+        X, y = validate_data(self, X, y, ensure_min_samples=2)
+        check_classification_targets(y)
+        train, val = deal(y, [0.75, 0.25], self.seed_)
+        if not len(val):
+            raise ValueError("No class has two rows, so none is left to judge the members on.")
+        self.pool_ = build_pool(self.pool, X[train], y[train], self.pool_size, self.seed_)
+        if RECIPES[self.pool].drops_weak:
+            self.pool_ = self.pool_.drop_weak(X[val], y[val])
+        return self.pool_.outputs(X[val]), y[val]
+
+    def _use_pool(self, X: Any, y: Any) -> tuple[Outputs, Labels]:
+        self.pool_ = Pool.from_fitted(self.pool)
+        outputs = self.pool_.outputs(X)
+        y = column_or_1d(y, warn=True)
+        if pd.isna(y).any():
+            raise ValueError(f"{pd.isna(y).sum()} labels in y are missing. Drop those rows first.")
+        self.n_features_in_ = outputs.table.width
+        self.__dict__.pop("feature_names_in_", None)
+        if columns := outputs.table.columns:
+            self.feature_names_in_ = np.array(columns, dtype=object)
+        if self.pool_.trained_on(outputs.table):
+            warnings.warn(
+                "These are mostly the pool's own training rows, on which its members look better than "
+                "they are. Fit the method on validation rows that the pool has not seen.",
+                UserWarning,
+                stacklevel=3,
+            )
+        return outputs, y
+
+    def _checked(self, X: Any) -> Outputs | Table:
+        check_is_fitted(self, "right_")
+        if isinstance(X, Outputs):
+            return self.pool_.outputs(X)
+        if isinstance(self.pool, str):
+            return Table(validate_data(self, X, reset=False))
+        return Table(X).aligned(getattr(self, "feature_names_in_", None), self.n_features_in_)
+
+    def _outputs(self, rows: Outputs | Table) -> Outputs:
+        return self.pool_.outputs(rows).with_classes(self.classes_)
+
+    def _select_in_chunks(self, rows: Outputs | Table) -> Iterator[Selection]:
+        for batch in chunks(len(rows), ROWS_PER_ASKING):
+            outputs = self._outputs(rows[batch])
+            parts = chunks(len(outputs), CELLS_PER_CHUNK // self._cells_per_instance())
+            yield from spread(partial(self._select_chunk, outputs), parts, "Selecting")
+
+    def _select_chunk(self, outputs: Outputs, part: slice) -> Selection:
+        chunk = outputs[part]
+        return vote(self._weigh(chunk), chunk, self.voting)

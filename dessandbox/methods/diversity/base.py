@@ -1,0 +1,99 @@
+import numpy as np
+
+from dessandbox.arrays import Floats, ranking, top_mask
+from dessandbox.methods import words
+from dessandbox.methods.base import Method, param
+from dessandbox.methods.evidence import Search
+from dessandbox.methods.selection import Weighing
+from dessandbox.methods.sizes import N_SELECTED, N_STEPS, draw_swaps, ensemble_size
+from dessandbox.params import Param
+from dessandbox.pool.outputs import Outputs
+
+W = Param(
+    "w",
+    "Weight on accuracy (w)",
+    0.9,
+    "At 1 only accuracy counts, and at 0 only diversity. The paper uses 0.9.",
+    kind=float,
+    high=1,
+    step=0.05,
+    leading=True,
+)
+START = Param(
+    "start",
+    "Start",
+    "accurate",
+    "The search begins with the most accurate members, as in the paper, or with random ones.",
+    kind=str,
+    choices=("accurate", "random"),
+)
+
+
+class SearchMethod(Method):
+    """Maximises w * accuracy + (1 - w) * diversity. A subclass says how each row counts for the two."""
+
+    w: float = param(W)
+    n_selected: int | None = param(N_SELECTED)
+    n_steps: int = param(N_STEPS)
+    start: str = param(START)
+
+    def _regions(self, rows: Outputs) -> tuple[Floats | None, Floats, Floats]:
+        """Distances, and weights for accuracy and for diversity, each (instances, validation rows)."""
+        raise NotImplementedError
+
+    def _learn(self) -> None:
+        size, n_rows = len(self.pool_), len(self.y_)
+        n = self.n_selected_ = ensemble_size(self.n_selected, size)
+        self.swaps_ = draw_swaps(self._rng(), self.n_steps, n, size - n)
+        self.random_start_ = self._rng().spawn(1)[0].permutation(size) < n
+        cells = self.validation_.votes.T + len(self.classes_) * np.arange(n_rows)
+        self.cells_ = np.ascontiguousarray(cells, dtype=np.uint32)
+        self.right_as_numbers_ = self.right_.astype(float)
+
+    def _cells_per_instance(self) -> int:
+        return super()._cells_per_instance() + 3 * self.n_steps
+
+    def _weigh(self, rows: Outputs) -> Weighing:
+        from dessandbox.methods.diversity.kernel import swap_search
+
+        distances, near, far = self._regions(rows)
+        near, far = _normalised(near), _normalised(far)
+        accuracy = near @ self.right_as_numbers_
+        if self.start == "random":
+            start = np.tile(self.random_start_, (len(rows), 1))
+        else:
+            start = top_mask(accuracy, self.n_selected_)
+        chosen, w = start.copy(), float(self.w)
+        moves, values = swap_search(self.cells_, len(self.classes_), accuracy, far, chosen, self.swaps_, w)
+
+        def evidence(i: int) -> Search:
+            steps = np.flatnonzero(moves[i, :, 0] >= 0)
+            local, distant = values[i, [0, *steps]].T
+            begin = "random members" if self.start == "random" else "most accurate members"
+            summary = (
+                f"From the {self.n_selected_} {begin}, the search kept {len(steps)} of "
+                f"{words.count(len(self.swaps_), 'swap')}. The objective is {w:.2f} × {local[-1]:.3f} (accuracy) + "
+                f"{1 - w:.2f} × {distant[-1]:.3f} (diversity) = {w * local[-1] + (1 - w) * distant[-1]:.3f}."
+            )
+            return Search(
+                summary,
+                "Validation accuracy" if distances is None else "Local accuracy",
+                w=w,
+                order=np.arange(len(self.y_)) if distances is None else ranking(-distances[i]),
+                distances=None if distances is None else distances[i],
+                near=near[i],
+                far=far[i],
+                start=start[i],
+                steps=steps,
+                left=moves[i, steps, 0],
+                entered=moves[i, steps, 1],
+                accuracy=local,
+                diversity=distant,
+            )
+
+        return Weighing(chosen, accuracy, evidence)
+
+
+def _normalised(weights: Floats) -> Floats:
+    total = weights.sum(axis=1, keepdims=True)
+    return weights / np.where(total > 0, total, 1)

@@ -1,0 +1,113 @@
+"""The paper's two proposals and its three baselines. They differ only in which rows count for what."""
+
+import numpy as np
+
+from dessandbox.arrays import TOLERANCE, Floats, inverse_weights, top_mask
+from dessandbox.methods.base import param
+from dessandbox.methods.diversity.base import SearchMethod
+from dessandbox.methods.registry import DIVERSITY, register
+from dessandbox.methods.space import METRIC, K, Space
+from dessandbox.pool.outputs import Outputs
+
+PAPER = "Yaşar Sağlam and Street, Diversity in Dynamic Class Prediction."
+
+
+def _rule(accuracy: str, diversity: str) -> str:
+    return rf"\max_{{|E| = n}} \; w \, \mathrm{{Acc}}_\text{{{accuracy}}}(E) + (1 - w) \, \mathrm{{Div}}_\text{{{diversity}}}(E)"
+
+
+class DistanceSearch(SearchMethod):
+    metric: str = param(METRIC, default="ptm")
+
+    def _learn(self) -> None:
+        super()._learn()
+        self.space_ = Space(self.validation_, self.metric)
+
+
+class NeighbourSearch(DistanceSearch):
+    k: int = param(K, default=13)
+
+    def _far(self, near: Floats) -> Floats:
+        raise NotImplementedError
+
+    def _learn(self) -> None:
+        super()._learn()
+        self.k_ = min(int(self.k), len(self.y_))
+
+    def _regions(self, rows: Outputs) -> tuple[Floats, Floats, Floats]:
+        distances = self.space_.distances(rows)
+        near = top_mask(-distances, self.k_).astype(float)
+        return distances, near, self._far(near)
+
+
+@register(
+    "uwddiv",
+    "Distant diversity",
+    DIVERSITY,
+    reference=PAPER,
+    description="Looks for members that are accurate on the k nearest validation rows and disagree on all the "
+    "others. Members that agree here for different reasons should not all fail together.",
+    rule=_rule("near", "distant"),
+)
+class DistantDiversity(NeighbourSearch):
+    def _far(self, near: Floats) -> Floats:
+        return 1 - near
+
+
+@register(
+    "wddiv",
+    "Weighted distant diversity",
+    DIVERSITY,
+    reference=PAPER,
+    description="Distant diversity without a k: every validation row counts for accuracy by 1 / distance. "
+    "It counts for diversity by its distance.",
+    rule=_rule("by 1/d", "by d"),
+)
+class WeightedDistantDiversity(DistanceSearch):
+    def _regions(self, rows: Outputs) -> tuple[Floats, Floats, Floats]:
+        distances = self.space_.distances(rows)
+        all_zero = (distances <= TOLERANCE).all(axis=1, keepdims=True)
+        return distances, inverse_weights(distances), np.where(all_zero, 1.0, distances)
+
+
+@register(
+    "div-lacc",
+    "Global diversity, local accuracy",
+    DIVERSITY,
+    reference=PAPER,
+    description="Looks for members that are accurate on the k nearest validation rows. "
+    "Their diversity is measured on all validation rows, near and far.",
+    rule=_rule("near", "all"),
+)
+class GlobalDiversity(NeighbourSearch):
+    def _far(self, near: Floats) -> Floats:
+        return np.ones_like(near)
+
+
+@register(
+    "ldiv-lacc",
+    "Local diversity, local accuracy",
+    DIVERSITY,
+    reference=PAPER,
+    description="Looks for members that are accurate on the k nearest validation rows. "
+    "Their diversity is measured on those same rows.",
+    rule=_rule("near", "near"),
+)
+class LocalDiversity(NeighbourSearch):
+    def _far(self, near: Floats) -> Floats:
+        return near
+
+
+@register(
+    "div-acc",
+    "Global diversity and accuracy",
+    DIVERSITY,
+    reference=PAPER,
+    description="Measures both accuracy and diversity on all validation rows. "
+    "So it picks the same members for every instance.",
+    rule=_rule("all", "all"),
+)
+class StaticDiversity(SearchMethod):
+    def _regions(self, rows: Outputs) -> tuple[None, Floats, Floats]:
+        everywhere = np.ones((len(rows), len(self.y_)))
+        return None, everywhere, everywhere

@@ -1,0 +1,150 @@
+"""Methods that score a member on every validation row, and average with weights exp(-distance^2)."""
+
+import numpy as np
+from scipy.special import betainc, entr, softmax
+
+from dessandbox.arrays import Floats, chunks
+from dessandbox.methods import words
+from dessandbox.methods.base import param
+from dessandbox.methods.local.base import K_FOR_OPTIONS, Judgement, LocalMethod, Region
+from dessandbox.methods.registry import MANY, register
+from dessandbox.work import spread
+
+WOLOSZYNSKI = (
+    "Woloszynski and Kurzynski (2009), On a new measure of classifier competence applied to the design of "
+    "multiclassifier systems."
+)
+AVERAGED = "Scores are averaged with more weight on nearer rows, and members above"
+
+
+def _rule(source: str, threshold: str) -> str:
+    return rf"\frac{{\sum_v s_{{mv}} e^{{-d_v^2}}}}{{\sum_v e^{{-d_v^2}}}} > {threshold}, \quad s_{{mv}} = {source}"
+
+
+class PotentialMethod(LocalMethod):
+    k: int = param(K_FOR_OPTIONS)
+    must_beat_chance = False
+
+    def _source(self) -> Floats:
+        """Each member's competence on each validation row."""
+        raise NotImplementedError
+
+    def _learn(self) -> None:
+        super()._learn()
+        self.source_ = self._source()
+
+    def _judge(self, region: Region) -> Judgement:
+        potential = softmax(-(region.all_distances**2), axis=1)  # cannot underflow to all zeros
+        competence = potential @ self.source_
+        threshold = 1 / len(self.classes_) if self.must_beat_chance else 0
+        chosen = region.above(competence, threshold)
+
+        def summary(i: int) -> str:
+            return (
+                f"All {len(self.y_)} validation rows count; the nearest carries {potential[i].max():.1%} of the weight. "
+                f"Competences run from {competence[i].min():.2f} to {competence[i].max():.2f}, and the threshold of "
+                f"{threshold:.2g} lets {words.members(chosen[i])} through."
+            )
+
+        return Judgement(chosen, competence, "Competence", summary, row_weights=potential)
+
+
+@register(
+    "rrc",
+    "RRC",
+    MANY,
+    reference="Woloszynski and Kurzynski (2011), A probabilistic model of classifier competence for dynamic "
+    "ensemble selection.",
+    description="Scores a member on each validation row by how often a randomised copy of it would be right there. "
+    f"{AVERAGED} 1 / classes vote.",
+    rule=_rule(r"P(\text{a randomised } m \text{ is right on } v)", "1/C"),
+)
+class RandomizedReference(PotentialMethod):
+    must_beat_chance = True
+
+    def _source(self) -> Floats:
+        proba = self.validation_.proba
+        n_rows, size, n_classes = proba.shape
+        # With the true class first, cells with the same supports have the same answer; trees give few.
+        order = (self.y_[:, None] + np.arange(n_classes)) % n_classes
+        supports = np.take_along_axis(proba, order[:, None, :], axis=2).reshape(-1, n_classes).clip(0, 1)
+        distinct, cell = np.unique(supports.view(f"V{8 * n_classes}").ravel(), return_inverse=True)
+        distinct = distinct.view(float).reshape(-1, n_classes)
+        parts = spread(
+            lambda part: _first_wins(distinct[part]), chunks(len(distinct), 1000), "Randomising members"
+        )
+        return np.concatenate(list(parts))[cell].reshape(n_rows, size)
+
+
+def _first_wins(supports: Floats) -> Floats:
+    """The chance that the first of independent beta variables with these means is the largest."""
+    n_classes = supports.shape[1]
+    a = n_classes * supports[:, :, None]
+    cdf = betainc(np.maximum(a, 1e-20), np.maximum(n_classes - a, 1e-20), np.linspace(0, 1, 20))
+    others_below = ((cdf[:, 1:, :-1] + cdf[:, 1:, 1:]) / 2).prod(axis=1)
+    return (np.diff(cdf[:, 0]) * others_below).sum(axis=1)
+
+
+@register(
+    "des-kl",
+    "DES-KL",
+    MANY,
+    reference="Woloszynski, Kurzynski, Podsiadlo and Stachowiak (2012), A measure of competence based on random "
+    "classification for dynamic ensemble selection; in DESlib's form.",
+    description="Scores a member on each validation row by +1 if right and −1 if wrong, plus the entropy of its "
+    f"probabilities. {AVERAGED} zero vote.",
+    rule=_rule(r"\pm 1 + H(P_m(\cdot \mid v)) / \log C", "0"),
+)
+class DesKl(PotentialMethod):
+    def _source(self) -> Floats:
+        entropy = entr(self.validation_.proba.clip(0, 1)).sum(axis=2)
+        return entropy / np.log(max(2, len(self.classes_))) + 2 * self.right_ - 1
+
+
+@register(
+    "exponential",
+    "Exponential",
+    MANY,
+    reference=WOLOSZYNSKI,
+    description="Scores a member on each validation row by an exponential of its odds on the true class. "
+    f"{AVERAGED} zero vote.",
+    rule=_rule(r"1 - 2^{1 - (C - 1) \, p / (1 - p)}, \; p = P_m(y_v \mid v)", "0"),
+)
+class Exponential(PotentialMethod):
+    def _source(self) -> Floats:
+        support = self._true_class_proba().clip(0, 1)
+        odds = np.minimum(support / np.maximum(1 - support, 1e-300), 1000)
+        return 1 - np.exp2(1 - (len(self.classes_) - 1) * odds)
+
+
+@register(
+    "logarithmic",
+    "Logarithmic",
+    MANY,
+    reference=WOLOSZYNSKI,
+    description="Scores a member on each validation row by a power of its probability for the true class, "
+    f"zero at chance. {AVERAGED} 1 / classes vote.",
+    rule=_rule(r"2 \, P_m(y_v \mid v)^{\log 2 / \log C} - 1", "1/C"),
+)
+class Logarithmic(PotentialMethod):
+    must_beat_chance = True
+
+    def _source(self) -> Floats:
+        return 2 * self._true_class_proba().clip(0, 1) ** (1 / np.log2(max(2, len(self.classes_)))) - 1
+
+
+@register(
+    "minimum-difference",
+    "Minimum difference",
+    MANY,
+    reference="Antosik and Kurzynski (2011), New measures of classifier competence: heuristics and application to "
+    "the design of multiple classifier systems.",
+    description="Scores a member on each validation row by how far its probability for the true class leads the "
+    f"best other. {AVERAGED} zero vote.",
+    rule=_rule(r"P_m(y_v \mid v) - \max_{c \ne y_v} P_m(c \mid v)", "0"),
+)
+class MinimumDifference(PotentialMethod):
+    def _source(self) -> Floats:
+        proba = self.validation_.proba
+        rivals = [np.where((self.y_ == c)[:, None], 0, proba[:, :, c]) for c in range(len(self.classes_))]
+        return self._true_class_proba() - np.max(rivals, axis=0)

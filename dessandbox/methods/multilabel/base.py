@@ -1,0 +1,74 @@
+import numpy as np
+
+from dessandbox.arrays import Bools, Floats
+from dessandbox.methods.base import Method, param
+from dessandbox.params import Param
+from dessandbox.pool.outputs import Outputs
+from dessandbox.work import spread
+
+PAPER = "Narassiguin, Elghazel and Aussem (2017), Dynamic Ensemble Selection with Probabilistic Classifier Chains."
+CHANCE = "Chance of being right"
+RBF_FEATURES = 50
+
+COST = Param(
+    "C",
+    "Flexibility (C)",
+    1.0,
+    "How freely the meta-learner, the model that predicts who is right, may fit the validation rows.",
+    kind=float,
+    low=0.001,
+    high=10_000,
+    log=True,
+    leading=True,
+)
+META_FEATURES = Param(
+    "meta_features",
+    "Meta-features",
+    "raw",
+    "Raw features give the meta-learner straight boundaries. 50 RBF features let them bend.",
+    kind=str,
+    choices=("raw", "rbf"),
+    leading=True,
+)
+
+
+class MetaLearner(Method):
+    """A multi-label method made of logistic regressions. `design_` holds the validation rows' meta-features."""
+
+    C: float = param(COST)
+    meta_features: str = param(META_FEATURES)
+
+    def _learn(self) -> None:
+        X = self.validation_.X
+        self.rbf_ = self.basis_ = None
+        if self.meta_features == "rbf":
+            from sklearn.kernel_approximation import Nystroem
+
+            gamma = 1 / (X.var(axis=0).sum() or 1)
+            self.rbf_ = Nystroem(
+                gamma=gamma, n_components=min(RBF_FEATURES, len(X)), random_state=self.seed_
+            ).fit(X)
+        elif X.shape[1] > len(X):
+            # L2 coefficients lie in the span of the rows, so wide data loses nothing by turning into it.
+            self.basis_ = np.linalg.qr(X.T)[0]
+        self.design_ = self.design(self.validation_)
+
+    def design(self, rows: Outputs) -> Floats:
+        if self.rbf_ is not None:
+            return np.ascontiguousarray(self.rbf_.transform(rows.X))
+        return rows.X.copy() if self.basis_ is None else rows.X @ self.basis_
+
+
+def fit_marginals(design: Floats, right: Bools, C: float) -> Floats:
+    """One logistic regression a member: coefficients, then the intercept, shape (members, features + 1)."""
+    from dessandbox.logistic import fit_logistic
+
+    targets = list(np.ascontiguousarray(right.T, dtype=float))
+    return np.array(
+        list(spread(lambda t: fit_logistic(design, t, float(C)), targets, "Learning who is right"))
+    )
+
+
+def logits(models: Floats, design: Floats) -> Floats:
+    """Shape (instances, models)."""
+    return design @ models[:, :-1].T + models[:, -1]

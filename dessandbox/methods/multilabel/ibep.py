@@ -1,0 +1,183 @@
+"""Instance-based ensemble pruning: score the members with a multi-label learner, then apply a threshold."""
+
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, first_best, nearest, tied_for_best
+from dessandbox.data.splitting import deal
+from dessandbox.methods import words
+from dessandbox.methods.base import Method, param
+from dessandbox.methods.evidence import LabelModel
+from dessandbox.methods.multilabel.base import CHANCE, MetaLearner, fit_marginals, logits
+from dessandbox.methods.registry import MULTILABEL, register
+from dessandbox.methods.selection import Weighing, class_shares
+from dessandbox.methods.space import METRIC, K, coordinates, neighbours_within
+from dessandbox.params import Param
+from dessandbox.pool.outputs import Outputs
+from dessandbox.work import spread
+
+PAPER = "Markatopoulou, Tsoumakas and Vlahavas (2015), Dynamic ensemble pruning based on multi-label classification."
+THRESHOLDS = np.arange(1, 20) / 20
+MAX_COEFFICIENTS = 30_000_000
+
+THRESHOLD = Param(
+    "threshold",
+    "Threshold",
+    None,
+    "Members that score above it are selected. Auto tunes it by cross-validation on the validation rows.",
+    kind=float,
+    high=1,
+    step=0.05,
+    auto=True,
+    leading=True,
+)
+
+
+class MlKnn:
+    """Zhang and Zhou (2007): Bayes' rule on how many of the k neighbours have each label, smoothed by 1."""
+
+    def __init__(self, points: Floats, right: Bools, k: int) -> None:
+        self.points, self.right = points, right
+        self.k = max(1, min(k, len(points) - 1))
+        counts = self._counts(neighbours_within(points, self.k))
+        prior = (1 + right.sum(axis=0)) / (2 + len(points))
+        tallies = np.ones((2, self.k + 1, right.shape[1]))
+        np.add.at(tallies, (right.astype(int), counts, np.arange(right.shape[1])), 1)
+        against, in_favour = tallies / tallies.sum(axis=1, keepdims=True)
+        self.posterior = prior * in_favour / (prior * in_favour + (1 - prior) * against)
+
+    def _counts(self, neighbours: Ints) -> Ints:
+        return np.sum([self.right[column] for column in neighbours.T], axis=0)
+
+    def scores(self, points: Floats) -> Floats:
+        counts = self._counts(nearest(cdist(points, self.points), self.k))
+        return np.take_along_axis(self.posterior, counts, axis=0)
+
+
+class LabelRanking:
+    """Fürnkranz and others (2008): every two members duel, and each also duels a "neutral" label.
+
+    A member's score is the share of its duels that it wins. A duel with nothing to learn from is a draw.
+    """
+
+    def __init__(self, design: Floats, right: Bools, C: float) -> None:
+        from dessandbox.logistic import fit_duels
+
+        size = right.shape[1]
+        if size * (size - 1) // 2 * (design.shape[1] + 1) > MAX_COEFFICIENTS:
+            most = int(np.sqrt(2 * MAX_COEFFICIENTS / (design.shape[1] + 1)))
+            raise ValueError(
+                f"IBEP-CLR fits a model for every pair of members, and on this data at most {most} members "
+                f"fit in memory; the pool has {size}. Use a smaller pool, or ibep-mlknn."
+            )
+        labels = np.ascontiguousarray(right, dtype=float)
+        self.neutral = fit_marginals(design, right, C)
+        self.duels = list(
+            spread(lambda m: fit_duels(design, labels, m, float(C)), range(size), "Ranking pairs")
+        )
+
+    def scores(self, design: Floats) -> Floats:
+        def wins(models: Floats) -> Floats:
+            margins = logits(models, design)
+            return 0.5 + 0.5 * np.sign(margins) * (np.abs(margins) > TOLERANCE)
+
+        total = wins(self.neutral)
+        for member, models in enumerate(self.duels):
+            won = wins(models)
+            total[:, member] += won.sum(axis=1)
+            total[:, member + 1 :] += 1 - won
+        return total / len(self.duels)
+
+
+class ThresholdMethod(Method):
+    threshold: float | None = param(THRESHOLD)
+
+    def _inputs(self, rows: Outputs) -> Floats:
+        raise NotImplementedError
+
+    def _scorer(self, inputs: Floats, right: Bools) -> Any:
+        raise NotImplementedError
+
+    def _learn(self) -> None:
+        super()._learn()
+        inputs = self._inputs(self.validation_)
+        self.scorer_ = self._scorer(inputs, self.right_)
+        self.threshold_ = self._tune(inputs) if self.threshold is None else float(self.threshold)
+
+    def _tune(self, inputs: Floats) -> float:
+        """The threshold whose vote is best in three folds; the middle one, among equals."""
+        hits = np.zeros(len(THRESHOLDS))
+        for fold in deal(self.y_, [1, 1, 1], self.seed_):
+            rest = np.setdiff1d(np.arange(len(self.y_)), fold)
+            if len(fold) and len(rest):
+                scores = self._scorer(inputs[rest], self.right_[rest]).scores(inputs[fold])
+                for index, threshold in enumerate(THRESHOLDS):
+                    chosen = scores > threshold + TOLERANCE
+                    chosen[~chosen.any(axis=1)] = True
+                    shares = class_shares(self.validation_.votes[fold], chosen, len(self.classes_))
+                    hits[index] += (first_best(shares) == self.y_[fold]).sum()
+        best = THRESHOLDS[tied_for_best(hits)]
+        return float(best[len(best) // 2])
+
+    def _weigh(self, rows: Outputs) -> Weighing:
+        scores = self.scorer_.scores(self._inputs(rows))
+        chosen = scores > self.threshold_ + TOLERANCE
+
+        def evidence(i: int) -> LabelModel:
+            tuned = ", tuned on the validation rows," if self.threshold is None else ""
+            summary = (
+                f"Scores run from {scores[i].min():.2f} to {scores[i].max():.2f}. "
+                f"The threshold of {self.threshold_:.2f}{tuned} lets {words.members(chosen[i])} through."
+            )
+            return LabelModel(summary, self.measure, threshold=self.threshold_)
+
+        return Weighing(chosen, scores, evidence)
+
+
+@register(
+    "ibep-mlknn",
+    "IBEP with ML-kNN",
+    MULTILABEL,
+    reference=PAPER,
+    description="Counts how many of the k neighbours a member gets right, and turns that count into a chance of "
+    "being right by Bayes' rule. Members above a threshold vote.",
+    rule=r"E = \{m : P(y_m = 1 \mid \text{right on } c_m \text{ of } k \text{ neighbours}) > t\}",
+)
+class IbepMlKnn(ThresholdMethod):
+    k: int = param(K, default=10)
+    metric: str = param(METRIC)
+    measure = CHANCE
+
+    def _learn(self) -> None:
+        super()._learn()
+        self.k_ = self.scorer_.k
+
+    def _inputs(self, rows: Outputs) -> Floats:
+        return coordinates(rows, self.metric)
+
+    def _scorer(self, inputs: Floats, right: Bools) -> MlKnn:
+        return MlKnn(inputs, right, int(self.k))
+
+
+@register(
+    "ibep-clr",
+    "IBEP with CLR",
+    MULTILABEL,
+    reference=PAPER,
+    description="Calibrated label ranking learns, for every two members, which is right when only one is. "
+    "Members that win more than a threshold share of these duels vote.",
+    rule=r"E = \{m : \tfrac{1}{M} \left( [m \succ \text{neutral}] + \sum_{l \ne m} [m \succ l] \right) > t\}",
+)
+class IbepClr(ThresholdMethod, MetaLearner):
+    measure = "Share of duels won"
+
+    def _cells_per_instance(self) -> int:
+        return 4 * len(self.pool_)
+
+    def _inputs(self, rows: Outputs) -> Floats:
+        return self.design(rows)
+
+    def _scorer(self, inputs: Floats, right: Bools) -> LabelRanking:
+        return LabelRanking(inputs, right, self.C)

@@ -1,0 +1,181 @@
+"""PCC-DES and CHADE: two ways to read one classifier chain."""
+
+import numpy as np
+
+from dessandbox.arrays import Bools, Floats, Ints, ranking, tied_for_best
+from dessandbox.losses import all_subsets, loss_table
+from dessandbox.methods import words
+from dessandbox.methods.base import param
+from dessandbox.methods.evidence import LabelModel
+from dessandbox.methods.multilabel.base import CHANCE, PAPER, MetaLearner
+from dessandbox.methods.multilabel.chain import Chain, Sampler
+from dessandbox.methods.multilabel.inference import MAX_EXHAUSTIVE, exact_risks, refine
+from dessandbox.methods.registry import MULTILABEL, register
+from dessandbox.methods.selection import Weighing
+from dessandbox.params import Param
+from dessandbox.pool.outputs import Outputs
+
+ORDER = Param(
+    "order",
+    "Chain order",
+    "pool",
+    "The order of the chain's links: as in the pool, by validation accuracy, or at random.",
+    kind=str,
+    choices=("pool", "best-first", "worst-first", "random"),
+)
+N_SAMPLES = Param(
+    "n_samples",
+    "Samples",
+    1000,
+    "How many vectors of right and wrong members to draw from the chain.",
+    low=1,
+    app_high=3000,
+    log=True,
+)
+INFERENCE = Param(
+    "inference",
+    "Inference",
+    "sampled",
+    "Sampled picks among the drawn vectors, as in the paper. Refined then adds, removes and swaps members. "
+    f"Exhaustive is exact, for up to {MAX_EXHAUSTIVE} members.",
+    kind=str,
+    choices=("sampled", "refined", "exhaustive"),
+)
+TIE = Param(
+    "tie",
+    "Among equal risks",
+    "first",
+    "Take the first candidate, or the one with the fewest members.",
+    kind=str,
+    choices=("first", "smallest"),
+)
+
+
+class ChainMethod(MetaLearner):
+    order: str = param(ORDER)
+
+    def _learn(self) -> None:
+        super()._learn()
+        accuracy = self.right_.mean(axis=0)
+        order = {
+            "pool": np.arange(len(accuracy)),
+            "best-first": ranking(accuracy),
+            "worst-first": ranking(-accuracy),
+            "random": self._rng().spawn(1)[0].permutation(len(accuracy)),
+        }[self.order]
+        self.chain_ = Chain.fit(self.design_, self.right_, order, self.C)
+
+
+@register(
+    "chade",
+    "CHADE",
+    MULTILABEL,
+    reference="Pinto, Soares and Mendes-Moreira (2016), CHADE: Metalearning with Classifier Chains for "
+    "Dynamic Combination of Classifiers.",
+    description="Walks a classifier chain, deciding for one member after another whether it is right, given the "
+    "decisions so far. This greedy path aims at the subset 0/1 loss.",
+    rule=r"h_j = [\, P(y_j = 1 \mid x, h_1, \dots, h_{j-1}) > 1/2 \,]",
+)
+class Chade(ChainMethod):
+    def _cells_per_instance(self) -> int:
+        return len(self.pool_)
+
+    def _weigh(self, rows: Outputs) -> Weighing:
+        path, chances = map(
+            self.chain_.to_pool_order, self.chain_.greedy(self.chain_.logits(self.design(rows)))
+        )
+
+        def evidence(i: int) -> LabelModel:
+            probability = np.where(path[i], chances[i], 1 - chances[i]).prod()
+            summary = (
+                f"Taking the likelier branch at each of {words.count(len(self.pool_), 'link')} marks "
+                f"{words.members(path[i])} as right. That whole path has probability {probability:.2g}."
+            )
+            return LabelModel(summary, "Chance along the path", threshold=0.5)
+
+        return Weighing(path, chances, evidence)
+
+
+@register(
+    "pcc-des",
+    "PCC-DES",
+    MULTILABEL,
+    reference=PAPER,
+    description="Learns which members tend to be right together, and draws many scenarios of who is right here. "
+    "It selects the drawn set whose majority fails in the fewest scenarios, which aims at the task loss itself.",
+    rule=r"E = \arg\min_{\mathbf{h} \in S} \frac{1}{|S|} \sum_{\mathbf{y} \in S} "
+    r"\left[ \frac{\mathbf{h} \cdot \mathbf{y}}{\mathbf{h} \cdot \mathbf{h}} \le \frac12 \right]",
+)
+class PccDes(ChainMethod):
+    n_samples: int = param(N_SAMPLES)
+    inference: str = param(INFERENCE)
+    tie: str = param(TIE)
+
+    def _learn(self) -> None:
+        if self.inference == "exhaustive" and len(self.pool_) > MAX_EXHAUSTIVE:
+            raise ValueError(
+                f"Exhaustive inference tries every subset, so it takes at most {MAX_EXHAUSTIVE} members; "
+                f"this pool has {len(self.pool_)}. Use a smaller pool, or sampled or refined inference."
+            )
+        super()._learn()
+        self.sampler_ = Sampler(self.chain_, int(self.n_samples), self._rng())
+
+    def _cells_per_instance(self) -> int:
+        return 2 ** (len(self.pool_) + 3) if self.inference == "exhaustive" else 16 * self.n_samples
+
+    def _weigh(self, rows: Outputs) -> Weighing:
+        logits = self.chain_.logits(self.design(rows))
+        return self._weigh_exactly(logits) if self.inference == "exhaustive" else self._weigh_samples(logits)
+
+    def _weigh_samples(self, logits: Floats) -> Weighing:
+        from dessandbox.methods.multilabel.kernel import frequencies, task_wins
+
+        chain, sampler = self.chain_, self.sampler_
+        packed = sampler.draw(logits)
+        risks = 1 - task_wins(packed) / self.n_samples
+        winners = best_candidate(risks, np.bitwise_count(packed).sum(axis=1, dtype=int), self.tie)
+        chosen = chain.to_pool_order(sampler.unpack(packed[np.arange(len(packed)), :, winners].T))
+
+        def samples(i: int) -> Bools:
+            return chain.to_pool_order(sampler.unpack(packed[i]))
+
+        if self.inference == "refined":
+            chosen = np.array([refine(selection, samples(i)) for i, selection in enumerate(chosen)])
+
+        def evidence(i: int) -> LabelModel:
+            drawn, winner = samples(i), int(winners[i])
+            summary = (
+                f"Of {words.count(len(drawn), 'drawn set')}, the best has {words.members(drawn[winner])}. Its majority "
+                f"fails in {round(risks[i, winner] * len(drawn))} of the same {len(drawn):,} scenarios: "
+                f"a risk of {risks[i, winner]:.3f}.{self._tie_note(drawn, risks[i])}"
+            )
+            if self.inference == "refined":
+                risk = loss_table(chosen[[i]], drawn, "task").mean()
+                summary += f" Refining it gives {words.members(chosen[i])} and a risk of {risk:.3f}."
+            return LabelModel(summary, CHANCE, None, drawn, risks[i], "Risk", winner)
+
+        return Weighing(chosen, chain.to_pool_order(frequencies(packed, sampler.size)), evidence)
+
+    def _weigh_exactly(self, logits: Floats) -> Weighing:
+        subsets = self.chain_.to_pool_order(all_subsets(len(self.pool_)).astype(bool))
+        joint = self.chain_.joint(logits, len(self.pool_))
+        risks = exact_risks(joint)
+        winners = best_candidate(risks, subsets.sum(axis=1), self.tie)
+
+        def evidence(i: int) -> LabelModel:
+            summary = (
+                f"Of all {len(subsets):,} subsets, the best has {words.members(subsets[winners[i]])}. Under the "
+                f"chain, its majority fails with probability {risks[i].min():.3f}.{self._tie_note(subsets, risks[i])}"
+            )
+            return LabelModel(summary, CHANCE, None, subsets, risks[i], "Risk", int(winners[i]))
+
+        return Weighing(subsets[winners], joint @ subsets, evidence)
+
+    def _tie_note(self, candidates: Bools, risks: Floats) -> str:
+        tied = len(np.unique(candidates[tied_for_best(-risks)], axis=0))
+        return f" {tied} sets tie, and the {self.tie} is taken." if tied > 1 else ""
+
+
+def best_candidate(risks: Floats, sizes: Ints, tie: str) -> Ints:
+    tied = tied_for_best(-risks)
+    return tied.argmax(axis=-1) if tie == "first" else np.where(tied, sizes, np.inf).argmin(axis=-1)

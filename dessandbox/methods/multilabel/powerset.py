@@ -1,0 +1,53 @@
+"""Label powerset: each pattern of right and wrong members is a class."""
+
+import warnings
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from dessandbox.arrays import first_best, tied_for_best
+from dessandbox.methods import words
+from dessandbox.methods.evidence import LabelModel
+from dessandbox.methods.multilabel.base import CHANCE, PAPER, MetaLearner
+from dessandbox.methods.registry import MULTILABEL, register
+from dessandbox.methods.selection import Weighing
+from dessandbox.pool.outputs import Outputs
+
+
+@register(
+    "lp-des",
+    "LP-DES",
+    MULTILABEL,
+    reference=PAPER,
+    description="Label powerset treats each pattern of right and wrong members in the validation rows as a class. "
+    "It selects the most likely pattern, which aims at the subset 0/1 loss.",
+    rule=r"E = \arg\max_{\mathbf{y} \text{ seen}} P(\mathbf{y} \mid x)",
+)
+class LabelPowerset(MetaLearner):
+    def _learn(self) -> None:
+        super()._learn()
+        self.patterns_, pattern = np.unique(self.right_, axis=0, return_inverse=True)
+        self.model_ = None
+        if len(self.patterns_) > 1:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", ConvergenceWarning)
+                warnings.filterwarnings("ignore", "The number of unique classes")  # often one a row
+                self.model_ = LogisticRegression(C=self.C, max_iter=300).fit(self.design_, pattern)
+
+    def _weigh(self, rows: Outputs) -> Weighing:
+        chances = (
+            np.ones((len(rows), 1)) if self.model_ is None else self.model_.predict_proba(self.design(rows))
+        )
+        best = first_best(chances)
+
+        def evidence(i: int) -> LabelModel:
+            summary = (
+                f"The {len(self.y_)} validation rows show {words.count(len(self.patterns_), 'pattern')}. The "
+                f"likeliest here (probability {chances[i].max():.3f}) has {words.members(self.patterns_[best[i]])} right."
+            )
+            if tied_for_best(chances[i]).sum() > 1:
+                summary += " Several patterns tie, and the first is taken."
+            return LabelModel(summary, CHANCE, None, self.patterns_, chances[i], "Probability", int(best[i]))
+
+        return Weighing(self.patterns_[best], chances @ self.patterns_, evidence)

@@ -1,0 +1,1 @@
+"""Pools of fitted classifiers: recipes, outputs and diversity."""

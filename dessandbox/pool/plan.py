@@ -1,0 +1,67 @@
+"""A member before it is fitted. Every random draw is made in planning, so workers cannot change a pool."""
+
+import copy
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.exceptions import ConvergenceWarning
+
+from dessandbox.arrays import Floats, Ints
+from dessandbox.pool.member import Member, View
+from dessandbox.pool.table import Table
+from dessandbox.work import one_blas_thread
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """The training rows, with classes as indices, and the random numbers that a recipe plans from."""
+
+    X: Floats
+    y: Ints
+    rng: np.random.Generator
+
+    def seed(self) -> int:
+        return int(self.rng.integers(2**31))
+
+    def bootstrap(self) -> Ints:
+        return self.rng.integers(len(self.y), size=len(self.y), dtype=np.int32)
+
+    def features(self, count: float) -> Ints:
+        return np.sort(self.rng.choice(self.X.shape[1], max(1, int(count)), replace=False))
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    name: str
+    family: str
+    estimator: Any
+    sample: Ints | None = None
+    view: View = field(default_factory=View)
+
+    def fit(self, table: Table, y: Ints) -> Member:
+        X = self.view(table)
+        if self.sample is not None:
+            X, y = X[self.sample], y[self.sample]
+        name, estimator = self.name, _fitted(copy.deepcopy(self.estimator), X, y)
+        if estimator is None:
+            name, estimator = f"{name} (constant)", DummyClassifier().fit(X, y)
+        return Member(name, self.family, estimator, estimator.classes_, self.view, self.sample)
+
+
+def _fitted(estimator: Any, X: Floats, y: Ints) -> Any:
+    """The fitted estimator, or None where this sample gives it nothing to learn."""
+    if (y == y[0]).all() or (X[0] == X).all():
+        return None
+    # The papers' grids include settings that do not converge: those are the pool's weak members.
+    with warnings.catch_warnings(), np.errstate(all="ignore"), one_blas_thread():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        try:
+            return estimator.fit(X, y)
+        except ValueError as error:
+            if "non-finite" in str(error) or "worse than random" in str(error):
+                return None
+            raise
