@@ -1,5 +1,8 @@
 """Long work: spreading it over cores, and telling the caller how far it is."""
 
+import os
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -65,11 +68,33 @@ def spread(
     # joblib batches short jobs for processes only, so batch them here for threads too.
     size = max(1, int(0.05 * done / elapsed))
     batches = [items[start : start + size] for start in range(done, len(items), size)]
-    parallel = Parallel(_n_jobs.get(), backend="loky" if processes else "threading", return_as="generator")
+    parallel = (
+        worker_processes(_n_jobs.get(), "generator")
+        if processes
+        else Parallel(_n_jobs.get(), backend="threading", return_as="generator")
+    )
     for results in parallel(delayed(_map)(function, batch) for batch in batches):
         yield from results
         done += len(results)
         _report(what, done, len(items))
+
+
+def worker_processes(n_jobs: int, return_as: str, **options: Any) -> Parallel:
+    """joblib's processes, which share the BLAS threads out among them, and end when this process does."""
+    return Parallel(
+        n_jobs, backend="loky", return_as=return_as, initializer=_follow, initargs=(os.getpid(),), **options
+    )
+
+
+def _follow(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    if os.getppid() == parent:
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

@@ -1,0 +1,1 @@
+"""Scoring methods: on one split, by cross-validation, and in whole studies."""

@@ -1,0 +1,93 @@
+"""One split with one pool, on which methods are scored."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from dessandbox.arrays import Bools, Labels
+from dessandbox.data.splitting import Split
+from dessandbox.evaluation.spec import Spec
+from dessandbox.evaluation.yardsticks import YARDSTICKS
+from dessandbox.methods.base import Method
+from dessandbox.methods.registry import make_method
+from dessandbox.methods.selection import Selection
+from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.pool import Pool
+from dessandbox.pool.recipes import build_pool, find_recipe
+from dessandbox.work import one_blas_thread
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A method's `labels` for the test rows, beside the `truth`. A yardstick has no method or selection."""
+
+    labels: Labels
+    truth: Labels
+    seconds: float
+    method: Method | None = None
+    selection: Selection | None = None
+
+    @property
+    def right(self) -> Bools:
+        return self.labels == self.truth
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.right.mean())
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return float(np.mean([self.right[self.truth == label].mean() for label in np.unique(self.truth)]))
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        return {
+            "accuracy": self.accuracy,
+            "balanced_accuracy": self.balanced_accuracy,
+            "mean_selected": None if self.selection is None else self.selection.mean_selected,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`val` and `test` are the pool's outputs, so that all methods share one asking of the members."""
+
+    parts: Split
+    pool: Pool
+    val: Outputs
+    test: Outputs
+    seed: int = 0
+
+    @classmethod
+    def build(
+        cls, parts: Split, recipe: Spec, size: int | None = None, seed: int = 0, drop_weak: bool | None = None
+    ) -> "Trial":
+        """Build a pool on the training rows. Whether weak members go is by default the recipe's choice."""
+        pool = build_pool(recipe.id, parts.X_train, parts.y_train, size, seed, **recipe.params)
+        val = pool.outputs(parts.X_val)
+        if find_recipe(recipe.id).drops_weak if drop_weak is None else drop_weak:
+            whole, pool = pool, pool.drop_weak(val, parts.y_val)
+            val = val.of_members(np.flatnonzero(np.isin(whole.names, pool.names)), pool.id)
+        return cls(parts, pool, val, pool.outputs(parts.X_test), seed)
+
+    @property
+    def y_val(self) -> Labels:
+        return np.asarray(self.parts.y_val)
+
+    @property
+    def y_test(self) -> Labels:
+        return np.asarray(self.parts.y_test)
+
+    def unfitted(self, spec: Spec) -> Method:
+        return make_method(spec.id, self.pool, random_state=self.seed, **spec.params)
+
+    def run(self, spec: Spec) -> Outcome:
+        started = time.perf_counter()
+        if spec.id in YARDSTICKS:
+            with one_blas_thread():
+                labels = YARDSTICKS[spec.id].predict(self, **spec.params)
+            return Outcome(labels, self.y_test, time.perf_counter() - started)
+        method = self.unfitted(spec).fit(self.val, self.y_val)
+        selection = method.select(self.test)
+        return Outcome(selection.labels, self.y_test, time.perf_counter() - started, method, selection)

@@ -1,0 +1,88 @@
+"""What selection is measured against. These select nothing, so they are not in `METHODS`."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
+
+from dessandbox.arrays import Labels
+from dessandbox.methods.space import METRIC, K, coordinates
+from dessandbox.params import Param
+from dessandbox.pool.knn import NeighbourVote
+
+if TYPE_CHECKING:
+    from dessandbox.evaluation.trial import Trial
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    name: str
+    description: str
+    predict: Callable[..., Labels]
+    params: dict[str, Param] = field(default_factory=dict)
+
+
+def _oracle(trial: "Trial") -> Labels:
+    truth = trial.y_test
+    return np.where(trial.test.right(truth).any(axis=1), truth, trial.test.labels[:, 0])
+
+
+def _majority(trial: "Trial") -> Labels:
+    classes, counts = np.unique(_seen_rows(trial)[1], return_counts=True)
+    return classes[np.full(len(trial.test), counts.argmax())]
+
+
+def _knn(trial: "Trial", k: int = K.default, metric: str = METRIC.default) -> Labels:
+    model = NeighbourVote(k).fit(coordinates(trial.val, metric), trial.y_val)
+    return model.predict(coordinates(trial.test, metric))
+
+
+def _single_svm(trial: "Trial") -> Labels:
+    return SVC().fit(*_seen_rows(trial)).predict(trial.test.X)
+
+
+def _random_forest(trial: "Trial") -> Labels:
+    from sklearn.ensemble import RandomForestClassifier
+
+    X, y = _seen_rows(trial)
+    classes, codes = np.unique(y, return_inverse=True)
+    return classes[RandomForestClassifier(random_state=trial.seed).fit(X, codes).predict(trial.test.X)]
+
+
+def _stacking(trial: "Trial") -> Labels:
+    # The last class's probability follows from the others.
+    val, test = (rows.proba[:, :, :-1].reshape(len(rows), -1) for rows in (trial.val, trial.test))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return LogisticRegression(max_iter=500).fit(val, trial.y_val).predict(test)
+
+
+def _seen_rows(trial: "Trial") -> tuple[Any, Labels]:
+    """Someone who does no selection would train on the validation rows too."""
+    parts = trial.parts
+    return np.vstack([parts.X_train, parts.X_val]), np.concatenate([parts.y_train, parts.y_val])
+
+
+YARDSTICKS = {
+    "oracle": Yardstick(
+        "Oracle", "Right whenever any member is. It reads the test labels: a ceiling, not a method.", _oracle
+    ),
+    "knn": Yardstick(
+        "k-NN", "The labels of the k nearest validation rows vote.", _knn, {"k": K, "metric": METRIC}
+    ),
+    "single-svm": Yardstick(
+        "Single SVM", "One RBF SVM with default settings, on the training and validation rows.", _single_svm
+    ),
+    "stacking": Yardstick(
+        "Stacking", "A logistic regression on the members' probabilities for the validation rows.", _stacking
+    ),
+    "random-forest": Yardstick(
+        "Random forest", "100 trees on the training and validation rows.", _random_forest
+    ),
+    "majority": Yardstick("Majority class", "Always answers the most common class.", _majority),
+}
