@@ -30,7 +30,9 @@ def pcc_des() -> None:
     fast = best_time(lambda: method.select(test)) / len(test)
 
     right = method.right_.astype(int)
-    links = [LogisticRegression(tol=0.01).fit(np.hstack([val.X, right[:, :j]]), right[:, j]) for j in range(200)]
+    links = [
+        LogisticRegression(tol=0.01).fit(np.hstack([val.X, right[:, :j]]), right[:, j]) for j in range(200)
+    ]
     rng = np.random.default_rng(0)
 
     def draw() -> np.ndarray:

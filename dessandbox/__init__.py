@@ -2,6 +2,7 @@
 
 from dessandbox.data.catalog import load_dataset
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.reading import read_dataset
 from dessandbox.data.splitting import Split, split, subsample
 from dessandbox.losses import minimizers
 from dessandbox.methods.base import Method
@@ -30,6 +31,7 @@ __all__ = [
     "make_method",
     "minimizers",
     "progress",
+    "read_dataset",
     "split",
     "subsample",
     "workers",

@@ -1,0 +1,243 @@
+"""The `dessandbox` command."""
+
+import argparse
+import json
+import sys
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from dessandbox import __version__
+from dessandbox.data.catalog import CATALOG, load_dataset
+from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.fetch import fetch_dataset
+from dessandbox.data.generators import GENERATORS
+from dessandbox.data.reading import read_dataset
+from dessandbox.data.splitting import split, subsample
+from dessandbox.evaluation.runner import run_study
+from dessandbox.evaluation.spec import method_spec, pool_spec
+from dessandbox.evaluation.store import Results
+from dessandbox.evaluation.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, TEST, Study
+from dessandbox.evaluation.trial import Trial
+from dessandbox.params import SEED, Param
+from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.work import progress
+
+DEFAULT_POOL = "bagged-trees"
+DEFAULT_METHODS = (
+    "ensemble",
+    "best",
+    "ola",
+    "knora-e",
+    "br-des",
+    "pcc-des",
+    "uwddiv",
+    "random-forest",
+    "oracle",
+)
+PORT = Param("port", "Port", None, low=1, high=65535)
+JOBS = Param("jobs", "Jobs", -1, low=-1, high=1024)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        args.command(args)
+    except (ValueError, OSError) as error:
+        _say(f"dessandbox: {error}")
+        return 2
+    except KeyboardInterrupt:
+        _say("Stopped." + (" Run the same command to go on." if args.command is _benchmark else ""))
+        return 130
+    return 0
+
+
+def _serve(args: argparse.Namespace) -> None:
+    from dessandbox.launcher import serve
+
+    serve(args.port, args.address)
+
+
+def _run(args: argparse.Namespace) -> None:
+    specs = list(dict.fromkeys(map(method_spec, args.methods)))
+    recipe = pool_spec(args.pool)
+    data = _load(args.data, args)
+    if args.max_rows:
+        data = subsample(data, args.max_rows, args.seed)
+    with progress(_show_progress if sys.stderr.isatty() else None):
+        trial = Trial.build(split(data, args.seed), recipe, args.size, args.seed)
+        repeats = Counter(spec.id for spec in specs)
+        results = {spec.id if repeats[spec.id] == 1 else str(spec): trial.run(spec).scores for spec in specs}
+    rows, features = data.X.shape
+    account = [f"{data.name}: {rows:,} rows, {features:,} features, classes {data.class_counts}"]
+    account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]
+    print(*account, sep="\n", file=sys.stderr if args.json else sys.stdout)
+    if args.json:
+        print(
+            json.dumps({"rows": rows, "features": features, "classes": data.class_counts, "results": results})
+        )
+    else:
+        print(f"\n{recipe}, {len(trial.pool)} members, scored on {len(trial.test):,} test rows\n")
+        print(pd.DataFrame(results, dtype=float).T.to_string(float_format="{:.3f}".format, na_rep="-"))
+
+
+def _benchmark(args: argparse.Namespace) -> None:
+    from dessandbox.evaluation.report import summary, write_reports
+
+    study = PRESETS[args.preset] if args.preset else Study((), DEFAULT_METHODS[:-1], (DEFAULT_POOL,))
+    study = replace(
+        study, **{name: value for name, value in vars(args).items() if name in vars(study)}
+    ).checked()
+    data = {}
+    for source in study.datasets:
+        dataset = _load(source, args, study.seed)
+        if dataset.name in data:
+            raise DataError(f"Two data sets are named {dataset.name}. Rename one of the files.")
+        data[dataset.name] = dataset
+        if source not in CATALOG and source not in GENERATORS:
+            _say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
+
+    def show(results: Results) -> None:
+        _say(
+            f"{time.strftime('%H:%M:%S')} {len(results.records)} of {len(results.study.runs())} runs are done"
+        )
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="joblib")  # its remarks on the runs that Ctrl-C cancels
+        results = run_study(
+            replace(study, datasets=tuple(data)), data, args.out, args.jobs, args.scheduler, show
+        )
+    write_reports(results, args.out)
+    print(
+        summary(results), f"Results are in {args.out}: results.csv, tables.tex and report.html.", sep="\n\n"
+    )
+
+
+def _fetch(args: argparse.Namespace) -> None:
+    print(f"Saved {fetch_dataset(args.name)}")
+
+
+def _load(source: str, args: argparse.Namespace, seed: int | None = None) -> Dataset:
+    options = {name: getattr(args, name) for name in ("target", "group", "separator", "decimal", "sheet")}
+    options |= {"header": args.header and args.header == "yes", "types": dict(args.type) or None}
+    if args.ignore:
+        options["types"] = dict.fromkeys(args.ignore, "ignore") | dict(args.type)
+    if source not in CATALOG and source not in GENERATORS:
+        if not Path(source).expanduser().exists():
+            raise DataError(f"{source!r} is neither a file nor one of {', '.join([*GENERATORS, *CATALOG])}.")
+        return read_dataset(source, **options)
+    given = [
+        name for name, value in options.items() if value is not None and (name, value) != ("target", "class")
+    ]
+    if given and args.command is _run:
+        raise DataError(f"{source} is a catalog set, and the {given[0]} setting is for files.")
+    settings = {"seed": args.seed if seed is None else seed} if source in GENERATORS else {}
+    return load_dataset(source, **settings)
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _show_progress(what: str, done: int, total: int) -> None:
+    print(
+        f"\r\033[K{what}: {done} of {total}" if done < total else "\r\033[K",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def _typed(param: Param) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            return param.parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parse
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(item.strip() for item in text.split(",") if item.strip())
+
+
+def _sizes(text: str) -> tuple[int, ...]:
+    return tuple(size for size in map(_typed(SIZE), _listed(text)) if size)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="dessandbox", description="See how dynamic ensemble selection works. Alone, starts the app."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("--port", type=_typed(PORT), help="default: 8501, or the next free one")
+    parser.add_argument("--address", default="127.0.0.1", help="default: this machine only")
+    parser.set_defaults(command=_serve)
+    commands = parser.add_subparsers(metavar="COMMAND")
+    methods_help = "ids with optional parameters, such as knora-e,uwddiv:w=0.5:k=7"
+    pool_help = f"{', '.join(RECIPES)} (default: {DEFAULT_POOL})"
+
+    run = commands.add_parser("run", help="score methods on one split")
+    run.add_argument("data", metavar="DATA", help="a catalog name or a file")
+    run.add_argument("--pool", default=DEFAULT_POOL, metavar="RECIPE", help=pool_help)
+    run.add_argument("--size", type=_typed(SIZE), metavar="N", help="members (default: the recipe's own)")
+    run.add_argument("--methods", type=_listed, default=DEFAULT_METHODS, metavar="A,B", help=methods_help)
+    run.add_argument("--seed", type=_typed(SEED), default=0, metavar="N")
+    run.add_argument("--max-rows", type=_typed(MAX_ROWS), metavar="N", help=MAX_ROWS.help)
+    run.add_argument("--json", action="store_true", help="print one JSON object; the account goes to stderr")
+    run.set_defaults(command=_run)
+
+    # An option that is not given leaves the preset's value.
+    benchmark = commands.add_parser("benchmark", help="score methods on many splits and data sets")
+    study = benchmark.add_argument_group("the study", argument_default=argparse.SUPPRESS)
+    benchmark.add_argument("--out", type=Path, required=True, metavar="DIR", help="made, or resumed")
+    benchmark.add_argument("--preset", choices=PRESETS, help="a paper's study; other options change it")
+    study.add_argument("--datasets", type=_listed, metavar="A,B", help="catalog names or files")
+    study.add_argument("--methods", type=_listed, metavar="A,B", help=methods_help)
+    study.add_argument("--pool", dest="pools", type=_listed, metavar="RECIPE", help=pool_help)
+    study.add_argument("--size", dest="sizes", type=_sizes, metavar="N,M", help="pool sizes")
+    for param in (PROTOCOL, REPEATS, SEED, MAX_ROWS, TEST):
+        metavar = f"{{{','.join(param.choices)}}}" if param.choices else "N"
+        study.add_argument(
+            f"--{param.name.replace('_', '-')}", type=_typed(param), metavar=metavar, help=param.help
+        )
+    benchmark.add_argument("--jobs", type=_typed(JOBS), default=-1, metavar="N", help="cores (default: all)")
+    benchmark.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler, in place of local cores")
+    benchmark.set_defaults(command=_benchmark)
+
+    for command in (run, benchmark):
+        files = command.add_argument_group("reading files")
+        files.add_argument("--target", metavar="COLUMN", help="the column to predict, by name or number")
+        files.add_argument(
+            "--group", metavar="COLUMN", help="rows that share its value stay on one side of a split"
+        )
+        files.add_argument("--ignore", type=_listed, metavar="A,B", help="columns to leave out")
+        files.add_argument(
+            "--type",
+            type=lambda text: text.rpartition("=")[::2],
+            action="append",
+            default=[],
+            metavar="COLUMN=TYPE",
+            help="number, category or ignore; may be repeated",
+        )
+        files.add_argument("--separator", help="comma, semicolon, tab, pipe, space, or one character")
+        files.add_argument("--decimal", choices=("point", "comma"))
+        files.add_argument("--header", choices=("yes", "no"))
+        files.add_argument("--sheet", metavar="NAME")
+
+    fetch = commands.add_parser("fetch", help="download one of the papers' data sets that we cannot ship")
+    fetch.add_argument("name", metavar="NAME")
+    fetch.set_defaults(command=_fetch)
+    return parser

@@ -1,0 +1,74 @@
+"""One column of a file, and the values it gives as numbers, as categories or as labels."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.arrays import Bools, Floats, Ints, Labels
+
+KINDS = ("number", "category", "ignore")
+
+
+@dataclass(eq=False)
+class Column:
+    """Row i holds the distinct cell `codes[i]`, written `texts`, and worth `values` (NaN if no number).
+
+    A column that was stored as numbers has no `texts`. `kind` is what it seems to be, and `reason` why it
+    is ignored. `is_identifier` marks an ignored column that names things.
+    """
+
+    name: str
+    codes: Ints
+    values: Floats
+    gaps: Bools
+    texts: Labels | None = None
+    declared: bool = False
+    kind: str = "number"
+    reason: str = ""
+    is_identifier: bool = False
+
+    @property
+    def written(self) -> Labels:
+        if self.texts is not None:
+            return self.texts
+        return np.array(["" if np.isnan(v) else f"{v:.15g}" for v in self.values], dtype=object)
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    @property
+    def strays(self) -> Bools:
+        """The distinct cells that are neither numbers nor marks of a gap."""
+        return np.isnan(self.values) & ~self.gaps
+
+    def numbers(self) -> Floats:
+        return np.where(np.isfinite(self.values), self.values, np.nan)[self.codes]
+
+    def spellings(self, as_written: bool = False) -> Labels:
+        """For each distinct cell, the most common of the spellings that differ from it only in case or spaces."""
+        written = self.written
+        if as_written:
+            return np.where(np.isin(written, ["", "?"]), None, written)
+        keys = [" ".join(text.split()).casefold() for text in written]
+        usage: dict[str, Counter[str]] = {}
+        for key, text, count in zip(keys, written, self.counts, strict=True):
+            usage.setdefault(key, Counter())[" ".join(text.split())] += count
+        usual = {key: min(counts, key=lambda text: (-counts[text], text)) for key, counts in usage.items()}
+        return np.where(self.gaps, None, np.array([usual[key] for key in keys], dtype=object))
+
+    def categories(self, as_written: bool = False) -> pd.Series:
+        return pd.Series(pd.Categorical(self.spellings(as_written)).take(self.codes))
+
+    def labels(self, as_written: bool = False) -> pd.Series:
+        """Whole numbers if all are such, so that 1, +1 and 1.0 are one class. Otherwise text."""
+        values = self.values[~self.gaps]
+        whole = not self.strays.any() and (np.abs(values) < 2**53).all() and (values == values.round()).all()
+        zero_padded = self.texts is not None and any(
+            text[:1] == "0" and text[1:2].isdigit() for text in self.texts
+        )
+        if whole and not zero_padded and not (as_written and self.texts is not None):
+            return pd.Series(self.numbers()).astype("Int64")
+        return self.categories(as_written)

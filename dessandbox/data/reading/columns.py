@@ -1,0 +1,190 @@
+"""Working out what each column of a sheet is."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from dessandbox.arrays import Floats
+from dessandbox.data.dataset import DataError
+from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.numbers import Readings, is_date, is_missing, read_numbers, tidy
+from dessandbox.data.reading.sheet import DECIMALS, Layout, Sheet
+
+MAX_CATEGORIES = 100
+_ID_NAME = re.compile(
+    r"(.* )?(id|uuid|guid)|id .*|index|idx|row|rownames|unnamed \d+|no|nr|"
+    r"(row|record|case|sample|serial)( )?(no|nr|num|number|name|index)|"
+    r"(patient|subject|speaker|person|participant|user|customer|writer)( )?(id|no|nr|num|number|name|code)?"
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A file's `columns`, with the `target` that its format declares, and `notes` on the reading so far."""
+
+    columns: list[Column]
+    target: Column | None
+    notes: list[str]
+
+    def find(self, name: str | int) -> Column:
+        """By name, whatever its case, or by number from 1."""
+        wanted = str(name).strip()
+        found = [c for c in self.columns if c.name == wanted]
+        found = found or [c for c in self.columns if c.name.casefold() == wanted.casefold()]
+        found = found or [c for number, c in enumerate(self.columns, start=1) if str(number) == wanted]
+        if not found:
+            raise DataError(f"There is no column {wanted!r}. The columns are {listed(self.columns, 15)}.")
+        return found[0]
+
+    def preview(self, rows: int = 8, width: int = 50) -> pd.DataFrame:
+        return pd.DataFrame({c.name: c.written[c.codes[:rows]] for c in self.columns[:width]})
+
+
+def listed(columns: list[Column], most: int = 6) -> str:
+    more = f" and {len(columns) - most:,} more" if len(columns) > most else ""
+    return ", ".join(repr(column.name) for column in columns[:most]) + more
+
+
+def read_columns(sheet: Sheet, layout: Layout) -> Columns:
+    if not sheet.columns or not len(sheet.columns[0]):
+        raise DataError("The file has no rows of data.")
+    notes = list(sheet.notes)
+    names = _distinct_names(sheet.names, notes)
+    read = [_read(name, cells) for name, cells in zip(names, sheet.columns, strict=True)]
+    for position, (column, _) in enumerate(read):
+        column.declared = position in sheet.categories
+    numeric = [(column, readings) for column, readings in read if readings and _mostly_numbers(column)]
+    _settle_decimals(numeric, layout, sheet.separator, notes)
+    columns = [column for column, _ in read]
+    for position, column in enumerate(columns):
+        _classify(column, first=position == 0, unnamed=not sheet.names[position] and any(sheet.names))
+    kept = [
+        column for column, name in zip(columns, sheet.names, strict=True) if name or not column.gaps.all()
+    ]
+    if not kept:
+        raise DataError("The file has no values.")
+    return Columns(kept, None if sheet.target is None else columns[sheet.target], notes)
+
+
+def _distinct_names(given: list[str], notes: list[str]) -> list[str]:
+    tidied = [" ".join(name.split()) or f"column {number}" for number, name in enumerate(given, start=1)]
+    taken, seen, names = set(tidied), dict.fromkeys(tidied, 0), []
+    for name in tidied:
+        seen[name] += 1
+        unique = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        while unique != name and unique in taken:
+            unique += "'"
+        taken.add(unique)
+        names.append(unique)
+    if repeated := [repr(name) for name, count in seen.items() if count > 1]:
+        notes.append(f"Numbered the repeats of the column name {', '.join(repeated[:6])}.")
+    return names
+
+
+def _read(name: str, cells: pa.Array) -> tuple[Column, Readings | None]:
+    if pa.types.is_dictionary(cells.type):
+        codes = cells.indices.cast(pa.int64()).fill_null(len(cells.dictionary)).to_numpy()
+        used, codes = np.unique(codes, return_inverse=True)
+        cells = pa.concat_arrays([cells.dictionary, pa.nulls(1, cells.dictionary.type)]).take(used)
+        column, readings = _read(name, cells)
+        column.codes = column.codes[codes]
+        return column, readings
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
+        numbers = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        codes, values = pd.factorize(numbers, use_na_sentinel=False)
+        return Column(name, codes.astype(np.int32), values, ~np.isfinite(values)), None
+    encoded = tidy(cells.cast(pa.string())).dictionary_encode()
+    distinct = encoded.dictionary
+    readings = read_numbers(distinct)
+    gaps = is_missing(distinct) | np.isinf(readings.either)
+    column = Column(
+        name, encoded.indices.to_numpy(), readings.either, gaps, distinct.to_numpy(zero_copy_only=False)
+    )
+    return column, readings
+
+
+def _mostly_numbers(column: Column) -> bool:
+    counts, strays = column.counts, column.strays
+    numeric = ~strays & ~column.gaps
+    n_strays, n_numbers = counts[strays].sum(), counts[numeric].sum()
+    if column.declared or (n_strays and n_strays >= n_numbers and numeric.sum() <= 10):
+        return False
+    if numeric.sum() <= 10:
+        return n_strays <= 2  # a word that keeps coming among a few numbers is a level, such as "5more"
+    return bool(n_strays <= n_numbers / 9 or strays.sum() <= 3)
+
+
+def _settle_decimals(
+    numeric: list[tuple[Column, Readings]], layout: Layout, separator: str | None, notes: list[str]
+) -> None:
+    """Decide what 1,234 means: by the setting, the rest of the column, the rest of the file, or the separator."""
+    given = layout.decimal and {".": -1, ",": 1}[DECIMALS.get(layout.decimal, layout.decimal)]
+    leads = {np.sign(readings.lead_of_comma) for _, readings in numeric} - {0}
+    in_file = leads.pop() if len(leads) == 1 else 0
+    with_commas = []
+    for column, readings in numeric:
+        lead = given or readings.lead_of_comma or in_file
+        if not lead and readings.ambiguous.any():
+            example = column.written[readings.ambiguous][0]
+            if separator == ";" or ("," in example and separator != ","):
+                raise DataError(
+                    f"In the column {column.name!r}, {example!r} could have a decimal or a thousands separator, and "
+                    "nothing else in the file tells. Say which with the decimal setting: point or comma."
+                )
+        if lead > 0:
+            column.values = np.where(np.isnan(readings.comma), readings.point, readings.comma)
+            with_commas += [column] * (readings.lead_of_comma > 0 or bool(readings.ambiguous.any()))
+        elif readings.ambiguous.any() and "," in (example := column.written[readings.ambiguous][0]):
+            notes.append(f"Read the comma in {column.name!r} as a thousands separator, as in {example!r}.")
+    if with_commas:
+        notes.append(f"Read decimal commas in {listed(with_commas)}.")
+
+
+def _classify(column: Column, *, first: bool, unnamed: bool) -> None:
+    present = ~column.gaps
+    n_present, distinct = int(column.counts[present].sum()), int(present.sum())
+    words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)).strip().casefold()
+    named_as_id = bool(_ID_NAME.fullmatch(words)) or column.name == "#" or (unnamed and first)
+    column.kind = "number" if _mostly_numbers(column) else "category"
+    identifier = reason = ""
+    if not n_present:
+        reason = "it is empty"
+    elif column.kind == "number":
+        numbers = column.numbers()
+        numbers = numbers[~np.isnan(numbers)]
+        if len(numbers) and (numbers == numbers.round()).all():
+            if _counts_rows(numbers, distinct, first):
+                identifier = "it numbers the rows"
+            elif named_as_id and distinct >= 5:
+                identifier = "it is an identifier"
+    else:
+        texts = column.written[present]
+        if is_date(pa.array(texts[:500])).mean() > 0.8:
+            reason = "it holds dates or times"
+        elif named_as_id and distinct >= 5:
+            identifier = "it is an identifier"
+        elif not column.declared:
+            levels = len({text.casefold() for text in texts})
+            coded = levels > 20 and all(re.fullmatch(r"\D+\d+", text) for text in texts[:100])
+            if levels > min(MAX_CATEGORIES, max(5, n_present / 2)) or coded:
+                identifier = "it holds identifiers or free text"
+    if identifier or reason:
+        column.kind, column.reason, column.is_identifier = "ignore", identifier or reason, bool(identifier)
+
+
+def _counts_rows(numbers: Floats, distinct: int, first: bool) -> bool:
+    """Whole numbers that go up in even steps, or are all different and dense, or lead the file and mostly rise."""
+    if len(numbers) < 6 or np.abs(numbers).max() > 1e18:
+        return False
+    steps = np.diff(numbers)
+    step = np.median(steps)
+    rising = (steps >= 0).mean()
+    unique = distinct == len(numbers)
+    return bool(
+        (step != 0 and (steps == step).mean() >= 0.85 and distinct >= 6)
+        or (unique and len(numbers) >= 20 and np.ptp(numbers) <= len(numbers) * (10 if rising == 1 else 2))
+        or (first and len(numbers) >= 20 and distinct >= 0.9 * len(numbers) and rising >= 0.75)
+    )

@@ -1,0 +1,25 @@
+"""How much the reader takes. Each check comes before the memory is asked for."""
+
+from dessandbox.data.dataset import DataError
+
+MAX_BYTES = 500 * 10**6
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 50_000_000
+MAX_CLASSES = 100
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise DataError(f"The file is, or unpacks to, more than the limit of {MAX_BYTES // 10**6} MB.")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS:
+        raise DataError(f"The file has more than the limit of {MAX_ROWS:,} rows. Save a sample of it.")
+    if columns > MAX_COLUMNS:
+        raise DataError(f"The file has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+    if rows * columns > MAX_CELLS:
+        raise DataError(
+            f"The file has more than the limit of {MAX_CELLS:,} cells. Save fewer rows or columns."
+        )

@@ -1,0 +1,36 @@
+"""Starting the app."""
+
+import importlib
+import sys
+import threading
+from pathlib import Path
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def app_path() -> Path:
+    """A checkout has the app beside the package, and a wheel has it inside."""
+    here = Path(__file__).parent
+    return here / "_app" / "app.py" if (here / "_app").is_dir() else here.parent / "app.py"
+
+
+def serve(port: int | None, address: str) -> None:
+    from streamlit.web import cli
+
+    # Flags outrank a user's own Streamlit config, which may have been written for another app.
+    flags = [
+        f"--server.address={address}",
+        "--browser.gatherUsageStats=false",
+        "--client.showErrorDetails=none",
+    ]
+    if port is not None:
+        flags.append(f"--server.port={port}")
+    if address not in LOOPBACK:
+        print(
+            f"Serving on {address}. There is no login: anyone who reaches it can use the app.",
+            file=sys.stderr,
+        )
+        flags.append("--server.allowedHosts=*")
+    # The browser takes a while to load, and meanwhile the first page's imports can be done.
+    threading.Thread(target=importlib.import_module, args=["sklearn.ensemble"], daemon=True).start()
+    cli.main(["run", str(app_path()), *flags], prog_name="dessandbox")
