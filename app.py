@@ -1,0 +1,75 @@
+"""Navigation and the shared sidebar. Start it with `dessandbox` or `streamlit run app.py`."""
+
+from functools import partial
+from importlib import import_module
+
+import streamlit as st
+
+from dessandbox.ui import frame, guide, pickers, state, text
+
+TITLES = {
+    "explore": "Explore",
+    "data": "Data",
+    "pool": "Pool",
+    "compare": "Compare",
+    "losses": "Losses",
+    "chains": "Chains",
+    "diversity": "Distant diversity",
+    "benchmark": "Benchmark",
+    "lessons": "Lessons",
+}
+WITHOUT_SCENE = ("losses", "benchmark", "lessons")
+
+
+def render(name: str) -> None:
+    import_module(f"pages.{name}").render()  # each page's imports wait until someone opens it
+
+
+def main() -> None:
+    st.set_page_config("DES Sandbox", "🗳️", "wide", initial_sidebar_state=262)
+    state.begin()
+    pages = {
+        name: st.Page(partial(render, name), title=title, url_path=name, default=name == "explore")
+        for name, title in TITLES.items()
+    }
+    page = st.navigation(
+        list(pages.values()), position="top" if state.shown("navigation", "Page menu") else "hidden"
+    )
+    name = page.url_path or "explore"
+    lesson = guide.place()
+    if (wanted := st.session_state.pop("next_page", name)) != name:
+        state.put()  # the URL is older than the settings until the next page writes it
+        st.switch_page(pages[wanted])
+
+    frame.style()
+    top = st.container(key="notices")
+    panel = None
+    if lesson:
+        panel = top.container(key="guide")
+        guide_place, controls = panel.container(), panel.expander("Data and pool")
+    elif state.shown("sidebar", "Sidebar"):
+        panel = controls = st.sidebar
+        panel.html(
+            '<p class="brand">DES Sandbox</p><p class="note">Dynamic ensemble selection: choosing who votes, for each instance.</p>'
+        )
+    if panel and name not in WITHOUT_SCENE:
+        with controls:
+            pickers.scene()
+    state.write_url()
+
+    with st.container(key="page"), frame.working():
+        page.run()
+
+    if lesson:
+        with guide_place:
+            guide.render(lesson, name)
+    if panel:
+        with panel:
+            frame.take_away()
+    with top:
+        for notice in dict.fromkeys(state.run().notices):
+            text.warning(notice)
+    state.write_url()
+
+
+main()

@@ -4,6 +4,7 @@ from dessandbox.data.catalog import load_dataset
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import read_dataset
 from dessandbox.data.splitting import Split, split, subsample
+from dessandbox.evaluation.trial import Trial
 from dessandbox.losses import minimizers
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import METHODS, make_method
@@ -26,6 +27,7 @@ __all__ = [
     "Pool",
     "Selection",
     "Split",
+    "Trial",
     "build_pool",
     "load_dataset",
     "make_method",

@@ -1,16 +1,20 @@
 """Long work: spreading it over cores, and telling the caller how far it is."""
 
+import multiprocessing
 import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import effective_n_jobs
+from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
@@ -41,70 +45,73 @@ def workers(n_jobs: int) -> AbstractContextManager[None]:
     return _setting(_n_jobs, n_jobs)
 
 
-def track(items: Sequence[T], what: str) -> Iterator[T]:
-    """Go through `items` one by one, reporting progress."""
-    for done, item in enumerate(items, start=1):
-        yield item
-        _report(what, done, len(items))
+def report(what: str, done: int, total: int) -> None:
+    if listener := _listener.get():
+        listener(what, done, total)
+
+
+def each(function: Callable[[T], R], items: Sequence[T], what: str) -> list[R]:
+    """Map `function` over `items` one by one. The steps within a call do not report their own progress."""
+    outer = _listener.get()
+    results: list[R] = []
+    with progress(outer and (lambda *_: outer(what, len(results), len(items)))):
+        for item in items:
+            report(what, len(results), len(items))
+            results.append(function(item))
+    return results
 
 
 def spread(
     function: Callable[[T], R], items: Sequence[T], what: str, *, processes: bool = False
 ) -> Iterator[R]:
     """Map `function` over `items` in order, on all cores once the work proves long enough to pay for them."""
-    patience = 0.7 if processes else 0.05
+    for done, result in enumerate(_spread(function, items, processes), start=1):
+        report(what, done, len(items))
+        yield result
+
+
+def _spread(function: Callable[[T], R], items: Sequence[T], processes: bool) -> Iterator[R]:
+    patience = 0.5 if processes else 0.01
     started = time.perf_counter()
-    done = 0
-    while done < len(items):
+    for done, item in enumerate(items):
         elapsed = time.perf_counter() - started
-        remaining = elapsed / max(done, 1) * (len(items) - done)
-        if _n_jobs.get() != 1 and len(items) - done > 1 and elapsed > patience and remaining > 2 * patience:
-            break
-        yield function(items[done])
-        done += 1
-        _report(what, done, len(items))
-    else:
-        return
-    # joblib batches short jobs for processes only, so batch them here for threads too.
-    size = max(1, int(0.05 * done / elapsed))
-    batches = [items[start : start + size] for start in range(done, len(items), size)]
-    parallel = (
-        worker_processes(_n_jobs.get(), "generator")
-        if processes
-        else Parallel(_n_jobs.get(), backend="threading", return_as="generator")
-    )
-    for results in parallel(delayed(_map)(function, batch) for batch in batches):
-        yield from results
-        done += len(results)
-        _report(what, done, len(items))
+        pace = elapsed / max(done, 1)
+        if (
+            done
+            and elapsed > patience
+            and pace * (len(items) - done - 1) > 2 * patience
+            and (n_jobs := _cores()) > 1
+        ):
+            size = max(1, int(patience / 5 / pace))
+            batches = [items[start : start + size] for start in range(done, len(items), size)]
+            if processes and not multiprocessing.current_process().daemon:
+                yield from _on_processes(function, batches, n_jobs)
+            else:
+                with ThreadPoolExecutor(n_jobs) as threads:
+                    yield from _in_order(threads, function, batches, 2 * n_jobs)
+            return
+        yield function(item)
 
 
-def worker_processes(n_jobs: int, return_as: str, **options: Any) -> Parallel:
-    """joblib's processes, which share the BLAS threads out among them, and end when this process does."""
-    return Parallel(
-        n_jobs, backend="loky", return_as=return_as, initializer=_follow, initargs=(os.getpid(),), **options
-    )
+def _on_processes(function: Callable[[T], R], batches: list[Sequence[T]], n_jobs: int) -> Iterator[R]:
+    try:
+        yield from _in_order(_processes(n_jobs), function, batches, 2 * n_jobs)
+    except BrokenExecutor:
+        _processes.cache_clear()  # a worker was killed; the next caller gets new ones
+        raise
 
 
-def _follow(parent: int) -> None:
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    if os.getppid() == parent:
-        threading.Thread(target=watch, daemon=True).start()
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """Iterative fits amplify rounding, which differs with the number of BLAS threads."""
-    return _controller().limit(limits=1)
-
-
-@cache
-def _controller() -> ThreadpoolController:
-    return ThreadpoolController()
+def _in_order(
+    executor: Executor, function: Callable[[T], R], batches: list[Sequence[T]], ahead: int
+) -> Iterator[R]:
+    """Only a few batches wait at a time, so callers take turns, and one who gives up disturbs nobody."""
+    waiting: deque[Future[list[R]]] = deque()
+    for batch in batches:
+        waiting.append(executor.submit(_map, function, batch))
+        if len(waiting) > ahead:
+            yield from waiting.popleft().result()
+    for future in waiting:
+        yield from future.result()
 
 
 def _map(function: Callable[[T], R], batch: Sequence[T]) -> list[R]:
@@ -112,6 +119,37 @@ def _map(function: Callable[[T], R], batch: Sequence[T]) -> list[R]:
         return [function(item) for item in batch]
 
 
-def _report(what: str, done: int, total: int) -> None:
-    if listener := _listener.get():
-        listener(what, done, total)
+def _cores() -> int:
+    return _effective(_n_jobs.get())
+
+
+_effective = cache(effective_n_jobs)
+
+
+@cache
+def _processes(n_jobs: int) -> Executor:
+    return ProcessPoolExecutor(n_jobs, timeout=120, initializer=serve_parent, initargs=(os.getpid(),))
+
+
+def serve_parent(parent: int) -> None:
+    """Make this worker process give way to its parent, and end with it, even after a kill."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    if os.name == "posix":
+        os.nice(5)
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Iterative fits amplify rounding, which differs with the number of BLAS threads."""
+    return _controller().limit(limits=1, user_api="blas")
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -1,0 +1,159 @@
+"""Who is selected for one instance, how they vote, and why."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dessandbox.evaluation.comparison import fixes_and_breaks
+from dessandbox.evaluation.spec import Spec
+from dessandbox.figures import maps
+from dessandbox.figures.why import member_order, why
+from dessandbox.methods.registry import METHODS
+from dessandbox.ui import clicks, current, frame, panels, pickers, script, state, text, widgets
+from dessandbox.ui.scene import WHOLE_POOL, Instance, Scene
+
+MAX_BOUNDARIES = 12
+PARTS = {"test": "Test rows", "validation": "Validation rows", "training": "Training rows"}
+PAINTS = {
+    "prediction": "Prediction",
+    "count": "Number selected",
+    "member": "Where one member is selected",
+    "departs": "Where it overrules the pool",
+}
+
+
+def render() -> None:
+    spec = controls()
+    scene = current.scene()
+    instance = current.instance(scene)
+    explained = scene.explain(spec, instance)
+    state.run().code.append(script.explanation(spec, scene.trial.seed, instance))
+
+    scores(scene, spec)
+    left, right = st.columns([1, 1], gap="medium")
+    with left:
+        picture = st.container()
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            part, paint, member = map_controls(scene, instance)
+        with picture:
+            draw_map(scene, spec, instance, part, paint, member)
+    with right:
+        pickers.finder(scene, spec, instance)
+        panels.verdict(scene, spec, instance)
+        panels.members(scene, explained, instance)
+    reasons(scene, spec, instance)
+
+
+def controls() -> Spec:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        pickers.method()
+        info = METHODS[state.get(current.METHOD)]
+        leading = [param for param in info.params.values() if param.leading]
+        for param in leading:
+            with st.container(width="stretch" if param.numeric else "content", key=f"leading-{param.name}"):
+                widgets.control(param)
+        if state.shown("more", "More settings"):
+            with st.popover("More", icon=":material/tune:"):
+                widgets.method_controls([param for param in info.params.values() if not param.leading])
+    text.note(info.description)
+    return current.method()
+
+
+def scores(scene: Scene, spec: Spec) -> None:
+    outcome, pool = scene.outcome(spec), scene.outcome(WHOLE_POOL)
+    knn, forest = scene.outcome(Spec("knn")), scene.outcome(Spec("random-forest"))
+    fixed, broken = (int(rows.sum()) for rows in fixes_and_breaks(outcome, pool))
+    named = {METHODS[spec.id].name: outcome, "Whole pool": pool, "7-NN": knn, "Random forest": forest}
+    values = {name: f"{result.accuracy:.1%}" for name, result in named.items()}
+    panels.figures(
+        f"Accuracy on {len(pool.truth):,} test rows",
+        values | {"Selection fixes": str(fixed), "and breaks": str(broken)},
+    )
+    state.run().facts.update(
+        accuracy=outcome.accuracy,
+        pool_accuracy=pool.accuracy,
+        knn_accuracy=knn.accuracy,
+        forest_accuracy=forest.accuracy,
+        fixed=fixed,
+        broken=broken,
+        members=len(scene.pool),
+    )
+
+
+def map_controls(scene: Scene, instance: Instance) -> tuple[str, str, int]:
+    pickers.row(scene)
+    part = widgets.choice("show", "Points", PARTS)
+    if scene.plane.flat:
+        paint = widgets.choice("paint", "Background", PAINTS)
+        return part, paint, widgets.member(scene.pool.names) if paint == "member" else 0
+    if state.shown("editor", "Instance editor"):
+        with st.popover("Change the instance", icon=":material/edit:"):
+            pickers.editor(scene, instance)
+    return part, "prediction", 0
+
+
+def draw_map(scene: Scene, spec: Spec, instance: Instance, part: str, paint: str, member: int) -> None:
+    explained, rows, point = scene.explain(spec, instance), scene.rows(part), scene.point(instance)
+    n = int(explained.selected.sum())
+    drawn = [member] if paint == "member" else member_order(explained)[: min(n, MAX_BOUNDARIES)].tolist()
+    name = (
+        "Boundary"
+        if paint == "member"
+        else "Selected"
+        if n <= MAX_BOUNDARIES
+        else f"{MAX_BOUNDARIES} of the selected"
+    )
+    layers = [
+        maps.rows_layer(rows, size=7 if len(rows.labels) <= 400 else 5, opacity=0.85),
+        maps.mistakes_layer(rows.points[~scene.outcome(spec).right]) if part == "test" else [],
+        maps.boundaries_layer([scene.boundary(m) for m in drawn], name) if scene.plane.flat else [],
+        maps.evidence_layer(explained.evidence, scene.rows("validation"), point),
+        maps.instance_layer(point),
+    ]
+    figure = maps.map_figure(scene.plane, *layers, backdrop=scene.backdrop(spec, paint, member), height=520)
+    widgets.chart(figure, "map", f"A map of the {part} rows, with the instance marked by a star")
+    clicks.on_click("map", pickers.instance_by_click(scene, instance, snap=part == "test"))
+    if scene.plane.flat:
+        text.note("Click a point, or anywhere else. Purple lines are the selected members' boundaries.")
+    else:
+        text.note(
+            f"Click a point. This is a projection of {scene.trial.test.table.width:,} features that keeps "
+            f"{scene.plane.kept:.0%} of their variance, so true neighbours can look far apart."
+        )
+
+
+def reasons(scene: Scene, spec: Spec, instance: Instance) -> None:
+    explained, method, info = scene.explain(spec, instance), scene.method(spec), METHODS[spec.id]
+    st.subheader("Why these members", anchor=False)
+    text.lead(explained.evidence.summary)
+    for name, asked in spec.params.items():
+        if asked is not None and (used := getattr(method, f"{name}_", asked)) != asked:
+            text.note(f"{name} = {asked} is more than this data and pool allow, so {used} is used.")
+    for note in (
+        *scene.pool.notes,
+        *(note for note in scene.data.notes if note.startswith("A stratified sample")),
+    ):
+        text.note(note)
+    widgets.chart(why(explained, method), "why", "The members' competence, and the evidence that it rests on")
+    if (
+        details := st.expander("The rule, its source, and every member", key="details", on_change="rerun")
+    ).open:
+        with details:
+            st.latex(info.rule)
+            text.note(
+                "E is the selected ensemble, m one of M members, x the instance, v a validation row at distance d, "
+                f"N the neighbourhood and C the number of classes. {info.reference}"
+            )
+            table = pd.DataFrame(
+                {
+                    "Member": scene.pool.names,
+                    explained.evidence.measure: explained.competence,
+                    "Weight": explained.weights,
+                    "Vote": np.asarray(explained.classes)[explained.votes],
+                }
+            )
+            widgets.table(table.iloc[member_order(explained)], "members")
+
+
+if __name__ == "__main__":
+    frame.hand_over()

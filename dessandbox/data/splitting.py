@@ -38,14 +38,15 @@ class Split:
     X_test: pd.DataFrame
     y_test: pd.Series
     encoder: Encoder
+    groups_val: pd.Series | None = None
 
     @classmethod
     def from_rows(cls, data: Dataset, train: Ints, val: Ints, test: Ints) -> "Split":
         """Split at the given row positions, learning the encoding from `train` alone."""
         encoder = Encoder(data.X.iloc[train])
         X_train, X_val, X_test = (encoder.transform(data.X.iloc[rows]) for rows in (train, val, test))
-        y = data.y
-        return cls(X_train, y.iloc[train], X_val, y.iloc[val], X_test, y.iloc[test], encoder)
+        y, groups = data.y, None if data.groups is None else data.groups.iloc[val]
+        return cls(X_train, y.iloc[train], X_val, y.iloc[val], X_test, y.iloc[test], encoder, groups)
 
 
 def split(data: Dataset, seed: int = 0, val_share: float = 0.2, test_share: float = 0.2) -> Split:

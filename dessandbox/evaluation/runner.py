@@ -1,12 +1,13 @@
 """Running a study, on local cores or on a Dask cluster."""
 
+import os
 import pickle
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from joblib import delayed
+from joblib import Parallel, delayed
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import subsample
@@ -15,7 +16,7 @@ from dessandbox.evaluation.store import Record, Results, open_store, package_ver
 from dessandbox.evaluation.study import Run, Study
 from dessandbox.evaluation.trial import Trial
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
-from dessandbox.work import one_blas_thread, worker_processes, workers
+from dessandbox.work import one_blas_thread, serve_parent, workers
 
 Finished = Generator[Record, None, None]
 
@@ -92,7 +93,9 @@ def _failure(error: Exception) -> Record:
 
 
 def _locally(study: Study, data: Mapping[str, Dataset], runs: list[Run], jobs: int) -> Finished:
-    parallel = worker_processes(jobs, "generator_unordered", batch_size=1)
+    parallel = Parallel(
+        jobs, return_as="generator_unordered", batch_size=1, initializer=serve_parent, initargs=(os.getpid(),)
+    )
     yield from parallel(delayed(do_run)(study, data[run.dataset], run) for run in runs)
 
 

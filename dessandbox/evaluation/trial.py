@@ -1,13 +1,13 @@
 """One split with one pool, on which methods are scored."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dessandbox.arrays import Bools, Labels
 from dessandbox.data.splitting import Split
-from dessandbox.evaluation.spec import Spec
+from dessandbox.evaluation.spec import Spec, method_spec
 from dessandbox.evaluation.yardsticks import YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import make_method
@@ -71,6 +71,16 @@ class Trial:
             val = val.of_members(np.flatnonzero(np.isin(whole.names, pool.names)), pool.id)
         return cls(parts, pool, val, pool.outputs(parts.X_test), seed)
 
+    @classmethod
+    def of(cls, parts: Split, pool: Pool, seed: int = 0) -> "Trial":
+        return cls(parts, pool, pool.outputs(parts.X_val), pool.outputs(parts.X_test), seed)
+
+    def on_validation(self) -> "Trial":
+        """Scores on the very rows that methods learn from. This exists to show how much that flatters."""
+        return replace(
+            self, parts=replace(self.parts, X_test=self.parts.X_val, y_test=self.parts.y_val), test=self.val
+        )
+
     @property
     def y_val(self) -> Labels:
         return np.asarray(self.parts.y_val)
@@ -82,7 +92,9 @@ class Trial:
     def unfitted(self, spec: Spec) -> Method:
         return make_method(spec.id, self.pool, random_state=self.seed, **spec.params)
 
-    def run(self, spec: Spec) -> Outcome:
+    def run(self, spec: Spec | str) -> Outcome:
+        """Fit and score a method or a yardstick, such as "uwddiv:w=0.5" or "random-forest"."""
+        spec = method_spec(spec) if isinstance(spec, str) else spec
         started = time.perf_counter()
         if spec.id in YARDSTICKS:
             with one_blas_thread():

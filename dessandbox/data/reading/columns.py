@@ -28,6 +28,7 @@ class Columns:
     columns: list[Column]
     target: Column | None
     notes: list[str]
+    sheets: list[str]
 
     def find(self, name: str | int) -> Column:
         """By name, whatever its case, or by number from 1."""
@@ -66,7 +67,7 @@ def read_columns(sheet: Sheet, layout: Layout) -> Columns:
     ]
     if not kept:
         raise DataError("The file has no values.")
-    return Columns(kept, None if sheet.target is None else columns[sheet.target], notes)
+    return Columns(kept, None if sheet.target is None else columns[sheet.target], notes, sheet.sheets)
 
 
 def _distinct_names(given: list[str], notes: list[str]) -> list[str]:

@@ -79,6 +79,7 @@ def _read_xlsx(content: bytes, layout: Layout) -> Sheet:
         raise DataError(
             f"This is a damaged xlsx file, or another kind of zip file ({error}). {SUPPORTED}"
         ) from None
+    sheet.sheets = titles
     others = f" The sheet setting picks another of {titles}." if len(titles) > 1 else ""
     sheet.notes.insert(0, f"Read the sheet {title!r} of an xlsx file.{others}")
     return sheet

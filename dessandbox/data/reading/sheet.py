@@ -33,7 +33,7 @@ class Sheet:
     """Columns of text or of typed values. An unnamed column has the name "".
 
     `target` and `categories` are the positions that the format declares to be such. `separator` is
-    set for delimited text.
+    set for delimited text, and `sheets` lists those of a workbook.
     """
 
     names: list[str]
@@ -42,3 +42,4 @@ class Sheet:
     target: int | None = None
     categories: set[int] = field(default_factory=set)
     separator: str | None = None
+    sheets: list[str] = field(default_factory=list)

@@ -1,0 +1,103 @@
+"""Comparing methods on one split."""
+
+from collections.abc import Mapping
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binomtest
+
+from dessandbox.arrays import Bools, Floats
+from dessandbox.evaluation.spec import display_name
+from dessandbox.evaluation.trial import Outcome, Trial
+from dessandbox.methods.selection import Selection
+
+Z = 1.959964  # for 95% intervals
+
+
+def wilson(right: Bools) -> tuple[float, float]:
+    n, share = len(right), right.mean()
+    centre = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
+    half = Z * np.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
+    return float(min(share, centre - half)), float(max(share, centre + half))
+
+
+def balanced_interval(outcome: Outcome) -> tuple[float, float]:
+    """The classes' Wilson intervals, combined by square-and-add (Newcombe, 1998)."""
+    by_class = [outcome.right[outcome.truth == label] for label in np.unique(outcome.truth)]
+    gaps = np.array([np.subtract(wilson(right), right.mean()) for right in by_class])
+    below, above = np.linalg.norm(gaps, axis=0) / len(by_class)
+    return outcome.balanced_accuracy - below, outcome.balanced_accuracy + above
+
+
+def fixes_and_breaks(outcome: Outcome, baseline: Outcome) -> tuple[Bools, Bools]:
+    return outcome.right & ~baseline.right, baseline.right & ~outcome.right
+
+
+def score_table(outcomes: Mapping[str, Outcome]) -> pd.DataFrame:
+    rows = []
+    for id, outcome in outcomes.items():
+        selection = outcome.selection
+        rows.append(
+            {
+                "id": id,
+                "Method": display_name(id),
+                "Accuracy": outcome.accuracy,
+                **dict(zip(("Accuracy from", "Accuracy to"), wilson(outcome.right), strict=True)),
+                "Balanced": outcome.balanced_accuracy,
+                **dict(zip(("Balanced from", "Balanced to"), balanced_interval(outcome), strict=True)),
+                "Selected": outcome.scores["mean_selected"],
+                "Fallback": None if selection is None else (selection.decided_by == "pool").mean(),
+                "Seconds": outcome.seconds,
+            }
+        )
+    return pd.DataFrame(rows).astype({"Selected": float, "Fallback": float}).set_index("id")
+
+
+def verdict(methods: Mapping[str, Outcome], pool: Outcome, forest: Outcome) -> str:
+    """Whether the best of `methods` beats the whole pool, by a sign test that allows for picking the best."""
+    id = max(methods, key=lambda id: methods[id].accuracy)
+    best, name = methods[id], display_name(id)
+    fixed, broken = (int(rows.sum()) for rows in fixes_and_breaks(best, pool))
+    scores = f"{name} scores {best.accuracy:.1%} and the whole pool {pool.accuracy:.1%}"
+    if fixed <= broken:
+        text = f"Selection does not help here. The best method, {scores.replace(' scores', ', scores', 1)}."
+    elif binomtest(fixed, fixed + broken).pvalue * len(methods) < 0.05:
+        text = f"Selection helps this pool: {scores} ({fixed} rows fixed, {broken} broken)."
+    else:
+        text = f"Selection does not clearly help here: {scores}, but {fixed} rows fixed and {broken} broken could be luck."
+    if forest.accuracy >= best.accuracy:
+        text += f" A plain random forest does at least as well, at {forest.accuracy:.1%}."
+    return text
+
+
+def overlap(selections: Mapping[str, Selection]) -> pd.DataFrame:
+    """For two methods, the members that both select as a share of those that either does; the mean over instances."""
+    chosen = [selection.weights > 0 for selection in selections.values()]
+    shares = np.ones((len(chosen), len(chosen)))
+    for i, j in product(range(len(chosen)), repeat=2):
+        if i < j:
+            both, either = (chosen[i] & chosen[j]).sum(axis=1), (chosen[i] | chosen[j]).sum(axis=1)
+            shares[i, j] = shares[j, i] = np.where(either > 0, both / np.maximum(either, 1), 1).mean()
+    return pd.DataFrame(shares, index=list(selections), columns=list(selections))
+
+
+def usage(selection: Selection) -> Floats:
+    """The share of instances for which each member votes."""
+    return (selection.weights > 0).mean(axis=0)
+
+
+def prediction_table(trial: Trial, outcomes: Mapping[str, Outcome]) -> pd.DataFrame:
+    labels = {id: outcome.labels for id, outcome in outcomes.items()}
+    return pd.DataFrame({**_row_names(trial), "true class": trial.y_test, **labels})
+
+
+def selection_table(trial: Trial, selection: Selection) -> pd.DataFrame:
+    weights = dict(zip(trial.pool.names, selection.weights.T, strict=True))
+    return pd.DataFrame(
+        {**_row_names(trial), "prediction": selection.labels, "decided by": selection.decided_by, **weights}
+    )
+
+
+def _row_names(trial: Trial) -> dict[str, object]:
+    return {"test row": np.arange(len(trial.test)), "data row": np.asarray(trial.parts.X_test.index)}

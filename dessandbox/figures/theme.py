@@ -1,0 +1,130 @@
+"""Colours that read on light and dark pages alike, and the frame of every figure."""
+
+import html
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from plotly.graph_objects import Figure
+
+Trace = dict[str, Any]
+
+# Okabe and Ito's colour-blind-safe palette, then some of Paul Tol's.
+PALETTE = (
+    "#1a84c7",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#56b4e9",
+    "#d55e00",
+    "#b5ad1f",
+    "#a8326b",
+    "#44aa99",
+    "#8c8c8c",
+)
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagon")
+ACCENT = "#7d5fe0"  # selected
+RIGHT = "#1f9e89"
+WRONG = "#e0405a"
+GREY = "#868b9c"
+
+
+def colour(index: Any) -> str:
+    return PALETTE[int(index) % len(PALETTE)]
+
+
+def symbol(index: Any) -> str:
+    return SYMBOLS[int(index) % len(SYMBOLS)]
+
+
+def rgb(hex_colour: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(hex_colour[1:]))
+
+
+def faded(hex_colour: str, opacity: float) -> str:
+    return "rgba({},{},{},{})".format(*rgb(hex_colour), opacity)
+
+
+def literal(text: Any, most: int = 40) -> str:
+    """Plotly reads tags and links in text. This keeps a user's text as it is, though short."""
+    text = str(text)
+    return html.escape(text if len(text) <= most else text[: most - 1] + "…", quote=False)
+
+
+def steps(colours: Sequence[str]) -> Trace:
+    """Heatmap settings that paint value i with `colours[i]`."""
+    scale = [[(index + end) / len(colours), shade] for index, shade in enumerate(colours) for end in (0, 1)]
+    return {
+        "type": "heatmap",
+        "colorscale": scale,
+        "zmin": -0.5,
+        "zmax": len(colours) - 0.5,
+        "showscale": False,
+    }
+
+
+def key(name: str, shade: str, marker: str = "square") -> Trace:
+    """A legend entry with no data."""
+    mark = {"color": shade, "symbol": marker, "size": 12}
+    return {"type": "scatter", "x": [None], "y": [None], "mode": "markers", "marker": mark, "name": name}
+
+
+def axis(title: str = "", **settings: Any) -> Trace:
+    return {
+        "title": {"text": title, "standoff": 6},
+        "fixedrange": True,
+        "zeroline": False,
+        "automargin": True,
+    } | settings
+
+
+def named_ticks(names: Sequence[Any], most: int = 40, width: int = 28) -> Trace:
+    """Axis settings that name positions 0, 1, ..., if there is room."""
+    if len(names) > most:
+        return {"showticklabels": False, "showgrid": False}
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [literal(n, width) for n in names],
+        "showgrid": False,
+    }
+
+
+def rule(value: float, along: str = "y", across: str = "paper", shade: str = GREY, text: str = "") -> Trace:
+    """A dashed line at `value` of the axis `along`."""
+    own, other = along[0], "x" if along[0] == "y" else "y"
+    ends = {
+        f"{own}ref": along,
+        f"{own}0": value,
+        f"{own}1": value,
+        f"{other}ref": across,
+        f"{other}0": 0,
+        f"{other}1": 1,
+    }
+    label = {
+        "text": text,
+        "textposition": "end",
+        "font": {"color": shade, "size": 12},
+        "textangle": 0,
+        "yanchor": "bottom",
+    }
+    return {"type": "line", "line": {"color": shade, "dash": "dash", "width": 1.5}, "label": label} | ends
+
+
+def figure(traces: Iterable[Trace], height: int, frames: Sequence[Trace] = (), **layout: Any) -> Figure:
+    base = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 32, "b": 8},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "itemclick": False,
+            "itemdoubleclick": False,
+        },
+        "font": {"size": 13},
+        "hovermode": "closest",
+        "dragmode": False,
+        "template": {"layout": {"plot_bgcolor": "rgba(0,0,0,0)"}},
+    }
+    # Plotly's validation takes longer than the methods do; the tests validate every figure instead.
+    return Figure(list(traces), base | layout, frames or None, _validate=False)

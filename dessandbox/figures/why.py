@@ -1,0 +1,275 @@
+"""Why these members: one view for each kind of evidence."""
+
+from collections.abc import Sequence
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from plotly.graph_objects import Figure
+
+from dessandbox.arrays import Ints, ranking
+from dessandbox.figures.theme import (
+    ACCENT,
+    GREY,
+    RIGHT,
+    Trace,
+    axis,
+    colour,
+    faded,
+    figure,
+    key,
+    literal,
+    named_ticks,
+    rule,
+    steps,
+)
+from dessandbox.methods.base import Method
+from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search
+from dessandbox.methods.selection import Explanation
+
+MAX_MEMBERS = 200
+MAX_ROWS = 200
+MAX_CANDIDATES = 15
+
+
+def why(explanation: Explanation, method: Method) -> Figure:
+    """The evidence behind `method.explain(...)`."""
+    return _view(explanation.evidence, explanation, method)
+
+
+def member_order(explanation: Explanation) -> Ints:
+    """The selected first, then the rest; each by competence."""
+    order = ranking(explanation.competence)
+    return order[np.argsort(~explanation.selected[order], kind="stable")]
+
+
+class _Columns:
+    """A column for each member, with its competence as a bar on top and room for grids below."""
+
+    def __init__(self, explanation: Explanation, method: Method) -> None:
+        self.explanation, self.pool_size = explanation, len(method.pool_)
+        self.members = member_order(explanation)[:MAX_MEMBERS]
+        self.names = np.array(method.pool_.names)[self.members]
+        self.grids: list[tuple[Trace, Trace, int]] = []
+
+    def add_grid(self, trace: Trace, title: str, rows: Sequence[str]) -> None:
+        roomy = len(self.members) <= 60 and len(rows) <= 25
+        gaps = {"xgap": 2, "ygap": 2} if roomy else {"texttemplate": ""}
+        ticks = named_ticks(rows, 25, 34)
+        self.grids.append(
+            (
+                trace | gaps | {"hoverinfo": "skip"},
+                axis(title, autorange="reversed", **ticks),
+                min(24 * len(rows), 380),
+            )
+        )
+
+    def figure(self, legend: Sequence[Trace] = (), threshold: float | None = None) -> Figure:
+        explanation, members = self.explanation, self.members
+        votes, chosen = explanation.votes[members], explanation.selected[members]
+        bars = {
+            "type": "bar",
+            "y": explanation.competence[members],
+            "marker": {
+                "color": [faded(colour(v), 1 if c else 0.35) for v, c in zip(votes, chosen, strict=True)]
+            },
+            "hovertext": [
+                f"{literal(name, 60)}: {value:.3g}, votes {literal(explanation.classes[vote])}"
+                for name, value, vote in zip(self.names, explanation.competence[members], votes, strict=True)
+            ],
+            "hoverinfo": "text",
+            "showlegend": False,
+        }
+        heights = np.array([130 if self.grids else 260, *(height + 14 for *_, height in self.grids)])
+        tops = 1 - np.append(0, heights.cumsum()) / heights.sum()
+        layout: dict[str, Any] = {"yaxis": axis(_wrapped(explanation.evidence.measure), domain=[tops[1], 1])}
+        traces = [bars, *legend]
+        for number, (trace, y_axis, _) in enumerate(self.grids, start=2):
+            traces.append(trace | {"yaxis": f"y{number}"})
+            layout[f"yaxis{number}"] = y_axis | {
+                "domain": [max(0, tops[number]), tops[number - 1] - 14 / heights.sum()]
+            }
+        shapes = [] if threshold is None else [rule(threshold, text=f"threshold {threshold:.2g}")]
+        if chosen.any():
+            label = {
+                "text": f"<b>{explanation.selected.sum()} selected</b>",
+                "textposition": "top left",
+                "yanchor": "bottom",
+            }
+            box = {"type": "rect", "x0": -0.5, "x1": chosen.sum() - 0.5, "yref": "paper", "y0": 0, "y1": 1}
+            shapes.append(
+                box | {"line": {"color": ACCENT, "width": 2.5}, "label": label | {"font": {"color": ACCENT}}}
+            )
+        title = "Members, the selected first" + (
+            f" ({len(members)} of {self.pool_size})" if len(members) < self.pool_size else ""
+        )
+        return figure(
+            traces,
+            int(heights.sum()) + 130,
+            xaxis=axis(
+                title,
+                range=[-0.6, len(members) - 0.4],
+                anchor=f"y{len(heights)}".removesuffix("1"),
+                **named_ticks(self.names, 60),
+            ),
+            shapes=shapes,
+            legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+            **layout,
+        )
+
+
+def _wrapped(title: str) -> str:
+    words = title.split()
+    return (
+        title
+        if len(title) < 16
+        else f"{' '.join(words[: len(words) // 2])}<br>{' '.join(words[len(words) // 2 :])}"
+    )
+
+
+def right_wrong_grid(right: NDArray[np.bool_], counted: Any = True) -> Trace:
+    shades = [faded(GREY, 0.05), faded(RIGHT, 0.25), faded(GREY, 0.22), faded(RIGHT, 0.85)]
+    marks = (
+        {"text": np.where(right, "✓", "✗").tolist(), "texttemplate": "%{text}"} if right.size <= 1500 else {}
+    )
+    return steps(shades) | {"z": (right + 2 * np.asarray(counted)).astype(np.int8)} | marks
+
+
+RIGHT_WRONG_KEY = [key("✓ right", faded(RIGHT, 0.85)), key("✗ wrong", faded(GREY, 0.3))]
+
+
+@singledispatch
+def _view(evidence: Evidence, explanation: Explanation, method: Method) -> Figure:
+    return _Columns(explanation, method).figure()
+
+
+@_view.register
+def _(evidence: Neighbourhood, explanation: Explanation, method: Method) -> Figure:
+    columns = _Columns(explanation, method)
+    right, counted = (cells[:MAX_ROWS, columns.members] for cells in (evidence.right, evidence.counted))
+    labels = explanation.classes[method.y_[evidence.rows[:MAX_ROWS]]]
+    rows = [f"{place}. {label}" for place, label in enumerate(labels, start=1)]
+    columns.add_grid(right_wrong_grid(right, counted), "Nearest first", rows)
+    if evidence.columns:
+        values = np.array([column[columns.members] for column in evidence.columns.values()], dtype=float)
+        shades = {"colorscale": [[0, faded(ACCENT, 0.03)], [1, faded(ACCENT, 0.6)]], "showscale": False}
+        text = {"text": np.char.mod("%.2g", values).tolist(), "texttemplate": "%{text}"}
+        scaled = values / np.maximum(values.max(axis=1, keepdims=True), 1)
+        columns.add_grid({"type": "heatmap", "z": scaled} | shades | text, "", list(evidence.columns))
+    return columns.figure(
+        RIGHT_WRONG_KEY + [key("pale: not counted", faded(RIGHT, 0.25))] * (not counted.all())
+    )
+
+
+@_view.register
+def _(evidence: LabelModel, explanation: Explanation, method: Method) -> Figure:
+    columns = _Columns(explanation, method)
+    if evidence.candidates is None or evidence.scores is None:
+        return columns.figure(threshold=evidence.threshold)
+    gaps = np.abs(evidence.scores - evidence.scores[evidence.winner])
+    gaps[evidence.winner] = -1
+    distinct = {
+        evidence.candidates[index].tobytes(): index for index in np.argsort(gaps, kind="stable")[:500][::-1]
+    }
+    best = sorted(distinct.values(), key=lambda index: gaps[index])[:MAX_CANDIDATES]
+    cells = evidence.candidates[best][:, columns.members].astype(np.int8)
+    rows = [
+        f"{'★ ' * bool(i == evidence.winner)}{evidence.score_name.lower()} {evidence.scores[i]:.3f}"
+        for i in best
+    ]
+    columns.add_grid(steps([faded(GREY, 0.12), faded(ACCENT, 0.75)]) | {"z": cells}, "Best candidates", rows)
+    return columns.figure([key("in the candidate set", faded(ACCENT, 0.75))])
+
+
+@_view.register
+def _(evidence: Search, explanation: Explanation, method: Method) -> Figure:
+    return search_grid(evidence, explanation, method, evidence.start)
+
+
+def search_grid(
+    search: Search, explanation: Explanation, method: Method, before: NDArray[np.bool_], height: int = 440
+) -> Figure:
+    """The chosen members' votes on the validation rows, nearest first, and who came and went since `before`."""
+    chosen, by_accuracy = explanation.selected, ranking(explanation.competence)
+    groups = {"": chosen & before, "+ ": chosen & ~before, "− ": before & ~chosen}
+    members = [member for mask in groups.values() for member in by_accuracy[mask[by_accuracy]]]
+    tie_breakers = set(search.entered[search.broke_tie])
+    names = [
+        next(mark for mark, mask in groups.items() if mask[m])
+        + literal(method.pool_.members[m].name, 22)
+        + " (tie)" * bool(m in tie_breakers and chosen[m] and not before[m])
+        for m in members
+    ]
+    votes, n, n_classes = method.validation_.votes[search.order], int(chosen.sum()), len(explanation.classes)
+    cells = np.vstack([method.y_[search.order], votes[:, members].T]).astype(np.int16)
+    cells[n + 1 :] += n_classes
+    shades = [faded(colour(c), opacity) for opacity in (0.9, 0.3) for c in range(n_classes)]
+    tally = np.array([(votes[:, chosen] == c).sum(axis=1) for c in range(n_classes)])
+    disagreeing = (n**2 - (tally**2).sum(axis=0)) / max(1, n * (n - 1))
+
+    # Ranks on a square-root axis, so that the few near rows get room.
+    edges = np.sqrt(np.arange(len(votes) + 1)).astype(np.float32)
+    n_near = np.count_nonzero(search.near)
+    shapes = [rule(0.5, "y", shade=GREY) | {"line": {"color": "white", "width": 3}}]
+    shapes += [rule(n + 0.5, "y", shade=GREY)] * (len(members) > n)
+    if n_near < len(votes):
+        box = {"type": "rect", "x0": 0, "x1": edges[n_near], "yref": "paper", "y0": 0, "y1": 1}
+        label = {
+            "text": f"<b>{n_near} near</b>",
+            "textposition": "top left",
+            "yanchor": "bottom",
+            "font": {"color": ACCENT},
+        }
+        shapes.append(box | {"line": {"color": ACCENT, "width": 2.5}, "label": label})
+    places = [place for place in (1, 5, 10, 25, 50, 100, 200, 500, 1000) if place <= len(votes)]
+    ticks = {
+        "tickvals": list(range(len(names) + 1)),
+        "ticktext": ["<b>True class</b>", *names],
+        "showgrid": False,
+    }
+    area = {
+        "fill": "tozeroy",
+        "fillcolor": faded(GREY, 0.45),
+        "line": {"width": 0, "shape": "hv"},
+        "mode": "lines",
+    }
+    traces = [
+        steps(shades) | {"z": cells, "x": edges, "hoverinfo": "skip", "ygap": 1 if len(names) < 60 else 0},
+        {
+            "type": "scatter",
+            "x": edges,
+            "y": np.append(disagreeing, 0),
+            "yaxis": "y2",
+            "showlegend": False,
+            "hoverinfo": "skip",
+        }
+        | area,
+        *(key(f"votes {literal(label, 14)}", colour(c)) for c, label in enumerate(explanation.classes[:4])),
+    ]
+    return figure(
+        traces,
+        height,
+        xaxis=axis(
+            "Validation rows" + ", nearest first" * (search.distances is not None),
+            range=[0, edges[-1]],
+            tickvals=np.sqrt(places).tolist(),
+            ticktext=list(map(str, places)),
+            showgrid=False,
+        ),
+        yaxis=axis(
+            domain=[0, 0.82],
+            range=[len(names) + 0.5, -0.5],
+            tickfont={"size": 12 if len(names) < 22 else 9},
+            **(ticks if len(names) <= 40 else {"showticklabels": False}),
+        ),
+        yaxis2=axis(
+            domain=[0.84, 1],
+            range=[0, max(0.6, disagreeing.max())],
+            tickvals=[0.3],
+            ticktext=["Disagreement"],
+            showgrid=False,
+        ),
+        shapes=shapes,
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+    )

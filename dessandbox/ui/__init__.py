@@ -1,0 +1,1 @@
+"""What the pages share: settings in the URL, caches, widgets and lessons."""

@@ -1,0 +1,75 @@
+"""What surrounds every page: style, progress, notices and errors, and taking work away."""
+
+import runpy
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from dessandbox.launcher import app_path
+from dessandbox.ui import script, state, text
+from dessandbox.work import progress
+
+STYLE = (Path(__file__).parent / "style.css").read_text("utf-8")
+HIDEABLE = {"sidebar": "Sidebar", "navigation": "Page menu"}
+
+
+def hand_over() -> None:
+    """On a fresh server, a deep link runs the page's file alone. This runs the whole app in its place."""
+    runpy.run_path(str(app_path()), run_name="__main__")
+
+
+def style() -> None:
+    extra = "html { font-size: 19px !important; } .js-plotly-plot text { font-size: 15px !important; }"
+    st.html(f"<style>{STYLE}{extra * state.get(state.PRESENT)}</style>")
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Shows the progress of long work. Each update also lets Streamlit stop work that a newer click outdates."""
+    place = st.container(key="progress").empty()
+    due = time.monotonic() + 0.5
+
+    def show(what: str, done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + 0.15
+            place.progress(done / total, what + f": {done:,} of {total:,}" * (total > 1))
+
+    try:
+        with progress(show):
+            yield
+    except ValueError as error:  # the library's way of saying that these settings cannot work
+        text.error(error)
+    place.empty()
+
+
+def link(**changes: str) -> str:
+    """The current page with every setting that it read, defaults included."""
+    settings = st.session_state.settings | state.run().used | changes
+    stated = {name: value for name, value in settings.items() if value or name in st.session_state.settings}
+    if stated.get("present") == "false":
+        stated = {name: value for name, value in stated.items() if name not in ("present", "hide")}
+    return f"{st.context.url or ''}?{urlencode(stated, safe=',:')}"
+
+
+def take_away() -> None:
+    """Drawn after the page, when it is known what the page read."""
+    run = state.run()
+    with st.container(horizontal=True, gap="xsmall"):
+        with st.popover("Share", icon=":material/link:"):
+            present = st.toggle(state.PRESENT.label, key="share-present", help=state.PRESENT.help)
+            changes = {"present": "false"}
+            if present:
+                options = HIDEABLE | run.controls
+                hidden = st.multiselect(
+                    state.HIDE.label, list(options), ["sidebar"], format_func=options.__getitem__
+                )
+                changes = {"present": "true", "hide": ",".join(hidden) or "nothing"}
+            st.code(link(**changes), language=None, wrap_lines=True, width=420)
+        if run.code:
+            with st.popover("Get the code", icon=":material/code:"):
+                st.code(script.whole(run.code), wrap_lines=True, width=640)

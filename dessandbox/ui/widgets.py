@@ -1,0 +1,204 @@
+"""Widgets that read and write a setting, and the charts and tables around them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from dessandbox.files import to_csv
+from dessandbox.params import Param, as_text
+from dessandbox.ui import state
+
+SPELLED = {"ptm": "PTM", "rbf": "RBF", "cv": "CV"}
+
+
+def bound(
+    name: str, value: Any, then: Callable[[], None] | None = None, store: Callable[[Any], Any] = lambda v: v
+) -> dict[str, Any]:
+    """The `key` and `on_change` that tie a widget to the setting `name`.
+
+    On a change, `then` runs, and `store` turns the widget's value into the setting's, or into a dict of settings.
+    """
+    key = f"set-{name}"
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def changed() -> None:
+        if then:
+            then()
+        stored = store(st.session_state[key])
+        state.put(**(stored if isinstance(stored, dict) else {name: stored}))
+
+    return {"key": key, "on_change": changed}
+
+
+def control(param: Param, *, then: Callable[[], None] | None = None, unused: str = "") -> Any:
+    """The widget that suits a parameter. `unused` disables it, and says why."""
+    value = state.get(param)
+    if not state.shown(param.name, param.label):
+        return value
+    common = {"label": param.label, "help": param.help or None, "disabled": bool(unused)}
+    if param.kind is bool:
+        st.toggle(**common, **bound(param.name, value, then))
+    elif param.choices:
+        names = {
+            choice: SPELLED.get(choice, choice.replace("-", " ").capitalize()) for choice in param.choices
+        }
+        st.segmented_control(
+            options=param.choices,
+            format_func=names.__getitem__,
+            required=True,
+            **common,
+            **bound(param.name, value, then),
+        )
+    elif param.log or param.auto:
+        stops = ["auto"] * param.auto + [as_text(stop) for stop in _stops(param, value)]
+        st.select_slider(options=stops, **common, **bound(param.name, as_text(value), then))
+    else:
+        low, top, step = map(param.kind, (param.low, param.top, param.step))
+        st.slider(
+            min_value=low,
+            max_value=top,
+            step=step,
+            **common,
+            **bound(param.name, value, then, lambda v: round(v, 9)),
+        )
+    if unused:
+        st.caption(unused)
+    return value
+
+
+def _stops(param: Param, value: Any) -> list[Any]:
+    if param.log:
+        stops = [
+            param.kind(f"{digit}e{power}") if param.kind is float else digit * 10 ** max(power, 0)
+            for power in range(-3, 5)
+            for digit in (1, 2, 3, 5)
+        ]
+    else:
+        stops = [
+            param.kind(round(param.low + n * param.step, 9))
+            for n in range(int((param.top - param.low) / param.step + 1.5))
+        ]
+    return sorted(
+        {
+            stop
+            for stop in [*stops, param.default, value]
+            if stop is not None and param.low <= stop <= param.top
+        }
+    )
+
+
+def choice(
+    name: str,
+    label: str,
+    options: Mapping[str, str],
+    default: str | None = None,
+    *,
+    then: Callable[[], None] | None = None,
+    widget: Callable[..., Any] = st.selectbox,
+    **settings: Any,
+) -> str:
+    """One of `options`, a mapping from stable ids to what is shown."""
+    value = state.get(Param(name, label, default or next(iter(options)), kind=str, choices=tuple(options)))
+    if state.shown(name, label):
+        widget(label, list(options), format_func=options.__getitem__, **settings, **bound(name, value, then))
+    return value
+
+
+def tabs(name: str, options: Mapping[str, str]) -> str:
+    """Tabs of which only the open one is computed."""
+    return choice(
+        name, "Tabs", options, widget=st.segmented_control, required=True, label_visibility="collapsed"
+    )
+
+
+def several(
+    name: str,
+    label: str,
+    options: Mapping[str, str],
+    default: Sequence[str],
+    joint: str = ",",
+    **settings: Any,
+) -> list[str]:
+    text = state.get(Param(name, label, joint.join(default), kind=str))
+    values = list(dict.fromkeys(filter(None, text.split(joint))))
+    if unknown := [value for value in values if value not in options]:
+        state.reject(name, f"{name} has no option {unknown[0][:40]!r}.")
+        values = list(default)
+    if state.shown(name, label):
+        st.multiselect(
+            label,
+            list(options),
+            format_func=options.__getitem__,
+            **settings,
+            **bound(name, values, store=joint.join),
+        )
+    return values
+
+
+def whole_number(param: Param, then: Callable[[], None] | None = None, **settings: Any) -> int:
+    value = state.get(param)
+    if state.shown(param.name, param.label):
+        st.number_input(
+            param.label,
+            int(param.low),
+            int(param.top),
+            help=param.help or None,
+            **settings,
+            **bound(param.name, value, then),
+        )
+    return value
+
+
+def member(names: Sequence[str], default: int = 0) -> int:
+    """A member of the pool, by its position."""
+    value = state.get(Param("member", "Member", default, high=len(names) - 1))
+    if state.shown("member", "Member"):
+        st.selectbox("Member", range(len(names)), format_func=names.__getitem__, **bound("member", value))
+    return value
+
+
+def method_controls(params: Sequence[Param], **defaults: Any) -> None:
+    for param in params:
+        control(replace(param, default=defaults.get(param.name, param.default)))
+
+
+def chart(figure: Figure, name: str, alt: str) -> None:
+    config = {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage"]],
+        "toImageButtonOptions": {"format": "svg", "filename": name},
+        "doubleClick": False,
+    }
+    st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt)
+
+
+def download(label: str, make: Callable[[], pd.DataFrame], name: str) -> None:
+    """The file is made only when it is asked for."""
+    if state.shown("downloads", "Downloads"):
+        st.download_button(
+            label,
+            lambda: to_csv(make()).encode("utf-8-sig"),
+            f"{name}.csv",
+            "text/csv",
+            key=f"download-{name}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+
+
+def table(frame: pd.DataFrame, name: str, formats: Mapping[str, str] | None = None) -> None:
+    columns = {column: st.column_config.NumberColumn(format=form) for column, form in (formats or {}).items()}
+    st.dataframe(
+        frame,
+        hide_index=True,
+        column_config=columns,
+        placeholder="–",
+        height="content" if len(frame) <= 20 else 420,
+    )
+    download("Save as CSV", lambda: frame, name)

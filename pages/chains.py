@@ -1,0 +1,230 @@
+"""Inside PCC-DES, in five steps."""
+
+import numpy as np
+import streamlit as st
+
+from dessandbox.evaluation.spec import Spec
+from dessandbox.figures import chains, maps
+from dessandbox.figures.theme import RIGHT
+from dessandbox.methods.evidence import LabelModel
+from dessandbox.methods.multilabel.inference import MAX_EXHAUSTIVE
+from dessandbox.methods.multilabel.inspection import FRESH_SAMPLES, Inspection, risk
+from dessandbox.methods.multilabel.pcc import PccDes
+from dessandbox.methods.registry import METHODS
+from dessandbox.pool.diversity import error_correlation, over_pairs, pair_mean
+from dessandbox.ui import clicks, current, frame, panels, pickers, script, state, text, widgets
+from dessandbox.ui.scene import Instance, Scene
+
+VIEWS = {
+    "labels": "1 · Who is right",
+    "member": "2 · Predict one member",
+    "tree": "3 · Chain them",
+    "samples": "4 · Sample and score",
+    "methods": "5 · Five answers",
+}
+CONTROLS = {
+    "labels": (),
+    "member": ("meta_features", "C"),
+    "tree": ("meta_features", "C", "order"),
+    "samples": ("meta_features", "C", "n_samples", "tie"),
+    "methods": ("meta_features", "C", "inference"),
+}
+RIVALS = ("br-des", "lp-des", "pm-des", "chade", "pcc-des")
+
+
+def render() -> None:
+    text.heading(
+        "Inside PCC-DES",
+        "It learns which members are right together, and picks the set whose majority is least likely to fail.",
+    )
+    view = widgets.tabs("chains_view", VIEWS)
+    scene = current.scene()
+    if view == "labels":
+        labels(scene)
+        return
+    with st.container(horizontal=True, vertical_alignment="top", gap="medium"):
+        widgets.method_controls([METHODS["pcc-des"].params[name] for name in CONTROLS[view]])
+        if view == "member":
+            member = widgets.member(scene.pool.names)
+        else:
+            pickers.row(scene)
+    instance, spec = current.instance(scene), current.method("pcc-des")
+    if view == "member":
+        one_member(scene, instance, member)
+    elif view == "methods":
+        five_answers(scene, spec, instance)
+    else:
+        spec = spec.but(inference="sampled")
+        (tree if view == "tree" else samples)(scene, spec, instance)
+    state.run().code.append(
+        script.explanation(current.method("br-des") if view == "member" else spec, scene.trial.seed, instance)
+    )
+
+
+def inspect(scene: Scene, spec: Spec, instance: Instance) -> Inspection:
+    method = scene.method(spec)
+    assert isinstance(method, PccDes)
+    return Inspection(method, scene.outputs(instance))
+
+
+def labels(scene: Scene) -> None:
+    right, names = scene.trial.val.right(scene.trial.y_val), scene.pool.names
+    correlation = error_correlation(right)
+    strength, strong = pair_mean(np.abs(correlation)), (np.abs(over_pairs(correlation)) > 0.5).sum()
+    state.run().facts.update(strength=strength, correlation=pair_mean(correlation), strong_pairs=strong)
+    left, side = st.columns(2, gap="medium")
+    with left:
+        text.lead(
+            f"Each of the {len(right):,} validation rows gets {len(names):,} labels: which members are right on it. "
+            "Selection becomes multi-label prediction."
+        )
+        widgets.chart(
+            chains.label_table(right, names, 560),
+            "labels",
+            "Which members are right on which validation rows",
+        )
+    with side:
+        text.lead(
+            "No two members' errors can be compared here."
+            if np.isnan(strength)
+            else f"Do members fail together? Their correlation averages {pair_mean(correlation):.2f}, or {strength:.2f} "
+            f"without its sign; {strong:,} pairs are beyond ±0.5."
+        )
+        widgets.chart(
+            chains.dependence(right, correlation, names, 560),
+            "dependence",
+            "The correlation of members' errors",
+        )
+    if max(right.shape) > chains.MAX_SIDE:
+        text.note(f"The pictures show an even sample of at most {chains.MAX_SIDE} rows and members.")
+
+
+def one_member(scene: Scene, instance: Instance, member: int) -> None:
+    spec, trial, plane = current.method("br-des"), scene.trial, scene.plane
+    outcome, right = scene.outcome(spec), trial.test.right(trial.y_test)[:, member]
+    assert outcome.selection is not None
+    chances = outcome.selection.competence[:, member]
+    guessed, points = float(((chances > 0.5) == right).mean()), scene.rows("test").points
+    state.run().facts.update(guessed=guessed, accuracy=outcome.accuracy)
+    left, side = st.columns([3, 2], gap="medium")
+    with left:
+        if plane.flat:
+            surface = scene.method(spec).select(scene.grid()).competence[:, member]
+            backdrop = maps.scale_backdrop(plane, surface, 1, "Predicted chance of being right", RIGHT)
+            layers = [
+                maps.right_wrong_layer(points, right, maps.INK),
+                maps.boundaries_layer([scene.boundary(member)], "Its boundary"),
+            ]
+        else:
+            backdrop, layers = (
+                None,
+                [maps.chances_layer(points, chances), maps.mistakes_layer(points[~right], "Really wrong")],
+            )
+        figure = maps.map_figure(
+            plane, *layers, maps.instance_layer(scene.point(instance)), backdrop=backdrop
+        )
+        widgets.chart(figure, "map", "One member's predicted competence, over where it is really right")
+        clicks.on_click("map", pickers.instance_by_click(scene, instance))
+    with side:
+        text.lead(
+            f"A meta-learner, a logistic regression, predicts where {scene.pool.names[member]} is right: the greener, "
+            f"the likelier. The marks are the test rows{'' if plane.flat else ', in a projection'}."
+        )
+        panels.figures(
+            "It tells right from wrong on",
+            {
+                "test rows": f"{guessed:.1%}",
+                "always one answer": f"{max(right.mean(), 1 - right.mean()):.1%}",
+            },
+        )
+        panels.figures("Selecting by these chances", {"BR-DES scores": f"{outcome.accuracy:.1%}"})
+        text.lead(f"{instance.name}: a chance of {scene.explain(spec, instance).competence[member]:.2f}.")
+        text.note(
+            "With raw features, the green can only fade in one straight direction, so it cannot follow a member that is "
+            "right in patches. Switch to RBF and raise C to let it bend."
+        )
+
+
+def tree(scene: Scene, spec: Spec, instance: Instance) -> None:
+    found = inspect(scene, spec, instance).tree(4)
+    greedy, likeliest = found.probabilities[-1][found.greedy[-1]], found.probabilities[-1].max()
+    state.run().facts.update(greedy=greedy, likeliest=likeliest)
+    text.lead(
+        f"{instance.name}: each link predicts one member, knowing how the earlier ones did. CHADE takes the likelier branch "
+        f"every time; over these {len(found.members)} links its path has probability {greedy:.3f}"
+        + (
+            ", the most of any."
+            if greedy >= likeliest
+            else f", and misses the likeliest, at {likeliest:.3f}."
+        )
+        + " PCC-DES draws paths at random: the wider a branch, the more samples took it."
+    )
+    widgets.chart(
+        chains.probability_tree(found, scene.pool.names), "tree", "The probability tree of the first links"
+    )
+
+
+def samples(scene: Scene, spec: Spec, instance: Instance) -> None:
+    inspection, evidence = inspect(scene, spec, instance), scene.explain(spec, instance).evidence
+    assert isinstance(evidence, LabelModel) and evidence.scores is not None
+    settling = scene.cache.get(("settling", spec, instance), inspection.settling)
+    optimum = inspection.exact_optimum() if len(scene.pool) <= MAX_EXHAUSTIVE else None
+    state.run().facts.update(
+        risk=evidence.scores[evidence.winner], fresh_risk=settling.fresh.iloc[-1], optimum=optimum
+    )
+    text.lead(
+        f"{instance.name}: each sample is a scenario of who is right, and also a candidate selection. {evidence.summary}"
+    )
+    left, side = st.columns([3, 2], gap="medium")
+    with left:
+        figure = chains.samples_and_risks(
+            inspection.samples, evidence.scores, evidence.winner, scene.pool.names
+        )
+        widgets.chart(figure, "samples", "The sampled vectors and their risks")
+    with side:
+        widgets.chart(
+            chains.settling(settling, optimum), "settling", "The winner's risk and size as samples are added"
+        )
+    text.note(
+        f"On {FRESH_SAMPLES:,} fresh samples, the winner's risk is {settling.fresh.iloc[-1]:.3f}. "
+        + (
+            f"With {MAX_EXHAUSTIVE} members or fewer, the exact optimum shows too."
+            if optimum is None
+            else f"The exact optimum over all subsets is {optimum:.3f}."
+        )
+    )
+
+
+def five_answers(scene: Scene, spec: Spec, instance: Instance) -> None:
+    drawn, truth = inspect(scene, spec, instance).samples, scene.truth(instance)
+    selections, risks, accuracies = {}, [], {}
+    for id in RIVALS:
+        rival, name = current.method(id), METHODS[id].name
+        explained = scene.explain(rival, instance)
+        mark = "" if truth is None else " ✓" if explained.label == truth else " ✗"
+        size = explained.selected.sum() if explained.decided_by == "selection" else "nobody, so all"
+        selections[f"{name}: {size}{mark}"] = explained.selected
+        risks.append(risk(explained.selected, drawn))
+        accuracies[name] = scene.outcome(rival).accuracy
+        short = id.removesuffix("-des")
+        state.run().facts.update({f"{short}_risk": risks[-1], f"{short}_accuracy": accuracies[name]})
+    text.lead(
+        f"{instance.name}: what each method selects, and how often that majority fails in the chain's {len(drawn):,} samples."
+        + " ✓ and ✗ say whether its vote is really right." * (truth is not None)
+    )
+    widgets.chart(
+        chains.selections_side_by_side(selections, risks, scene.pool.names),
+        "answers",
+        "Five methods' selections and risks",
+    )
+    panels.figures(
+        "Accuracy on all test rows",
+        {name: f"{accuracy:.1%}" for name, accuracy in reversed(accuracies.items())},
+    )
+    text.note(
+        "The risk is the chain's opinion, which PCC-DES is fitted to. Where the chain is wrong, a low risk is no promise."
+    )
+
+
+if __name__ == "__main__":
+    frame.hand_over()

@@ -1,0 +1,237 @@
+"""Many methods on the current split."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dessandbox.evaluation import comparison, job
+from dessandbox.evaluation.spec import Spec, display_name
+from dessandbox.evaluation.study import Study
+from dessandbox.evaluation.sweep import ladder
+from dessandbox.evaluation.trial import Outcome
+from dessandbox.figures import compare
+from dessandbox.methods.registry import METHODS
+from dessandbox.methods.selection import Selection
+from dessandbox.params import Param
+from dessandbox.ui import clicks, current, frame, panels, pickers, script, state, sweeps, text, widgets
+from dessandbox.ui.scene import Scene
+from dessandbox.work import each
+
+DEFAULT = ("ola", "knora-e", "knora-u", "meta-des", "br-des", "pcc-des", "uwddiv")
+BESIDE = ("ensemble", "best", "random-forest", "majority", "oracle")
+EXTRA = ("knn", "single-svm", "stacking")
+VIEWS = {
+    "scores": "Scores",
+    "matrix": "Who is selected",
+    "overlap": "How many, and how alike",
+    "pair": "Two on one instance",
+    "sweep": "Sweep",
+}
+FLATTER = Param(
+    "flatter",
+    "Score on the validation rows",
+    False,
+    "The methods learned from these very rows, so the scores flatter them. Use this only to see by how much.",
+    kind=bool,
+)
+
+
+def render() -> None:
+    text.heading("Compare", "Several methods with their default settings, on the same split and pool.")
+    view = widgets.tabs("compare_view", VIEWS)
+    scene = current.scene()
+    {"scores": scores, "matrix": matrix, "overlap": overlap, "pair": pair, "sweep": sweep}[view](scene)
+
+
+def chosen() -> list[str]:
+    names = {id: name for id, name in pickers.method_names().items() if id not in BESIDE} | {
+        id: display_name(id) for id in EXTRA
+    }
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        ids = widgets.several("methods", "Methods", names, DEFAULT, label_visibility="collapsed")
+        if state.shown("methods", "Methods"):
+            st.button("All", on_click=lambda: state.put(methods=",".join(names)), help="Run every method")
+    return ids
+
+
+def run(scene: Scene, ids: list[str], flatter: bool = False) -> dict[str, Outcome]:
+    def attempt(id: str) -> Outcome | None:
+        try:
+            return (scene.flattered if flatter else scene.outcome)(Spec(id))
+        except ValueError as error:
+            text.warning(f"{display_name(id)} is left out. {error}")
+            return None
+
+    return {
+        id: outcome for id, outcome in zip(ids, each(attempt, ids, "Running methods"), strict=True) if outcome
+    }
+
+
+def selections(outcomes: dict[str, Outcome]) -> dict[str, Selection]:
+    return {
+        display_name(id): outcome.selection
+        for id, outcome in outcomes.items()
+        if outcome.selection is not None
+    }
+
+
+def scores(scene: Scene) -> None:
+    ids, flatter = chosen(), state.get(FLATTER)
+    outcomes = run(scene, [*ids, *BESIDE], flatter)
+    table = comparison.score_table(outcomes)
+    state.run().facts.update({id.replace("-", "_"): outcome.accuracy for id, outcome in outcomes.items()})
+    state.run().code.append(script.comparison([Spec(id) for id in outcomes], scene.trial.seed, flatter))
+    selecting = {id: outcomes[id] for id in ids if id in METHODS and id in outcomes}
+    if flatter:
+        text.warning(
+            "These scores are on the rows that the methods learned from. They say nothing about new rows."
+        )
+    elif selecting:
+        text.lead(comparison.verdict(selecting, outcomes["ensemble"], outcomes["random-forest"]))
+    widgets.chart(
+        compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval"
+    )
+    text.note(
+        "The dashed line is the whole pool's vote. The oracle is right whenever any member is: it is a ceiling, not a method."
+    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        if state.shown("repeat", "Repeat over many splits"):
+            about = "One split proves little. This runs the same comparison on ten 60/20/20 splits."
+            if st.button("Repeat over many splits", type="primary", help=about):
+                repeat(scene, list(outcomes))
+        widgets.download(
+            "Predictions as CSV",
+            lambda: comparison.prediction_table(
+                scene.trial.on_validation() if flatter else scene.trial, outcomes
+            ),
+            "predictions",
+        )
+        widgets.control(FLATTER)
+    formats = dict.fromkeys(table.columns[1:], "%.3f") | {
+        "Selected": "%.1f",
+        "Fallback": "percent",
+        "Seconds": "%.2f",
+    }
+    widgets.table(table.sort_values("Accuracy", ascending=False), "scores", formats)
+    text.note(
+        "Selected is the mean number of members. Fallback is the share of instances where nobody qualified and the whole pool "
+        "voted. Seconds cover fitting and selecting, and on a method's first use also loading it."
+    )
+
+
+def repeat(scene: Scene, ids: list[str]) -> None:
+    study = Study(
+        (scene.data.name,),
+        tuple(ids),
+        (str(current.recipe()),),
+        sizes=(state.get(current.size_param()),),
+        seed=scene.trial.seed,
+    )
+    state.clear("ranked", "against", "study_pool")
+    state.put(result=job.start(study.checked(), {scene.data.name: scene.data}), benchmark_view="scores")
+    state.go_to("benchmark")
+    st.rerun()
+
+
+def open_in_explore(id: str, row: int | None = None) -> None:
+    state.clear(*METHODS[id].params)
+    state.put(method=id)
+    if row is not None:
+        current.set_instance(row)
+    state.go_to("explore")
+
+
+def matrix(scene: Scene) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        id = widgets.choice("method", "Method", pickers.method_names(), current.METHOD.default, width=280)
+        text.note(
+            "Each line is a test instance, and each column a member. Click a line to open that instance in Explore."
+        )
+    selection = scene.outcome(Spec(id)).selection
+    assert selection is not None
+    order, pool = compare.instance_order(selection), scene.pool
+    state.run().code.append(script.comparison([Spec(id)], scene.trial.seed, False))
+    widgets.chart(
+        compare.selection_matrix(selection, order, pool.names, pool.families),
+        "matrix",
+        "Which members are selected for which instances",
+    )
+    clicks.on_click(
+        "matrix",
+        lambda click: open_in_explore(id, order[int(np.clip((1 - click.y) * len(order), 0, len(order) - 1))]),
+    )
+    widgets.download(
+        "Selections as CSV", lambda: comparison.selection_table(scene.trial, selection), "selections"
+    )
+    used = pd.DataFrame({"Member": pool.names, "Family": pool.families, "Used": comparison.usage(selection)})
+    left, right = st.columns(2, gap="medium")
+    with left:
+        widgets.table(
+            used.groupby("Family").Used.agg(Members="size", Used="mean").reset_index(),
+            "families",
+            {"Used": "percent"},
+        )
+    with right:
+        widgets.table(used.sort_values("Used", ascending=False), "usage", {"Used": "percent"})
+
+
+def overlap(scene: Scene) -> None:
+    ids = [id for id in chosen() if id in METHODS]
+    found = selections(run(scene, ids))
+    state.run().code.append(script.comparison([Spec(id) for id in ids], scene.trial.seed, False))
+    if not found:
+        text.lead("Choose at least one selection method.")
+        return
+    left, right = st.columns(2, gap="medium")
+    with left:
+        text.lead("How many members each method selects for an instance")
+        sizes = {
+            name: np.unique(s.n_selected[s.decided_by == "selection"], return_counts=True)
+            for name, s in found.items()
+        }
+        widgets.chart(
+            compare.size_histograms(sizes, len(scene.pool)), "sizes", "Histograms of the number selected"
+        )
+    with right:
+        text.lead("Of the members that either method selects, the share that both do")
+        widgets.chart(
+            compare.share_grid(comparison.overlap(found)), "overlap", "The overlap of the methods' selections"
+        )
+
+
+def pair(scene: Scene) -> None:
+    instance, truth = current.instance(scene), scene.truth(current.instance(scene))
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        pickers.row(scene)
+        text.lead(f"{instance.name} is {'new' if truth is None else truth}.")
+    for column, name, default in zip(
+        st.columns(2, gap="large"), ("first", "second"), ("knora-e", "pcc-des"), strict=True
+    ):
+        with column:
+            spec = Spec(widgets.choice(name, f"{name.capitalize()} method", pickers.method_names(), default))
+            explained = scene.explain(spec, instance)
+            panels.verdict(scene, spec, instance, with_pool=False)
+            text.note(explained.evidence.summary)
+            panels.members(scene, explained, instance)
+            st.button("Open in Explore", key=f"open-{name}", on_click=open_in_explore, args=[spec.id])
+            state.run().code.append(script.explanation(spec, scene.trial.seed, instance))
+
+
+def sweep(scene: Scene) -> None:
+    names = {
+        id: name
+        for id, name in pickers.method_names().items()
+        if any(p.numeric for p in METHODS[id].params.values())
+    }
+    with st.container(horizontal=True):
+        id = widgets.choice("swept", "Method", names, "knora-e", then=lambda: state.clear("param"), width=280)
+        numeric = sorted((p for p in METHODS[id].params.values() if p.numeric), key=lambda p: not p.leading)
+        param = METHODS[id].params[
+            widgets.choice("param", "Parameter", {p.name: p.label for p in numeric}, width=280)
+        ]
+    most = {"k": len(scene.trial.val), "n_selected": len(scene.pool)}.get(param.name, np.inf)
+    sweeps.show(scene, {names[id]: Spec(id)}, names[id], param, ladder(param, most))
+
+
+if __name__ == "__main__":
+    frame.hand_over()
