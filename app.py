@@ -4,6 +4,7 @@ from functools import partial
 from importlib import import_module
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dessandbox.ui import frame, guide, pickers, state, text
 
@@ -32,9 +33,7 @@ def main() -> None:
         name: st.Page(partial(render, name), title=title, url_path=name, default=name == "explore")
         for name, title in TITLES.items()
     }
-    page = st.navigation(
-        list(pages.values()), position="top" if state.shown("navigation", "Page menu") else "hidden"
-    )
+    page = st.navigation(list(pages.values()), position="top" if state.shown("navigation", "Page menu") else "hidden")
     name = page.url_path or "explore"
     lesson = guide.place()
     if (wanted := st.session_state.pop("next_page", name)) != name:
@@ -43,7 +42,8 @@ def main() -> None:
 
     frame.style()
     top = st.container(key="notices")
-    panel = None
+    panel: DeltaGenerator | None = None
+    controls: DeltaGenerator
     if lesson:
         panel = top.container(key="guide")
         guide_place, controls = panel.container(), panel.expander("Data and pool")

@@ -30,9 +30,7 @@ def pcc_des() -> None:
     fast = best_time(lambda: method.select(test)) / len(test)
 
     right = method.right_.astype(int)
-    links = [
-        LogisticRegression(tol=0.01).fit(np.hstack([val.X, right[:, :j]]), right[:, j]) for j in range(200)
-    ]
+    links = [LogisticRegression(tol=0.01).fit(np.hstack([val.X, right[:, :j]]), right[:, j]) for j in range(200)]
     rng = np.random.default_rng(0)
 
     def draw() -> np.ndarray:
@@ -43,9 +41,7 @@ def pcc_des() -> None:
 
     samples = [draw() for _ in range(30)]
     slow = 1000 * best_time(draw, 20) + 1000**2 * best_time(lambda: plain.sample_risks(samples)) / 30**2
-    print(
-        f"PCC-DES: plain {slow:.1f} s, ours {1000 * fast:.2f} ms an instance: {slow / fast:,.0f} times faster"
-    )
+    print(f"PCC-DES: plain {slow:.1f} s, ours {1000 * fast:.2f} ms an instance: {slow / fast:,.0f} times faster")
     scaling(method, X)
 
 
@@ -70,9 +66,7 @@ def distant_diversity() -> None:
         assert found == np.flatnonzero(method.select(test[0]).weights[0]).tolist()
 
     slow = 200 * best_time(recompute)
-    print(
-        f"Distant diversity: plain {slow:.1f} s, ours {1000 * fast:.0f} ms: {slow / fast:,.0f} times faster"
-    )
+    print(f"Distant diversity: plain {slow:.1f} s, ours {1000 * fast:.0f} ms: {slow / fast:,.0f} times faster")
     scaling(method, X)
 
 

@@ -79,21 +79,21 @@ def _run(args: argparse.Namespace) -> None:
     account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]
     print(*account, sep="\n", file=sys.stderr if args.json else sys.stdout)
     if args.json:
-        print(
-            json.dumps({"rows": rows, "features": features, "classes": data.class_counts, "results": results})
-        )
+        print(json.dumps({"rows": rows, "features": features, "classes": data.class_counts, "results": results}))
     else:
         print(f"\n{recipe}, {len(trial.pool)} members, scored on {len(trial.test):,} test rows\n")
         print(pd.DataFrame(results, dtype=float).T.to_string(float_format="{:.3f}".format, na_rep="-"))
 
 
+def _study(args: argparse.Namespace) -> Study:
+    study = PRESETS[args.preset] if args.preset else Study((), DEFAULT_METHODS[:-1], (DEFAULT_POOL,))
+    return replace(study, **{name: value for name, value in vars(args).items() if name in vars(study)}).checked()
+
+
 def _benchmark(args: argparse.Namespace) -> None:
     from dessandbox.evaluation.report import summary, write_reports
 
-    study = PRESETS[args.preset] if args.preset else Study((), DEFAULT_METHODS[:-1], (DEFAULT_POOL,))
-    study = replace(
-        study, **{name: value for name, value in vars(args).items() if name in vars(study)}
-    ).checked()
+    study = _study(args)
     data = {}
     for source in study.datasets:
         dataset = _load(source, args, study.seed)
@@ -104,19 +104,13 @@ def _benchmark(args: argparse.Namespace) -> None:
             _say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
 
     def show(results: Results) -> None:
-        _say(
-            f"{time.strftime('%H:%M:%S')} {len(results.records)} of {len(results.study.runs())} runs are done"
-        )
+        _say(f"{time.strftime('%H:%M:%S')} {len(results.records)} of {len(results.study.runs())} runs are done")
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="joblib")  # its remarks on the runs that Ctrl-C cancels
-        results = run_study(
-            replace(study, datasets=tuple(data)), data, args.out, args.jobs, args.scheduler, show
-        )
+        results = run_study(replace(study, datasets=tuple(data)), data, args.out, args.jobs, args.scheduler, show)
     write_reports(results, args.out)
-    print(
-        summary(results), f"Results are in {args.out}: results.csv, tables.tex and report.html.", sep="\n\n"
-    )
+    print(summary(results), f"Results are in {args.out}: results.csv, tables.tex and report.html.", sep="\n\n")
 
 
 def _fetch(args: argparse.Namespace) -> None:
@@ -132,9 +126,7 @@ def _load(source: str, args: argparse.Namespace, seed: int | None = None) -> Dat
         if not Path(source).expanduser().exists():
             raise DataError(f"{source!r} is neither a file nor one of {', '.join([*GENERATORS, *CATALOG])}.")
         return read_dataset(source, **options)
-    given = [
-        name for name, value in options.items() if value is not None and (name, value) != ("target", "class")
-    ]
+    given = [name for name, value in options.items() if value is not None and (name, value) != ("target", "class")]
     if given and args.command is _run:
         raise DataError(f"{source} is a catalog set, and the {given[0]} setting is for files.")
     settings = {"seed": args.seed if seed is None else seed} if source in GENERATORS else {}
@@ -178,9 +170,7 @@ def _sizes(text: str) -> tuple[int, ...]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
-        prog="dessandbox", description="See how dynamic ensemble selection works. Alone, starts the app."
-    )
+    parser = _Parser(prog="dessandbox", description="See how dynamic ensemble selection works. Alone, starts the app.")
     parser.add_argument("--version", action="version", version=__version__)
     parser.add_argument("--port", type=_typed(PORT), help="default: 8501, or the next free one")
     parser.add_argument("--address", default="127.0.0.1", help="default: this machine only")
@@ -210,9 +200,7 @@ def _parser() -> argparse.ArgumentParser:
     study.add_argument("--size", dest="sizes", type=_sizes, metavar="N,M", help="pool sizes")
     for param in (PROTOCOL, REPEATS, SEED, MAX_ROWS, TEST):
         metavar = f"{{{','.join(param.choices)}}}" if param.choices else "N"
-        study.add_argument(
-            f"--{param.name.replace('_', '-')}", type=_typed(param), metavar=metavar, help=param.help
-        )
+        study.add_argument(f"--{param.name.replace('_', '-')}", type=_typed(param), metavar=metavar, help=param.help)
     benchmark.add_argument("--jobs", type=_typed(JOBS), default=-1, metavar="N", help="cores (default: all)")
     benchmark.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler, in place of local cores")
     benchmark.set_defaults(command=_benchmark)
@@ -220,9 +208,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (run, benchmark):
         files = command.add_argument_group("reading files")
         files.add_argument("--target", metavar="COLUMN", help="the column to predict, by name or number")
-        files.add_argument(
-            "--group", metavar="COLUMN", help="rows that share its value stay on one side of a split"
-        )
+        files.add_argument("--group", metavar="COLUMN", help="rows that share its value stay on one side of a split")
         files.add_argument("--ignore", type=_listed, metavar="A,B", help="columns to leave out")
         files.add_argument(
             "--type",

@@ -29,9 +29,7 @@ def to_csv(table: pd.DataFrame) -> str:
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             safe.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
-    return safe.to_csv(
-        index=False, header=[_as_text(str(name)) for name in table.columns], lineterminator="\r\n"
-    )
+    return safe.to_csv(index=False, header=[_as_text(str(name)) for name in table.columns], lineterminator="\r\n")
 
 
 def _as_text(value: Any) -> Any:

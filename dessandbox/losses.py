@@ -75,9 +75,7 @@ class Distribution:
         """The expected loss of every selection, in the order of `all_subsets`."""
         subsets = all_subsets(self.n_members)
         parts = chunks(len(subsets), 2**20 // len(self.outcomes))
-        return np.concatenate(
-            [loss_table(subsets[p], self.outcomes, loss) @ self.probabilities for p in parts]
-        )
+        return np.concatenate([loss_table(subsets[p], self.outcomes, loss) @ self.probabilities for p in parts])
 
     def minimizers(self, loss: str) -> list[tuple[int, ...]]:
         return [tuple(h) for h in all_subsets(self.n_members)[tied_for_best(-self.risks(loss))].tolist()]

@@ -86,6 +86,4 @@ def as_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-SEED = Param(
-    "seed", "Seed", 0, "Decides every random draw: the split, the pool and the method.", high=2**32 - 1
-)
+SEED = Param("seed", "Seed", 0, "Decides every random draw: the split, the pool and the method.", high=2**32 - 1)

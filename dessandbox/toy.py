@@ -28,10 +28,7 @@ def preset(name: str, n: int) -> Rows:
     if name == "independent":
         return [(y, round(0.7 ** sum(y) * 0.3 ** (n - sum(y)), 10)) for y in product((1, 0), repeat=n)]
     # Each is right only somewhat more than half of the time, but they never fail in a majority.
-    return [
-        (tuple(int(m in right) for m in range(n)), 1)
-        for right in combinations(range(n), n // 2 + 1 - (n == 2))
-    ]
+    return [(tuple(int(m in right) for m in range(n)), 1) for right in combinations(range(n), n // 2 + 1 - (n == 2))]
 
 
 def resized(rows: Rows, n: int) -> Rows:
@@ -48,10 +45,7 @@ def merged(rows: Rows) -> dict[tuple[int, ...], float]:
 
 
 def to_text(rows: Rows) -> str:
-    return (
-        ",".join(f"{bits(y)}:{'' if math.isnan(weight) else f'{weight:.10g}'}" for y, weight in rows)
-        or "none"
-    )
+    return ",".join(f"{bits(y)}:{'' if math.isnan(weight) else f'{weight:.10g}'}" for y, weight in rows) or "none"
 
 
 def from_text(text: str) -> Rows:

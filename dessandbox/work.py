@@ -61,9 +61,7 @@ def each(function: Callable[[T], R], items: Sequence[T], what: str) -> list[R]:
     return results
 
 
-def spread(
-    function: Callable[[T], R], items: Sequence[T], what: str, *, processes: bool = False
-) -> Iterator[R]:
+def spread(function: Callable[[T], R], items: Sequence[T], what: str, *, processes: bool = False) -> Iterator[R]:
     """Map `function` over `items` in order, on all cores once the work proves long enough to pay for them."""
     for done, result in enumerate(_spread(function, items, processes), start=1):
         report(what, done, len(items))
@@ -76,12 +74,7 @@ def _spread(function: Callable[[T], R], items: Sequence[T], processes: bool) -> 
     for done, item in enumerate(items):
         elapsed = time.perf_counter() - started
         pace = elapsed / max(done, 1)
-        if (
-            done
-            and elapsed > patience
-            and pace * (len(items) - done - 1) > 2 * patience
-            and (n_jobs := _cores()) > 1
-        ):
+        if done and elapsed > patience and pace * (len(items) - done - 1) > 2 * patience and (n_jobs := _cores()) > 1:
             size = max(1, int(patience / 5 / pace))
             batches = [items[start : start + size] for start in range(done, len(items), size)]
             if processes and not multiprocessing.current_process().daemon:
@@ -101,9 +94,7 @@ def _on_processes(function: Callable[[T], R], batches: list[Sequence[T]], n_jobs
         raise
 
 
-def _in_order(
-    executor: Executor, function: Callable[[T], R], batches: list[Sequence[T]], ahead: int
-) -> Iterator[R]:
+def _in_order(executor: Executor, function: Callable[[T], R], batches: list[Sequence[T]], ahead: int) -> Iterator[R]:
     """Only a few batches wait at a time, so callers take turns, and one who gives up disturbs nobody."""
     waiting: deque[Future[list[R]]] = deque()
     for batch in batches:

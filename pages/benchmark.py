@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -56,9 +57,7 @@ def render() -> None:
     tabs, options = st.container(), st.container()
     with options, st.expander("Methods, measure and test"):
         names = {spec: label(spec) for spec in found.study.methods}
-        methods = widgets.several("ranked", "Methods", names, default_methods(found)) or default_methods(
-            found
-        )
+        methods = widgets.several("ranked", "Methods", names, default_methods(found)) or default_methods(found)
         with st.container(horizontal=True):
             against = widgets.choice("against", "Count wins and gains from", names, methods[0])
             measure = widgets.choice("measure", "Measure", MEASURES)
@@ -100,9 +99,7 @@ def origin(found: Results) -> None:
         with st.container(horizontal=True):
             exports = {"results.csv": Results.csv, "tables.tex": latex, "report.html": html_report}
             for name, make in exports.items():
-                st.download_button(
-                    name, lambda make=make: make(found), name, on_click="ignore", icon=":material/download:"
-                )
+                st.download_button(name, partial(make, found), name, on_click="ignore", icon=":material/download:")
 
 
 if __name__ == "__main__":

@@ -120,9 +120,7 @@ def one_member(scene: Scene, instance: Instance, member: int) -> None:
                 None,
                 [maps.chances_layer(points, chances), maps.mistakes_layer(points[~right], "Really wrong")],
             )
-        figure = maps.map_figure(
-            plane, *layers, maps.instance_layer(scene.point(instance)), backdrop=backdrop
-        )
+        figure = maps.map_figure(plane, *layers, maps.instance_layer(scene.point(instance)), backdrop=backdrop)
         widgets.chart(figure, "map", "One member's predicted competence, over where it is really right")
         clicks.on_click("map", pickers.instance_by_click(scene, instance))
     with side:
@@ -152,16 +150,10 @@ def tree(scene: Scene, spec: Spec, instance: Instance) -> None:
     text.lead(
         f"{instance.name}: each link predicts one member, knowing how the earlier ones did. CHADE takes the likelier branch "
         f"every time; over these {len(found.members)} links its path has probability {greedy:.3f}"
-        + (
-            ", the most of any."
-            if greedy >= likeliest
-            else f", and misses the likeliest, at {likeliest:.3f}."
-        )
+        + (", the most of any." if greedy >= likeliest else f", and misses the likeliest, at {likeliest:.3f}.")
         + " PCC-DES draws paths at random: the wider a branch, the more samples took it."
     )
-    widgets.chart(
-        chains.probability_tree(found, scene.pool.names), "tree", "The probability tree of the first links"
-    )
+    widgets.chart(chains.probability_tree(found, scene.pool.names), "tree", "The probability tree of the first links")
 
 
 def samples(scene: Scene, spec: Spec, instance: Instance) -> None:
@@ -169,22 +161,16 @@ def samples(scene: Scene, spec: Spec, instance: Instance) -> None:
     assert isinstance(evidence, LabelModel) and evidence.scores is not None
     settling = scene.cache.get(("settling", spec, instance), inspection.settling)
     optimum = inspection.exact_optimum() if len(scene.pool) <= MAX_EXHAUSTIVE else None
-    state.run().facts.update(
-        risk=evidence.scores[evidence.winner], fresh_risk=settling.fresh.iloc[-1], optimum=optimum
-    )
+    state.run().facts.update(risk=evidence.scores[evidence.winner], fresh_risk=settling.fresh.iloc[-1], optimum=optimum)
     text.lead(
         f"{instance.name}: each sample is a scenario of who is right, and also a candidate selection. {evidence.summary}"
     )
     left, side = st.columns([3, 2], gap="medium")
     with left:
-        figure = chains.samples_and_risks(
-            inspection.samples, evidence.scores, evidence.winner, scene.pool.names
-        )
+        figure = chains.samples_and_risks(inspection.samples, evidence.scores, evidence.winner, scene.pool.names)
         widgets.chart(figure, "samples", "The sampled vectors and their risks")
     with side:
-        widgets.chart(
-            chains.settling(settling, optimum), "settling", "The winner's risk and size as samples are added"
-        )
+        widgets.chart(chains.settling(settling, optimum), "settling", "The winner's risk and size as samples are added")
     text.note(
         f"On {FRESH_SAMPLES:,} fresh samples, the winner's risk is {settling.fresh.iloc[-1]:.3f}. "
         + (

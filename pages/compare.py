@@ -62,17 +62,11 @@ def run(scene: Scene, ids: list[str], flatter: bool = False) -> dict[str, Outcom
             text.warning(f"{display_name(id)} is left out. {error}")
             return None
 
-    return {
-        id: outcome for id, outcome in zip(ids, each(attempt, ids, "Running methods"), strict=True) if outcome
-    }
+    return {id: outcome for id, outcome in zip(ids, each(attempt, ids, "Running methods"), strict=True) if outcome}
 
 
 def selections(outcomes: dict[str, Outcome]) -> dict[str, Selection]:
-    return {
-        display_name(id): outcome.selection
-        for id, outcome in outcomes.items()
-        if outcome.selection is not None
-    }
+    return {display_name(id): outcome.selection for id, outcome in outcomes.items() if outcome.selection is not None}
 
 
 def scores(scene: Scene) -> None:
@@ -83,14 +77,10 @@ def scores(scene: Scene) -> None:
     state.run().code.append(script.comparison([Spec(id) for id in outcomes], scene.trial.seed, flatter))
     selecting = {id: outcomes[id] for id in ids if id in METHODS and id in outcomes}
     if flatter:
-        text.warning(
-            "These scores are on the rows that the methods learned from. They say nothing about new rows."
-        )
+        text.warning("These scores are on the rows that the methods learned from. They say nothing about new rows.")
     elif selecting:
         text.lead(comparison.verdict(selecting, outcomes["ensemble"], outcomes["random-forest"]))
-    widgets.chart(
-        compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval"
-    )
+    widgets.chart(compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval")
     text.note(
         "The dashed line is the whole pool's vote. The oracle is right whenever any member is: it is a ceiling, not a method."
     )
@@ -101,9 +91,7 @@ def scores(scene: Scene) -> None:
                 repeat(scene, list(outcomes))
         widgets.download(
             "Predictions as CSV",
-            lambda: comparison.prediction_table(
-                scene.trial.on_validation() if flatter else scene.trial, outcomes
-            ),
+            lambda: comparison.prediction_table(scene.trial.on_validation() if flatter else scene.trial, outcomes),
             "predictions",
         )
         widgets.control(FLATTER)
@@ -160,9 +148,7 @@ def matrix(scene: Scene) -> None:
         "matrix",
         lambda click: open_in_explore(id, order[int(np.clip((1 - click.y) * len(order), 0, len(order) - 1))]),
     )
-    widgets.download(
-        "Selections as CSV", lambda: comparison.selection_table(scene.trial, selection), "selections"
-    )
+    widgets.download("Selections as CSV", lambda: comparison.selection_table(scene.trial, selection), "selections")
     used = pd.DataFrame({"Member": pool.names, "Family": pool.families, "Used": comparison.usage(selection)})
     left, right = st.columns(2, gap="medium")
     with left:
@@ -186,12 +172,9 @@ def overlap(scene: Scene) -> None:
     with left:
         text.lead("How many members each method selects for an instance")
         sizes = {
-            name: np.unique(s.n_selected[s.decided_by == "selection"], return_counts=True)
-            for name, s in found.items()
+            name: np.unique(s.n_selected[s.decided_by == "selection"], return_counts=True) for name, s in found.items()
         }
-        widgets.chart(
-            compare.size_histograms(sizes, len(scene.pool)), "sizes", "Histograms of the number selected"
-        )
+        widgets.chart(compare.size_histograms(sizes, len(scene.pool)), "sizes", "Histograms of the number selected")
     with right:
         text.lead("Of the members that either method selects, the share that both do")
         widgets.chart(
@@ -219,16 +202,12 @@ def pair(scene: Scene) -> None:
 
 def sweep(scene: Scene) -> None:
     names = {
-        id: name
-        for id, name in pickers.method_names().items()
-        if any(p.numeric for p in METHODS[id].params.values())
+        id: name for id, name in pickers.method_names().items() if any(p.numeric for p in METHODS[id].params.values())
     }
     with st.container(horizontal=True):
         id = widgets.choice("swept", "Method", names, "knora-e", then=lambda: state.clear("param"), width=280)
         numeric = sorted((p for p in METHODS[id].params.values() if p.numeric), key=lambda p: not p.leading)
-        param = METHODS[id].params[
-            widgets.choice("param", "Parameter", {p.name: p.label for p in numeric}, width=280)
-        ]
+        param = METHODS[id].params[widgets.choice("param", "Parameter", {p.name: p.label for p in numeric}, width=280)]
     most = {"k": len(scene.trial.val), "n_selected": len(scene.pool)}.get(param.name, np.inf)
     sweeps.show(scene, {names[id]: Spec(id)}, names[id], param, ladder(param, most))
 

@@ -57,16 +57,12 @@ def render() -> None:
             classes,
             "Training row",
         )
-        widgets.chart(
-            maps.map_figure(plane, maps.rows_layer(rows), height=560), "rows", "The training rows by class"
-        )
+        widgets.chart(maps.map_figure(plane, maps.rows_layer(rows), height=560), "rows", "The training rows by class")
         projected = f", in a projection that keeps {plane.kept:.0%} of the variance" * (not plane.flat)
         text.note(f"{len(labels):,} training rows{projected}.")
     with right:
         by_part = {"Training": parts.y_train, "Validation": parts.y_val, "Test": parts.y_test}
-        counts = pd.DataFrame(
-            {part: y.value_counts().reindex(classes, fill_value=0) for part, y in by_part.items()}
-        )
+        counts = pd.DataFrame({part: y.value_counts().reindex(classes, fill_value=0) for part, y in by_part.items()})
         widgets.chart(
             class_sizes(counts, classes.tolist(), min(420, 110 + 40 * len(classes))),
             "classes",

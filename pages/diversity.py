@@ -76,9 +76,7 @@ def controls() -> Spec:
         with st.container(key="weight"):
             widgets.control(replace(W, default=OPENING["w"]))
         with st.container():
-            widgets.control(
-                params["k"], unused="No effect: the weighted form uses every row." * (id == "wddiv")
-            )
+            widgets.control(params["k"], unused="No effect: the weighted form uses every row." * (id == "wddiv"))
         if state.shown("more", "More settings"):
             with st.popover("More", icon=":material/tune:"):
                 more(id)
@@ -105,8 +103,7 @@ def more(id: str) -> None:
     only_accuracy = state.get(replace(W, default=OPENING["w"])) == 1
     if weighted or only_accuracy:
         st.caption(
-            "No effect: "
-            + ("the weighted form has no regions." if weighted else "at w = 1, diversity does not count.")
+            "No effect: " + ("the weighted form has no regions." if weighted else "at w = 1, diversity does not count.")
         )
     widgets.method_controls([params["metric"], params["n_selected"], params["start"]], **OPENING)
     settled = only_accuracy and state.get(params["start"]) == "accurate"

@@ -97,11 +97,7 @@ def draw_map(scene: Scene, spec: Spec, instance: Instance, part: str, paint: str
     n = int(explained.selected.sum())
     drawn = [member] if paint == "member" else member_order(explained)[: min(n, MAX_BOUNDARIES)].tolist()
     name = (
-        "Boundary"
-        if paint == "member"
-        else "Selected"
-        if n <= MAX_BOUNDARIES
-        else f"{MAX_BOUNDARIES} of the selected"
+        "Boundary" if paint == "member" else "Selected" if n <= MAX_BOUNDARIES else f"{MAX_BOUNDARIES} of the selected"
     )
     layers = [
         maps.rows_layer(rows, size=7 if len(rows.labels) <= 400 else 5, opacity=0.85),
@@ -135,9 +131,7 @@ def reasons(scene: Scene, spec: Spec, instance: Instance) -> None:
     ):
         text.note(note)
     widgets.chart(why(explained, method), "why", "The members' competence, and the evidence that it rests on")
-    if (
-        details := st.expander("The rule, its source, and every member", key="details", on_change="rerun")
-    ).open:
+    if (details := st.expander("The rule, its source, and every member", key="details", on_change="rerun")).open:
         with details:
             st.latex(info.rule)
             text.note(

@@ -20,9 +20,7 @@ def render() -> None:
         if index % 3 == 0:
             columns = st.columns(3)
         with columns[index % 3].container(border=True, height="stretch"):
-            st.html(
-                f'<p class="brand">{index + 1}. {text.escape(lesson.title)}</p><p>{text.escape(lesson.about)}</p>'
-            )
+            st.html(f'<p class="brand">{index + 1}. {text.escape(lesson.title)}</p><p>{text.escape(lesson.about)}</p>')
             st.button(
                 f"Start: {len(lesson.steps)} steps",
                 key=f"start-{id}",

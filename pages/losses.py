@@ -43,14 +43,12 @@ def render() -> None:
             return
         total = sum(weight for _, weight in rows)
         remarks = [f"The weights sum to {total:.6g}, so each is divided by that."] * (abs(total - 1) > 1e-6)
-        remarks += [
-            "This is a reconstruction of the paper's Table 2, from the minimizers that its text states."
-        ] * (toy_table.preset_of(rows) == "paper")
+        remarks += ["This is a reconstruction of the paper's Table 2, from the minimizers that its text states."] * (
+            toy_table.preset_of(rows) == "paper"
+        )
         remarks += [f"All figures are for this table blended {share:.0%} of the way."] * (share > 0)
         text.note(" ".join(remarks))
-        panels.figures(
-            "Chance of being right", {f"c{m + 1}": f"{p:.2f}" for m, p in enumerate(distribution.marginals)}
-        )
+        panels.figures("Right", {f"c{m + 1}": f"{p:.2f}" for m, p in enumerate(distribution.marginals)})
     with right:
         costs = toy_views.minimizers(distribution)
         missing = [toy_views.LOSSES[loss][0] for loss in LOSSES if costs[loss] > costs["task"]]
@@ -75,9 +73,7 @@ def render() -> None:
             key: f"{key}: {', '.join(f'c{m + 1}' for m, bit in enumerate(key) if bit == '1') or 'nobody'}"
             for key in subsets
         }
-        picked = widgets.choice(
-            "subset", "Subset", names, bits(distribution.minimizers("task")[0]), width=260
-        )
+        picked = widgets.choice("subset", "Subset", names, bits(distribution.minimizers("task")[0]), width=260)
     if view == "all":
         risks = {toy_views.LOSSES[loss][0]: distribution.risks(loss) for loss in LOSSES}
         widgets.chart(
@@ -90,9 +86,7 @@ def render() -> None:
     for loss in LOSSES:
         facts[f"{loss}_cost"], facts[f"{loss}_size"] = costs[loss], sum(distribution.minimizers(loss)[0])
     facts.update(best_marginal=best, best_precision=precision, first_marginal=distribution.marginals[0])
-    weights = dict(
-        zip(map(tuple, distribution.outcomes.tolist()), distribution.probabilities.tolist(), strict=True)
-    )
+    weights = dict(zip(map(tuple, distribution.outcomes.tolist()), distribution.probabilities.tolist(), strict=True))
     state.run().code.append(
         f"distribution = {weights!r}\nfor loss in {LOSSES!r}:\n    print(loss, ds.minimizers(distribution, loss))"
     )

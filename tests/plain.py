@@ -63,9 +63,7 @@ def row_weights(variant, distances, k):
     inside = np.isin(np.arange(len(distances)), best_first(-distances)[:k]).astype(float)
     if variant == "wddiv":
         zero = distances == 0
-        return (zero.astype(float) if zero.any() else 1 / distances), (
-            everywhere if zero.all() else distances
-        )
+        return (zero.astype(float) if zero.any() else 1 / distances), (everywhere if zero.all() else distances)
     return {
         "uwddiv": (inside, 1 - inside),
         "div-lacc": (inside, everywhere),
@@ -81,9 +79,7 @@ def local_accuracy(votes, y, ensemble, near):
 def diversity(votes, ensemble, far):
     if len(ensemble) < 2 or not far.any():
         return 0
-    return np.mean(
-        [np.average(votes[:, a] != votes[:, b], weights=far) for a, b in permutations(ensemble, 2)]
-    )
+    return np.mean([np.average(votes[:, a] != votes[:, b], weights=far) for a, b in permutations(ensemble, 2)])
 
 
 def swap_search(objective, start, size, swaps):

@@ -44,15 +44,10 @@ class Entry:
         found = len(table), table.shape[1] - 1, sorted(table.iloc[:, -1].value_counts().tolist())
         if found != expected:
             shape = "{} rows, {} features and classes of {}"
-            raise DataError(
-                f"{what} has {shape.format(*found)[:200]}, but should have {shape.format(*expected)}."
-            )
+            raise DataError(f"{what} has {shape.format(*found)[:200]}, but should have {shape.format(*expected)}.")
 
 
-CATALOG = {
-    name: Entry(**fields)
-    for name, fields in tomllib.loads((HERE / "catalog.toml").read_text("utf-8")).items()
-}
+CATALOG = {name: Entry(**fields) for name, fields in tomllib.loads((HERE / "catalog.toml").read_text("utf-8")).items()}
 
 
 def load_dataset(name: str, **settings: Any) -> Dataset:
@@ -60,9 +55,7 @@ def load_dataset(name: str, **settings: Any) -> Dataset:
     if name in GENERATORS:
         return generate(name, **settings)
     if name not in CATALOG:
-        raise DataError(
-            f"There is no data set named {name!r}. Choose from {', '.join([*GENERATORS, *CATALOG])}."
-        )
+        raise DataError(f"There is no data set named {name!r}. Choose from {', '.join([*GENERATORS, *CATALOG])}.")
     if settings:
         raise DataError(f"{name} is a real data set and takes no settings; got {', '.join(settings)}.")
     entry = CATALOG[name]

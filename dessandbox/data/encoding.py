@@ -42,9 +42,7 @@ class Encoder:
         numbers = self._numbers(X)
         blocks = [(np.where(np.isnan(numbers), self.median, numbers) - self.low) / self.span]
         for column, values in self.categories.items():
-            blocks.append(
-                pd.Index(values).get_indexer(_categories(X[column]))[:, None] == np.arange(len(values))
-            )
+            blocks.append(pd.Index(values).get_indexer(_categories(X[column]))[:, None] == np.arange(len(values)))
         return pd.DataFrame(np.hstack(blocks), index=X.index, columns=self.names, copy=False)
 
     def _numbers(self, X: pd.DataFrame) -> Floats:

@@ -29,9 +29,7 @@ def fetch_dataset(name: str) -> Path:
     entry.check(table, f"The download of {name}")
     # Editions spell the classes differently, so they are named by size; equal ones go in sorted order.
     by_size = y.value_counts().sort_index().sort_values(kind="stable").index
-    table["class"] = y.map(
-        dict(zip(by_size, sorted(entry.classes, key=entry.classes.__getitem__), strict=True))
-    )
+    table["class"] = y.map(dict(zip(by_size, sorted(entry.classes, key=entry.classes.__getitem__), strict=True)))
     path = cache_folder() / f"{name}.csv.gz"
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, gzip.compress(table.to_csv(index=False).encode()))
@@ -45,7 +43,5 @@ def _download(entry: Entry, folder: str) -> tuple[pd.DataFrame, pd.Series]:
         file = datasets.fetch_file(entry.libsvm, folder, "data", n_retries=0)
         X, y = datasets.load_svmlight_file(file, n_features=entry.features, zero_based=False)
         return pd.DataFrame(X.toarray(), columns=[f"x{i + 1}" for i in range(X.shape[1])]), pd.Series(y)
-    X, y = datasets.fetch_openml(
-        data_id=entry.openml, data_home=folder, as_frame=True, return_X_y=True, n_retries=1
-    )
+    X, y = datasets.fetch_openml(data_id=entry.openml, data_home=folder, as_frame=True, return_X_y=True, n_retries=1)
     return X, y.astype(str)

@@ -65,7 +65,9 @@ def verdict(methods: Mapping[str, Outcome], pool: Outcome, forest: Outcome) -> s
     elif binomtest(fixed, fixed + broken).pvalue * len(methods) < 0.05:
         text = f"Selection helps this pool: {scores} ({fixed} rows fixed, {broken} broken)."
     else:
-        text = f"Selection does not clearly help here: {scores}, but {fixed} rows fixed and {broken} broken could be luck."
+        text = (
+            f"Selection does not clearly help here: {scores}, but {fixed} rows fixed and {broken} broken could be luck."
+        )
     if forest.accuracy >= best.accuracy:
         text += f" A plain random forest does at least as well, at {forest.accuracy:.1%}."
     return text

@@ -42,15 +42,11 @@ def start(study: Study, data: Mapping[str, Dataset]) -> str:
         if is_running(job):
             return job
         if sum(map(is_running, _processes)) >= MAX_RUNNING:
-            raise ValueError(
-                f"This server is running {MAX_RUNNING} benchmarks already. Try again when one has ended."
-            )
+            raise ValueError(f"This server is running {MAX_RUNNING} benchmarks already. Try again when one has ended.")
         folder = folder_of(job)
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / ".log").open("wb") as log:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stderr=log
-            )
+            process = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stderr=log)
         _processes[job] = process
     # Through a pipe, so that an upload is never written to disk.
     message = pickle.dumps((study, dict(data), folder, os.getpid()))

@@ -103,9 +103,7 @@ class Report:
             )
         bars = [] if difference is None else cliques(ranks, difference)
         figure = study.rank_diagram(ranks, difference, bars) if len(ranks) else None
-        return Section(
-            "Ranks", text, {"Average ranks": ranks.round(2).rename_axis("Method").to_frame("Rank")}, figure
-        )
+        return Section("Ranks", text, {"Average ranks": ranks.round(2).rename_axis("Method").to_frame("Rank")}, figure)
 
     def means(self) -> Section:
         means, deviations = self.scores.means, self.scores.deviations
@@ -119,9 +117,7 @@ class Report:
     def wins(self) -> Section:
         counts = self.scores.win_tie_loss(self.against, self.test).rename(label).rename_axis("Method")
         test = (
-            "corrected resampled t-test"
-            if self.test == "corrected"
-            else "plain paired t-test, which is too generous"
+            "corrected resampled t-test" if self.test == "corrected" else "plain paired t-test, which is too generous"
         )
         text = (
             f"On how many data sets each method beats {label(self.against)}, ties with it or loses, at p < {ALPHA} "
@@ -132,14 +128,8 @@ class Report:
     def gain(self) -> Section:
         means = self.scores.means
         gains = means.drop(columns=self.against).rsub(means[self.against], axis="index").rename(columns=label)
-        pools = (
-            self.table.drop_duplicates(["dataset", "run"])
-            .groupby("dataset")[["member_error", "kappa"]]
-            .mean()
-        )
-        axes = pd.DataFrame(
-            {"Members' mean error": pools.member_error, "Diversity (1 − kappa)": 1 - pools.kappa}
-        )
+        pools = self.table.drop_duplicates(["dataset", "run"]).groupby("dataset")[["member_error", "kappa"]].mean()
+        axes = pd.DataFrame({"Members' mean error": pools.member_error, "Diversity (1 − kappa)": 1 - pools.kappa})
         text = (
             f"The gain of {label(self.against)} over each other method, a point for each data set. "
             f"The members' mean test error is {pools.member_error.mean():.3f} over all data sets."
@@ -148,12 +138,9 @@ class Report:
         return Section("Gain", text, {"Pool and gain": table}, study.gains(axes, gains))
 
     def selected(self) -> Section:
-        means = Scores.from_table(self.table, self.methods, "mean_selected").means.dropna(
-            axis="columns", how="all"
-        )
+        means = Scores.from_table(self.table, self.methods, "mean_selected").means.dropna(axis="columns", how="all")
         sizes = {
-            label(spec): np.hstack(self.table.selected[self.table.spec == spec].dropna().tolist())
-            for spec in means
+            label(spec): np.hstack(self.table.selected[self.table.spec == spec].dropna().tolist()) for spec in means
         }
         means.loc["Mean"] = means.mean()
         text = "How many members are selected for a test instance, where selection decides."
@@ -169,9 +156,7 @@ class Report:
         table = pd.DataFrame({size: means.loc[sorted(shared)].mean() for size, means in by_size.items()}).T
         table = _labelled(table.round(3), "Members")
         text = f"Mean {self.measure_name} against the size of the pool, over the {len(shared)} data sets that have every size."
-        return Section(
-            "Pool size", text, {"By pool size": table}, study.by_pool_size(table, self.measure_name)
-        )
+        return Section("Pool size", text, {"By pool size": table}, study.by_pool_size(table, self.measure_name))
 
     def paper_tables(self) -> Section:
         tables = {}
@@ -217,9 +202,7 @@ def latex(results: Results) -> str:
             for name, table in section().tables.items():
                 safe = table.reset_index().style.hide().format(escape="latex", precision=3, na_rep="--")
                 caption = f"{name}: {title}".replace("_", r"\_")
-                parts.append(
-                    safe.format_index(escape="latex", axis="columns").to_latex(caption=caption, hrules=True)
-                )
+                parts.append(safe.format_index(escape="latex", axis="columns").to_latex(caption=caption, hrules=True))
     return "\n".join(parts).replace("±", r"$\pm$").replace("−", "$-$")
 
 
@@ -239,17 +222,14 @@ def html_report(results: Results) -> str:
             body += [tag("h3", section.title), tag("p", section.text)]
             if section.figure is not None:
                 body.append(
-                    section.figure.to_html(
-                        full_html=False, include_plotlyjs=False, config={"displaylogo": False}
-                    )
+                    section.figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
                 )
-            body += [
-                tag("h4", name) + table.to_html(border=0, na_rep="-")
-                for name, table in section.tables.items()
-            ]
+            body += [tag("h4", name) + table.to_html(border=0, na_rep="-") for name, table in section.tables.items()]
     style = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
     head = f'<meta charset="utf-8"><title>DES Sandbox benchmark</title><style>{style}</style>'
-    return f"<!doctype html><html><head>{head}<script>{get_plotlyjs()}</script></head><body>{''.join(body)}</body></html>"
+    return (
+        f"<!doctype html><html><head>{head}<script>{get_plotlyjs()}</script></head><body>{''.join(body)}</body></html>"
+    )
 
 
 def write_reports(results: Results, folder: Path) -> None:

@@ -37,9 +37,7 @@ def run_study(
         on_progress(store.results)
         if pending := store.results.pending:
             finished = (
-                _on_cluster(study, data, pending, scheduler)
-                if scheduler
-                else _locally(study, data, pending, jobs)
+                _on_cluster(study, data, pending, scheduler) if scheduler else _locally(study, data, pending, jobs)
             )
             with closing(finished):
                 for record in finished:
@@ -55,9 +53,7 @@ def do_run(study: Study, data: Dataset, run: Run) -> Record:
     results = record["results"] = [{"method": spec.id, "params": spec.params_text} for spec in specs]
     with workers(1), one_blas_thread():
         try:
-            trial = Trial.build(
-                study.split(data, run.run), pool_spec(run.pool), run.size, study.seed_of(run.run)
-            )
+            trial = Trial.build(study.split(data, run.run), pool_spec(run.pool), run.size, study.seed_of(run.run))
             record |= _pool_figures(trial)
         except Exception as error:
             return record | {"results": [result | _failure(error) for result in results]}
@@ -103,9 +99,7 @@ def _on_cluster(study: Study, data: Mapping[str, Dataset], runs: list[Run], addr
     try:
         from distributed import Client, as_completed
     except ImportError:
-        raise ValueError(
-            '--scheduler needs Dask. Install the cluster extra: pip install ".[cluster]".'
-        ) from None
+        raise ValueError('--scheduler needs Dask. Install the cluster extra: pip install ".[cluster]".') from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except OSError:
@@ -122,9 +116,7 @@ def _on_cluster(study: Study, data: Mapping[str, Dataset], runs: list[Run], addr
             yield future.result()
 
 
-def _do_remote_run(
-    versions: dict[str, str], study: Study, data: Dataset, run: tuple[str, str, int, int]
-) -> Record:
+def _do_remote_run(versions: dict[str, str], study: Study, data: Dataset, run: tuple[str, str, int, int]) -> Record:
     if (own := package_versions()) != versions:
         raise ValueError(f"A worker has the package versions {own}, but this command has {versions}.")
     return do_run(study, data, Run(*run))

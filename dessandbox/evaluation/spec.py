@@ -40,9 +40,7 @@ def method_spec(text: str) -> Spec:
     """A method or a yardstick."""
     id = text.strip().partition(":")[0]
     if id not in METHODS and id not in YARDSTICKS:
-        raise ValueError(
-            f"There is no method named {id!r}. Choose from {', '.join([*METHODS, *YARDSTICKS])}."
-        )
+        raise ValueError(f"There is no method named {id!r}. Choose from {', '.join([*METHODS, *YARDSTICKS])}.")
     return _parse(text, (METHODS.get(id) or YARDSTICKS[id]).params)
 
 

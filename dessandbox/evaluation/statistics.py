@@ -28,15 +28,11 @@ class Scores:
     def from_table(cls, table: pd.DataFrame, methods: Sequence[str], measure: str = "accuracy") -> "Scores":
         """From the rows of `Results.table()` that belong to one pool and size."""
         table = table[table.spec.isin(methods)]
-        runs = table.pivot(index=["dataset", "run"], columns="spec", values=measure).reindex(
-            columns=list(methods)
-        )
+        runs = table.pivot(index=["dataset", "run"], columns="spec", values=measure).reindex(columns=list(methods))
         notes = []
         for (dataset, spec), failed in table[table.status != "ok"].groupby(["dataset", "spec"]):
             runs.loc[[dataset], spec] = np.nan
-            notes.append(
-                f"{spec} is left out on {dataset}: {len(failed)} runs failed ({failed.error.iloc[0]})"
-            )
+            notes.append(f"{spec} is left out on {dataset}: {len(failed)} runs failed ({failed.error.iloc[0]})")
         return cls(runs, notes)
 
     @property
@@ -65,17 +61,11 @@ class Scores:
             return f"There are too few data sets for the Friedman test: it needs {MIN_DATASETS}, and has {n_datasets}."
         if n_methods < 3:
             return "The Friedman test needs three methods or more."
-        return (
-            "All methods tie on every data set." if (self.complete.nunique(axis="columns") == 1).all() else ""
-        )
+        return "All methods tie on every data set." if (self.complete.nunique(axis="columns") == 1).all() else ""
 
     @property
     def friedman_p(self) -> float | None:
-        return (
-            None
-            if self.friedman_obstacle
-            else float(stats.friedmanchisquare(*self.complete.to_numpy().T).pvalue)
-        )
+        return None if self.friedman_obstacle else float(stats.friedmanchisquare(*self.complete.to_numpy().T).pvalue)
 
     def win_tie_loss(self, against: str, test: str) -> pd.DataFrame:
         """On how many data sets each method is significantly better than `against`, level with it, or worse."""
@@ -87,9 +77,7 @@ class Scores:
                 if len(gains) < 2:
                     result = "not tested"
                 else:
-                    result = (
-                        "ties" if t_test(gains, test) >= ALPHA else "wins" if gains.mean() > 0 else "losses"
-                    )
+                    result = "ties" if t_test(gains, test) >= ALPHA else "wins" if gains.mean() > 0 else "losses"
                 counts.loc[method, result] += 1
         return counts
 

@@ -61,21 +61,15 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
         header = json.loads(study_json)
         if header["format"] > FORMAT:
             raise NotImplementedError(header["format"])
-        settings = {name: tuple(v) if isinstance(v, list) else v for name, v in header["settings"].items()}
+        settings: Record = {name: tuple(v) if isinstance(v, list) else v for name, v in header["settings"].items()}
         records = [json.loads(line) for line in runs_jsonl.splitlines()]
         by_run = {Run(*(record[name] for name in Run._fields)): record for record in records}
-        results = Results(
-            Study(**settings).checked(), dict(header["datasets"]), dict(header["versions"]), by_run
-        )
+        results = Results(Study(**settings).checked(), dict(header["datasets"]), dict(header["versions"]), by_run)
         results.table()
     except NotImplementedError as error:
-        raise ValueError(
-            f"These results have format {error}; this version reads up to {FORMAT}. Upgrade."
-        ) from None
+        raise ValueError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise ValueError(
-            f"These are not whole benchmark results ({type(error).__name__}: {error})."
-        ) from None
+        raise ValueError(f"These are not whole benchmark results ({type(error).__name__}: {error}).") from None
     return results
 
 
@@ -104,9 +98,7 @@ class Store:
 @contextmanager
 def open_store(folder: Path, study: Study, data: Mapping[str, Dataset]) -> Iterator[Store]:
     """Start or resume a study in `folder`, as its only writer. The lock ends with the process."""
-    wanted = Results(
-        study, {name: fingerprint(dataset) for name, dataset in data.items()}, package_versions()
-    )
+    wanted = Results(study, {name: fingerprint(dataset) for name, dataset in data.items()}, package_versions())
     header = folder / "study.json"
     if not header.exists() and (other := next(folder.glob("[!.]*"), None)):
         raise ValueError(f"{folder} holds {other.name}, which is not a benchmark's. Choose an empty folder.")
@@ -114,9 +106,7 @@ def open_store(folder: Path, study: Study, data: Mapping[str, Dataset]) -> Itera
     try:
         lock = FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
-        raise ValueError(
-            f"Another benchmark is running in {folder}. Wait for it, or choose another folder."
-        ) from None
+        raise ValueError(f"Another benchmark is running in {folder}. Wait for it, or choose another folder.") from None
     with lock:
         if not header.exists():
             content = {"format": FORMAT, "settings": asdict(study), "datasets": wanted.datasets}
@@ -128,8 +118,8 @@ def open_store(folder: Path, study: Study, data: Mapping[str, Dataset]) -> Itera
 
 
 def _require_same(folder: Path, stored: Results, wanted: Results) -> None:
-    digests = [{name: facts["digest"] for name, facts in r.datasets.items()} for r in (stored, wanted)]
-    checks = [("other settings", asdict(stored.study), asdict(wanted.study)), ("other data", *digests)]
+    before, now = ({name: facts["digest"] for name, facts in r.datasets.items()} for r in (stored, wanted))
+    checks = [("other settings", asdict(stored.study), asdict(wanted.study)), ("other data", before, now)]
     if stored.pending:
         checks.append(("other package versions", stored.versions, wanted.versions))
     for what, old, new in checks:

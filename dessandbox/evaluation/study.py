@@ -24,9 +24,7 @@ PROTOCOL = Param(
     kind=str,
     choices=("holdout", "cv"),
 )
-REPEATS = Param(
-    "repeats", "Repeats", None, "How often to split anew.", low=1, high=1000, app_high=30, auto=True
-)
+REPEATS = Param("repeats", "Repeats", None, "How often to split anew.", low=1, high=1000, app_high=30, auto=True)
 MAX_ROWS = Param("max_rows", "Rows to use", None, "Larger sets are subsampled by class.", low=50, auto=True)
 TEST = Param(
     "test",
@@ -111,9 +109,7 @@ class Study:
         """The shortest command line that asks for this study."""
         options = [[*self._options(None)]]
         options += [["--preset", name, *self._options(preset.checked())] for name, preset in PRESETS.items()]
-        return min(
-            (shlex.join(["dessandbox", "benchmark", *words, "--out", "DIR"]) for words in options), key=len
-        )
+        return min((shlex.join(["dessandbox", "benchmark", *words, "--out", "DIR"]) for words in options), key=len)
 
     def _options(self, base: "Study | None") -> list[str]:
         base = base or Study((), (), (), protocol="")

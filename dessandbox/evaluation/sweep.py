@@ -42,9 +42,5 @@ def ladder(param: Param, most: float = np.inf) -> list[Any]:
         return np.linspace(param.low, top, 11).round(6).tolist()
     if param.kind is float:
         return [value for power in range(-3, 5) if param.low <= (value := 10.0**power) <= top]
-    steps = (
-        (0, 1, 3, 10, 30, 100, 300, 1000, 3000)
-        if param.top > 500
-        else (1, 3, 5, 7, 9, 13, 19, 25, 35, 51, 75, 99)
-    )
+    steps = (0, 1, 3, 10, 30, 100, 300, 1000, 3000) if param.top > 500 else (1, 3, 5, 7, 9, 13, 19, 25, 35, 51, 75, 99)
     return [value for value in steps if param.low <= value <= top]

@@ -77,9 +77,7 @@ class Trial:
 
     def on_validation(self) -> "Trial":
         """Scores on the very rows that methods learn from. This exists to show how much that flatters."""
-        return replace(
-            self, parts=replace(self.parts, X_test=self.parts.X_val, y_test=self.parts.y_val), test=self.val
-        )
+        return replace(self, parts=replace(self.parts, X_test=self.parts.X_val, y_test=self.parts.y_val), test=self.val)
 
     @property
     def y_val(self) -> Labels:

@@ -72,17 +72,13 @@ YARDSTICKS = {
     "oracle": Yardstick(
         "Oracle", "Right whenever any member is. It reads the test labels: a ceiling, not a method.", _oracle
     ),
-    "knn": Yardstick(
-        "k-NN", "The labels of the k nearest validation rows vote.", _knn, {"k": K, "metric": METRIC}
-    ),
+    "knn": Yardstick("k-NN", "The labels of the k nearest validation rows vote.", _knn, {"k": K, "metric": METRIC}),
     "single-svm": Yardstick(
         "Single SVM", "One RBF SVM with default settings, on the training and validation rows.", _single_svm
     ),
     "stacking": Yardstick(
         "Stacking", "A logistic regression on the members' probabilities for the validation rows.", _stacking
     ),
-    "random-forest": Yardstick(
-        "Random forest", "100 trees on the training and validation rows.", _random_forest
-    ),
+    "random-forest": Yardstick("Random forest", "100 trees on the training and validation rows.", _random_forest),
     "majority": Yardstick("Majority class", "Always answers the most common class.", _majority),
 }

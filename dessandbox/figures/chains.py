@@ -32,11 +32,7 @@ MAX_SIDE = 300
 def _alike_together(cells: Bools) -> Ints:
     """An order of at most `MAX_SIDE` of the rows that puts similar ones side by side."""
     shown = np.unique(np.linspace(0, len(cells) - 1, MAX_SIDE).astype(int))
-    return (
-        shown[leaves_list(linkage(cells[shown].astype(float), "average", "hamming"))]
-        if len(shown) > 1
-        else shown
-    )
+    return shown[leaves_list(linkage(cells[shown].astype(float), "average", "hamming"))] if len(shown) > 1 else shown
 
 
 def label_table(right: Bools, names: Sequence[str], height: int = 500) -> Figure:
@@ -80,9 +76,7 @@ def probability_tree(tree: Tree, names: Sequence[str], height: int = 520) -> Fig
     traces: list[Trace] = []
     x, y, text = [], [], []
     for level in range(1, depth + 1):
-        for node, (probability, count) in enumerate(
-            zip(tree.probabilities[level], tree.sampled[level], strict=True)
-        ):
+        for node, (probability, count) in enumerate(zip(tree.probabilities[level], tree.sampled[level], strict=True)):
             ends = height_of(level - 1, node // 2), height_of(level, node)
             line = {"color": faded(RIGHT if node % 2 else WRONG, 0.55), "width": 0.5 + 30 * count / total}
             traces.append(
@@ -101,9 +95,7 @@ def probability_tree(tree: Tree, names: Sequence[str], height: int = 520) -> Fig
                 x.append(level - 0.3)
                 y.append(0.3 * ends[0] + 0.7 * ends[1])
                 text.append(f"{'✓' if node % 2 else '✗'} {probability / before:.2f}")
-    leaves = [
-        f"  {p:.3f} ({n:,} drawn)" for p, n in zip(tree.probabilities[-1], tree.sampled[-1], strict=True)
-    ]
+    leaves = [f"  {p:.3f} ({n:,} drawn)" for p, n in zip(tree.probabilities[-1], tree.sampled[-1], strict=True)]
     words = {"type": "scatter", "mode": "text", "showlegend": False, "hoverinfo": "skip"}
     traces += [
         {
@@ -138,9 +130,7 @@ def probability_tree(tree: Tree, names: Sequence[str], height: int = 520) -> Fig
     )
 
 
-def samples_and_risks(
-    samples: Bools, risks: Floats, winner: int, names: Sequence[str], height: int = 460
-) -> Figure:
+def samples_and_risks(samples: Bools, risks: Floats, winner: int, names: Sequence[str], height: int = 460) -> Figure:
     """The sampled vectors from lowest risk to highest; an even selection of them, if they are many."""
     order = np.argsort(np.where(np.arange(len(risks)) == winner, -1, risks), kind="stable")
     shown = order[np.unique(np.linspace(0, len(order) - 1, 100).round().astype(int))]
@@ -190,9 +180,7 @@ def settling(table: pd.DataFrame, optimum: float | None, height: int = 460) -> F
     )
 
 
-def selections_side_by_side(
-    selections: Mapping[str, Bools], risks: Sequence[float], names: Sequence[str]
-) -> Figure:
+def selections_side_by_side(selections: Mapping[str, Bools], risks: Sequence[float], names: Sequence[str]) -> Figure:
     cells = np.array(list(selections.values()), dtype=np.int8)
     bars = {
         "type": "bar",

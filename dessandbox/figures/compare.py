@@ -66,9 +66,7 @@ def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
         traces,
         100 + 27 * len(table),
         xaxis=axis("Accuracy, with its 95% interval", domain=[0, 0.48], tickformat=".0%", showgrid=True),
-        xaxis2=axis(
-            "Balanced accuracy (mean over classes)", domain=[0.52, 1], tickformat=".0%", showgrid=True
-        ),
+        xaxis2=axis("Balanced accuracy (mean over classes)", domain=[0.52, 1], tickformat=".0%", showgrid=True),
         yaxis=axis(range=[len(table) - 0.5, -0.5], **named_ticks(table.Method.tolist(), 99, 34)),
         shapes=shapes,
     )
@@ -82,9 +80,7 @@ def instance_order(selection: Selection) -> Ints:
     return np.lexsort(((centred @ direction).round(9), selection.proba.argmax(axis=1)))
 
 
-def selection_matrix(
-    selection: Selection, order: Ints, names: Sequence[str], families: Sequence[str]
-) -> Figure:
+def selection_matrix(selection: Selection, order: Ints, names: Sequence[str], families: Sequence[str]) -> Figure:
     """Instances by members. Members are grouped by family, the most used first, under a bar of their use."""
     chosen = selection.weights > 0
     used = chosen.mean(axis=0)
@@ -94,9 +90,7 @@ def selection_matrix(
     # Past about a pixel a member, each column averages a few neighbours, so that none drops out of sight.
     width = -(-len(members) // 340)
     starts = np.arange(0, len(members), width)
-    cells = np.add.reduceat(chosen[order][:, members].astype(float), starts, axis=1) / np.diff(
-        [*starts, len(members)]
-    )
+    cells = np.add.reduceat(chosen[order][:, members].astype(float), starts, axis=1) / np.diff([*starts, len(members)])
     grid = steps([faded(ACCENT, 0.04 + 0.24 * level) for level in range(5)])
     traces = [
         grid
@@ -122,9 +116,7 @@ def selection_matrix(
         middles = (ends - np.bincount(family) / 2 - 0.5).tolist()
         ticks = {
             "tickvals": middles,
-            "ticktext": [
-                f"{literal(kind)} ({n})" for kind, n in zip(kinds, np.bincount(family), strict=True)
-            ],
+            "ticktext": [f"{literal(kind)} ({n})" for kind, n in zip(kinds, np.bincount(family), strict=True)],
         }
     return figure(
         traces,
@@ -157,9 +149,7 @@ def size_histograms(sizes: Mapping[str, Any], pool_size: int) -> Figure:
             "base": -row,
             "marker": {"color": ACCENT},
         }
-        traces.append(
-            bars | {"customdata": counts, "hovertemplate": "%{customdata} instances<extra></extra>"}
-        )
+        traces.append(bars | {"customdata": counts, "hovertemplate": "%{customdata} instances<extra></extra>"})
     ticks = {"tickvals": [-row for row in range(len(sizes))], "ticktext": [literal(name) for name in sizes]}
     return figure(
         traces,
@@ -220,9 +210,7 @@ def sweep(
         }
     ]
     for index, (name, curve) in enumerate(curves.items()):
-        line = (
-            {"color": ACCENT, "width": 3.5} if name == banded else {"color": colour(index + 2), "width": 1.5}
-        )
+        line = {"color": ACCENT, "width": 3.5} if name == banded else {"color": colour(index + 2), "width": 1.5}
         traces.append(
             {
                 "type": "scatter",

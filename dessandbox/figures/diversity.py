@@ -18,13 +18,9 @@ def search_path(search: Search, names: Sequence[str], height: int = 430) -> Figu
     x, y = search.accuracy.tolist(), search.diversity.tolist()
     events = ["The start"] + [
         f"Step {step}: {literal(names[entered], 26)} for {literal(names[left], 26)}{' (a tie in accuracy)' * bool(tie)}"
-        for step, left, entered, tie in zip(
-            search.steps, search.left, search.entered, search.broke_tie, strict=True
-        )
+        for step, left, entered, tie in zip(search.steps, search.left, search.entered, search.broke_tie, strict=True)
     ]
-    events = [
-        f"{event}. Objective {value:.3f}" for event, value in zip(events, search.objective, strict=True)
-    ]
+    events = [f"{event}. Objective {value:.3f}" for event, value in zip(events, search.objective, strict=True)]
     ties = np.flatnonzero(search.broke_tie) + 1
 
     def position(swaps: int) -> Trace:
@@ -63,8 +59,8 @@ def search_path(search: Search, names: Sequence[str], height: int = 430) -> Figu
             "mode": "text",
             "x": x[:1],
             "y": y[:1],
-            "text": ["start "],
-            "textposition": "middle left",
+            "text": ["start"],
+            "textposition": "top right",
             "showlegend": False,
             "hoverinfo": "skip",
         },
@@ -73,11 +69,10 @@ def search_path(search: Search, names: Sequence[str], height: int = 430) -> Figu
     slider = {
         "active": len(x) - 1,
         "pad": {"t": 45},
+        "tickcolor": GREY,
         "font": {"color": "rgba(0,0,0,0)", "size": 1},
         "currentvalue": {"font": {"color": ACCENT, "size": 14}},
-        "steps": [
-            {"method": "animate", "label": event, "args": [[str(i)], jump]} for i, event in enumerate(events)
-        ],
+        "steps": [{"method": "animate", "label": event, "args": [[str(i)], jump]} for i, event in enumerate(events)],
     }
     frames = [{"name": str(i), "data": [position(i)], "traces": [0]} for i in range(len(x))]
     return figure(traces, height, frames, sliders=[slider], **_axes())

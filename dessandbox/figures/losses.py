@@ -19,8 +19,7 @@ def risk_bars(risks: Mapping[str, Floats], n_members: int, picked: int) -> Figur
     for number, (loss, values) in enumerate(risks.items(), start=1):
         best, suffix = tied_for_best(-values)[order], str(number).removeprefix("1")
         text = [
-            f"{'★' * bool(star)}{f' {v:.2f}' * (len(names) <= 32)}"
-            for star, v in zip(best, values[order], strict=True)
+            f"{'★' * bool(star)}{f' {v:.2f}' * (len(names) <= 32)}" for star, v in zip(best, values[order], strict=True)
         ]
         traces.append(
             {
@@ -32,17 +31,13 @@ def risk_bars(risks: Mapping[str, Floats], n_members: int, picked: int) -> Figur
                 "textposition": "outside",
                 "constraintext": "none",
                 "cliponaxis": False,
-                "hovertext": [
-                    f"{name}: {value:.3f}" for name, value in zip(names, values[order], strict=True)
-                ],
+                "hovertext": [f"{name}: {value:.3f}" for name, value in zip(names, values[order], strict=True)],
                 "hoverinfo": "text",
                 "showlegend": False,
             }
         )
         domain = [1 - number / len(risks), 1 - (number - 0.94) / len(risks)]
-        layout[f"yaxis{suffix}"] = axis(
-            domain=domain, range=[0, 1.35], tickvals=[0.5], ticktext=[loss], showgrid=False
-        )
+        layout[f"yaxis{suffix}"] = axis(domain=domain, range=[0, 1.35], tickvals=[0.5], ticktext=[loss], showgrid=False)
     place = int(np.flatnonzero(order == picked)[0])
     frame = {"type": "rect", "x0": place - 0.5, "x1": place + 0.5, "yref": "paper", "y0": 0, "y1": 1}
     return figure(

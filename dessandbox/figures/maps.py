@@ -49,9 +49,7 @@ class Backdrop:
     legend: list[Trace] = field(default_factory=list)
 
 
-def map_figure(
-    plane: Plane, *layers: Sequence[Trace], backdrop: Backdrop | None = None, height: int = 520
-) -> Figure:
+def map_figure(plane: Plane, *layers: Sequence[Trace], backdrop: Backdrop | None = None, height: int = 520) -> Figure:
     (left, bottom), (right, top) = plane.low, plane.high
     frame = {
         "x": left,
@@ -79,9 +77,7 @@ def map_figure(
 
 
 def class_backdrop(plane: Plane, labels: Ints, opacity: int = 58, pixels: int = 320) -> Backdrop:
-    return Backdrop(
-        plane.picture(labels, [(*rgb(colour(c)), opacity) for c in range(labels.max() + 1)], pixels)
-    )
+    return Backdrop(plane.picture(labels, [(*rgb(colour(c)), opacity) for c in range(labels.max() + 1)], pixels))
 
 
 def mask_backdrop(plane: Plane, mask: Bools, name: str) -> Backdrop:
@@ -190,9 +186,7 @@ def chances_layer(points: Floats, chances: Floats) -> list[Trace]:
 
 
 def boundaries_layer(lines: Sequence[Floats], name: str, width: float = 1.8) -> list[Trace]:
-    return (
-        [_lines(np.vstack(lines), {"color": faded(ACCENT, 0.8), "width": width}, name=name)] if lines else []
-    )
+    return [_lines(np.vstack(lines), {"color": faded(ACCENT, 0.8), "width": width}, name=name)] if lines else []
 
 
 def instance_layer(point: Floats) -> list[Trace]:

@@ -78,8 +78,8 @@ class Plane:
         for value in values[1:]:
             # Mirrored about the edge's own value, so that a straight line stays straight up to the frame.
             padded = np.pad((cells == value).astype(float), 5, mode="reflect", reflect_type="odd")
-            smooth = gaussian_filter(padded, 1.3)[5:-5, 5:-5]
-            for line in contour_generator(*self.ticks, smooth).lines(0.5):
+            smooth = gaussian_filter(padded, 1.6)[5:-5, 5:-5]
+            for line in contour_generator(self.ticks[0], self.ticks[1], smooth).lines(0.5):
                 points = np.asarray(line)
-                pieces += [points[:-1:3], points[-1:], np.full((1, 2), np.nan)]
+                pieces += [points[:-1:5], points[-1:], np.full((1, 2), np.nan)]
         return np.vstack(pieces)

@@ -25,9 +25,7 @@ from dessandbox.pool.pool import Pool
 MAX_PAIRS = 3000
 
 
-def member_accuracies(
-    pool: Pool, accuracy: Floats, marked: int, levels: dict[str, float], height: int = 480
-) -> Figure:
+def member_accuracies(pool: Pool, accuracy: Floats, marked: int, levels: dict[str, float], height: int = 480) -> Figure:
     """Every member from best to worst, with `levels` such as the vote's accuracy drawn across."""
     order = np.argsort(-accuracy, kind="stable")
     families, names = np.array(pool.families)[order], np.array(pool.names)[order]

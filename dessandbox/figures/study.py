@@ -22,9 +22,7 @@ from dessandbox.figures.theme import (
 )
 
 
-def rank_diagram(
-    ranks: pd.Series, difference: float | None, cliques: Sequence[tuple[float, float]]
-) -> Figure:
+def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[tuple[float, float]]) -> Figure:
     """Demšar's critical-difference diagram, with the best method on the right."""
     n, half = len(ranks), (len(ranks) + 1) // 2
     line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
@@ -144,6 +142,4 @@ def by_pool_size(table: pd.DataFrame, measure: str) -> Figure:
         | {"line": {"color": colour(index)}, "marker": {"symbol": symbol(index), "size": 9}}
         for index, method in enumerate(table)
     ]
-    return figure(
-        traces, 440, xaxis=axis("Members in the pool"), yaxis=axis(measure.capitalize(), tickformat=".1%")
-    )
+    return figure(traces, 440, xaxis=axis("Members in the pool"), yaxis=axis(measure.capitalize(), tickformat=".1%"))

@@ -1,7 +1,7 @@
 """Colours that read on light and dark pages alike, and the frame of every figure."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from plotly.graph_objects import Figure
@@ -68,7 +68,7 @@ def key(name: str, shade: str, marker: str = "square") -> Trace:
     return {"type": "scatter", "x": [None], "y": [None], "mode": "markers", "marker": mark, "name": name}
 
 
-def axis(title: str = "", **settings: Any) -> Trace:
+def axis(title: str = "", /, **settings: Any) -> Trace:
     return {
         "title": {"text": title, "standoff": 6},
         "fixedrange": True,
@@ -77,7 +77,7 @@ def axis(title: str = "", **settings: Any) -> Trace:
     } | settings
 
 
-def named_ticks(names: Sequence[Any], most: int = 40, width: int = 28) -> Trace:
+def named_ticks(names: Collection[Any], most: int = 40, width: int = 28) -> Trace:
     """Axis settings that name positions 0, 1, ..., if there is room."""
     if len(names) > most:
         return {"showticklabels": False, "showgrid": False}
@@ -105,14 +105,15 @@ def rule(value: float, along: str = "y", across: str = "paper", shade: str = GRE
         "font": {"color": shade, "size": 12},
         "textangle": 0,
         "yanchor": "bottom",
+        "xanchor": "right",
     }
     return {"type": "line", "line": {"color": shade, "dash": "dash", "width": 1.5}, "label": label} | ends
 
 
-def figure(traces: Iterable[Trace], height: int, frames: Sequence[Trace] = (), **layout: Any) -> Figure:
+def figure(traces: Iterable[Any], height: int, frames: Any = None, /, **layout: Any) -> Figure:
     base = {
         "height": height,
-        "margin": {"l": 8, "r": 8, "t": 32, "b": 8},
+        "margin": {"l": 8, "r": 8, "t": 32, "b": 8, "pad": 0},
         "legend": {
             "orientation": "h",
             "x": 0,
@@ -120,6 +121,7 @@ def figure(traces: Iterable[Trace], height: int, frames: Sequence[Trace] = (), *
             "yanchor": "bottom",
             "itemclick": False,
             "itemdoubleclick": False,
+            "bgcolor": "rgba(0,0,0,0)",
         },
         "font": {"size": 13},
         "hovermode": "closest",
@@ -127,4 +129,4 @@ def figure(traces: Iterable[Trace], height: int, frames: Sequence[Trace] = (), *
         "template": {"layout": {"plot_bgcolor": "rgba(0,0,0,0)"}},
     }
     # Plotly's validation takes longer than the methods do; the tests validate every figure instead.
-    return Figure(list(traces), base | layout, frames or None, _validate=False)
+    return Figure(list(traces), base | layout, frames, _validate=False)

@@ -71,9 +71,7 @@ class _Columns:
         bars = {
             "type": "bar",
             "y": explanation.competence[members],
-            "marker": {
-                "color": [faded(colour(v), 1 if c else 0.35) for v, c in zip(votes, chosen, strict=True)]
-            },
+            "marker": {"color": [faded(colour(v), 1 if c else 0.35) for v, c in zip(votes, chosen, strict=True)]},
             "hovertext": [
                 f"{literal(name, 60)}: {value:.3g}, votes {literal(explanation.classes[vote])}"
                 for name, value, vote in zip(self.names, explanation.competence[members], votes, strict=True)
@@ -98,9 +96,7 @@ class _Columns:
                 "yanchor": "bottom",
             }
             box = {"type": "rect", "x0": -0.5, "x1": chosen.sum() - 0.5, "yref": "paper", "y0": 0, "y1": 1}
-            shapes.append(
-                box | {"line": {"color": ACCENT, "width": 2.5}, "label": label | {"font": {"color": ACCENT}}}
-            )
+            shapes.append(box | {"line": {"color": ACCENT, "width": 2.5}, "label": label | {"font": {"color": ACCENT}}})
         title = "Members, the selected first" + (
             f" ({len(members)} of {self.pool_size})" if len(members) < self.pool_size else ""
         )
@@ -111,6 +107,7 @@ class _Columns:
                 title,
                 range=[-0.6, len(members) - 0.4],
                 anchor=f"y{len(heights)}".removesuffix("1"),
+                tickangle=-40,
                 **named_ticks(self.names, 60),
             ),
             shapes=shapes,
@@ -121,18 +118,12 @@ class _Columns:
 
 def _wrapped(title: str) -> str:
     words = title.split()
-    return (
-        title
-        if len(title) < 16
-        else f"{' '.join(words[: len(words) // 2])}<br>{' '.join(words[len(words) // 2 :])}"
-    )
+    return title if len(title) < 16 else f"{' '.join(words[: len(words) // 2])}<br>{' '.join(words[len(words) // 2 :])}"
 
 
 def right_wrong_grid(right: NDArray[np.bool_], counted: Any = True) -> Trace:
     shades = [faded(GREY, 0.05), faded(RIGHT, 0.25), faded(GREY, 0.22), faded(RIGHT, 0.85)]
-    marks = (
-        {"text": np.where(right, "✓", "✗").tolist(), "texttemplate": "%{text}"} if right.size <= 1500 else {}
-    )
+    marks = {"text": np.where(right, "✓", "✗").tolist(), "texttemplate": "%{text}"} if right.size <= 1500 else {}
     return steps(shades) | {"z": (right + 2 * np.asarray(counted)).astype(np.int8)} | marks
 
 
@@ -157,9 +148,7 @@ def _(evidence: Neighbourhood, explanation: Explanation, method: Method) -> Figu
         text = {"text": np.char.mod("%.2g", values).tolist(), "texttemplate": "%{text}"}
         scaled = values / np.maximum(values.max(axis=1, keepdims=True), 1)
         columns.add_grid({"type": "heatmap", "z": scaled} | shades | text, "", list(evidence.columns))
-    return columns.figure(
-        RIGHT_WRONG_KEY + [key("pale: not counted", faded(RIGHT, 0.25))] * (not counted.all())
-    )
+    return columns.figure(RIGHT_WRONG_KEY + [key("pale: not counted", faded(RIGHT, 0.25))] * (not counted.all()))
 
 
 @_view.register
@@ -169,15 +158,10 @@ def _(evidence: LabelModel, explanation: Explanation, method: Method) -> Figure:
         return columns.figure(threshold=evidence.threshold)
     gaps = np.abs(evidence.scores - evidence.scores[evidence.winner])
     gaps[evidence.winner] = -1
-    distinct = {
-        evidence.candidates[index].tobytes(): index for index in np.argsort(gaps, kind="stable")[:500][::-1]
-    }
+    distinct = {evidence.candidates[index].tobytes(): index for index in np.argsort(gaps, kind="stable")[:500][::-1]}
     best = sorted(distinct.values(), key=lambda index: gaps[index])[:MAX_CANDIDATES]
     cells = evidence.candidates[best][:, columns.members].astype(np.int8)
-    rows = [
-        f"{'★ ' * bool(i == evidence.winner)}{evidence.score_name.lower()} {evidence.scores[i]:.3f}"
-        for i in best
-    ]
+    rows = [f"{'★ ' * bool(i == evidence.winner)}{evidence.score_name.lower()} {evidence.scores[i]:.3f}" for i in best]
     columns.add_grid(steps([faded(GREY, 0.12), faded(ACCENT, 0.75)]) | {"z": cells}, "Best candidates", rows)
     return columns.figure([key("in the candidate set", faded(ACCENT, 0.75))])
 

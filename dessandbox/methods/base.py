@@ -78,9 +78,7 @@ class Method(ClassifierMixin, BaseEstimator):
         for name, described in self.described_params().items():
             described.check(getattr(self, name))
         seeded = isinstance(self.random_state, int | np.integer)
-        self.seed_ = int(
-            self.random_state if seeded else check_random_state(self.random_state).randint(2**31)
-        )
+        self.seed_ = int(self.random_state if seeded else check_random_state(self.random_state).randint(2**31))
         outputs, y = self._build_pool(X, y) if isinstance(self.pool, str) else self._use_pool(X, y)
         unknown = encode(y, self.pool_.classes, len(outputs)) < 0
         self.classes_ = np.union1d(self.pool_.classes, y[unknown]) if unknown.any() else self.pool_.classes

@@ -20,8 +20,5 @@ def tie_note(n_tied: Any) -> str:
 
 def cut_note(competence: Any, chosen: Any) -> str:
     """Says so if a member that was left out is as good as one that was taken."""
-    tied = (
-        not chosen.all()
-        and np.isclose(competence[~chosen], competence[chosen].min(), rtol=0, atol=1e-12).any()
-    )
+    tied = not chosen.all() and np.isclose(competence[~chosen], competence[chosen].min(), rtol=0, atol=1e-12).any()
     return " There is a tie for the last place, which goes to the first in the pool." if tied else ""

@@ -60,9 +60,7 @@ def adopt(fitted: Any) -> tuple[tuple[Member, ...], Labels, tuple[str, ...] | No
 
     kinds = {isinstance(labels[0], str) for *_, labels in found}
     if len(kinds) > 1:
-        raise ValueError(
-            "Some members predict text labels and others numbers. Fit them all on the same labels."
-        )
+        raise ValueError("Some members predict text labels and others numbers. Fit them all on the same labels.")
     classes = np.unique(np.concatenate([labels for *_, labels in found]))
     columns = tuple(dict.fromkeys(name for model in models for name in _columns(model) or ())) or None
     widths = {m.n_features_in_ for m in models if not _columns(m) and hasattr(m, "n_features_in_")}
@@ -97,9 +95,7 @@ def _unpack(model: Any) -> list[Found]:
         for rounds, stage in enumerate(stages, start=1):
             stage.estimators_ = last.estimators_[:rounds]
         return [(stage, "Boosting, round", view, classes) for stage in stages]
-    if not hasattr(last, "estimators_") or not type(last).__module__.startswith(
-        ("sklearn.ensemble", "imblearn")
-    ):
+    if not hasattr(last, "estimators_") or not type(last).__module__.startswith(("sklearn.ensemble", "imblearn")):
         raise TypeError(
             f"{_kind(last)} does not expose classifiers as members. "
             "Pass a forest, a bagging, boosting or voting model, or a list of fitted classifiers."

@@ -22,9 +22,7 @@ def first_generation(draw: Draw, size: int) -> list[Plan]:
     costs = [10.0**power for power in range(-5, 3)]
     plans = [_mlp(draw, *settings) for settings in product((1, 2, 4, 8, 16), MOMENTA, (0.3, 0.6))]
     for k, weighting in product(np.linspace(1, len(draw.y), 20), ("equal", "inverse", "similarity")):
-        plans.append(
-            Plan(f"k-NN, k={round(k)}, {weighting} weights", "k-NN", NeighbourVote(round(k), weighting))
-        )
+        plans.append(Plan(f"k-NN, k={round(k)}, {weighting} weights", "k-NN", NeighbourVote(round(k), weighting)))
     for degree, C in product((2, 3), costs):
         svm = SVC(kernel="poly", degree=degree, C=C, max_iter=SVM_ITERATIONS)
         plans.append(Plan(f"SVM, degree {degree}, C={C:g}", "SVM", svm))
@@ -35,9 +33,7 @@ def first_generation(draw: Draw, size: int) -> list[Plan]:
         for criterion, depth in product(CRITERIA, (1, 2, 3, 4, None))
     ]
     shares = {"sqrt": "sqrt", "log2": "log2", "half": 0.5, "all": None}
-    trees += [
-        (c, f"{name} features", {"max_features": shares[name]}) for c, name in product(CRITERIA, shares)
-    ]
+    trees += [(c, f"{name} features", {"max_features": shares[name]}) for c, name in product(CRITERIA, shares)]
     trees += [("gini", f"leaves of {leaf}", {"min_samples_leaf": leaf}) for leaf in (2, 3)]
     for criterion, words, settings in trees:
         tree = DecisionTreeClassifier(criterion=criterion, random_state=draw.seed(), **settings)
@@ -56,9 +52,7 @@ def second_generation(draw: Draw, size: int) -> list[Plan]:
         tree = DecisionTreeClassifier(criterion=criterion, random_state=draw.seed())
         view = View(draw.features(np.sqrt(draw.X.shape[1])))
         plans.append(Plan(f"Subspace tree {number}, {criterion}", "Subspace tree", tree, view=view))
-    for (family, depth, doublings), criterion in product(
-        [("Boosted trees", 3, 4), ("Boosted stumps", 1, 7)], CRITERIA
-    ):
+    for (family, depth, doublings), criterion in product([("Boosted trees", 3, 4), ("Boosted stumps", 1, 7)], CRITERIA):
         seed = draw.seed()  # one seed for a kind makes its members stages of one fit
         for rounds in 2 ** np.arange(1, doublings + 1):
             base = DecisionTreeClassifier(criterion=criterion, max_depth=depth)
@@ -73,18 +67,14 @@ def second_generation(draw: Draw, size: int) -> list[Plan]:
 
 
 def rbf_svm(C: float, gamma: float) -> Plan:
-    return Plan(
-        f"SVM, RBF, C={C:g}, gamma={gamma:.3g}", "SVM", SVC(C=C, gamma=gamma, max_iter=SVM_ITERATIONS)
-    )
+    return Plan(f"SVM, RBF, C={C:g}, gamma={gamma:.3g}", "SVM", SVC(C=C, gamma=gamma, max_iter=SVM_ITERATIONS))
 
 
 def _mlp(draw: Draw, units: int, momentum: float, rate: float) -> Plan:
     from sklearn.neural_network import MLPClassifier
 
     # Momentum acts only with plain gradient descent.
-    mlp = MLPClassifier(
-        (units,), solver="sgd", momentum=momentum, learning_rate_init=rate, random_state=draw.seed()
-    )
+    mlp = MLPClassifier((units,), solver="sgd", momentum=momentum, learning_rate_init=rate, random_state=draw.seed())
     return Plan(f"MLP, {units} hidden, momentum={momentum:g}, rate={rate:g}", "MLP", mlp)
 
 
@@ -99,8 +89,6 @@ def _resized(plans: list[Plan], draw: Draw, size: int) -> list[Plan]:
         for index in np.sort(order[: size - start]):
             plan = plans[index]
             if start:
-                plan = replace(
-                    plan, name=f"{plan.name}, resample {start // len(plans)}", sample=draw.bootstrap()
-                )
+                plan = replace(plan, name=f"{plan.name}, resample {start // len(plans)}", sample=draw.bootstrap())
             resized.append(plan)
     return resized

@@ -34,7 +34,5 @@ class NeighbourVote:
         weights = top_mask(-distances, min(self.k, len(self.rows_))).astype(float)
         if self.weighting != "equal":
             weights *= inverse_weights(distances) if self.weighting == "inverse" else 1 / (1 + distances)
-        totals = np.column_stack(
-            [weights[:, self.codes_ == c].sum(axis=1) for c in range(len(self.classes_))]
-        )
+        totals = np.column_stack([weights[:, self.codes_ == c].sum(axis=1) for c in range(len(self.classes_))])
         return totals / totals.sum(axis=1, keepdims=True)

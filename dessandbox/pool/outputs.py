@@ -67,9 +67,7 @@ class Outputs:
         if len(classes) == len(self.classes):
             return self
         codes = np.searchsorted(classes, self.classes).astype(self.votes.dtype)
-        return self._derive(
-            partial(_widen, self, codes, len(classes)), votes=codes[self.votes], classes=classes
-        )
+        return self._derive(partial(_widen, self, codes, len(classes)), votes=codes[self.votes], classes=classes)
 
     def _derive(self, find_proba: Callable[[], Floats], **changes: Any) -> "Outputs":
         return replace(self, _find_proba=find_proba, _proba=None, **changes)

@@ -59,16 +59,12 @@ class Pool:
         """Ask every member once. Methods accept the result in place of `X`."""
         if isinstance(X, Outputs):
             if X.pool_id != self.id:
-                raise ValueError(
-                    "These outputs come from another pool. Pass this pool's outputs, or X itself."
-                )
+                raise ValueError("These outputs come from another pool. Pass this pool's outputs, or X itself.")
             return X
         table = (X if isinstance(X, Table) else Table(X)).aligned(self.columns, self.n_features)
         votes = np.empty((len(table), len(self)), dtype=np.int16)
         with one_blas_thread():
-            for index, column in enumerate(
-                spread(lambda m: m.votes(table), self.members, "Asking the members")
-            ):
+            for index, column in enumerate(spread(lambda m: m.votes(table), self.members, "Asking the members")):
                 votes[:, index] = column
         return Outputs(table, votes, self.classes, self.id, partial(self._proba, table))
 

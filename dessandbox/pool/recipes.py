@@ -35,9 +35,7 @@ OVERFIT = Param(
     log=True,
 )
 MIXED_FAMILIES = {"tree": "Tree", "knn": "k-NN", "linear": "Logistic", "bayes": "Naive Bayes", "svm": "SVM"}
-FAMILIES = Param(
-    "families", "Families", "-".join(MIXED_FAMILIES), "The kinds of classifier to mix.", kind=str
-)
+FAMILIES = Param("families", "Families", "-".join(MIXED_FAMILIES), "The kinds of classifier to mix.", kind=str)
 
 
 def _reciprocal(spread: Floats) -> Floats:
@@ -72,9 +70,7 @@ def _bagged(family: str, make: Callable[..., Any], draw: Draw, size: int) -> lis
 def _mixed(draw: Draw, size: int, families: str) -> list[Plan]:
     chosen = families.split("-")
     if not set(chosen) <= set(MIXED_FAMILIES):
-        raise ValueError(
-            f"families must join some of {', '.join(MIXED_FAMILIES)} with -; got {families[:60]!r}."
-        )
+        raise ValueError(f"families must join some of {', '.join(MIXED_FAMILIES)} with -; got {families[:60]!r}.")
     scale = float(_reciprocal(np.array(draw.X.var() * draw.X.shape[1])))
     plans = []
     for index in range(size):
@@ -195,9 +191,7 @@ def build_pool(
     found = find_recipe(recipe)
     if unknown := set(options) - {option.name for option in found.options}:
         raise ValueError(f"The recipe {recipe} has no option {min(unknown)!r}.")
-    options = {
-        option.name: option.check(options.get(option.name, option.default)) for option in found.options
-    }
+    options = {option.name: option.check(options.get(option.name, option.default)) for option in found.options}
     given = Table(X)
     table = Table(given.numbers().copy())  # the pool must not change when the caller's array does
     if np.shape(y) != (len(table),):

@@ -42,7 +42,7 @@ class Table:
         if dtype not in self._numbers:
             advice = "dessandbox.split imputes and encodes a data set."
             try:
-                numbers = np.ascontiguousarray(self.given, dtype=dtype)
+                numbers: Floats = np.ascontiguousarray(self.given, dtype=dtype)
             except (TypeError, ValueError) as error:
                 raise ValueError(f"X must hold numbers only ({error}). {advice}") from None
             if not np.isfinite(numbers).all():

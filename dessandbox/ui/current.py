@@ -138,10 +138,7 @@ def row_param(scene: Scene) -> Param:
 def instance(scene: Scene) -> Instance:
     row, text = state.get(row_param(scene)), state.get(EDIT)
     try:
-        edits = {
-            int(feature): float(value)
-            for feature, value in (item.split(":") for item in text.split(",") if item)
-        }
+        edits = {int(feature): float(value) for feature, value in (item.split(":") for item in text.split(",") if item)}
         if not all(0 <= f < scene.trial.test.table.width and math.fabs(v) <= 1e6 for f, v in edits.items()):
             raise ValueError
     except ValueError:
@@ -151,9 +148,7 @@ def instance(scene: Scene) -> Instance:
 
 
 def set_instance(row: int, edits: dict[int, float] | None = None) -> None:
-    state.put(
-        row=int(row), edit=",".join(f"{feature}:{value:.4f}" for feature, value in (edits or {}).items())
-    )
+    state.put(row=int(row), edit=",".join(f"{feature}:{value:.4f}" for feature, value in (edits or {}).items()))
     if not edits:
         state.clear(EDIT.name)
 

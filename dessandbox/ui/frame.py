@@ -65,9 +65,7 @@ def take_away() -> None:
             changes = {"present": "false"}
             if present:
                 options = HIDEABLE | run.controls
-                hidden = st.multiselect(
-                    state.HIDE.label, list(options), ["sidebar"], format_func=options.__getitem__
-                )
+                hidden = st.multiselect(state.HIDE.label, list(options), ["sidebar"], format_func=options.__getitem__)
                 changes = {"present": "true", "hide": ",".join(hidden) or "nothing"}
             st.code(link(**changes), language=None, wrap_lines=True, width=420)
         if run.code:

@@ -71,13 +71,9 @@ def render(here: Place, page: str) -> None:
 
     last = here.number == len(here.lesson.steps)
     with st.container(horizontal=True, gap="xsmall"):
-        st.button(
-            "Back", disabled=here.number == 1, on_click=Place(here.id, here.lesson, here.number - 1).enter
-        )
+        st.button("Back", disabled=here.number == 1, on_click=Place(here.id, here.lesson, here.number - 1).enter)
         following = finish if last else Place(here.id, here.lesson, here.number + 1).enter
-        st.button(
-            "Finish" if last else "Next", on_click=following, type="primary" if revealed else "secondary"
-        )
+        st.button("Finish" if last else "Next", on_click=following, type="primary" if revealed else "secondary")
         st.button("Leave", on_click=state.clear, args=["lesson", "step", "revealed"], type="tertiary")
 
 

@@ -36,8 +36,7 @@ class Step:
 
     def __post_init__(self) -> None:
         if not all(
-            isinstance(part, str)
-            for part in (self.title, self.look, self.question, self.answer, *self.choices)
+            isinstance(part, str) for part in (self.title, self.look, self.question, self.answer, *self.choices)
         ):
             raise ValueError("title, look, question, answer and choices must be text")
         if not (isinstance(self.settings, dict) and isinstance(self.then, dict)):
@@ -77,9 +76,7 @@ def load_lessons() -> tuple[dict[str, Lesson], list[str]]:
         except KeyError as error:
             faults.append(f"The lesson {path.name} lacks {error}.")
         except (OSError, ValueError, TypeError) as error:
-            faults.append(
-                f"The lesson {path.name} cannot be read: {str(error).removeprefix('Step.__init__() ')}."
-            )
+            faults.append(f"The lesson {path.name} cannot be read: {str(error).removeprefix('Step.__init__() ')}.")
     return lessons, faults
 
 

@@ -34,11 +34,7 @@ def verdict(scene: Scene, spec: Spec, instance: Instance, *, with_pool: bool = T
     }[explained.decided_by]
     parts = []
     if with_pool:
-        known = (
-            "is new: its true class is unknown"
-            if truth is None
-            else f"is {chip(truth, scene.code_of(truth))}"
-        )
+        known = "is new: its true class is unknown" if truth is None else f"is {chip(truth, scene.code_of(truth))}"
         parts += [
             f'<p class="instance">{instance.name} {known}.</p>',
             _vote(scene, "The whole pool says", pool, truth, True),
@@ -61,13 +57,9 @@ def verdict(scene: Scene, spec: Spec, instance: Instance, *, with_pool: bool = T
 
 def _vote(scene: Scene, who: str, explained: Explanation, truth: object, counted: bool) -> str:
     shares = explained.proba
-    amounts = [
-        f"{round(share * explained.weights.sum()):,}" if counted else f"{share:.0%}" for share in shares
-    ]
+    amounts = [f"{round(share * explained.weights.sum()):,}" if counted else f"{share:.0%}" for share in shares]
     top = np.argsort(-shares, kind="stable")[:2]
-    tally = " to ".join(amounts[c] for c in top) + " weighted votes" * bool(
-        counted and explained.weights.max() > 1
-    )
+    tally = " to ".join(amounts[c] for c in top) + " weighted votes" * bool(counted and explained.weights.max() > 1)
     tie = ", a tie, which goes to the first class" * explained.tied
     mark = (
         ""

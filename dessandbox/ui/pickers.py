@@ -155,9 +155,7 @@ def instance_by_click(scene: Scene, instance: Instance, snap: bool = True) -> Ca
 
 def editor(scene: Scene, instance: Instance) -> None:
     names, values = scene.trial.parts.X_test.columns, scene.outputs(instance).X[0]
-    position = int(
-        widgets.choice("feature", "Feature", {str(index): name for index, name in enumerate(names)})
-    )
+    position = int(widgets.choice("feature", "Feature", {str(index): name for index, name in enumerate(names)}))
     value = float(values[position])
     st.session_state["edited-value"] = value
     st.slider(
@@ -171,6 +169,4 @@ def editor(scene: Scene, instance: Instance) -> None:
             instance.row, dict(instance.edits) | {position: st.session_state["edited-value"]}
         ),
     )
-    st.button(
-        "Undo the changes", disabled=not instance.edits, on_click=current.set_instance, args=[instance.row]
-    )
+    st.button("Undo the changes", disabled=not instance.edits, on_click=current.set_instance, args=[instance.row])

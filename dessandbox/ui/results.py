@@ -123,9 +123,7 @@ def new_study() -> None:
                 for name in datasets
             ]
             data = {dataset.name: dataset for dataset in loaded}
-            study = Study(
-                tuple(data), tuple(methods), tuple(pools), protocol, repeats, tuple(sizes), seed, max_rows
-            )
+            study = Study(tuple(data), tuple(methods), tuple(pools), protocol, repeats, tuple(sizes), seed, max_rows)
             show(job.start(replace(study, test=base.test).checked(), data))
         except ValueError as error:
             text.error(error)

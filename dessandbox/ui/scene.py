@@ -54,9 +54,7 @@ class Regions:
 def cached(method: Callable[Concatenate["Scene", P], T]) -> Callable[Concatenate["Scene", P], T]:
     @wraps(method)
     def get(scene: "Scene", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return scene.cache.get(
-            (method.__name__, args, *kwargs.items()), lambda: method(scene, *args, **kwargs)
-        )
+        return scene.cache.get((method.__name__, args, *kwargs.items()), lambda: method(scene, *args, **kwargs))
 
     return get
 
@@ -125,8 +123,10 @@ class Scene:
         assert selecting.selection is not None and voting.selection is not None
         fixed, _ = fixes_and_breaks(selecting, voting)
         off_centre = np.abs(self.plane.share(self.rows("test").points) - 0.5).max(axis=1)
-        handful = np.abs(np.log(selecting.selection.n_selected / 5))
-        return int(first_best(10 * fixed + 2 * voting.selection.proba.max(axis=1) - handful - 2 * off_centre))
+        handful = np.abs(np.log(selecting.selection.n_selected / 6))
+        reach = selecting.selection.competence.max(axis=1)
+        majority = voting.selection.proba.max(axis=1)
+        return int(first_best(20 * fixed + reach + 4 * majority - handful - 3 * off_centre))
 
     @cached
     def grid(self) -> Outputs:
@@ -136,9 +136,7 @@ class Scene:
     def regions(self, spec: Spec) -> Regions:
         selection = self.method(spec).select(self.grid())
         packed = np.packbits(selection.weights > 0, axis=1)
-        return Regions(
-            np.searchsorted(self.classes, selection.labels).astype(np.int16), selection.n_selected, packed
-        )
+        return Regions(np.searchsorted(self.classes, selection.labels).astype(np.int16), selection.n_selected, packed)
 
     @cached
     def backdrop(self, spec: Spec, paint: str, member: int = 0) -> maps.Backdrop | None:
@@ -146,9 +144,7 @@ class Scene:
             return None
         regions = self.regions(spec)
         if paint == "count":
-            return maps.scale_backdrop(
-                self.plane, regions.n_selected.astype(float), len(self.pool), "Members selected"
-            )
+            return maps.scale_backdrop(self.plane, regions.n_selected.astype(float), len(self.pool), "Members selected")
         if paint == "member":
             return maps.mask_backdrop(self.plane, regions.selected(member), "Selected here")
         if paint == "departs":

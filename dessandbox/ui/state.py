@@ -13,9 +13,7 @@ from dessandbox.params import Param, as_text
 
 MAX_SETTINGS, MAX_LENGTH = 80, 12_000
 
-PRESENT = Param(
-    "present", "Presentation mode", False, "Enlarges the text, and hides the chosen controls.", kind=bool
-)
+PRESENT = Param("present", "Presentation mode", False, "Enlarges the text, and hides the chosen controls.", kind=bool)
 HIDE = Param("hide", "Controls to hide", "sidebar", kind=str)
 
 
@@ -35,9 +33,7 @@ class Run:
 
 def begin() -> None:
     session = st.session_state
-    url = {
-        name: text[: MAX_LENGTH + 1] for name, text in list(st.query_params.to_dict().items())[:MAX_SETTINGS]
-    }
+    url = {name: text[: MAX_LENGTH + 1] for name, text in list(st.query_params.to_dict().items())[:MAX_SETTINGS]}
     # A page switch empties the URL, and a widget's callback is newer than it. Any other change is the
     # visitor's: a link, or the back button.
     changed_here = session.pop("changed", False)

@@ -26,9 +26,7 @@ def show(scene: Scene, lines: Mapping[str, Spec], main: str, param: Param, value
             return scene.cache.get(("test hits", spec), lambda: scene.trial.run(spec).right)
         return scene.cross_validated(spec)
 
-    found = iter(
-        each(hits, [spec.but(**{param.name: v}) for spec in lines.values() for v in values], "Sweeping")
-    )
+    found = iter(each(hits, [spec.but(**{param.name: v}) for spec in lines.values() for v in values], "Sweeping"))
     curves = {name: curve(values, [next(found) for _ in values]) for name in lines}
     own = curves[main]
     spread, noise = own.accuracy.max() - own.accuracy.min(), (own.high - own.low).mean() / 2
@@ -45,10 +43,6 @@ def show(scene: Scene, lines: Mapping[str, Spec], main: str, param: Param, value
             else "so none of this is a clear effect."
         )
     )
-    y_title = (
-        "Test accuracy: not for choosing" if on_test else f"Accuracy, {FOLDS}-fold on the validation rows"
-    )
-    widgets.chart(
-        sweep(curves, main, param.label, y_title, log=param.log), "sweep", f"Accuracy over {param.name}"
-    )
+    y_title = "Test accuracy: not for choosing" if on_test else f"Accuracy, {FOLDS}-fold on the validation rows"
+    widgets.chart(sweep(curves, main, param.label, y_title, log=param.log), "sweep", f"Accuracy over {param.name}")
     widgets.download("Save as CSV", lambda: pd.concat(curves, names=["line"]).reset_index(0), "sweep")

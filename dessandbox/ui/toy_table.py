@@ -92,9 +92,7 @@ def editor(rows: toy.Rows, n: int) -> None:
         st.session_state["toy-edits"] = st.session_state.get("toy-edits", 0) + 1
         state.put(table=toy.to_text(new[: toy.MAX_ROWS]))
 
-    columns: dict[str, Any] = {
-        name: st.column_config.CheckboxColumn(width=42, default=False) for name in names
-    }
+    columns: dict[str, Any] = {name: st.column_config.CheckboxColumn(width=42, default=False) for name in names}
     columns["Weight"] = st.column_config.NumberColumn(default=0, width=70)
     columns["Probability"] = st.column_config.NumberColumn(format="%.3f", disabled=True, width=85)
     types = dict.fromkeys(names, bool) | {"Weight": float, "Probability": float}

@@ -11,8 +11,8 @@ MAX_SHOWN = 6
 LOSSES = {
     "hamming": ("Hamming", "classifiers misjudged", "BR-DES, IBEP"),
     "subset": ("Subset 0/1", "any mistake in the set", "LP-DES, CHADE"),
-    "precision": ("Precision", "share of the selected that is wrong", "PM-DES"),
-    "task": ("Task", "the selected majority is wrong", "PCC-DES"),
+    "precision": ("Precision", "wrong share of the selected", "PM-DES"),
+    "task": ("Task", "their majority is wrong", "PCC-DES"),
 }
 
 

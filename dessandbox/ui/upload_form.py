@@ -39,11 +39,7 @@ def settle_draft() -> Upload | None:
         draft.make_current()
         st.rerun()
     upload = st.session_state.get("upload")
-    return (
-        upload
-        if upload and state.raw("data") == "upload" and state.raw("digest") == upload.digest[:16]
-        else None
-    )
+    return upload if upload and state.raw("data") == "upload" and state.raw("digest") == upload.digest[:16] else None
 
 
 def form(upload: Upload) -> None:
@@ -91,9 +87,7 @@ def _option(
 
     def changed() -> None:
         # Choices of columns do not survive a change in what the columns are.
-        stale = (
-            dict.fromkeys(("target", "group", "types")) if name in ("separator", "header", "sheet") else {}
-        )
+        stale = dict.fromkeys(("target", "group", "types")) if name in ("separator", "header", "sheet") else {}
         st.session_state.draft = upload.but(**stale, **{name: st.session_state[key]})
 
     st.selectbox(label, list(options), None, options.__getitem__, key, about, changed, placeholder=unset)
@@ -104,13 +98,8 @@ def _types(upload: Upload, table: Columns) -> None:
     key = f"types-{upload.digest}-{upload.reading}"
 
     def changed() -> None:
-        edits = {
-            columns[int(row)].name: cells["Set to"]
-            for row, cells in st.session_state[key]["edited_rows"].items()
-        }
-        st.session_state.draft = upload.but(
-            types={name: kind for name, kind in (chosen | edits).items() if kind}
-        )
+        edits = {columns[int(row)].name: cells["Set to"] for row, cells in st.session_state[key]["edited_rows"].items()}
+        st.session_state.draft = upload.but(types={name: kind for name, kind in (chosen | edits).items() if kind})
 
     text.note("Set a column's type, or leave it out with “ignore”")
     rows = [(c.name, f"ignore: {c.reason}" if c.reason else c.kind, chosen.get(c.name)) for c in columns]

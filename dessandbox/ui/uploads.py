@@ -60,9 +60,7 @@ class Upload:
 
     def columns(self) -> Columns:
         layout = Layout(**{name: value for name, value in self.options.items() if name in _LAYOUT})
-        return _READ.get(
-            (self.digest, layout), lambda: read_columns(read_cells(self.content, layout), layout)
-        )
+        return _READ.get((self.digest, layout), lambda: read_columns(read_cells(self.content, layout), layout))
 
     def dataset(self) -> Dataset:
         target, group, types = (self.options.get(name) for name in ("target", "group", "types"))

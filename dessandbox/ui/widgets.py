@@ -40,13 +40,11 @@ def control(param: Param, *, then: Callable[[], None] | None = None, unused: str
     value = state.get(param)
     if not state.shown(param.name, param.label):
         return value
-    common = {"label": param.label, "help": param.help or None, "disabled": bool(unused)}
+    common: dict[str, Any] = {"label": param.label, "help": param.help or None, "disabled": bool(unused)}
     if param.kind is bool:
         st.toggle(**common, **bound(param.name, value, then))
     elif param.choices:
-        names = {
-            choice: SPELLED.get(choice, choice.replace("-", " ").capitalize()) for choice in param.choices
-        }
+        names = {choice: SPELLED.get(choice, choice.replace("-", " ").capitalize()) for choice in param.choices}
         st.segmented_control(
             options=param.choices,
             format_func=names.__getitem__,
@@ -84,11 +82,7 @@ def _stops(param: Param, value: Any) -> list[Any]:
             for n in range(int((param.top - param.low) / param.step + 1.5))
         ]
     return sorted(
-        {
-            stop
-            for stop in [*stops, param.default, value]
-            if stop is not None and param.low <= stop <= param.top
-        }
+        {stop for stop in [*stops, param.default, value] if stop is not None and param.low <= stop <= param.top}
     )
 
 
@@ -111,9 +105,7 @@ def choice(
 
 def tabs(name: str, options: Mapping[str, str]) -> str:
     """Tabs of which only the open one is computed."""
-    return choice(
-        name, "Tabs", options, widget=st.segmented_control, required=True, label_visibility="collapsed"
-    )
+    return choice(name, "Tabs", options, widget=st.segmented_control, required=True, label_visibility="collapsed")
 
 
 def several(

@@ -24,18 +24,14 @@ from tests.made import pool_voting, random_case
 def test_search_equals_the_papers_equations(variant, seed, size, n_classes, n, k, w, start):
     pool, X, y, new = random_case(seed, size, n_classes)
     params = {"w": w, "n_selected": n, "n_steps": 40, "start": start, "k": k, "metric": "euclidean"}
-    method = ds.make_method(
-        variant, pool, **{p: v for p, v in params.items() if p in ds.METHODS[variant].params}
-    )
+    method = ds.make_method(variant, pool, **{p: v for p, v in params.items() if p in ds.METHODS[variant].params})
     explained = method.fit(X, y).explain(new, 0)
 
     votes = pool.predict(X)
     near, far = plain.row_weights(variant, np.linalg.norm(X - new[0], axis=1), k)
 
     def objective(ensemble):
-        return w * plain.local_accuracy(votes, y, ensemble, near) + (1 - w) * plain.diversity(
-            votes, ensemble, far
-        )
+        return w * plain.local_accuracy(votes, y, ensemble, near) + (1 - w) * plain.diversity(votes, ensemble, far)
 
     first = plain.best_first([plain.local_accuracy(votes, y, [m], near) for m in range(size)])[:n]
     if start == "random":
@@ -72,9 +68,7 @@ def test_ptm_is_equation_10(opening):
     )
     # A third class that nobody predicts changes nothing.
     val, test = (rows.with_classes(np.array(["A", "B", "C"])) for rows in (opening.val, opening.test))
-    assert Space(val, "ptm").distances(test) == pytest.approx(
-        Space(opening.val, "ptm").distances(opening.test)
-    )
+    assert Space(val, "ptm").distances(test) == pytest.approx(Space(opening.val, "ptm").distances(opening.test))
 
 
 def test_best_n_and_best_ensemble_by_hand():
@@ -82,9 +76,7 @@ def test_best_n_and_best_ensemble_by_hand():
     right = np.array([[1, 1, 1, 0, 1]] * 2 + [[1, 1, 1, 1, 0]] * 2 + [[0, 0, 0, 1, 1]])
     X = np.arange(5.0)[:, None]
     pool = pool_voting(right, X)
-    best_n, searched = (
-        ds.make_method(id, pool, n_selected=3).fit(X, [1] * 5) for id in ("best-n", "best-ensemble")
-    )
+    best_n, searched = (ds.make_method(id, pool, n_selected=3).fit(X, [1] * 5) for id in ("best-n", "best-ensemble"))
     assert best_n.select(X).weights[0].tolist() == [1, 1, 1, 0, 0]
     # No single swap helps here, so the search keeps its start.
     assert searched.score(X, [1] * 5) == 0.8

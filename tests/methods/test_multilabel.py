@@ -27,9 +27,7 @@ def test_logistic_kernel_equals_scikit_learn(seed, d, C):
     rng = np.random.default_rng(seed)
     X, y = rng.random((30, d)), rng.permutation(30) % 2
     expected = exact_logistic(X, y, C)
-    assert fit_logistic(X, y.astype(float), C) == pytest.approx(
-        [*expected.coef_[0], *expected.intercept_], abs=1e-4
-    )
+    assert fit_logistic(X, y.astype(float), C) == pytest.approx([*expected.coef_[0], *expected.intercept_], abs=1e-4)
 
 
 @given(
@@ -79,9 +77,7 @@ def test_links_are_logistic_regressions_on_features_and_earlier_labels(width):
 
 def test_br_and_pm_read_the_same_marginals(blobs):
     br, pm = (ds.make_method(id, blobs.pool).fit(blobs.val, blobs.y_val) for id in ("br-des", "pm-des"))
-    chances = np.column_stack(
-        [exact_logistic(blobs.val.X, r).predict_proba(blobs.test.X)[:, 1] for r in br.right_.T]
-    )
+    chances = np.column_stack([exact_logistic(blobs.val.X, r).predict_proba(blobs.test.X)[:, 1] for r in br.right_.T])
     assert (br.select(blobs.test).weights == (chances > 0.5)).all()
     assert (pm.select(blobs.test).weights.argmax(axis=1) == chances.round(7).argmax(axis=1)).all()
 
@@ -156,9 +152,7 @@ def test_ml_knn_by_hand():
     prior = 4 / 7
     near_right = prior * 4 / 5 / (prior * 4 / 5 + (1 - prior) * 1 / 4)
     near_wrong = prior * 1 / 5 / (prior * 1 / 5 + (1 - prior) * 3 / 4)
-    assert MlKnn(points, right, 1).scores(np.array([[0.5], [12]]))[:, 0] == pytest.approx(
-        [near_right, near_wrong]
-    )
+    assert MlKnn(points, right, 1).scores(np.array([[0.5], [12]]))[:, 0] == pytest.approx([near_right, near_wrong])
 
 
 @given(seeds)

@@ -15,9 +15,7 @@ from dessandbox.data.reading.target import choose_target, objection
 PARTS = 3  # a class must reach the training, validation and test rows
 
 
-def assemble(
-    table: Columns, name: str, target: str | None, group: str | None, types: Mapping[str, str]
-) -> Dataset:
+def assemble(table: Columns, name: str, target: str | None, group: str | None, types: Mapping[str, str]) -> Dataset:
     if wrong := [kind for kind in types.values() if kind not in KINDS]:
         raise DataError(f"A column's type must be one of {', '.join(KINDS)}; got {wrong[0]!r}.")
     chosen = {table.find(column): kind for column, kind in types.items()}
@@ -41,8 +39,7 @@ def assemble(
             for column in group_candidates(others)[:3]
         ]
     notes += [
-        f"{name!r} alone gives away the target. Leave it out if it is known only afterwards."
-        for name in _leaks(X, y)
+        f"{name!r} alone gives away the target. Leave it out if it is known only afterwards." for name in _leaks(X, y)
     ]
     return Dataset(X, y, name, tuple(notes), None if groups is None else pd.Series(groups[kept], name=group))
 
@@ -53,22 +50,20 @@ def group_candidates(columns: list[Column]) -> list[Column]:
 
 def _groups(column: Column, notes: list[str]) -> Ints:
     codes, distinct = pd.factorize(column.labels())
-    notes.append(
-        f"Rows with the same {column.name!r} stay on one side of every split ({len(distinct):,} groups)."
-    )
+    notes.append(f"Rows with the same {column.name!r} stay on one side of every split ({len(distinct):,} groups).")
     if alone := int((codes < 0).sum()):
         notes.append(f"{_rows(alone)} without a group count as a group each.")
         codes[codes < 0] = len(distinct) + np.arange(alone)
     return codes
 
 
-def _labels(
-    column: Column, as_written: bool, groups: Ints | None, notes: list[str]
-) -> tuple[pd.Series, Bools]:
+def _labels(column: Column, as_written: bool, groups: Ints | None, notes: list[str]) -> tuple[pd.Series, Bools]:
     y = column.labels(as_written)
     if unlabelled := int(y.isna().sum()):
         marks = sorted(set(column.written[np.unique(column.codes[y.isna()])]) - {"", "?"})
-        hint = f" That includes {', '.join(map(repr, marks))}; to keep it as a class, set the target's type to category."
+        hint = (
+            f" That includes {', '.join(map(repr, marks))}; to keep it as a class, set the target's type to category."
+        )
         notes.append(f"Dropped {_rows(unlabelled)} without a label.{hint if marks else ''}")
     if not as_written and isinstance(y.dtype, pd.CategoricalDtype):
         notes += _merges(column)
@@ -88,9 +83,7 @@ def _labels(
     return y[kept].astype(dtype).reset_index(drop=True).rename(column.name), kept
 
 
-def _features(
-    columns: list[Column], chosen: Mapping[Column, str], kept: Bools, notes: list[str]
-) -> pd.DataFrame:
+def _features(columns: list[Column], chosen: Mapping[Column, str], kept: Bools, notes: list[str]) -> pd.DataFrame:
     features, left_out = {}, dict[str, list[Column]]()
     width, gaps = 0, 0
     for column in columns:
@@ -144,13 +137,9 @@ def _strays(column: Column) -> list[str]:
 
 
 def _merges(column: Column) -> list[str]:
-    pairs = [
-        (a, b) for a, b in zip(column.written, column.spellings(), strict=True) if b is not None and a != b
-    ]
+    pairs = [(a, b) for a, b in zip(column.written, column.spellings(), strict=True) if b is not None and a != b]
     examples = ", ".join(f"{a[:30]!r} as {b[:30]!r}" for a, b in pairs[:3])
-    return (
-        [f"In {column.name!r}, merged spellings that differ in case or spaces: {examples}."] if pairs else []
-    )
+    return [f"In {column.name!r}, merged spellings that differ in case or spaces: {examples}."] if pairs else []
 
 
 def _leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:

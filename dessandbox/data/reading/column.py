@@ -51,13 +51,13 @@ class Column:
         """For each distinct cell, the most common of the spellings that differ from it only in case or spaces."""
         written = self.written
         if as_written:
-            return np.where(np.isin(written, ["", "?"]), None, written)
+            return np.array([None if text in ("", "?") else text for text in written], dtype=object)
         keys = [" ".join(text.split()).casefold() for text in written]
         usage: dict[str, Counter[str]] = {}
         for key, text, count in zip(keys, written, self.counts, strict=True):
             usage.setdefault(key, Counter())[" ".join(text.split())] += count
         usual = {key: min(counts, key=lambda text: (-counts[text], text)) for key, counts in usage.items()}
-        return np.where(self.gaps, None, np.array([usual[key] for key in keys], dtype=object))
+        return np.array([None if gap else usual[key] for key, gap in zip(keys, self.gaps, strict=True)], dtype=object)
 
     def categories(self, as_written: bool = False) -> pd.Series:
         return pd.Series(pd.Categorical(self.spellings(as_written)).take(self.codes))
@@ -66,9 +66,7 @@ class Column:
         """Whole numbers if all are such, so that 1, +1 and 1.0 are one class. Otherwise text."""
         values = self.values[~self.gaps]
         whole = not self.strays.any() and (np.abs(values) < 2**53).all() and (values == values.round()).all()
-        zero_padded = self.texts is not None and any(
-            text[:1] == "0" and text[1:2].isdigit() for text in self.texts
-        )
+        zero_padded = self.texts is not None and any(text[:1] == "0" and text[1:2].isdigit() for text in self.texts)
         if whole and not zero_padded and not (as_written and self.texts is not None):
             return pd.Series(self.numbers()).astype("Int64")
         return self.categories(as_written)

@@ -62,9 +62,7 @@ def read_columns(sheet: Sheet, layout: Layout) -> Columns:
     columns = [column for column, _ in read]
     for position, column in enumerate(columns):
         _classify(column, first=position == 0, unnamed=not sheet.names[position] and any(sheet.names))
-    kept = [
-        column for column, name in zip(columns, sheet.names, strict=True) if name or not column.gaps.all()
-    ]
+    kept = [column for column, name in zip(columns, sheet.names, strict=True) if name or not column.gaps.all()]
     if not kept:
         raise DataError("The file has no values.")
     return Columns(kept, None if sheet.target is None else columns[sheet.target], notes, sheet.sheets)
@@ -101,9 +99,7 @@ def _read(name: str, cells: pa.Array) -> tuple[Column, Readings | None]:
     distinct = encoded.dictionary
     readings = read_numbers(distinct)
     gaps = is_missing(distinct) | np.isinf(readings.either)
-    column = Column(
-        name, encoded.indices.to_numpy(), readings.either, gaps, distinct.to_numpy(zero_copy_only=False)
-    )
+    column = Column(name, encoded.indices.to_numpy(), readings.either, gaps, distinct.to_numpy(zero_copy_only=False))
     return column, readings
 
 

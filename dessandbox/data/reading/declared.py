@@ -29,11 +29,7 @@ def read_declared(text: str) -> Sheet:
     roles = {role.lower()[0]: re.split(r"\s*,\s*", listed.strip()) for role, listed in _KEEL.findall(head)}
     offset = head.count("\n")
     if roles or any("[" in kind for position, (_, kind) in enumerate(attributes) if position not in nominal):
-        rows = (
-            (offset + line, cells)
-            for line, cells in split_rows(body, ",")
-            if not "".join(cells).startswith("%")
-        )
+        rows = ((offset + line, cells) for line, cells in split_rows(body, ",") if not "".join(cells).startswith("%"))
         notes = ["Read as KEEL."]
         columns = as_columns((row for row in rows if "".join(row[1]).strip()), names, notes)
         outputs = roles.get("o", [])
@@ -56,11 +52,7 @@ def _arff_columns(attributes: list[tuple[str, str]], body: str, offset: int) -> 
         rows = arff.loads(f"@relation r\n{head}@data{body}")["data"]
     except arff.ArffException as error:
         line = error.line - len(kinds) - 1 + offset
-        fault = (
-            "has a value that its attribute does not allow"
-            if "Value" in type(error).__name__
-            else "is malformed"
-        )
+        fault = "has a value that its attribute does not allow" if "Value" in type(error).__name__ else "is malformed"
         raise DataError(f"Line {line} of the ARFF file {fault}, or the file is cut off there.") from None
     except (ValueError, IndexError) as error:
         raise DataError(f"The ARFF file is malformed ({error}).") from None

@@ -35,9 +35,7 @@ def split_rows(text: str, separator: str, quote: str = '"') -> Iterator[Row]:
     line_number = 1
     try:
         for cells in reader:
-            if reader.line_num - line_number > 1 and any(
-                _holds_rows(cell, separator, cells) for cell in cells
-            ):
+            if reader.line_num - line_number > 1 and any(_holds_rows(cell, separator, cells) for cell in cells):
                 raise csv.Error("it swallows the rows below")
             yield line_number, cells
             line_number = reader.line_num + 1
@@ -65,9 +63,7 @@ def _dialect(text: str, separator: str | None) -> tuple[str, str]:
     marks = [separator] if separator else [mark for mark in ",;\t|" if _on_most_lines(mark, lines)]
     if not marks or marks == [" "]:
         return " ", '"'
-    dialect = (
-        clevercsv.Detector().detect(sample, delimiters=marks) if len(marks) > 1 or "'" in sample else None
-    )
+    dialect = clevercsv.Detector().detect(sample, delimiters=marks) if len(marks) > 1 or "'" in sample else None
     return (dialect and dialect.delimiter) or marks[-1], "'" if dialect and dialect.quotechar == "'" else '"'
 
 

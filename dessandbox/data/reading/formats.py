@@ -33,22 +33,16 @@ def read_cells(content: bytes, layout: Layout) -> Sheet:
         return _read_parquet(content)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise DataError("This is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
-    decoded = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
-    ).best()
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     text = str(decoded or "").removesuffix("\x1a")
     if content and (decoded is None or "\0" in text):
-        raise DataError(
-            f"This is a binary file, or text that is not UTF-8, UTF-16 or Windows-1252. {SUPPORTED}"
-        )
+        raise DataError(f"This is a binary file, or text that is not UTF-8, UTF-16 or Windows-1252. {SUPPORTED}")
     if not text.strip():
         raise DataError("The file is empty.")
     if _DECLARATION.search(text, 0, 10**6):
         return read_declared(text)
     lines = [line for line in text[: 10**5].splitlines()[:50] if line.strip() and not line.startswith("#")]
-    if any(map(_LIBSVM_LINE.match, lines)) and all(
-        _LIBSVM_LINE.match(x) or len(x.split()) == 1 for x in lines
-    ):
+    if any(map(_LIBSVM_LINE.match, lines)) and all(_LIBSVM_LINE.match(x) or len(x.split()) == 1 for x in lines):
         return _read_libsvm(text)
     return read_delimited(text, layout)
 
@@ -76,9 +70,7 @@ def _read_xlsx(content: bytes, layout: Layout) -> Sheet:
     except DataError:
         raise
     except Exception as error:  # openpyxl has no error of its own for a damaged workbook
-        raise DataError(
-            f"This is a damaged xlsx file, or another kind of zip file ({error}). {SUPPORTED}"
-        ) from None
+        raise DataError(f"This is a damaged xlsx file, or another kind of zip file ({error}). {SUPPORTED}") from None
     sheet.sheets = titles
     others = f" The sheet setting picks another of {titles}." if len(titles) > 1 else ""
     sheet.notes.insert(0, f"Read the sheet {title!r} of an xlsx file.{others}")
@@ -119,9 +111,7 @@ def _read_parquet(content: bytes) -> Sheet:
         skipped = [f.name for f in schema if pa.types.is_nested(f.type) or "binary" in str(f.type)]
         names = [name for name in schema.names if name not in skipped]
         # Text stays a dictionary: one long value, repeated, would otherwise unpack to any size.
-        table = (
-            parquet.ParquetFile(io.BytesIO(content), read_dictionary=names).read(names).unify_dictionaries()
-        )
+        table = parquet.ParquetFile(io.BytesIO(content), read_dictionary=names).read(names).unify_dictionaries()
         columns = [column.combine_chunks() for column in table.columns]
         table.validate(full=True)
     except DataError:
@@ -141,9 +131,7 @@ def _read_libsvm(text: str) -> Sheet:
     try:
         X, y = load_svmlight_file(io.BytesIO(text.encode()))
     except OverflowError:
-        raise DataError(
-            f"The LIBSVM file has an index far past the limit of {limits.MAX_COLUMNS:,} columns."
-        ) from None
+        raise DataError(f"The LIBSVM file has an index far past the limit of {limits.MAX_COLUMNS:,} columns.") from None
     except ValueError as error:
         raise DataError(f"The LIBSVM file is damaged or cut off ({error}).") from None
     limits.check_shape(X.shape[0], X.shape[1] + 1)

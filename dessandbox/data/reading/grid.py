@@ -28,9 +28,7 @@ def find_table(rows: Iterable[Row], header: bool | None, *, padded: bool = False
     width = max(_extent(cells) for _, cells in sample if padded or len(cells) == usual_length)
     limits.check_shape(0, width)
     if width < 2:
-        raise DataError(
-            "Only one column was found, but features and a class are needed. Check the separator."
-        )
+        raise DataError("Only one column was found, but features and a class are needed. Check the separator.")
 
     typical = _most_common(_n_filled(cells) for _, cells in sample)
     start = 0
@@ -111,9 +109,7 @@ def _header_lead(first: list[str], body: list[list[str]]) -> int:
 
 def _is_header(first: list[str], body: list[list[str]]) -> bool:
     numbered = [cell for cell in first[:-1] if cell]
-    if len(numbered) >= 3 and numbered == [
-        str(number) for number in range(len(numbered))
-    ]:  # as pandas writes
+    if len(numbered) >= 3 and numbered == [str(number) for number in range(len(numbered))]:  # as pandas writes
         return True
     lead = _header_lead(first, body)
     if lead == 0:
@@ -130,9 +126,7 @@ def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[st
         if len(cells) != width:
             if _extent(cells) > width or (len(cells) < width and not padded):
                 if len(cells) > 1 or _is_number(cells[0]):
-                    cause = (
-                        "a cell holds an unquoted separator" if len(cells) > width else "the file is cut off"
-                    )
+                    cause = "a cell holds an unquoted separator" if len(cells) > width else "the file is cut off"
                     raise DataError(
                         f"Line {line} has {len(cells)} cells, but the table has {width} columns. "
                         f"Mend that line; perhaps {cause}, or a quote is left open."
@@ -147,14 +141,10 @@ def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[st
         limits.check_shape(kept, width)
         yield cells
     if remarks:
-        notes.append(
-            f"Skipped {len(remarks)} lines of remarks or repeated headers; the first is line {remarks[0]}."
-        )
+        notes.append(f"Skipped {len(remarks)} lines of remarks or repeated headers; the first is line {remarks[0]}.")
 
 
-def as_columns(
-    rows: Iterable[Row], names: list[str], notes: list[str], *, padded: bool = False
-) -> list[pa.Array]:
+def as_columns(rows: Iterable[Row], names: list[str], notes: list[str], *, padded: bool = False) -> list[pa.Array]:
     """Block by block, since a Python string takes many times the room of its text."""
     checked = _checked(rows, names, padded, notes)
     blocks: list[list[pa.Array]] = [[] for _ in names]

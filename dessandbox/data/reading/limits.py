@@ -20,6 +20,4 @@ def check_shape(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise DataError(f"The file has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
     if rows * columns > MAX_CELLS:
-        raise DataError(
-            f"The file has more than the limit of {MAX_CELLS:,} cells. Save fewer rows or columns."
-        )
+        raise DataError(f"The file has more than the limit of {MAX_CELLS:,} cells. Save fewer rows or columns.")

@@ -58,9 +58,7 @@ def read_numbers(cells: pa.Array) -> Readings:
         point = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         cells = pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), r"^\((.*\d.*)\)$", r"-\1")
-        cells = pc.replace_substring_regex(
-            pc.replace_substring_regex(cells, r"^-[$€£¥]\s*", "-"), _ORNAMENTS, ""
-        )
+        cells = pc.replace_substring_regex(pc.replace_substring_regex(cells, r"^-[$€£¥]\s*", "-"), _ORNAMENTS, "")
         point = _read(cells, ".", ",")
     else:
         if not pc.any(pc.match_substring(cells, ".")).as_py():
@@ -72,7 +70,5 @@ def _read(cells: pa.Array, decimal: str, group: str) -> Floats:
     whole = rf"([1-9]\d{{0,2}}(([{group}]\d\d)*([{group}]\d{{3}})+|({_GROUP_GAPS}\d{{3}})+)|\d+)"
     number = rf"(?i)^[+-]?(({whole}([{decimal}]\d*)?|[{decimal}]\d+)(e[+-]?\d+)?|inf|infinity)$"
     valid = pc.if_else(pc.match_substring_regex(cells, number), cells, None)
-    digits = pc.replace_substring(
-        pc.replace_substring_regex(valid, f"[{group}]|{_GROUP_GAPS}", ""), decimal, "."
-    )
+    digits = pc.replace_substring(pc.replace_substring_regex(valid, f"[{group}]|{_GROUP_GAPS}", ""), decimal, ".")
     return digits.cast(pa.float64()).to_numpy(zero_copy_only=False)

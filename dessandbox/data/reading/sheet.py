@@ -21,9 +21,7 @@ class Layout:
 
     def __post_init__(self) -> None:
         if self.separator is not None and len(SEPARATORS.get(self.separator, self.separator)) != 1:
-            raise DataError(
-                f"separator must be one character, or {', '.join(SEPARATORS)}; got {self.separator!r}."
-            )
+            raise DataError(f"separator must be one character, or {', '.join(SEPARATORS)}; got {self.separator!r}.")
         if self.decimal not in (None, *DECIMALS, *DECIMALS.values()):
             raise DataError(f"decimal must be point or comma; got {self.decimal!r}.")
 

@@ -31,9 +31,7 @@ def choose_target(table: "Columns") -> tuple[Column, str]:
             return telling[0], "it has a usual name"
         if not (problem := objection(last)):
             return last, "it is the last column"
-    cause = (
-        "Several columns are named like a target." if named else f"The last column, {last.name!r}, {problem}."
-    )
+    cause = "Several columns are named like a target." if named else f"The last column, {last.name!r}, {problem}."
     candidates = named or [column for column in columns if column.kind != "ignore" and not objection(column)]
     if not candidates:
         raise DataError(f"{cause} No other column looks like a class.")

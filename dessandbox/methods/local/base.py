@@ -53,9 +53,7 @@ class Region:
     @property
     def closeness(self) -> Floats:
         """1 / distance, shape (instances, k, 1). A neighbour at distance zero outweighs all others."""
-        return (
-            1 / np.maximum(np.take_along_axis(self.all_distances, self.rows, axis=1), TOLERANCE)[:, :, None]
-        )
+        return 1 / np.maximum(np.take_along_axis(self.all_distances, self.rows, axis=1), TOLERANCE)[:, :, None]
 
     def above(self, competence: NDArray[Any], threshold: float) -> Bools:
         return self.eligible & (competence > threshold + TOLERANCE)

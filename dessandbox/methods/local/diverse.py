@@ -20,9 +20,7 @@ PAPER = (
     "Soares, Santana, Canuto and de Souto (2006), Using accuracy and diversity to select classifiers to build "
     "ensembles."
 )
-N_CLUSTERS = Param(
-    "n_clusters", "Clusters", 5, "How many k-means clusters to form.", low=1, app_high=30, leading=True
-)
+N_CLUSTERS = Param("n_clusters", "Clusters", 5, "How many k-means clusters to form.", low=1, app_high=30, leading=True)
 
 
 def double_faults(right: Bools) -> Floats:
@@ -87,9 +85,7 @@ class DesClustering(LocalMethod):
         with warnings.catch_warnings(), threadpool_limits(1, user_api="openmp"):
             warnings.simplefilter("ignore", ConvergenceWarning)  # repeated rows can leave a cluster empty
             kmeans = KMeans(min(int(self.n_clusters), len(points)), random_state=self.seed_).fit(points)
-        used, self.clusters_ = np.unique(
-            first_best(-cdist(points, kmeans.cluster_centers_)), return_inverse=True
-        )
+        used, self.clusters_ = np.unique(first_best(-cdist(points, kmeans.cluster_centers_)), return_inverse=True)
         self.centres_, self.n_clusters_ = kmeans.cluster_centers_[used], len(used)
         parts = [self.right_[self.clusters_ == cluster] for cluster in range(len(used))]
         self.accuracy_ = np.array([right.mean(axis=0) for right in parts])

@@ -32,7 +32,9 @@ class KnoraEliminate(LocalMethod):
             kept = f"That leaves {words.members(chosen[i])}."
             if reach[i] == region.k:
                 return f"A member must be right on all of the {words.count(region.k, 'nearest neighbour')}. {kept}"
-            return f"Nobody is right on all {region.k} neighbours, so the region shrinks to the nearest {reach[i]}. {kept}"
+            return (
+                f"Nobody is right on all {region.k} neighbours, so the region shrinks to the nearest {reach[i]}. {kept}"
+            )
 
         counted = np.arange(region.k)[:, None] < np.maximum(reach, 1)[:, None, None]
         return Judgement(chosen, runs, "Neighbours right in a row", summary, counted)

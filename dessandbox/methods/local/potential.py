@@ -70,9 +70,7 @@ class RandomizedReference(PotentialMethod):
         supports = np.take_along_axis(proba, order[:, None, :], axis=2).reshape(-1, n_classes).clip(0, 1)
         distinct, cell = np.unique(supports.view(f"V{8 * n_classes}").ravel(), return_inverse=True)
         distinct = distinct.view(float).reshape(-1, n_classes)
-        parts = spread(
-            lambda part: _first_wins(distinct[part]), chunks(len(distinct), 1000), "Randomising members"
-        )
+        parts = spread(lambda part: _first_wins(distinct[part]), chunks(len(distinct), 1000), "Randomising members")
         return np.concatenate(list(parts))[cell].reshape(n_rows, size)
 
 

@@ -10,9 +10,7 @@ from dessandbox.methods import words
 from dessandbox.methods.local.base import Judgement, LocalMethod, Region, run_lengths, weighted_mean
 from dessandbox.methods.registry import ONE, register
 
-WOODS = (
-    "Woods, Kegelmeyer and Bowyer (1997), Combination of multiple classifiers using local accuracy estimates."
-)
+WOODS = "Woods, Kegelmeyer and Bowyer (1997), Combination of multiple classifiers using local accuracy estimates."
 GIACINTO = "Giacinto and Roli (1999), Methods for dynamic classifier selection."
 OWN_CLASS = "the neighbours whose true class is the one that the member predicts"
 
@@ -46,9 +44,7 @@ def _own_class(region: Region) -> Bools:
 )
 class OverallLocalAccuracy(LocalMethod):
     def _judge(self, region: Region) -> Judgement:
-        return best_one(
-            region, region.right.mean(axis=1), "Local accuracy", "the share of neighbours they get right"
-        )
+        return best_one(region, region.right.mean(axis=1), "Local accuracy", "the share of neighbours they get right")
 
 
 @register(
@@ -63,9 +59,7 @@ class OverallLocalAccuracy(LocalMethod):
 class LocalClassAccuracy(LocalMethod):
     def _judge(self, region: Region) -> Judgement:
         counted = _own_class(region)
-        return best_one(
-            region, weighted_mean(region.right, counted), "Local class accuracy", OWN_CLASS, counted
-        )
+        return best_one(region, weighted_mean(region.right, counted), "Local class accuracy", OWN_CLASS, counted)
 
 
 @register(
@@ -82,9 +76,7 @@ class ModifiedLocalAccuracy(LocalMethod):
     def _judge(self, region: Region) -> Judgement:
         counted = _own_class(region)
         competence = weighted_mean(region.right, counted * region.closeness)
-        return best_one(
-            region, competence, "Weighted class accuracy", f"{OWN_CLASS}, by 1 / distance", counted
-        )
+        return best_one(region, competence, "Weighted class accuracy", f"{OWN_CLASS}, by 1 / distance", counted)
 
 
 @register(
@@ -118,9 +110,7 @@ class MultipleClassifierBehaviour(LocalMethod):
         similar = alike.mean(axis=2, keepdims=True) > 0.7 + TOLERANCE
         counted = similar | ~similar.any(axis=1, keepdims=True)
         basis = "the neighbours where the pool votes much as it does here, or on all if there is none"
-        return best_one(
-            region, weighted_mean(region.right, counted), "Accuracy on similar rows", basis, counted
-        )
+        return best_one(region, weighted_mean(region.right, counted), "Accuracy on similar rows", basis, counted)
 
 
 @register(

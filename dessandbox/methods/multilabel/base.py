@@ -45,9 +45,7 @@ class MetaLearner(Method):
             from sklearn.kernel_approximation import Nystroem
 
             gamma = 1 / (X.var(axis=0).sum() or 1)
-            self.rbf_ = Nystroem(
-                gamma=gamma, n_components=min(RBF_FEATURES, len(X)), random_state=self.seed_
-            ).fit(X)
+            self.rbf_ = Nystroem(gamma=gamma, n_components=min(RBF_FEATURES, len(X)), random_state=self.seed_).fit(X)
         elif X.shape[1] > len(X):
             # L2 coefficients lie in the span of the rows, so wide data loses nothing by turning into it.
             self.basis_ = np.linalg.qr(X.T)[0]
@@ -64,9 +62,7 @@ def fit_marginals(design: Floats, right: Bools, C: float) -> Floats:
     from dessandbox.logistic import fit_logistic
 
     targets = list(np.ascontiguousarray(right.T, dtype=float))
-    return np.array(
-        list(spread(lambda t: fit_logistic(design, t, float(C)), targets, "Learning who is right"))
-    )
+    return np.array(list(spread(lambda t: fit_logistic(design, t, float(C)), targets, "Learning who is right")))
 
 
 def logits(models: Floats, design: Floats) -> Floats:

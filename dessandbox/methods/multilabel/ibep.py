@@ -74,9 +74,7 @@ class LabelRanking:
             )
         labels = np.ascontiguousarray(right, dtype=float)
         self.neutral = fit_marginals(design, right, C)
-        self.duels = list(
-            spread(lambda m: fit_duels(design, labels, m, float(C)), range(size), "Ranking pairs")
-        )
+        self.duels = list(spread(lambda m: fit_duels(design, labels, m, float(C)), range(size), "Ranking pairs"))
 
     def scores(self, design: Floats) -> Floats:
         def wins(models: Floats) -> Floats:

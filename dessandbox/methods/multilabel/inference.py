@@ -38,7 +38,5 @@ def refine(selection: Bools, samples: Bools) -> Bools:
         singles = helps[lead == 0].sum(axis=0) - (~helps[lead == 1]).sum(axis=0)
         if max(singles.max(), pairs.max()) <= 0:
             return selection
-        flips = (
-            [singles.argmax()] if singles.max() >= pairs.max() else list(divmod(pairs.argmax(), len(pairs)))
-        )
+        flips = [singles.argmax()] if singles.max() >= pairs.max() else list(divmod(pairs.argmax(), len(pairs)))
         selection[flips] ^= True

@@ -54,9 +54,7 @@ class Inspection:
     def settling(self) -> pd.DataFrame:
         """The sampled winner as the samples come in: its size, and its risk on them and on fresh ones."""
         samples, fresh = self.samples, self.fresh_samples()
-        losses = np.vstack(
-            [loss_table(samples[part], samples, "task") > 0 for part in chunks(len(samples), 200)]
-        )
+        losses = np.vstack([loss_table(samples[part], samples, "task") > 0 for part in chunks(len(samples), 200)])
         rows = []
         for n in np.unique(np.geomspace(1, len(samples), 25).round().astype(int)):
             risks = losses[:n, :n].mean(axis=1)

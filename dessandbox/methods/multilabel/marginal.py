@@ -58,9 +58,7 @@ class PrecisionMinimizer(MarginalMethod):
         chances = self._chances(rows)
 
         def evidence(i: int) -> LabelModel:
-            summary = (
-                f"The meta-learner's favourite has a chance of {chances[i].max():.2f} of being right here."
-            )
+            summary = f"The meta-learner's favourite has a chance of {chances[i].max():.2f} of being right here."
             return LabelModel(summary + words.tie_note(tied_for_best(chances[i]).sum()), CHANCE)
 
         return Weighing(top_mask(chances, 1), chances, evidence)

@@ -81,9 +81,7 @@ class Chade(ChainMethod):
         return len(self.pool_)
 
     def _weigh(self, rows: Outputs) -> Weighing:
-        path, chances = map(
-            self.chain_.to_pool_order, self.chain_.greedy(self.chain_.logits(self.design(rows)))
-        )
+        path, chances = map(self.chain_.to_pool_order, self.chain_.greedy(self.chain_.logits(self.design(rows))))
 
         def evidence(i: int) -> LabelModel:
             probability = np.where(path[i], chances[i], 1 - chances[i]).prod()

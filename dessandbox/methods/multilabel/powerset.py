@@ -36,9 +36,7 @@ class LabelPowerset(MetaLearner):
                 self.model_ = LogisticRegression(C=self.C, max_iter=300).fit(self.design_, pattern)
 
     def _weigh(self, rows: Outputs) -> Weighing:
-        chances = (
-            np.ones((len(rows), 1)) if self.model_ is None else self.model_.predict_proba(self.design(rows))
-        )
+        chances = np.ones((len(rows), 1)) if self.model_ is None else self.model_.predict_proba(self.design(rows))
         best = first_best(chances)
 
         def evidence(i: int) -> LabelModel:

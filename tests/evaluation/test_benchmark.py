@@ -1,0 +1,194 @@
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+
+import dessandbox as ds
+from dessandbox import cli
+from dessandbox.evaluation import report
+from dessandbox.evaluation.runner import run_study
+from dessandbox.evaluation.store import load_results, open_store
+from dessandbox.evaluation.study import PRESETS, Study
+from dessandbox.ui.results import SHIPPED, SHIPPED_NAMES
+from tests.servers import free_port, wait_for
+
+STUDY = Study(("iris",), ("ola:k=3", "ola", "oracle"), ("bagged-stumps",), repeats=2, sizes=(3,))
+IRIS = {"iris": ds.load_dataset("iris")}
+WORDS = shlex.split(
+    "benchmark --datasets sonar,wine --methods pcc-des,uwddiv:w=0.5,knn --pool mixed --protocol cv --repeats 3"
+)
+
+
+def command(folder, *more):
+    words = [sys.executable, "-m", "dessandbox", *WORDS, "--out", folder, *more]
+    return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def stored(folder):
+    return len(load_results(folder).records) if (folder / "study.json").exists() else 0
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    assert cli.main([*WORDS, "--out", str(folder), "--jobs", "1"]) == 0
+    return folder
+
+
+def test_the_results_file(unbroken):
+    table = pd.read_csv(unbroken / "results.csv")
+    assert (
+        ",".join(table) == "dataset,pool,size,run,method,params,accuracy,balanced_accuracy,mean_selected,status,error"
+    )
+    assert len(table) == 2 * 15 * 3
+    assert set(table.status) == {"ok"}
+    assert set(table.params.dropna()) == {"w=0.5"}
+    assert table[table.method == "knn"].mean_selected.isna().all()
+    header = json.loads((unbroken / "study.json").read_text())
+    assert (header["format"], len(header["datasets"]["sonar"]["digest"])) == (1, 64)
+    assert "scikit-learn" in header["versions"]
+
+
+def test_exports(unbroken):
+    page = (unbroken / "report.html").read_text()
+    body = page.partition("</head>")[2]
+    assert "too few data sets" in body
+    assert "Plotly.newPlot" in body
+    assert "src=" not in body
+    assert r"\pm" in (unbroken / "tables.tex").read_text()
+
+
+def test_cv_tests_every_row_once_a_repeat_and_keeps_groups_whole():
+    data = replace(IRIS["iris"], groups=pd.Series(np.arange(150) // 2))
+    study = replace(STUDY, protocol="cv")
+    splits = [study.split(data, run) for run in range(10)]
+    for repeat in (splits[:5], splits[5:]):
+        assert sorted(row for parts in repeat for row in parts.y_test.index) == list(range(150))
+    assert set(splits[0].y_test.index) != set(splits[5].y_test.index)
+    for parts in splits:
+        train, val, test = (set(y.index // 2) for y in (parts.y_train, parts.y_val, parts.y_test))
+        assert len(train | val | test) == len(train) + len(val) + len(test) == 75
+        assert len(val) / len(train | val) == pytest.approx(0.25, abs=0.06)
+    assert [replace(STUDY, protocol=p, repeats=None).n_splits for p in ("cv", "holdout")] == [25, 10]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_benchmark_resumes_to_the_same_results(tmp_path, unbroken, stop):
+    with command(tmp_path, "--jobs", "2") as process:
+        wait_for(lambda: stored(tmp_path) >= 2)
+        workers = psutil.Process(process.pid).children()
+        process.send_signal(stop)
+        said = process.stderr.read()
+    assert stored(tmp_path) < 30
+    assert stop == signal.SIGKILL or (process.returncode == 130 and "Traceback" not in said)
+    wait_for(lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers))
+    assert cli.main([*WORDS, "--out", str(tmp_path), "--jobs", "1"]) == 0
+    for name in ("results.csv", "runs.jsonl"):
+        assert (tmp_path / name).read_bytes() == (unbroken / name).read_bytes()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path, unbroken):
+    from distributed import Client
+
+    port, out = free_port(), tmp_path / "out"
+    address = f"tcp://127.0.0.1:{port}"
+    with ExitStack() as stack:
+
+        def dask(*words):
+            folder = tmp_path / str(time.monotonic_ns())  # no shared disk
+            folder.mkdir()
+            loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *words, *loopback], cwd=folder, stderr=subprocess.DEVNULL
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "--port", str(port))
+        workers = [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+        process = stack.enter_context(command(out, "--scheduler", address))
+        wait_for(lambda: stored(out) >= 3)
+        os.kill(workers[0].pid, signal.SIGKILL)
+        assert stored(out) < 30
+        assert process.wait(120) == 0, process.stderr.read()
+    assert (out / "runs.jsonl").read_bytes() == (unbroken / "runs.jsonl").read_bytes()
+
+
+def test_nothing_else_mixes_into_a_folder(tmp_path):
+    run_study(STUDY, IRIS, tmp_path, jobs=1)
+    before = {path: path.read_bytes() for path in tmp_path.glob("[!.]*")}
+    changed = {"iris": replace(IRIS["iris"], X=IRIS["iris"].X + 1e-9)}
+    for study, data, cause in [
+        (replace(STUDY, seed=1), IRIS, "other settings: seed"),
+        (STUDY, changed, "other data: iris"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            run_study(study, data, tmp_path, jobs=1)
+    with (
+        open_store(tmp_path, STUDY.checked(), IRIS),
+        pytest.raises(ValueError, match="Another benchmark is running"),
+    ):
+        run_study(STUDY, IRIS, tmp_path, jobs=1)
+    assert {path: path.read_bytes() for path in tmp_path.glob("[!.]*")} == before
+
+
+def test_a_folder_with_other_files_or_versions_is_refused(tmp_path, monkeypatch):
+    with open_store(tmp_path / "begun", STUDY.checked(), IRIS):
+        monkeypatch.setattr(ds, "__version__", "99")
+    with pytest.raises(ValueError, match="other package versions"):
+        run_study(STUDY, IRIS, tmp_path / "begun")
+    with pytest.raises(ValueError, match="Choose an empty folder"):
+        run_study(STUDY, IRIS, tmp_path)
+
+
+def test_a_failing_method_is_recorded_and_the_rest_goes_on(tmp_path):
+    study = replace(STUDY, methods=("pcc-des:inference=exhaustive", "ola"), sizes=(3, 13))
+    results = run_study(study, IRIS, tmp_path, jobs=1)
+    failed = results.table().query("status == 'failed'")
+    assert failed[["size", "method"]].drop_duplicates().to_numpy().tolist() == [[13, "pcc-des"]]
+    assert "at most 12 members" in failed.error.iloc[0]
+    assert "is left out on iris" in report.summary(results)
+    assert "is left out on iris" in report.html_report(results)
+
+
+def test_a_data_sets_name_stays_text_in_every_export(tmp_path):
+    name = "=<img src=x>_&.csv"
+    results = run_study(replace(STUDY, datasets=(name,)), {name: IRIS["iris"]}, tmp_path, jobs=1)
+    assert "<img" not in report.html_report(results).partition("</head>")[2]
+    assert r"\_\&.csv" in report.latex(results)
+    assert f"\n'{name}," in results.csv()
+
+
+@pytest.mark.parametrize("study", [STUDY, *PRESETS.values(), replace(PRESETS["pcc-des"], repeats=2, max_rows=500)])
+def test_the_stated_command_asks_for_the_same_study(study):
+    args = cli._parser().parse_args(shlex.split(study.checked().command())[1:])
+    assert cli._study(args) == study.checked()
+
+
+@pytest.mark.parametrize("name", SHIPPED_NAMES)
+def test_shipped_results_open_whole(name):
+    """They are format 1 as released, so they also guard that format."""
+    results = load_results(SHIPPED / name)
+    assert not results.pending
+    assert set(results.table().status) == {"ok"}
+    assert ("Table 4: baselines" in report.latex(results)) == (name == "distant-diversity")
+
+
+def test_damaged_or_newer_results_are_refused(tmp_path):
+    for content, cause in [("{", "not whole"), ('{"format": 2}', "format 2")]:
+        (tmp_path / "study.json").write_text(content)
+        with pytest.raises(ValueError, match=cause):
+            load_results(tmp_path)

@@ -1,0 +1,68 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+
+from dessandbox.evaluation import comparison
+from dessandbox.evaluation.spec import Spec
+from dessandbox.evaluation.sweep import cross_validated
+from dessandbox.evaluation.trial import Outcome
+from dessandbox.files import to_csv
+
+
+def test_yardsticks_equal_scikit_learns_models(opening):
+    parts = opening.parts
+    X, y = pd.concat([parts.X_train, parts.X_val]), pd.concat([parts.y_train, parts.y_val])
+    expected = {
+        "knn:k=5": KNeighborsClassifier(5).fit(parts.X_val, parts.y_val),
+        "single-svm": SVC().fit(X, y),
+        "random-forest": RandomForestClassifier(random_state=0).fit(X, y),
+    }
+    for spec, model in expected.items():
+        assert (opening.run(spec).labels == model.predict(parts.X_test)).all()
+    assert opening.run("majority").accuracy == 0.5
+    assert opening.run("stacking").accuracy > opening.run("ensemble").accuracy
+    assert (opening.run("knn:metric=ptm").labels != opening.run("knn").labels).any()
+
+
+def test_scores_and_intervals(blobs):
+    outcome = blobs.run("ola")
+    assert outcome.balanced_accuracy == pytest.approx(balanced_accuracy_score(blobs.y_test, outcome.labels))
+    expected = binomtest(outcome.right.sum(), len(outcome.right)).proportion_ci(method="wilson")
+    assert comparison.wilson(outcome.right) == pytest.approx(tuple(expected), abs=1e-6)
+    low, high = comparison.balanced_interval(outcome)
+    assert 0 < low < outcome.balanced_accuracy < high <= 1
+
+
+@pytest.mark.parametrize(
+    ("hits", "words"), [(60, "does not help"), (62, "does not clearly help"), (90, "helps this pool")]
+)
+def test_the_verdict_is_plain(hits, words):
+    def scoring(n):
+        return Outcome(np.arange(100) < n, np.ones(100, dtype=bool), 0)
+
+    verdict = comparison.verdict({"ola": scoring(hits)}, scoring(60), scoring(80))
+    assert words in verdict
+    assert ("random forest" in verdict) == (hits <= 80)
+
+
+def test_overlap(opening):
+    shares = comparison.overlap({id: opening.run(id).selection for id in ("ensemble", "best", "best-n")})
+    assert shares.loc["best"].tolist() == pytest.approx([1 / 30, 1, 1 / 11])
+
+
+def test_a_sweep_never_scores_a_row_that_it_learned_from_or_reads_test_rows(opening):
+    spec = Spec.of("knora-e", k=1)
+    assert opening.on_validation().run(spec).accuracy == 1
+    assert 0.7 < cross_validated(replace(opening, test=None), spec).mean() < 0.95
+
+
+def test_csv_cells_cannot_run_as_formulas():
+    table = pd.DataFrame({"=head": ["=1+1", "@x", "-1", "-a", "ok"], "n": [-1.5] * 5}).astype({"=head": "category"})
+    assert to_csv(table).split() == ["'=head,n", "'=1+1,-1.5", "'@x,-1.5", "-1,-1.5", "'-a,-1.5", "ok,-1.5"]

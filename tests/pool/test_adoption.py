@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn import ensemble
+from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+import dessandbox as ds
+
+pytestmark = pytest.mark.filterwarnings("error")
+IRIS = ds.load_dataset("iris")
+VOTERS = [("bayes", GaussianNB()), ("tree", DecisionTreeClassifier(max_depth=2))]
+
+
+@pytest.mark.parametrize("as_array", [False, True])
+@pytest.mark.parametrize(
+    "model",
+    [
+        ensemble.RandomForestClassifier(5, max_depth=2),
+        ensemble.ExtraTreesClassifier(5, max_depth=2),
+        ensemble.BaggingClassifier(GaussianNB(), 5, max_features=2),
+        ensemble.VotingClassifier(VOTERS, voting="soft"),
+        make_pipeline(StandardScaler(), ensemble.BaggingClassifier(n_estimators=5, max_features=3)),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_the_members_mean_probability_is_the_models(model, as_array):
+    X = IRIS.X.to_numpy() if as_array else IRIS.X
+    pool = ds.Pool.from_fitted(model.fit(X, IRIS.y))
+    assert pool.classes.tolist() == ["setosa", "versicolor", "virginica"]
+    assert pool.outputs(X).proba.mean(axis=1) == pytest.approx(model.predict_proba(X))
+    assert (pool.predict(IRIS.X) == pool.predict(IRIS.X.to_numpy())).all()
+
+
+def test_boosting():
+    ada = ensemble.AdaBoostClassifier(n_estimators=4).fit(IRIS.X, IRIS.y)
+    assert (ds.Pool.from_fitted(ada).predict(IRIS.X).T == [tree.predict(IRIS.X.to_numpy()) for tree in ada]).all()
+    gradient = ensemble.GradientBoostingClassifier(n_estimators=4, max_depth=1).fit(IRIS.X, IRIS.y)
+    assert (ds.Pool.from_fitted(gradient).predict(IRIS.X).T == list(gradient.staged_predict(IRIS.X))).all()
+
+
+def test_a_voting_models_names_are_kept():
+    assert ds.Pool.from_fitted(ensemble.VotingClassifier(VOTERS).fit(IRIS.X, IRIS.y)).names == [
+        "bayes",
+        "tree",
+    ]
+
+
+def test_listed_members_get_their_own_columns():
+    subsets = [IRIS.X.iloc[:, [3, 0]], IRIS.X.iloc[:, [1, 2, 3]]]
+    members = [GaussianNB().fit(X, IRIS.y) for X in subsets]
+    expected = [member.predict(X) for member, X in zip(members, subsets, strict=True)]
+    assert (ds.Pool.from_fitted(members).predict(IRIS.X).T == expected).all()
+    with pytest.raises(ValueError, match="different numbers of features"):
+        ds.Pool.from_fitted([GaussianNB().fit(X.to_numpy(), IRIS.y) for X in subsets])
+
+
+def test_pipelines_may_take_text_and_gaps_if_the_method_needs_no_features():
+    data = ds.load_dataset("penguins")
+    prepare = make_column_transformer((OneHotEncoder(), ["island"]), (SimpleImputer(), ["bill_length_mm"]))
+    members = [make_pipeline(prepare, tree).fit(data.X, data.y) for _, tree in VOTERS]
+    assert ds.make_method("knop", members).fit(data.X, data.y).score(data.X, data.y) > 0.8
+    with pytest.raises(ValueError, match="numbers only"):
+        ds.make_method("knora-e", members).fit(data.X, data.y)
+
+
+def test_a_foreign_member_without_probabilities_gets_a_fixed_sigmoid():
+    ridge = RidgeClassifier().fit(IRIS.X[50:], IRIS.y[50:])
+    proba = ds.Pool.from_fitted([ridge]).outputs(IRIS.X).proba[:, 0, 1]
+    assert proba == pytest.approx(expit(ridge.decision_function(IRIS.X)))
+
+
+def test_mistakes_are_named():
+    fitted = GaussianNB().fit(IRIS.X, IRIS.y)
+    with pytest.raises(NotFittedError, match=r"Member 1 \(LogisticRegression\)"):
+        ds.Pool.from_fitted([fitted, LogisticRegression()])
+    with pytest.raises(NotFittedError, match="RandomForest"):
+        ds.Pool.from_fitted(ensemble.RandomForestClassifier())
+    with pytest.raises(TypeError, match="does not expose"):
+        ds.Pool.from_fitted(fitted)
+    with pytest.raises(ValueError, match="text labels and others numbers"):
+        ds.Pool.from_fitted([fitted, GaussianNB().fit(IRIS.X, np.arange(150) % 2)])

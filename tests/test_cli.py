@@ -1,0 +1,80 @@
+import json
+
+import pytest
+
+import dessandbox as ds
+from dessandbox.cli import main
+
+
+def run(capsys, *words):
+    try:
+        status = main(list(map(str, words)))
+    except SystemExit as exit:
+        status = exit.code
+    return status, *capsys.readouterr()
+
+
+def test_run_prints_what_the_library_computes(capsys):
+    status, out, _ = run(
+        capsys, "run", "penguins", "--size", 9, "--seed", 2, "--methods", "uwddiv:w=0.5:k=7,oracle", "--json"
+    )
+    parts = ds.split(ds.load_dataset("penguins"), seed=2)
+    pool = ds.build_pool("bagged-trees", parts.X_train, parts.y_train, 9, random_state=2)
+    method = ds.make_method("uwddiv", pool, w=0.5, k=7, random_state=2).fit(parts.X_val, parts.y_val)
+    printed = json.loads(out)
+    assert status == 0
+    assert (printed["rows"], printed["features"], printed["classes"]["Adelie"]) == (344, 7, 152)
+    assert printed["results"]["uwddiv"]["accuracy"] == method.score(parts.X_test, parts.y_test)
+    assert printed["results"]["uwddiv"]["mean_selected"] == 3
+    assert printed["results"]["oracle"]["mean_selected"] is None
+
+
+def test_one_method_with_two_settings_keeps_both(capsys):
+    _, out, _ = run(capsys, "run", "iris", "--size", 3, "--methods", "ola:k=1,ola:k=9", "--json")
+    assert list(json.loads(out)["results"]) == ["ola:k=1", "ola:k=9"]
+
+
+def test_run_reads_a_file_and_prints_the_account(capsys, tmp_path):
+    data = ds.load_dataset("iris")
+    data.X.assign(kind=data.y, spare=[1, 2] * 75).to_csv(tmp_path / "mine.csv", sep=";", decimal=",")
+    options = (
+        "--target",
+        "kind",
+        "--ignore",
+        "spare",
+        "--type",
+        "sepal width (cm)=ignore",
+        "--methods",
+        "ola",
+        "--size",
+        3,
+    )
+    status, out, _ = run(capsys, "run", tmp_path / "mine.csv", *options)
+    assert status == 0
+    assert "150 rows, 3 features" in out
+    assert all(words in out for words in ("numbers the rows", "decimal commas", "you chose so", "balanced_accuracy"))
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("run nowhere.csv", "neither a file"),
+        ("run iris --methods knora", "no method named 'knora'"),
+        ("run iris --methods ola:k=0", "k must be"),
+        ("run iris --methods uwddiv:w=2", "w must be a number from 0 to 1"),
+        ("run iris --methods ola:w=1", "no parameter 'w'"),
+        ("run iris --pool forest", "no pool recipe"),
+        ("run iris --size 0", "size must be"),
+        ("run iris --seed -1", "seed must be"),
+        ("run iris --target x", "is for files"),
+        ("run madelon", "DESSANDBOX_DATA"),
+        ("fetch colon", "cannot be fetched"),
+        ("benchmark --out x", "at least one entry in datasets"),
+        ("benchmark --out x --datasets iris --protocol loo", "protocol must be"),
+        ("--port 70000", "port must be"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message(capsys, words, cause):
+    status, out, err = run(capsys, *words.split())
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err

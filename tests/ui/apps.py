@@ -1,0 +1,42 @@
+"""Opening the app in Streamlit's test harness."""
+
+import json
+from urllib.parse import parse_qsl
+
+from plotly.graph_objects import Figure
+from streamlit.testing.v1 import AppTest
+
+from tests.servers import ROOT
+
+
+def open_app(link=""):
+    """`link` is like "diversity?w=0.5"."""
+    page, _, query = link.partition("?")
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+    app.query_params.update(parse_qsl(query, keep_blank_values=True))
+    app.session_state["next_page"] = page or "explore"
+    return checked(app.run())
+
+
+def checked(app):
+    assert not app.exception, app.exception[0].message
+    return app
+
+
+def validate_charts(app):
+    """The app skips Plotly's validation for speed, so it happens here."""
+    for chart in app.get("plotly_chart"):
+        spec = json.loads(chart.proto.spec)
+        Figure(spec | {"layout": spec["layout"] | {"template": None}})
+
+
+def facts(app):
+    return app.session_state["run"].facts
+
+
+def words(app):
+    return " ".join(element.proto.body for element in app.get("html") if "<style>" not in element.proto.body)
+
+
+def complaints(app):
+    return [alert.value.replace("\\", "").replace("\u2060", "") for alert in (*app.error, *app.warning)]
