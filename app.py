@@ -37,17 +37,18 @@ def main() -> None:
     name = page.url_path or "explore"
     lesson = guide.place()
     if (wanted := st.session_state.pop("next_page", name)) != name:
-        state.put()  # the URL is older than the settings until the next page writes it
+        state.hand_on()
         st.switch_page(pages[wanted])
 
-    frame.style()
+    sidebar = not lesson and state.shown("sidebar", "Sidebar")
+    frame.style(sidebar)
     top = st.container(key="notices")
     panel: DeltaGenerator | None = None
     controls: DeltaGenerator
     if lesson:
         panel = top.container(key="guide")
         guide_place, controls = panel.container(), panel.expander("Data and pool")
-    elif state.shown("sidebar", "Sidebar"):
+    elif sidebar:
         panel = controls = st.sidebar
         panel.html(
             '<p class="brand">DES Sandbox</p><p class="note">Dynamic ensemble selection: choosing who votes, for each instance.</p>'

@@ -128,14 +128,9 @@ def one_member(scene: Scene, instance: Instance, member: int) -> None:
             f"A meta-learner, a logistic regression, predicts where {scene.pool.names[member]} is right: the greener, "
             f"the likelier. The marks are the test rows{'' if plane.flat else ', in a projection'}."
         )
-        panels.figures(
-            "It tells right from wrong on",
-            {
-                "test rows": f"{guessed:.1%}",
-                "always one answer": f"{max(right.mean(), 1 - right.mean()):.1%}",
-            },
-        )
-        panels.figures("Selecting by these chances", {"BR-DES scores": f"{outcome.accuracy:.1%}"})
+        blind = max(right.mean(), 1 - right.mean())
+        panels.figures("Good guesses", {"Meta-learner": f"{guessed:.1%}", "Blind": f"{blind:.1%}"})
+        panels.figures("Test accuracy when selecting by them", {"BR-DES": f"{outcome.accuracy:.1%}"})
         text.lead(f"{instance.name}: a chance of {scene.explain(spec, instance).competence[member]:.2f}.")
         text.note(
             "With raw features, the green can only fade in one straight direction, so it cannot follow a member that is "

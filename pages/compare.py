@@ -77,7 +77,7 @@ def scores(scene: Scene) -> None:
     state.run().code.append(script.comparison([Spec(id) for id in outcomes], scene.trial.seed, flatter))
     selecting = {id: outcomes[id] for id in ids if id in METHODS and id in outcomes}
     if flatter:
-        text.warning("These scores are on the rows that the methods learned from. They say nothing about new rows.")
+        st.info("These scores are on the rows that the methods learned from. They say nothing about new rows.")
     elif selecting:
         text.lead(comparison.verdict(selecting, outcomes["ensemble"], outcomes["random-forest"]))
     widgets.chart(compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval")

@@ -31,14 +31,15 @@ def render() -> None:
     )
     spec = controls()
     scene = current.scene()
-    instance = current.instance(scene)
+    opening_row = scene.contested_row(Spec.of("uwddiv", **OPENING))
+    instance = current.instance(scene, opening_row)
     search = searched(scene, spec, instance)
     state.run().code.append(script.explanation(spec, scene.trial.seed, instance))
     picture(scene, spec, instance)
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = widgets.tabs("diversity_view", VIEWS)
-        pickers.row(scene)
+        pickers.row(scene, opening_row)
     if view == "path":
         text.lead(
             f"The search tries {spec.params['n_steps']:,} random swaps and keeps those that raise the objective: "

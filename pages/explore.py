@@ -100,7 +100,7 @@ def draw_map(scene: Scene, spec: Spec, instance: Instance, part: str, paint: str
         "Boundary" if paint == "member" else "Selected" if n <= MAX_BOUNDARIES else f"{MAX_BOUNDARIES} of the selected"
     )
     layers = [
-        maps.rows_layer(rows, size=7 if len(rows.labels) <= 400 else 5, opacity=0.85),
+        maps.rows_layer(rows, size=float(np.clip(110 / np.sqrt(len(rows.labels)), 5, 11)), opacity=0.85),
         maps.mistakes_layer(rows.points[~scene.outcome(spec).right]) if part == "test" else [],
         maps.boundaries_layer([scene.boundary(m) for m in drawn], name) if scene.plane.flat else [],
         maps.evidence_layer(explained.evidence, scene.rows("validation"), point),

@@ -176,8 +176,8 @@ def share_grid(table: pd.DataFrame) -> Figure:
     }
     return figure(
         [{"type": "heatmap", "z": table.to_numpy(), "xgap": 2, "ygap": 2} | shades | text],
-        140 + min(40, 700 // len(table)) * len(table),
-        xaxis=axis(**named_ticks(table.columns.tolist())),
+        170 + min(44, 700 // len(table)) * len(table),
+        xaxis=axis(tickangle=-40, **named_ticks(table.columns.tolist())),
         yaxis=axis(autorange="reversed", **named_ticks(table.index.tolist())),
     )
 

@@ -81,11 +81,8 @@ def named_ticks(names: Collection[Any], most: int = 40, width: int = 28) -> Trac
     """Axis settings that name positions 0, 1, ..., if there is room."""
     if len(names) > most:
         return {"showticklabels": False, "showgrid": False}
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": [literal(n, width) for n in names],
-        "showgrid": False,
-    }
+    labels = [literal(name, width) for name in names]
+    return {"tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False, "ticklabeloverflow": "allow"}
 
 
 def rule(value: float, along: str = "y", across: str = "paper", shade: str = GREY, text: str = "") -> Trace:

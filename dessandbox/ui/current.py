@@ -130,13 +130,14 @@ def method(id: str | None = None, **defaults: Any) -> Spec:
     return Spec.of(id, **{param.name: state.get(param) for param in params})
 
 
-def row_param(scene: Scene) -> Param:
+def row_param(scene: Scene, default: int | None = None) -> Param:
     about = "The instance, by its position among the test rows."
-    return Param("row", "Test row", scene.telling_row(), about, high=len(scene.trial.test) - 1)
+    default = scene.telling_row() if default is None else default
+    return Param("row", "Test row", default, about, high=len(scene.trial.test) - 1)
 
 
-def instance(scene: Scene) -> Instance:
-    row, text = state.get(row_param(scene)), state.get(EDIT)
+def instance(scene: Scene, default_row: int | None = None) -> Instance:
+    row, text = state.get(row_param(scene, default_row)), state.get(EDIT)
     try:
         edits = {int(feature): float(value) for feature, value in (item.split(":") for item in text.split(",") if item)}
         if not all(0 <= f < scene.trial.test.table.width and math.fabs(v) <= 1e6 for f, v in edits.items()):

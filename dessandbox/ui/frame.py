@@ -22,9 +22,11 @@ def hand_over() -> None:
     runpy.run_path(str(app_path()), run_name="__main__")
 
 
-def style() -> None:
-    extra = "html { font-size: 19px !important; } .js-plotly-plot text { font-size: 15px !important; }"
-    st.html(f"<style>{STYLE}{extra * state.get(state.PRESENT)}</style>")
+def style(sidebar: bool) -> None:
+    large = "html { font-size: 19px !important; } .js-plotly-plot text { font-size: 15px !important; }"
+    # A sidebar that was drawn once stays, even when it is empty.
+    no_sidebar = '[data-testid="stSidebar"], [data-testid="stExpandSidebarButton"] { display: none; }'
+    st.html(f"<style>{STYLE}{large * state.get(state.PRESENT)}{no_sidebar * (not sidebar)}</style>")
 
 
 @contextmanager

@@ -109,8 +109,8 @@ def method() -> None:
     )
 
 
-def row(scene: Scene) -> None:
-    widgets.whole_number(current.row_param(scene), partial(state.clear, "edit"), width=130)
+def row(scene: Scene, default: int | None = None) -> None:
+    widgets.whole_number(current.row_param(scene, default), partial(state.clear, "edit"), width=130)
 
 
 def finder(scene: Scene, spec: Spec, instance: Instance) -> None:

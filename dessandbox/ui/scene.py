@@ -122,11 +122,22 @@ class Scene:
         selecting, voting = self.outcome(Spec("knora-e")), self.outcome(WHOLE_POOL)
         assert selecting.selection is not None and voting.selection is not None
         fixed, _ = fixes_and_breaks(selecting, voting)
-        off_centre = np.abs(self.plane.share(self.rows("test").points) - 0.5).max(axis=1)
         handful = np.abs(np.log(selecting.selection.n_selected / 6))
         reach = selecting.selection.competence.max(axis=1)
         majority = voting.selection.proba.max(axis=1)
-        return int(first_best(20 * fixed + reach + 4 * majority - handful - 3 * off_centre))
+        return int(first_best(20 * fixed + reach + 4 * majority - handful - 3 * self._off_centre()))
+
+    @cached
+    def contested_row(self, spec: Spec) -> int:
+        """The test row to open a search on: its members agree nearby, and diversity has changed who they are."""
+        mixed, accurate = (self.outcome(one).selection for one in (spec, spec.but(w=1.0)))
+        assert mixed is not None and accurate is not None
+        swapped = (mixed.weights > accurate.weights).sum(axis=1)
+        local_accuracy = np.average(mixed.competence, axis=1, weights=mixed.weights)
+        return int(first_best(10 * local_accuracy + np.minimum(swapped, 3) - 3 * self._off_centre()))
+
+    def _off_centre(self) -> Floats:
+        return np.abs(self.plane.share(self.rows("test").points) - 0.5).max(axis=1)
 
     @cached
     def grid(self) -> Outputs:

@@ -39,7 +39,7 @@ def begin() -> None:
     changed_here = session.pop("changed", False)
     if "settings" not in session or (url and url != session.get("url") and not changed_here):
         session.settings = url
-    session.run = Run()
+    session.run = Run(notices=session.pop("notices", []))
 
 
 def run() -> Run:
@@ -98,6 +98,11 @@ def start_over(**values: Any) -> None:
 def go_to(page: str) -> None:
     """From a callback: open another page when this run begins."""
     st.session_state.next_page = page
+
+
+def hand_on() -> None:
+    """Before a page switch: keep the notices, and the settings, which are newer than the URL."""
+    st.session_state.update(notices=run().notices, changed=True)
 
 
 def shown(name: str, label: str) -> bool:

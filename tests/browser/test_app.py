@@ -1,0 +1,209 @@
+"""The real app in Chromium. Numbers on screen are checked against the library."""
+
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+import dessandbox as ds
+from dessandbox.evaluation.spec import Spec
+from dessandbox.figures.plane import Plane
+from tests.browser.driving import choose, open_page, place_on, settle, shared_link, slider
+from tests.servers import ROOT, serve
+
+
+def selected_names(page):
+    return set(page.locator(".members .selected .tile b").all_inner_texts())
+
+
+def test_the_first_screen_fits_down_to_the_vote(visit, address):
+    page = visit(address)
+    expect(page.locator(".verdict")).to_contain_text(re.compile("✗ wrong.*✓ right", re.S))
+    for part in (".st-key-chart-map", ".verdict", ".members"):
+        box = page.locator(part).bounding_box()
+        assert box["y"] + box["height"] <= 900
+
+
+def test_a_newcomer_runs_pcc_des_on_sonar_and_clicks_an_instance(visit, address):
+    page = visit(address)
+    choose(page, "set-data", "Sonar")
+    choose(page, "set-pool", "first generation")
+    page.get_by_role("radio", name="PCC-DES").click()
+    trial = ds.Trial.build(ds.split(ds.load_dataset("sonar")), Spec("first-generation"))
+    expect(page.locator(".verdict")).to_contain_text("PCC-DES keeps")
+    settle(page)
+    plane = Plane(trial.parts)
+    page.mouse.click(*place_on(page, "map", *plane.share(plane.project(trial.test.X[7]))))
+
+    explained = trial.run("pcc-des").method.explain(trial.test, 7)
+    expect(page.locator(".verdict")).to_contain_text(f"Test row 7 is {trial.y_test[7]}")
+    expect(page.locator(".verdict")).to_contain_text(
+        f"keeps {explained.selected.sum()} members, and they say {explained.label}"
+    )
+    dots = page.locator(".members .selected .dots u").evaluate_all("dots => dots.map(dot => dot.title)")
+    assert set(dots) == set(np.array(trial.pool.names)[explained.selected])
+    assert page.locator(".members .dots u").count() == 200
+
+
+def test_a_click_on_empty_space_makes_a_point_there(visit, address, opening):
+    page, plane = visit(address), Plane(opening.parts)
+    cells, points = plane.share(plane.grid), plane.share(opening.test.X)
+    cells = cells[(np.abs(cells - 0.5) < 0.4).all(axis=1)]
+    emptiest = cells[np.linalg.norm(cells[:, None] - points, axis=2).min(axis=1).argmax()]
+    page.mouse.click(*place_on(page, "map", *emptiest))
+    expect(page.locator(".verdict")).to_contain_text("Your point is new")
+    settle(page)
+    point = np.array(re.search(r"edit=0:(.*?),1:([^&]*)", shared_link(page)).groups(), dtype=float)
+    assert plane.share(point) == pytest.approx(emptiest, abs=0.005)
+    chosen = opening.run("knora-e").method.explain(point[None]).selected
+    assert selected_names(page) == set(np.array(opening.pool.names)[chosen])
+
+
+def test_the_sliders_for_w_and_k_show_the_librarys_numbers(visit, address, opening):
+    page = visit(f"{address}/diversity?row=5")
+    for name, w, k in [("w", 0.35, 13), ("k", 0.35, 14)]:
+        slider(page, name).press("ArrowRight")
+        search = opening.run(f"uwddiv:w={w}:k={k}:metric=euclidean").method.explain(opening.test, 5).evidence
+        expect(page.locator(".equation")).to_contain_text(f"{w:.2f} × {search.accuracy[-1]:.3f} local accuracy")
+        expect(page.locator(".equation")).to_contain_text(f"= {search.objective[-1]:.3f}")
+        expect(page.locator(".st-key-chart-grid").first).to_contain_text(f"{k} near")
+        settle(page)
+    box = page.locator(".st-key-chart-grid").bounding_box()
+    assert box["y"] + box["height"] <= 900
+
+    rail = page.locator(".st-key-chart-path .slider-rail-touch-rect")
+    rail.click(position={"x": 2, "y": 10})
+    expect(page.locator(".st-key-chart-path .slider-label").first).to_contain_text("The start")
+
+
+def test_editing_the_loss_table_changes_the_minimizers_and_the_link(visit, address):
+    page = visit(f"{address}/losses")
+    grid = page.get_by_test_id("stDataFrame").bounding_box()
+    page.mouse.click(grid["x"] + grid["width"] - 130, grid["y"] + 35 * 4.5)
+    page.wait_for_timeout(300)  # the grid is a canvas, with nothing to wait for
+    page.keyboard.press("Enter")
+    page.locator(".gdg-input").fill("9")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("The weights sum to 15")).to_be_visible()
+    settle(page)
+    weights = {(1, 1, 0, 1): 3, (1, 1, 1, 0): 2, (1, 0, 1, 1): 1, (0, 0, 1, 1): 9}
+    expected = [
+        "".join(map(str, h))
+        for loss in ("hamming", "subset", "precision", "task")
+        for h in ds.minimizers(weights, loss)
+    ]
+    for shown in (page, visit(shared_link(page))):
+        assert shown.locator(".minimizers .subset").evaluate_all("sets => sets.map(set => set.title)") == expected
+
+
+def test_settings_survive_page_switches_and_a_link_restores_them_on_a_fresh_server(visit, address):
+    page = visit(f"{address}/?data=xor&noise=1&row=4")
+    slider(page, "k").press("ArrowRight")
+    expect(page).to_have_url(re.compile("k=8"))
+    open_page(page, "Pool")
+    open_page(page, "Distant diversity")
+    expect(page.locator(".st-key-chart-grid").first).to_contain_text("8 near")
+    link = shared_link(page)
+    with serve() as (fresh, process):
+        listening = {c.laddr.ip for c in psutil.Process(process.pid).net_connections() if c.status == "LISTEN"}
+        other = visit(link.replace(address, fresh))
+        assert listening == {"127.0.0.1"}
+        assert other.locator(".equation").inner_text() == page.locator(".equation").inner_text()
+        expect(other.locator(".st-key-set-data input")).to_have_value("XOR (2-D)")
+
+
+def test_the_matrix_opens_an_instance_in_explore(visit, address):
+    page = visit(f"{address}/compare?compare_view=matrix&method=ola")
+    page.mouse.click(*place_on(page, "matrix", 0.5, 0.5))
+    expect(page.locator(".verdict")).to_contain_text("OLA keeps")
+    expect(page).to_have_url(re.compile(r"row=\d+"))
+
+
+def test_a_lesson_guides_the_live_page(visit, address):
+    page = visit(f"{address}/lessons")
+    page.locator(".st-key-start-local-experts button").click()
+    guide = page.locator(".st-key-guide")
+    guide.get_by_text("About as bad").click()
+    guide.get_by_role("button", name="Show the answer").click()
+    expect(guide).to_contain_text("The best line gets")
+    expect(page.locator(".verdict")).to_contain_text("Best member keeps")
+    page.locator(".st-key-chart-why").scroll_into_view_if_needed()
+    expect(guide.get_by_role("button", name="Next")).to_be_in_viewport()
+
+
+def test_a_benchmark_from_compare_survives_a_reload_and_can_be_cancelled(visit, address):
+    page = visit(f"{address}/compare?methods=ola,pcc-des,ibep-clr&data=sonar&pool=first-generation")
+    page.get_by_role("button", name="Repeat over many splits").click()
+    expect(page.get_by_text("You can leave this page")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("The command for these results")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("was stopped before its end")).to_be_visible()
+
+
+def test_a_users_text_stays_text_on_every_page_and_in_downloads(visit, address, tmp_path):
+    labels = ["<img src=//a.invalid>", "=1+1", "![](//b.invalid)"]
+    data = ds.load_dataset("blobs", rows=90)
+    table = data.X.set_axis(["<a href=//c.invalid>x</a>", "**www.d.invalid** :smile:"], axis=1)
+    table = table.assign(
+        **{"`[e](//e.invalid)` id": "same", "class": data.y.map(dict(zip("ABC", labels, strict=True)))}
+    )
+    name = "**a** <b> :red[f].csv"
+    page = visit(f"{address}/data?size=5")
+    page.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": table.to_csv().encode()}
+    )
+    expect(page.locator(".heading h1")).to_have_text(name)
+    choose(page, "reading-target", "www.d.invalid")
+    alert = page.get_by_test_id("stAlert")
+    expect(alert).to_contain_text("is continuous")
+    assert "**www.d.invalid** :smile:" in alert.inner_text().replace("\u2060", "")
+
+    for title in ("Data", "Explore", "Pool", "Chains", "Distant diversity", "Compare"):
+        open_page(page, title)
+        assert page.locator('a[href*=".invalid"], a[*|href*=".invalid"], img[src*=".invalid"]').count() == 0
+        if title in ("Data", "Explore", "Pool", "Distant diversity"):
+            texts = page.locator(".js-plotly-plot text").all_text_contents()
+            assert {*labels, "<a href=//c.invalid>x</a>"} <= set(texts)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Predictions as CSV").click()
+    assert "'=1+1" in set(pd.read_csv(download.value.path())["true class"])
+
+
+def test_a_chart_saves_as_svg(visit, address):
+    page = visit(f"{address}/losses")
+    page.locator(".st-key-chart-risks").hover()
+    with page.expect_download() as download:
+        page.locator(".st-key-chart-risks .modebar-btn").first.click()
+    assert download.value.path().read_text().startswith("<svg")
+
+
+def test_the_installed_wheel_serves_every_page_from_a_read_only_folder(visit, tmp_path):
+    def run(*words):
+        subprocess.run([sys.executable, "-m", *words], check=True, capture_output=True, cwd=ROOT)
+
+    run("hatchling", "build", "--target", "wheel", "--directory", tmp_path)
+    run("pip", "install", "--no-deps", "--no-index", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
+    installed = sorted(path for path in (tmp_path / "site").rglob("*"))
+    for path in installed:
+        path.chmod(path.stat().st_mode & ~0o222)
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "STREAMLIT_SERVER_HEADLESS": "true"}
+    where = [sys.executable, "-c", "from dessandbox.launcher import app_path; print(app_path())"]
+    assert subprocess.check_output(where, cwd=tmp_path, env=environment, text=True).startswith(str(tmp_path))
+    command = sys.executable, tmp_path / "site" / "bin" / "dessandbox", "--port"
+    try:
+        with serve(*command, cwd=tmp_path, env=environment) as (address, _):
+            page = visit(f"{address}/diversity")
+            for title in page.get_by_test_id("stTopNavLink").all_inner_texts()[:9]:
+                open_page(page, title.strip())
+                assert page.locator(".js-plotly-plot, .glossary").count() > 0, title
+                assert page.get_by_test_id("stAlert").count() == page.get_by_test_id("stException").count() == 0, title
+    finally:
+        for path in installed:
+            path.chmod(path.stat().st_mode | 0o200)

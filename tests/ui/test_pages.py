@@ -1,0 +1,241 @@
+import contextlib
+import io
+import random
+import threading
+import time
+from urllib.parse import urlencode
+
+import numpy as np
+import pytest
+
+import dessandbox as ds
+from dessandbox.data.catalog import CATALOG
+from dessandbox.data.generators import GENERATORS
+from dessandbox.ui.cache import Cache
+from tests.ui.apps import checked, complaints, facts, open_app, validate_charts, words
+
+VIEWS = [
+    "",
+    "?paint=count&show=training",
+    "?paint=member&member=1&edit=0:0.2",
+    "?paint=departs&show=validation",
+    "data?",
+    *(f"pool?pool_view={view}" for view in ("members", "diversity", "table")),
+    *(f"compare?compare_view={view}" for view in ("scores", "matrix", "overlap", "pair", "sweep")),
+    *(f"chains?chains_view={view}" for view in ("labels", "member", "tree", "samples", "methods")),
+    *(f"diversity?diversity_view={view}" for view in ("path", "trade-off")),
+    "diversity?diversity_view=sweep&method=wddiv",
+]
+WITHOUT_SCENE = [
+    "losses",
+    "losses?losses_view=one&preset=independent&classifiers=8&blend=0.5",
+    "lessons",
+    *(f"benchmark?benchmark_view={view}" for view in ("ranks", "scores", "wins", "gain", "selected")),
+    "benchmark?result=pcc-des-sizes&benchmark_view=sizes",
+    "benchmark?result=distant-diversity&benchmark_view=tables",
+]
+SHIPPED = [*GENERATORS, *(name for name, entry in CATALOG.items() if entry.source != "external")]
+
+
+def opens_cleanly(link):
+    app = open_app(link)
+    assert complaints(app) == [], link
+    validate_charts(app)
+    return app
+
+
+@pytest.mark.parametrize("scene", ["rows=200&size=8", "data=glass&pool=mixed&size=3"])
+@pytest.mark.parametrize("view", VIEWS)
+def test_every_view_opens(view, scene):
+    opens_cleanly(f"{view or '?'}&{scene}")
+
+
+@pytest.mark.parametrize("link", WITHOUT_SCENE)
+def test_pages_without_a_scene_open(link):
+    opens_cleanly(link)
+
+
+@pytest.mark.parametrize("id", ds.METHODS)
+def test_explore_shows_what_each_method_computed(id, blobs):
+    app = opens_cleanly(f"?data=blobs&rows=200&noise=1&pool=mixed&size=10&method={id}&row=3")
+    outcome = blobs.run(id)
+    assert f"<b>{outcome.accuracy:.1%}</b>" in words(app)
+    assert f"Selected: {outcome.selection.n_selected[3]} " in words(app)
+    assert facts(app)["prediction"] == outcome.labels[3]
+
+
+def test_the_first_screen_shows_selection_fixing_the_vote():
+    shown = facts(open_app())
+    assert (shown["pool_right"], shown["method_right"], shown["members"]) == (0, 1, 30)
+    assert shown["accuracy"] > shown["pool_accuracy"] + 0.15
+
+
+def shared_link(app):
+    return next(code.value for code in app.code if "?" in code.value and "\n" not in code.value)
+
+
+def test_a_shared_link_states_every_value_and_restores_the_screen():
+    app = open_app("?data=moons&noise=1&seed=3")
+    app.button_group(key="set-method").set_value("uwddiv").run()
+    app.slider(key="set-w").set_value(0.35).run()
+    query = shared_link(app).partition("?")[2]
+    stated = "data=moons rows=1000 imbalance=1 pool=local-linear size=30 method=uwddiv w=0.35 k=13 metric=ptm seed=3"
+    assert {*stated.split(), f"row={facts(app)['row']}"} <= set(query.split("&"))
+    assert facts(opens_cleanly(f"?{query}")) == facts(app)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "?k=0",
+        "?k=999999999",
+        "?size=100000",
+        "?rows=1e9",
+        "?noise=nan",
+        "?seed=-1",
+        "?data=../../etc/passwd",
+        "?method=![x](http://example.invalid/x.png)",
+        "?method=pcc-des&n_samples=10000000",
+        "?method=uwddiv&n_steps=10000000000&w=inf",
+        "?row=200",
+        "?edit=7:1",
+        "?edit=0:nan",
+        "?pool=mixed&families=nope",
+        "?lesson=nope",
+        "?lesson=voting&step=99",
+        "pool?member=30",
+        "compare?methods=nope",
+        "losses?table=12:1",
+        "losses?table=" + "10:1," * 5000,
+        "losses?classifiers=40",
+        "benchmark?result=folder:../..",
+    ],
+    ids=lambda link: link[:50],
+)
+def test_a_bad_value_in_a_link_gives_a_notice_and_a_working_page(link):
+    app = open_app(link)
+    assert complaints(app)
+    assert all("was ignored" in complaint for complaint in complaints(app))
+    assert app.get("plotly_chart")
+
+
+def test_settings_that_cannot_work_give_the_reason_and_leave_the_controls():
+    app = open_app("?method=pcc-des&inference=exhaustive")
+    assert "at most 12 members" in complaints(app)[0]
+    assert not complaints(app.button_group(key="set-inference").set_value("sampled").run())
+
+
+def test_switching_data_sets_with_an_instance_a_member_and_a_large_k():
+    app = open_app("?row=199&paint=member&member=29&k=100&edit=1:0.5")
+    checked(app.selectbox(key="set-data").set_value("iris").run())
+    assert complaints(app) == []
+    assert "so 30 is used" in words(app)
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("10:-1,01:2", "10 is negative"),
+        ("10:,01:2", "10 is empty"),
+        ("10:0", "All weights are zero"),
+        ("none", "no rows"),
+    ],
+)
+def test_bad_weights_get_a_message_and_stay_in_the_table(table, cause):
+    app = open_app(f"losses?table={table}")
+    assert cause in complaints(app)[0]
+    assert f"table={table}" in shared_link(app)
+
+
+def test_a_control_without_effect_is_disabled_and_says_why():
+    app = open_app("diversity")
+    assert not app.slider(key="set-k").disabled
+    checked(app.toggle(key="set-weighted").set_value(True).run())
+    assert app.slider(key="set-k").disabled and app.button_group(key="set-region").disabled
+    assert sum("No effect" in caption.value for caption in app.caption) == 2
+
+
+def test_presentation_mode_hides_the_chosen_controls_and_keeps_their_values():
+    app = open_app("?present=true&hide=sidebar,k&k=1&data=xor")
+    assert not app.sidebar.selectbox
+    assert "set-k" not in [slider.key for slider in app.slider]
+    assert "font-size: 19px" in "".join(element.proto.body for element in app.get("html"))
+    assert facts(app) == facts(open_app("?k=1&data=xor"))
+
+
+def printed_by_script(app):
+    script = next(code.value for code in app.code if code.value.startswith("import dessandbox"))
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(script, {})
+    return printed.getvalue()
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "?method=pcc-des&edit=0:0.3,1:0.7&seed=2&noise=0.5",
+        "?data=penguins&max_rows=200&pool=subspace-svms&size=20&overfit=50&method=meta-des&k=3",
+        "diversity?k=5&val_share=0.3",
+    ],
+)
+def test_the_code_reproduces_the_screen(link):
+    app = open_app(link)
+    printed, shown = printed_by_script(app).splitlines(), facts(app)
+    assert printed[:2] == [f"Test accuracy: {shown['accuracy']:.1%}", f"Prediction: {shown['prediction']}"]
+    assert len(eval(printed[2].removeprefix("Selected: "))) == shown["selected"]
+
+
+def test_the_code_of_the_other_pages():
+    app = open_app("compare?methods=ola,knn&rows=200")
+    assert f"knn {{'accuracy': {facts(app)['knn']}," in printed_by_script(app)
+    app = open_app("pool?pool=mixed&families=tree-knn")
+    assert f"Mean member: {facts(app)['mean_member']:.1%}" in printed_by_script(app)
+    assert "task [(0, 1, 1, 1), (1, 0, 1, 1)]" in printed_by_script(open_app("losses"))
+    assert "'mine': 111" in printed_by_script(open_app("data?data=sonar"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_walk_over_the_settings(seed):
+    """Jump by link to a random scene and view, then move random controls there."""
+    rng = random.Random(seed)
+    for _ in range(6):
+        scene = {"data": rng.choice(SHIPPED), "pool": rng.choice(list(ds.RECIPES)), "size": rng.choice([1, 2, 7])}
+        scene |= {"rows": rng.choice([50, 200]), "max_rows": 200, "method": rng.choice(list(ds.METHODS))}
+        app = open_app(f"{rng.choice(VIEWS[2:] + ['?'] * 8).replace('member=1', '')}&{urlencode(scene)}")
+        for _ in range(4):
+            widgets = [*app.slider, *app.toggle, *app.select_slider, *app.button_group]
+            widget = rng.choice([w for w in widgets if (w.key or "").startswith("set-") and not w.disabled])
+            if widget.type == "slider":
+                widget.set_value(type(widget.value)(rng.choice([widget.min, min(widget.max, 200)])))
+            elif widget.type == "toggle":
+                widget.set_value(not widget.value)
+            elif widget.type == "select_slider":
+                widget.set_value(rng.choice(widget.options[:6]))
+            # A few rows with the least validation share cannot be split or folded, and the app says so.
+            assert all("too few" in complaint for complaint in complaints(checked(app.run()))), (scene, widget.key)
+
+
+def test_visitors_who_ask_at_once_cause_one_computation():
+    cache, calls, results = Cache(10**6), [], []
+
+    def compute():
+        calls.append(time.sleep(0.1))
+        return object()
+
+    visitors = [threading.Thread(target=lambda: results.append(cache.get("key", compute))) for _ in range(30)]
+    for visitor in visitors:
+        visitor.start()
+    for visitor in visitors:
+        visitor.join()
+    assert (len(calls), len(results), len(set(results))) == (1, 30, 1)
+
+
+def test_the_cache_keeps_to_its_budget_and_forgets_failures():
+    cache = Cache(10**6)
+    for key in range(20):
+        cache.get(key, lambda: {"values": np.zeros(20_000)})
+    assert 0.5e6 < cache.nbytes <= 1e6
+    assert cache.get(0, lambda: "anew") == "anew"
+    with pytest.raises(ZeroDivisionError):
+        cache.get("key", lambda: 1 / 0)
+    assert cache.get("key", lambda: 1) == 1
