@@ -17,22 +17,24 @@ APP = (sys.executable, "-m", "dessandbox", "--port")
 BARE = (*STREAMLIT, ROOT / "benchmarks" / "bare.py", "--server.port")  # run from the root, it gets the app's config
 HEADLESS = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
 
-# Resolves when the script has run, a chart is new, every chart is drawn, and a frame has been painted.
+# The time from the release to the first frame after the last change to any chart.
 WATCH = """() => {
-  const charts = () => [...document.querySelectorAll('[data-testid="stPlotlyChart"]')];
-  const old = new Set(charts().map(chart => chart.querySelector('.js-plotly-plot')?.data));
-  let released;
+  let released, painted;
   addEventListener('pointerup', event => { released = event.timeStamp; }, { once: true, capture: true });
+  const observer = new MutationObserver(changes => {
+    if (changes.some(change => change.target.closest?.('.js-plotly-plot .main-svg .cartesianlayer')))
+      requestAnimationFrame(() => setTimeout(() => { painted = performance.now(); }));
+  });
+  observer.observe(document.body, { childList: true, subtree: true });
   window.painted = new Promise(resolve => {
-    const check = () => {
-      const plots = charts().map(chart => chart.querySelector('.js-plotly-plot'));
-      const done = released && document.querySelector('[data-test-script-state="notRunning"]')
-        && !document.querySelector('[data-stale="true"]')
-        && plots.every(plot => plot?.querySelector('.main-svg .cartesianlayer .subplot'))
-        && plots.some(plot => !old.has(plot.data));
-      done ? requestAnimationFrame(() => resolve(performance.now() - released)) : requestAnimationFrame(check);
-    };
-    check();
+    const timer = setInterval(() => {
+      const idle = document.querySelector('[data-test-script-state="notRunning"]');
+      if (idle && painted > released && performance.now() - painted > 600) {
+        clearInterval(timer);
+        observer.disconnect();
+        resolve(painted - released);
+      }
+    }, 100);
   });
 }"""
 
@@ -45,7 +47,11 @@ def slide(name: str) -> Action:
     def act(page: Page, round: int) -> None:
         box = page.locator(f".st-key-set-{name}").bounding_box()
         thumb = page.locator(f".st-key-set-{name}").get_by_role("slider").bounding_box()
-        share = 0.4 + 0.05 * round if name == "w" else 0.17 + 0.018 * round + 0.12 * (round % 2)
+        share = (
+            [0.05, 0.7, 0.1, 0.75, 0.15, 0.8, 0.2, 0.85, 0.25, 0.9, 0.4, 0.95][round]
+            if name == "w"
+            else 0.19 + 0.01 * round + 0.11 * (round % 2)
+        )
         page.mouse.click(box["x"] + share * box["width"], thumb["y"] + thumb["height"] / 2)
 
     return act

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from plotly.graph_objects import Figure
 
-from dessandbox.figures.theme import ACCENT, GREY, Trace, axis, figure, literal
+from dessandbox.figures.theme import ACCENT, GREY, Trace, axis, figure, literal, margins
 from dessandbox.methods.evidence import Search
 
 
@@ -75,7 +75,7 @@ def search_path(search: Search, names: Sequence[str], height: int = 430) -> Figu
         "steps": [{"method": "animate", "label": event, "args": [[str(i)], jump]} for i, event in enumerate(events)],
     }
     frames = [{"name": str(i), "data": [position(i)], "traces": [0]} for i in range(len(x))]
-    return figure(traces, height, frames, sliders=[slider], **_axes())
+    return figure(traces, height, frames, sliders=[slider], margin=margins(60, 130), **_axes())
 
 
 def trade_off(ends: Mapping[float, Search], current: Search, height: int = 430) -> Figure:

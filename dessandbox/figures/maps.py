@@ -22,7 +22,9 @@ from dessandbox.figures.theme import (
     figure,
     key,
     literal,
+    margins,
     rgb,
+    room_for,
     symbol,
 )
 from dessandbox.methods.evidence import Evidence, Neighbourhood, Search
@@ -66,9 +68,14 @@ def map_figure(plane: Plane, *layers: Sequence[Trace], backdrop: Backdrop | None
         "linecolor": faded(GREY, 0.5),
         "showticklabels": False,
     }
+    traces = [*(trace for layer in layers for trace in layer), *(backdrop.legend if backdrop else ())]
+    names = [trace["name"] for trace in traces if trace.get("showlegend", True)]
+    legend_lines = 1 + int(sum(45 + room_for([name]) for name in names) // 560)
+    has_scale = any("colorbar" in trace["marker"] for trace in traces)
     return figure(
-        [*(trace for layer in layers for trace in layer), *(backdrop.legend if backdrop else ())],
+        traces,
         height,
+        margin=margins(24, 26, 70 if has_scale else 8, 8 + 24 * legend_lines),
         xaxis=axis(literal(plane.titles[0]), range=[left, right], **lines),
         yaxis=axis(literal(plane.titles[1]), range=[bottom, top], **lines),
         images=[{"source": backdrop.picture, "xref": "x", "yref": "y"} | frame] if backdrop else [],

@@ -107,6 +107,16 @@ def rule(value: float, along: str = "y", across: str = "paper", shade: str = GRE
     return {"type": "line", "line": {"color": shade, "dash": "dash", "width": 1.5}, "label": label} | ends
 
 
+def margins(left: float, bottom: float, right: float = 8, top: float = 32) -> Trace:
+    """Fixed margins. Automatic ones make Plotly draw twice, which shows on charts that follow a slider."""
+    return {"l": left, "r": right, "t": top, "b": bottom, "pad": 0, "autoexpand": False}
+
+
+def room_for(labels: Iterable[Any], most: int = 28) -> float:
+    """About the width of the longest label, in pixels."""
+    return 6.6 * min(most, max((len(str(label)) for label in labels), default=0))
+
+
 def figure(traces: Iterable[Any], height: int, frames: Any = None, /, **layout: Any) -> Figure:
     base = {
         "height": height,

@@ -20,7 +20,9 @@ from dessandbox.figures.theme import (
     figure,
     key,
     literal,
+    margins,
     named_ticks,
+    room_for,
     rule,
     steps,
 )
@@ -52,11 +54,13 @@ class _Columns:
         self.members = member_order(explanation)[:MAX_MEMBERS]
         self.names = np.array(method.pool_.names)[self.members]
         self.grids: list[tuple[Trace, Trace, int]] = []
+        self.row_names = ["0.00"]
 
     def add_grid(self, trace: Trace, title: str, rows: Sequence[str]) -> None:
         roomy = len(self.members) <= 60 and len(rows) <= 25
         gaps = {"xgap": 2, "ygap": 2} if roomy else {"texttemplate": ""}
-        ticks = named_ticks(rows, 25, 34)
+        ticks = named_ticks(rows, 25, 20)
+        self.row_names += rows if len(rows) <= 25 else []
         self.grids.append(
             (
                 trace | gaps | {"hoverinfo": "skip"},
@@ -65,7 +69,7 @@ class _Columns:
             )
         )
 
-    def figure(self, legend: Sequence[Trace] = (), threshold: float | None = None) -> Figure:
+    def figure(self, legend: Sequence[Trace] = (), shapes: Sequence[Trace] = ()) -> Figure:
         explanation, members = self.explanation, self.members
         votes, chosen = explanation.votes[members], explanation.selected[members]
         bars = {
@@ -88,7 +92,7 @@ class _Columns:
             layout[f"yaxis{number}"] = y_axis | {
                 "domain": [max(0, tops[number]), tops[number - 1] - 14 / heights.sum()]
             }
-        shapes = [] if threshold is None else [rule(threshold, text=f"threshold {threshold:.2g}")]
+        shapes = list(shapes)
         if chosen.any():
             label = {
                 "text": f"<b>{explanation.selected.sum()} selected</b>",
@@ -100,9 +104,12 @@ class _Columns:
         title = "Members, the selected first" + (
             f" ({len(members)} of {self.pool_size})" if len(members) < self.pool_size else ""
         )
+        slanted = room_for(self.names) if len(members) <= 60 else 0
+        bottom = 44 + 0.65 * slanted
         return figure(
             traces,
-            int(heights.sum()) + 130,
+            int(heights.sum() + bottom) + 32,
+            margin=margins(max(48 + room_for(self.row_names, 20), 0.75 * slanted), bottom),
             xaxis=axis(
                 title,
                 range=[-0.6, len(members) - 0.4],
@@ -123,11 +130,20 @@ def _wrapped(title: str) -> str:
 
 def right_wrong_grid(right: NDArray[np.bool_], counted: Any = True) -> Trace:
     shades = [faded(GREY, 0.05), faded(RIGHT, 0.25), faded(GREY, 0.22), faded(RIGHT, 0.85)]
-    marks = {"text": np.where(right, "✓", "✗").tolist(), "texttemplate": "%{text}"} if right.size <= 1500 else {}
-    return steps(shades) | {"z": (right + 2 * np.asarray(counted)).astype(np.int8)} | marks
+    return steps(shades) | {"z": (right + 2 * np.asarray(counted)).astype(np.int8)}
 
 
-RIGHT_WRONG_KEY = [key("✓ right", faded(RIGHT, 0.85)), key("✗ wrong", faded(GREY, 0.3))]
+def _check_marks(right: NDArray[np.bool_]) -> Trace:
+    """A tick in every right cell of the first grid, as one path: a text for each would take ten times as long."""
+    size = min(0.3, 0.007 * right.shape[1])
+    path = "".join(
+        f"M{x - size:.2f},{y}L{x - size / 3:.2f},{y + 0.2:.2f}L{x + size:.2f},{y - 0.22:.2f}"
+        for y, x in np.argwhere(right)
+    )
+    return {"type": "path", "path": path, "yref": "y2", "line": {"color": "white", "width": 1.8}}
+
+
+RIGHT_WRONG_KEY = [key("✓ right", faded(RIGHT, 0.85)), key("wrong", faded(GREY, 0.3))]
 
 
 @singledispatch
@@ -148,14 +164,17 @@ def _(evidence: Neighbourhood, explanation: Explanation, method: Method) -> Figu
         text = {"text": np.char.mod("%.2g", values).tolist(), "texttemplate": "%{text}"}
         scaled = values / np.maximum(values.max(axis=1, keepdims=True), 1)
         columns.add_grid({"type": "heatmap", "z": scaled} | shades | text, "", list(evidence.columns))
-    return columns.figure(RIGHT_WRONG_KEY + [key("pale: not counted", faded(RIGHT, 0.25))] * (not counted.all()))
+    legend = RIGHT_WRONG_KEY + [key("pale: not counted", faded(RIGHT, 0.25))] * (not counted.all())
+    roomy = len(right) <= 25 and right.shape[1] <= 60 and right.any()
+    return columns.figure(legend, [_check_marks(right)] if roomy else [])
 
 
 @_view.register
 def _(evidence: LabelModel, explanation: Explanation, method: Method) -> Figure:
     columns = _Columns(explanation, method)
     if evidence.candidates is None or evidence.scores is None:
-        return columns.figure(threshold=evidence.threshold)
+        level = evidence.threshold
+        return columns.figure(shapes=[] if level is None else [rule(level, text=f"threshold {level:.2g}")])
     gaps = np.abs(evidence.scores - evidence.scores[evidence.winner])
     gaps[evidence.winner] = -1
     distinct = {evidence.candidates[index].tobytes(): index for index in np.argsort(gaps, kind="stable")[:500][::-1]}
@@ -255,5 +274,6 @@ def search_grid(
             showgrid=False,
         ),
         shapes=shapes,
+        margin=margins(12 + room_for(["Disagreement", *names], 30), 48),
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
     )

@@ -2,44 +2,15 @@
 
 import copy
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import NotFittedError
 
-from dessandbox.arrays import Ints, Labels
-from dessandbox.pool.member import Member
-from dessandbox.pool.table import Table
-
-
-@dataclass(frozen=True, eq=False)
-class OwnView:
-    """Gives an adopted member its rows as it had them in fitting, gaps and text included.
-
-    In order: the columns at `positions`, named `columns`; a pipeline's `front` steps; a bagging model's
-    `features`. A `bare` member was fitted on an array even if its parent had a DataFrame.
-    """
-
-    columns: tuple[str, ...] | None
-    positions: Ints | None = None
-    front: Any = None
-    features: Ints | None = None
-    bare: bool = False
-
-    def __call__(self, table: Table) -> Any:
-        if self.columns and not (self.bare and self.front is None):
-            X = pd.DataFrame(table.given)
-            X = (X if self.positions is None else X.iloc[:, self.positions]).set_axis(self.columns, axis=1)
-        else:
-            X = np.asarray(table.given)
-        if self.front is not None:
-            X = self.front.transform(X)
-        if self.bare and isinstance(X, pd.DataFrame):
-            X = X.to_numpy()
-        return X if self.features is None else X[:, self.features]
-
+from dessandbox.arrays import Labels
+from dessandbox.pool.member import Member, OwnView
 
 # An estimator, its name, how it sees the rows, and its classes as the user's labels.
 Found = tuple[Any, str, OwnView, Labels]

@@ -1,10 +1,10 @@
 """One classifier of a pool, and how its votes and probabilities are read."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, log_expit, softmax
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
@@ -30,6 +30,41 @@ class View:
             X = X.take(self.features, axis=1)
         return X if self.offset is None or self.factor is None else (X - self.offset) * self.factor
 
+    def plain(self, table: Table) -> "View":
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class OwnView:
+    """Gives an adopted member its rows as it had them in fitting, gaps and text included.
+
+    In order: the columns at `positions`, named `columns`; a pipeline's `front` steps; a bagging model's
+    `features`. A `bare` member was fitted on an array even if its parent had a DataFrame.
+    """
+
+    columns: tuple[str, ...] | None
+    positions: Ints | None = None
+    front: Any = None
+    features: Ints | None = None
+    bare: bool = False
+
+    def __call__(self, table: Table) -> Any:
+        if self.columns and not (self.bare and self.front is None):
+            X = pd.DataFrame(table.given)
+            X = (X if self.positions is None else X.iloc[:, self.positions]).set_axis(self.columns, axis=1)
+        else:
+            X = np.asarray(table.given)
+        if self.front is not None:
+            X = self.front.transform(X)
+        if self.bare and isinstance(X, pd.DataFrame):
+            X = X.to_numpy()
+        return X if self.features is None else X[:, self.features]
+
+    def plain(self, table: Table) -> View | None:
+        """The same view as finite numbers, where the member needs nothing else."""
+        simple = self.front is None and (self.bare or not self.columns)
+        return View(self.features) if simple and table.is_finite else None
+
 
 @dataclass(eq=False)
 class Member:
@@ -39,7 +74,7 @@ class Member:
     family: str
     estimator: Any
     codes: Ints
-    view: Callable[[Table], Any]
+    view: View | OwnView
     sample: Ints | None = None
     _sigmoids: Floats | None = field(default=None, repr=False)
 
@@ -65,9 +100,9 @@ class Member:
 
     def _call(self, method: str, table: Table) -> Any:
         ask = getattr(self.estimator, method)
-        if isinstance(self.estimator, DecisionTreeClassifier) and isinstance(self.view, View):
+        if isinstance(self.estimator, DecisionTreeClassifier) and (view := self.view.plain(table)):
             # A tree spends most of a call on checks that the table has passed already.
-            return ask(self.view(table, np.float32), check_input=False)
+            return ask(view(table, np.float32), check_input=False)
         return ask(self.view(table))
 
     def _calibrate(self, table: Table, y: Ints) -> Floats:

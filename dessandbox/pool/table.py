@@ -38,6 +38,14 @@ class Table:
         names = tuple(getattr(self.given, "columns", ()))
         return names if names and all(isinstance(name, str) for name in names) else None
 
+    @property
+    def is_finite(self) -> bool:
+        try:
+            self.numbers(np.float32)
+        except ValueError:
+            return False
+        return True
+
     def numbers(self, dtype: type = np.float64) -> Floats:
         if dtype not in self._numbers:
             advice = "dessandbox.split imputes and encodes a data set."
