@@ -51,7 +51,8 @@ def main() -> None:
     elif sidebar:
         panel = controls = st.sidebar
         panel.html(
-            '<p class="brand">DES Sandbox</p><p class="note">Dynamic ensemble selection: choosing who votes, for each instance.</p>'
+            '<p class="brand">DES Sandbox</p><p class="note">Dynamic ensemble selection: '
+            "choosing who votes, for each instance.</p>"
         )
     if panel and name not in WITHOUT_SCENE:
         with controls:

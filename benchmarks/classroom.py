@@ -117,7 +117,8 @@ def one_link(address: str) -> None:
     with ThreadPoolExecutor(VISITORS) as threads:
         list(threads.map(Visitor.run, visitors))
     print(
-        f"Thirty open one link: {sum(v.built for v in visitors)} built the pool, {sum(len(v.faults) for v in visitors)} errors"
+        f"Thirty open one link: {sum(v.built for v in visitors)} built the pool, "
+        f"{sum(len(v.faults) for v in visitors)} errors"
     )
 
 

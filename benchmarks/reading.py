@@ -54,7 +54,8 @@ def main() -> None:
                 for file in files
             )
             print(
-                f"{kind:8} {t1:.2f} s to {t2:.2f} s ({t2 / t1:.1f} times), {m1:.0f} MB to {m2:.0f} MB ({m2 / m1:.1f} times)"
+                f"{kind:8} {t1:.2f} s to {t2:.2f} s ({t2 / t1:.1f} times), "
+                f"{m1:.0f} MB to {m2:.0f} MB ({m2 / m1:.1f} times)"
             )
 
 

@@ -1,6 +1,7 @@
 """The `dessandbox` command."""
 
 import argparse
+import io
 import json
 import sys
 import time
@@ -47,6 +48,8 @@ JOBS = Param("jobs", "Jobs", -1, low=-1, high=1024)
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
     try:
         args.command(args)
     except (ValueError, OSError) as error:

@@ -42,7 +42,8 @@ def render() -> None:
         text.error(f"The benchmark stopped with an error. Its log is {job.folder_of(id) / '.log'}.")
     elif found is None or found.pending:
         text.warning(
-            "This benchmark was stopped before its end. Start it again with the same settings, and it goes on from here."
+            "This benchmark was stopped before its end. Start it again with the same settings, "
+            "and it goes on from here."
         )
     if found is None or not found.records:
         return

@@ -87,8 +87,8 @@ def labels(scene: Scene) -> None:
         text.lead(
             "No two members' errors can be compared here."
             if np.isnan(strength)
-            else f"Do members fail together? Their correlation averages {pair_mean(correlation):.2f}, or {strength:.2f} "
-            f"without its sign; {strong:,} pairs are beyond ±0.5."
+            else f"Do members fail together? Their correlation averages {pair_mean(correlation):.2f}, "
+            f"or {strength:.2f} without its sign; {strong:,} pairs are beyond ±0.5."
         )
         widgets.chart(
             chains.dependence(right, correlation, names, 560),
@@ -133,7 +133,8 @@ def one_member(scene: Scene, instance: Instance, member: int) -> None:
         panels.figures("Test accuracy when selecting by them", {"BR-DES": f"{outcome.accuracy:.1%}"})
         text.lead(f"{instance.name}: a chance of {scene.explain(spec, instance).competence[member]:.2f}.")
         text.note(
-            "With raw features, the green can only fade in one straight direction, so it cannot follow a member that is "
+            "With raw features, the green can only fade in one straight direction, "
+            "so it cannot follow a member that is "
             "right in patches. Switch to RBF and raise C to let it bend."
         )
 
@@ -143,7 +144,8 @@ def tree(scene: Scene, spec: Spec, instance: Instance) -> None:
     greedy, likeliest = found.probabilities[-1][found.greedy[-1]], found.probabilities[-1].max()
     state.run().facts.update(greedy=greedy, likeliest=likeliest)
     text.lead(
-        f"{instance.name}: each link predicts one member, knowing how the earlier ones did. CHADE takes the likelier branch "
+        f"{instance.name}: each link predicts one member, knowing how the earlier ones did. "
+        "CHADE takes the likelier branch "
         f"every time; over these {len(found.members)} links its path has probability {greedy:.3f}"
         + (", the most of any." if greedy >= likeliest else f", and misses the likeliest, at {likeliest:.3f}.")
         + " PCC-DES draws paths at random: the wider a branch, the more samples took it."
@@ -158,7 +160,8 @@ def samples(scene: Scene, spec: Spec, instance: Instance) -> None:
     optimum = inspection.exact_optimum() if len(scene.pool) <= MAX_EXHAUSTIVE else None
     state.run().facts.update(risk=evidence.scores[evidence.winner], fresh_risk=settling.fresh.iloc[-1], optimum=optimum)
     text.lead(
-        f"{instance.name}: each sample is a scenario of who is right, and also a candidate selection. {evidence.summary}"
+        f"{instance.name}: each sample is a scenario of who is right, "
+        f"and also a candidate selection. {evidence.summary}"
     )
     left, side = st.columns([3, 2], gap="medium")
     with left:
@@ -190,8 +193,10 @@ def five_answers(scene: Scene, spec: Spec, instance: Instance) -> None:
         short = id.removesuffix("-des")
         state.run().facts.update({f"{short}_risk": risks[-1], f"{short}_accuracy": accuracies[name]})
     text.lead(
-        f"{instance.name}: what each method selects, and how often that majority fails in the chain's {len(drawn):,} samples."
-        + " ✓ and ✗ say whether its vote is really right." * (truth is not None)
+        f"{instance.name}: what each method selects, "
+        f"and how often that majority fails in the chain's {len(drawn):,} samples."
+        + " ✓ and ✗ say whether its vote is really right."
+        * (truth is not None)
     )
     widgets.chart(
         chains.selections_side_by_side(selections, risks, scene.pool.names),
@@ -203,7 +208,8 @@ def five_answers(scene: Scene, spec: Spec, instance: Instance) -> None:
         {name: f"{accuracy:.1%}" for name, accuracy in reversed(accuracies.items())},
     )
     text.note(
-        "The risk is the chain's opinion, which PCC-DES is fitted to. Where the chain is wrong, a low risk is no promise."
+        "The risk is the chain's opinion, which PCC-DES is fitted to. "
+        "Where the chain is wrong, a low risk is no promise."
     )
 
 

@@ -82,7 +82,8 @@ def scores(scene: Scene) -> None:
         text.lead(comparison.verdict(selecting, outcomes["ensemble"], outcomes["random-forest"]))
     widgets.chart(compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval")
     text.note(
-        "The dashed line is the whole pool's vote. The oracle is right whenever any member is: it is a ceiling, not a method."
+        "The dashed line is the whole pool's vote. The oracle is right whenever any member is: "
+        "it is a ceiling, not a method."
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         if state.shown("repeat", "Repeat over many splits"):
@@ -102,7 +103,8 @@ def scores(scene: Scene) -> None:
     }
     widgets.table(table.sort_values("Accuracy", ascending=False), "scores", formats)
     text.note(
-        "Selected is the mean number of members. Fallback is the share of instances where nobody qualified and the whole pool "
+        "Selected is the mean number of members. Fallback is the share of instances "
+        "where nobody qualified and the whole pool "
         "voted. Seconds cover fitting and selecting, and on a method's first use also loading it."
     )
 

@@ -43,7 +43,8 @@ def render() -> None:
     if view == "path":
         text.lead(
             f"The search tries {spec.params['n_steps']:,} random swaps and keeps those that raise the objective: "
-            f"{len(search.left)} here, of which {search.broke_tie.sum()} only broke a tie in accuracy. Drag the slider to replay them."
+            f"{len(search.left)} here, of which {search.broke_tie.sum()} only broke a tie in accuracy. "
+            "Drag the slider to replay them."
         )
         widgets.chart(
             search_path(search, scene.pool.names),
@@ -130,8 +131,10 @@ def picture(scene: Scene, spec: Spec, instance: Instance) -> None:
     w, accuracy, diversity = search.w, search.accuracy[-1], search.diversity[-1]
     came, score = int((explained.selected & ~before).sum()), scene.outcome(spec).accuracy
     st.html(
-        f'<div class="figures equation"><span class="note">Equation 2</span><span>{w:.2f} × <b>{accuracy:.3f}</b> local accuracy</span>'
-        f"<span>+ {1 - w:.2f} × <b>{diversity:.3f}</b> diversity</span><span>= <b>{search.objective[-1]:.3f}</b> objective</span>"
+        f'<div class="figures equation"><span class="note">Equation 2</span><span>{w:.2f} '
+        f"× <b>{accuracy:.3f}</b> local accuracy</span>"
+        f"<span>+ {1 - w:.2f} × <b>{diversity:.3f}</b> diversity</span><span>= "
+        f"<b>{search.objective[-1]:.3f}</b> objective</span>"
         f'<span class="apart">Test accuracy <b>{score:.1%}</b></span></div>'
     )
     state.run().facts.update(
@@ -175,7 +178,8 @@ def picture(scene: Scene, spec: Spec, instance: Instance) -> None:
             "The chosen members' votes, from near rows to distant ones",
         )
         text.note(
-            f"Each line is one of {count(explained.selected.sum(), 'chosen member')}. Compared with w = 1, {came} came in (+) and "
+            f"Each line is one of {count(explained.selected.sum(), 'chosen member')}. "
+            f"Compared with w = 1, {came} came in (+) and "
             f"{came} left (−, pale). “Tie” marks a swap that cost no accuracy."
         )
     panels.verdict(scene, spec, instance, with_pool=False)

@@ -62,7 +62,8 @@ def render() -> None:
         )
         precision, best = 1 - distribution.risks("precision").min(), distribution.marginals.max()
         text.note(
-            f"Lemma 1: no subset is more precise than the best single classifier. The best of all {2**n} subsets has an expected "
+            "Lemma 1: no subset is more precise than the best single classifier. "
+            f"The best of all {2**n} subsets has an expected "
             f"precision of {precision:.3f}, and c{distribution.marginals.argmax() + 1} alone has {best:.3f}."
         )
 

@@ -155,7 +155,10 @@ class Report:
         shared = set.intersection(*(set(means.index) for means in by_size.values()))
         table = pd.DataFrame({size: means.loc[sorted(shared)].mean() for size, means in by_size.items()}).T
         table = _labelled(table.round(3), "Members")
-        text = f"Mean {self.measure_name} against the size of the pool, over the {len(shared)} data sets that have every size."
+        text = (
+            f"Mean {self.measure_name} against the size of the pool, "
+            f"over the {len(shared)} data sets that have every size."
+        )
         return Section("Pool size", text, {"By pool size": table}, study.by_pool_size(table, self.measure_name))
 
     def paper_tables(self) -> Section:

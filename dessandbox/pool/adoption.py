@@ -24,10 +24,7 @@ def adopt(fitted: Any) -> tuple[tuple[Member, ...], Labels, tuple[str, ...] | No
         raise ValueError("A pool needs at least one member; got an empty list.")
     for index, model in enumerate(models):
         _require_fitted(model, f"Member {index} ({_kind(model)})" if listed else _kind(model))
-    if listed:
-        found = [(m, _kind(m), OwnView(_columns(m)), np.asarray(m.classes_)) for m in models]
-    else:
-        found = _unpack(fitted)
+    found = list(map(_as_it_is, models)) if listed else _unpack(fitted)
 
     kinds = {isinstance(labels[0], str) for *_, labels in found}
     if len(kinds) > 1:
@@ -52,6 +49,10 @@ def adopt(fitted: Any) -> tuple[tuple[Member, ...], Labels, tuple[str, ...] | No
             view = replace(view, positions=pd.Index(columns).get_indexer(view.columns))
         members.append(Member(numbered, _kind(estimator), estimator, np.searchsorted(classes, labels), view))
     return tuple(members), classes, columns, min(widths, default=None)
+
+
+def _as_it_is(model: Any) -> Found:
+    return model, _kind(model), OwnView(_columns(model)), np.asarray(model.classes_)
 
 
 def _unpack(model: Any) -> list[Found]:

@@ -5,7 +5,9 @@ GLOSSARY = {
     "Instance": "The one row that is being classified.",
     "Ensemble": "The members that vote on an instance.",
     "Dynamic selection": "Choosing the ensemble anew for each instance. Static selection chooses once for all.",
-    "Training, validation and test rows": "Members learn from the first, are judged on the second, and everything is scored on the third.",
+    "Training, validation and test rows": (
+        "Members learn from the first, are judged on the second, and everything is scored on the third."
+    ),
     "Region of competence": "The validation rows near the instance, usually its k nearest neighbours.",
     "Competence": "A method's estimate of how likely a member is to be right on this instance.",
     "Oracle": "A chooser that knows the answer, so it is right whenever any member is.",

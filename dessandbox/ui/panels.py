@@ -69,7 +69,8 @@ def _vote(scene: Scene, who: str, explained: Explanation, truth: object, counted
         else '<b class="wrong">✗ wrong</b>'
     )
     bar = "".join(
-        f'<span style="--c:{colour(scene.code_of(label))};flex:{share:.4f}" title="{escape(label)}">{escape(label)} {amount}</span>'
+        f'<span style="--c:{colour(scene.code_of(label))};flex:{share:.4f}" '
+        f'title="{escape(label)}">{escape(label)} {amount}</span>'
         for label, share, amount in zip(explained.classes, shares, amounts, strict=True)
         if share > 0
     )
@@ -101,16 +102,19 @@ def members(scene: Scene, explained: Explanation, instance: Instance) -> None:
             tiles and len(own) > MAX_TILES
         )
         return (
-            f'<section class="{kind}"><h4>{title}</h4><div class="dots">{dots}</div><div class="tiles">{tiles}</div>{more}</section>'
-            * bool(len(own))
+            f'<section class="{kind}"><h4>{title}</h4><div class="dots">{dots}</div>'
+            f'<div class="tiles">{tiles}</div>{more}</section>' * bool(len(own))
         )
 
     n = int(explained.selected.sum())
     width = 7.4 if max(map(len, names)) <= 10 else 10.5 if max(map(len, names)) <= 20 else 14.5
     measure = f"<small>vote · {escape(explained.evidence.measure.lower())}</small>"
     st.html(
-        f'<div class="members{" crowd" * (len(order) > 300)}" tabindex="0" style="--width:{width}rem;--x:{x:.1%};--y:{y:.1%}">'
-        f"{group(f'Selected: {n} {measure}', 'selected', order[:n])}{group(f'Left out: {len(order) - n}', 'left-out', order[n:])}</div>"
+        f'<div class="members{" crowd" * (len(order) > 300)}" tabindex="0" '
+        f'style="--width:{width}rem;--x:{x:.1%};--y:{y:.1%}">'
+        + group(f"Selected: {n} {measure}", "selected", order[:n])
+        + group(f"Left out: {len(order) - n}", "left-out", order[n:])
+        + "</div>"
     )
 
 

@@ -36,7 +36,8 @@ def show(scene: Scene, lines: Mapping[str, Spec], main: str, param: Param, value
     rows = "test" if on_test else "validation"
     text.lead(
         f"Across these values of {param.name}, the thick line moves by {100 * spread:.1f} points. With "
-        f"{len(scene.trial.test if on_test else scene.trial.val):,} {rows} rows, luck alone is worth about ±{100 * noise:.1f}, "
+        f"{len(scene.trial.test if on_test else scene.trial.val):,} {rows} rows, "
+        f"luck alone is worth about ±{100 * noise:.1f}, "
         + (
             "so the ends differ, but neighbouring values may not."
             if spread > 2 * noise

@@ -37,7 +37,10 @@ def minimizers(distribution: Distribution) -> dict[str, float]:
         lowest[loss] = float(costs.min())
         sets = "".join(map(_subset, best[:MAX_SHOWN]))
         if len(best) > MAX_SHOWN:
-            sets += f"<details><summary>and {len(best) - MAX_SHOWN} more</summary>{''.join(map(_subset, best[MAX_SHOWN:]))}</details>"
+            sets += (
+                f"<details><summary>and {len(best) - MAX_SHOWN} "
+                f"more</summary>{''.join(map(_subset, best[MAX_SHOWN:]))}</details>"
+            )
         meters = "".join(
             f'<div class="meter"><i style="width:{cost * 9:.2f}rem"></i><b>{cost:.1%}</b></div>'
             for cost in np.unique(costs)[:4]

@@ -73,7 +73,8 @@ def test_fetching_from_openml(publisher):
     import hashlib
 
     folder, address = publisher
-    arff = b"@relation r\n@attribute a numeric\n@attribute b {x,y}\n@attribute c {p,q}\n@data\n1,x,p\n2,?,q\n3,y,q\n4,x,q\n"
+    arff = b"@relation r\n@attribute a numeric\n@attribute b {x,y}\n@attribute c {p,q}\n"
+    arff += b"@data\n1,x,p\n2,?,q\n3,y,q\n4,x,q\n"
     about = {
         "id": "7",
         "name": "tiny",

@@ -58,7 +58,10 @@ def with_income(form, **options):
 
 
 ROWS = [CLEAN.columns.tolist(), *CLEAN.to_numpy().tolist()]
-DECLARED = "@relation r\n@attribute größe real{}\n@attribute income real\n@attribute town {{{}}}\n@attribute class {{café, thé}}\n"
+DECLARED = (
+    "@relation r\n@attribute größe real{}\n@attribute income real\n@attribute "
+    "town {{{}}}\n@attribute class {{café, thé}}\n"
+)
 ARFF = DECLARED.format("", "Köln, 'Le Mans', Oslo") + "@data\n"
 BODY = CLEAN.to_csv(index=False, header=False, na_rep="?")
 FORMS = {
@@ -74,6 +77,8 @@ FORMS = {
     "european thousands": with_income(lambda v: f"{v:,}".translate(str.maketrans(",.", ".,")), sep=";", decimal=","),
     "spaced thousands": with_income(lambda v: f"{v:,}".replace(",", "\u00a0")),
     "currency": with_income("${:,}".format),
+    "units": with_income("{} kr".format),
+    "decomposed accents": CSV.replace("café", "cafe\u0301", 2),
     "byte-order mark": CSV.encode("utf-8-sig"),
     "utf-16": CLEAN.to_csv(index=False, sep="\t").encode("utf-16"),
     "windows-1252": CSV.encode("cp1252"),
@@ -101,6 +106,7 @@ FORMS = {
     "parquet": CLEAN.to_parquet(),
     "parquet with an index": CLEAN.set_axis(np.arange(40) ** 2).astype({"class": "category"}).to_parquet(),
     "arff": "% a remark\n" + ARFF + BODY.replace("Le Mans", "'Le Mans'"),
+    "arff with cr": (ARFF + BODY.replace("Le Mans", "'Le Mans'")).replace("\n", "\r"),
     "keel": DECLARED.format(" [0.0, 9.9]", "Köln, Le Mans, Oslo")
     + "@outputs class\n@data\n"
     + BODY.replace("?", "<null>"),

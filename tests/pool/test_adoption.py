@@ -40,9 +40,9 @@ def test_the_members_mean_probability_is_the_models(model, as_array):
 
 def test_boosting():
     ada = ensemble.AdaBoostClassifier(n_estimators=4).fit(IRIS.X, IRIS.y)
-    assert (ds.Pool.from_fitted(ada).predict(IRIS.X).T == [tree.predict(IRIS.X.to_numpy()) for tree in ada]).all()
+    assert ([tree.predict(IRIS.X.to_numpy()) for tree in ada] == ds.Pool.from_fitted(ada).predict(IRIS.X).T).all()
     gradient = ensemble.GradientBoostingClassifier(n_estimators=4, max_depth=1).fit(IRIS.X, IRIS.y)
-    assert (ds.Pool.from_fitted(gradient).predict(IRIS.X).T == list(gradient.staged_predict(IRIS.X))).all()
+    assert (list(gradient.staged_predict(IRIS.X)) == ds.Pool.from_fitted(gradient).predict(IRIS.X).T).all()
 
 
 def test_a_voting_models_names_are_kept():
@@ -56,7 +56,7 @@ def test_listed_members_get_their_own_columns():
     subsets = [IRIS.X.iloc[:, [3, 0]], IRIS.X.iloc[:, [1, 2, 3]]]
     members = [GaussianNB().fit(X, IRIS.y) for X in subsets]
     expected = [member.predict(X) for member, X in zip(members, subsets, strict=True)]
-    assert (ds.Pool.from_fitted(members).predict(IRIS.X).T == expected).all()
+    assert (expected == ds.Pool.from_fitted(members).predict(IRIS.X).T).all()
     with pytest.raises(ValueError, match="different numbers of features"):
         ds.Pool.from_fitted([GaussianNB().fit(X.to_numpy(), IRIS.y) for X in subsets])
 

@@ -70,7 +70,8 @@ def _labels(column: Column, as_written: bool, groups: Ints | None, notes: list[s
     units = pd.Series(np.arange(len(y)) if groups is None else groups).groupby(y, observed=True).nunique()
     if len(rare := units.index[units < PARTS]):
         notes.append(
-            f"Dropped {_rows(y.isin(rare).sum())} of classes with under {PARTS} {'rows' if groups is None else 'groups'}, "
+            f"Dropped {_rows(y.isin(rare).sum())} of classes with under {PARTS} "
+            f"{'rows' if groups is None else 'groups'}, "
             f"too rare for the training, validation and test parts: {', '.join(map(repr, rare[:10].tolist()))}."
         )
     if len(units) - len(rare) < 2:
@@ -101,7 +102,7 @@ def _features(columns: list[Column], chosen: Mapping[Column, str], kept: Bools, 
                 1,
             )
         else:
-            values = column.categories(as_written=column in chosen).array[kept]
+            values = column.categories(as_written=column in chosen).array[kept].remove_unused_categories()
             levels = len(np.unique(values.codes))
             missing, varies, columns_made = values.isna().sum(), levels > 1, levels if levels > 2 else 1
         if not varies and column not in chosen:

@@ -1,5 +1,6 @@
 """One column of a file, and the values it gives as numbers, as categories or as labels."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -52,7 +53,7 @@ class Column:
         written = self.written
         if as_written:
             return np.array([None if text in ("", "?") else text for text in written], dtype=object)
-        keys = [" ".join(text.split()).casefold() for text in written]
+        keys = [" ".join(unicodedata.normalize("NFKC", text).split()).casefold() for text in written]
         usage: dict[str, Counter[str]] = {}
         for key, text, count in zip(keys, written, self.counts, strict=True):
             usage.setdefault(key, Counter())[" ".join(text.split())] += count

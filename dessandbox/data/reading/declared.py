@@ -10,7 +10,7 @@ from dessandbox.data.reading.delimited import split_rows
 from dessandbox.data.reading.grid import as_columns
 from dessandbox.data.reading.sheet import Sheet
 
-_DATA = re.compile(r"^[ \t]*@data[ \t\r]*$", re.I | re.M)
+_DATA = re.compile(r"^[ \t]*@data[ \t]*$", re.I | re.M)
 _ATTRIBUTE = re.compile(r"""^[ \t]*@attribute\s+('[^'\n]*'|"[^"\n]*"|[^\s{]+)[ \t]*(.*)""", re.I | re.M)
 _KEEL = re.compile(r"^[ \t]*@(inputs?|outputs?)[ \t]+(.*)", re.I | re.M)
 

@@ -34,7 +34,7 @@ def read_cells(content: bytes, layout: Layout) -> Sheet:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise DataError("This is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
     decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    text = str(decoded or "").removesuffix("\x1a")
+    text = str(decoded or "").replace("\r\n", "\n").replace("\r", "\n")
     if content and (decoded is None or "\0" in text):
         raise DataError(f"This is a binary file, or text that is not UTF-8, UTF-16 or Windows-1252. {SUPPORTED}")
     if not text.strip():

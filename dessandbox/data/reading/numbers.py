@@ -13,8 +13,10 @@ _ORNAMENTS = r"^[$€£¥]\s*|\s*[$€£¥%]$"
 _GROUP_GAPS = "[ '’\u00a0\u202f\u2009]"
 _MONTH = "(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 _DATE = (
-    r"(?i)^(\d{4}[-/.]\d{1,2}([-/.]\d{1,2})?|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}/\d{4}|\d{1,2}:\d\d(:\d\d)?( ?[ap]m)?"
-    rf"|([a-z]+,? )?(\d{{1,2}}[a-z.]*[- /]{_MONTH}\.?([- /,]+\d{{2,4}})?|{_MONTH}\.?[- /]\d{{1,4}}[a-z]*(,? \d{{2,4}})?))"
+    r"(?i)^(\d{4}[-/.]\d{1,2}([-/.]\d{1,2})?|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}/\d{4}"
+    r"|\d{1,2}:\d\d(:\d\d)?( ?[ap]m)?"
+    rf"|([a-z]+,? )?(\d{{1,2}}[a-z.]*[- /]{_MONTH}\.?([- /,]+\d{{2,4}})?|{_MONTH}\.?[- "
+    rf"/]\d{{1,4}}[a-z]*(,? \d{{2,4}})?))"
     r"([ T,]+\d{1,2}:\d\d.*)?$"
 )
 
@@ -59,11 +61,20 @@ def read_numbers(cells: pa.Array) -> Readings:
     except pa.ArrowInvalid:
         cells = pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), r"^\((.*\d.*)\)$", r"-\1")
         cells = pc.replace_substring_regex(pc.replace_substring_regex(cells, r"^-[$€£¥]\s*", "-"), _ORNAMENTS, "")
+        cells = _without_unit(pc.replace_substring_regex(cells, r"^([\d.,]+)-$", r"-\1"))
         point = _read(cells, ".", ",")
     else:
         if not pc.any(pc.match_substring(cells, ".")).as_py():
             return Readings(point, point)
     return Readings(point, _read(cells, ",", "."))
+
+
+def _without_unit(cells: pa.Array) -> pa.Array:
+    """Drops a unit, as in "39.1 mm", if nearly all cells have the same one."""
+    units = pc.extract_regex(cells, r"^[+-]?[\d.,]+(?P<unit> ?[^\d\s.,]+)$").drop_null().field("unit").to_pylist()
+    if len(set(units)) != 1 or len(units) < max(3, 0.8 * (~is_missing(cells)).sum()):
+        return cells
+    return pc.replace_substring(cells, units[0], "")
 
 
 def _read(cells: pa.Array, decimal: str, group: str) -> Floats:

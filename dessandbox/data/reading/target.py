@@ -29,7 +29,8 @@ def choose_target(table: "Columns") -> tuple[Column, str]:
         telling = [c for c in columns if c.name.casefold() in TELLING_NAMES[: -1 if coordinates else None]]
         if len(telling) == 1 and not objection(telling[0]):
             return telling[0], "it has a usual name"
-        if not (problem := objection(last)):
+        problem = objection(last) or "is mostly empty" * bool(last.gaps[last.codes].mean() > 0.5)
+        if not problem:
             return last, "it is the last column"
     cause = "Several columns are named like a target." if named else f"The last column, {last.name!r}, {problem}."
     candidates = named or [column for column in columns if column.kind != "ignore" and not objection(column)]

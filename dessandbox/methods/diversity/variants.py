@@ -13,7 +13,10 @@ PAPER = "Yaşar Sağlam and Street, Diversity in Dynamic Class Prediction."
 
 
 def _rule(accuracy: str, diversity: str) -> str:
-    return rf"\max_{{|E| = n}} \; w \, \mathrm{{Acc}}_\text{{{accuracy}}}(E) + (1 - w) \, \mathrm{{Div}}_\text{{{diversity}}}(E)"
+    return (
+        rf"\max_{{|E| = n}} \; w \, \mathrm{{Acc}}_\text{{{accuracy}}}(E) + (1 - w) \, "
+        rf"\mathrm{{Div}}_\text{{{diversity}}}(E)"
+    )
 
 
 class DistanceSearch(SearchMethod):

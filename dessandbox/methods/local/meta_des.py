@@ -98,7 +98,8 @@ class MetaDes(LocalMethod):
         def summary(i: int) -> str:
             return (
                 f"From {features.shape[1]} meta-features a member, naive Bayes gives competences from "
-                f"{competence[i].min():.2f} to {competence[i].max():.2f}, and puts {words.members(chosen[i])} above 0.5."
+                f"{competence[i].min():.2f} to {competence[i].max():.2f}, "
+                f"and puts {words.members(chosen[i])} above 0.5."
             )
 
         columns = {

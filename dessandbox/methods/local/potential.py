@@ -41,7 +41,8 @@ class PotentialMethod(LocalMethod):
 
         def summary(i: int) -> str:
             return (
-                f"All {len(self.y_)} validation rows count; the nearest carries {potential[i].max():.1%} of the weight. "
+                f"All {len(self.y_)} validation rows count; "
+                f"the nearest carries {potential[i].max():.1%} of the weight. "
                 f"Competences run from {competence[i].min():.2f} to {competence[i].max():.2f}, and the threshold of "
                 f"{threshold:.2g} lets {words.members(chosen[i])} through."
             )

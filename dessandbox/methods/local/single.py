@@ -39,7 +39,9 @@ def _own_class(region: Region) -> Bools:
     "OLA",
     ONE,
     reference=WOODS,
-    description="Overall local accuracy scores each member on the k nearest validation rows. The best one answers alone.",
+    description=(
+        "Overall local accuracy scores each member on the k nearest validation rows. The best one answers alone."
+    ),
     rule=r"\arg\max_m \mathrm{Acc}_m(N_k(x))",
 )
 class OverallLocalAccuracy(LocalMethod):

@@ -42,7 +42,8 @@ class LabelPowerset(MetaLearner):
         def evidence(i: int) -> LabelModel:
             summary = (
                 f"The {len(self.y_)} validation rows show {words.count(len(self.patterns_), 'pattern')}. The "
-                f"likeliest here (probability {chances[i].max():.3f}) has {words.members(self.patterns_[best[i]])} right."
+                f"likeliest here (probability {chances[i].max():.3f}) has "
+                f"{words.members(self.patterns_[best[i]])} right."
             )
             if tied_for_best(chances[i]).sum() > 1:
                 summary += " Several patterns tie, and the first is taken."

@@ -1,0 +1,54 @@
+"""The examples in the README and the docs run, and their links lead somewhere."""
+
+import re
+import shlex
+
+import pytest
+
+import dessandbox as ds
+from dessandbox.cli import main
+from dessandbox.ui.lessons import holds, load_lessons
+from docs import generate_methods
+from tests.servers import ROOT
+from tests.ui.apps import complaints, facts, open_app
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TEACHING = (ROOT / "docs" / "teaching.md").read_text("utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.S | re.M)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
+    """Blocks marked `console` install or serve, or take hours, and are not run."""
+    text, data = page.read_text("utf-8"), ds.load_dataset("penguins")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(ds.METHODS, "high-bar", None)  # so that the example's registration is undone
+    data.X.assign(**{"class": data.y}).to_csv("mine.csv", index=False)
+    exec("\n".join(blocks(text, "python")), {"__name__": __name__})
+    for line in "".join(blocks(text, "bash")).splitlines():
+        assert main(shlex.split(line)[1:]) == 0
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]+)(?:#([^)]+))?\)", text):
+        assert (page.parent / path).exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", (page.parent / path).read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+def test_the_methods_page_is_up_to_date():
+    assert generate_methods.PAGE.read_text("utf-8") == generate_methods.page(), "run python -m docs.generate_methods"
+
+
+@pytest.mark.parametrize("link", re.findall(r"\(http://localhost:8501/(.*?)\)", TEACHING))
+def test_the_class_links_open(link):
+    assert complaints(open_app(link)) == []
+
+
+def test_the_example_lesson_is_true(tmp_path, monkeypatch):
+    monkeypatch.setenv("DESSANDBOX_LESSONS", str(tmp_path))
+    (tmp_path / "circles.toml").write_text(blocks(TEACHING, "toml")[0])
+    step = load_lessons()[0]["circles"].steps[0]
+    for link, claims in [("?lesson=circles", step.look_claims), ("?data=circles&method=ola", step.claims)]:
+        assert all(holds(claim, facts(open_app(link))) for claim in claims)
