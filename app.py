@@ -47,7 +47,7 @@ def main() -> None:
     controls: DeltaGenerator
     if lesson:
         panel = top.container(key="guide")
-        guide_place, controls = panel.container(), panel.expander("Data and pool")
+        guide_place, controls = panel.container(), panel if name in WITHOUT_SCENE else panel.expander("Data and pool")
     elif sidebar:
         panel = controls = st.sidebar
         panel.html(
@@ -65,6 +65,7 @@ def main() -> None:
     if lesson:
         with guide_place:
             guide.render(lesson, name)
+    frame.way_out()
     if panel:
         with panel:
             frame.take_away()

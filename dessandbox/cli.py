@@ -22,9 +22,9 @@ from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading import read_dataset
 from dessandbox.data.splitting import split, subsample
 from dessandbox.evaluation.runner import run_study
-from dessandbox.evaluation.spec import method_spec, pool_spec
+from dessandbox.evaluation.spec import generator_spec, method_spec, pool_spec
 from dessandbox.evaluation.store import Results
-from dessandbox.evaluation.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, TEST, Study
+from dessandbox.evaluation.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, TEST, Study, reading_options
 from dessandbox.evaluation.trial import Trial
 from dessandbox.params import SEED, Param
 from dessandbox.pool.recipes import RECIPES, SIZE
@@ -43,7 +43,7 @@ DEFAULT_METHODS = (
     "oracle",
 )
 PORT = Param("port", "Port", None, low=1, high=65535)
-JOBS = Param("jobs", "Jobs", -1, low=-1, high=1024)
+JOBS = Param("jobs", "Jobs", None, low=1, high=1024)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
     try:
         args.command(args)
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, MemoryError) as error:
         _say(f"dessandbox: {error}")
         return 2
     except KeyboardInterrupt:
@@ -69,8 +69,10 @@ def _serve(args: argparse.Namespace) -> None:
 
 def _run(args: argparse.Namespace) -> None:
     specs = list(dict.fromkeys(map(method_spec, args.methods)))
+    if not specs:
+        raise ValueError("--methods names no method.")
     recipe = pool_spec(args.pool)
-    data = _load(args.data, args)
+    data = _load(args.data, _reading(args, [args.data]), args.seed)
     if args.max_rows:
         data = subsample(data, args.max_rows, args.seed)
     with progress(_show_progress if sys.stderr.isatty() else None):
@@ -97,13 +99,13 @@ def _benchmark(args: argparse.Namespace) -> None:
     from dessandbox.evaluation.report import summary, write_reports
 
     study = _study(args)
-    data = {}
+    data, reading = {}, _reading(args, study.datasets)
     for source in study.datasets:
-        dataset = _load(source, args, study.seed)
+        dataset = _load(source, reading, study.seed)
         if dataset.name in data:
             raise DataError(f"Two data sets are named {dataset.name}. Rename one of the files.")
         data[dataset.name] = dataset
-        if source not in CATALOG and source not in GENERATORS:
+        if _is_file(source):
             _say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
 
     def show(results: Results) -> None:
@@ -111,7 +113,10 @@ def _benchmark(args: argparse.Namespace) -> None:
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="joblib")  # its remarks on the runs that Ctrl-C cancels
-        results = run_study(replace(study, datasets=tuple(data)), data, args.out, args.jobs, args.scheduler, show)
+        study = replace(study, datasets=tuple(data), reading=reading_options(reading))
+        results = run_study(study, data, args.out, args.jobs, args.scheduler, show)
+    if (table := results.table()).status.eq("failed").all():
+        raise ValueError(f"Every run failed. The first said: {table.error[0]}")
     write_reports(results, args.out)
     print(summary(results), f"Results are in {args.out}: results.csv, tables.tex and report.html.", sep="\n\n")
 
@@ -120,20 +125,29 @@ def _fetch(args: argparse.Namespace) -> None:
     print(f"Saved {fetch_dataset(args.name)}")
 
 
-def _load(source: str, args: argparse.Namespace, seed: int | None = None) -> Dataset:
+def _is_file(source: str) -> bool:
+    return source not in CATALOG and source.partition(":")[0] not in GENERATORS
+
+
+def _reading(args: argparse.Namespace, sources: Sequence[str]) -> dict[str, Any]:
     options = {name: getattr(args, name) for name in ("target", "group", "separator", "decimal", "sheet")}
-    options |= {"header": args.header and args.header == "yes", "types": dict(args.type) or None}
-    if args.ignore:
-        options["types"] = dict.fromkeys(args.ignore, "ignore") | dict(args.type)
-    if source not in CATALOG and source not in GENERATORS:
-        if not Path(source).expanduser().exists():
-            raise DataError(f"{source!r} is neither a file nor one of {', '.join([*GENERATORS, *CATALOG])}.")
-        return read_dataset(source, **options)
+    options["header"] = args.header and args.header == "yes"
+    options["types"] = dict.fromkeys(args.ignore, "ignore") | dict(args.type) or None
     given = [name for name, value in options.items() if value is not None and (name, value) != ("target", "class")]
-    if given and args.command is _run:
-        raise DataError(f"{source} is a catalog set, and the {given[0]} setting is for files.")
-    settings = {"seed": args.seed if seed is None else seed} if source in GENERATORS else {}
-    return load_dataset(source, **settings)
+    if given and not any(map(_is_file, sources)):
+        raise DataError(f"{sources[0]} is a catalog set, and the {given[0]} setting is for files.")
+    return options
+
+
+def _load(source: str, reading: dict[str, Any], seed: int) -> Dataset:
+    if source in CATALOG:
+        return load_dataset(source)
+    if not _is_file(source):
+        spec = generator_spec(source)
+        return replace(load_dataset(spec.id, seed=seed, **spec.params), name=source)
+    if not Path(source).expanduser().exists():
+        raise DataError(f"{source!r} is neither a file nor one of {', '.join([*GENERATORS, *CATALOG])}.")
+    return read_dataset(source, **reading)
 
 
 def _say(message: str) -> None:
@@ -183,7 +197,7 @@ def _parser() -> argparse.ArgumentParser:
     pool_help = f"{', '.join(RECIPES)} (default: {DEFAULT_POOL})"
 
     run = commands.add_parser("run", help="score methods on one split")
-    run.add_argument("data", metavar="DATA", help="a catalog name or a file")
+    run.add_argument("data", metavar="DATA", help="a catalog name, a generator such as p2:noise=1, or a file")
     run.add_argument("--pool", default=DEFAULT_POOL, metavar="RECIPE", help=pool_help)
     run.add_argument("--size", type=_typed(SIZE), metavar="N", help="members (default: the recipe's own)")
     run.add_argument("--methods", type=_listed, default=DEFAULT_METHODS, metavar="A,B", help=methods_help)
@@ -212,7 +226,7 @@ def _parser() -> argparse.ArgumentParser:
         files = command.add_argument_group("reading files")
         files.add_argument("--target", metavar="COLUMN", help="the column to predict, by name or number")
         files.add_argument("--group", metavar="COLUMN", help="rows that share its value stay on one side of a split")
-        files.add_argument("--ignore", type=_listed, metavar="A,B", help="columns to leave out")
+        files.add_argument("--ignore", type=_listed, default=(), metavar="A,B", help="columns to leave out")
         files.add_argument(
             "--type",
             type=lambda text: text.rpartition("=")[::2],

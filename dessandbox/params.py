@@ -26,6 +26,7 @@ class Param:
     app_high: float | None = None
     step: float = 1
     choices: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()  # a value joins some of these with "-"
     auto: bool = False
     log: bool = False
     leading: bool = False  # shown beside the picture, not behind "More settings"
@@ -43,6 +44,8 @@ class Param:
     def expected(self) -> str:
         if self.choices:
             return "one of " + ", ".join(self.choices)
+        if self.parts:
+            return f"some of {', '.join(self.parts)}, joined with -"
         if not self.numeric:
             return "true or false" if self.kind is bool else "text"
         noun = "a whole number" if self.kind is int else "a number"
@@ -60,6 +63,7 @@ class Param:
             valid = isinstance(value, bool | np.bool_)
         else:
             valid = isinstance(value, str) and (not self.choices or value in self.choices)
+            valid = valid and (not self.parts or set(value.split("-")) <= set(self.parts))
         if not valid:
             raise ValueError(f"{self.name} must be {self.expected}; got {str(value)[:40]!r}.")
         return self.kind(value)

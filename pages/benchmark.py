@@ -30,10 +30,13 @@ def render() -> None:
         id = widgets.choice("result", "Results", results.offered(), then=results.forget_view, width=340)
         pool_place = st.container(width=340)
         if state.shown("new", "New benchmark"):
-            if st.button("New benchmark", type="primary"):
-                results.new_study()
+            st.button("New benchmark", type="primary", on_click=st.session_state.update, args=[{"composing": True}])
             with st.popover("Open saved results"):
                 results.opener()
+    if st.session_state.get("composing"):
+        with st.container(border=True):
+            results.new_study()
+        return
     running = job.is_running(id)
     found = results.load(id)
     if running:
@@ -41,10 +44,10 @@ def render() -> None:
     elif job.has_failed(id):
         text.error(f"The benchmark stopped with an error. Its log is {job.folder_of(id) / '.log'}.")
     elif found is None or found.pending:
-        text.warning(
-            "This benchmark was stopped before its end. Start it again with the same settings, "
-            "and it goes on from here."
-        )
+        text.warning("This benchmark was stopped before its end. Started again with the same settings, it goes on.")
+        if job.can_resume(id) and st.button("Resume"):
+            job.resume(id)
+            st.rerun()
     if found is None or not found.records:
         return
 

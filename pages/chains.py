@@ -112,7 +112,7 @@ def one_member(scene: Scene, instance: Instance, member: int) -> None:
             surface = scene.method(spec).select(scene.grid()).competence[:, member]
             backdrop = maps.scale_backdrop(plane, surface, 1, "Predicted chance of being right", RIGHT)
             layers = [
-                maps.right_wrong_layer(points, right, maps.INK),
+                maps.right_wrong_layer(points, right),
                 maps.boundaries_layer([scene.boundary(member)], "Its boundary"),
             ]
         else:
@@ -121,7 +121,7 @@ def one_member(scene: Scene, instance: Instance, member: int) -> None:
                 [maps.chances_layer(points, chances), maps.mistakes_layer(points[~right], "Really wrong")],
             )
         figure = maps.map_figure(plane, *layers, maps.instance_layer(scene.point(instance)), backdrop=backdrop)
-        widgets.chart(figure, "map", "One member's predicted competence, over where it is really right")
+        widgets.map_chart(figure, "map", "One member's predicted competence, over where it is really right")
         clicks.on_click("map", pickers.instance_by_click(scene, instance))
     with side:
         text.lead(

@@ -6,14 +6,14 @@ import streamlit as st
 
 from dessandbox.evaluation import comparison, job
 from dessandbox.evaluation.spec import Spec, display_name
-from dessandbox.evaluation.study import Study
+from dessandbox.evaluation.study import Study, reading_options
 from dessandbox.evaluation.sweep import ladder
 from dessandbox.evaluation.trial import Outcome
 from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.selection import Selection
 from dessandbox.params import Param
-from dessandbox.ui import clicks, current, frame, panels, pickers, script, state, sweeps, text, widgets
+from dessandbox.ui import clicks, current, frame, panels, pickers, results, script, state, sweeps, text, widgets
 from dessandbox.ui.scene import Scene
 from dessandbox.work import each
 
@@ -87,9 +87,12 @@ def scores(scene: Scene) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         if state.shown("repeat", "Repeat over many splits"):
-            about = "One split proves little. This runs the same comparison on ten 60/20/20 splits."
+            about = (
+                "One split proves little. This compares on ten 60/20/20 splits, "
+                "with the recipe's own rule for weak members."
+            )
             if st.button("Repeat over many splits", type="primary", help=about):
-                repeat(scene, list(outcomes))
+                repeat(list(outcomes))
         widgets.download(
             "Predictions as CSV",
             lambda: comparison.prediction_table(scene.trial.on_validation() if flatter else scene.trial, outcomes),
@@ -109,16 +112,23 @@ def scores(scene: Scene) -> None:
     )
 
 
-def repeat(scene: Scene, ids: list[str]) -> None:
+def repeat(ids: list[str]) -> None:
+    source = current.source()
+    data, upload = source.whole(), source.upload
+    name = (
+        upload.name if upload else str(Spec(source.name, tuple(item for item in source.settings if item[0] != "seed")))
+    )
     study = Study(
-        (scene.data.name,),
+        (name,),
         tuple(ids),
         (str(current.recipe()),),
         sizes=(state.get(current.size_param()),),
-        seed=scene.trial.seed,
+        seed=source.seed,
+        max_rows=source.max_rows,
+        reading=reading_options(upload.options if upload else {}),
     )
-    state.clear("ranked", "against", "study_pool")
-    state.put(result=job.start(study.checked(), {scene.data.name: scene.data}), benchmark_view="scores")
+    results.show(job.start(study.checked(), {name: data}))
+    state.put(benchmark_view="scores")
     state.go_to("benchmark")
     st.rerun()
 

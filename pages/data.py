@@ -24,8 +24,7 @@ def render() -> None:
     with side:
         upload_form.uploader()
     upload = upload_form.settle_draft()
-    at_fault = bool(st.session_state.get("draft"))
-    if upload and at_fault:
+    if upload:
         upload_form.form(upload)
 
     with top:
@@ -39,6 +38,8 @@ def render() -> None:
         with st.container(horizontal=True, gap="medium"):
             for param in (ROWS, NOISE, IMBALANCE) if name in GENERATORS else (current.MAX_ROWS,):
                 widgets.control(param, then=current.forget_rows)
+        if source.upload:
+            text.bullets(data.notes)
 
     parts, classes = split(data, source.seed, state.get(VAL_SHARE)), np.unique(np.asarray(data.y))
     state.run().code += [
@@ -57,7 +58,9 @@ def render() -> None:
             classes,
             "Training row",
         )
-        widgets.chart(maps.map_figure(plane, maps.rows_layer(rows), height=560), "rows", "The training rows by class")
+        widgets.map_chart(
+            maps.map_figure(plane, maps.rows_layer(rows), height=560), "rows", "The training rows by class"
+        )
         projected = f", in a projection that keeps {plane.kept:.0%} of the variance" * (not plane.flat)
         text.note(f"{len(labels):,} training rows{projected}.")
     with right:
@@ -72,14 +75,13 @@ def render() -> None:
             f"Members learn from the {len(parts.y_train):,} training rows. Methods judge them on the "
             f"{len(parts.y_val):,} validation rows. The {len(parts.y_test):,} test rows are only for scoring."
         )
-        st.markdown("**What was done to the file**" if name == "upload" else "**Worth knowing**")
-        text.bullets(data.notes)
+        if not source.upload:
+            st.markdown("**Worth knowing**")
+            text.bullets(data.notes)
         if entry := CATALOG.get(name):
             st.caption(f"{text.markdown(entry.credit)}. [Source]({entry.url}). Licence: {entry.licence}.")
 
-    if upload and not at_fault:
-        upload_form.form(upload)
-    elif not upload:
+    if not upload:
         st.dataframe(data.X.iloc[:8, :50].assign(**{str(data.y.name): data.y}), hide_index=True)
         widgets.download("Save all rows as CSV", lambda: pd.concat([data.X, data.y], axis="columns"), name)
 

@@ -157,7 +157,7 @@ def picture(scene: Scene, spec: Spec, instance: Instance) -> None:
             maps.evidence_layer(search, rows, point),
             maps.instance_layer(point),
         )
-        widgets.chart(
+        widgets.map_chart(
             maps.map_figure(scene.plane, *layers, height=440),
             "map",
             "The near and the distant validation rows",

@@ -107,7 +107,7 @@ def draw_map(scene: Scene, spec: Spec, instance: Instance, part: str, paint: str
         maps.instance_layer(point),
     ]
     figure = maps.map_figure(scene.plane, *layers, backdrop=scene.backdrop(spec, paint, member), height=520)
-    widgets.chart(figure, "map", f"A map of the {part} rows, with the instance marked by a star")
+    widgets.map_chart(figure, "map", f"A map of the {part} rows, with the instance marked by a star")
     clicks.on_click("map", pickers.instance_by_click(scene, instance, snap=part == "test"))
     if scene.plane.flat:
         text.note("Click a point, or anywhere else. Purple lines are the selected members' boundaries.")

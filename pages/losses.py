@@ -30,7 +30,7 @@ def render() -> None:
         n = toy_table.controls(rows)
         share = widgets.control(BLEND)
 
-    left, right = st.columns([2, 3], gap="medium")
+    left, right = st.container(key="toy").columns([2, 3], gap="medium")
     with left:
         text.note(
             "Each row is one way things can turn out; a tick is a classifier that is right. Edit it, or add rows."
@@ -42,13 +42,14 @@ def render() -> None:
             text.error(error)
             return
         total = sum(weight for _, weight in rows)
-        remarks = [f"The weights sum to {total:.6g}, so each is divided by that."] * (abs(total - 1) > 1e-6)
+        shares = ", ".join(f"{weight / total:.3f}" for _, weight in rows[:8]) + " …" * (len(rows) > 8)
+        remarks = [f"The weights sum to {total:.6g}, so as probabilities they are {shares}."] * (abs(total - 1) > 1e-6)
         remarks += ["This is a reconstruction of the paper's Table 2, from the minimizers that its text states."] * (
             toy_table.preset_of(rows) == "paper"
         )
         remarks += [f"All figures are for this table blended {share:.0%} of the way."] * (share > 0)
         text.note(" ".join(remarks))
-        panels.figures("Right", {f"c{m + 1}": f"{p:.2f}" for m, p in enumerate(distribution.marginals)})
+        panels.figures("P(right)", {f"c{m + 1}": f"{p:.2f}" for m, p in enumerate(distribution.marginals)})
     with right:
         costs = toy_views.minimizers(distribution)
         missing = [toy_views.LOSSES[loss][0] for loss in LOSSES if costs[loss] > costs["task"]]

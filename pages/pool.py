@@ -5,8 +5,9 @@ import streamlit as st
 
 from dessandbox.figures import maps
 from dessandbox.figures.pool import kappa_error, member_accuracies
+from dessandbox.methods.words import count
 from dessandbox.pool.diversity import kappa, pair_mean
-from dessandbox.pool.recipes import FAMILIES, MIXED_FAMILIES, RECIPES
+from dessandbox.pool.recipes import RECIPES
 from dessandbox.ui import current, frame, panels, state, text, widgets
 from dessandbox.ui.scene import WHOLE_POOL, Scene
 
@@ -19,10 +20,7 @@ def render() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = widgets.tabs("pool_view", VIEWS)
         for option in recipe.options:
-            if option == FAMILIES:
-                widgets.several(option.name, option.label, MIXED_FAMILIES, list(MIXED_FAMILIES), "-")
-            else:
-                widgets.control(option, then=current.forget_members)
+            widgets.control(option, then=current.forget_members)
         widgets.control(current.drop_weak_param(), then=current.forget_members)
 
     scene = current.scene()
@@ -39,7 +37,7 @@ def render() -> None:
         "Oracle": oracle,
     }
     panels.figures(
-        f"{len(scene.pool):,} members on {len(right):,} validation rows",
+        f"{count(len(scene.pool), 'member')} on {len(right):,} validation rows",
         {k: f"{v:.1%}" for k, v in levels.items()},
     )
     text.note(
@@ -98,7 +96,7 @@ def member_map(scene: Scene, member: int) -> None:
         backdrop=maps.class_backdrop(scene.plane, scene.member_regions(member)) if flat else None,
         height=480,
     )
-    widgets.chart(figure, "member", "The validation rows, with one member's mistakes")
+    widgets.map_chart(figure, "member", "The validation rows, with one member's mistakes")
     if not flat:
         text.note("This is a projection of the validation rows, so no boundary can be drawn.")
 

@@ -71,6 +71,11 @@ def test_run_reads_a_file_and_prints_the_account(capsys, tmp_path):
         ("fetch colon", "cannot be fetched"),
         ("benchmark --out x", "at least one entry in datasets"),
         ("benchmark --out x --datasets iris --protocol loo", "protocol must be"),
+        ("benchmark --out x --datasets iris --pool mixed:families=foo", "families must be"),
+        ("benchmark --out x --datasets iris --group g", "is for files"),
+        ("benchmark --out x --datasets iris --jobs 0", "jobs must be"),
+        ("run p2:noise=9", "noise must be"),
+        ("run iris --methods ,", "names no method"),
         ("--port 70000", "port must be"),
     ],
 )

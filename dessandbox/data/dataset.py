@@ -24,6 +24,10 @@ class Dataset:
     groups: pd.Series | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.X, pd.DataFrame):
+            object.__setattr__(self, "X", pd.DataFrame(self.X))
+        if not isinstance(self.y, pd.Series):
+            object.__setattr__(self, "y", pd.Series(self.y))
         if len(self.X) != len(self.y):
             raise DataError(f"X has {len(self.X)} rows, but y has {len(self.y)} labels.")
 

@@ -113,7 +113,10 @@ def _deal_rows(y: Any, shares: Floats, rng: np.random.Generator) -> Ints:
 
 
 def _deal_groups(y: Any, groups: Any, shares: Floats, rng: np.random.Generator) -> Ints:
-    """Give each group, largest first, to the part that is least full of the group's classes."""
+    """Give each group to the part that is least full of the group's classes.
+
+    Largest first would give truer shares, but with few groups also the same split for every seed.
+    """
     labels = pd.factorize(np.asarray(y))[0]
     group = pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
     counts = np.zeros((group.max() + 1, labels.max() + 1))
@@ -121,9 +124,7 @@ def _deal_groups(y: Any, groups: Any, shares: Floats, rng: np.random.Generator) 
     quota = shares[:, None] * counts.sum(axis=0)
     filled = np.zeros_like(quota)
     part_of = np.zeros(len(counts), dtype=int)
-    order = rng.permutation(len(counts))
-    # Sizes count only roughly, or groups of distinct sizes would fall the same way for every seed.
-    for index in order[np.argsort(-np.floor(10 * counts[order].sum(axis=1) / len(labels)), kind="stable")]:
+    for index in rng.permutation(len(counts)):
         part_of[index] = ((filled / quota) @ counts[index]).argmin()
         filled[part_of[index]] += counts[index]
     return part_of[group]

@@ -19,9 +19,10 @@ from dessandbox.evaluation.store import fingerprint, package_versions
 from dessandbox.evaluation.study import Study
 from dessandbox.work import serve_parent
 
-MAX_RUNNING = 2
+MAX_RUNNING, MAX_RESUMABLE = 2, 4
 
 _processes: dict[str, subprocess.Popen[bytes]] = {}
+_recent: dict[str, bytes] = {}  # what the last few jobs were given
 _lock = threading.Lock()
 
 
@@ -38,20 +39,38 @@ def start(study: Study, data: Mapping[str, Dataset]) -> str:
         package_versions(),
     ]
     job = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:24]
+    _launch(job, pickle.dumps((study, dict(data), folder_of(job), os.getpid())))
+    return job
+
+
+def can_resume(job: str) -> bool:
+    return job in _recent
+
+
+def resume(job: str) -> None:
+    _launch(job, _recent[job])
+
+
+def _launch(job: str, message: bytes) -> None:
     with _lock:
         if is_running(job):
-            return job
+            return
         if sum(map(is_running, _processes)) >= MAX_RUNNING:
             raise ValueError(f"This server is running {MAX_RUNNING} benchmarks already. Try again when one has ended.")
         folder = folder_of(job)
         folder.mkdir(parents=True, exist_ok=True)
+        # The worker must import this very package, also from a checkout that is not installed.
+        path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
+        command = [sys.executable, "-P", "-m", __name__]
         with (folder / ".log").open("wb") as log:
-            process = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stderr=log)
-        _processes[job] = process
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stderr=log, env=os.environ | {"PYTHONPATH": path}
+            )
+        _processes[job], _recent[job] = process, message
+        for old in list(_recent)[:-MAX_RESUMABLE]:
+            del _recent[old]
     # Through a pipe, so that an upload is never written to disk.
-    message = pickle.dumps((study, dict(data), folder, os.getpid()))
     threading.Thread(target=process.communicate, args=[message], daemon=True).start()
-    return job
 
 
 def is_running(job: str) -> bool:

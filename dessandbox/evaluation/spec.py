@@ -1,9 +1,10 @@
-"""Methods and pools as text, such as `uwddiv:w=0.5:k=7`."""
+"""Methods, pools and generators as text, such as `uwddiv:w=0.5:k=7`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from dessandbox.data.generators import IMBALANCE, NOISE, ROWS
 from dessandbox.evaluation.yardsticks import YARDSTICKS
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param, as_text
@@ -47,6 +48,10 @@ def method_spec(text: str) -> Spec:
 def pool_spec(text: str) -> Spec:
     recipe = find_recipe(text.strip().partition(":")[0])
     return _parse(text, {option.name: option for option in recipe.options})
+
+
+def generator_spec(text: str) -> Spec:
+    return _parse(text, {param.name: param for param in (ROWS, NOISE, IMBALANCE)})
 
 
 def display_name(id: str) -> str:

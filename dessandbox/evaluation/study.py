@@ -1,7 +1,7 @@
 """What a benchmark runs: its settings, its protocols and its presets."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple
@@ -59,6 +59,7 @@ class Study:
     seed: int = 0
     max_rows: int | None = None
     test: str = TEST.default
+    reading: tuple[str, ...] = ()  # the command's options for reading files
 
     def checked(self) -> "Study":
         """The same study with every setting valid and spelled in one way."""
@@ -109,17 +110,29 @@ class Study:
         """The shortest command line that asks for this study."""
         options = [[*self._options(None)]]
         options += [["--preset", name, *self._options(preset.checked())] for name, preset in PRESETS.items()]
-        return min((shlex.join(["dessandbox", "benchmark", *words, "--out", "DIR"]) for words in options), key=len)
+        return min(
+            (shlex.join(["dessandbox", "benchmark", *words, *self.reading, "--out", "DIR"]) for words in options),
+            key=len,
+        )
 
     def _options(self, base: "Study | None") -> list[str]:
         base = base or Study((), (), (), protocol="")
         flags = {"pools": "pool", "sizes": "size", "max_rows": "max-rows"}
         words = []
         for name, value in vars(self).items():
-            if value != getattr(base, name):
+            if value != getattr(base, name) and name != "reading":
                 text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
                 words += [f"--{flags.get(name, name)}", text if value not in (None, ()) else "auto"]
         return words
+
+
+def reading_options(options: Mapping[str, Any]) -> tuple[str, ...]:
+    """Arguments of `read_dataset`, as a command line spells them."""
+    words = [f"--type={column}={kind}" for column, kind in sorted((options.get("types") or {}).items())]
+    for name, value in sorted(options.items()):
+        if name != "types" and value is not None:
+            words.append(f"--{name}={('no', 'yes')[value] if name == 'header' else value}")
+    return tuple(words)
 
 
 def _once(values: Sequence[Any]) -> tuple[Any, ...]:

@@ -24,7 +24,6 @@ from dessandbox.figures.theme import (
     literal,
     margins,
     rgb,
-    room_for,
     symbol,
 )
 from dessandbox.methods.evidence import Evidence, Neighbourhood, Search
@@ -69,13 +68,11 @@ def map_figure(plane: Plane, *layers: Sequence[Trace], backdrop: Backdrop | None
         "showticklabels": False,
     }
     traces = [*(trace for layer in layers for trace in layer), *(backdrop.legend if backdrop else ())]
-    names = [trace["name"] for trace in traces if trace.get("showlegend", True)]
-    legend_lines = 1 + int(sum(45 + room_for([name]) for name in names) // 560)
     has_scale = any("colorbar" in trace["marker"] for trace in traces)
     return figure(
         traces,
         height,
-        margin=margins(24, 26, 70 if has_scale else 8, 8 + 24 * legend_lines),
+        margin=margins(24, 26, 70 if has_scale else 8),
         xaxis=axis(literal(plane.titles[0]), range=[left, right], **lines),
         yaxis=axis(literal(plane.titles[1]), range=[bottom, top], **lines),
         images=[{"source": backdrop.picture, "xref": "x", "yref": "y"} | frame] if backdrop else [],
@@ -161,11 +158,11 @@ def mistakes_layer(points: Floats, name: str = "Mistake") -> list[Trace]:
     return [_dots(points, marker, name=name)]
 
 
-def right_wrong_layer(points: Floats, right: Bools, shade: str) -> list[Trace]:
+def right_wrong_layer(points: Floats, right: Bools) -> list[Trace]:
     return [
         _dots(
             points[right],
-            {"color": shade, "size": 8, "line": {"color": "white", "width": 0.8}},
+            {"color": "#5b6075", "size": 8, "line": {"color": "white", "width": 0.8}},
             name="Really right",
         ),
         _dots(
@@ -197,7 +194,7 @@ def boundaries_layer(lines: Sequence[Floats], name: str, width: float = 1.8) -> 
 
 
 def instance_layer(point: Floats) -> list[Trace]:
-    marker = {"symbol": "star", "size": 24, "color": "#ffe14d", "line": {"color": INK, "width": 1.6}}
+    marker = {"symbol": "star", "size": 24, "color": "#ffcf1f", "line": {"color": INK, "width": 1.6}}
     return [_dots(point[None], marker, name="Instance")]
 
 

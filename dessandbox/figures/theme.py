@@ -8,7 +8,7 @@ from plotly.graph_objects import Figure
 
 Trace = dict[str, Any]
 
-# Okabe and Ito's colour-blind-safe palette, then some of Paul Tol's.
+# Okabe and Ito's colour-blind-safe palette, then three more.
 PALETTE = (
     "#1a84c7",
     "#e69f00",
@@ -18,7 +18,7 @@ PALETTE = (
     "#d55e00",
     "#b5ad1f",
     "#a8326b",
-    "#44aa99",
+    "#8a6234",
     "#8c8c8c",
 )
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagon")

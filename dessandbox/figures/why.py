@@ -86,7 +86,9 @@ class _Columns:
         heights = np.array([130 if self.grids else 260, *(height + 14 for *_, height in self.grids)])
         tops = 1 - np.append(0, heights.cumsum()) / heights.sum()
         layout: dict[str, Any] = {"yaxis": axis(_wrapped(explanation.evidence.measure), domain=[tops[1], 1])}
-        traces = [bars, *legend]
+        voted = np.unique(votes)
+        keys = [key(f"bar: votes {literal(explanation.classes[c], 14)}", colour(c)) for c in voted if len(voted) <= 4]
+        traces = [bars, *keys, *legend]
         for number, (trace, y_axis, _) in enumerate(self.grids, start=2):
             traces.append(trace | {"yaxis": f"y{number}"})
             layout[f"yaxis{number}"] = y_axis | {
@@ -161,7 +163,11 @@ def _(evidence: Neighbourhood, explanation: Explanation, method: Method) -> Figu
     if evidence.columns:
         values = np.array([column[columns.members] for column in evidence.columns.values()], dtype=float)
         shades = {"colorscale": [[0, faded(ACCENT, 0.03)], [1, faded(ACCENT, 0.6)]], "showscale": False}
-        text = {"text": np.char.mod("%.2g", values).tolist(), "texttemplate": "%{text}"}
+        text = {
+            "text": np.char.mod("%.2f" if values.max() < 10 else "%.0f", values).tolist(),
+            "texttemplate": "%{text}",
+            "textfont": {"size": 10},
+        }
         scaled = values / np.maximum(values.max(axis=1, keepdims=True), 1)
         columns.add_grid({"type": "heatmap", "z": scaled} | shades | text, "", list(evidence.columns))
     legend = RIGHT_WRONG_KEY + [key("pale: not counted", faded(RIGHT, 0.25))] * (not counted.all())
@@ -248,7 +254,8 @@ def search_grid(
             "hoverinfo": "skip",
         }
         | area,
-        *(key(f"votes {literal(label, 14)}", colour(c)) for c, label in enumerate(explanation.classes[:4])),
+        *(key(f"votes {literal(label, 14)}", colour(c)) for c, label in enumerate(explanation.classes[:3])),
+        key("+ came in, − left (pale)", faded(GREY, 0.3)),
     ]
     return figure(
         traces,

@@ -166,6 +166,11 @@ class Method(ClassifierMixin, BaseEstimator):
     def _checked(self, X: Any) -> Outputs | Table:
         check_is_fitted(self, "right_")
         if isinstance(X, Outputs):
+            fitted = tuple(getattr(self, "feature_names_in_", ()))
+            if fitted and X.table.columns not in (None, fitted):
+                raise ValueError(
+                    "These outputs are for other columns, or another order, than the method was fitted on."
+                )
             return self.pool_.outputs(X)
         if isinstance(self.pool, str):
             return Table(validate_data(self, X, reset=False))

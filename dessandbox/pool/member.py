@@ -87,7 +87,9 @@ class Member:
         """Probabilities of the member's own classes. Scores are calibrated if its `training` is known."""
         if hasattr(self.estimator, "predict_proba"):
             return self._call("predict_proba", table)
-        if not hasattr(self.estimator, "decision_function"):
+        last = getattr(self.estimator, "steps", [("", self.estimator)])[-1][1]
+        by_pairs = getattr(last, "decision_function_shape", "") == "ovo" and len(self.codes) > 2
+        if by_pairs or not hasattr(self.estimator, "decision_function"):
             return (self.votes(table)[:, None] == self.codes).astype(float)
         scores = self._call("decision_function", table).reshape(len(table), -1)
         if training is not None:

@@ -35,7 +35,14 @@ OVERFIT = Param(
     log=True,
 )
 MIXED_FAMILIES = {"tree": "Tree", "knn": "k-NN", "linear": "Logistic", "bayes": "Naive Bayes", "svm": "SVM"}
-FAMILIES = Param("families", "Families", "-".join(MIXED_FAMILIES), "The kinds of classifier to mix.", kind=str)
+FAMILIES = Param(
+    "families",
+    "Families",
+    "-".join(MIXED_FAMILIES),
+    "The kinds of classifier to mix.",
+    kind=str,
+    parts=tuple(MIXED_FAMILIES),
+)
 
 
 def _reciprocal(spread: Floats) -> Floats:
@@ -69,8 +76,6 @@ def _bagged(family: str, make: Callable[..., Any], draw: Draw, size: int) -> lis
 
 def _mixed(draw: Draw, size: int, families: str) -> list[Plan]:
     chosen = families.split("-")
-    if not set(chosen) <= set(MIXED_FAMILIES):
-        raise ValueError(f"families must join some of {', '.join(MIXED_FAMILIES)} with -; got {families[:60]!r}.")
     scale = float(_reciprocal(np.array(draw.X.var() * draw.X.shape[1])))
     plans = []
     for index in range(size):

@@ -14,7 +14,7 @@ from dessandbox.evaluation.spec import Spec
 from dessandbox.evaluation.trial import Trial
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import SEED, Param
-from dessandbox.pool.recipes import FAMILIES, MIXED_FAMILIES, RECIPES, SIZE
+from dessandbox.pool.recipes import RECIPES, SIZE
 from dessandbox.ui import script, state
 from dessandbox.ui.cache import Cache
 from dessandbox.ui.scene import Instance, Scene
@@ -63,16 +63,11 @@ class Source:
         file = self.upload and (self.upload.name, self.upload.digest, self.upload.reading)
         return self.name, self.settings, self.max_rows, self.seed, file
 
+    def whole(self) -> Dataset:
+        return self.upload.dataset() if self.upload else load_dataset(self.name, **dict(self.settings))
+
     def load(self) -> Dataset:
-        def load() -> Dataset:
-            whole = self.upload.dataset() if self.upload else load_dataset(self.name, **dict(self.settings))
-            return subsample(whole, self.max_rows or len(whole.y), self.seed)
-
-        return _DATA.get(self.key, load)
-
-
-class MissingFile(DataError):
-    """The link was made on an upload that this visitor does not have."""
+        return _DATA.get(self.key, lambda: subsample(self.whole(), self.max_rows or 10**9, self.seed))
 
 
 def source() -> Source:
@@ -89,7 +84,7 @@ def _upload() -> "Upload":
     upload, name, digest = st.session_state.get("upload"), state.get(FILE), state.get(DIGEST)
     state.get(READING)
     if upload is None or upload.digest[:16] != digest:
-        raise MissingFile(
+        raise DataError(
             f"This link was made on the uploaded file {name[:100]!r}, and a link does not carry the file. "
             "Upload it on the Data page to go on, or pick another data set."
         )
@@ -106,8 +101,6 @@ def drop_weak_param() -> Param:
 
 def recipe() -> Spec:
     id = state.get(POOL)
-    if FAMILIES in RECIPES[id].options and not set(state.get(FAMILIES).split("-")) <= set(MIXED_FAMILIES):
-        state.reject(FAMILIES.name, f"families must name at least one of {', '.join(MIXED_FAMILIES)}.")
     return Spec.of(id, **{option.name: state.get(option) for option in RECIPES[id].options})
 
 

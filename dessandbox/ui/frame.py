@@ -58,6 +58,18 @@ def link(**changes: str) -> str:
     return f"{st.context.url or ''}?{urlencode(stated, safe=',:')}"
 
 
+def way_out() -> None:
+    if state.get(state.PRESENT):
+        st.button(
+            "Stop presenting",
+            key="stop-presenting",
+            on_click=state.clear,
+            args=["present", "hide"],
+            type="tertiary",
+            size="small",
+        )
+
+
 def take_away() -> None:
     """Drawn after the page, when it is known what the page read."""
     run = state.run()
@@ -69,7 +81,8 @@ def take_away() -> None:
                 options = HIDEABLE | run.controls
                 hidden = st.multiselect(state.HIDE.label, list(options), ["sidebar"], format_func=options.__getitem__)
                 changes = {"present": "true", "hide": ",".join(hidden) or "nothing"}
-            st.code(link(**changes), language=None, wrap_lines=True, width=420)
+                st.button("Present now", on_click=state.put, kwargs=changes, type="primary")
+            st.code(link(**changes), language=None, wrap_lines=True, width=520)
         if run.code:
             with st.popover("Get the code", icon=":material/code:"):
                 st.code(script.whole(run.code), wrap_lines=True, width=640)

@@ -70,7 +70,7 @@ def _vote(scene: Scene, who: str, explained: Explanation, truth: object, counted
     )
     bar = "".join(
         f'<span style="--c:{colour(scene.code_of(label))};flex:{share:.4f}" '
-        f'title="{escape(label)}">{escape(label)} {amount}</span>'
+        f'title="{escape(label)}">{escape(label)} ({amount})</span>'
         for label, share, amount in zip(explained.classes, shares, amounts, strict=True)
         if share > 0
     )

@@ -12,7 +12,7 @@ from dessandbox.data.generators import GENERATORS
 from dessandbox.evaluation import job
 from dessandbox.evaluation.report import label
 from dessandbox.evaluation.store import Results, load_results, parse_results
-from dessandbox.evaluation.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, Study
+from dessandbox.evaluation.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, Study, reading_options
 from dessandbox.evaluation.yardsticks import YARDSTICKS
 from dessandbox.pool.recipes import RECIPES, SIZE
 from dessandbox.ui import pickers, state, text
@@ -65,6 +65,7 @@ def forget_view() -> None:
 
 
 def show(id: str) -> None:
+    st.session_state.pop("composing", None)
     forget_view()
     state.put(result=id)
 
@@ -84,7 +85,6 @@ def opener() -> None:
             st.rerun()
 
 
-@st.dialog("New benchmark", width="large")
 def new_study() -> None:
     presets = {"Your own": QUICK} | {f"Preset {name}": study for name, study in PRESETS.items()}
     base = presets[st.segmented_control("Start from", list(presets), default="Your own", required=True)]
@@ -114,7 +114,10 @@ def new_study() -> None:
         repeats = st.number_input(REPEATS.label, 1, int(REPEATS.top), None, placeholder="10, or 5 for cv")
         max_rows = st.number_input(MAX_ROWS.label, int(MAX_ROWS.low), 20_000, 5000, help=MAX_ROWS.help)
         seed = st.number_input("Seed", 0, 2**32 - 1, 0)
-    if st.button("Start", type="primary"):
+    buttons = st.container(horizontal=True)
+    start = buttons.button("Start", type="primary")
+    buttons.button("Close", on_click=st.session_state.pop, args=["composing", None])
+    if start:
         try:
             loaded = [
                 upload.dataset()
@@ -124,7 +127,8 @@ def new_study() -> None:
             ]
             data = {dataset.name: dataset for dataset in loaded}
             study = Study(tuple(data), tuple(methods), tuple(pools), protocol, repeats, tuple(sizes), seed, max_rows)
-            show(job.start(replace(study, test=base.test).checked(), data))
+            reading = reading_options(upload.options if upload and "upload" in datasets else {})
+            show(job.start(replace(study, test=base.test, reading=reading).checked(), data))
         except ValueError as error:
             text.error(error)
         else:

@@ -129,12 +129,12 @@ class Scene:
 
     @cached
     def contested_row(self, spec: Spec) -> int:
-        """The test row to open a search on: its members agree nearby, and diversity has changed who they are."""
-        mixed, accurate = (self.outcome(one).selection for one in (spec, spec.but(w=1.0)))
+        """The test row to open a search on: its members agree nearby, and w changes who they are."""
+        mixed, accurate = (self.outcome(one).selection for one in (spec, spec.but(w=0.9)))
         assert mixed is not None and accurate is not None
         swapped = (mixed.weights > accurate.weights).sum(axis=1)
         local_accuracy = np.average(mixed.competence, axis=1, weights=mixed.weights)
-        return int(first_best(10 * local_accuracy + np.minimum(swapped, 3) - 3 * self._off_centre()))
+        return int(first_best(10 * local_accuracy + 1.5 * np.minimum(swapped, 2) - 3 * self._off_centre()))
 
     def _off_centre(self) -> Floats:
         return np.abs(self.plane.share(self.rows("test").points) - 0.5).max(axis=1)

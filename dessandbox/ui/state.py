@@ -24,6 +24,7 @@ class Run:
     `facts` are the numbers on screen, by name, for lessons. `code` is the script that gives them.
     """
 
+    moved: str | None = None  # the key of the widget that caused this run
     used: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     controls: dict[str, str] = field(default_factory=dict)
@@ -39,7 +40,7 @@ def begin() -> None:
     changed_here = session.pop("changed", False)
     if "settings" not in session or (url and url != session.get("url") and not changed_here):
         session.settings = url
-    session.run = Run(notices=session.pop("notices", []))
+    session.run = Run(session.pop("moved", None), notices=session.pop("notices", []))
 
 
 def run() -> Run:

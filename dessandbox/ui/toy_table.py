@@ -65,44 +65,31 @@ def controls(rows: toy.Rows) -> int:
 
 
 def editor(rows: toy.Rows, n: int) -> None:
-    names, total = [f"c{member + 1}" for member in range(n)], sum(weight for _, weight in rows)
-    valid = 0 < total < math.inf and all(weight >= 0 for _, weight in rows)
-    records: list[dict[str, Any]] = [
-        dict(zip(names, map(bool, y), strict=True))
-        | {"Weight": weight, "Probability": weight / total if valid else None}
-        for y, weight in rows
-    ]
-    # A new key after each change, because the change is in the setting by then and must not be made twice.
-    key = f"toy-{st.session_state.get('toy-edits', 0)}-{hash(toy.to_text(rows))}"
+    """The grid reports all changes since it was drawn, so it is drawn anew only for a preset or a link."""
+    session, names = st.session_state, [f"c{member + 1}" for member in range(n)]
+    key, base, edited = session.get("toy_grid", ("toy-0", [], None))
+    if edited != toy.to_text(rows) or key not in session:
+        key, base = f"toy-{int(key.removeprefix('toy-')) + 1}", rows
+        session.toy_grid = key, base, toy.to_text(rows)
+    records = [dict(zip(names, map(bool, y), strict=True)) | {"Weight": weight} for y, weight in base]
 
     def changed() -> None:
-        edits = st.session_state[key]
-        edited = [
-            record | edits["edited_rows"].get(index, {})
-            for index, record in enumerate(records)
-            if index not in edits["deleted_rows"]
-        ]
+        edits = session[key]
+        kept = [r | edits["edited_rows"].get(i, {}) for i, r in enumerate(records) if i not in edits["deleted_rows"]]
         new = [
             (
-                tuple(int(bool(record.get(name))) for name in names),
-                math.nan if record.get("Weight") is None else record["Weight"],
+                tuple(int(bool(row.get(name))) for name in names),
+                math.nan if row.get("Weight") is None else row["Weight"],
             )
-            for record in [*edited, *edits["added_rows"]]
+            for row in [*kept, *edits["added_rows"]]
         ]
-        st.session_state["toy-edits"] = st.session_state.get("toy-edits", 0) + 1
+        session.toy_grid = key, base, toy.to_text(new)
         state.put(table=toy.to_text(new[: toy.MAX_ROWS]))
 
-    columns: dict[str, Any] = {name: st.column_config.CheckboxColumn(width=42, default=False) for name in names}
-    columns["Weight"] = st.column_config.NumberColumn(default=0, width=70)
-    columns["Probability"] = st.column_config.NumberColumn(format="%.3f", disabled=True, width=85)
-    types = dict.fromkeys(names, bool) | {"Weight": float, "Probability": float}
+    columns: dict[str, Any] = {name: st.column_config.CheckboxColumn(width=56, default=False) for name in names}
+    columns["Weight"] = st.column_config.NumberColumn(default=0, width=90)
+    types = dict.fromkeys(names, bool) | {"Weight": float}
     frame = pd.DataFrame(records, columns=list(types)).astype(types)
     st.data_editor(
-        frame,
-        hide_index=True,
-        num_rows="dynamic",
-        column_config=columns,
-        key=key,
-        on_change=changed,
-        height=min(35 * len(rows) + 73, 290),
+        frame, hide_index=True, num_rows="dynamic", column_config=columns, key=key, on_change=changed, height=248
     )

@@ -7,12 +7,12 @@ import streamlit as st
 
 from dessandbox.losses import Distribution, bits, loss_table
 
-MAX_SHOWN = 6
+MAX_SHOWN = 2
 LOSSES = {
+    "task": ("Task", "the majority is wrong", "PCC-DES"),
     "hamming": ("Hamming", "classifiers misjudged", "BR-DES, IBEP"),
     "subset": ("Subset 0/1", "any mistake in the set", "LP-DES, CHADE"),
     "precision": ("Precision", "wrong share of the selected", "PM-DES"),
-    "task": ("Task", "their majority is wrong", "PCC-DES"),
 }
 
 
@@ -35,21 +35,19 @@ def minimizers(distribution: Distribution) -> dict[str, float]:
         best = np.array(distribution.minimizers(loss))
         costs = (loss_table(best, distribution.outcomes, "task") @ distribution.probabilities).round(9)
         lowest[loss] = float(costs.min())
-        sets = "".join(map(_subset, best[:MAX_SHOWN]))
+        choices = [
+            f'<div class="choice">{_subset(h)}<span class="meter"><i style="width:{cost * 8:.2f}rem"></i>'
+            f"<b>{cost:.1%}</b></span></div>"
+            for h, cost in zip(best, costs, strict=True)
+        ]
         if len(best) > MAX_SHOWN:
-            sets += (
-                f"<details><summary>and {len(best) - MAX_SHOWN} "
-                f"more</summary>{''.join(map(_subset, best[MAX_SHOWN:]))}</details>"
-            )
-        meters = "".join(
-            f'<div class="meter"><i style="width:{cost * 9:.2f}rem"></i><b>{cost:.1%}</b></div>'
-            for cost in np.unique(costs)[:4]
-        )
+            more = f"<summary>and {len(best) - MAX_SHOWN} more</summary>{''.join(choices[MAX_SHOWN:])}"
+            choices[MAX_SHOWN:] = [f"<details>{more}</details>"]
         rows.append(
             f'<tr class="{"best" * (loss == "task")}"><td><b>{name}</b><small>{counts}</small></td>'
-            f"<td>{methods}</td><td>{sets}</td><td>{meters}</td></tr>"
+            f"<td>{methods}</td><td>{''.join(choices)}</td></tr>"
         )
-    _sheet("minimizers", ["Loss", "Aimed at by", "Best selection", "Its vote is wrong"], rows)
+    _sheet("minimizers", ["Loss", "Aimed at by", "Its best selection, and how often that vote is wrong"], rows)
     return lowest
 
 

@@ -8,11 +8,13 @@ import pandas as pd
 import streamlit as st
 from plotly.graph_objects import Figure
 
+from dessandbox.figures.theme import SYMBOLS
 from dessandbox.files import to_csv
 from dessandbox.params import Param, as_text
 from dessandbox.ui import state
 
-SPELLED = {"ptm": "PTM", "rbf": "RBF", "cv": "CV"}
+GLYPHS = dict(zip((*SYMBOLS, "circle-open", "star", "x-thin"), "●■◆▲▼⬟⬢○★✕", strict=True))
+SPELLED = {"ptm": "PTM", "rbf": "RBF", "cv": "CV", "knn": "k-NN", "svm": "SVM"}
 
 
 def bound(
@@ -23,12 +25,15 @@ def bound(
     On a change, `then` runs, and `store` turns the widget's value into the setting's, or into a dict of settings.
     """
     key = f"set-{name}"
-    if key not in st.session_state or st.session_state[key] != value:
+    # A widget that is new on this page knows nothing of the session's value, so all are told it, except
+    # the one that was just moved: the visitor may be moving it further.
+    if state.run().moved != key or st.session_state.get(key) != value:
         st.session_state[key] = value
 
     def changed() -> None:
         if then:
             then()
+        st.session_state.moved = key
         stored = store(st.session_state[key])
         state.put(**(stored if isinstance(stored, dict) else {name: stored}))
 
@@ -40,6 +45,15 @@ def control(param: Param, *, then: Callable[[], None] | None = None, unused: str
     value = state.get(param)
     if not state.shown(param.name, param.label):
         return value
+    if param.parts:
+        return several(
+            param.name,
+            param.label,
+            {part: SPELLED.get(part, part.capitalize()) for part in param.parts},
+            param.parts,
+            "-",
+            then,
+        )
     common: dict[str, Any] = {"label": param.label, "help": param.help or None, "disabled": bool(unused)}
     if param.kind is bool:
         st.toggle(**common, **bound(param.name, value, then))
@@ -114,6 +128,7 @@ def several(
     options: Mapping[str, str],
     default: Sequence[str],
     joint: str = ",",
+    then: Callable[[], None] | None = None,
     **settings: Any,
 ) -> list[str]:
     text = state.get(Param(name, label, joint.join(default), kind=str))
@@ -127,7 +142,7 @@ def several(
             list(options),
             format_func=options.__getitem__,
             **settings,
-            **bound(name, values, store=joint.join),
+            **bound(name, values, then, joint.join),
         )
     return values
 
@@ -167,6 +182,25 @@ def chart(figure: Figure, name: str, alt: str) -> None:
         "doubleClick": False,
     }
     st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt)
+
+
+def map_chart(figure: Figure, name: str, alt: str) -> None:
+    """Plotly's legend cannot wrap within fixed margins, so the page shows this one, and only a saved SVG that one."""
+    items = []
+    for trace in figure.data:
+        if trace["showlegend"] is not False:
+            lines = trace["mode"] == "lines"
+            shade, glyph = (
+                (trace["line"]["color"], "━")
+                if lines
+                else (trace["marker"]["color"], GLYPHS[trace["marker"]["symbol"] or "circle"])
+            )
+            items.append(
+                f'<span><b style="color:{shade}">{glyph}</b> {trace["name"]}</span>'
+            )  # names are escaped already
+    with st.container(key=f"mapped-{name}", gap=None):
+        st.html(f'<div class="legend">{"".join(items)}</div>')
+        chart(figure, name, alt)
 
 
 def download(label: str, make: Callable[[], pd.DataFrame], name: str) -> None:

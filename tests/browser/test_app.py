@@ -85,7 +85,7 @@ def test_the_sliders_for_w_and_k_show_the_librarys_numbers(visit, address, openi
 def test_editing_the_loss_table_changes_the_minimizers_and_the_link(visit, address):
     page = visit(f"{address}/losses")
     grid = page.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(grid["x"] + grid["width"] - 130, grid["y"] + 35 * 4.5)
+    page.mouse.click(grid["x"] + grid["width"] - 40, grid["y"] + 35 * 4.5)
     page.wait_for_timeout(300)  # the grid is a canvas, with nothing to wait for
     page.keyboard.press("Enter")
     page.locator(".gdg-input").fill("9")
@@ -95,7 +95,7 @@ def test_editing_the_loss_table_changes_the_minimizers_and_the_link(visit, addre
     weights = {(1, 1, 0, 1): 3, (1, 1, 1, 0): 2, (1, 0, 1, 1): 1, (0, 0, 1, 1): 9}
     expected = [
         "".join(map(str, h))
-        for loss in ("hamming", "subset", "precision", "task")
+        for loss in ("task", "hamming", "subset", "precision")
         for h in ds.minimizers(weights, loss)
     ]
     for shown in (page, visit(shared_link(page))):
@@ -109,6 +109,8 @@ def test_settings_survive_page_switches_and_a_link_restores_them_on_a_fresh_serv
     open_page(page, "Pool")
     open_page(page, "Distant diversity")
     expect(page.locator(".st-key-chart-grid").first).to_contain_text("8 near")
+    expect(slider(page, "k")).to_have_value("8")
+    expect(page.locator(".st-key-set-row input")).to_have_value("4")
     link = shared_link(page)
     with serve() as (fresh, process):
         listening = {c.laddr.ip for c in psutil.Process(process.pid).net_connections() if c.status == "LISTEN"}
@@ -145,6 +147,9 @@ def test_a_benchmark_from_compare_survives_a_reload_and_can_be_cancelled(visit, 
     expect(page.get_by_text("The command for these results")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("was stopped before its end")).to_be_visible()
+    page.get_by_role("button", name="Resume").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
 
 
 def test_a_users_text_stays_text_on_every_page_and_in_downloads(visit, address, tmp_path):
@@ -170,6 +175,7 @@ def test_a_users_text_stays_text_on_every_page_and_in_downloads(visit, address, 
         assert page.locator('a[href*=".invalid"], a[*|href*=".invalid"], img[src*=".invalid"]').count() == 0
         if title in ("Data", "Explore", "Pool", "Distant diversity"):
             texts = page.locator(".js-plotly-plot text").all_text_contents()
+            assert all(label in page.locator("div.legend").inner_text() for label in labels)
             assert {*labels, "<a href=//c.invalid>x</a>"} <= set(texts)
     with page.expect_download() as download:
         page.get_by_role("button", name="Predictions as CSV").click()

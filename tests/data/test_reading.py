@@ -336,3 +336,55 @@ def test_fuzzed_files_read_or_raise_a_data_error(content, edits):
     except ds.DataError:
         return
     assert np.isfinite(parts.X_train.to_numpy()).all()
+
+
+def test_one_stray_comma_does_not_rescale_a_column(read):
+    table = CLEAN.assign(größe=np.arange(40) * 7 % 40 * 0.01 + 6.111, income=["2,5", *[3, 4, 5] * 13])
+    with pytest.raises(ds.DataError, match="decimal setting"):
+        read(table.to_csv(index=False, float_format="%.3f"))
+    assert read(table.to_csv(index=False, float_format="%.3f"), decimal="point").X.größe[0] == 6.111
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_numpys_header(read, separator):
+    content = io.BytesIO()
+    rows = np.column_stack([np.arange(40) % 2, np.arange(40) % 3, CLEAN.income])
+    np.savetxt(content, rows, "%g", separator, header=separator.join(["class", "site", "size"]))
+    data = read(content.getvalue())
+    assert (data.X.columns.tolist(), data.class_counts) == (["site", "size"], {"0": 20, "1": 20})
+
+
+def test_numbered_names_are_a_header_and_an_outlier_is_not(read):
+    body = "".join(f"{i % 5},{i % 3},{i % 7},{'xy'[i % 2]}\n" for i in range(20))
+    assert read("1,2,3,kind\n" + body).y.name == "kind"
+    assert len(read("900,1000,5,x\n" + body).y) == 21
+
+
+def test_features_that_only_resemble_counters_are_kept(read):
+    n = np.arange(200)
+    table = pd.DataFrame({"income": np.sort(rng.choice(10**6, 200)), "hour": n % 24, "year": 2000 + n % 20})
+    table = table.assign(NO=n * 7 % 31 // 2, zone=[f"C{i % 25}" for i in n], label=rng.integers(2, size=200))
+    assert read(table.to_csv(index=False)).X.shape[1] == 5
+
+
+def test_sparse_shuffled_row_numbers_of_a_sorted_file_are_left_out(read):
+    table = CLEAN.assign(obs=np.arange(40) ** 2).sample(frac=1, random_state=0)
+    assert said(data := read(table.to_csv(index=False)), "Left out 'obs'")
+    assert "obs" not in data.X
+
+
+def test_labels_are_neither_split_nor_merged_wrongly(read):
+    def counts(labels):
+        return read(CLEAN.assign(**{"class": labels}).to_csv(index=False)).class_counts
+
+    assert counts(["0", "0", "1", "1", "0.0", "1.0"] * 6 + ["0", "1", "0", "unknown"]) == {"0": 20, "1": 19}
+    assert counts(["0", "1", "0", "."] * 10) == {"0": 20, "1": 10}
+    with pytest.raises(ds.DataError, match="type to category"):
+        counts(["AA", "Aa"] * 20)
+    arff = "@relation r\n@attribute x real\n@attribute c {a,A,NA}\n@data\n" + "1,a\n2,A\n3,NA\n" * 3
+    assert read(arff).class_counts == {"A": 3, "NA": 3, "a": 3}
+
+
+def test_a_rival_for_the_target_is_named(read):
+    assert said(read(CLEAN.assign(survived=[0, 1] * 20).to_csv(index=False)), "'class'", "'survived' could be one too")
+    assert read(CLEAN.rename(columns={"town": "y", "class": "drink"}).to_csv(index=False)).y.name == "drink"

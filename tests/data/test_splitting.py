@@ -63,3 +63,9 @@ def test_a_subsample_is_stratified_seeded_and_noted():
 def test_data_that_cannot_be_split_is_refused(y, cause):
     with pytest.raises(ds.DataError, match=cause):
         ds.split(ds.Dataset(pd.DataFrame({"x": range(len(y))}), pd.Series(y)))
+
+
+def test_with_few_groups_every_group_gets_tested_by_some_seed():
+    groups = np.repeat(np.arange(5), [130, 100, 80, 50, 40])
+    tests = [deal(np.arange(400) % 2, [3, 1, 1], seed, groups)[2] for seed in range(20)]
+    assert set(groups[np.concatenate(tests)]) == set(range(5))

@@ -192,3 +192,12 @@ def test_damaged_or_newer_results_are_refused(tmp_path):
         (tmp_path / "study.json").write_text(content)
         with pytest.raises(ValueError, match=cause):
             load_results(tmp_path)
+
+
+def test_the_stated_command_keeps_the_way_a_file_was_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    IRIS["iris"].X.assign(kind=IRIS["iris"].y, site=np.arange(150) % 10).to_csv("mine.csv", index=False)
+    words = "benchmark --datasets mine.csv,xor:noise=1 --target kind --group site --methods ola --size 2 --repeats 1"
+    assert cli.main([*words.split(), "--ignore", "petal width (cm)", "--jobs", "1", "--out", "first"]) == 0
+    assert cli.main([*shlex.split(load_results("first").study.command())[1:], "--jobs", "1"]) == 0
+    assert load_results("DIR") == load_results("first")

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import dessandbox as ds
@@ -86,3 +87,14 @@ def test_mistakes_are_named():
         ds.Pool.from_fitted(fitted)
     with pytest.raises(ValueError, match="text labels and others numbers"):
         ds.Pool.from_fitted([fitted, GaussianNB().fit(IRIS.X, np.arange(150) % 2)])
+
+
+def test_pairwise_scores_are_not_taken_for_class_scores():
+    outputs = ds.Pool.from_fitted([SVC(decision_function_shape="ovo").fit(IRIS.X, IRIS.y)]).outputs(IRIS.X)
+    assert (outputs.proba.argmax(axis=2) == outputs.votes).all()
+
+
+def test_outputs_for_columns_in_another_order_are_refused():
+    pool = ds.Pool.from_fitted([GaussianNB().fit(IRIS.X.to_numpy(), IRIS.y)])
+    with pytest.raises(ValueError, match="another order"):
+        ds.make_method("ola", pool).fit(IRIS.X, IRIS.y).predict(pool.outputs(IRIS.X.iloc[:, ::-1]))

@@ -32,19 +32,23 @@ def assemble(table: Columns, name: str, target: str | None, group: str | None, t
     y, kept = _labels(label_column, as_written, groups, notes)
     others = [column for column in table.columns if column not in (label_column, group_column)]
     X = _features(others, chosen, kept, notes)
+    for leak in _leaks(X, y):
+        values = X[leak]
+        if table.find(leak) not in chosen and values.is_unique and values.dtype == float and (values % 1 == 0).all():
+            X = X.drop(columns=leak)
+            notes.append(f"Left out {leak!r}: its whole numbers all differ and follow the classes, as row numbers do.")
+        else:
+            notes.append(f"{leak!r} alone gives away the target. Leave it out if it is known only afterwards.")
     if groups is None:
         notes += [
             f"Values of {column.name!r} repeat. If its rows belong together (a patient, a speaker), make it the "
             "group: a split by row puts near copies on both sides, and flatters local methods."
-            for column in group_candidates(others)[:3]
+            for column in _repeating_identifiers(others)[:3]
         ]
-    notes += [
-        f"{name!r} alone gives away the target. Leave it out if it is known only afterwards." for name in _leaks(X, y)
-    ]
     return Dataset(X, y, name, tuple(notes), None if groups is None else pd.Series(groups[kept], name=group))
 
 
-def group_candidates(columns: list[Column]) -> list[Column]:
+def _repeating_identifiers(columns: list[Column]) -> list[Column]:
     return [c for c in columns if c.is_identifier and c.counts[~c.gaps].mean() > 1.05]
 
 
@@ -77,7 +81,8 @@ def _labels(column: Column, as_written: bool, groups: Ints | None, notes: list[s
     if len(units) - len(rare) < 2:
         raise DataError(
             f"The target {column.name!r} needs two classes with at least {PARTS} "
-            f"{'rows' if groups is None else 'groups'} each; it has {len(units) - len(rare)}."
+            + ("rows each" if groups is None else f"groups each, and the group column has {groups.max() + 1} values")
+            + f"; {len(units) - len(rare)} of its classes have that many."
         )
     kept = y.isin(units.index[units >= PARTS]).to_numpy(dtype=bool)
     dtype = "str" if isinstance(y.dtype, pd.CategoricalDtype) else "int64"
@@ -140,7 +145,7 @@ def _strays(column: Column) -> list[str]:
 def _merges(column: Column) -> list[str]:
     pairs = [(a, b) for a, b in zip(column.written, column.spellings(), strict=True) if b is not None and a != b]
     examples = ", ".join(f"{a[:30]!r} as {b[:30]!r}" for a, b in pairs[:3])
-    return [f"In {column.name!r}, merged spellings that differ in case or spaces: {examples}."] if pairs else []
+    return [f"In {column.name!r}, merged spellings of the same value: {examples}."] if pairs else []
 
 
 def _leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:
@@ -157,7 +162,7 @@ def _leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:
         allowed = (changes & (np.diff(values[order]) != 0)).sum() if categorical else labels.max()
         if changes.sum() - allowed <= 0.04 * by_chance and allowed < len(rows) / 4:
             found.append(name)
-    return found[:10]
+    return found[:20]
 
 
 def _rows(n: int) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 
 KINDS = ("number", "category", "ignore")
+NO_VALUE = ("", "?", "<null>")  # missing even where a column is taken as written
 
 
 @dataclass(eq=False)
@@ -49,11 +50,16 @@ class Column:
         return np.where(np.isfinite(self.values), self.values, np.nan)[self.codes]
 
     def spellings(self, as_written: bool = False) -> Labels:
-        """For each distinct cell, the most common of the spellings that differ from it only in case or spaces."""
+        """For each distinct cell, the most common of the spellings that mean the same: a or A, 1 or 1.0."""
         written = self.written
-        if as_written:
-            return np.array([None if text in ("", "?") else text for text in written], dtype=object)
-        keys = [" ".join(unicodedata.normalize("NFKC", text).split()).casefold() for text in written]
+        if as_written or self.declared:
+            return np.array([None if text in NO_VALUE else text for text in written], dtype=object)
+        keys = [
+            " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+            if np.isnan(value) or _padded(text)
+            else str(value)
+            for text, value in zip(written, self.values, strict=True)
+        ]
         usage: dict[str, Counter[str]] = {}
         for key, text, count in zip(keys, written, self.counts, strict=True):
             usage.setdefault(key, Counter())[" ".join(text.split())] += count
@@ -67,7 +73,12 @@ class Column:
         """Whole numbers if all are such, so that 1, +1 and 1.0 are one class. Otherwise text."""
         values = self.values[~self.gaps]
         whole = not self.strays.any() and (np.abs(values) < 2**53).all() and (values == values.round()).all()
-        zero_padded = self.texts is not None and any(text[:1] == "0" and text[1:2].isdigit() for text in self.texts)
+        zero_padded = self.texts is not None and any(map(_padded, self.texts))
         if whole and not zero_padded and not (as_written and self.texts is not None):
             return pd.Series(self.numbers()).astype("Int64")
         return self.categories(as_written)
+
+
+def _padded(text: str) -> bool:
+    """A code such as 007, which is not the number 7."""
+    return text[:1] == "0" and text[1:2].isdigit()

@@ -9,16 +9,17 @@ import pyarrow as pa
 
 from dessandbox.arrays import Floats
 from dessandbox.data.dataset import DataError
-from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.column import NO_VALUE, Column
 from dessandbox.data.reading.numbers import Readings, is_date, is_missing, read_numbers, tidy
 from dessandbox.data.reading.sheet import DECIMALS, Layout, Sheet
 
 MAX_CATEGORIES = 100
 _ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid)|id .*|index|idx|row|rownames|unnamed \d+|no|nr|"
-    r"(row|record|case|sample|serial)( )?(no|nr|num|number|name|index)|"
-    r"(patient|subject|speaker|person|participant|user|customer|writer)( )?(id|no|nr|num|number|name|code)?"
+    r"(.* )?(id|uuid|guid)|id .*|(row|record|case|sample|serial) ?(no|nr|num|number|name|index)|"
+    r"(patient|subject|speaker|person|participant|user|customer|writer) ?(id|no|nr|num|number|name|code)?"
 )
+_COUNTER_NAME = re.compile(r"index|idx|row|rownames|unnamed \d+|no|nr")  # only if its values hardly repeat
+_GAPS_AMONG_NUMBERS = (".", "-", "--", "–", "na", "n.a.")
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,13 @@ def read_columns(sheet: Sheet, layout: Layout) -> Columns:
     names = _distinct_names(sheet.names, notes)
     read = [_read(name, cells) for name, cells in zip(names, sheet.columns, strict=True)]
     for position, (column, _) in enumerate(read):
-        column.declared = position in sheet.categories
+        if position in sheet.categories:
+            column.declared, column.gaps = True, np.isin(column.written, NO_VALUE)
     numeric = [(column, readings) for column, readings in read if readings and _mostly_numbers(column)]
     _settle_decimals(numeric, layout, sheet.separator, notes)
-    columns = [column for column, _ in read]
+    columns, has_header = [column for column, _ in read], any(sheet.names)
     for position, column in enumerate(columns):
-        _classify(column, first=position == 0, unnamed=not sheet.names[position] and any(sheet.names))
+        _classify(column, first=position == 0, unnamed=not sheet.names[position], has_header=has_header)
     kept = [column for column, name in zip(columns, sheet.names, strict=True) if name or not column.gaps.all()]
     if not kept:
         raise DataError("The file has no values.")
@@ -100,6 +102,8 @@ def _read(name: str, cells: pa.Array) -> tuple[Column, Readings | None]:
     readings = read_numbers(distinct)
     gaps = is_missing(distinct) | np.isinf(readings.either)
     column = Column(name, encoded.indices.to_numpy(), readings.either, gaps, distinct.to_numpy(zero_copy_only=False))
+    if np.isfinite(column.values).any() and np.isin(column.written[column.strays], _GAPS_AMONG_NUMBERS).all():
+        column.gaps = gaps | column.strays
     return column, readings
 
 
@@ -118,33 +122,38 @@ def _settle_decimals(
     numeric: list[tuple[Column, Readings]], layout: Layout, separator: str | None, notes: list[str]
 ) -> None:
     """Decide what 1,234 means: by the setting, the rest of the column, the rest of the file, or the separator."""
-    given = layout.decimal and {".": -1, ",": 1}[DECIMALS.get(layout.decimal, layout.decimal)]
-    leads = {np.sign(readings.lead_of_comma) for _, readings in numeric} - {0}
-    in_file = leads.pop() if len(leads) == 1 else 0
+    leads = [readings.lead_of_comma for _, readings in numeric]
+    in_file = sum(leads) if min(leads, default=0) * max(leads, default=0) >= 0 else 0
     with_commas = []
-    for column, readings in numeric:
-        lead = given or readings.lead_of_comma or in_file
-        if not lead and readings.ambiguous.any():
-            example = column.written[readings.ambiguous][0]
-            if separator == ";" or ("," in example and separator != ","):
+    for (column, readings), own in zip(numeric, leads, strict=True):
+        lead, doubtful = own or in_file, column.written[readings.ambiguous]
+        if layout.decimal:
+            lead = 1 if DECIMALS.get(layout.decimal, layout.decimal) == "," else -1
+        elif len(doubtful):
+            pointed = "." in doubtful[0]
+            # One stray "2,5" must not turn a whole column of 6.911s into thousands.
+            slight = pointed and lead > 0 and max(lead, in_file) < min(5, len(doubtful) / 5)
+            if slight or (not lead and (separator == ";" or (not pointed and separator != ","))):
                 raise DataError(
-                    f"In the column {column.name!r}, {example!r} could have a decimal or a thousands separator, and "
-                    "nothing else in the file tells. Say which with the decimal setting: point or comma."
+                    f"In the column {column.name!r}, {doubtful[0]!r} could have a decimal or a thousands separator, "
+                    "and the rest of the file does not settle it. Say which with the decimal setting: point or comma."
                 )
         if lead > 0:
             column.values = np.where(np.isnan(readings.comma), readings.point, readings.comma)
-            with_commas += [column] * (readings.lead_of_comma > 0 or bool(readings.ambiguous.any()))
-        elif readings.ambiguous.any() and "," in (example := column.written[readings.ambiguous][0]):
-            notes.append(f"Read the comma in {column.name!r} as a thousands separator, as in {example!r}.")
+        if len(doubtful) and ("." if lead > 0 else ",") in doubtful[0]:
+            notes.append(f"Read a thousands separator in {column.name!r}, as in {doubtful[0]!r}.")
+        if own > 0 or (lead > 0 and len(doubtful) and "," in doubtful[0]):
+            with_commas.append(column)
     if with_commas:
         notes.append(f"Read decimal commas in {listed(with_commas)}.")
 
 
-def _classify(column: Column, *, first: bool, unnamed: bool) -> None:
+def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -> None:
     present = ~column.gaps
     n_present, distinct = int(column.counts[present].sum()), int(present.sum())
     words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)).strip().casefold()
-    named_as_id = bool(_ID_NAME.fullmatch(words)) or column.name == "#" or (unnamed and first)
+    counter = bool(_COUNTER_NAME.fullmatch(words)) and distinct >= 0.9 * n_present
+    named_as_id = bool(_ID_NAME.fullmatch(words)) or counter or (first and unnamed and has_header)
     column.kind = "number" if _mostly_numbers(column) else "category"
     identifier = reason = ""
     if not n_present:
@@ -153,7 +162,7 @@ def _classify(column: Column, *, first: bool, unnamed: bool) -> None:
         numbers = column.numbers()
         numbers = numbers[~np.isnan(numbers)]
         if len(numbers) and (numbers == numbers.round()).all():
-            if _counts_rows(numbers, distinct, first):
+            if _counts_rows(numbers, distinct, first and unnamed):
                 identifier = "it numbers the rows"
             elif named_as_id and distinct >= 5:
                 identifier = "it is an identifier"
@@ -165,14 +174,14 @@ def _classify(column: Column, *, first: bool, unnamed: bool) -> None:
             identifier = "it is an identifier"
         elif not column.declared:
             levels = len({text.casefold() for text in texts})
-            coded = levels > 20 and all(re.fullmatch(r"\D+\d+", text) for text in texts[:100])
+            coded = levels > 20 and all(re.fullmatch(r"\D+\d{3,}", text) for text in texts[:100])
             if levels > min(MAX_CATEGORIES, max(5, n_present / 2)) or coded:
                 identifier = "it holds identifiers or free text"
     if identifier or reason:
         column.kind, column.reason, column.is_identifier = "ignore", identifier or reason, bool(identifier)
 
 
-def _counts_rows(numbers: Floats, distinct: int, first: bool) -> bool:
+def _counts_rows(numbers: Floats, distinct: int, leads_unnamed: bool) -> bool:
     """Whole numbers that go up in even steps, or are all different and dense, or lead the file and mostly rise."""
     if len(numbers) < 6 or np.abs(numbers).max() > 1e18:
         return False
@@ -180,8 +189,9 @@ def _counts_rows(numbers: Floats, distinct: int, first: bool) -> bool:
     step = np.median(steps)
     rising = (steps >= 0).mean()
     unique = distinct == len(numbers)
+    cycle = distinct <= 60 and (steps * step < 0).sum() > 2  # hours or years; a count may restart for each class
     return bool(
-        (step != 0 and (steps == step).mean() >= 0.85 and distinct >= 6)
+        (step != 0 and (steps == step).mean() >= 0.85 and distinct >= 6 and not cycle)
         or (unique and len(numbers) >= 20 and np.ptp(numbers) <= len(numbers) * (10 if rising == 1 else 2))
-        or (first and len(numbers) >= 20 and distinct >= 0.9 * len(numbers) and rising >= 0.75)
+        or (leads_unnamed and len(numbers) >= 20 and distinct >= 0.9 * len(numbers) and rising >= 0.75)
     )

@@ -36,7 +36,10 @@ def read_cells(content: bytes, layout: Layout) -> Sheet:
     decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     text = str(decoded or "").replace("\r\n", "\n").replace("\r", "\n")
     if content and (decoded is None or "\0" in text):
-        raise DataError(f"This is a binary file, or text that is not UTF-8, UTF-16 or Windows-1252. {SUPPORTED}")
+        raise DataError(
+            "This is a binary file, or text that is not UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
+            + SUPPORTED
+        )
     if not text.strip():
         raise DataError("The file is empty.")
     if _DECLARATION.search(text, 0, 10**6):

@@ -38,7 +38,12 @@ def find_table(rows: Iterable[Row], header: bool | None, *, padded: bool = False
     body = [cells for _, cells in sample[start + 1 :]]
     if not body:
         raise DataError("The file has only one row, so there is no data to learn from.")
-    first = sample[start][1]
+    line, first = sample[start]
+    if first[0] == "#" and len(first) > width:  # NumPy writes its header as a remark
+        first = first[1:]
+    first = [first[0].removeprefix("# "), *first[1:]]
+    if _extent(first) > width:
+        raise DataError(f"Line {line} has {_extent(first)} cells, but the rows below it have {width}.")
     if len(first) == width - 1 and not padded:  # R leaves the column of row names out of the header
         first, header = ["", *first], True if header is None else header
     first = _fitted(first, width)
@@ -101,15 +106,18 @@ def _header_lead(first: list[str], body: list[list[str]]) -> int:
             return len(first)
         elif len(finite) > len(below) / 2:
             reach = 3 * (float(finite.max()) - float(finite.min()))
-            lead += -1 if float(finite.min()) - reach <= own <= float(finite.max()) + reach else 1
+            lead += 1 if np.isnan(own) else -int(float(finite.min()) - reach <= own <= float(finite.max()) + reach)
         elif len(set(below)) <= len(below) / 2:
             lead += 1
     return lead
 
 
 def _is_header(first: list[str], body: list[list[str]]) -> bool:
-    numbered = [cell for cell in first[:-1] if cell]
-    if len(numbered) >= 3 and numbered == [str(number) for number in range(len(numbered))]:  # as pandas writes
+    # Columns may be named 0, 1, 2 (as pandas does) or 400, 450, 500.
+    numbers = read_numbers(pa.array([cell for cell in first[:-1] if cell], pa.string())).either
+    steps = np.diff(numbers[np.isfinite(numbers)])
+    new_last = not any(row[-1].casefold() == first[-1].casefold() for row in body)
+    if len(steps) >= 2 and steps[0] > 0 and (steps == steps[0]).all() and (new_last or len(steps) >= 5):
         return True
     lead = _header_lead(first, body)
     if lead == 0:

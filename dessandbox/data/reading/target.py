@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from dessandbox.data.reading.columns import Columns
 
 USUAL_NAMES = ("class", "target", "label", "classes", "labels")
-TELLING_NAMES = ("survived", "outcome", "diagnosis", "y")
+TELLING_NAMES = ("survived", "outcome", "diagnosis")
 
 
 def choose_target(table: "Columns") -> tuple[Column, str]:
@@ -21,17 +21,17 @@ def choose_target(table: "Columns") -> tuple[Column, str]:
         return table.target, "the file declares it"
     columns = table.columns
     named = [column for column in columns if column.name.casefold().split(" (")[0] in USUAL_NAMES]
-    if len(named) == 1:
-        return named[0], "it has a usual name"
     last = columns[-1]
-    if not named:
-        coordinates = any(column.name.casefold() == "x" for column in columns)
-        telling = [c for c in columns if c.name.casefold() in TELLING_NAMES[: -1 if coordinates else None]]
-        if len(telling) == 1 and not objection(telling[0]):
-            return telling[0], "it has a usual name"
-        problem = objection(last) or "is mostly empty" * bool(last.gaps[last.codes].mean() > 0.5)
-        if not problem:
-            return last, "it is the last column"
+    problem = objection(last) or "is mostly empty" * bool(last.gaps[last.codes].mean() > 0.5)
+    # A "y" may as well be a coordinate, so it needs the file to declare its classes, or the last column to fail.
+    hinted = [c for c in columns if c.name.casefold() in TELLING_NAMES + ("y",) * bool(c.declared or problem)]
+    telling = [column for column in hinted if not objection(column)]
+    ranked = named or telling or [last] * (not problem)
+    if len(ranked) == 1:
+        rivals = [column for column in (*telling, *[last] * (not named and not problem)) if column is not ranked[0]]
+        why = "it is the last column" if ranked == [last] and not (named or telling) else "it has a usual name"
+        return ranked[0], why + "".join(f"; {rival.name!r} could be one too" for rival in rivals[:1])
+    named = ranked
     cause = "Several columns are named like a target." if named else f"The last column, {last.name!r}, {problem}."
     candidates = named or [column for column in columns if column.kind != "ignore" and not objection(column)]
     if not candidates:
@@ -58,7 +58,8 @@ def objection(column: Column, insisted: bool = False) -> str:
     if distinct > MAX_CLASSES:
         return f"has {distinct:,} classes, and the limit is {MAX_CLASSES}"
     if distinct < 2 and not insisted:
-        return "has only one class" if distinct else "is empty"
+        merged = ", once case and spaces are ignored; to tell them apart, set its type to category"
+        return "has only one class" + merged * bool(present.sum() > 1) if distinct else "is empty"
     if column.kind == "ignore" and not insisted and (not column.is_identifier or distinct > n_rows / 2):
         return f"cannot be a class: {column.reason}"
     return ""

@@ -50,10 +50,11 @@ class DesMi(LocalMethod):
         chosen = region.top(accuracy, max(1, int(0.4 * len(self.pool_))))
 
         def summary(i: int) -> str:
+            own, taken = accuracy[i, region.eligible[i]], chosen[i, region.eligible[i]]
             return (
                 f"Weighed against their class's frequency, the {words.count(region.k, 'neighbour')} count from "
-                f"{weights[i].min():.0%} to {weights[i].max():.0%} each. The top {chosen[i].sum()} score at least "
-                f"{accuracy[i, chosen[i]].min():.2f}.{words.cut_note(accuracy[i], chosen[i])}"
+                f"{weights[i].min():.0%} to {weights[i].max():.0%} each. The top {taken.sum()} score at least "
+                f"{own[taken].min():.2f}.{words.cut_note(own, taken)}"
             )
 
         return Judgement(chosen, accuracy, "Weighted local accuracy", summary)

@@ -55,6 +55,10 @@ class Region:
         """1 / distance, shape (instances, k, 1). A neighbour at distance zero outweighs all others."""
         return 1 / np.maximum(np.take_along_axis(self.all_distances, self.rows, axis=1), TOLERANCE)[:, :, None]
 
+    def span(self, competence: Floats, i: int) -> str:
+        own = competence[i, self.eligible[i]]
+        return f"from {own.min():.2f} to {own.max():.2f}"
+
     def above(self, competence: NDArray[Any], threshold: float) -> Bools:
         return self.eligible & (competence > threshold + TOLERANCE)
 
@@ -125,7 +129,9 @@ class LocalMethod(Method):
             elif eligible[i].all():
                 summary = judged.summary(i)
             else:
-                summary = f"Frienemy pruning leaves {words.members(eligible[i])}. {judged.summary(i)}"
+                summary = (
+                    f"Frienemy pruning leaves {words.members(eligible[i])}, and only those count. {judged.summary(i)}"
+                )
             shown, weights = neighbours[i], None
             if judged.row_weights is not None and not easy[i]:
                 shown = ranking(-distances[i])

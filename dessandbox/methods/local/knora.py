@@ -28,12 +28,12 @@ class KnoraEliminate(LocalMethod):
 
         def summary(i: int) -> str:
             if reach[i] == 0:
-                return "No member gets even the nearest neighbour right."
+                return "None of the members gets even the nearest neighbour right."
             kept = f"That leaves {words.members(chosen[i])}."
             if reach[i] == region.k:
                 return f"A member must be right on all of the {words.count(region.k, 'nearest neighbour')}. {kept}"
             return (
-                f"Nobody is right on all {region.k} neighbours, so the region shrinks to the nearest {reach[i]}. {kept}"
+                f"None is right on all {region.k} neighbours, so the region shrinks to the nearest {reach[i]}. {kept}"
             )
 
         counted = np.arange(region.k)[:, None] < np.maximum(reach, 1)[:, None, None]

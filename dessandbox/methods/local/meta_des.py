@@ -97,8 +97,8 @@ class MetaDes(LocalMethod):
 
         def summary(i: int) -> str:
             return (
-                f"From {features.shape[1]} meta-features a member, naive Bayes gives competences from "
-                f"{competence[i].min():.2f} to {competence[i].max():.2f}, "
+                f"From {features.shape[1]} meta-features a member, naive Bayes gives competences "
+                f"{region.span(competence, i)}, "
                 f"and puts {words.members(chosen[i])} above 0.5."
             )
 

@@ -43,7 +43,7 @@ class PotentialMethod(LocalMethod):
             return (
                 f"All {len(self.y_)} validation rows count; "
                 f"the nearest carries {potential[i].max():.1%} of the weight. "
-                f"Competences run from {competence[i].min():.2f} to {competence[i].max():.2f}, and the threshold of "
+                f"Competences run {region.span(competence, i)}, and the threshold of "
                 f"{threshold:.2g} lets {words.members(chosen[i])} through."
             )
 
