@@ -6,6 +6,7 @@ from importlib import import_module
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from dessandbox.launcher import stay_offline
 from dessandbox.ui import frame, guide, pickers, state, text
 
 TITLES = {
@@ -28,6 +29,7 @@ def render(name: str) -> None:
 
 def main() -> None:
     st.set_page_config("DES Sandbox", "🗳️", "wide", initial_sidebar_state=262)
+    stay_offline()
     state.begin()
     pages = {
         name: st.Page(partial(render, name), title=title, url_path=name, default=name == "explore")

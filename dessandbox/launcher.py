@@ -1,8 +1,6 @@
 """Starting the app."""
 
-import importlib
 import sys
-import threading
 from pathlib import Path
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -12,6 +10,13 @@ def app_path() -> Path:
     """A checkout has the app beside the package, and a wheel has it inside."""
     here = Path(__file__).parent
     return here / "_app" / "app.py" if (here / "_app").is_dir() else here.parent / "app.py"
+
+
+def stay_offline() -> None:
+    """Streamlit asks a public service for this machine's address, to print it and to judge a foreign origin."""
+    from streamlit import net_util
+
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]  # no setting turns it off
 
 
 def serve(port: int | None, address: str) -> None:
@@ -31,6 +36,5 @@ def serve(port: int | None, address: str) -> None:
             file=sys.stderr,
         )
         flags.append("--server.allowedHosts=*")
-    # The browser takes a while to load, and meanwhile the first page's imports can be done.
-    threading.Thread(target=importlib.import_module, args=["sklearn.ensemble"], daemon=True).start()
+    stay_offline()
     cli.main(["run", str(app_path()), *flags], prog_name="dessandbox")

@@ -114,7 +114,10 @@ def _subspace_svms(draw: Draw, size: int, overfit: float) -> list[Plan]:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`drops_weak` says that the app and the commands follow the build with `Pool.drop_weak`."""
+    """`drops_weak` says that the app and the commands follow the build with `Pool.drop_weak`.
+
+    `keeps_rows` says that members hold training rows, as SVMs and k-NN do, so a pool can be very large.
+    """
 
     name: str
     description: str
@@ -122,6 +125,7 @@ class Recipe:
     size: int
     options: tuple[Param, ...] = ()
     drops_weak: bool = False
+    keeps_rows: bool = False
 
 
 RECIPES = {
@@ -158,18 +162,21 @@ RECIPES = {
         _mixed,
         30,
         (FAMILIES,),
+        keeps_rows=True,
     ),
     "first-generation": Recipe(
         "PCC-DES, first generation",
         "The paper's 40 MLPs, 60 k-NNs, 80 SVMs and 20 trees. Its wide grid of settings leaves many members weak.",
         first_generation,
         200,
+        keeps_rows=True,
     ),
     "second-generation": Recipe(
         "PCC-DES, second generation",
         "The paper's stronger pool: 50 bagged trees, 50 subspace trees, 22 boosted models, 24 MLPs and 54 SVMs.",
         second_generation,
         200,
+        keeps_rows=True,
     ),
     "subspace-svms": Recipe(
         "Subspace SVMs",
@@ -179,6 +186,7 @@ RECIPES = {
         1000,
         (OVERFIT,),
         drops_weak=True,
+        keeps_rows=True,
     ),
 }
 

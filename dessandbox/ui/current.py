@@ -42,6 +42,7 @@ DROP_WEAK = Param(
     kind=bool,
 )
 EDIT = Param("edit", "Edits", "", kind=str)
+MAX_KEPT_CELLS = 200 * 10**6
 HANDFUL = ("ensemble", "ola", "knora-e", "br-des", "pcc-des", "uwddiv")
 
 _DATA = Cache(100 * 10**6)
@@ -111,7 +112,13 @@ def scene() -> Scene:
 
     def build() -> Scene:
         data = rows.load()
-        return Scene(data, Trial.build(split(data, rows.seed, val_share), spec, size, rows.seed, drop_weak))
+        parts = split(data, rows.seed, val_share)
+        if RECIPES[spec.id].keeps_rows and size > (most := MAX_KEPT_CELLS // parts.X_train.size):
+            raise ValueError(
+                f"These members each keep a copy of the training rows, and the app has room for {most:,} of them on "
+                "this data. Use fewer members or rows, or the command line."
+            )
+        return Scene(data, Trial.build(parts, spec, size, rows.seed, drop_weak))
 
     return _SCENES.get((rows.key, val_share, spec, size, drop_weak), build)
 

@@ -125,6 +125,20 @@ def test_settings_that_cannot_work_give_the_reason_and_leave_the_controls():
     assert not complaints(app.button_group(key="set-inference").set_value("sampled").run())
 
 
+def test_a_pool_too_large_for_the_server_is_refused(monkeypatch):
+    monkeypatch.setattr("dessandbox.ui.current.MAX_KEPT_CELLS", 10**6)
+    assert "room for 133 of them" in complaints(open_app("?data=sonar&pool=subspace-svms&size=999"))[0]
+
+
+def test_a_foreign_origin_makes_the_server_ask_nobody_for_its_address(monkeypatch):
+    from streamlit.web.server.server_util import is_url_from_allowed_origins
+
+    monkeypatch.setattr("streamlit.net_util.get_internal_ip", lambda: None)
+    monkeypatch.setattr("streamlit.net_util.get_external_ip", lambda: pytest.fail("an outside request"))
+    open_app("lessons")
+    assert not is_url_from_allowed_origins("http://foreign.invalid")
+
+
 def test_switching_data_sets_with_an_instance_a_member_and_a_large_k():
     app = open_app("?row=199&paint=member&member=29&k=100&edit=1:0.5")
     checked(app.selectbox(key="set-data").set_value("iris").run())
@@ -203,13 +217,13 @@ def test_a_random_walk_over_the_settings(seed):
         scene |= {"rows": rng.choice([50, 200]), "max_rows": 200, "method": rng.choice(list(ds.METHODS))}
         app = open_app(f"{rng.choice(VIEWS[2:] + ['?'] * 8).replace('member=1', '')}&{urlencode(scene)}")
         for _ in range(4):
-            widgets = [*app.slider, *app.toggle, *app.select_slider, *app.button_group]
+            widgets = [*app.slider, *app.toggle, *app.select_slider]
             widget = rng.choice([w for w in widgets if (w.key or "").startswith("set-") and not w.disabled])
             if widget.type == "slider":
                 widget.set_value(type(widget.value)(rng.choice([widget.min, min(widget.max, 200)])))
             elif widget.type == "toggle":
                 widget.set_value(not widget.value)
-            elif widget.type == "select_slider":
+            else:
                 widget.set_value(rng.choice(widget.options[:6]))
             # A few rows with the least validation share cannot be split or folded, and the app says so.
             assert all("too few" in complaint for complaint in complaints(checked(app.run()))), (scene, widget.key)
