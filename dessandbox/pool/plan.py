@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 
 from dessandbox.arrays import Floats, Ints
 from dessandbox.pool.member import Member, View
@@ -49,6 +50,12 @@ class Plan:
         if estimator is None:
             name, estimator = f"{name} (constant)", DummyClassifier().fit(X, y)
         return Member(name, self.family, estimator, estimator.classes_, self.view, self.sample)
+
+
+def logistic_regression(C: float) -> LogisticRegression:
+    """scikit-learn 1.10, which Python 3.11 cannot have, replaces C with alpha."""
+    model = LogisticRegression(max_iter=300)
+    return model.set_params(**({"alpha": 1 / C} if "alpha" in model.get_params() else {"C": C}))
 
 
 def _fitted(estimator: Any, X: Floats, y: Ints) -> Any:

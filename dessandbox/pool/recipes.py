@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn.linear_model import LogisticRegression, Perceptron
+from sklearn.linear_model import Perceptron
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.multiclass import check_classification_targets
@@ -18,7 +18,7 @@ from dessandbox.params import Param
 from dessandbox.pool.generations import first_generation, rbf_svm, second_generation
 from dessandbox.pool.knn import NeighbourVote
 from dessandbox.pool.member import View
-from dessandbox.pool.plan import Draw, Plan
+from dessandbox.pool.plan import Draw, Plan, logistic_regression
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.table import Table
 from dessandbox.work import spread
@@ -62,7 +62,7 @@ def _local_linear(draw: Draw, size: int) -> list[Plan]:
             sample = nearest(cdist(centre, draw.X), n_rows)[0]
             if (np.bincount(draw.y[sample]) >= 3).sum() >= 2:
                 break
-        model = LogisticRegression(C=100, max_iter=300)
+        model = logistic_regression(100)
         plans.append(Plan(f"Line {number}", "Local line", model, sample, _standardised(draw.X[sample])))
     return plans
 
@@ -90,7 +90,7 @@ def _mixed(draw: Draw, size: int, families: str) -> list[Plan]:
             plan = Plan(f"k-NN, k={k}", family, NeighbourVote(k))
         elif kind == "linear":
             C = (1, 0.01, 100, 0.1, 10, 0.001)[level]
-            model = LogisticRegression(C=C, max_iter=300)
+            model = logistic_regression(C)
             plan = Plan(f"Logistic, C={C:g}", family, model, view=_standardised(draw.X))
         elif kind == "bayes":
             plan = Plan("Naive Bayes", family, GaussianNB(var_smoothing=1e-3))

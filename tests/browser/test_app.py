@@ -200,9 +200,12 @@ def test_the_installed_wheel_serves_every_page_from_a_read_only_folder(visit, tm
     for path in installed:
         path.chmod(path.stat().st_mode & ~0o222)
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "STREAMLIT_SERVER_HEADLESS": "true"}
-    where = [sys.executable, "-c", "from dessandbox.launcher import app_path; print(app_path())"]
+    where = [sys.executable, "-Bc", "from dessandbox.launcher import app_path; print(app_path())"]
     assert subprocess.check_output(where, cwd=tmp_path, env=environment, text=True).startswith(str(tmp_path))
-    command = sys.executable, tmp_path / "site" / "bin" / "dessandbox", "--port"
+    environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
+    # Root writes anywhere unless it gives up that right.
+    as_a_user = ["setpriv", "--bounding-set=-dac_override"] * (os.name == "posix" and os.geteuid() == 0)
+    command = *as_a_user, sys.executable, tmp_path / "site" / "bin" / "dessandbox", "--port"
     try:
         with serve(*command, cwd=tmp_path, env=environment) as (address, _):
             page = visit(f"{address}/diversity")
@@ -213,3 +216,4 @@ def test_the_installed_wheel_serves_every_page_from_a_read_only_folder(visit, tm
     finally:
         for path in installed:
             path.chmod(path.stat().st_mode | 0o200)
+    assert sorted((tmp_path / "site").rglob("*")) == installed

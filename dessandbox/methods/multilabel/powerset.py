@@ -4,7 +4,6 @@ import warnings
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 
 from dessandbox.arrays import first_best, tied_for_best
 from dessandbox.methods import words
@@ -13,6 +12,7 @@ from dessandbox.methods.multilabel.base import CHANCE, PAPER, MetaLearner
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing
 from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.plan import logistic_regression
 
 
 @register(
@@ -33,7 +33,7 @@ class LabelPowerset(MetaLearner):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)
                 warnings.filterwarnings("ignore", "The number of unique classes")  # often one a row
-                self.model_ = LogisticRegression(C=self.C, max_iter=300).fit(self.design_, pattern)
+                self.model_ = logistic_regression(self.C).fit(self.design_, pattern)
 
     def _weigh(self, rows: Outputs) -> Weighing:
         chances = np.ones((len(rows), 1)) if self.model_ is None else self.model_.predict_proba(self.design(rows))
