@@ -31,17 +31,7 @@ from dessandbox.pool.recipes import RECIPES, SIZE
 from dessandbox.work import progress
 
 DEFAULT_POOL = "bagged-trees"
-DEFAULT_METHODS = (
-    "ensemble",
-    "best",
-    "ola",
-    "knora-e",
-    "br-des",
-    "pcc-des",
-    "uwddiv",
-    "random-forest",
-    "oracle",
-)
+DEFAULT_METHODS = ("ensemble", "best", "ola", "knora-e", "br-des", "pcc-des", "uwddiv", "random-forest", "oracle")
 PORT = Param("port", "Port", None, low=1, high=65535)
 JOBS = Param("jobs", "Jobs", None, low=1, high=1024)
 
@@ -155,12 +145,7 @@ def _say(message: str) -> None:
 
 
 def _show_progress(what: str, done: int, total: int) -> None:
-    print(
-        f"\r\033[K{what}: {done} of {total}" if done < total else "\r\033[K",
-        end="",
-        file=sys.stderr,
-        flush=True,
-    )
+    print(f"\r\033[K{what}: {done} of {total}" if done < total else "\r\033[K", end="", file=sys.stderr, flush=True)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -23,18 +23,11 @@ def serve(port: int | None, address: str) -> None:
     from streamlit.web import cli
 
     # Flags outrank a user's own Streamlit config, which may have been written for another app.
-    flags = [
-        f"--server.address={address}",
-        "--browser.gatherUsageStats=false",
-        "--client.showErrorDetails=none",
-    ]
+    flags = [f"--server.address={address}", "--browser.gatherUsageStats=false", "--client.showErrorDetails=none"]
     if port is not None:
         flags.append(f"--server.port={port}")
     if address not in LOOPBACK:
-        print(
-            f"Serving on {address}. There is no login: anyone who reaches it can use the app.",
-            file=sys.stderr,
-        )
+        print(f"Serving on {address}. There is no login: anyone who reaches it can use the app.", file=sys.stderr)
         flags.append("--server.allowedHosts=*")
     stay_offline()
     cli.main(["run", str(app_path()), *flags], prog_name="dessandbox")

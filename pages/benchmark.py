@@ -10,7 +10,7 @@ from dessandbox.evaluation import job
 from dessandbox.evaluation.report import Report, default_methods, html_report, label, latex
 from dessandbox.evaluation.store import Results
 from dessandbox.evaluation.study import TEST
-from dessandbox.ui import frame, results, state, text, widgets
+from dessandbox.ui import display, frame, results, state, text, widgets
 
 VIEWS = {
     "ranks": "Ranks",
@@ -72,13 +72,13 @@ def render() -> None:
     section = report.sections[view]()
     text.lead(section.text)
     if section.figure is not None:
-        widgets.chart(section.figure, view, section.title)
+        display.chart(section.figure, view, section.title)
     origin(found)
     for note in report.scores.notes[:10]:
         text.warning(note)
     for name, frame_ in section.tables.items():
         st.markdown(f"**{name}**")
-        widgets.table(frame_.reset_index(), re.sub(r"\W+", "-", name.lower()))
+        display.table(frame_.reset_index(), re.sub(r"\W+", "-", name.lower()))
 
 
 @st.fragment(run_every=2)

@@ -12,7 +12,7 @@ from dessandbox.methods.multilabel.inspection import FRESH_SAMPLES, Inspection, 
 from dessandbox.methods.multilabel.pcc import PccDes
 from dessandbox.methods.registry import METHODS
 from dessandbox.pool.diversity import error_correlation, over_pairs, pair_mean
-from dessandbox.ui import clicks, current, frame, panels, pickers, script, state, text, widgets
+from dessandbox.ui import clicks, current, display, frame, panels, pickers, script, state, text, widgets
 from dessandbox.ui.scene import Instance, Scene
 
 VIEWS = {
@@ -78,10 +78,8 @@ def labels(scene: Scene) -> None:
             f"Each of the {len(right):,} validation rows gets {len(names):,} labels: which members are right on it. "
             "Selection becomes multi-label prediction."
         )
-        widgets.chart(
-            chains.label_table(right, names, 560),
-            "labels",
-            "Which members are right on which validation rows",
+        display.chart(
+            chains.label_table(right, names, 560), "labels", "Which members are right on which validation rows"
         )
     with side:
         text.lead(
@@ -90,10 +88,8 @@ def labels(scene: Scene) -> None:
             else f"Do members fail together? Their correlation averages {pair_mean(correlation):.2f}, "
             f"or {strength:.2f} without its sign; {strong:,} pairs are beyond ±0.5."
         )
-        widgets.chart(
-            chains.dependence(right, correlation, names, 560),
-            "dependence",
-            "The correlation of members' errors",
+        display.chart(
+            chains.dependence(right, correlation, names, 560), "dependence", "The correlation of members' errors"
         )
     if max(right.shape) > chains.MAX_SIDE:
         text.note(f"The pictures show an even sample of at most {chains.MAX_SIDE} rows and members.")
@@ -121,7 +117,7 @@ def one_member(scene: Scene, instance: Instance, member: int) -> None:
                 [maps.chances_layer(points, chances), maps.mistakes_layer(points[~right], "Really wrong")],
             )
         figure = maps.map_figure(plane, *layers, maps.instance_layer(scene.point(instance)), backdrop=backdrop)
-        widgets.map_chart(figure, "map", "One member's predicted competence, over where it is really right")
+        display.map_chart(figure, "map", "One member's predicted competence, over where it is really right")
         clicks.on_click("map", pickers.instance_by_click(scene, instance))
     with side:
         text.lead(
@@ -150,7 +146,7 @@ def tree(scene: Scene, spec: Spec, instance: Instance) -> None:
         + (", the most of any." if greedy >= likeliest else f", and misses the likeliest, at {likeliest:.3f}.")
         + " PCC-DES draws paths at random: the wider a branch, the more samples took it."
     )
-    widgets.chart(chains.probability_tree(found, scene.pool.names), "tree", "The probability tree of the first links")
+    display.chart(chains.probability_tree(found, scene.pool.names), "tree", "The probability tree of the first links")
 
 
 def samples(scene: Scene, spec: Spec, instance: Instance) -> None:
@@ -166,9 +162,9 @@ def samples(scene: Scene, spec: Spec, instance: Instance) -> None:
     left, side = st.columns([3, 2], gap="medium")
     with left:
         figure = chains.samples_and_risks(inspection.samples, evidence.scores, evidence.winner, scene.pool.names)
-        widgets.chart(figure, "samples", "The sampled vectors and their risks")
+        display.chart(figure, "samples", "The sampled vectors and their risks")
     with side:
-        widgets.chart(chains.settling(settling, optimum), "settling", "The winner's risk and size as samples are added")
+        display.chart(chains.settling(settling, optimum), "settling", "The winner's risk and size as samples are added")
     text.note(
         f"On {FRESH_SAMPLES:,} fresh samples, the winner's risk is {settling.fresh.iloc[-1]:.3f}. "
         + (
@@ -198,14 +194,13 @@ def five_answers(scene: Scene, spec: Spec, instance: Instance) -> None:
         + " ✓ and ✗ say whether its vote is really right."
         * (truth is not None)
     )
-    widgets.chart(
+    display.chart(
         chains.selections_side_by_side(selections, risks, scene.pool.names),
         "answers",
         "Five methods' selections and risks",
     )
     panels.figures(
-        "Accuracy on all test rows",
-        {name: f"{accuracy:.1%}" for name, accuracy in reversed(accuracies.items())},
+        "Accuracy on all test rows", {name: f"{accuracy:.1%}" for name, accuracy in reversed(accuracies.items())}
     )
     text.note(
         "The risk is the chain's opinion, which PCC-DES is fitted to. "

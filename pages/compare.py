@@ -13,7 +13,20 @@ from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.selection import Selection
 from dessandbox.params import Param
-from dessandbox.ui import clicks, current, frame, panels, pickers, results, script, state, sweeps, text, widgets
+from dessandbox.ui import (
+    clicks,
+    current,
+    display,
+    frame,
+    panels,
+    pickers,
+    results,
+    script,
+    state,
+    sweeps,
+    text,
+    widgets,
+)
 from dessandbox.ui.scene import Scene
 from dessandbox.work import each
 
@@ -80,7 +93,7 @@ def scores(scene: Scene) -> None:
         st.info("These scores are on the rows that the methods learned from. They say nothing about new rows.")
     elif selecting:
         text.lead(comparison.verdict(selecting, outcomes["ensemble"], outcomes["random-forest"]))
-    widgets.chart(compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval")
+    display.chart(compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval")
     text.note(
         "The dashed line is the whole pool's vote. The oracle is right whenever any member is: "
         "it is a ceiling, not a method."
@@ -93,18 +106,14 @@ def scores(scene: Scene) -> None:
             )
             if st.button("Repeat over many splits", type="primary", help=about):
                 repeat(list(outcomes))
-        widgets.download(
+        display.download(
             "Predictions as CSV",
             lambda: comparison.prediction_table(scene.trial.on_validation() if flatter else scene.trial, outcomes),
             "predictions",
         )
         widgets.control(FLATTER)
-    formats = dict.fromkeys(table.columns[1:], "%.3f") | {
-        "Selected": "%.1f",
-        "Fallback": "percent",
-        "Seconds": "%.2f",
-    }
-    widgets.table(table.sort_values("Accuracy", ascending=False), "scores", formats)
+    formats = dict.fromkeys(table.columns[1:], "%.3f") | {"Selected": "%.1f", "Fallback": "percent", "Seconds": "%.2f"}
+    display.table(table.sort_values("Accuracy", ascending=False), "scores", formats)
     text.note(
         "Selected is the mean number of members. Fallback is the share of instances "
         "where nobody qualified and the whole pool "
@@ -151,26 +160,23 @@ def matrix(scene: Scene) -> None:
     assert selection is not None
     order, pool = compare.instance_order(selection), scene.pool
     state.run().code.append(script.comparison([Spec(id)], scene.trial.seed, False))
-    widgets.chart(
+    display.chart(
         compare.selection_matrix(selection, order, pool.names, pool.families),
         "matrix",
         "Which members are selected for which instances",
     )
     clicks.on_click(
-        "matrix",
-        lambda click: open_in_explore(id, order[int(np.clip((1 - click.y) * len(order), 0, len(order) - 1))]),
+        "matrix", lambda click: open_in_explore(id, order[int(np.clip((1 - click.y) * len(order), 0, len(order) - 1))])
     )
-    widgets.download("Selections as CSV", lambda: comparison.selection_table(scene.trial, selection), "selections")
+    display.download("Selections as CSV", lambda: comparison.selection_table(scene.trial, selection), "selections")
     used = pd.DataFrame({"Member": pool.names, "Family": pool.families, "Used": comparison.usage(selection)})
     left, right = st.columns(2, gap="medium")
     with left:
-        widgets.table(
-            used.groupby("Family").Used.agg(Members="size", Used="mean").reset_index(),
-            "families",
-            {"Used": "percent"},
+        display.table(
+            used.groupby("Family").Used.agg(Members="size", Used="mean").reset_index(), "families", {"Used": "percent"}
         )
     with right:
-        widgets.table(used.sort_values("Used", ascending=False), "usage", {"Used": "percent"})
+        display.table(used.sort_values("Used", ascending=False), "usage", {"Used": "percent"})
 
 
 def overlap(scene: Scene) -> None:
@@ -186,10 +192,10 @@ def overlap(scene: Scene) -> None:
         sizes = {
             name: np.unique(s.n_selected[s.decided_by == "selection"], return_counts=True) for name, s in found.items()
         }
-        widgets.chart(compare.size_histograms(sizes, len(scene.pool)), "sizes", "Histograms of the number selected")
+        display.chart(compare.size_histograms(sizes, len(scene.pool)), "sizes", "Histograms of the number selected")
     with right:
         text.lead("Of the members that either method selects, the share that both do")
-        widgets.chart(
+        display.chart(
             compare.share_grid(comparison.overlap(found)), "overlap", "The overlap of the methods' selections"
         )
 

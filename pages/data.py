@@ -13,7 +13,7 @@ from dessandbox.figures import maps
 from dessandbox.figures.plane import Plane
 from dessandbox.figures.pool import class_sizes
 from dessandbox.pool.outputs import encode
-from dessandbox.ui import current, frame, script, state, text, upload_form, widgets
+from dessandbox.ui import current, display, frame, script, state, text, upload_form, widgets
 
 MAX_POINTS = 2000
 
@@ -42,10 +42,7 @@ def render() -> None:
             text.bullets(data.notes)
 
     parts, classes = split(data, source.seed, state.get(VAL_SHARE)), np.unique(np.asarray(data.y))
-    state.run().code += [
-        script.data(source, state.get(VAL_SHARE)),
-        "print(data.class_counts, *data.notes, sep='\\n')",
-    ]
+    state.run().code += [script.data(source, state.get(VAL_SHARE)), "print(data.class_counts, *data.notes, sep='\\n')"]
     state.run().facts.update(
         training_rows=len(parts.y_train), validation_rows=len(parts.y_val), test_rows=len(parts.y_test)
     )
@@ -53,12 +50,9 @@ def render() -> None:
     with left:
         plane, labels = Plane(parts), parts.y_train[:MAX_POINTS]
         rows = maps.Rows(
-            plane.project(parts.X_train[:MAX_POINTS]),
-            encode(labels, classes, len(labels)),
-            classes,
-            "Training row",
+            plane.project(parts.X_train[:MAX_POINTS]), encode(labels, classes, len(labels)), classes, "Training row"
         )
-        widgets.map_chart(
+        display.map_chart(
             maps.map_figure(plane, maps.rows_layer(rows), height=560), "rows", "The training rows by class"
         )
         projected = f", in a projection that keeps {plane.kept:.0%} of the variance" * (not plane.flat)
@@ -66,7 +60,7 @@ def render() -> None:
     with right:
         by_part = {"Training": parts.y_train, "Validation": parts.y_val, "Test": parts.y_test}
         counts = pd.DataFrame({part: y.value_counts().reindex(classes, fill_value=0) for part, y in by_part.items()})
-        widgets.chart(
+        display.chart(
             class_sizes(counts, classes.tolist(), min(420, 110 + 40 * len(classes))),
             "classes",
             "Rows by class and part",
@@ -83,7 +77,7 @@ def render() -> None:
 
     if not upload:
         st.dataframe(data.X.iloc[:8, :50].assign(**{str(data.y.name): data.y}), hide_index=True)
-        widgets.download("Save all rows as CSV", lambda: pd.concat([data.X, data.y], axis="columns"), name)
+        display.download("Save all rows as CSV", lambda: pd.concat([data.X, data.y], axis="columns"), name)
 
 
 def offer_to_fetch(name: str) -> None:

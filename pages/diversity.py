@@ -13,7 +13,7 @@ from dessandbox.methods.diversity.base import W
 from dessandbox.methods.evidence import Search
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
-from dessandbox.ui import clicks, current, frame, panels, pickers, script, state, sweeps, text, widgets
+from dessandbox.ui import clicks, current, display, frame, panels, pickers, script, state, sweeps, text, widgets
 from dessandbox.ui.scene import Instance, Scene
 from dessandbox.work import each
 
@@ -26,8 +26,7 @@ PAPER_KS = (1, 7, 13, 19, 25)
 
 def render() -> None:
     text.heading(
-        "Distant diversity",
-        "Pick members that are right near the instance, and disagree with each other far from it.",
+        "Distant diversity", "Pick members that are right near the instance, and disagree with each other far from it."
     )
     spec = controls()
     scene = current.scene()
@@ -46,10 +45,8 @@ def render() -> None:
             f"{len(search.left)} here, of which {search.broke_tie.sum()} only broke a tie in accuracy. "
             "Drag the slider to replay them."
         )
-        widgets.chart(
-            search_path(search, scene.pool.names),
-            "path",
-            "The search's path in the plane of accuracy and diversity",
+        display.chart(
+            search_path(search, scene.pool.names), "path", "The search's path in the plane of accuracy and diversity"
         )
     elif view == "trade-off":
         weights = ladder(W)
@@ -57,10 +54,8 @@ def render() -> None:
         text.lead(
             "Where the search ends for this instance, for each w. Lowering w buys diversity and pays in local accuracy."
         )
-        widgets.chart(
-            trade_off(dict(zip(weights, ends, strict=True)), search),
-            "trade-off",
-            "Accuracy against diversity over w",
+        display.chart(
+            trade_off(dict(zip(weights, ends, strict=True)), search), "trade-off", "Accuracy against diversity over w"
         )
     else:
         k = spec.params.get("k")
@@ -110,8 +105,7 @@ def more(id: str) -> None:
     widgets.method_controls([params["metric"], params["n_selected"], params["start"]], **OPENING)
     settled = only_accuracy and state.get(params["start"]) == "accurate"
     widgets.control(
-        params["n_steps"],
-        unused="No effect: at w = 1, the most accurate start is already the best." * settled,
+        params["n_steps"], unused="No effect: at w = 1, the most accurate start is already the best." * settled
     )
 
 
@@ -122,11 +116,7 @@ def searched(scene: Scene, spec: Spec, instance: Instance) -> Search:
 
 
 def picture(scene: Scene, spec: Spec, instance: Instance) -> None:
-    explained, search, method = (
-        scene.explain(spec, instance),
-        searched(scene, spec, instance),
-        scene.method(spec),
-    )
+    explained, search, method = (scene.explain(spec, instance), searched(scene, spec, instance), scene.method(spec))
     before = scene.explain(spec.but(w=1.0), instance).selected
     w, accuracy, diversity = search.w, search.accuracy[-1], search.diversity[-1]
     came, score = int((explained.selected & ~before).sum()), scene.outcome(spec).accuracy
@@ -157,10 +147,8 @@ def picture(scene: Scene, spec: Spec, instance: Instance) -> None:
             maps.evidence_layer(search, rows, point),
             maps.instance_layer(point),
         )
-        widgets.map_chart(
-            maps.map_figure(scene.plane, *layers, height=440),
-            "map",
-            "The near and the distant validation rows",
+        display.map_chart(
+            maps.map_figure(scene.plane, *layers, height=440), "map", "The near and the distant validation rows"
         )
         clicks.on_click("map", pickers.instance_by_click(scene, instance, snap=False))
         k = getattr(method, "k_", None)
@@ -172,7 +160,7 @@ def picture(scene: Scene, spec: Spec, instance: Instance) -> None:
         )
         text.note(f"{near} Click to move the star." + " This is a projection." * (not scene.plane.flat))
     with right:
-        widgets.chart(
+        display.chart(
             search_grid(search, explained, method, before),
             "grid",
             "The chosen members' votes, from near rows to distant ones",

@@ -9,7 +9,7 @@ from dessandbox.evaluation.spec import Spec
 from dessandbox.figures import maps
 from dessandbox.figures.why import member_order, why
 from dessandbox.methods.registry import METHODS
-from dessandbox.ui import clicks, current, frame, panels, pickers, script, state, text, widgets
+from dessandbox.ui import clicks, current, display, frame, panels, pickers, script, state, text, widgets
 from dessandbox.ui.scene import WHOLE_POOL, Instance, Scene
 
 MAX_BOUNDARIES = 12
@@ -107,7 +107,7 @@ def draw_map(scene: Scene, spec: Spec, instance: Instance, part: str, paint: str
         maps.instance_layer(point),
     ]
     figure = maps.map_figure(scene.plane, *layers, backdrop=scene.backdrop(spec, paint, member), height=520)
-    widgets.map_chart(figure, "map", f"A map of the {part} rows, with the instance marked by a star")
+    display.map_chart(figure, "map", f"A map of the {part} rows, with the instance marked by a star")
     clicks.on_click("map", pickers.instance_by_click(scene, instance, snap=part == "test"))
     if scene.plane.flat:
         text.note("Click a point, or anywhere else. Purple lines are the selected members' boundaries.")
@@ -125,12 +125,9 @@ def reasons(scene: Scene, spec: Spec, instance: Instance) -> None:
     for name, asked in spec.params.items():
         if asked is not None and (used := getattr(method, f"{name}_", asked)) != asked:
             text.note(f"{name} = {asked} is more than this data and pool allow, so {used} is used.")
-    for note in (
-        *scene.pool.notes,
-        *(note for note in scene.data.notes if note.startswith("A stratified sample")),
-    ):
+    for note in (*scene.pool.notes, *(note for note in scene.data.notes if note.startswith("A stratified sample"))):
         text.note(note)
-    widgets.chart(why(explained, method), "why", "The members' competence, and the evidence that it rests on")
+    display.chart(why(explained, method), "why", "The members' competence, and the evidence that it rests on")
     if (details := st.expander("The rule, its source, and every member", key="details", on_change="rerun")).open:
         with details:
             st.latex(info.rule)
@@ -146,7 +143,7 @@ def reasons(scene: Scene, spec: Spec, instance: Instance) -> None:
                     "Vote": np.asarray(explained.classes)[explained.votes],
                 }
             )
-            widgets.table(table.iloc[member_order(explained)], "members")
+            display.table(table.iloc[member_order(explained)], "members")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from dessandbox import toy
 from dessandbox.figures.losses import risk_bars
 from dessandbox.losses import LOSSES, Distribution, all_subsets, bits
 from dessandbox.params import Param
-from dessandbox.ui import frame, panels, state, text, toy_table, toy_views, widgets
+from dessandbox.ui import display, frame, panels, state, text, toy_table, toy_views, widgets
 
 BLEND = Param(
     "blend",
@@ -78,7 +78,7 @@ def render() -> None:
         picked = widgets.choice("subset", "Subset", names, bits(distribution.minimizers("task")[0]), width=260)
     if view == "all":
         risks = {toy_views.LOSSES[loss][0]: distribution.risks(loss) for loss in LOSSES}
-        widgets.chart(
+        display.chart(
             risk_bars(risks, n, subsets[picked]), "risks", "The expected loss of every subset under each loss"
         )
     else:

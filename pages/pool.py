@@ -8,7 +8,7 @@ from dessandbox.figures.pool import kappa_error, member_accuracies
 from dessandbox.methods.words import count
 from dessandbox.pool.diversity import kappa, pair_mean
 from dessandbox.pool.recipes import RECIPES
-from dessandbox.ui import current, frame, panels, state, text, widgets
+from dessandbox.ui import current, display, frame, panels, state, text, widgets
 from dessandbox.ui.scene import WHOLE_POOL, Scene
 
 VIEWS = {"members": "Each member", "diversity": "How alike they are", "table": "Table"}
@@ -25,11 +25,7 @@ def render() -> None:
 
     scene = current.scene()
     right = scene.trial.val.right(scene.trial.y_val)
-    accuracy, vote, oracle = (
-        right.mean(axis=0),
-        scene.flattered(WHOLE_POOL).accuracy,
-        right.any(axis=1).mean(),
-    )
+    accuracy, vote, oracle = (right.mean(axis=0), scene.flattered(WHOLE_POOL).accuracy, right.any(axis=1).mean())
     levels = {
         "Whole pool's vote": vote,
         "Mean member": accuracy.mean(),
@@ -42,18 +38,11 @@ def render() -> None:
     )
     text.note(
         " ".join(
-            [
-                "The oracle is right wherever at least one member is. No selection can do better.",
-                *scene.pool.notes,
-            ]
+            ["The oracle is right wherever at least one member is. No selection can do better.", *scene.pool.notes]
         )
     )
     state.run().facts.update(
-        members=len(scene.pool),
-        vote=vote,
-        mean_member=accuracy.mean(),
-        best_member=accuracy.max(),
-        oracle=oracle,
+        members=len(scene.pool), vote=vote, mean_member=accuracy.mean(), best_member=accuracy.max(), oracle=oracle
     )
     state.run().code.append(
         "right = pool.outputs(parts.X_val).right(parts.y_val)\n"
@@ -67,7 +56,7 @@ def render() -> None:
             member_map(scene, member)
         with left:
             figure = member_accuracies(scene.pool, accuracy, member, {"Vote": vote, "Oracle": oracle}, 560)
-            widgets.chart(figure, "accuracies", "Each member's validation accuracy")
+            display.chart(figure, "accuracies", "Each member's validation accuracy")
     elif view == "diversity" and len(scene.pool) > 1:
         agreement = kappa(scene.trial.val.votes)
         state.run().facts["kappa"] = pair_mean(agreement)
@@ -75,14 +64,14 @@ def render() -> None:
             f"Each dot is a pair of members, and their mean kappa is {pair_mean(agreement):.2f}: 1 is clones, 0 is "
             "unrelated. A vote gains most from pairs at the bottom left, which are accurate yet differ."
         )
-        widgets.chart(kappa_error(agreement, accuracy, 520), "kappa-error", "The kappa-error diagram")
+        display.chart(kappa_error(agreement, accuracy, 520), "kappa-error", "The kappa-error diagram")
     elif view == "diversity":
         text.lead("A pool of one has no pairs to compare.")
     else:
         table = pd.DataFrame(
             {"Member": scene.pool.names, "Family": scene.pool.families, "Validation accuracy": accuracy}
         )
-        widgets.table(table, "pool", {"Validation accuracy": "%.3f"})
+        display.table(table, "pool", {"Validation accuracy": "%.3f"})
 
 
 def member_map(scene: Scene, member: int) -> None:
@@ -96,7 +85,7 @@ def member_map(scene: Scene, member: int) -> None:
         backdrop=maps.class_backdrop(scene.plane, scene.member_regions(member)) if flat else None,
         height=480,
     )
-    widgets.map_chart(figure, "member", "The validation rows, with one member's mistakes")
+    display.map_chart(figure, "member", "The validation rows, with one member's mistakes")
     if not flat:
         text.note("This is a projection of the validation rows, so no boundary can be drawn.")
 

@@ -38,12 +38,7 @@ CLASS_NAMES = np.array(["A", "B", "C"])
 def p2_class(points: Floats) -> Ints:
     """The class changes across each of the four curves of Valentini (2005)."""
     x, y = points.T
-    curves = [
-        2 * np.sin(x) + 5,
-        (x - 2) ** 2 + 1,
-        -0.1 * x**2 + 0.6 * np.sin(4 * x) + 8,
-        (x - 10) ** 2 / 2 + 7.902,
-    ]
+    curves = [2 * np.sin(x) + 5, (x - 2) ** 2 + 1, -0.1 * x**2 + 0.6 * np.sin(4 * x) + 8, (x - 10) ** 2 / 2 + 7.902]
     return (y > np.array(curves)).sum(axis=0) % 2
 
 

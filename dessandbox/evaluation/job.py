@@ -33,11 +33,7 @@ def folder_of(job: str) -> Path:
 
 def start(study: Study, data: Mapping[str, Dataset]) -> str:
     """Start or resume a study, and return its id. Nobody can work out the id without having the data."""
-    identity = [
-        asdict(study),
-        {name: fingerprint(dataset) for name, dataset in data.items()},
-        package_versions(),
-    ]
+    identity = [asdict(study), {name: fingerprint(dataset) for name, dataset in data.items()}, package_versions()]
     job = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:24]
     _launch(job, pickle.dumps((study, dict(data), folder_of(job), os.getpid())))
     return job

@@ -54,14 +54,7 @@ class Report:
     """The sections for one pool and size. `against` is the method that wins and gains are counted from."""
 
     def __init__(
-        self,
-        table: pd.DataFrame,
-        pool: str,
-        size: int,
-        methods: list[str],
-        against: str,
-        test: str,
-        measure: str,
+        self, table: pd.DataFrame, pool: str, size: int, methods: list[str], against: str, test: str, measure: str
     ) -> None:
         self.all_sizes = table[table.pool == pool]
         self.table = self.all_sizes[self.all_sizes["size"] == size]
@@ -87,10 +80,7 @@ class Report:
     def ranks(self) -> Section:
         scores, ranks = self.scores, self.scores.ranks.rename(label)
         n_datasets, n_methods = scores.complete.shape
-        text, difference = (
-            f"Average ranks by {self.measure_name} over {n_datasets} data sets; 1 is best. ",
-            None,
-        )
+        text, difference = (f"Average ranks by {self.measure_name} over {n_datasets} data sets; 1 is best. ", None)
         if left_out := scores.means.index.difference(scores.complete.index).tolist():
             text += f"Left out, because a method failed there: {', '.join(left_out)}. "
         if (p := scores.friedman_p) is None:
@@ -169,9 +159,7 @@ class Report:
                 means.loc["Mean"] = means.mean(skipna=False)
                 tables[title] = means.round(3).rename_axis(index="Data set", columns=None)
         return Section(
-            "The paper's tables",
-            "The distant-diversity paper's tables, with the figures measured here.",
-            tables,
+            "The paper's tables", "The distant-diversity paper's tables, with the figures measured here.", tables
         )
 
 

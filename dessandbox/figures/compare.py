@@ -31,10 +31,7 @@ def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
     table = table.sort_values("Accuracy", ascending=False, kind="stable")
     plain, traces, shapes = table.index.isin(yardsticks), [], []
     for measure, x in (("Accuracy", "x"), ("Balanced", "x2")):
-        for rows, name, shade, mark in (
-            (~plain, "Selection", ACCENT, "circle"),
-            (plain, "Yardstick", GREY, "diamond"),
-        ):
+        for rows, name, shade, mark in ((~plain, "Selection", ACCENT, "circle"), (plain, "Yardstick", GREY, "diamond")):
             values, low, high = (table[f"{measure}{end}"].to_numpy()[rows] for end in ("", " from", " to"))
             bars = {
                 "type": "data",
@@ -53,11 +50,7 @@ def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
                     "xaxis": x,
                     "error_x": bars,
                 }
-                | {
-                    "marker": {"color": shade, "symbol": mark, "size": 12},
-                    "name": name,
-                    "showlegend": x == "x",
-                }
+                | {"marker": {"color": shade, "symbol": mark, "size": 12}, "name": name, "showlegend": x == "x"}
                 | {"hovertemplate": "%{x:.1%}<extra></extra>"}
             )
         if "ensemble" in table.index:
@@ -94,19 +87,8 @@ def selection_matrix(selection: Selection, order: Ints, names: Sequence[str], fa
     grid = steps([faded(ACCENT, 0.04 + 0.24 * level) for level in range(5)])
     traces = [
         grid
-        | {
-            "z": np.ceil(4 * cells).astype(np.int8),
-            "x": np.append(starts, len(members)) - 0.5,
-            "hoverinfo": "skip",
-        },
-        {
-            "type": "scatter",
-            "y": used[members],
-            "yaxis": "y2",
-            "mode": "lines",
-            "fill": "tozeroy",
-            "showlegend": False,
-        }
+        | {"z": np.ceil(4 * cells).astype(np.int8), "x": np.append(starts, len(members)) - 0.5, "hoverinfo": "skip"},
+        {"type": "scatter", "y": used[members], "yaxis": "y2", "mode": "lines", "fill": "tozeroy", "showlegend": False}
         | {"line": {"color": GREY, "shape": "hvh", "width": 1}, "hoverinfo": "text"}
         | {"hovertext": [f"{literal(names[m], 60)}: {used[m]:.0%}" for m in members]},
         key("Selected", ACCENT),
@@ -142,13 +124,7 @@ def size_histograms(sizes: Mapping[str, Any], pool_size: int) -> Figure:
     for row, (selected, times) in enumerate(sizes.values()):
         counts = np.histogram(selected, edges, weights=times)[0]
         heights = 0.85 * counts / max(counts.max(), 1)
-        bars = {
-            "type": "bar",
-            "x": edges[:-1] + width / 2,
-            "y": heights,
-            "base": -row,
-            "marker": {"color": ACCENT},
-        }
+        bars = {"type": "bar", "x": edges[:-1] + width / 2, "y": heights, "base": -row, "marker": {"color": ACCENT}}
         traces.append(bars | {"customdata": counts, "hovertemplate": "%{customdata} instances<extra></extra>"})
     ticks = {"tickvals": [-row for row in range(len(sizes))], "ticktext": [literal(name) for name in sizes]}
     return figure(
@@ -170,10 +146,7 @@ def share_grid(table: pd.DataFrame) -> Figure:
         "zmax": 1,
         "showscale": False,
     }
-    text = {
-        "texttemplate": "%{z:.0%}" if table.shape[1] <= 14 else "",
-        "hovertemplate": "%{z:.0%}<extra></extra>",
-    }
+    text = {"texttemplate": "%{z:.0%}" if table.shape[1] <= 14 else "", "hovertemplate": "%{z:.0%}<extra></extra>"}
     return figure(
         [{"type": "heatmap", "z": table.to_numpy(), "xgap": 2, "ygap": 2} | shades | text],
         170 + min(44, 700 // len(table)) * len(table),
@@ -183,24 +156,13 @@ def share_grid(table: pd.DataFrame) -> Figure:
 
 
 def sweep(
-    curves: Mapping[str, pd.DataFrame],
-    banded: str,
-    x_title: str,
-    y_title: str,
-    *,
-    log: bool = False,
-    height: int = 430,
+    curves: Mapping[str, pd.DataFrame], banded: str, x_title: str, y_title: str, *, log: bool = False, height: int = 430
 ) -> Figure:
     """Accuracy curves from `sweep.curve`, with the 95% interval of the one named `banded`."""
     band = curves[banded]
     x: Floats = band.value.to_numpy()
     traces: list[Trace] = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": np.append(x, x[::-1]),
-            "y": np.append(band.high, band.low[::-1]),
-        }
+        {"type": "scatter", "mode": "lines", "x": np.append(x, x[::-1]), "y": np.append(band.high, band.low[::-1])}
         | {
             "fill": "toself",
             "fillcolor": faded(ACCENT, 0.15),
@@ -219,15 +181,8 @@ def sweep(
                 "y": curve.accuracy.tolist(),
                 "name": name,
             }
-            | {
-                "line": line,
-                "marker": {"symbol": symbol(index), "size": 8},
-                "hovertemplate": "%{x}: %{y:.1%}",
-            }
+            | {"line": line, "marker": {"symbol": symbol(index), "size": 8}, "hovertemplate": "%{x}: %{y:.1%}"}
         )
     return figure(
-        traces,
-        height,
-        xaxis=axis(x_title, type="log" if log else "linear"),
-        yaxis=axis(y_title, tickformat=".0%"),
+        traces, height, xaxis=axis(x_title, type="log" if log else "linear"), yaxis=axis(y_title, tickformat=".0%")
     )

@@ -87,14 +87,7 @@ def trade_off(ends: Mapping[float, Search], current: Search, height: int = 430) 
     x, y = zip(*places, strict=True)
     ring = {"symbol": "circle-open", "size": 24, "color": ACCENT, "line": {"width": 4}}
     traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers+text",
-            "x": x,
-            "y": y,
-            "text": labels,
-            "textposition": "top right",
-        }
+        {"type": "scatter", "mode": "lines+markers+text", "x": x, "y": y, "text": labels, "textposition": "top right"}
         | {
             "line": {"color": GREY},
             "marker": {"size": 9},

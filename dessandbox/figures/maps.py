@@ -52,14 +52,7 @@ class Backdrop:
 
 def map_figure(plane: Plane, *layers: Sequence[Trace], backdrop: Backdrop | None = None, height: int = 520) -> Figure:
     (left, bottom), (right, top) = plane.low, plane.high
-    frame = {
-        "x": left,
-        "y": top,
-        "sizex": right - left,
-        "sizey": top - bottom,
-        "sizing": "stretch",
-        "layer": "below",
-    }
+    frame = {"x": left, "y": top, "sizex": right - left, "sizey": top - bottom, "sizing": "stretch", "layer": "below"}
     lines = {
         "showgrid": False,
         "showline": True,
@@ -105,14 +98,7 @@ def scale_backdrop(plane: Plane, values: Floats, top: float, name: str, shade: s
 
 def _dots(points: Floats, marker: Trace, **settings: object) -> Trace:
     x, y = points.astype(np.float32).T
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": x,
-        "y": y,
-        "marker": marker,
-        "hoverinfo": "skip",
-    } | settings
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"} | settings
 
 
 def _lines(points: Floats, line: Trace, **settings: object) -> Trace:
@@ -142,13 +128,7 @@ def rows_layer(
         }
         hover = {"hovertext": [f"{rows.name} {row}: {name}" for row in shown[own]], "hoverinfo": "text"}
         traces.append(
-            _dots(
-                rows.points[shown[own]],
-                marker,
-                name=name,
-                showlegend=legend and len(rows.classes) <= 12,
-                **hover,
-            )
+            _dots(rows.points[shown[own]], marker, name=name, showlegend=legend and len(rows.classes) <= 12, **hover)
         )
     return traces
 
@@ -166,19 +146,13 @@ def right_wrong_layer(points: Floats, right: Bools) -> list[Trace]:
             name="Really right",
         ),
         _dots(
-            points[~right],
-            {"symbol": "x-thin", "size": 7, "line": {"color": WRONG, "width": 2}},
-            name="Really wrong",
+            points[~right], {"symbol": "x-thin", "size": 7, "line": {"color": WRONG, "width": 2}}, name="Really wrong"
         ),
     ]
 
 
 def chances_layer(points: Floats, chances: Floats) -> list[Trace]:
-    bar = {
-        "title": {"text": "Predicted chance of being right", "side": "right"},
-        "thickness": 10,
-        "outlinewidth": 0,
-    }
+    bar = {"title": {"text": "Predicted chance of being right", "side": "right"}, "thickness": 10, "outlinewidth": 0}
     shades = {
         "color": chances,
         "cmin": 0,

@@ -56,10 +56,7 @@ class Plane:
     def picture(self, cells: Ints, colours: Sequence[Sequence[int]], pixels: int = 320) -> str:
         """A PNG data URI in which a cell with value i has the RGBA `colours[i]`, with rounded edges."""
         cells = cells.reshape(self.side, self.side)[::-1]
-        best, shades = (
-            np.full((pixels, pixels), -1.0, dtype=np.float32),
-            np.zeros((pixels, pixels), dtype=np.uint8),
-        )
+        best, shades = (np.full((pixels, pixels), -1.0, dtype=np.float32), np.zeros((pixels, pixels), dtype=np.uint8))
         for value in np.unique(cells):
             smooth = gaussian_filter((cells == value).astype(np.float32), 0.6, mode="nearest")
             strength = np.asarray(Image.fromarray(smooth).resize((pixels, pixels), Image.Resampling.BILINEAR))

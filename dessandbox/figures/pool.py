@@ -7,18 +7,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from dessandbox.arrays import Floats
-from dessandbox.figures.theme import (
-    ACCENT,
-    GREY,
-    axis,
-    colour,
-    faded,
-    figure,
-    literal,
-    named_ticks,
-    rule,
-    symbol,
-)
+from dessandbox.figures.theme import ACCENT, GREY, axis, colour, faded, figure, literal, named_ticks, rule, symbol
 from dessandbox.pool.diversity import over_pairs
 from dessandbox.pool.pool import Pool
 
@@ -35,13 +24,7 @@ def member_accuracies(pool: Pool, accuracy: Floats, marked: int, levels: dict[st
         marker = {"color": colour(index + 2), "symbol": symbol(index), "size": 10 if len(pool) <= 60 else 6}
         hover = [f"{literal(names[place], 60)}: {accuracy[order[place]]:.1%}" for place in places]
         traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": places,
-                "y": accuracy[order[places]],
-                "marker": marker,
-            }
+            {"type": "scatter", "mode": "markers", "x": places, "y": accuracy[order[places]], "marker": marker}
             | {"name": literal(family), "hovertext": hover, "hoverinfo": "text"}
         )
     ring = {"symbol": "circle-open", "size": 22, "color": ACCENT, "line": {"width": 3}}
@@ -53,15 +36,9 @@ def member_accuracies(pool: Pool, accuracy: Floats, marked: int, levels: dict[st
         traces,
         height,
         xaxis=axis(
-            "Members, best first",
-            range=[-0.03 * len(pool) - 0.5, 1.03 * len(pool) - 0.5],
-            **named_ticks(names, 0),
+            "Members, best first", range=[-0.03 * len(pool) - 0.5, 1.03 * len(pool) - 0.5], **named_ticks(names, 0)
         ),
-        yaxis=axis(
-            "Validation accuracy",
-            tickformat=".0%",
-            range=[min(accuracy.min(), *levels.values()) - 0.05, 1.05],
-        ),
+        yaxis=axis("Validation accuracy", tickformat=".0%", range=[min(accuracy.min(), *levels.values()) - 0.05, 1.05]),
         shapes=[rule(level, text=f"{name}: {level:.0%}") for name, level in levels.items()],
     )
 
@@ -72,16 +49,7 @@ def kappa_error(kappa: Floats, accuracy: Floats, height: int = 440) -> Figure:
     shown = np.random.default_rng(0).choice(len(x), min(len(x), MAX_PAIRS), replace=False)
     marker = {"color": faded(ACCENT, 0.45 if len(x) < 1000 else 0.2), "size": 7}
     return figure(
-        [
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": x[shown],
-                "y": y[shown],
-                "marker": marker,
-                "hoverinfo": "skip",
-            }
-        ],
+        [{"type": "scatter", "mode": "markers", "x": x[shown], "y": y[shown], "marker": marker, "hoverinfo": "skip"}],
         height,
         xaxis=axis("Kappa: the pair's agreement beyond chance (left is more diverse)"),
         yaxis=axis("The pair's mean error", tickformat=".0%"),

@@ -47,11 +47,7 @@ def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[t
     for index, (low, high) in enumerate(cliques):
         traces.append(
             line
-            | {
-                "x": [low - 0.04, high + 0.04],
-                "y": [0.45 + 0.4 * index] * 2,
-                "line": {"color": ACCENT, "width": 6},
-            }
+            | {"x": [low - 0.04, high + 0.04], "y": [0.45 + 0.4 * index] * 2, "line": {"color": ACCENT, "width": 6}}
         )
     title = "Average rank" + ("" if difference is None else f" (critical difference {difference:.3f})")
     room = n * (0.1 + 0.018 * min(44, max(map(len, ranks.index))))
@@ -75,13 +71,7 @@ def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[t
 def win_tie_loss(counts: pd.DataFrame) -> Figure:
     shades = {"wins": RIGHT, "ties": faded(GREY, 0.45), "losses": WRONG, "not tested": faded(GREY, 0.12)}
     traces = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "x": counts[result].tolist(),
-            "name": result,
-            "marker": {"color": shade},
-        }
+        {"type": "bar", "orientation": "h", "x": counts[result].tolist(), "name": result, "marker": {"color": shade}}
         | {
             "text": [f"{n} {result}" if n else "" for n in counts[result]],
             "textposition": "inside",
@@ -92,12 +82,7 @@ def win_tie_loss(counts: pd.DataFrame) -> Figure:
     ]
     y_axis = axis(autorange="reversed", **named_ticks(counts.index.tolist(), 99, 44))
     return figure(
-        traces,
-        100 + 40 * len(counts),
-        barmode="stack",
-        showlegend=False,
-        xaxis=axis("Data sets"),
-        yaxis=y_axis,
+        traces, 100 + 40 * len(counts), barmode="stack", showlegend=False, xaxis=axis("Data sets"), yaxis=y_axis
     )
 
 
@@ -112,11 +97,7 @@ def gains(pools: pd.DataFrame, gain: pd.DataFrame) -> Figure:
             "xaxis": x,
         }
         | {"marker": {"color": colour(index), "symbol": symbol(index), "size": 9}, "showlegend": x == "x"}
-        | {
-            "name": literal(method),
-            "hovertext": [literal(name) for name in gain.index],
-            "hoverinfo": "text+name+y",
-        }
+        | {"name": literal(method), "hovertext": [literal(name) for name in gain.index], "hoverinfo": "text+name+y"}
         for column, x in zip(pools, ("x", "x2"), strict=True)
         for index, method in enumerate(gain)
     ]

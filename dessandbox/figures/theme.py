@@ -9,18 +9,7 @@ from plotly.graph_objects import Figure
 Trace = dict[str, Any]
 
 # Okabe and Ito's colour-blind-safe palette, then three more.
-PALETTE = (
-    "#1a84c7",
-    "#e69f00",
-    "#009e73",
-    "#cc79a7",
-    "#56b4e9",
-    "#d55e00",
-    "#b5ad1f",
-    "#a8326b",
-    "#8a6234",
-    "#8c8c8c",
-)
+PALETTE = ("#1a84c7", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5ad1f", "#a8326b", "#8a6234", "#8c8c8c")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagon")
 ACCENT = "#7d5fe0"  # selected
 RIGHT = "#1f9e89"
@@ -53,13 +42,7 @@ def literal(text: Any, most: int = 40) -> str:
 def steps(colours: Sequence[str]) -> Trace:
     """Heatmap settings that paint value i with `colours[i]`."""
     scale = [[(index + end) / len(colours), shade] for index, shade in enumerate(colours) for end in (0, 1)]
-    return {
-        "type": "heatmap",
-        "colorscale": scale,
-        "zmin": -0.5,
-        "zmax": len(colours) - 0.5,
-        "showscale": False,
-    }
+    return {"type": "heatmap", "colorscale": scale, "zmin": -0.5, "zmax": len(colours) - 0.5, "showscale": False}
 
 
 def key(name: str, shade: str, marker: str = "square") -> Trace:

@@ -62,11 +62,7 @@ class _Columns:
         ticks = named_ticks(rows, 25, 20)
         self.row_names += rows if len(rows) <= 25 else []
         self.grids.append(
-            (
-                trace | gaps | {"hoverinfo": "skip"},
-                axis(title, autorange="reversed", **ticks),
-                min(24 * len(rows), 380),
-            )
+            (trace | gaps | {"hoverinfo": "skip"}, axis(title, autorange="reversed", **ticks), min(24 * len(rows), 380))
         )
 
     def figure(self, legend: Sequence[Trace] = (), shapes: Sequence[Trace] = ()) -> Figure:
@@ -232,17 +228,8 @@ def search_grid(
         }
         shapes.append(box | {"line": {"color": ACCENT, "width": 2.5}, "label": label})
     places = [place for place in (1, 5, 10, 25, 50, 100, 200, 500, 1000) if place <= len(votes)]
-    ticks = {
-        "tickvals": list(range(len(names) + 1)),
-        "ticktext": ["<b>True class</b>", *names],
-        "showgrid": False,
-    }
-    area = {
-        "fill": "tozeroy",
-        "fillcolor": faded(GREY, 0.45),
-        "line": {"width": 0, "shape": "hv"},
-        "mode": "lines",
-    }
+    ticks = {"tickvals": list(range(len(names) + 1)), "ticktext": ["<b>True class</b>", *names], "showgrid": False}
+    area = {"fill": "tozeroy", "fillcolor": faded(GREY, 0.45), "line": {"width": 0, "shape": "hv"}, "mode": "lines"}
     traces = [
         steps(shades) | {"z": cells, "x": edges, "hoverinfo": "skip", "ygap": 1 if len(names) < 60 else 0},
         {

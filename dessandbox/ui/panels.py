@@ -21,11 +21,7 @@ MAX_TILES = 60
 
 def verdict(scene: Scene, spec: Spec, instance: Instance, *, with_pool: bool = True) -> None:
     """The instance's class, the whole pool's vote, and the method's."""
-    explained, pool, truth = (
-        scene.explain(spec, instance),
-        scene.explain(WHOLE_POOL, instance),
-        scene.truth(instance),
-    )
+    explained, pool, truth = (scene.explain(spec, instance), scene.explain(WHOLE_POOL, instance), scene.truth(instance))
     name, n = METHODS[spec.id].name, int(explained.selected.sum())
     who = {
         "selection": f"{name} keeps <b>{count(n, 'member')}</b>, and {'it says' if n == 1 else 'they say'}",
@@ -61,13 +57,8 @@ def _vote(scene: Scene, who: str, explained: Explanation, truth: object, counted
     top = np.argsort(-shares, kind="stable")[:2]
     tally = " to ".join(amounts[c] for c in top) + " weighted votes" * bool(counted and explained.weights.max() > 1)
     tie = ", a tie, which goes to the first class" * explained.tied
-    mark = (
-        ""
-        if truth is None
-        else '<b class="right">✓ right</b>'
-        if explained.label == truth
-        else '<b class="wrong">✗ wrong</b>'
-    )
+    mark = '<b class="right">✓ right</b>' if explained.label == truth else '<b class="wrong">✗ wrong</b>'
+    mark *= truth is not None
     bar = "".join(
         f'<span style="--c:{colour(scene.code_of(label))};flex:{share:.4f}" '
         f'title="{escape(label)}">{escape(label)} ({amount})</span>'
@@ -94,16 +85,16 @@ def members(scene: Scene, explained: Explanation, instance: Instance) -> None:
         )
 
     def group(title: str, kind: str, own: Ints) -> str:
-        dots = ""
-        if len(order) > MAX_TILES:
-            dots = "".join(f'<u style="--c:{colour(codes[m])}" title="{escape(names[m])}"></u>' for m in own)
-        tiles = "".join(map(tile, own[:MAX_TILES])) if kind == "selected" or not dots else ""
-        more = f'<p class="note">and {len(own) - MAX_TILES} more: the table below names them all</p>' * bool(
-            tiles and len(own) > MAX_TILES
-        )
+        if not len(own):
+            return ""
+        crowded = len(order) > MAX_TILES
+        dots = [f'<u style="--c:{colour(codes[m])}" title="{escape(names[m])}"></u>' for m in own if crowded]
+        tiles = [tile(m) for m in own[:MAX_TILES] if kind == "selected" or not crowded]
+        if tiles and len(own) > MAX_TILES:
+            tiles.append(f'<p class="note">and {len(own) - MAX_TILES} more</p>')
         return (
-            f'<section class="{kind}"><h4>{title}</h4><div class="dots">{dots}</div>'
-            f'<div class="tiles">{tiles}</div>{more}</section>' * bool(len(own))
+            f'<section class="{kind}"><h4>{title}</h4><div class="dots">{"".join(dots)}</div>'
+            f'<div class="tiles">{"".join(tiles)}</div></section>'
         )
 
     n = int(explained.selected.sum())

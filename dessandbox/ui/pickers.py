@@ -22,14 +22,8 @@ SNAP_PIXELS = 9
 FINDS = {
     "fixed": ("Fixed", "An instance that the whole pool's vote gets wrong and this method gets right"),
     "broken": ("Broken", "An instance that the whole pool's vote gets right and this method gets wrong"),
-    "disputed": (
-        "Methods disagree",
-        "An instance on which this method, OLA, KNORA-E and DES-P do not all agree",
-    ),
-    "missed": (
-        "All wrong",
-        "An instance that this method, OLA, KNORA-E, DES-P and the whole pool all get wrong",
-    ),
+    "disputed": ("Methods disagree", "An instance on which this method, OLA, KNORA-E and DES-P do not all agree"),
+    "missed": ("All wrong", "An instance that this method, OLA, KNORA-E, DES-P and the whole pool all get wrong"),
 }
 
 
@@ -90,11 +84,7 @@ def method() -> None:
 
     shown = current.HANDFUL + (id,) * (id not in current.HANDFUL)
     st.segmented_control(
-        "Method",
-        shown,
-        format_func=lambda id: METHODS[id].name,
-        required=True,
-        **widgets.bound("method", id, leave),
+        "Method", shown, format_func=lambda id: METHODS[id].name, required=True, **widgets.bound("method", id, leave)
     )
     st.session_state["other-method"] = None
     st.selectbox(

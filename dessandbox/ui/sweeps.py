@@ -10,7 +10,7 @@ from dessandbox.evaluation.spec import Spec
 from dessandbox.evaluation.sweep import FOLDS, curve
 from dessandbox.figures.compare import sweep
 from dessandbox.params import Param
-from dessandbox.ui import state, text, widgets
+from dessandbox.ui import display, state, text, widgets
 from dessandbox.ui.scene import Scene
 from dessandbox.work import each
 
@@ -45,5 +45,5 @@ def show(scene: Scene, lines: Mapping[str, Spec], main: str, param: Param, value
         )
     )
     y_title = "Test accuracy: not for choosing" if on_test else f"Accuracy, {FOLDS}-fold on the validation rows"
-    widgets.chart(sweep(curves, main, param.label, y_title, log=param.log), "sweep", f"Accuracy over {param.name}")
-    widgets.download("Save as CSV", lambda: pd.concat(curves, names=["line"]).reset_index(0), "sweep")
+    display.chart(sweep(curves, main, param.label, y_title, log=param.log), "sweep", f"Accuracy over {param.name}")
+    display.download("Save as CSV", lambda: pd.concat(curves, names=["line"]).reset_index(0), "sweep")

@@ -28,10 +28,7 @@ def rows() -> toy.Rows:
 
 def preset_of(rows: toy.Rows) -> str | None:
     text = toy.to_text(rows)
-    return next(
-        (name for name in toy.PRESETS if rows and toy.to_text(toy.preset(name, len(rows[0][0]))) == text),
-        None,
-    )
+    return next((name for name in toy.PRESETS if rows and toy.to_text(toy.preset(name, len(rows[0][0]))) == text), None)
 
 
 def controls(rows: toy.Rows) -> int:
@@ -55,11 +52,7 @@ def controls(rows: toy.Rows) -> int:
         )
     if state.shown("classifiers", "Classifiers"):
         st.number_input(
-            "Classifiers",
-            toy.MIN_MEMBERS,
-            toy.MAX_MEMBERS,
-            width=130,
-            **widgets.bound("classifiers", n, resized),
+            "Classifiers", toy.MIN_MEMBERS, toy.MAX_MEMBERS, width=130, **widgets.bound("classifiers", n, resized)
         )
     return n
 

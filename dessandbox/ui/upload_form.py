@@ -53,12 +53,7 @@ def form(upload: Upload) -> None:
             names = {column.name: column.name for column in table.columns}
             _option(upload, "target", "Target", names, about="The column to predict.")
             _option(
-                upload,
-                "group",
-                "Group",
-                names,
-                "None",
-                "Rows that share its value stay on one side of every split.",
+                upload, "group", "Group", names, "None", "Rows that share its value stay on one side of every split."
             )
         _option(upload, "separator", "Separator", {name: name.capitalize() for name in SEPARATORS})
         _option(upload, "decimal", "Decimal", {name: name.capitalize() for name in DECIMALS})

@@ -1,19 +1,14 @@
-"""Widgets that read and write a setting, and the charts and tables around them."""
+"""Widgets that read and write a setting."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
 import streamlit as st
-from plotly.graph_objects import Figure
 
-from dessandbox.figures.theme import SYMBOLS
-from dessandbox.files import to_csv
 from dessandbox.params import Param, as_text
 from dessandbox.ui import state
 
-GLYPHS = dict(zip((*SYMBOLS, "circle-open", "star", "x-thin"), "●■◆▲▼⬟⬢○★✕", strict=True))
 SPELLED = {"ptm": "PTM", "rbf": "RBF", "cv": "CV", "knn": "k-NN", "svm": "SVM"}
 
 
@@ -72,11 +67,7 @@ def control(param: Param, *, then: Callable[[], None] | None = None, unused: str
     else:
         low, top, step = map(param.kind, (param.low, param.top, param.step))
         st.slider(
-            min_value=low,
-            max_value=top,
-            step=step,
-            **common,
-            **bound(param.name, value, then, lambda v: round(v, 9)),
+            min_value=low, max_value=top, step=step, **common, **bound(param.name, value, then, lambda v: round(v, 9))
         )
     if unused:
         st.caption(unused)
@@ -138,11 +129,7 @@ def several(
         values = list(default)
     if state.shown(name, label):
         st.multiselect(
-            label,
-            list(options),
-            format_func=options.__getitem__,
-            **settings,
-            **bound(name, values, then, joint.join),
+            label, list(options), format_func=options.__getitem__, **settings, **bound(name, values, then, joint.join)
         )
     return values
 
@@ -172,59 +159,3 @@ def member(names: Sequence[str], default: int = 0) -> int:
 def method_controls(params: Sequence[Param], **defaults: Any) -> None:
     for param in params:
         control(replace(param, default=defaults.get(param.name, param.default)))
-
-
-def chart(figure: Figure, name: str, alt: str) -> None:
-    config = {
-        "displaylogo": False,
-        "modeBarButtons": [["toImage"]],
-        "toImageButtonOptions": {"format": "svg", "filename": name},
-        "doubleClick": False,
-    }
-    st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt)
-
-
-def map_chart(figure: Figure, name: str, alt: str) -> None:
-    """Plotly's legend cannot wrap within fixed margins, so the page shows this one, and only a saved SVG that one."""
-    items = []
-    for trace in figure.data:
-        if trace["showlegend"] is not False:
-            lines = trace["mode"] == "lines"
-            shade, glyph = (
-                (trace["line"]["color"], "━")
-                if lines
-                else (trace["marker"]["color"], GLYPHS[trace["marker"]["symbol"] or "circle"])
-            )
-            items.append(
-                f'<span><b style="color:{shade}">{glyph}</b> {trace["name"]}</span>'
-            )  # names are escaped already
-    with st.container(key=f"mapped-{name}", gap=None):
-        st.html(f'<div class="legend">{"".join(items)}</div>')
-        chart(figure, name, alt)
-
-
-def download(label: str, make: Callable[[], pd.DataFrame], name: str) -> None:
-    """The file is made only when it is asked for."""
-    if state.shown("downloads", "Downloads"):
-        st.download_button(
-            label,
-            lambda: to_csv(make()).encode("utf-8-sig"),
-            f"{name}.csv",
-            "text/csv",
-            key=f"download-{name}",
-            on_click="ignore",
-            type="tertiary",
-            icon=":material/download:",
-        )
-
-
-def table(frame: pd.DataFrame, name: str, formats: Mapping[str, str] | None = None) -> None:
-    columns = {column: st.column_config.NumberColumn(format=form) for column, form in (formats or {}).items()}
-    st.dataframe(
-        frame,
-        hide_index=True,
-        column_config=columns,
-        placeholder="–",
-        height="content" if len(frame) <= 20 else 420,
-    )
-    download("Save as CSV", lambda: frame, name)

@@ -75,14 +75,7 @@ def test_fetching_from_openml(publisher):
     folder, address = publisher
     arff = b"@relation r\n@attribute a numeric\n@attribute b {x,y}\n@attribute c {p,q}\n"
     arff += b"@data\n1,x,p\n2,?,q\n3,y,q\n4,x,q\n"
-    about = {
-        "id": "7",
-        "name": "tiny",
-        "version": "1",
-        "format": "ARFF",
-        "status": "active",
-        "description": "",
-    }
+    about = {"id": "7", "name": "tiny", "version": "1", "format": "ARFF", "status": "active", "description": ""}
     about |= {"url": f"{address}/tiny.arff", "md5_checksum": hashlib.md5(arff).hexdigest(), "file_id": "7"}
     flags = {"is_ignore": "false", "is_row_identifier": "false", "number_of_missing_values": "0"}
     features = [

@@ -381,6 +381,8 @@ def test_labels_are_neither_split_nor_merged_wrongly(read):
     assert counts(["0", "1", "0", "."] * 10) == {"0": 20, "1": 10}
     with pytest.raises(ds.DataError, match="type to category"):
         counts(["AA", "Aa"] * 20)
+    with pytest.raises(ds.DataError, match="to take 'NA' as another"):
+        counts(["EU", "NA"] * 20)
     arff = "@relation r\n@attribute x real\n@attribute c {a,A,NA}\n@data\n" + "1,a\n2,A\n3,NA\n" * 3
     assert read(arff).class_counts == {"A": 3, "NA": 3, "a": 3}
 

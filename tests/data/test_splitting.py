@@ -35,11 +35,7 @@ def test_groups_stay_on_one_side():
 
 def test_the_encoding_learns_from_training_rows_alone():
     X = pd.DataFrame(
-        {
-            "n": [0, np.nan, 10, 4, 99, np.inf],
-            "t": ["a", "b", None, "a", "new", "b"],
-            "flat": [1] * 4 + [5, 1],
-        }
+        {"n": [0, np.nan, 10, 4, 99, np.inf], "t": ["a", "b", None, "a", "new", "b"], "flat": [1] * 4 + [5, 1]}
     )
     parts = ds.Split.from_rows(ds.Dataset(X, pd.Series([0, 1] * 3)), np.arange(4), np.array([4]), np.array([5]))
     assert parts.X_train.columns.tolist() == ["n", "flat", "t = (missing)", "t = a", "t = b"]

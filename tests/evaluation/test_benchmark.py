@@ -137,10 +137,7 @@ def test_nothing_else_mixes_into_a_folder(tmp_path):
     ]:
         with pytest.raises(ValueError, match=cause):
             run_study(study, data, tmp_path, jobs=1)
-    with (
-        open_store(tmp_path, STUDY.checked(), IRIS),
-        pytest.raises(ValueError, match="Another benchmark is running"),
-    ):
+    with open_store(tmp_path, STUDY.checked(), IRIS), pytest.raises(ValueError, match="Another benchmark is running"):
         run_study(STUDY, IRIS, tmp_path, jobs=1)
     assert {path: path.read_bytes() for path in tmp_path.glob("[!.]*")} == before
 

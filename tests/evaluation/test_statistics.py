@@ -9,14 +9,7 @@ from dessandbox.evaluation.statistics import Scores, cliques, critical_differenc
 def scores(by_method, failed=()):
     """From {method: accuracies, shape (data sets, runs)}."""
     rows = [
-        (
-            f"d{dataset}",
-            run,
-            method,
-            value,
-            "failed" if (method, dataset, run) in failed else "ok",
-            "it broke",
-        )
+        (f"d{dataset}", run, method, value, "failed" if (method, dataset, run) in failed else "ok", "it broke")
         for method, values in by_method.items()
         for (dataset, run), value in np.ndenumerate(values)
     ]

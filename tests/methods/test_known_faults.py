@@ -46,10 +46,7 @@ def test_nobody_is_competent(id):
 @pytest.mark.parametrize("names", [["ant", "bee", "cat"], [-1, 1, 2], [1, 2, 3]])
 def test_labels_come_back_as_written(id, names):
     written = np.array(names)[y]
-    plain, own = (
-        answers(id, trees(X[TRAIN], y[TRAIN])),
-        answers(id, trees(X[TRAIN], written[TRAIN]), y=written),
-    )
+    plain, own = (answers(id, trees(X[TRAIN], y[TRAIN])), answers(id, trees(X[TRAIN], written[TRAIN]), y=written))
     assert own.labels.tolist() == [names[code] for code in plain.labels]
 
 

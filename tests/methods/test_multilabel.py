@@ -30,13 +30,7 @@ def test_logistic_kernel_equals_scikit_learn(seed, d, C):
     assert fit_logistic(X, y.astype(float), C) == pytest.approx([*expected.coef_[0], *expected.intercept_], abs=1e-4)
 
 
-@given(
-    seeds,
-    sizes,
-    st.integers(2, 3),
-    st.sampled_from(["first", "smallest"]),
-    st.sampled_from(["pool", "random"]),
-)
+@given(seeds, sizes, st.integers(2, 3), st.sampled_from(["first", "smallest"]), st.sampled_from(["pool", "random"]))
 @example(0, 64, 3, "first", "pool")
 @example(1, 129, 2, "smallest", "random")
 def test_pcc_des_equals_the_papers_procedure(seed, size, n_classes, tie, order):

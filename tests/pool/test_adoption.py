@@ -47,10 +47,7 @@ def test_boosting():
 
 
 def test_a_voting_models_names_are_kept():
-    assert ds.Pool.from_fitted(ensemble.VotingClassifier(VOTERS).fit(IRIS.X, IRIS.y)).names == [
-        "bayes",
-        "tree",
-    ]
+    assert ds.Pool.from_fitted(ensemble.VotingClassifier(VOTERS).fit(IRIS.X, IRIS.y)).names == ["bayes", "tree"]
 
 
 def test_listed_members_get_their_own_columns():

@@ -38,12 +38,7 @@ def test_the_generations_are_those_of_the_paper():
 
 
 def test_other_sizes_keep_the_families_in_proportion():
-    assert Counter(p.family for p in plans("first-generation", 50)) == {
-        "MLP": 10,
-        "k-NN": 15,
-        "SVM": 20,
-        "Tree": 5,
-    }
+    assert Counter(p.family for p in plans("first-generation", 50)) == {"MLP": 10, "k-NN": 15, "SVM": 20, "Tree": 5}
     extended = plans("first-generation", 300)
     assert sum(plan.sample is not None for plan in extended) == 100
     assert Counter(plan.family for plan in extended)["SVM"] == 120

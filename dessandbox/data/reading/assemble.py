@@ -101,11 +101,7 @@ def _features(columns: list[Column], chosen: Mapping[Column, str], kept: Bools, 
             values = column.numbers()[kept]
             if np.isnan(values).all() and column in chosen:
                 raise DataError(f"The column {column.name!r} holds no numbers, so its type cannot be number.")
-            missing, varies, columns_made = (
-                np.isnan(values).sum(),
-                np.fmin.reduce(values) < np.fmax.reduce(values),
-                1,
-            )
+            missing, varies, columns_made = (np.isnan(values).sum(), np.fmin.reduce(values) < np.fmax.reduce(values), 1)
         else:
             values = column.categories(as_written=column in chosen).array[kept].remove_unused_categories()
             levels = len(np.unique(values.codes))

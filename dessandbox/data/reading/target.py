@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dessandbox.data.dataset import DataError
-from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.column import NO_VALUE, Column
 from dessandbox.data.reading.limits import MAX_CLASSES
 
 if TYPE_CHECKING:
@@ -58,8 +58,11 @@ def objection(column: Column, insisted: bool = False) -> str:
     if distinct > MAX_CLASSES:
         return f"has {distinct:,} classes, and the limit is {MAX_CLASSES}"
     if distinct < 2 and not insisted:
-        merged = ", once case and spaces are ignored; to tell them apart, set its type to category"
-        return "has only one class" + merged * bool(present.sum() > 1) if distinct else "is empty"
+        if not distinct:
+            return "is empty"
+        others = set(column.written) - {*NO_VALUE, *column.spellings()}
+        hint = f"; to take {min(others)!r} as another, set its type to category" if others else ""
+        return f"has only one class{hint}"
     if column.kind == "ignore" and not insisted and (not column.is_identifier or distinct > n_rows / 2):
         return f"cannot be a class: {column.reason}"
     return ""

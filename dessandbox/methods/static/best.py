@@ -21,10 +21,7 @@ from dessandbox.methods.static.base import StaticMethod
 class WholePool(StaticMethod):
     def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
         everyone = np.ones(len(accuracy), dtype=bool)
-        return (
-            everyone,
-            f"Nobody is left out: the pool's {words.members(everyone)} vote, whatever the instance.",
-        )
+        return (everyone, f"Nobody is left out: the pool's {words.members(everyone)} vote, whatever the instance.")
 
 
 @register(
