@@ -43,7 +43,7 @@ def main() -> None:
         st.switch_page(pages[wanted])
 
     sidebar = not lesson and state.shown("sidebar", "Sidebar")
-    frame.style(sidebar)
+    frame.style(sidebar, guide=bool(lesson))
     top = st.container(key="notices")
     panel: DeltaGenerator | None = None
     controls: DeltaGenerator

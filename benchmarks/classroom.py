@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
@@ -21,6 +21,7 @@ from websockets.sync.client import connect
 from benchmarks.latency import APP, BARE, HEADLESS
 from tests.servers import ROOT, serve
 
+SOCKETS = ExitStack()
 VISITORS = 30
 PAUSE = (2, 8)  # seconds of looking between two actions
 PAGES = ("", "", "diversity", "pool", "compare", "chains", "losses", "data")
@@ -29,7 +30,8 @@ PAGES = ("", "", "diversity", "pool", "compare", "chains", "losses", "data")
 class Visitor:
     def __init__(self, address: str, **settings: object) -> None:
         url = address.replace("http", "ws") + "/_stcore/stream"
-        self.socket = connect(url, subprotocols=["streamlit"], max_size=None, open_timeout=60, ping_interval=None)
+        connection = connect(url, subprotocols=["streamlit"], max_size=None, open_timeout=60, ping_interval=None)
+        self.socket = SOCKETS.enter_context(connection)
         self.own = {name: str(value) for name, value in settings.items()}
         self.query, self.page = urlencode(self.own), ""
         self.sliders: list = []
@@ -141,7 +143,7 @@ def main(seconds: float) -> None:
     with serve(*BARE, cwd=ROOT, env=HEADLESS) as (address, _):
         print("Bare page")
         bare = crowd(address, min(seconds, 60), ("",))
-    with serve(*APP, env=HEADLESS) as (address, server):
+    with serve(*APP, env=HEADLESS) as (address, server), SOCKETS:
         print("DES Sandbox")
         memory, process = [], psutil.Process(server.pid)
         with ThreadPoolExecutor(1) as background:

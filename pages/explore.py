@@ -50,8 +50,7 @@ def controls() -> Spec:
         info = METHODS[state.get(current.METHOD)]
         leading = [param for param in info.params.values() if param.leading]
         for param in leading:
-            with st.container(width="stretch" if param.numeric else "content", key=f"leading-{param.name}"):
-                widgets.control(param)
+            widgets.control(param)
         if state.shown("more", "More settings"):
             with st.popover("More", icon=":material/tune:"):
                 widgets.method_controls([param for param in info.params.values() if not param.leading])

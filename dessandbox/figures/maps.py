@@ -146,7 +146,9 @@ def right_wrong_layer(points: Floats, right: Bools) -> list[Trace]:
             name="Really right",
         ),
         _dots(
-            points[~right], {"symbol": "x-thin", "size": 7, "line": {"color": WRONG, "width": 2}}, name="Really wrong"
+            points[~right],
+            {"symbol": "x-thin", "size": 7, "color": WRONG, "line": {"color": WRONG, "width": 2}},
+            name="Really wrong",
         ),
     ]
 

@@ -31,7 +31,7 @@ def map_chart(figure: Figure, name: str, alt: str) -> None:
         glyph = "━" if trace["mode"] == "lines" else GLYPHS[style["symbol"] or "circle"]
         # A trace's name is escaped already.
         items.append(f'<span><b style="color:{style["color"]}">{glyph}</b> {trace["name"]}</span>')
-    with st.container(key=f"mapped-{name}", gap=None):
+    with st.container(key="mapped", gap=None):
         st.html(f'<div class="legend">{"".join(items)}</div>')
         chart(figure, name, alt)
 

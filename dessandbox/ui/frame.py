@@ -22,11 +22,13 @@ def hand_over() -> None:
     runpy.run_path(str(app_path()), run_name="__main__")
 
 
-def style(sidebar: bool) -> None:
+def style(sidebar: bool, guide: bool) -> None:
     large = "html { font-size: 19px !important; } .js-plotly-plot text { font-size: 15px !important; }"
     # A sidebar that was drawn once stays, even when it is empty.
     no_sidebar = '[data-testid="stSidebar"], [data-testid="stExpandSidebarButton"] { display: none; }'
-    st.html(f"<style>{STYLE}{large * state.get(state.PRESENT)}{no_sidebar * (not sidebar)}</style>")
+    beside_guide = "@media (min-width: 1000px) { .stMain .stMainBlockContainer { padding-left: 20.3rem; } }"
+    extra = large * state.get(state.PRESENT) + no_sidebar * (not sidebar) + beside_guide * guide
+    st.html(f"<style>{STYLE}{extra}</style>")
 
 
 @contextmanager

@@ -134,7 +134,7 @@ class Scene:
         assert mixed is not None and accurate is not None
         swapped = (mixed.weights > accurate.weights).sum(axis=1)
         local_accuracy = np.average(mixed.competence, axis=1, weights=mixed.weights)
-        return int(first_best(10 * local_accuracy + 1.5 * np.minimum(swapped, 2) - 3 * self._off_centre()))
+        return int(first_best(10 * local_accuracy + 10 * (swapped > 0) + 0.3 * swapped - 3 * self._off_centre()))
 
     def _off_centre(self) -> Floats:
         return np.abs(self.plane.share(self.rows("test").points) - 0.5).max(axis=1)
