@@ -60,7 +60,7 @@ def test_the_results_file(unbroken):
 
 
 def test_exports(unbroken):
-    page = (unbroken / "report.html").read_text()
+    page = (unbroken / "report.html").read_text("utf-8")
     body = page.partition("</head>")[2]
     assert "too few data sets" in body
     assert "Plotly.newPlot" in body
@@ -82,15 +82,16 @@ def test_cv_tests_every_row_once_a_repeat_and_keeps_groups_whole():
     assert [replace(STUDY, protocol=p, repeats=None).n_splits for p in ("cv", "holdout")] == [25, 10]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
+@pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
 def test_a_stopped_benchmark_resumes_to_the_same_results(tmp_path, unbroken, stop):
     with command(tmp_path, "--jobs", "2") as process:
         wait_for(lambda: stored(tmp_path) >= 2)
         workers = psutil.Process(process.pid).children()
-        process.send_signal(stop)
+        process.send_signal(getattr(signal, stop))
         said = process.stderr.read()
     assert stored(tmp_path) < 30
-    assert stop == signal.SIGKILL or (process.returncode == 130 and "Traceback" not in said)
+    assert stop == "SIGKILL" or (process.returncode == 130 and "Traceback" not in said)
     wait_for(lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers))
     assert cli.main([*WORDS, "--out", str(tmp_path), "--jobs", "1"]) == 0
     for name in ("results.csv", "runs.jsonl"):
@@ -121,7 +122,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path, unbroke
             client.wait_for_workers(2, timeout=60)
         process = stack.enter_context(command(out, "--scheduler", address))
         wait_for(lambda: stored(out) >= 3)
-        os.kill(workers[0].pid, signal.SIGKILL)
+        workers[0].kill()
         assert stored(out) < 30
         assert process.wait(120) == 0, process.stderr.read()
     assert (out / "runs.jsonl").read_bytes() == (unbroken / "runs.jsonl").read_bytes()
