@@ -189,9 +189,7 @@ def overlap(scene: Scene) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         text.lead("How many members each method selects for an instance")
-        sizes = {
-            name: np.unique(s.n_selected[s.decided_by == "selection"], return_counts=True) for name, s in found.items()
-        }
+        sizes = {name: selection.size_counts for name, selection in found.items()}
         display.chart(compare.size_histograms(sizes, len(scene.pool)), "sizes", "Histograms of the number selected")
     with right:
         text.lead("Of the members that either method selects, the share that both do")
@@ -201,7 +199,8 @@ def overlap(scene: Scene) -> None:
 
 
 def pair(scene: Scene) -> None:
-    instance, truth = current.instance(scene), scene.truth(current.instance(scene))
+    instance = current.instance(scene)
+    truth = scene.truth(instance)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         pickers.row(scene)
         text.lead(f"{instance.name} is {'new' if truth is None else truth}.")

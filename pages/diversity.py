@@ -71,16 +71,16 @@ def controls() -> Spec:
     params = METHODS["uwddiv"].params
     with st.container(horizontal=True, vertical_alignment="top", gap="large"):
         with st.container(key="weight"):
-            widgets.control(replace(W, default=OPENING["w"]))
+            w = widgets.control(replace(W, default=OPENING["w"]))
         with st.container():
             widgets.control(params["k"], unused="No effect: the weighted form uses every row." * (id == "wddiv"))
         if state.shown("more", "More settings"):
             with st.popover("More", icon=":material/tune:"):
-                more(id)
+                more(id, only_accuracy=w == 1)
     return current.method(id, **OPENING)
 
 
-def more(id: str) -> None:
+def more(id: str, only_accuracy: bool) -> None:
     weighted, params = id == "wddiv", METHODS["uwddiv"].params
     about = "Every row counts: for accuracy by 1 / distance, and for diversity by its distance."
     st.toggle(
@@ -93,11 +93,10 @@ def more(id: str) -> None:
         list(REGIONS),
         format_func=REGIONS.__getitem__,
         required=True,
-        disabled=weighted or state.get(replace(W, default=OPENING["w"])) == 1,
+        disabled=weighted or only_accuracy,
         help="Where disagreement is measured: outside the k neighbours, on all rows, or on the neighbours.",
         **widgets.bound("region", "uwddiv" if weighted else id, store=lambda region: {"method": region}),
     )
-    only_accuracy = state.get(replace(W, default=OPENING["w"])) == 1
     if weighted or only_accuracy:
         st.caption(
             "No effect: " + ("the weighted form has no regions." if weighted else "at w = 1, diversity does not count.")

@@ -68,9 +68,8 @@ def do_run(study: Study, data: Dataset, run: Run) -> Record:
 def _scores(trial: Trial, spec: Spec) -> Record:
     outcome = trial.run(spec)
     scores: Record = {**outcome.scores, "status": "ok"}
-    if (selection := outcome.selection) is not None:
-        sizes = np.unique(selection.n_selected[selection.decided_by == "selection"], return_counts=True)
-        scores["selected"] = np.array(sizes).tolist()
+    if outcome.selection is not None:
+        scores["selected"] = np.array(outcome.selection.size_counts).tolist()
     return scores
 
 

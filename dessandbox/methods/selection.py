@@ -59,6 +59,11 @@ class Selection:
         return np.count_nonzero(self.weights, axis=1)
 
     @property
+    def size_counts(self) -> tuple[Ints, Ints]:
+        """Each number of members that selection chose, and for how many instances."""
+        return np.unique(self.n_selected[self.decided_by == "selection"], return_counts=True)
+
+    @property
     def mean_selected(self) -> float | None:
         """The mean over the instances that selection decided, or None if there are none."""
         counts = self.n_selected[self.decided_by == "selection"]

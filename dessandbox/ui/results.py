@@ -14,6 +14,7 @@ from dessandbox.evaluation.report import label
 from dessandbox.evaluation.store import Results, load_results, parse_results
 from dessandbox.evaluation.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, Study, reading_options
 from dessandbox.evaluation.yardsticks import YARDSTICKS
+from dessandbox.params import SEED
 from dessandbox.pool.recipes import RECIPES, SIZE
 from dessandbox.ui import pickers, state, text
 
@@ -30,13 +31,17 @@ QUICK = Study(
 )
 
 
+def _root() -> Path:
+    return Path(os.environ.get("DESSANDBOX_RESULTS", "."))
+
+
 def is_job(id: str) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{24}", id)) and job.folder_of(id).is_dir()
 
 
 def offered() -> dict[str, str]:
     """Shipped results, folders that the command made, and this visitor's own runs and upload."""
-    root = Path(os.environ.get("DESSANDBOX_RESULTS", "."))
+    root = _root()
     folders = sorted(
         path.parent.relative_to(root).as_posix()
         for pattern in ("*/study.json", "results/*/study.json")
@@ -56,8 +61,7 @@ def load(id: str) -> Results | None:
         return st.session_state.results
     if is_job(id):
         return load_results(job.folder_of(id)) if (job.folder_of(id) / "study.json").exists() else None
-    root = Path(os.environ.get("DESSANDBOX_RESULTS", "."))
-    return load_results(SHIPPED / id if id in SHIPPED_NAMES else root / id.removeprefix("folder:"))
+    return load_results(SHIPPED / id if id in SHIPPED_NAMES else _root() / id.removeprefix("folder:"))
 
 
 def forget_view() -> None:
@@ -113,7 +117,7 @@ def new_study() -> None:
         )
         repeats = st.number_input(REPEATS.label, 1, int(REPEATS.top), None, placeholder="10, or 5 for cv")
         max_rows = st.number_input(MAX_ROWS.label, int(MAX_ROWS.low), 20_000, 5000, help=MAX_ROWS.help)
-        seed = st.number_input("Seed", 0, 2**32 - 1, 0)
+        seed = st.number_input(SEED.label, int(SEED.low), int(SEED.top), SEED.default)
     buttons = st.container(horizontal=True)
     start = buttons.button("Start", type="primary")
     buttons.button("Close", on_click=st.session_state.pop, args=["composing", None])
