@@ -3,7 +3,7 @@
 import numpy as np
 
 import dessandbox as ds
-from dessandbox.evaluation.spec import Spec
+from dessandbox.experiment.spec import Spec
 from dessandbox.methods.multilabel.inspection import Inspection, risk
 
 CASES = [

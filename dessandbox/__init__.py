@@ -4,7 +4,8 @@ from dessandbox.data.catalog import load_dataset
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import read_dataset
 from dessandbox.data.splitting import Split, split, subsample
-from dessandbox.evaluation.trial import Trial
+from dessandbox.errors import UserError
+from dessandbox.experiment.trial import Trial
 from dessandbox.losses import minimizers
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import METHODS, make_method
@@ -28,6 +29,7 @@ __all__ = [
     "Selection",
     "Split",
     "Trial",
+    "UserError",
     "build_pool",
     "load_dataset",
     "make_method",

@@ -21,13 +21,14 @@ from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading import read_dataset
 from dessandbox.data.splitting import split, subsample
-from dessandbox.evaluation.runner import run_study
-from dessandbox.evaluation.spec import generator_spec, method_spec, pool_spec
-from dessandbox.evaluation.store import Results
-from dessandbox.evaluation.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, TEST, Study, reading_options
-from dessandbox.evaluation.trial import Trial
+from dessandbox.errors import UserError
+from dessandbox.experiment.spec import generator_spec, method_spec, pool_spec
+from dessandbox.experiment.trial import Trial
 from dessandbox.params import SEED, Param
 from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.studies.runner import run_study
+from dessandbox.studies.store import Results
+from dessandbox.studies.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, TEST, Study, reading_options
 from dessandbox.work import progress
 
 DEFAULT_POOL = "bagged-trees"
@@ -60,7 +61,7 @@ def _serve(args: argparse.Namespace) -> None:
 def _run(args: argparse.Namespace) -> None:
     specs = list(dict.fromkeys(map(method_spec, args.methods)))
     if not specs:
-        raise ValueError("--methods names no method.")
+        raise UserError("--methods names no method.")
     recipe = pool_spec(args.pool)
     data = _load(args.data, _reading(args, [args.data]), args.seed)
     if args.max_rows:
@@ -86,7 +87,7 @@ def _study(args: argparse.Namespace) -> Study:
 
 
 def _benchmark(args: argparse.Namespace) -> None:
-    from dessandbox.evaluation.report import summary, write_reports
+    from dessandbox.studies.report import summary, write_reports
 
     study = _study(args)
     data, reading = {}, _reading(args, study.datasets)
@@ -106,7 +107,7 @@ def _benchmark(args: argparse.Namespace) -> None:
         study = replace(study, datasets=tuple(data), reading=reading_options(reading))
         results = run_study(study, data, args.out, args.jobs, args.scheduler, show)
     if (table := results.table()).status.eq("failed").all():
-        raise ValueError(f"Every run failed. The first said: {table.error[0]}")
+        raise UserError(f"Every run failed. The first said: {table.error[0]}")
     write_reports(results, args.out)
     print(summary(results), f"Results are in {args.out}: results.csv, tables.tex and report.html.", sep="\n\n")
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dessandbox.arrays import Floats, Ints, chunks, tied_for_best
+from dessandbox.errors import UserError
 
 LOSSES = ("hamming", "subset", "precision", "task")
 MAX_MEMBERS = 20
@@ -24,7 +25,7 @@ def all_subsets(n_members: int) -> Ints:
 def loss_table(selections: ArrayLike, outcomes: ArrayLike, loss: str) -> Floats:
     """The loss of each selection under each outcome, shape (selections, outcomes)."""
     if loss not in LOSSES:
-        raise ValueError(f"loss must be one of {', '.join(LOSSES)}; got {loss!r}.")
+        raise UserError(f"loss must be one of {', '.join(LOSSES)}; got {loss!r}.")
     h, y = np.asarray(selections, dtype=float), np.asarray(outcomes, dtype=float)
     right, size = h @ y.T, h.sum(axis=1, keepdims=True)
     if loss == "task":
@@ -46,19 +47,19 @@ class Distribution:
     def from_weights(cls, weights: Mapping[Any, float]) -> "Distribution":
         """From {outcome: weight}. Weights are divided by their sum."""
         if not weights:
-            raise ValueError("The distribution has no rows. Give at least one outcome.")
+            raise UserError("The distribution has no rows. Give at least one outcome.")
         if not all(isinstance(key, Sequence) and set(key) <= {0, 1} for key in weights):
-            raise ValueError("Each outcome must be a tuple of 0s and 1s, such as (1, 1, 0, 1).")
+            raise UserError("Each outcome must be a tuple of 0s and 1s, such as (1, 1, 0, 1).")
         lengths = sorted({len(key) for key in weights})
         if len(lengths) > 1 or not 1 <= lengths[0] <= MAX_MEMBERS:
-            raise ValueError(f"Outcomes need one length, from 1 to {MAX_MEMBERS}; got lengths {lengths}.")
+            raise UserError(f"Outcomes need one length, from 1 to {MAX_MEMBERS}; got lengths {lengths}.")
         values = np.array(list(weights.values()), dtype=float)
         for key, value in zip(weights, values, strict=True):
             if not 0 <= value < np.inf:
                 fault = "negative" if value < 0 else "empty or not a finite number"
-                raise ValueError(f"The weight of {bits(key)} is {fault}. Give a number from 0 up.")
+                raise UserError(f"The weight of {bits(key)} is {fault}. Give a number from 0 up.")
         if not values.any():
-            raise ValueError("All weights are zero. Give at least one outcome a positive weight.")
+            raise UserError("All weights are zero. Give at least one outcome a positive weight.")
         values /= values.max()
         return cls(np.array(list(weights), dtype=np.int8), values / values.sum())
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from dessandbox.errors import UserError
+
 
 @dataclass(frozen=True)
 class Param:
@@ -65,7 +67,7 @@ class Param:
             valid = isinstance(value, str) and (not self.choices or value in self.choices)
             valid = valid and (not self.parts or set(value.split("-")) <= set(self.parts))
         if not valid:
-            raise ValueError(f"{self.name} must be {self.expected}; got {str(value)[:40]!r}.")
+            raise UserError(f"{self.name} must be {self.expected}; got {str(value)[:40]!r}.")
         return self.kind(value)
 
     def parse(self, text: str) -> Any:

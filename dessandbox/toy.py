@@ -4,6 +4,7 @@ import math
 import re
 from itertools import combinations, product
 
+from dessandbox.errors import UserError
 from dessandbox.losses import bits
 
 Rows = list[tuple[tuple[int, ...], float]]
@@ -57,7 +58,5 @@ def from_text(text: str) -> Rows:
         or len({len(y) for y, _, _ in items}) > 1
         or not all(re.fullmatch(shape, y) for y, _, _ in items)
     ):
-        raise ValueError(
-            f"table must be up to {MAX_ROWS} rows like 1101:3, for {MIN_MEMBERS} to {MAX_MEMBERS} members."
-        )
+        raise UserError(f"table must be up to {MAX_ROWS} rows like 1101:3, for {MIN_MEMBERS} to {MAX_MEMBERS} members.")
     return [(tuple(map(int, y)), float(weight or "nan")) for y, _, weight in items]

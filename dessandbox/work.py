@@ -50,7 +50,7 @@ def report(what: str, done: int, total: int) -> None:
         listener(what, done, total)
 
 
-def each(function: Callable[[T], R], items: Sequence[T], what: str) -> list[R]:
+def serial_map(function: Callable[[T], R], items: Sequence[T], what: str) -> list[R]:
     """Map `function` over `items` one by one. The steps within a call do not report their own progress."""
     outer = _listener.get()
     results: list[R] = []
@@ -61,14 +61,14 @@ def each(function: Callable[[T], R], items: Sequence[T], what: str) -> list[R]:
     return results
 
 
-def spread(function: Callable[[T], R], items: Sequence[T], what: str, *, processes: bool = False) -> Iterator[R]:
+def parallel_map(function: Callable[[T], R], items: Sequence[T], what: str, *, processes: bool = False) -> Iterator[R]:
     """Map `function` over `items` in order, on all cores once the work proves long enough to pay for them."""
-    for done, result in enumerate(_spread(function, items, processes), start=1):
+    for done, result in enumerate(_results(function, items, processes), start=1):
         report(what, done, len(items))
         yield result
 
 
-def _spread(function: Callable[[T], R], items: Sequence[T], processes: bool) -> Iterator[R]:
+def _results(function: Callable[[T], R], items: Sequence[T], processes: bool) -> Iterator[R]:
     patience = 0.5 if processes else 0.01
     started = time.perf_counter()
     for done, item in enumerate(items):

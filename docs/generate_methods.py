@@ -3,7 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 
-from dessandbox.evaluation.yardsticks import YARDSTICKS
+from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.registry import by_family
 from dessandbox.params import as_text
 from dessandbox.pool.recipes import RECIPES

@@ -6,10 +6,10 @@ from functools import partial
 
 import streamlit as st
 
-from dessandbox.evaluation import job
-from dessandbox.evaluation.report import Report, default_methods, html_report, label, latex
-from dessandbox.evaluation.store import Results
-from dessandbox.evaluation.study import TEST
+from dessandbox.studies import job
+from dessandbox.studies.report import Report, default_methods, html_report, label, latex
+from dessandbox.studies.store import Results
+from dessandbox.studies.study import TEST
 from dessandbox.ui import display, frame, results, state, text, widgets
 
 VIEWS = {

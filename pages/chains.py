@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from dessandbox.evaluation.spec import Spec
+from dessandbox.experiment.spec import Spec
 from dessandbox.figures import chains, maps
 from dessandbox.figures.theme import RIGHT
 from dessandbox.methods.evidence import LabelModel

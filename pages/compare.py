@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dessandbox.evaluation import comparison, job
-from dessandbox.evaluation.spec import Spec, display_name
-from dessandbox.evaluation.study import Study, reading_options
-from dessandbox.evaluation.sweep import ladder
-from dessandbox.evaluation.trial import Outcome
+from dessandbox.experiment import comparison
+from dessandbox.experiment.spec import Spec, display_name
+from dessandbox.experiment.sweep import ladder
+from dessandbox.experiment.trial import Outcome
 from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.selection import Selection
 from dessandbox.params import Param
+from dessandbox.studies import job
+from dessandbox.studies.study import Study, reading_options
 from dessandbox.ui import (
     clicks,
     current,
@@ -28,7 +29,7 @@ from dessandbox.ui import (
     widgets,
 )
 from dessandbox.ui.scene import Scene
-from dessandbox.work import each
+from dessandbox.work import serial_map
 
 DEFAULT = ("ola", "knora-e", "knora-u", "meta-des", "br-des", "pcc-des", "uwddiv")
 BESIDE = ("ensemble", "best", "random-forest", "majority", "oracle")
@@ -75,7 +76,9 @@ def run(scene: Scene, ids: list[str], flatter: bool = False) -> dict[str, Outcom
             text.warning(f"{display_name(id)} is left out. {error}")
             return None
 
-    return {id: outcome for id, outcome in zip(ids, each(attempt, ids, "Running methods"), strict=True) if outcome}
+    return {
+        id: outcome for id, outcome in zip(ids, serial_map(attempt, ids, "Running methods"), strict=True) if outcome
+    }
 
 
 def selections(outcomes: dict[str, Outcome]) -> dict[str, Selection]:

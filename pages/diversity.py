@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from dessandbox.evaluation.spec import Spec
-from dessandbox.evaluation.sweep import ladder
+from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.sweep import ladder
 from dessandbox.figures import maps
 from dessandbox.figures.diversity import search_path, trade_off
 from dessandbox.figures.why import search_grid
@@ -15,7 +15,7 @@ from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
 from dessandbox.ui import clicks, current, display, frame, panels, pickers, script, state, sweeps, text, widgets
 from dessandbox.ui.scene import Instance, Scene
-from dessandbox.work import each
+from dessandbox.work import serial_map
 
 # At the paper's w = 0.9 with PTM, the sliders move little that can be seen on a map.
 OPENING = {"w": 0.3, "metric": "euclidean"}
@@ -50,7 +50,7 @@ def render() -> None:
         )
     elif view == "trade-off":
         weights = ladder(W)
-        ends = each(lambda w: searched(scene, spec.but(w=w), instance), weights, "Searching")
+        ends = serial_map(lambda w: searched(scene, spec.but(w=w), instance), weights, "Searching")
         text.lead(
             "Where the search ends for this instance, for each w. Lowering w buys diversity and pays in local accuracy."
         )

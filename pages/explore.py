@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dessandbox.evaluation.comparison import fixes_and_breaks
-from dessandbox.evaluation.spec import Spec
+from dessandbox.experiment.comparison import fixes_and_breaks
+from dessandbox.experiment.spec import Spec
 from dessandbox.figures import maps
 from dessandbox.figures.why import member_order, why
 from dessandbox.methods.registry import METHODS

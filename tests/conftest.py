@@ -2,8 +2,8 @@ import pytest
 from hypothesis import settings
 
 import dessandbox as ds
-from dessandbox.evaluation.spec import Spec
-from dessandbox.evaluation.trial import Trial
+from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.trial import Trial
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

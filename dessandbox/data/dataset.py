@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from dessandbox.errors import UserError
 
-class DataError(ValueError):
+
+class DataError(UserError):
     """The data cannot be used as it is. The message names the cause."""
 
 

@@ -1,4 +1,7 @@
-"""From a table with gaps and categories to numbers in [0, 1]."""
+"""From a table with gaps and categories to numbers in [0, 1], and back."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -6,12 +9,25 @@ import pandas as pd
 from dessandbox.arrays import Floats
 from dessandbox.data.dataset import DataError
 
+MISSING = "(missing)"
+
 
 class Encoder:
     """Imputation, one-hot coding and scaling, all learned from the training rows given here.
 
     A missing number becomes the median. A missing category is a category of its own. A column with two
     categories becomes one 0/1 column. Rows outside the training range fall outside [0, 1].
+
+    Attributes
+    ----------
+    names : list of str
+        The encoded features: the numeric columns first, then the categories' 0/1 columns.
+    numeric : pandas.Index
+        The columns that hold numbers or dates.
+    levels : dict
+        For each other column, its categories as text, each with the value that the table has for it.
+    unused : list
+        Columns of identifiers or free text, in which hardly a value repeats. They get no feature.
     """
 
     def __init__(self, train: pd.DataFrame) -> None:
@@ -19,7 +35,8 @@ class Encoder:
             raise DataError(f"The column name {train.columns[train.columns.duplicated()][0]!r} is repeated.")
         if train.shape[1] == 0:
             raise DataError("The data has no feature columns.")
-        self.numeric = train.select_dtypes(["number", "bool"]).columns
+        self.numeric = train.select_dtypes(["number", "bool", "datetime", "datetimetz"]).columns
+        self._dates = train.select_dtypes(["datetime", "datetimetz", "timedelta"]).dtypes.to_dict()
         numbers = self._numbers(train)
         numbers[:, np.isnan(numbers).all(axis=0)] = 0
         self.median = np.nanmedian(numbers, axis=0)
@@ -27,31 +44,113 @@ class Encoder:
         span = np.nanmax(numbers, axis=0) - self.low
         # A column that never varies in training carries no signal, and its raw scale must not swamp distances.
         self.span = np.where(span > 0, span, np.inf)
-        self.categories: dict[str, list[str]] = {}
+
+        self.names = [str(column) for column in self.numeric]
+        self.levels: dict[Hashable, dict[str, Any]] = {}
+        self.unused: list[Hashable] = []
+        self._features: dict[Hashable, dict[str, int]] = {}
         for column in train.columns.drop(self.numeric):
-            seen = sorted(set(_categories(train[column])))
-            self.categories[column] = seen[1:] if len(seen) == 2 else seen
-        self.names = _distinct(
-            [str(column) for column in self.numeric]
-            + [f"{column} = {value}" for column, values in self.categories.items() for value in values]
-        )
+            texts = as_categories(train[column])
+            first = ~texts.duplicated().to_numpy()
+            if _is_free_text(train[column], int(first.sum())):
+                self.unused.append(column)
+                continue
+            self.levels[column] = dict(sorted(zip(texts[first], train[column][first], strict=True)))
+            seen = list(self.levels[column])
+            coded = seen[1:] if len(seen) == 2 else seen
+            self._features[column] = {text: len(self.names) + place for place, text in enumerate(coded)}
+            self.names += [f"{column} = {text}" for text in coded]
+        self.names = _distinct(self.names)
+
+    @property
+    def columns(self) -> list[Hashable]:
+        """The columns that have features."""
+        return [*self.numeric, *self.levels]
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        if absent := [column for column in (*self.numeric, *self.categories) if column not in X.columns]:
+        """Encode rows that have the training rows' columns. A category that training lacked gets all zeros."""
+        if absent := [column for column in self.columns if column not in X.columns]:
             raise DataError(f"The rows lack the column {absent[0]!r}.")
         numbers = self._numbers(X)
         blocks = [(np.where(np.isnan(numbers), self.median, numbers) - self.low) / self.span]
-        for column, values in self.categories.items():
-            blocks.append(pd.Index(values).get_indexer(_categories(X[column]))[:, None] == np.arange(len(values)))
+        for column, features in self._features.items():
+            places = pd.Index(list(features)).get_indexer(as_categories(X[column]))
+            blocks.append(places[:, None] == np.arange(len(features)))
         return pd.DataFrame(np.hstack(blocks), index=X.index, columns=self.names, copy=False)
 
+    def features_of(self, column: Hashable) -> list[int]:
+        """The positions of a column's encoded features."""
+        if column in self._features:
+            return list(self._features[column].values())
+        return [self.numeric.get_loc(column)]
+
+    def encode_value(self, column: Hashable, value: Any) -> dict[int, float]:
+        """The features, by position, that stand for one cell. A category goes by its text."""
+        if column in self._features:
+            return {feature: float(text == value) for text, feature in self._features[column].items()}
+        place = self.numeric.get_loc(column)
+        number = _seconds(pd.Series([value]))[0] if column in self._dates else value
+        return {place: float((number - self.low[place]) / self.span[place])}
+
+    def overwrite(self, rows: pd.DataFrame, features: Mapping[int, Any]) -> pd.DataFrame:
+        """Raw `rows` with some encoded features set, each to one value or to a value for every row.
+
+        Only the columns behind those features change. A column of categories takes the nearest one.
+        """
+        encoded = self.transform(rows).to_numpy(copy=True)
+        for feature, values in features.items():
+            encoded[:, feature] = values
+        changed = rows.copy()
+        for column in self.columns:
+            own = self.features_of(column)
+            if not features.keys().isdisjoint(own):
+                changed[column] = self._decode(column, encoded[:, own], rows[column].dtype).set_axis(rows.index)
+        return changed
+
+    def _decode(self, column: Hashable, encoded: Floats, dtype: Any) -> pd.Series:
+        if column in self.levels:
+            values = pd.Series(list(self.levels[column].values()), dtype=dtype)
+            return values.iloc[(encoded[:, 0] > 0.5).astype(int) if len(values) == 2 else encoded.argmax(axis=1)]
+        place = self.numeric.get_loc(column)
+        span = self.span[place] if np.isfinite(self.span[place]) else 0.0
+        # Scaling there and back leaves 29.999999999999996 for 30, which a member's threshold could notice.
+        digits = 11 - int(np.log10(max(span, abs(self.low[place]), 1e-280)))
+        numbers = pd.Series((self.low[place] + encoded[:, 0] * span).round(digits))
+        if column in self._dates:
+            return (_origin(dtype) + pd.to_timedelta(numbers.round(), unit="s")).astype(dtype)
+        if pd.api.types.is_bool_dtype(dtype):
+            return (numbers > 0.5).astype(dtype)
+        whole = pd.api.types.is_integer_dtype(dtype) and (numbers == numbers.round()).all()
+        return numbers.astype("int64") if whole else numbers
+
     def _numbers(self, X: pd.DataFrame) -> Floats:
-        numbers = X[self.numeric].to_numpy(dtype=float, na_value=np.nan)
+        table = X[self.numeric]
+        for column in self._dates:
+            table[column] = _seconds(table[column])
+        try:
+            numbers = table.to_numpy(dtype=float, na_value=np.nan)
+        except (TypeError, ValueError) as error:
+            column = table.select_dtypes(exclude=["number", "bool"]).columns[0]
+            raise DataError(f"The column {column!r} held numbers in fitting, and now does not ({error}).") from None
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def _categories(column: pd.Series) -> pd.Series:
-    return column.astype("str").fillna("(missing)")
+def as_categories(column: pd.Series) -> pd.Series:
+    """Each cell as the text of its category."""
+    return column.astype("str").fillna(MISSING)
+
+
+def _is_free_text(column: pd.Series, distinct: int) -> bool:
+    """A 0/1 column for each name or remark would only make the table huge. A declared category is kept."""
+    return not isinstance(column.dtype, pd.CategoricalDtype) and distinct > max(20, len(column) / 2)
+
+
+def _origin(dtype: Any) -> Any:
+    return pd.Timedelta(0) if dtype.kind == "m" else pd.Timestamp(0, tz=getattr(dtype, "tz", None))
+
+
+def _seconds(dates: pd.Series) -> pd.Series:
+    return (dates - _origin(dates.dtype)).dt.total_seconds()
 
 
 def _distinct(names: list[str]) -> list[str]:

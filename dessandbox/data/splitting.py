@@ -10,6 +10,7 @@ import pandas as pd
 from dessandbox.arrays import Floats, Ints
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.encoding import Encoder
+from dessandbox.errors import UserError
 from dessandbox.params import SEED, Param
 
 VAL_SHARE = Param(
@@ -26,9 +27,22 @@ VAL_SHARE = Param(
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Encoded parts of a data set. Members learn on train, selectors on val, and test only scores.
+    """The three parts of a data set. Members learn on train, methods on val, and test only scores.
 
-    Rows keep the index that they have in the data set. `encoder.transform` encodes new rows the same way.
+    Rows keep the index that they have in the data set.
+
+    Attributes
+    ----------
+    X_train, X_val, X_test : pandas.DataFrame
+        The rows imputed, encoded and scaled, as distances, meta-learners and recipes see them.
+    raw_train, raw_val, raw_test : pandas.DataFrame
+        The same rows as written, as people and their own models see them.
+    y_train, y_val, y_test : pandas.Series
+        The labels.
+    groups_train, groups_val : pandas.Series or None
+        Each row's group, which every inner split keeps together.
+    encoder : Encoder
+        Its `transform` encodes new rows in the same way.
     """
 
     X_train: pd.DataFrame
@@ -38,33 +52,67 @@ class Split:
     X_test: pd.DataFrame
     y_test: pd.Series
     encoder: Encoder
+    raw_train: pd.DataFrame
+    raw_val: pd.DataFrame
+    raw_test: pd.DataFrame
+    groups_train: pd.Series | None = None
     groups_val: pd.Series | None = None
 
     @classmethod
     def from_rows(cls, data: Dataset, train: Ints, val: Ints, test: Ints) -> "Split":
-        """Split at the given row positions, learning the encoding from `train` alone."""
-        encoder = Encoder(data.X.iloc[train])
-        X_train, X_val, X_test = (encoder.transform(data.X.iloc[rows]) for rows in (train, val, test))
-        y, groups = data.y, None if data.groups is None else data.groups.iloc[val]
-        return cls(X_train, y.iloc[train], X_val, y.iloc[val], X_test, y.iloc[test], encoder, groups)
+        """Split at the given row positions. The encoding is learned from `train`, or without any, from `val`."""
+        raw_train, raw_val, raw_test = (data.X.iloc[rows] for rows in (train, val, test))
+        encoder = Encoder(raw_train if len(train) else raw_val)
+        return cls(
+            X_train=encoder.transform(raw_train),
+            y_train=data.y.iloc[train],
+            X_val=encoder.transform(raw_val),
+            y_val=data.y.iloc[val],
+            X_test=encoder.transform(raw_test),
+            y_test=data.y.iloc[test],
+            encoder=encoder,
+            raw_train=raw_train,
+            raw_val=raw_val,
+            raw_test=raw_test,
+            groups_train=None if data.groups is None else data.groups.iloc[train],
+            groups_val=None if data.groups is None else data.groups.iloc[val],
+        )
 
 
 def split(data: Dataset, seed: int = 0, val_share: float = 0.2, test_share: float = 0.2) -> Split:
-    """Split by class, 60/20/20 by default, then impute, encode and scale to [0, 1]."""
+    """Split by class, 60/20/20 by default, then impute, encode and scale to [0, 1].
+
+    Rows that share a value of `data.groups` land in one part.
+
+    >>> from dessandbox import load_dataset
+    >>> parts = split(load_dataset("iris"), seed=0)
+    >>> len(parts.X_train), len(parts.X_val), len(parts.X_test)
+    (90, 30, 30)
+    """
     shares = [1 - val_share - test_share, val_share, test_share]
     if min(shares) <= 1e-9:
-        raise ValueError(
+        raise UserError(
             f"val_share and test_share must be positive and sum to under 1; got {val_share} and {test_share}."
         )
+    return Split.from_rows(data, *_filled_parts(data, shares, seed, "training, validation and test"))
+
+
+def split_unseen(data: Dataset, seed: int = 0, val_share: float = 0.5) -> Split:
+    """For models that are fitted already: validation and test rows, and no training rows."""
+    val, test = _filled_parts(data, [val_share, 1 - val_share], seed, "validation and test")
+    return Split.from_rows(data, val[:0], val, test)
+
+
+def _filled_parts(data: Dataset, shares: Sequence[float], seed: int, names: str) -> list[Ints]:
     if data.y.isna().any():
-        raise DataError(f"{data.y.isna().sum()} rows have no label. Drop them before splitting.")
+        raise DataError(f"There is no label in {data.y.isna().sum()} of the rows. Drop those before splitting.")
     if data.y.nunique() < 2:
         raise DataError(f"Classification needs at least two classes; the data has {data.y.nunique()}.")
-    parts = deal(data.y, shares, SEED.check(seed), data.groups)
+    parts = partition(data.y, shares, SEED.check(seed), data.groups)
     if not all(len(part) for part in parts):
         unit = "rows in each class" if data.groups is None else "groups"
-        raise DataError(f"There are too few {unit} to fill the training, validation and test parts.")
-    return Split.from_rows(data, *parts)
+        raise DataError(f"There are too few {unit} to fill the {names} parts.")
+    return parts
 
 
 def subsample(data: Dataset, rows: int, seed: int = 0) -> Dataset:
@@ -80,14 +128,14 @@ def subsample(data: Dataset, rows: int, seed: int = 0) -> Dataset:
     return replace(data, X=data.X.iloc[kept], y=data.y.iloc[kept], groups=groups, notes=(*data.notes, note))
 
 
-def deal(y: Any, shares: Sequence[float], seed: int, groups: Any = None) -> list[Ints]:
-    """Deal row positions into shuffled parts with these shares of each class. Equal shares make folds.
+def partition(y: Any, shares: Sequence[float], seed: int, groups: Any = None) -> list[Ints]:
+    """Divide row positions into shuffled parts with these shares of each class. Equal shares make folds.
 
     Without groups, a class reaches every part if it has the rows, and the first parts otherwise.
     """
     rng = np.random.default_rng(seed)
     wanted = np.asarray(shares, dtype=float) / sum(shares)
-    part = _deal_rows(y, wanted, rng) if groups is None else _deal_groups(y, groups, wanted, rng)
+    part = _assign_rows(y, wanted, rng) if groups is None else _assign_groups(y, groups, wanted, rng)
     return [rng.permutation(np.flatnonzero(part == index)) for index in range(len(wanted))]
 
 
@@ -97,7 +145,7 @@ def _rows_by_class(y: Any) -> list[Ints]:
     return [np.flatnonzero(codes == code) for code in range(len(labels))]
 
 
-def _deal_rows(y: Any, shares: Floats, rng: np.random.Generator) -> Ints:
+def _assign_rows(y: Any, shares: Floats, rng: np.random.Generator) -> Ints:
     part = np.zeros(len(y), dtype=int)
     owed = np.zeros(len(shares))  # rounding carries over, so that the parts' sizes come out right
     for rows in _rows_by_class(y):
@@ -112,7 +160,7 @@ def _deal_rows(y: Any, shares: Floats, rng: np.random.Generator) -> Ints:
     return part
 
 
-def _deal_groups(y: Any, groups: Any, shares: Floats, rng: np.random.Generator) -> Ints:
+def _assign_groups(y: Any, groups: Any, shares: Floats, rng: np.random.Generator) -> Ints:
     """Give each group to the part that is least full of the group's classes.
 
     Largest first would give truer shares, but with few groups also the same split for every seed.

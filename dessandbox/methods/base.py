@@ -14,14 +14,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from dessandbox.arrays import Floats, Labels, chunks
-from dessandbox.data.splitting import deal
+from dessandbox.data.splitting import partition
+from dessandbox.errors import UserError
 from dessandbox.methods.selection import Explanation, Selection, Weighing, vote
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs, encode
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.recipes import RECIPES, build_pool
 from dessandbox.pool.table import Table
-from dessandbox.work import one_blas_thread, spread
+from dessandbox.work import one_blas_thread, parallel_map
 
 ROWS_PER_ASKING = 2000
 CELLS_PER_CHUNK = 2**18
@@ -84,6 +85,7 @@ class Method(ClassifierMixin, BaseEstimator):
         self.classes_ = np.union1d(self.pool_.classes, y[unknown]) if unknown.any() else self.pool_.classes
         self.validation_ = outputs.with_classes(self.classes_)
         self.y_ = encode(y, self.classes_, len(outputs))
+        self.groups_: Labels | None = None
         self.right_ = self.validation_.votes == self.y_[:, None]
         with one_blas_thread():
             self._learn()
@@ -136,9 +138,9 @@ class Method(ClassifierMixin, BaseEstimator):
     def _build_pool(self, X: Any, y: Any) -> tuple[Outputs, Labels]:
         X, y = validate_data(self, X, y, ensure_min_samples=2)
         check_classification_targets(y)
-        train, val = deal(y, [0.75, 0.25], self.seed_)
+        train, val = partition(y, [0.75, 0.25], self.seed_)
         if not len(val):
-            raise ValueError("No class has two rows, so none is left to judge the members on.")
+            raise UserError("No class has two rows, so none is left to judge the members on.")
         self.pool_ = build_pool(self.pool, X[train], y[train], self.pool_size, self.seed_)
         if RECIPES[self.pool].drops_weak:
             self.pool_ = self.pool_.drop_weak(X[val], y[val])
@@ -149,7 +151,7 @@ class Method(ClassifierMixin, BaseEstimator):
         outputs = self.pool_.outputs(X)
         y = column_or_1d(y, warn=True)
         if pd.isna(y).any():
-            raise ValueError(f"{pd.isna(y).sum()} labels in y are missing. Drop those rows first.")
+            raise UserError(f"{pd.isna(y).sum()} labels in y are missing. Drop those rows first.")
         self.n_features_in_ = outputs.table.width
         self.__dict__.pop("feature_names_in_", None)
         if columns := outputs.table.columns:
@@ -168,9 +170,7 @@ class Method(ClassifierMixin, BaseEstimator):
         if isinstance(X, Outputs):
             fitted = tuple(getattr(self, "feature_names_in_", ()))
             if fitted and X.table.columns not in (None, fitted):
-                raise ValueError(
-                    "These outputs are for other columns, or another order, than the method was fitted on."
-                )
+                raise UserError("These outputs are for other columns, or another order, than the method was fitted on.")
             return self.pool_.outputs(X)
         if isinstance(self.pool, str):
             return Table(validate_data(self, X, reset=False))
@@ -183,7 +183,7 @@ class Method(ClassifierMixin, BaseEstimator):
         for batch in chunks(len(rows), ROWS_PER_ASKING):
             outputs = self._outputs(rows[batch])
             parts = chunks(len(outputs), CELLS_PER_CHUNK // self._cells_per_instance())
-            yield from spread(partial(self._select_chunk, outputs), parts, "Selecting")
+            yield from parallel_map(partial(self._select_chunk, outputs), parts, "Selecting")
 
     def _select_chunk(self, outputs: Outputs, part: slice) -> Selection:
         chunk = outputs[part]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from dessandbox.errors import UserError
 from dessandbox.methods.base import Method
 from dessandbox.params import Param
 from dessandbox.pool.pool import Pool
@@ -50,9 +51,9 @@ def by_family() -> list[MethodInfo]:
 def make_method(id: str, pool: Any = "bagged-trees", **params: Any) -> Method:
     """An unfitted method. `pool` is a `Pool`, anything that `Pool.from_fitted` takes, or a recipe's name."""
     if id not in METHODS:
-        raise ValueError(f"There is no method named {id!r}. Choose from {', '.join(METHODS)}.")
+        raise UserError(f"There is no method named {id!r}. Choose from {', '.join(METHODS)}.")
     info = METHODS[id]
     known = [*info.params, "pool_size", "random_state"]
     if unknown := [name for name in params if name not in known]:
-        raise ValueError(f"{id} has no parameter {unknown[0]!r}. It has {', '.join(known)}.")
+        raise UserError(f"{id} has no parameter {unknown[0]!r}. It has {', '.join(known)}.")
     return info.cls(pool if isinstance(pool, str) else Pool.from_fitted(pool), **params)

@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.exceptions import NotFittedError
 
 from dessandbox.arrays import Labels
+from dessandbox.errors import UserError
 from dessandbox.pool.member import Member, OwnView
 
 # An estimator, its name, how it sees the rows, and its classes as the user's labels.
@@ -21,20 +22,20 @@ def adopt(fitted: Any) -> tuple[tuple[Member, ...], Labels, tuple[str, ...] | No
     listed = isinstance(fitted, list | tuple | np.ndarray)
     models = list(fitted) if listed else [fitted]
     if not models:
-        raise ValueError("A pool needs at least one member; got an empty list.")
+        raise UserError("A pool needs at least one member; got an empty list.")
     for index, model in enumerate(models):
         _require_fitted(model, f"Member {index} ({_kind(model)})" if listed else _kind(model))
     found = list(map(_as_it_is, models)) if listed else _unpack(fitted)
 
     kinds = {isinstance(labels[0], str) for *_, labels in found}
     if len(kinds) > 1:
-        raise ValueError("Some members predict text labels and others numbers. Fit them all on the same labels.")
+        raise UserError("Some members predict text labels and others numbers. Fit them all on the same labels.")
     classes = np.unique(np.concatenate([labels for *_, labels in found]))
     columns = tuple(dict.fromkeys(name for model in models for name in _columns(model) or ())) or None
     widths = {m.n_features_in_ for m in models if not _columns(m) and hasattr(m, "n_features_in_")}
     widths |= {len(columns)} if columns else set()
     if len(widths) > 1:
-        raise ValueError(
+        raise UserError(
             f"The members take different numbers of features ({sorted(widths)}), and nothing says which. "
             "Fit them on DataFrames, or put the choice of columns into a Pipeline."
         )

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 from dessandbox.arrays import Floats, Ints
-from dessandbox.data.splitting import deal
+from dessandbox.data.splitting import partition
 from dessandbox.pool.table import Table
 
 MIN_OUT_OF_BAG = 10
@@ -118,7 +118,7 @@ class Member:
         unseen = np.setdiff1d(rows, sample)
         held_out = [(self.estimator, unseen)]
         if len(unseen) < MIN_OUT_OF_BAG:
-            folds = [(np.setdiff1d(rows, fold), fold) for fold in deal(y, [1, 1, 1], seed=0) if len(fold)]
+            folds = [(np.setdiff1d(rows, fold), fold) for fold in partition(y, [1, 1, 1], seed=0) if len(fold)]
             held_out = [
                 (clone(self.estimator).fit(X[rest], y[rest]), fold)
                 for rest, fold in folds

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dessandbox.arrays import Floats, Ints, Labels
+from dessandbox.errors import UserError
 from dessandbox.pool.table import Table
 
 
@@ -77,11 +78,11 @@ def encode(y: Any, classes: Labels, n_rows: int) -> Ints:
     """Each label's index in `classes`, or -1 for a label that is not there."""
     labels = np.asarray(y).ravel()
     if len(labels) != n_rows:
-        raise ValueError(f"X has {n_rows} rows, but y has {len(labels)} labels.")
+        raise UserError(f"X has {n_rows} rows, but y has {len(labels)} labels.")
     index = {label: code for code, label in enumerate(classes.tolist())}
     codes = np.array([index.get(label, -1) for label in labels.tolist()])
     if (codes < 0).all():
-        raise ValueError(
+        raise UserError(
             f"No label in y is a class of the pool: y starts with {labels[:3].tolist()}, "
             f"and the pool predicts {classes[:10].tolist()}."
         )

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import TOLERANCE, Floats, Ints, Labels
+from dessandbox.errors import UserError
 from dessandbox.pool.adoption import adopt
 from dessandbox.pool.member import Member
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.table import Table
-from dessandbox.work import one_blas_thread, spread
+from dessandbox.work import one_blas_thread, parallel_map
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,12 +60,12 @@ class Pool:
         """Ask every member once. Methods accept the result in place of `X`."""
         if isinstance(X, Outputs):
             if X.pool_id != self.id:
-                raise ValueError("These outputs come from another pool. Pass this pool's outputs, or X itself.")
+                raise UserError("These outputs come from another pool. Pass this pool's outputs, or X itself.")
             return X
         table = (X if isinstance(X, Table) else Table(X)).aligned(self.columns, self.n_features)
         votes = np.empty((len(table), len(self)), dtype=np.int16)
         with one_blas_thread():
-            for index, column in enumerate(spread(lambda m: m.votes(table), self.members, "Asking the members")):
+            for index, column in enumerate(parallel_map(lambda m: m.votes(table), self.members, "Asking the members")):
                 votes[:, index] = column
         return Outputs(table, votes, self.classes, self.id, partial(self._proba, table))
 
@@ -97,7 +98,7 @@ class Pool:
     def _proba(self, table: Table) -> Floats:
         proba = np.zeros((len(table), len(self), len(self.classes)))
         with one_blas_thread():
-            columns = spread(lambda m: m.proba(table, self.training), self.members, "Getting probabilities")
+            columns = parallel_map(lambda m: m.proba(table, self.training), self.members, "Getting probabilities")
             for index, column in enumerate(columns):
                 proba[:, index, self.members[index].codes] = column
         return proba

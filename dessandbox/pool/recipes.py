@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.multiclass import check_classification_targets
 
 from dessandbox.arrays import Floats, nearest
+from dessandbox.errors import UserError
 from dessandbox.params import Param
 from dessandbox.pool.generations import first_generation, rbf_svm, second_generation
 from dessandbox.pool.knn import NeighbourVote
@@ -21,7 +22,7 @@ from dessandbox.pool.member import View
 from dessandbox.pool.plan import Draw, Plan, logistic_regression
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.table import Table
-from dessandbox.work import spread
+from dessandbox.work import parallel_map
 
 SIZE = Param("size", "Members", None, "How many classifiers to build.", low=1, app_high=1000, auto=True)
 OVERFIT = Param(
@@ -193,7 +194,7 @@ RECIPES = {
 
 def find_recipe(name: str) -> Recipe:
     if name not in RECIPES:
-        raise ValueError(f"There is no pool recipe named {name!r}. Choose from {', '.join(RECIPES)}.")
+        raise UserError(f"There is no pool recipe named {name!r}. Choose from {', '.join(RECIPES)}.")
     return RECIPES[name]
 
 
@@ -203,20 +204,20 @@ def build_pool(
     """Fit a recipe's members on training rows, on all cores. `size` defaults to the recipe's own."""
     found = find_recipe(recipe)
     if unknown := set(options) - {option.name for option in found.options}:
-        raise ValueError(f"The recipe {recipe} has no option {min(unknown)!r}.")
+        raise UserError(f"The recipe {recipe} has no option {min(unknown)!r}.")
     options = {option.name: option.check(options.get(option.name, option.default)) for option in found.options}
     given = Table(X)
     table = Table(given.numbers().copy())  # the pool must not change when the caller's array does
     if np.shape(y) != (len(table),):
-        raise ValueError(f"y needs one label for each of the {len(table)} rows; got shape {np.shape(y)}.")
+        raise UserError(f"y needs one label for each of the {len(table)} rows; got shape {np.shape(y)}.")
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) < 2:
-        raise ValueError("A pool needs at least two classes to learn from; y has one class.")
+        raise UserError("A pool needs at least two classes to learn from; y has one class.")
     draw = Draw(table.numbers(), codes, np.random.default_rng(random_state))
     plans = _distinct_names(found.plan(draw, SIZE.check(size) or found.size, **options))
     fit = partial(Plan.fit, table=table, y=codes)
-    members = tuple(spread(fit, plans, "Building the pool", processes=True))
+    members = tuple(parallel_map(fit, plans, "Building the pool", processes=True))
     return Pool(members, classes, given.columns, table.width, (table, codes))
 
 

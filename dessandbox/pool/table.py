@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array
 
 from dessandbox.arrays import Floats
+from dessandbox.errors import UserError
 
 
 class Table:
@@ -18,7 +19,7 @@ class Table:
         if not isinstance(X, pd.DataFrame):
             X = check_array(X, dtype=None, ensure_all_finite=False)
         elif X.empty:
-            raise ValueError(f"X needs at least one row and one column; got shape {X.shape}.")
+            raise UserError(f"X needs at least one row and one column; got shape {X.shape}.")
         self.given = X
         self._numbers: dict[type, NDArray[Any]] = {}
 
@@ -52,9 +53,9 @@ class Table:
             try:
                 numbers: Floats = np.ascontiguousarray(self.given, dtype=dtype)
             except (TypeError, ValueError) as error:
-                raise ValueError(f"X must hold numbers only ({error}). {advice}") from None
+                raise UserError(f"X must hold numbers only ({error}). {advice}") from None
             if not np.isfinite(numbers).all():
-                raise ValueError(f"X holds NaN or infinite values. {advice}")
+                raise UserError(f"X holds NaN or infinite values. {advice}")
             self._numbers[dtype] = numbers
         return self._numbers[dtype]
 
@@ -63,8 +64,8 @@ class Table:
         own = self.columns
         if own and columns is not None and own != tuple(columns):
             if absent := sorted(set(columns) - set(own)):
-                raise ValueError(f"X lacks columns that were there in fitting: {', '.join(absent[:5])}.")
+                raise UserError(f"X lacks columns that were there in fitting: {', '.join(absent[:5])}.")
             return Table(self.given[list(columns)])
         if width is not None and self.width != width:
-            raise ValueError(f"X has {self.width} features, but {width} are expected.")
+            raise UserError(f"X has {self.width} features, but {width} are expected.")
         return self

@@ -10,8 +10,9 @@ from dessandbox.data.catalog import CATALOG, load_dataset
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
 from dessandbox.data.splitting import VAL_SHARE, split, subsample
-from dessandbox.evaluation.spec import Spec
-from dessandbox.evaluation.trial import Trial
+from dessandbox.errors import UserError
+from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.trial import Trial
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import SEED, Param
 from dessandbox.pool.recipes import RECIPES, SIZE
@@ -114,7 +115,7 @@ def scene() -> Scene:
         data = rows.load()
         parts = split(data, rows.seed, val_share)
         if RECIPES[spec.id].keeps_rows and size > (most := MAX_KEPT_CELLS // parts.X_train.size):
-            raise ValueError(
+            raise UserError(
                 f"These members each keep a copy of the training rows, and the app has room for {most:,} of them on "
                 "this data. Use fewer members or rows, or the command line."
             )

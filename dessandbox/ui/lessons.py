@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from dessandbox.errors import UserError
+
 FOLDER = Path(__file__).parents[1] / "lessons"
 PAGES = ("explore", "data", "pool", "compare", "losses", "chains", "diversity", "benchmark")
 
@@ -38,16 +40,16 @@ class Step:
         if not all(
             isinstance(part, str) for part in (self.title, self.look, self.question, self.answer, *self.choices)
         ):
-            raise ValueError("title, look, question, answer and choices must be text")
+            raise UserError("title, look, question, answer and choices must be text")
         if not (isinstance(self.settings, dict) and isinstance(self.then, dict)):
-            raise ValueError("settings and then must be tables, such as { k = 7 }")
+            raise UserError("settings and then must be tables, such as { k = 7 }")
         if self.page not in PAGES:
-            raise ValueError(f"page must be one of {', '.join(PAGES)}; got {self.page!r}")
+            raise UserError(f"page must be one of {', '.join(PAGES)}; got {self.page!r}")
         if self.correct not in self.choices:
-            raise ValueError(f"correct must be one of the choices; got {self.correct!r}")
+            raise UserError(f"correct must be one of the choices; got {self.correct!r}")
         for claim in (*self.claims, *self.look_claims):
             if not _CLAIM.fullmatch(claim):
-                raise ValueError(f"a claim must be like 'accuracy > pool_accuracy + 0.1'; got {claim!r}")
+                raise UserError(f"a claim must be like 'accuracy > pool_accuracy + 0.1'; got {claim!r}")
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,9 @@ class Lesson:
 def read_lesson(path: Path) -> Lesson:
     content = tomllib.loads(path.read_text("utf-8-sig"))
     if content.get("format") != 1:
-        raise ValueError(f"format must be 1; got {content.get('format')!r}")
+        raise UserError(f"format must be 1; got {content.get('format')!r}")
     if not content.get("step"):
-        raise ValueError("it has no [[step]]")
+        raise UserError("it has no [[step]]")
     return Lesson(content["title"], content["about"], [Step(**step) for step in content["step"]])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from dessandbox.arrays import Ints
-from dessandbox.evaluation.spec import Spec
+from dessandbox.experiment.spec import Spec
 from dessandbox.figures.theme import colour
 from dessandbox.figures.why import member_order
 from dessandbox.methods.registry import METHODS

@@ -10,8 +10,8 @@ from dessandbox.arrays import Bools
 from dessandbox.data.catalog import CATALOG, find_external
 from dessandbox.data.generators import GENERATORS
 from dessandbox.data.splitting import VAL_SHARE
-from dessandbox.evaluation.comparison import fixes_and_breaks
-from dessandbox.evaluation.spec import Spec
+from dessandbox.experiment.comparison import fixes_and_breaks
+from dessandbox.experiment.spec import Spec
 from dessandbox.methods.registry import METHODS, by_family
 from dessandbox.params import SEED
 from dessandbox.pool.recipes import RECIPES

@@ -9,13 +9,13 @@ import streamlit as st
 
 from dessandbox.data.catalog import load_dataset
 from dessandbox.data.generators import GENERATORS
-from dessandbox.evaluation import job
-from dessandbox.evaluation.report import label
-from dessandbox.evaluation.store import Results, load_results, parse_results
-from dessandbox.evaluation.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, Study, reading_options
-from dessandbox.evaluation.yardsticks import YARDSTICKS
+from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.params import SEED
 from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.studies import job
+from dessandbox.studies.report import label
+from dessandbox.studies.store import Results, load_results, parse_results
+from dessandbox.studies.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, Study, reading_options
 from dessandbox.ui import pickers, state, text
 
 SHIPPED = Path(__file__).parents[1] / "results"

@@ -9,10 +9,10 @@ import numpy as np
 
 from dessandbox.arrays import Bools, Floats, Ints, first_best
 from dessandbox.data.dataset import Dataset
-from dessandbox.evaluation.comparison import fixes_and_breaks
-from dessandbox.evaluation.spec import Spec
-from dessandbox.evaluation.sweep import cross_validated
-from dessandbox.evaluation.trial import Outcome, Trial
+from dessandbox.experiment.comparison import fixes_and_breaks
+from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.sweep import cross_validated
+from dessandbox.experiment.trial import Outcome, Trial
 from dessandbox.figures import maps
 from dessandbox.figures.plane import Plane
 from dessandbox.methods.base import Method

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from dessandbox.evaluation.spec import Spec
+from dessandbox.experiment.spec import Spec
 from dessandbox.ui.scene import Instance
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 
+from dessandbox.errors import UserError
 from dessandbox.params import Param, as_text
 
 MAX_SETTINGS, MAX_LENGTH = 80, 12_000
@@ -61,7 +62,7 @@ def get(param: Param) -> Any:
     if (text := raw(param.name)) is not None:
         try:
             if len(text) > MAX_LENGTH:
-                raise ValueError(f"{param.name} is too long.")
+                raise UserError(f"{param.name} is too long.")
             value = replace(param, high=param.top).parse(text)
         except ValueError as error:
             reject(param.name, str(error))

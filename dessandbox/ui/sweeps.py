@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 
 from dessandbox.arrays import Bools
-from dessandbox.evaluation.spec import Spec
-from dessandbox.evaluation.sweep import FOLDS, curve
+from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.sweep import FOLDS, curve
 from dessandbox.figures.compare import sweep
 from dessandbox.params import Param
 from dessandbox.ui import display, state, text, widgets
 from dessandbox.ui.scene import Scene
-from dessandbox.work import each
+from dessandbox.work import serial_map
 
 ON_TEST = Param("on_test", "Show the test rows' curve (not for choosing)", False, kind=bool)
 
@@ -26,7 +26,7 @@ def show(scene: Scene, lines: Mapping[str, Spec], main: str, param: Param, value
             return scene.cache.get(("test hits", spec), lambda: scene.trial.run(spec).right)
         return scene.cross_validated(spec)
 
-    found = iter(each(hits, [spec.but(**{param.name: v}) for spec in lines.values() for v in values], "Sweeping"))
+    found = iter(serial_map(hits, [spec.but(**{param.name: v}) for spec in lines.values() for v in values], "Sweeping"))
     curves = {name: curve(values, [next(found) for _ in values]) for name in lines}
     own = curves[main]
     spread, noise = own.accuracy.max() - own.accuracy.min(), (own.high - own.low).mean() / 2

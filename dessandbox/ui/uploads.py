@@ -11,6 +11,7 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.data.reading.assemble import assemble
 from dessandbox.data.reading.columns import Columns, read_columns
 from dessandbox.data.reading.formats import read_cells
+from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.sheet import Layout
 from dessandbox.params import Param
 from dessandbox.ui import state
@@ -63,9 +64,8 @@ class Upload:
         return _READ.get((self.digest, layout), lambda: read_columns(read_cells(self.content, layout), layout))
 
     def dataset(self) -> Dataset:
-        target, group, types = (self.options.get(name) for name in ("target", "group", "types"))
         key = self.digest, self.name, self.reading
-        return _READ.get(key, lambda: assemble(self.columns(), self.name, target, group, types or {}))
+        return _READ.get(key, lambda: assemble(self.columns(), self.name, Reading.of(self.options)))
 
     def make_current(self) -> None:
         st.session_state.upload = self

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dessandbox as ds
-from dessandbox.data.splitting import deal
+from dessandbox.data.splitting import partition
 
 
 @given(st.lists(st.integers(3, 40), min_size=2, max_size=6), st.integers(0, 99))
 def test_every_row_goes_to_one_part_and_every_class_to_all(sizes, seed):
     y = np.repeat(np.arange(len(sizes)), sizes)
-    parts = deal(y, [0.6, 0.2, 0.2], seed)
+    parts = partition(y, [0.6, 0.2, 0.2], seed)
     assert sorted(np.concatenate(parts)) == list(range(len(y)))
     for part, share in zip(parts, [0.6, 0.2, 0.2], strict=True):
         counts = np.bincount(y[part], minlength=len(sizes))
@@ -63,5 +63,5 @@ def test_data_that_cannot_be_split_is_refused(y, cause):
 
 def test_with_few_groups_every_group_gets_tested_by_some_seed():
     groups = np.repeat(np.arange(5), [130, 100, 80, 50, 40])
-    tests = [deal(np.arange(400) % 2, [3, 1, 1], seed, groups)[2] for seed in range(20)]
+    tests = [partition(np.arange(400) % 2, [3, 1, 1], seed, groups)[2] for seed in range(20)]
     assert set(groups[np.concatenate(tests)]) == set(range(5))

@@ -9,8 +9,8 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import dessandbox as ds
-from dessandbox.evaluation.spec import Spec
-from dessandbox.evaluation.trial import Trial
+from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.trial import Trial
 from tests.made import pool_voting
 
 pytestmark = pytest.mark.parametrize("id", ds.METHODS)

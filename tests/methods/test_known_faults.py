@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import dessandbox as ds
-from dessandbox.evaluation.trial import Trial
+from dessandbox.experiment.trial import Trial
 from tests.made import pool_voting
 
 every_method = pytest.mark.parametrize("id", ds.METHODS)

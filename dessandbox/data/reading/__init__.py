@@ -6,8 +6,9 @@ from pathlib import Path
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.assemble import assemble
-from dessandbox.data.reading.columns import read_columns
+from dessandbox.data.reading.columns import Columns, read_columns
 from dessandbox.data.reading.formats import read_cells
+from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.sheet import Layout
 
 
@@ -28,12 +29,20 @@ def read_dataset(
     Rows that share a value of `group` stay together in every split. What is left as None is worked out
     from the file; where that cannot be done safely, a `DataError` names the setting to give.
     """
+    reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet)
+    return assemble(read_table(read_bytes(path), reading.layout), Path(path).name, reading)
+
+
+def read_bytes(path: str | Path) -> bytes:
     path = Path(path).expanduser()
     try:
         limits.check_bytes(path.stat().st_size)
         with path.open("rb") as file:
-            content = file.read(min(path.stat().st_size or limits.MAX_BYTES, limits.MAX_BYTES) + 1)
+            return file.read(min(path.stat().st_size or limits.MAX_BYTES, limits.MAX_BYTES) + 1)
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from None
-    layout = Layout(separator, decimal, header, sheet)
-    return assemble(read_columns(read_cells(content, layout), layout), path.name, target, group, types or {})
+
+
+def read_table(content: bytes, layout: Layout) -> Columns:
+    """A file's typed columns, before a target is chosen."""
+    return read_columns(read_cells(content, layout), layout)

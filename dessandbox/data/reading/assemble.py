@@ -10,12 +10,14 @@ from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.column import KINDS, Column
 from dessandbox.data.reading.columns import Columns, listed
+from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import choose_target, objection
 
 PARTS = 3  # a class must reach the training, validation and test rows
 
 
-def assemble(table: Columns, name: str, target: str | None, group: str | None, types: Mapping[str, str]) -> Dataset:
+def assemble(table: Columns, name: str, reading: Reading) -> Dataset:
+    target, group, types = reading.target, reading.group, dict(reading.types)
     if wrong := [kind for kind in types.values() if kind not in KINDS]:
         raise DataError(f"A column's type must be one of {', '.join(KINDS)}; got {wrong[0]!r}.")
     chosen = {table.find(column): kind for column, kind in types.items()}

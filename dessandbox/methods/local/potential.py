@@ -8,7 +8,7 @@ from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.local.base import K_FOR_OPTIONS, Judgement, LocalMethod, Region
 from dessandbox.methods.registry import MANY, register
-from dessandbox.work import spread
+from dessandbox.work import parallel_map
 
 WOLOSZYNSKI = (
     "Woloszynski and Kurzynski (2009), On a new measure of classifier competence applied to the design of "
@@ -71,7 +71,9 @@ class RandomizedReference(PotentialMethod):
         supports = np.take_along_axis(proba, order[:, None, :], axis=2).reshape(-1, n_classes).clip(0, 1)
         distinct, cell = np.unique(supports.view(f"V{8 * n_classes}").ravel(), return_inverse=True)
         distinct = distinct.view(float).reshape(-1, n_classes)
-        parts = spread(lambda part: _first_wins(distinct[part]), chunks(len(distinct), 1000), "Randomising members")
+        parts = parallel_map(
+            lambda part: _first_wins(distinct[part]), chunks(len(distinct), 1000), "Randomising members"
+        )
         return np.concatenate(list(parts))[cell].reshape(n_rows, size)
 
 

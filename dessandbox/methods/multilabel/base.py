@@ -4,7 +4,7 @@ from dessandbox.arrays import Bools, Floats
 from dessandbox.methods.base import Method, param
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
-from dessandbox.work import spread
+from dessandbox.work import parallel_map
 
 PAPER = "Narassiguin, Elghazel and Aussem (2017), Dynamic Ensemble Selection with Probabilistic Classifier Chains."
 CHANCE = "Chance of being right"
@@ -62,7 +62,7 @@ def fit_marginals(design: Floats, right: Bools, C: float) -> Floats:
     from dessandbox.logistic import fit_logistic
 
     targets = list(np.ascontiguousarray(right.T, dtype=float))
-    return np.array(list(spread(lambda t: fit_logistic(design, t, float(C)), targets, "Learning who is right")))
+    return np.array(list(parallel_map(lambda t: fit_logistic(design, t, float(C)), targets, "Learning who is right")))
 
 
 def logits(models: Floats, design: Floats) -> Floats:

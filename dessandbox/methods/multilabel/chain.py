@@ -10,7 +10,7 @@ from scipy.special import expit
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints
 from dessandbox.losses import all_subsets
 from dessandbox.methods.multilabel.base import logits
-from dessandbox.work import spread
+from dessandbox.work import parallel_map
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Chain:
             return fit_logistic(inputs[:, : d + j].copy(), inputs[:, d + j].copy(), float(C))
 
         models, links = np.empty((size, d + 1)), np.zeros((size, size))
-        for j, weights in enumerate(spread(fit_link, range(size), "Fitting the chain")):
+        for j, weights in enumerate(parallel_map(fit_link, range(size), "Fitting the chain")):
             models[j, :d], models[j, d], links[:j, j] = weights[:d], weights[-1], weights[d:-1]
         return cls(order, models, links)
 

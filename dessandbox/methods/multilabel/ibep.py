@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, first_best, nearest, tied_for_best
-from dessandbox.data.splitting import deal
+from dessandbox.data.splitting import partition
+from dessandbox.errors import UserError
 from dessandbox.methods import words
 from dessandbox.methods.base import Method, param
 from dessandbox.methods.evidence import LabelModel
@@ -16,7 +17,7 @@ from dessandbox.methods.selection import Weighing, class_shares
 from dessandbox.methods.space import METRIC, K, coordinates, neighbours_within
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
-from dessandbox.work import spread
+from dessandbox.work import parallel_map
 
 PAPER = "Markatopoulou, Tsoumakas and Vlahavas (2015), Dynamic ensemble pruning based on multi-label classification."
 THRESHOLDS = np.arange(1, 20) / 20
@@ -68,13 +69,13 @@ class LabelRanking:
         size = right.shape[1]
         if size * (size - 1) // 2 * (design.shape[1] + 1) > MAX_COEFFICIENTS:
             most = int(np.sqrt(2 * MAX_COEFFICIENTS / (design.shape[1] + 1)))
-            raise ValueError(
+            raise UserError(
                 f"IBEP-CLR fits a model for every pair of members, and on this data at most {most} members "
                 f"fit in memory; the pool has {size}. Use a smaller pool, or ibep-mlknn."
             )
         labels = np.ascontiguousarray(right, dtype=float)
         self.neutral = fit_marginals(design, right, C)
-        self.duels = list(spread(lambda m: fit_duels(design, labels, m, float(C)), range(size), "Ranking pairs"))
+        self.duels = list(parallel_map(lambda m: fit_duels(design, labels, m, float(C)), range(size), "Ranking pairs"))
 
     def scores(self, design: Floats) -> Floats:
         def wins(models: Floats) -> Floats:
@@ -107,7 +108,7 @@ class ThresholdMethod(Method):
     def _tune(self, inputs: Floats) -> float:
         """The threshold whose vote is best in three folds; the middle one, among equals."""
         hits = np.zeros(len(THRESHOLDS))
-        for fold in deal(self.y_, [1, 1, 1], self.seed_):
+        for fold in partition(self.y_, [1, 1, 1], self.seed_, self.groups_):
             rest = np.setdiff1d(np.arange(len(self.y_)), fold)
             if len(fold) and len(rest):
                 scores = self._scorer(inputs[rest], self.right_[rest]).scores(inputs[fold])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dessandbox.arrays import Bools, Floats, Ints, ranking, tied_for_best
+from dessandbox.errors import UserError
 from dessandbox.losses import all_subsets, loss_table
 from dessandbox.methods import words
 from dessandbox.methods.base import param
@@ -111,7 +112,7 @@ class PccDes(ChainMethod):
 
     def _learn(self) -> None:
         if self.inference == "exhaustive" and len(self.pool_) > MAX_EXHAUSTIVE:
-            raise ValueError(
+            raise UserError(
                 f"Exhaustive inference tries every subset, so it takes at most {MAX_EXHAUSTIVE} members; "
                 f"this pool has {len(self.pool_)}. Use a smaller pool, or sampled or refined inference."
             )

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dessandbox.evaluation.spec import display_name
-from dessandbox.evaluation.statistics import ALPHA, Scores, cliques, critical_difference
-from dessandbox.evaluation.store import Results
-from dessandbox.evaluation.study import PAPER_WEIGHTS, PRESETS
+from dessandbox.experiment.spec import display_name
 from dessandbox.figures import compare, study
 from dessandbox.files import write_atomically
+from dessandbox.studies.statistics import ALPHA, Scores, cliques, critical_difference
+from dessandbox.studies.store import Results
+from dessandbox.studies.study import PAPER_WEIGHTS, PRESETS
 
 _PTM = ":k=13:metric=ptm"
 PAPER_TABLES = {

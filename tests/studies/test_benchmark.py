@@ -15,10 +15,10 @@ import pytest
 
 import dessandbox as ds
 from dessandbox import cli
-from dessandbox.evaluation import report
-from dessandbox.evaluation.runner import run_study
-from dessandbox.evaluation.store import load_results, open_store
-from dessandbox.evaluation.study import PRESETS, Study
+from dessandbox.studies import report
+from dessandbox.studies.runner import run_study
+from dessandbox.studies.store import load_results, open_store
+from dessandbox.studies.study import PRESETS, Study
 from dessandbox.ui.results import SHIPPED, SHIPPED_NAMES
 from tests.servers import free_port, wait_for
 

@@ -11,11 +11,12 @@ from joblib import Parallel, delayed
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import subsample
-from dessandbox.evaluation.spec import Spec, method_spec, pool_spec
-from dessandbox.evaluation.store import Record, Results, open_store, package_versions
-from dessandbox.evaluation.study import Run, Study
-from dessandbox.evaluation.trial import Trial
+from dessandbox.errors import UserError
+from dessandbox.experiment.spec import Spec, method_spec, pool_spec
+from dessandbox.experiment.trial import Trial
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
+from dessandbox.studies.store import Record, Results, open_store, package_versions
+from dessandbox.studies.study import Run, Study
 from dessandbox.work import one_blas_thread, serve_parent, workers
 
 Finished = Generator[Record, None, None]
@@ -98,11 +99,11 @@ def _on_cluster(study: Study, data: Mapping[str, Dataset], runs: list[Run], addr
     try:
         from distributed import Client, as_completed
     except ImportError:
-        raise ValueError('--scheduler needs Dask. Install the cluster extra: pip install ".[cluster]".') from None
+        raise UserError('--scheduler needs Dask. Install the cluster extra: pip install ".[cluster]".') from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except OSError:
-        raise ValueError(f"No Dask scheduler answered at {address}.") from None
+        raise UserError(f"No Dask scheduler answered at {address}.") from None
     with client:
         # As tasks, the data sets can be sent again when a worker dies; scattered data would be lost.
         sent = {name: client.submit(pickle.loads, pickle.dumps(dataset)) for name, dataset in data.items()}
@@ -117,5 +118,5 @@ def _on_cluster(study: Study, data: Mapping[str, Dataset], runs: list[Run], addr
 
 def _do_remote_run(versions: dict[str, str], study: Study, data: Dataset, run: tuple[str, str, int, int]) -> Record:
     if (own := package_versions()) != versions:
-        raise ValueError(f"A worker has the package versions {own}, but this command has {versions}.")
+        raise UserError(f"A worker has the package versions {own}, but this command has {versions}.")
     return do_run(study, data, Run(*run))

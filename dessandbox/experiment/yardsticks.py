@@ -16,7 +16,7 @@ from dessandbox.params import Param
 from dessandbox.pool.knn import NeighbourVote
 
 if TYPE_CHECKING:
-    from dessandbox.evaluation.trial import Trial
+    from dessandbox.experiment.trial import Trial
 
 
 @dataclass(frozen=True)

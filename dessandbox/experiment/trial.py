@@ -4,11 +4,12 @@ import time
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from dessandbox.arrays import Bools, Labels
 from dessandbox.data.splitting import Split
-from dessandbox.evaluation.spec import Spec, method_spec
-from dessandbox.evaluation.yardsticks import YARDSTICKS
+from dessandbox.experiment.spec import Spec, method_spec
+from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import make_method
 from dessandbox.methods.selection import Selection
@@ -77,7 +78,10 @@ class Trial:
 
     def on_validation(self) -> "Trial":
         """Scores on the very rows that methods learn from. This exists to show how much that flatters."""
-        return replace(self, parts=replace(self.parts, X_test=self.parts.X_val, y_test=self.parts.y_val), test=self.val)
+        parts = self.parts
+        return replace(
+            self, parts=replace(parts, X_test=parts.X_val, y_test=parts.y_val, raw_test=parts.raw_val), test=self.val
+        )
 
     @property
     def y_val(self) -> Labels:
@@ -86,6 +90,10 @@ class Trial:
     @property
     def y_test(self) -> Labels:
         return np.asarray(self.parts.y_test)
+
+    def outputs(self, rows: pd.DataFrame) -> Outputs:
+        """Ask the members about new rows, given in the data set's own columns."""
+        return self.pool.outputs(self.parts.encoder.transform(rows))
 
     def unfitted(self, spec: Spec) -> Method:
         return make_method(spec.id, self.pool, random_state=self.seed, **spec.params)

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from dessandbox.arrays import Bools, Floats
-from dessandbox.evaluation.spec import display_name
-from dessandbox.evaluation.trial import Outcome, Trial
+from dessandbox.experiment.spec import display_name
+from dessandbox.experiment.trial import Outcome, Trial
 from dessandbox.methods.selection import Selection
 
 Z = 1.959964  # for 95% intervals

@@ -14,9 +14,10 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from dessandbox.data.dataset import Dataset
-from dessandbox.evaluation.runner import run_study
-from dessandbox.evaluation.store import fingerprint, package_versions
-from dessandbox.evaluation.study import Study
+from dessandbox.errors import UserError
+from dessandbox.studies.runner import run_study
+from dessandbox.studies.store import fingerprint, package_versions
+from dessandbox.studies.study import Study
 from dessandbox.work import serve_parent
 
 MAX_RUNNING, MAX_RESUMABLE = 2, 4
@@ -52,7 +53,7 @@ def _launch(job: str, message: bytes) -> None:
         if is_running(job):
             return
         if sum(map(is_running, _processes)) >= MAX_RUNNING:
-            raise ValueError(f"This server is running {MAX_RUNNING} benchmarks already. Try again when one has ended.")
+            raise UserError(f"This server is running {MAX_RUNNING} benchmarks already. Try again when one has ended.")
         folder = folder_of(job)
         folder.mkdir(parents=True, exist_ok=True)
         # The worker must import this very package, also from a checkout that is not installed.

@@ -9,10 +9,10 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from dessandbox.evaluation import comparison
-from dessandbox.evaluation.spec import Spec
-from dessandbox.evaluation.sweep import cross_validated
-from dessandbox.evaluation.trial import Outcome
+from dessandbox.experiment import comparison
+from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.sweep import cross_validated
+from dessandbox.experiment.trial import Outcome
 from dessandbox.files import to_csv
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from dessandbox.data.generators import IMBALANCE, NOISE, ROWS
-from dessandbox.evaluation.yardsticks import YARDSTICKS
+from dessandbox.errors import UserError
+from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param, as_text
 from dessandbox.pool.recipes import find_recipe
@@ -41,7 +42,7 @@ def method_spec(text: str) -> Spec:
     """A method or a yardstick."""
     id = text.strip().partition(":")[0]
     if id not in METHODS and id not in YARDSTICKS:
-        raise ValueError(f"There is no method named {id!r}. Choose from {', '.join([*METHODS, *YARDSTICKS])}.")
+        raise UserError(f"There is no method named {id!r}. Choose from {', '.join([*METHODS, *YARDSTICKS])}.")
     return _parse(text, (METHODS.get(id) or YARDSTICKS[id]).params)
 
 
@@ -66,6 +67,6 @@ def _parse(text: str, known: Mapping[str, Param]) -> Spec:
     for setting in settings:
         name, _, value = setting.partition("=")
         if name not in known:
-            raise ValueError(f"{id} has no parameter {name!r}. It has {', '.join(known) or 'none'}.")
+            raise UserError(f"{id} has no parameter {name!r}. It has {', '.join(known) or 'none'}.")
         params[name] = known[name].parse(value)
     return Spec.of(id, **params)

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.splitting import Split, deal, split
-from dessandbox.evaluation.spec import method_spec, pool_spec
+from dessandbox.data.splitting import Split, partition, split
+from dessandbox.errors import UserError
+from dessandbox.experiment.spec import method_spec, pool_spec
 from dessandbox.params import SEED, Param
 from dessandbox.pool.recipes import RECIPES, SIZE
 
@@ -65,7 +66,7 @@ class Study:
         """The same study with every setting valid and spelled in one way."""
         for name in ("datasets", "methods", "pools"):
             if not getattr(self, name):
-                raise ValueError(f"A benchmark needs at least one entry in {name}.")
+                raise UserError(f"A benchmark needs at least one entry in {name}.")
         return replace(
             self,
             datasets=_once(self.datasets),
@@ -98,10 +99,10 @@ class Study:
         if self.protocol == "holdout":
             return split(data, self.seed_of(run))
         repeat, fold = divmod(run, FOLDS)
-        test = deal(data.y, [1] * FOLDS, self.seed_of(repeat), data.groups)[fold]
+        test = partition(data.y, [1] * FOLDS, self.seed_of(repeat), data.groups)[fold]
         rest = np.setdiff1d(np.arange(len(data.y)), test)
         groups = None if data.groups is None else data.groups.iloc[rest]
-        train, val = (rest[rows] for rows in deal(data.y.iloc[rest], [3, 1], self.seed_of(run), groups))
+        train, val = (rest[rows] for rows in partition(data.y.iloc[rest], [3, 1], self.seed_of(run), groups))
         if not (len(test) and len(val)):
             raise DataError(f"{data.name} has too few rows or groups for {FOLDS} folds.")
         return Split.from_rows(data, train, val, test)

@@ -17,8 +17,9 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from dessandbox.data.dataset import Dataset
-from dessandbox.evaluation.study import Run, Study
+from dessandbox.errors import UserError
 from dessandbox.files import to_csv, write_atomically
+from dessandbox.studies.study import Run, Study
 
 FORMAT = 1
 MEASURES = ["accuracy", "balanced_accuracy", "mean_selected"]
@@ -67,16 +68,16 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
         results = Results(Study(**settings).checked(), dict(header["datasets"]), dict(header["versions"]), by_run)
         results.table()
     except NotImplementedError as error:
-        raise ValueError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
+        raise UserError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise ValueError(f"These are not whole benchmark results ({type(error).__name__}: {error}).") from None
+        raise UserError(f"These are not whole benchmark results ({type(error).__name__}: {error}).") from None
     return results
 
 
 def load_results(folder: str | Path) -> Results:
     header, runs = Path(folder) / "study.json", Path(folder) / "runs.jsonl"
     if not header.is_file():
-        raise ValueError(f"{folder} holds no benchmark: it has no study.json.")
+        raise UserError(f"{folder} holds no benchmark: it has no study.json.")
     return parse_results(header.read_bytes(), runs.read_bytes() if runs.is_file() else b"")
 
 
@@ -101,12 +102,12 @@ def open_store(folder: Path, study: Study, data: Mapping[str, Dataset]) -> Itera
     wanted = Results(study, {name: fingerprint(dataset) for name, dataset in data.items()}, package_versions())
     header = folder / "study.json"
     if not header.exists() and (other := next(folder.glob("[!.]*"), None)):
-        raise ValueError(f"{folder} holds {other.name}, which is not a benchmark's. Choose an empty folder.")
+        raise UserError(f"{folder} holds {other.name}, which is not a benchmark's. Choose an empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
-        raise ValueError(f"Another benchmark is running in {folder}. Wait for it, or choose another folder.") from None
+        raise UserError(f"Another benchmark is running in {folder}. Wait for it, or choose another folder.") from None
     with lock:
         if not header.exists():
             content = {"format": FORMAT, "settings": asdict(study), "datasets": wanted.datasets}
@@ -125,7 +126,7 @@ def _require_same(folder: Path, stored: Results, wanted: Results) -> None:
     for what, old, new in checks:
         for name in new:
             if old.get(name) != new[name]:
-                raise ValueError(
+                raise UserError(
                     f"{folder} holds results made with {what}: {name} was {old.get(name)} and is now "
                     f"{new[name]}. Nothing was changed. Choose another folder."
                 )

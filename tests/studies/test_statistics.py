@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from dessandbox.evaluation.statistics import Scores, cliques, critical_difference, t_test
+from dessandbox.studies.statistics import Scores, cliques, critical_difference, t_test
 
 
 def scores(by_method, failed=()):

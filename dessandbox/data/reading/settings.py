@@ -1,0 +1,69 @@
+"""What a user says about how to read a file."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+from dessandbox.data.dataset import DataError
+from dessandbox.data.reading.sheet import Layout
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The arguments of `read_dataset`, as one value for setups, links and commands. None is worked out."""
+
+    target: str | None = None
+    group: str | None = None
+    types: tuple[tuple[str, str], ...] = ()
+    separator: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Reading":
+        """From arguments by name, in which `types` is a mapping."""
+        known = [field.name for field in fields(cls)]
+        for name, value in options.items():
+            if name not in known:
+                raise DataError(f"There is no reading setting named {name[:40]!r}. Choose from {', '.join(known)}.")
+            kind: Any = {"header": bool, "types": Mapping}.get(name, str)
+            if value is not None and not isinstance(value, kind):
+                raise DataError(f"The reading setting {name} cannot be {str(value)[:40]!r}.")
+        types = sorted((str(column), str(kind)) for column, kind in (options.get("types") or {}).items())
+        return replace(cls(**options), types=tuple(types))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Reading":
+        try:
+            options = dict(json.loads(text))
+        except (ValueError, TypeError, RecursionError):
+            raise DataError("reading must be a JSON object of reading settings.") from None
+        return cls.of(options)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The settings that are given, as arguments of `read_dataset`."""
+        every = asdict(self) | {"types": dict(self.types) or None}
+        return {name: value for name, value in every.items() if value is not None}
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(**{field.name: getattr(self, field.name) for field in fields(Layout)})
+
+    def but(self, **options: Any) -> "Reading":
+        return Reading.of(self.options | options)
+
+    def to_json(self) -> str:
+        return json.dumps(self.options, sort_keys=True, separators=(",", ":"))
+
+    def to_flags(self) -> tuple[str, ...]:
+        """As a command line spells them."""
+        words = [f"--type={column}={kind}" for column, kind in self.types]
+        for name, value in sorted(self.options.items()):
+            if name == "header":
+                words.append(f"--header={'yes' if value else 'no'}")
+            elif name != "types":
+                words.append(f"--{name}={value}")
+        return tuple(words)

@@ -1,1 +1,0 @@
-"""Scoring methods: on one split, by cross-validation, and in whole studies."""

@@ -1,0 +1,1 @@
+"""Many setups over many splits: running, storing, statistics and reports."""
