@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -43,8 +43,24 @@ def param(described: Param, **changes: Any) -> Any:
     return field(default=described.default, metadata={"param": described})
 
 
+if TYPE_CHECKING:
+    # scikit-learn has no types, and a type checker lets a subclass of an untyped class take any argument.
+    class _Classifier:
+        def get_params(self, deep: bool = True) -> dict[str, Any]: ...
+        def set_params(self, **params: Any) -> Self: ...
+        def score(self, X: Any, y: Any, sample_weight: Any = None) -> float: ...
+        def __sklearn_tags__(self) -> Any: ...
+        def __sklearn_clone__(self) -> Self: ...
+
+else:
+
+    class _Classifier(ClassifierMixin, BaseEstimator):
+        pass
+
+
+@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
 @dataclass(eq=False, repr=False, kw_only=True)
-class Method(ClassifierMixin, BaseEstimator):
+class Method(_Classifier):
     """Turns an instance into weights over a pool's members. A subclass fills `_weigh`.
 
     `pool` is a fitted `Pool`, and `fit` takes validation rows that its members have not seen. Or it is a

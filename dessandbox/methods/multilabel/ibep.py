@@ -1,6 +1,6 @@
 """Instance-based ensemble pruning: score the members with a multi-label learner, then apply a threshold."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -92,6 +92,7 @@ class LabelRanking:
 
 class ThresholdMethod(Method):
     threshold: float | None = param(THRESHOLD)
+    measure: ClassVar[str]
 
     def _inputs(self, rows: Outputs) -> Floats:
         raise NotImplementedError
