@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dessandbox.launcher import stay_offline
 from dessandbox.ui import frame, guide, pickers, state, text
+from dessandbox.work import keep_one_blas_thread
 
 TITLES = {
     "explore": "Explore",
@@ -30,6 +31,7 @@ def render(name: str) -> None:
 def main() -> None:
     st.set_page_config("DES Sandbox", "🗳️", "wide", initial_sidebar_state=262)
     stay_offline()
+    keep_one_blas_thread()
     state.begin()
     pages = {
         name: st.Page(partial(render, name), title=title, url_path=name, default=name == "explore")

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from dessandbox.work import keep_one_blas_thread
+
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -30,4 +32,5 @@ def serve(port: int | None, address: str) -> None:
         print(f"Serving on {address}. There is no login: anyone who reaches it can use the app.", file=sys.stderr)
         flags.append("--server.allowedHosts=*")
     stay_offline()
+    keep_one_blas_thread()
     cli.main(["run", str(app_path()), *flags], prog_name="dessandbox")

@@ -6,13 +6,15 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
+import psutil
+import scipy.linalg  # noqa: F401  # its BLAS must be loaded to be limited
 from joblib import effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import ThreadpoolController
@@ -21,6 +23,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 Listener = Callable[[str, int, int], None]
+
+# Seconds for which work stays in the caller's thread. Anything shorter does not pay for starting workers.
+THREAD_PATIENCE, PROCESS_PATIENCE = 0.01, 0.5
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
@@ -46,6 +51,7 @@ def workers(n_jobs: int) -> AbstractContextManager[None]:
 
 
 def report(what: str, done: int, total: int) -> None:
+    """Tell the listener how far a step is. This is also the point at which the step can be cancelled."""
     if listener := _listener.get():
         listener(what, done, total)
 
@@ -68,77 +74,141 @@ def parallel_map(function: Callable[[T], R], items: Sequence[T], what: str, *, p
         yield result
 
 
+def as_finished(function: Callable[[T], R], items: Sequence[T], n_jobs: int) -> Generator[R, None, None]:
+    """Map `function` over long tasks on `n_jobs` processes, and yield each result as soon as it is there.
+
+    The processes are this caller's own, so closing the generator ends the running tasks at once.
+    """
+    n_jobs = min(_effective(n_jobs), len(items))
+    if n_jobs <= 1 or not _may_start_processes():
+        yield from map(function, items)
+        return
+    executor = _new_processes(n_jobs)
+    try:
+        yield from _spread(executor, function, ([item] for item in items), n_jobs, ordered=False)
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
 def _results(function: Callable[[T], R], items: Sequence[T], processes: bool) -> Iterator[R]:
-    patience = 0.5 if processes else 0.01
+    patience = PROCESS_PATIENCE if processes else THREAD_PATIENCE
     started = time.perf_counter()
     for done, item in enumerate(items):
         elapsed = time.perf_counter() - started
         pace = elapsed / max(done, 1)
-        if done and elapsed > patience and pace * (len(items) - done - 1) > 2 * patience and (n_jobs := _cores()) > 1:
-            size = max(1, int(patience / 5 / pace))
-            batches = [items[start : start + size] for start in range(done, len(items), size)]
-            if processes and not multiprocessing.current_process().daemon:
-                yield from _on_processes(function, batches, n_jobs)
-            else:
-                with ThreadPoolExecutor(n_jobs) as threads:
-                    yield from _in_order(threads, function, batches, 2 * n_jobs)
+        worth_it = done > 0 and elapsed > patience and pace * (len(items) - done - 1) > 2 * patience
+        if worth_it and (n_jobs := _effective(_n_jobs.get())) > 1:
+            size = max(1, int(patience / 5 / pace))  # long enough to outweigh sending, short enough to take turns
+            batches = (items[start : start + size] for start in range(done, len(items), size))
+            with _executor(n_jobs, processes) as executor:
+                yield from _spread(executor, function, batches, n_jobs, ordered=True)
             return
         yield function(item)
 
 
-def _on_processes(function: Callable[[T], R], batches: list[Sequence[T]], n_jobs: int) -> Iterator[R]:
-    try:
-        yield from _in_order(_processes(n_jobs), function, batches, 2 * n_jobs)
-    except BrokenExecutor:
-        _processes.cache_clear()  # a worker was killed; the next caller gets new ones
-        raise
-
-
-def _in_order(executor: Executor, function: Callable[[T], R], batches: list[Sequence[T]], ahead: int) -> Iterator[R]:
+def _spread(
+    executor: Executor, function: Callable[[T], R], batches: Iterable[Sequence[T]], n_jobs: int, *, ordered: bool
+) -> Iterator[R]:
     """Only a few batches wait at a time, so callers take turns, and one who gives up disturbs nobody."""
     waiting: deque[Future[list[R]]] = deque()
+
+    def take() -> list[R]:
+        future = waiting[0] if ordered else wait(waiting, return_when=FIRST_COMPLETED).done.pop()
+        waiting.remove(future)
+        return future.result()
+
     for batch in batches:
         waiting.append(executor.submit(_map, function, batch))
-        if len(waiting) > ahead:
-            yield from waiting.popleft().result()
-    for future in waiting:
-        yield from future.result()
+        if len(waiting) > 2 * n_jobs:
+            yield from take()
+    while waiting:
+        yield from take()
 
 
 def _map(function: Callable[[T], R], batch: Sequence[T]) -> list[R]:
-    with workers(1):
+    with workers(1), one_blas_thread():
         return [function(item) for item in batch]
 
 
-def _cores() -> int:
-    return _effective(_n_jobs.get())
+@contextmanager
+def _executor(n_jobs: int, processes: bool) -> Iterator[Executor]:
+    if processes and _may_start_processes():
+        try:
+            yield _shared_processes(n_jobs)
+        except BrokenExecutor:
+            _shared_processes.cache_clear()  # a worker was killed; the next caller gets new ones
+            raise
+    else:
+        with ThreadPoolExecutor(n_jobs) as threads:
+            yield threads
 
 
+def _may_start_processes() -> bool:
+    return not multiprocessing.current_process().daemon
+
+
+def _new_processes(n_jobs: int) -> ProcessPoolExecutor:
+    """Loky sends tasks with cloudpickle, so they may hold lambdas and whatever a plug-in defines."""
+    return ProcessPoolExecutor(
+        n_jobs, timeout=120, initializer=serve_parent, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
+    )
+
+
+_shared_processes = cache(_new_processes)
 _effective = cache(effective_n_jobs)
-
-
-@cache
-def _processes(n_jobs: int) -> Executor:
-    return ProcessPoolExecutor(n_jobs, timeout=120, initializer=serve_parent, initargs=(os.getpid(),))
 
 
 def serve_parent(parent: int) -> None:
     """Make this worker process give way to its parent, and end with it, even after a kill."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if os.name == "posix":
         os.nice(5)
-        threading.Thread(target=watch, daemon=True).start()
+    keep_one_blas_thread()
+    threading.Thread(target=watch, daemon=True).start()
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """Iterative fits amplify rounding, which differs with the number of BLAS threads."""
-    return _controller().limit(limits=1, user_api="blas")
+class _BlasLimit:
+    """The limit belongs to the whole process, so only the last thread to leave may lift it."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.holders = 0
+        self.undo = ExitStack()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            limit = _controller().limit(limits=1, user_api="blas")  # each time: some builds keep it by thread
+            if self.holders == 0:
+                self.undo.push(limit)
+            self.holders += 1
+
+    def __exit__(self, *error: Any) -> None:
+        with self.lock:
+            self.holders -= 1
+            if self.holders == 0:
+                self.undo.close()
+
+
+_blas_limit = _BlasLimit()
+
+
+def one_blas_thread() -> AbstractContextManager[None]:
+    """Within this block BLAS uses one thread: iterative fits amplify rounding, which differs with their number."""
+    return _blas_limit
+
+
+@cache
+def keep_one_blas_thread() -> None:
+    """Limit BLAS to one thread for the life of this process. For the server and for workers."""
+    _blas_limit.__enter__()
 
 
 @cache

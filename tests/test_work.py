@@ -1,10 +1,17 @@
+import importlib.util
 import os
+import subprocess
+import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
+import cloudpickle
+import psutil
 import pytest
 
-from dessandbox.work import parallel_map, progress, serial_map, workers
+from dessandbox.work import as_finished, parallel_map, progress, serial_map, workers
 
 
 def slow_identity(item):
@@ -39,3 +46,74 @@ def test_inner_steps_report_as_the_outer_one():
     with progress(lambda *report: reports.append(report)):
         assert serial_map(lambda n: sum(parallel_map(abs, range(n), "Inner")), [2, 3], "Outer") == [1, 3]
     assert set(reports) == {("Outer", 0, 2), ("Outer", 1, 2)}
+
+
+def test_callers_take_turns_and_one_who_gives_up_disturbs_nobody(monkeypatch):
+    monkeypatch.setattr("dessandbox.work.PROCESS_PATIENCE", 0)
+    long_one_spread, short_one_ended = threading.Event(), threading.Event()
+
+    def until_the_other_ends(what, done, total):
+        if done > 2:
+            long_one_spread.set()
+        if short_one_ended.is_set():
+            raise TimeoutError
+
+    def visit(n_items, listener=None):
+        with workers(2), progress(listener):
+            return [item for item, *_ in parallel_map(slow_identity, range(n_items), "Working", processes=True)]
+
+    with ThreadPoolExecutor() as visitors:
+        long_one = visitors.submit(visit, 5000, until_the_other_ends)
+        assert long_one_spread.wait(120)
+        assert visit(10) == list(range(10))
+        short_one_ended.set()
+        assert visit(20) == list(range(20))
+        assert isinstance(long_one.exception(), TimeoutError)
+
+
+def test_results_come_as_they_finish_from_code_that_workers_cannot_import(tmp_path):
+    (tmp_path / "own_rule.py").write_text("import os, time\ndef nap(s):\n    time.sleep(s)\n    return os.getpid()\n")
+    spec = importlib.util.spec_from_file_location("own_rule", tmp_path / "own_rule.py")
+    module = sys.modules["own_rule"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    cloudpickle.register_pickle_by_value(module)
+    with closing(as_finished(module.nap, [3600, 0], 2)) as finished:
+        worker = next(finished)
+    cloudpickle.unregister_pickle_by_value(sys.modules.pop("own_rule"))
+    assert worker != os.getpid()
+    assert not psutil.pid_exists(worker)
+
+
+def test_a_worker_ends_with_a_parent_that_was_killed():
+    sleeper = [sys.executable, "-c", "import time; time.sleep(600)"]
+    with subprocess.Popen(sleeper) as parent:
+        code = f"import time, dessandbox.work as w; w.serve_parent({parent.pid}); print(flush=True); time.sleep(600)"
+        with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as worker:
+            worker.stdout.readline()
+            alive = worker.poll() is None
+            parent.kill()
+            assert worker.wait(30) == 1
+    assert alive
+
+
+BLAS = """
+from threadpoolctl import threadpool_info, threadpool_limits
+from dessandbox.work import keep_one_blas_thread, one_blas_thread
+
+def threads():
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+threadpool_limits(2)
+first, second = one_blas_thread(), one_blas_thread()
+first.__enter__(), second.__enter__(), first.__exit__()
+assert threads() == {1}, "the first caller to leave lifted the second's limit"
+second.__exit__()
+assert threads() == {2}, "a script keeps its own setting"
+with one_blas_thread():
+    keep_one_blas_thread()
+assert threads() == {1}, "a call undid the server's limit"
+"""
+
+
+def test_overlapping_callers_cannot_lift_each_others_blas_limit():
+    assert subprocess.run([sys.executable, "-c", BLAS]).returncode == 0

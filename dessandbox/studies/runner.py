@@ -1,13 +1,11 @@
 """Running a study, on local cores or on a Dask cluster."""
 
-import os
 import pickle
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import subsample
@@ -17,7 +15,7 @@ from dessandbox.experiment.trial import Trial
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
 from dessandbox.studies.store import Record, Results, open_store, package_versions
 from dessandbox.studies.study import Run, Study
-from dessandbox.work import one_blas_thread, serve_parent, workers
+from dessandbox.work import as_finished, one_blas_thread, workers
 
 Finished = Generator[Record, None, None]
 
@@ -89,10 +87,7 @@ def _failure(error: Exception) -> Record:
 
 
 def _locally(study: Study, data: Mapping[str, Dataset], runs: list[Run], jobs: int) -> Finished:
-    parallel = Parallel(
-        jobs, return_as="generator_unordered", batch_size=1, initializer=serve_parent, initargs=(os.getpid(),)
-    )
-    yield from parallel(delayed(do_run)(study, data[run.dataset], run) for run in runs)
+    return as_finished(lambda task: do_run(study, *task), [(data[run.dataset], run) for run in runs], jobs)
 
 
 def _on_cluster(study: Study, data: Mapping[str, Dataset], runs: list[Run], address: str) -> Finished:

@@ -1,6 +1,7 @@
 """What holds for every registered method."""
 
 import pickle
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -46,10 +47,20 @@ def test_an_instance_gets_the_same_selection_alone_in_any_order_and_when_explain
     assert (method.select(X).weights == weights).all()
 
 
-def test_a_seed_repeats_with_any_number_of_workers(id, blobs):
+def test_a_seed_repeats_with_any_number_of_workers(id, blobs, monkeypatch):
+    monkeypatch.setattr("dessandbox.work.THREAD_PATIENCE", 0)
+    monkeypatch.setattr("dessandbox.methods.base.CELLS_PER_CHUNK", 1)
+    cls, threads = ds.METHODS[id].cls, set()
+    weigh = cls._weigh
+    monkeypatch.setattr(cls, "_weigh", lambda *args: threads.add(threading.current_thread()) or weigh(*args))
     with ds.workers(1):
-        alone = fitted(id, blobs, random_state=3).select(blobs.test).weights
-    assert (fitted(id, blobs, random_state=3).select(blobs.test).weights == alone).all()
+        alone = fitted(id, blobs, random_state=3).select(blobs.test)
+    assert threads == {threading.current_thread()}
+    with ds.workers(3):
+        together = fitted(id, blobs, random_state=3).select(blobs.test)
+    assert len(threads) > 1, "the work was not spread"
+    assert (together.weights == alone.weights).all()
+    assert (together.competence == alone.competence).all()
 
 
 def test_test_labels_change_no_selection(id, blobs):
