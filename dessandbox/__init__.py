@@ -3,6 +3,7 @@
 from dessandbox.data.catalog import load_dataset
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import read_dataset
+from dessandbox.data.reading.target import UnclearTargetError
 from dessandbox.data.splitting import Split, split, subsample
 from dessandbox.errors import UserError
 from dessandbox.experiment.trial import Trial
@@ -29,6 +30,7 @@ __all__ = [
     "Selection",
     "Split",
     "Trial",
+    "UnclearTargetError",
     "UserError",
     "build_pool",
     "load_dataset",

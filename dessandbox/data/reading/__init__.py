@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Literal
 
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import limits
@@ -16,24 +17,58 @@ def read_dataset(
     path: str | Path,
     target: str | None = None,
     *,
-    group: str | None = None,
+    group: str | Literal[False] | None = None,
     types: Mapping[str, str] | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Dataset:
-    """Read a table with a class column. The result's `notes` list everything that was done to it.
+    """Read a table with a class column.
 
-    Columns go by name or by number from 1. `types` maps a column to "number", "category" or "ignore".
-    Rows that share a value of `group` stay together in every split. What is left as None is worked out
-    from the file; where that cannot be done safely, a `DataError` names the setting to give.
+    What is left as None is worked out from the file. Columns go by name or by number from 1.
+
+    Parameters
+    ----------
+    path : str or Path
+        Delimited text, a workbook, Parquet, JSON lines, ARFF, KEEL, Orange, LIBSVM or MATLAB; also zipped or gzipped.
+    target : str, optional
+        The column to predict.
+    group : str or False, optional
+        Rows that share its value stay together in every split. By default it is an identifier that repeats, if
+        there is one. False splits by row.
+    types : mapping of str to {"number", "category", "ignore"}, optional
+        Columns' types. A number or a category is kept even if it would be left out.
+    separator : str, optional
+        One character, or "comma", "semicolon", "tab", "pipe" or "space".
+    decimal : {"point", "comma"}, optional
+        The decimal mark.
+    header : bool, optional
+        Whether the first row names the columns.
+    sheet : str, optional
+        The sheet of a workbook, or the file within a zip.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1250".
+
+    Returns
+    -------
+    Dataset
+        Its `notes` list everything that was done, and its `precautions` the safe defaults that can be undone.
+
+    Raises
+    ------
+    UnclearTargetError
+        If several columns could be the target. Its `candidates` names them, likeliest first.
+    DataError
+        If the file cannot be read safely. The message names the cause, and the setting to give.
     """
-    reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet)
+    reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet, encoding)
     return assemble(read_table(read_bytes(path), reading.layout), Path(path).name, reading)
 
 
 def read_bytes(path: str | Path) -> bytes:
+    """A file's content, if it is within the size limit."""
     path = Path(path).expanduser()
     try:
         limits.check_bytes(path.stat().st_size)

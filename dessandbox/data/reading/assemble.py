@@ -1,70 +1,108 @@
 """From typed columns to a data set, with an account of every change."""
 
+import shlex
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from dessandbox import work
 from dessandbox.arrays import Bools, Ints
-from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.reading import limits
+from dessandbox.data.dataset import DataError, Dataset, Precaution
+from dessandbox.data.reading import leaks, limits
 from dessandbox.data.reading.column import KINDS, Column
 from dessandbox.data.reading.columns import Columns, listed
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import choose_target, objection
 
-PARTS = 3  # a class must reach the training, validation and test rows
-
 
 def assemble(table: Columns, name: str, reading: Reading) -> Dataset:
-    target, group, types = reading.target, reading.group, dict(reading.types)
+    """The data set that `reading` makes of a file's columns."""
+    target, types = reading.target, dict(reading.types)
     if wrong := [kind for kind in types.values() if kind not in KINDS]:
         raise DataError(f"A column's type must be one of {', '.join(KINDS)}; got {wrong[0]!r}.")
     chosen = {table.find(column): kind for column, kind in types.items()}
     label_column, why = (table.find(target), "you chose it") if target is not None else choose_target(table)
-    group_column = None if group is None else table.find(group)
-    if group_column is label_column:
-        raise DataError(f"{label_column.name!r} cannot be both the target and the group.")
     as_written = chosen.get(label_column) == "category"
     if problem := objection(label_column, as_written):
         raise DataError(f"The target {label_column.name!r} {problem}.")
-
     notes = [*table.notes, f"The target is {label_column.name!r}, because {why}."]
-    groups = None if group_column is None else _groups(group_column, notes)
-    y, kept = _labels(label_column, as_written, groups, notes)
-    others = [column for column in table.columns if column not in (label_column, group_column)]
-    X = _features(others, chosen, kept, notes)
-    for leak in _leaks(X, y):
-        values = X[leak]
-        if table.find(leak) not in chosen and values.is_unique and values.dtype == float and (values % 1 == 0).all():
-            X = X.drop(columns=leak)
-            notes.append(f"Left out {leak!r}: its whole numbers all differ and follow the classes, as row numbers do.")
-        else:
-            notes.append(f"{leak!r} alone gives away the target. Leave it out if it is known only afterwards.")
-    if groups is None:
+    precautions: list[Precaution] = []
+
+    y = label_column.labels(as_written)
+    others = [column for column in table.columns if column is not label_column]
+    if reading.group is None:
+        # A column that the user made a feature stays one.
+        group = leaks.find_group([column for column in others if chosen.get(column, "ignore") == "ignore"], y)
+    else:
+        group = None if reading.group is False else table.find(reading.group)
+    if group is label_column:
+        raise DataError(f"{label_column.name!r} cannot be both the target and the group.")
+    groups = None if group is None else _groups(group, reading.group is None, notes, precautions)
+    y, kept = _labels(label_column, y, as_written, groups, notes)
+    X = _features([column for column in others if column is not group], chosen, kept, notes)
+    X = _without_leaks(X, y, table, chosen, notes, precautions)
+    if group is None or groups is None:
         notes += [
             f"Values of {column.name!r} repeat. If its rows belong together (a patient, a speaker), make it the "
             "group: a split by row puts near copies on both sides, and flatters local methods."
-            for column in _repeating_identifiers(others)[:3]
+            for column in [column for column in others if column.is_identifier and leaks.repeats(column)][:3]
         ]
-    return Dataset(X, y, name, tuple(notes), None if groups is None else pd.Series(groups[kept], name=group))
+        return Dataset(X, y, name, tuple(notes), None, tuple(precautions))
+    return Dataset(X, y, name, tuple(notes), pd.Series(groups[kept], name=group.name), tuple(precautions))
 
 
-def _repeating_identifiers(columns: list[Column]) -> list[Column]:
-    return [c for c in columns if c.is_identifier and c.counts[~c.gaps].mean() > 1.05]
+def _groups(column: Column, automatic: bool, notes: list[str], precautions: list[Precaution]) -> Ints:
+    groups = leaks.group_codes(column)
+    sentence = f"Rows with the same {column.name!r} stay on one side of every split ({groups.max() + 1:,} groups)"
+    if automatic:
+        sentence += ", since related rows on both sides would inflate the scores."
+        precautions.append(Precaution(sentence, "Split by row", {"group": False}))
+        notes.append(f"{sentence} To split by row, give group=False, or --no-group.")
+    else:
+        notes.append(f"{sentence}.")
+    if alone := int(column.counts[column.gaps].sum()):
+        notes.append(f"Each row without a {column.name!r} is a group of its own ({_rows(alone)}).")
+    return groups
 
 
-def _groups(column: Column, notes: list[str]) -> Ints:
-    codes, distinct = pd.factorize(column.labels())
-    notes.append(f"Rows with the same {column.name!r} stay on one side of every split ({len(distinct):,} groups).")
-    if alone := int((codes < 0).sum()):
-        notes.append(f"{_rows(alone)} without a group count as a group each.")
-        codes[codes < 0] = len(distinct) + np.arange(alone)
-    return codes
+def _without_leaks(
+    X: pd.DataFrame,
+    y: pd.Series,
+    table: Columns,
+    chosen: Mapping[Column, str],
+    notes: list[str],
+    precautions: list[Precaution],
+) -> pd.DataFrame:
+    types = {column.name: kind for column, kind in chosen.items()}
+    copies = leaks.copies_of_target(X, y)
+    left_out = []
+    for name in dict.fromkeys(copies + leaks.giveaways(X, y)):
+        values = X[name]
+        numbers_rows = values.is_unique and values.dtype == float and (values % 1 == 0).all()
+        if name in types or not (name in copies or numbers_rows):
+            notes.append(f"{name!r} alone gives away the target. Leave it out if it is known only afterwards.")
+            continue
+        if name in copies:
+            sentence = f"Left out {name!r}: it is the target under another spelling."
+        else:
+            sentence = f"Left out {name!r}: its whole numbers all differ and follow the classes, as row numbers do."
+        keep = {name: table.find(name).kind}
+        precautions.append(Precaution(sentence, f"Keep {name!r}", {"types": types | keep}))
+        notes.append(f"{sentence} To keep it, give types={keep}, or --type {shlex.quote(f'{name}={keep[name]}')}.")
+        left_out.append(name)
+    if len(left_out) == X.shape[1]:
+        raise DataError(f"No feature is left. {notes[-1]}")
+    X = X.drop(columns=left_out)
+    categorical = set(X.select_dtypes("category").columns)
+    if texts := [column for column in table.columns if column.name in categorical]:
+        notes.append(f"Read as categories: {listed(texts)}.")
+    return X
 
 
-def _labels(column: Column, as_written: bool, groups: Ints | None, notes: list[str]) -> tuple[pd.Series, Bools]:
-    y = column.labels(as_written)
+def _labels(
+    column: Column, y: pd.Series, as_written: bool, groups: Ints | None, notes: list[str]
+) -> tuple[pd.Series, Bools]:
     if unlabelled := int(y.isna().sum()):
         marks = sorted(set(column.written[np.unique(column.codes[y.isna()])]) - {"", "?"})
         hint = (
@@ -74,19 +112,19 @@ def _labels(column: Column, as_written: bool, groups: Ints | None, notes: list[s
     if not as_written and isinstance(y.dtype, pd.CategoricalDtype):
         notes += _merges(column)
     units = pd.Series(np.arange(len(y)) if groups is None else groups).groupby(y, observed=True).nunique()
-    if len(rare := units.index[units < PARTS]):
+    if len(rare := units.index[units < limits.MIN_CLASS_SIZE]):
         notes.append(
-            f"Dropped {_rows(y.isin(rare).sum())} of classes with under {PARTS} "
+            f"Dropped {_rows(y.isin(rare).sum())} of classes with under {limits.MIN_CLASS_SIZE} "
             f"{'rows' if groups is None else 'groups'}, "
             f"too rare for the training, validation and test parts: {', '.join(map(repr, rare[:10].tolist()))}."
         )
     if len(units) - len(rare) < 2:
         raise DataError(
-            f"The target {column.name!r} needs two classes with at least {PARTS} "
+            f"The target {column.name!r} needs two classes with at least {limits.MIN_CLASS_SIZE} "
             + ("rows each" if groups is None else f"groups each, and the group column has {groups.max() + 1} values")
             + f"; {len(units) - len(rare)} of its classes have that many."
         )
-    kept = y.isin(units.index[units >= PARTS]).to_numpy(dtype=bool)
+    kept = y.isin(units.index[units >= limits.MIN_CLASS_SIZE]).to_numpy(dtype=bool)
     dtype = "str" if isinstance(y.dtype, pd.CategoricalDtype) else "int64"
     return y[kept].astype(dtype).reset_index(drop=True).rename(column.name), kept
 
@@ -94,7 +132,8 @@ def _labels(column: Column, as_written: bool, groups: Ints | None, notes: list[s
 def _features(columns: list[Column], chosen: Mapping[Column, str], kept: Bools, notes: list[str]) -> pd.DataFrame:
     features, left_out = {}, dict[str, list[Column]]()
     width, gaps = 0, 0
-    for column in columns:
+    for done, column in enumerate(columns):
+        work.report("Making the features", done, len(columns))
         kind = chosen.get(column, column.kind)
         if kind == "ignore":
             left_out.setdefault("you chose so" if column in chosen else column.reason, []).append(column)
@@ -111,7 +150,10 @@ def _features(columns: list[Column], chosen: Mapping[Column, str], kept: Bools, 
         if not varies and column not in chosen:
             left_out.setdefault("it is constant", []).append(column)
             continue
-        notes += _strays(column) if kind == "number" else [] if column in chosen else _merges(column)
+        if kind == "number":
+            notes += _strays(column)
+        elif column not in chosen:
+            notes += _merges(column)
         features[column.name], width, gaps = values, width + columns_made, gaps + missing
     notes += [f"Left out {listed(group)}: {reason}." for reason, group in left_out.items()]
     if not features:
@@ -121,8 +163,6 @@ def _features(columns: list[Column], chosen: Mapping[Column, str], kept: Bools, 
             f"With a column for each category, the table has {width * kept.sum():,} cells; the limit is "
             f"{limits.MAX_CELLS:,}. Leave out columns with many categories."
         )
-    if texts := [column for column in columns if isinstance(features.get(column.name), pd.Categorical)]:
-        notes.append(f"Read as categories: {listed(texts)}.")
     if gaps:
         notes.append(
             f"Missing cells: {gaps:,}. A number becomes the training median, and a category gets its own code."
@@ -144,23 +184,6 @@ def _merges(column: Column) -> list[str]:
     pairs = [(a, b) for a, b in zip(column.written, column.spellings(), strict=True) if b is not None and a != b]
     examples = ", ".join(f"{a[:30]!r} as {b[:30]!r}" for a, b in pairs[:3])
     return [f"In {column.name!r}, merged spellings of the same value: {examples}."] if pairs else []
-
-
-def _leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:
-    """Columns that, when the rows are sorted by them, leave the classes almost perfectly sorted too."""
-    rows = np.random.default_rng(0).permutation(len(y))[:2000]
-    labels = pd.factorize(y)[0][rows]
-    by_chance = len(rows) * (1 - ((np.bincount(labels) / len(rows)) ** 2).sum())
-    found = []
-    for name, column in X.iloc[rows].items():
-        categorical = isinstance(column.dtype, pd.CategoricalDtype)
-        values = (column.cat.codes if categorical else column).to_numpy()
-        order = np.argsort(values, kind="stable")
-        changes = np.diff(labels[order]) != 0
-        allowed = (changes & (np.diff(values[order]) != 0)).sum() if categorical else labels.max()
-        if changes.sum() - allowed <= 0.04 * by_chance and allowed < len(rows) / 4:
-            found.append(name)
-    return found[:20]
 
 
 def _rows(n: int) -> str:

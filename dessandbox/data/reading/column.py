@@ -1,5 +1,6 @@
 """One column of a file, and the values it gives as numbers, as categories or as labels."""
 
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import pandas as pd
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 
 KINDS = ("number", "category", "ignore")
+USUAL_NAMES = ("class", "target", "label", "classes", "labels", "class label", "class_label", "classlabel")
 NO_VALUE = ("", "?", "<null>")  # missing even where a column is taken as written
 
 
@@ -30,6 +32,15 @@ class Column:
     kind: str = "number"
     reason: str = ""
     is_identifier: bool = False
+
+    @property
+    def words(self) -> str:
+        """The name in lower case, with spaces between its words: PatientID becomes "patient id"."""
+        return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name)).strip().casefold()
+
+    @property
+    def n_values(self) -> int:
+        return int((~self.gaps).sum())
 
     @property
     def written(self) -> Labels:

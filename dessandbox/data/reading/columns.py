@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from dessandbox import work
 from dessandbox.arrays import Floats
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.column import NO_VALUE, Column
@@ -14,9 +15,11 @@ from dessandbox.data.reading.numbers import Readings, is_date, is_missing, read_
 from dessandbox.data.reading.sheet import DECIMALS, Layout, Sheet
 
 MAX_CATEGORIES = 100
-_ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid)|id .*|(row|record|case|sample|serial) ?(no|nr|num|number|name|index)|"
+PERSON_NAME = re.compile(
     r"(patient|subject|speaker|person|participant|user|customer|writer) ?(id|no|nr|num|number|name|code)?"
+)
+ID_NAME = re.compile(
+    r"(.* )?(id|uuid|guid)|id .*|(row|record|case|sample|serial) ?(no|nr|num|number|name|index)|" + PERSON_NAME.pattern
 )
 _COUNTER_NAME = re.compile(r"index|idx|row|rownames|unnamed \d+|no|nr")  # only if its values hardly repeat
 _GAPS_AMONG_NUMBERS = (".", "-", "--", "–", "na", "n.a.")
@@ -30,6 +33,7 @@ class Columns:
     target: Column | None
     notes: list[str]
     sheets: list[str]
+    class_is_last: bool = False
 
     def find(self, name: str | int) -> Column:
         """By name, whatever its case, or by number from 1."""
@@ -55,7 +59,7 @@ def read_columns(sheet: Sheet, layout: Layout) -> Columns:
         raise DataError("The file has no rows of data.")
     notes = list(sheet.notes)
     names = _distinct_names(sheet.names, notes)
-    read = [_read(name, cells) for name, cells in zip(names, sheet.columns, strict=True)]
+    read = work.serial_map(lambda named: _read(*named), list(zip(names, sheet.columns, strict=True)), "Reading columns")
     for position, (column, _) in enumerate(read):
         if position in sheet.categories:
             column.declared, column.gaps = True, np.isin(column.written, NO_VALUE)
@@ -63,11 +67,15 @@ def read_columns(sheet: Sheet, layout: Layout) -> Columns:
     _settle_decimals(numeric, layout, sheet.separator, notes)
     columns, has_header = [column for column, _ in read], any(sheet.names)
     for position, column in enumerate(columns):
+        work.report("Working out the columns' types", position, len(columns))
         _classify(column, first=position == 0, unnamed=not sheet.names[position], has_header=has_header)
+        if position in sheet.ignored:
+            column.kind, column.reason = "ignore", "the file marks it as no feature"
     kept = [column for column, name in zip(columns, sheet.names, strict=True) if name or not column.gaps.all()]
     if not kept:
         raise DataError("The file has no values.")
-    return Columns(kept, None if sheet.target is None else columns[sheet.target], notes, sheet.sheets)
+    target = None if sheet.target is None else columns[sheet.target]
+    return Columns(kept, target, notes, sheet.sheets, sheet.class_is_last)
 
 
 def _distinct_names(given: list[str], notes: list[str]) -> list[str]:
@@ -151,9 +159,8 @@ def _settle_decimals(
 def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -> None:
     present = ~column.gaps
     n_present, distinct = int(column.counts[present].sum()), int(present.sum())
-    words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)).strip().casefold()
-    counter = bool(_COUNTER_NAME.fullmatch(words)) and distinct >= 0.9 * n_present
-    named_as_id = bool(_ID_NAME.fullmatch(words)) or counter or (first and unnamed and has_header)
+    counter = bool(_COUNTER_NAME.fullmatch(column.words)) and distinct >= 0.9 * n_present
+    named_as_id = bool(ID_NAME.fullmatch(column.words)) or counter or (first and unnamed and has_header)
     column.kind = "number" if _mostly_numbers(column) else "category"
     identifier = reason = ""
     if not n_present:

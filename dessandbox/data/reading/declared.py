@@ -34,8 +34,8 @@ def read_declared(text: str) -> Sheet:
         columns = as_columns((row for row in rows if "".join(row[1]).strip()), names, notes)
         outputs = roles.get("o", [])
         target = names.index(outputs[0]) if len(outputs) == 1 and outputs[0] in names else None
-        return Sheet(names, columns, notes, target, nominal)
-    return Sheet(names, _arff_columns(attributes, body, offset), ["Read as ARFF."], None, nominal)
+        return Sheet(names, columns, notes, target, nominal, class_is_last=True)
+    return Sheet(names, _arff_columns(attributes, body, offset), ["Read as ARFF."], None, nominal, class_is_last=True)
 
 
 def _arff_columns(attributes: list[tuple[str, str]], body: str, offset: int) -> list[pa.Array]:

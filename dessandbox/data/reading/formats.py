@@ -1,5 +1,6 @@
 """From a file's bytes to its cells. The content tells the format, not the name."""
 
+import codecs
 import gzip
 import io
 import re
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-import charset_normalizer
+import chardet
 import pyarrow as pa
 
 from dessandbox.data.dataset import DataError
@@ -33,13 +34,31 @@ def read_cells(content: bytes, layout: Layout) -> Sheet:
         return _read_parquet(content)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise DataError("This is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    text = str(decoded or "").replace("\r\n", "\n").replace("\r", "\n")
-    if content and (decoded is None or "\0" in text):
-        raise DataError(
-            "This is a binary file, or text that is not UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
-            + SUPPORTED
-        )
+    text, encoding = _decode(content, layout.encoding)
+    sheet = _read_text(text, layout)
+    if codecs.lookup(encoding).name not in ("ascii", "utf-8", "utf-8-sig") and not content.isascii():
+        sheet.notes.insert(1, f"The text is read as {encoding}. If letters look wrong, give the encoding setting.")
+    return sheet
+
+
+def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+    if encoding is None:
+        era = chardet.EncodingEra.MODERN_WEB  # with DOS and Mac code pages as rivals, more short tables go wrong
+        encoding = chardet.detect(content, encoding_era=era, max_bytes=len(content) + 1, prefer_superset=True)[
+            "encoding"
+        ]
+    if encoding is None:
+        raise DataError(f"This is a binary file of a kind that cannot be read. {SUPPORTED}")
+    try:
+        text = content.decode(encoding)
+    except UnicodeError:
+        raise DataError(f"The file is binary, or not {encoding} text throughout. Check the encoding setting.") from None
+    if "\0" in text:
+        raise DataError(f"This is a binary file, or text that needs the encoding setting. {SUPPORTED}")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def _read_text(text: str, layout: Layout) -> Sheet:
     if not text.strip():
         raise DataError("The file is empty.")
     if _DECLARATION.search(text, 0, 10**6):

@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits
+from dessandbox.data.reading.column import USUAL_NAMES
 from dessandbox.data.reading.numbers import MISSING, read_numbers
 from dessandbox.data.reading.sheet import Sheet
-from dessandbox.data.reading.target import USUAL_NAMES
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
 SAMPLE_ROWS = 200

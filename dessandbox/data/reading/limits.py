@@ -7,6 +7,7 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
 MAX_CLASSES = 100
+MIN_CLASS_SIZE = 3  # rows or groups: a class must reach the training, validation and test parts
 
 
 def check_bytes(size: int) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any
+from typing import Any, Literal
 
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.sheet import Layout
@@ -11,15 +11,20 @@ from dessandbox.data.reading.sheet import Layout
 
 @dataclass(frozen=True)
 class Reading:
-    """The arguments of `read_dataset`, as one value for setups, links and commands. None is worked out."""
+    """The arguments of `read_dataset`, as one value for setups, links and commands.
+
+    None is worked out from the file. `group=False` splits by row even if an identifier repeats, and a column
+    that is given a type in `types` is kept even if it would be left out.
+    """
 
     target: str | None = None
-    group: str | None = None
+    group: str | Literal[False] | None = None
     types: tuple[tuple[str, str], ...] = ()
     separator: str | None = None
     decimal: str | None = None
     header: bool | None = None
     sheet: str | None = None
+    encoding: str | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
@@ -29,7 +34,7 @@ class Reading:
             if name not in known:
                 raise DataError(f"There is no reading setting named {name[:40]!r}. Choose from {', '.join(known)}.")
             kind: Any = {"header": bool, "types": Mapping}.get(name, str)
-            if value is not None and not isinstance(value, kind):
+            if value is not None and not isinstance(value, kind) and not (name == "group" and value is False):
                 raise DataError(f"The reading setting {name} cannot be {str(value)[:40]!r}.")
         types = sorted((str(column), str(kind)) for column, kind in (options.get("types") or {}).items())
         return replace(cls(**options), types=tuple(types))
@@ -53,6 +58,7 @@ class Reading:
         return Layout(**{field.name: getattr(self, field.name) for field in fields(Layout)})
 
     def but(self, **options: Any) -> "Reading":
+        """A copy with these settings replaced."""
         return Reading.of(self.options | options)
 
     def to_json(self) -> str:
@@ -64,6 +70,8 @@ class Reading:
         for name, value in sorted(self.options.items()):
             if name == "header":
                 words.append(f"--header={'yes' if value else 'no'}")
+            elif name == "group" and value is False:
+                words.append("--no-group")
             elif name != "types":
                 words.append(f"--{name}={value}")
         return tuple(words)

@@ -1,43 +1,91 @@
-"""Choosing the column to predict."""
+"""Choosing the column to predict, or asking for it."""
 
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from dessandbox.data.dataset import DataError
-from dessandbox.data.reading.column import NO_VALUE, Column
-from dessandbox.data.reading.limits import MAX_CLASSES
+from dessandbox.data.reading.column import NO_VALUE, USUAL_NAMES, Column
+from dessandbox.data.reading.columns import Columns, listed
+from dessandbox.data.reading.limits import MAX_CLASSES, MIN_CLASS_SIZE
 
-if TYPE_CHECKING:
-    from dessandbox.data.reading.columns import Columns
-
-USUAL_NAMES = ("class", "target", "label", "classes", "labels")
-TELLING_NAMES = ("survived", "outcome", "diagnosis")
+MAX_CANDIDATES = 12
+TELLING_NAMES = ("survived", "outcome", "diagnosis", "y")  # features have these names too
+_HINT = re.compile(r"\b(class|target|label|type|category|species|status|result|outcome|diagnosis)\b")
 
 
-def choose_target(table: "Columns") -> tuple[Column, str]:
+class UnclearTargetError(DataError):
+    """Several columns could be the target.
+
+    Attributes
+    ----------
+    candidates : tuple of str
+        Up to 12 column names, likeliest first. Any of them can be given as `target`.
+    """
+
+    def __init__(self, message: str, candidates: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.candidates = tuple(candidates)
+
+
+def choose_target(table: Columns) -> tuple[Column, str]:
     """The target, and why it is that one."""
     if table.target is not None:
         return table.target, "the file declares it"
-    columns = table.columns
-    named = [column for column in columns if column.name.casefold().split(" (")[0] in USUAL_NAMES]
-    last = columns[-1]
-    problem = objection(last) or "is mostly empty" * bool(last.gaps[last.codes].mean() > 0.5)
-    # A "y" may as well be a coordinate, so it needs the file to declare its classes, or the last column to fail.
-    hinted = [c for c in columns if c.name.casefold() in TELLING_NAMES + ("y",) * bool(c.declared or problem)]
-    telling = [column for column in hinted if not objection(column)]
-    ranked = named or telling or [last] * (not problem)
-    if len(ranked) == 1:
-        rivals = [column for column in (*telling, *[last] * (not named and not problem)) if column is not ranked[0]]
-        why = "it is the last column" if ranked == [last] and not (named or telling) else "it has a usual name"
-        return ranked[0], why + "".join(f"; {rival.name!r} could be one too" for rival in rivals[:1])
-    named = ranked
-    cause = "Several columns are named like a target." if named else f"The last column, {last.name!r}, {problem}."
-    candidates = named or [column for column in columns if column.kind != "ignore" and not objection(column)]
+    usable = [column for column in table.columns if column.kind != "ignore"] or table.columns
+    first, last = usable[0], usable[-1]
+    usual = [column for column in table.columns if column.name.casefold().split(" (")[0] in USUAL_NAMES]
+    candidates = [column for column in dict.fromkeys(usual + usable) if not objection(column)]
+    is_coordinate = any(column.words == "x" for column in usable)
+    telling = [c for c in candidates if c.words in TELLING_NAMES and not (c.words == "y" and is_coordinate)]
+    conventional = table.class_is_last and last.declared and last in candidates
+
+    named = [column for column in usual if column in candidates]
+    if named or not conventional:
+        named += [column for column in telling if column in (first, last)]
+    plausible = [column for column in candidates if _is_plausible(column)] or candidates
+    # Whole numbers of five or more values are mostly ratings or counts, unless they stand where a class would.
+    serious = [
+        c
+        for c in plausible
+        if c.kind == "category" or c.n_values < 5 or c is last or c in telling or (c is first and c.n_values < 10)
+    ]
+
+    cause = "Several columns could be the target."
+    if len(named) == 1:
+        return named[0], "it is named as one"
+    if named:
+        cause = "Several columns are named like a target."
+    elif usual or not candidates:
+        refused = usual[0] if usual else last
+        cause = f"The column {refused.name!r} {objection(refused)}."
+    elif conventional and telling in ([], [last]):
+        return last, "the format puts the class last"
+    elif len(plausible) == 1:
+        return plausible[0], "no other column looks like a class"
+    elif serious in ([first], [last]):
+        return serious[0], "no other column is a serious rival"
     if not candidates:
         raise DataError(f"{cause} No other column looks like a class.")
-    names = ", ".join(repr(column.name) for column in candidates[:12])
-    raise DataError(f"{cause} Choose the column to predict with the target setting. Candidates: {names}.")
+
+    def likelihood(c: Column) -> tuple[bool, ...]:
+        by_name = c in named, c is last and conventional, c in telling, bool(_HINT.search(c.words))
+        return *by_name, c in (first, last), c in likely, c.kind == "category", c is last
+
+    likely = set(serious)
+    ranked = sorted(candidates, key=likelihood, reverse=True)
+    raise UnclearTargetError(
+        f"{cause} Choose the column to predict with the target setting. Candidates: {listed(ranked, MAX_CANDIDATES)}.",
+        [column.name for column in ranked[:MAX_CANDIDATES]],
+    )
+
+
+def _is_plausible(column: Column) -> bool:
+    """Mostly filled, with words or whole numbers, and two values common enough to learn."""
+    counts, numbers = column.counts[~column.gaps], column.values[np.isfinite(column.values)]
+    whole = column.kind == "category" or (numbers == numbers.round()).all()
+    return bool(whole and 2 * counts.sum() >= len(column.codes) and (counts >= MIN_CLASS_SIZE).sum() >= 2)
 
 
 def objection(column: Column, insisted: bool = False) -> str:

@@ -1,0 +1,115 @@
+"""Finding what would let a model score without learning: related rows, and columns that hold the answer."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.arrays import Floats, Ints
+from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.columns import ID_NAME, PERSON_NAME
+from dessandbox.data.reading.limits import MIN_CLASS_SIZE
+
+MANY_VALUES = 20  # an ordinary category seldom has more
+ALIKE = 0.9  # the share of the variance that groups must explain for their rows to count as alike
+MIN_ROWS_FOR_COPY = 20  # in fewer rows, a feature may match the classes by chance
+
+
+def repeats(column: Column) -> bool:
+    """Whether a value has over 1.05 rows on average, which is more than a few slips of the pen."""
+    return bool(column.n_values and column.counts[~column.gaps].mean() > 1.05)
+
+
+def group_codes(column: Column) -> Ints:
+    """Each row's group, numbered from 0. A row without a value is a group of its own."""
+    codes, distinct = pd.factorize(column.labels())
+    codes[codes < 0] = len(distinct) + np.arange((codes < 0).sum())
+    return codes
+
+
+def find_group(columns: list[Column], y: pd.Series) -> Column | None:
+    """The column, if any, that says which rows belong together, and leaves enough groups to split."""
+    labels = pd.factorize(y)[0]
+    suspects = [
+        column
+        for column in columns
+        if (column.is_identifier or (column.kind == "category" and column.n_values >= MANY_VALUES))
+        and (repeats(column) or (_names_people(column) and column.counts[~column.gaps].max() > 1))
+    ]
+    measured = [column for column in columns if column.kind == "number" and column.n_values > 1][:20]
+    for column in sorted(suspects, key=lambda column: (not _names_people(column), column.n_values))[:20]:
+        groups = group_codes(column)
+        if not _can_split(labels, groups):
+            continue
+        if _names_people(column) or (ID_NAME.fullmatch(column.words) and column.n_values >= MANY_VALUES):
+            return column
+        common = np.argsort(-np.bincount(labels[labels >= 0]))[:5]
+        indicators = [np.where(labels < 0, np.nan, labels == label) for label in common]
+        same_class = np.mean([_explained(values, groups) for values in indicators]) >= ALIKE
+        near_copies = bool(measured) and np.mean([_explained(c.numbers(), groups) for c in measured]) >= ALIKE
+        # An identifier is no feature in any case. A category would be lost as one, so it needs both signs.
+        if (same_class and near_copies) or (column.is_identifier and (same_class or near_copies)):
+            return column
+    return None
+
+
+def _names_people(column: Column) -> bool:
+    if not column.is_identifier or not PERSON_NAME.fullmatch(column.words):
+        return False
+    return column.words != "subject" or bool(re.search(r"\d", "".join(column.written[:50])))  # not a school subject
+
+
+def _can_split(labels: Ints, groups: Ints) -> bool:
+    """Whether two classes and most rows would stay, with no group that outweighs all the others."""
+    labels, groups = labels[labels >= 0], groups[labels >= 0]
+    n_groups = pd.Series(groups).groupby(labels).nunique()
+    staying = n_groups.index[n_groups >= MIN_CLASS_SIZE]
+    kept = np.isin(labels, staying)
+    return bool(len(staying) >= 2 and kept.mean() > 0.5 and 2 * np.bincount(groups[kept]).max() <= kept.sum())
+
+
+def _explained(values: Floats, groups: Ints) -> float:
+    """The share of the variance that lies between groups, adjusted so that chance gives 0."""
+    known = ~np.isnan(values)
+    series = pd.Series(values[known] / max(np.abs(values[known]).max(initial=0), 1))  # so that squares stay finite
+    by_group = series.groupby(groups[known])
+    freedom = len(series) - by_group.ngroups
+    if freedom < 10 or not series.var():  # too few repeats to tell
+        return 0.0
+    return 1 - ((series - by_group.transform("mean")) ** 2).sum() / freedom / series.var()
+
+
+def copies_of_target(X: pd.DataFrame, y: pd.Series) -> list[str]:
+    """Columns with exactly one value for each class, and another for every other class."""
+    labels, classes = pd.factorize(y)
+
+    def is_copy(codes: Ints, labels: Ints) -> bool:
+        if len(codes) < max(MIN_ROWS_FOR_COPY, len(y) / 2) or len(np.unique(codes)) != len(classes):
+            return False
+        return len(np.unique(labels)) == len(np.unique(codes * len(classes) + labels)) == len(classes)
+
+    found = []
+    for name, column in X.items():
+        if column.iloc[:1000].nunique() <= len(classes):
+            codes = pd.factorize(column)[0]
+            # A gap may stand for one of the classes, or be a cell that nobody filled in.
+            if is_copy(codes, labels) or is_copy(codes[codes >= 0], labels[codes >= 0]):
+                found.append(name)
+    return found
+
+
+def giveaways(X: pd.DataFrame, y: pd.Series) -> list[str]:
+    """Columns that, when the rows are sorted by them, leave the classes almost perfectly sorted too."""
+    rows = np.random.default_rng(0).permutation(len(y))[:2000]
+    labels = pd.factorize(y)[0][rows]
+    by_chance = len(rows) * (1 - ((np.bincount(labels) / len(rows)) ** 2).sum())
+    found = []
+    for name, column in X.iloc[rows].items():
+        categorical = isinstance(column.dtype, pd.CategoricalDtype)
+        values = (column.cat.codes if categorical else column).to_numpy()
+        order = np.argsort(values, kind="stable")
+        changes = np.diff(labels[order]) != 0
+        allowed = (changes & (np.diff(values[order]) != 0)).sum() if categorical else labels.max()
+        if changes.sum() - allowed <= 0.04 * by_chance and allowed < len(rows) / 4:
+            found.append(name)
+    return found[:20]
