@@ -7,20 +7,43 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
+from dessandbox.errors import UserError
+
+PATIENCE = 2.0  # seconds; a page or a virus scanner lets go of a file well within this
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
+class FileInUseError(UserError):
+    """A file could not be replaced, most likely because another program has it open. It is unchanged."""
+
+
 def write_atomically(path: Path, content: bytes) -> None:
-    """A reader, or a run after a crash, finds the old file or the new one, and never a part."""
+    """Write so that a reader, or a run after a crash, finds the old file or the new one, and never a part.
+
+    Raises
+    ------
+    FileInUseError
+        If the old file stays locked, as it does on Windows while Excel has it open.
+    """
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
         draft = Path(folder) / path.name
         with draft.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        locked = retry_if_exception_type(PermissionError)
+        try:
+            Retrying(retry=locked, stop=stop_after_delay(PATIENCE), wait=wait_fixed(0.05), reraise=True)(
+                draft.replace, path
+            )
+        except PermissionError:
+            raise FileInUseError(
+                f"{path} cannot be replaced: it is open in another program, such as Excel, or is read-only. "
+                "Close it and try again."
+            ) from None
 
 
 def to_csv(table: pd.DataFrame) -> str:

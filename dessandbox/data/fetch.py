@@ -1,19 +1,48 @@
 """Downloading a catalog set from its publisher, when a user asks for it."""
 
 import gzip
-import tempfile
-from http.client import HTTPException
+import io
+import json
+from http.client import HTTPException, IncompleteRead
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 import pandas as pd
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
+from dessandbox import work
 from dessandbox.data.catalog import CATALOG, Entry, cache_folder, how_to_get
 from dessandbox.data.dataset import DataError
+from dessandbox.data.reading import limits
+from dessandbox.data.reading.formats import read_cells
+from dessandbox.data.reading.sheet import Layout
 from dessandbox.files import write_atomically
+
+OPENML = "https://www.openml.org/api/v1/json/data/{}"
+TIMEOUT = 20.0  # seconds of silence
+ATTEMPTS = 3
+PAUSE = 1.0  # seconds before the second attempt, and twice that before the third
 
 
 def fetch_dataset(name: str) -> Path:
-    """Download an external set into the user's cache, if its rows, features and class sizes are right."""
+    """Download an external set into the user's cache.
+
+    Parameters
+    ----------
+    name : str
+        The set's name in the catalog.
+
+    Returns
+    -------
+    Path
+        The saved file, which `load_dataset` finds from now on.
+
+    Raises
+    ------
+    DataError
+        If three attempts fail, or the rows, features or class sizes are not the published ones.
+    """
     entry = CATALOG.get(name)
     if entry is None or entry.source != "external":
         offered = ", ".join(name for name, entry in CATALOG.items() if entry.fetchable)
@@ -21,9 +50,8 @@ def fetch_dataset(name: str) -> Path:
     if not entry.fetchable:
         raise DataError(f"{name} cannot be fetched automatically. {how_to_get(name)}")
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            X, y = _download(entry, folder)
-    except (OSError, HTTPException, ValueError) as error:
+        X, y = _from_libsvm(entry.libsvm, entry.features) if entry.libsvm else _from_openml(entry)
+    except (OSError, HTTPException, ValueError, LookupError) as error:
         raise DataError(f"{name} could not be downloaded ({error}). {how_to_get(name)}") from None
     table = X.assign(**{"class": y})
     entry.check(table, f"The download of {name}")
@@ -36,12 +64,46 @@ def fetch_dataset(name: str) -> Path:
     return path
 
 
-def _download(entry: Entry, folder: str) -> tuple[pd.DataFrame, pd.Series]:
-    from sklearn import datasets
+def _from_libsvm(url: str, n_features: int) -> tuple[pd.DataFrame, pd.Series]:
+    from sklearn.datasets import load_svmlight_file
 
-    if entry.libsvm:
-        file = datasets.fetch_file(entry.libsvm, folder, "data", n_retries=0)
-        X, y = datasets.load_svmlight_file(file, n_features=entry.features, zero_based=False)
-        return pd.DataFrame(X.toarray(), columns=[f"x{i + 1}" for i in range(X.shape[1])]), pd.Series(y)
-    X, y = datasets.fetch_openml(data_id=entry.openml, data_home=folder, as_frame=True, return_X_y=True, n_retries=1)
-    return X, y.astype(str)
+    X, y = load_svmlight_file(io.BytesIO(_download(url)), n_features=n_features, zero_based=False)
+    return pd.DataFrame(X.toarray(), columns=[f"x{i + 1}" for i in range(n_features)]), pd.Series(y)
+
+
+def _from_openml(entry: Entry) -> tuple[pd.DataFrame, pd.Series]:
+    # scikit-learn's fetch_openml takes no timeout.
+    about = json.loads(_download(OPENML.format(entry.openml)))["data_set_description"]
+    sheet = read_cells(_download(about["url"]), Layout())
+    table = pd.DataFrame({name: cells.to_pandas() for name, cells in zip(sheet.names, sheet.columns, strict=True)})
+    y = table.pop(about["default_target_attribute"])
+    for key in ("row_id_attribute", "ignore_attribute"):  # each a name or a list of names
+        table = table.drop(columns=about.get(key) or [], errors="ignore")
+    return table, y.astype(str)
+
+
+def _download(url: str) -> bytes:
+    if not url.startswith(("https://", "http://")):
+        raise ValueError(f"{url} is not a web address")
+    stop, wait = stop_after_attempt(ATTEMPTS), wait_exponential(PAUSE)
+    return Retrying(retry=retry_if_exception(_may_pass), stop=stop, wait=wait, reraise=True)(_get, url)
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, HTTPError):
+        return error.code >= 500 or error.code == 429  # the server's own trouble, or too many requests
+    return isinstance(error, OSError | HTTPException)
+
+
+def _get(url: str) -> bytes:
+    content = bytearray()
+    work.report("Downloading", 0, 1)
+    with urlopen(url, timeout=TIMEOUT) as response:
+        size = response.length
+        while block := response.read1(2**16):
+            content += block
+            limits.check_bytes(len(content))
+            work.report("Downloading", len(content), size or 2 * len(content))
+    if size and len(content) < size:
+        raise IncompleteRead(bytes(content), size - len(content))
+    return bytes(content)

@@ -1,6 +1,7 @@
 import gzip
 import json
 import threading
+import time
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -10,7 +11,7 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.cli import main
-from dessandbox.data import catalog
+from dessandbox.data import catalog, fetch
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.generators import GENERATORS, p2_class
 
@@ -43,19 +44,40 @@ def test_generator_settings():
     assert not clean.X.equals(ds.load_dataset("p2", seed=1).X)
 
 
+class Publisher(SimpleHTTPRequestHandler):
+    """Serves a folder, after acting out the server's `faults`, one for each request."""
+
+    def do_GET(self):
+        fault = self.server.faults.pop(0) if self.server.faults else None
+        if fault is None:
+            super().do_GET()
+        elif isinstance(fault, int):
+            self.send_error(fault)
+        elif fault != "silent":
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: 99\r\n\r\n-1 1:0.5\n")
+        if fault in ("silent", "stalled"):
+            time.sleep(1)
+
+
 @pytest.fixture
-def publisher(tmp_path, monkeypatch):
+def faults():
+    return []
+
+
+@pytest.fixture
+def publisher(tmp_path, monkeypatch, faults):
     """A loopback server, and catalog entries for a tiny set that it offers in both editions."""
     folder = tmp_path / "site"
     folder.mkdir()
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Publisher, directory=folder))
+    server.faults = faults
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     address = f"http://127.0.0.1:{server.server_port}"
     entry = replace(catalog.CATALOG["colon"], features=2, classes={"many": 3, "few": 1})
     monkeypatch.setitem(catalog.CATALOG, "by_libsvm", replace(entry, libsvm=f"{address}/tiny"))
     monkeypatch.setitem(catalog.CATALOG, "by_openml", replace(entry, openml=7))
-    for name in ("INFO", "FEATURES", "QUALITIES"):
-        monkeypatch.setattr(f"sklearn.datasets._openml._DATA_{name}", f"{address}/{name}-{{}}")
+    monkeypatch.setattr(fetch, "OPENML", f"{address}/about-{{}}")
+    monkeypatch.setattr(fetch, "PAUSE", 0)
     yield folder, address
     server.shutdown()
     server.server_close()
@@ -69,23 +91,31 @@ def test_fetching_from_libsvm(publisher):
     assert data.X.to_numpy().tolist() == [[0.5, 0], [0, 1], [2, 3], [4, 0]]
 
 
-def test_fetching_from_openml(publisher):
-    import hashlib
+@pytest.mark.parametrize("fault", ["silent", "stalled", "cut off", 503])
+def test_a_download_is_tried_three_times(publisher, faults, monkeypatch, fault):
+    monkeypatch.setattr(fetch, "TIMEOUT", 0.3)
+    (publisher[0] / "tiny").write_text("-1 1:0.5\n-1 2:1\n+1 1:2 2:3\n-1 1:4\n")
+    faults += [fault] * 4
+    with pytest.raises(ds.DataError, match=r"could not be downloaded \(.*(timed out|IncompleteRead|503)"):
+        fetch_dataset("by_libsvm")
+    assert (len(faults), catalog.find_external("by_libsvm")) == (1, None)
+    fetch_dataset("by_libsvm")
+    assert ds.load_dataset("by_libsvm").class_counts == {"few": 1, "many": 3}
 
+
+def test_a_missing_page_is_asked_for_once(publisher, faults):
+    faults += [404, 404]
+    with pytest.raises(ds.DataError, match="404"):
+        fetch_dataset("by_libsvm")
+    assert faults == [404]
+
+
+def test_fetching_from_openml(publisher):
     folder, address = publisher
-    arff = b"@relation r\n@attribute a numeric\n@attribute b {x,y}\n@attribute c {p,q}\n"
-    arff += b"@data\n1,x,p\n2,?,q\n3,y,q\n4,x,q\n"
-    about = {"id": "7", "name": "tiny", "version": "1", "format": "ARFF", "status": "active", "description": ""}
-    about |= {"url": f"{address}/tiny.arff", "md5_checksum": hashlib.md5(arff).hexdigest(), "file_id": "7"}
-    flags = {"is_ignore": "false", "is_row_identifier": "false", "number_of_missing_values": "0"}
-    features = [
-        {"index": str(i), "name": name, "data_type": kind, "is_target": str(name == "c").lower()} | flags
-        for i, (name, kind) in enumerate([("a", "numeric"), ("b", "nominal"), ("c", "nominal")])
-    ]
-    (folder / "tiny.arff").write_bytes(arff)
-    (folder / "INFO-7").write_text(json.dumps({"data_set_description": about}))
-    (folder / "FEATURES-7").write_text(json.dumps({"data_features": {"feature": features}}))
-    (folder / "QUALITIES-7").write_text(json.dumps({"data_qualities": {"quality": []}}))
+    arff = b"@relation r\n@attribute n real\n@attribute a real\n@attribute c {p,q}\n@attribute b {x,y}\n"
+    (folder / "tiny.arff").write_bytes(arff + b"@data\n1,1,p,x\n2,2,q,?\n3,3,q,y\n4,4,q,x\n")
+    about = {"url": f"{address}/tiny.arff", "default_target_attribute": "c", "row_id_attribute": "n"}
+    (folder / "about-7").write_text(json.dumps({"data_set_description": about}))
     fetch_dataset("by_openml")
     data = ds.load_dataset("by_openml")
     assert data.y.tolist() == ["few", "many", "many", "many"]

@@ -46,15 +46,18 @@ class Columns:
         return found[0]
 
     def preview(self, rows: int = 8, width: int = 50) -> pd.DataFrame:
+        """The first rows, as the file has them."""
         return pd.DataFrame({c.name: c.written[c.codes[:rows]] for c in self.columns[:width]})
 
 
 def listed(columns: list[Column], most: int = 6) -> str:
+    """The first few names, for a message."""
     more = f" and {len(columns) - most:,} more" if len(columns) > most else ""
     return ", ".join(repr(column.name) for column in columns[:most]) + more
 
 
 def read_columns(sheet: Sheet, layout: Layout) -> Columns:
+    """Give each column of `sheet` a distinct name, its values and a type."""
     if not sheet.columns or not len(sheet.columns[0]):
         raise DataError("The file has no rows of data.")
     notes = list(sheet.notes)

@@ -4,29 +4,71 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import clevercsv
 
+from dessandbox import work
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits
-from dessandbox.data.reading.grid import Row, find_table
+from dessandbox.data.reading.grid import SAMPLE_ROWS, Row, as_columns, find_table, most_common
 from dessandbox.data.reading.sheet import SEPARATORS, Layout, Sheet
 
 SAMPLE_CHARACTERS = 20_000
 _WORD = re.compile(r'"[^"]*"|\S+')
+_ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time")
+_ORANGE_ROLE = re.compile(r"(([cimw]|class|ignore|meta|weight|\w+=\S*)( |$))*")
 
 
 def read_delimited(text: str, layout: Layout) -> Sheet:
+    """The table in separated text, which may have Orange's three header rows."""
     separator, quote = _dialect(text, layout.separator and SEPARATORS.get(layout.separator, layout.separator))
-    sheet = find_table(split_rows(text, separator, quote), layout.header)
+    rows = split_rows(text, separator, quote)
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if layout.header is not False and len(sample) > 3 and _is_orange(sample[1][1], sample[2][1]):
+        return _read_orange([cells for _, cells in sample[:3]], chain(sample[3:], rows), separator)
+    rows = _without_doubled_tabs(sample, rows) if separator == "\t" else chain(sample, rows)
+    sheet = find_table(rows, layout.header)
     name = next((name for name, mark in SEPARATORS.items() if mark == separator), repr(separator))
     sheet.notes.insert(0, f"Read as {name}-separated text.")
     sheet.separator = separator
     return sheet
 
 
+def _is_orange(types: list[str], roles: list[str]) -> bool:
+    # A type may also be left out, or be a list of the column's values.
+    typed = all(_ORANGE_TYPE.fullmatch(kind) or " " in kind or not kind for kind in types)
+    if not typed or not all(map(_ORANGE_ROLE.fullmatch, roles)):
+        return False
+    return "class" in roles or (any(map(_ORANGE_TYPE.fullmatch, types)) and (not roles or "" in roles))
+
+
+def _read_orange(head: list[list[str]], rows: Iterator[Row], separator: str) -> Sheet:
+    names, types, roles = head
+    notes = ["Read as an Orange table."]
+    columns = as_columns((row for row in rows if "".join(row[1]).strip()), names, notes, padded=True)
+    sheet = Sheet(names, columns, notes, separator=separator)
+    flags = [set(role.split()) for role in roles[: len(names)]]
+    targets = [position for position, flag in enumerate(flags) if flag & {"c", "class"}]
+    sheet.target = targets[0] if len(targets) == 1 else None
+    sheet.categories = {position for position, kind in enumerate(types) if kind in ("d", "discrete") or " " in kind}
+    sheet.ignored = {position for position, flag in enumerate(flags) if flag & {*"imw", "ignore", "meta", "weight"}}
+    return sheet
+
+
+def _without_doubled_tabs(sample: list[Row], rest: Iterator[Row]) -> Iterator[Row]:
+    """Where tabs line a table up, a row that is too long has the right number of filled cells."""
+    lengths = [len(cells) for _, cells in sample if any(cells)]
+    filled = [sum(map(bool, cells)) for _, cells in sample if any(cells)]
+    aligned = len(set(filled)) == 1 and len(set(lengths)) > 1
+    width = filled[0] if aligned else most_common(lengths or [0])
+    for line, cells in chain(sample, rest):
+        doubled = len(cells) > width and sum(map(bool, cells)) == width
+        yield line, [cell for cell in cells if cell] if doubled else cells
+
+
 def split_rows(text: str, separator: str, quote: str = '"') -> Iterator[Row]:
+    """Each row's cells, with the number of the line on which it starts."""
     if separator == " ":
         for number, line in enumerate(_lines(text, separator), start=1):
             yield number, [word.strip('"') for word in _WORD.findall(line)]
@@ -49,7 +91,11 @@ def _holds_rows(cell: str, separator: str, row: list[str]) -> bool:
 
 
 def _lines(text: str, separator: str) -> Iterator[str]:
+    done = reported = 0
     for line in io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"):  # StringIO takes four bytes a character
+        done += len(line)
+        if done - reported > 10**6:
+            work.report("Reading rows", reported := done, len(text))
         if len(line) > 10**6:
             limits.check_shape(0, line.count(separator) // 10)
         yield line
@@ -64,7 +110,9 @@ def _dialect(text: str, separator: str | None) -> tuple[str, str]:
     if not marks or marks == [" "]:
         return " ", '"'
     dialect = clevercsv.Detector().detect(sample, delimiters=marks) if len(marks) > 1 or "'" in sample else None
-    return (dialect and dialect.delimiter) or marks[-1], "'" if dialect and dialect.quotechar == "'" else '"'
+    if dialect is None:
+        return marks[-1], '"'
+    return dialect.delimiter or marks[-1], "'" if dialect.quotechar == "'" else '"'
 
 
 def _on_most_lines(mark: str, lines: list[str]) -> bool:

@@ -24,13 +24,13 @@ def find_table(rows: Iterable[Row], header: bool | None, *, padded: bool = False
     sample = [(line, [cell.strip() for cell in cells]) for line, cells in islice(filled, SAMPLE_ROWS)]
     if not sample:
         raise DataError("The file is empty.")
-    usual_length = _most_common(len(cells) for _, cells in sample)
+    usual_length = most_common(len(cells) for _, cells in sample)
     width = max(_extent(cells) for _, cells in sample if padded or len(cells) == usual_length)
     limits.check_shape(0, width)
     if width < 2:
         raise DataError("Only one column was found, but features and a class are needed. Check the separator.")
 
-    typical = _most_common(_n_filled(cells) for _, cells in sample)
+    typical = most_common(_n_filled(cells) for _, cells in sample)
     start = 0
     while start < len(sample) - 1 and _is_title(sample[start:], width, typical, padded):
         start += 1
@@ -52,11 +52,12 @@ def find_table(rows: Iterable[Row], header: bool | None, *, padded: bool = False
     if not header:
         notes.append("The file has no header, so columns are named by their number.")
     names = first if header else [""] * width
-    rest = chain(sample[start + header :], filled)
+    rest = chain(sample[start + 1 if header else start :], filled)
     return Sheet(names, as_columns(rest, names, notes, padded=padded), notes)
 
 
-def _most_common(values: Iterable[int]) -> int:
+def most_common(values: Iterable[int]) -> int:
+    """The most common value, and the largest of those that tie."""
     counts = Counter(values)
     return max(counts, key=lambda value: (counts[value], value))
 

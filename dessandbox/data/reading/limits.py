@@ -11,11 +11,13 @@ MIN_CLASS_SIZE = 3  # rows or groups: a class must reach the training, validatio
 
 
 def check_bytes(size: int) -> None:
+    """Raise a `DataError` if a file of this size is too large."""
     if size > MAX_BYTES:
         raise DataError(f"The file is, or unpacks to, more than the limit of {MAX_BYTES // 10**6} MB.")
 
 
 def check_shape(rows: int, columns: int) -> None:
+    """Raise a `DataError` if a table of this shape is too large."""
     if rows > MAX_ROWS:
         raise DataError(f"The file has more than the limit of {MAX_ROWS:,} rows. Save a sample of it.")
     if columns > MAX_COLUMNS:

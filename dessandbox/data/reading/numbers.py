@@ -11,6 +11,7 @@ from dessandbox.arrays import Bools, Floats
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>")
 _ORNAMENTS = r"^[$€£¥]\s*|\s*[$€£¥%]$"
 _GROUP_GAPS = "[ '’\u00a0\u202f\u2009]"
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # East Asian forms of the ASCII characters
 _MONTH = "(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 _DATE = (
     r"(?i)^(\d{4}[-/.]\d{1,2}([-/.]\d{1,2})?|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}/\d{4}"
@@ -44,21 +45,27 @@ class Readings:
 
 
 def tidy(cells: pa.Array) -> pa.Array:
+    """Text without the spaces around it, and with "" for null."""
     return pc.utf8_trim_whitespace(cells.fill_null(""))
 
 
 def is_missing(cells: pa.Array) -> Bools:
+    """Which cells are a usual mark of a gap."""
     return pc.is_in(cells, pa.array(MISSING, cells.type)).to_numpy(zero_copy_only=False)
 
 
 def is_date(cells: pa.Array) -> Bools:
+    """Which cells are a date or a time."""
     return pc.match_substring_regex(cells, _DATE).to_numpy(zero_copy_only=False)
 
 
 def read_numbers(cells: pa.Array) -> Readings:
+    """Text as numbers, with thousands separators, currency signs and units taken off."""
     try:
         point = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
+        if pc.any(pc.match_substring_regex(cells, "[\uff10-\uff19]")).as_py():
+            cells = pa.array([cell.translate(_FULL_WIDTH) for cell in cells.to_pylist()], cells.type)
         cells = pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), r"^\((.*\d.*)\)$", r"-\1")
         cells = pc.replace_substring_regex(pc.replace_substring_regex(cells, r"^-[$€£¥]\s*", "-"), _ORNAMENTS, "")
         cells = _without_unit(pc.replace_substring_regex(cells, r"^([\d.,]+)-$", r"-\1"))
