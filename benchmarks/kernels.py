@@ -78,7 +78,9 @@ def scaling(method: ds.Method, X: np.ndarray) -> None:
         selection = method.select(rows)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        beyond.append((peak - sum(array.nbytes for array in vars(selection).values())) / 1e6)
+        beyond.append(
+            (peak - sum(array.nbytes for array in vars(selection).values() if isinstance(array, np.ndarray))) / 1e6
+        )
     print(
         f"  20,000 instances against 2,000: {times[1] / times[0]:.1f} times the time; "
         f"memory beyond the result {beyond[1]:.0f} MB against {beyond[0]:.0f} MB"

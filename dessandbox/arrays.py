@@ -17,15 +17,19 @@ TOLERANCE = 1e-12
 
 
 def tied_for_best(values: NDArray[Any]) -> Bools:
+    """Mark the largest value and all that tie with it."""
     return values >= values.max(axis=-1, keepdims=True) - TOLERANCE
 
 
 def first_best(values: NDArray[Any]) -> Ints:
+    """The index of the largest value, or of the first that ties with it."""
     return tied_for_best(values).argmax(axis=-1)
 
 
 def top_mask(values: NDArray[Any], n: int) -> Bools:
-    """Mark the `n` largest values."""
+    """Mark the `n` largest values: none if `n` is 0 or less, and all if there are no more than `n`."""
+    if not 0 < n < values.shape[-1]:
+        return np.full(values.shape, n > 0)
     place = values.shape[-1] - n
     cut = np.partition(values, place, axis=-1)[..., place, None]
     mask = values >= cut - TOLERANCE
@@ -62,5 +66,6 @@ def inverse_weights(distances: Floats) -> Floats:
 
 
 def chunks(length: int, size: int) -> list[slice]:
+    """Consecutive slices of `size` items, or at least of one, that cover `length`."""
     size = max(1, size)
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]

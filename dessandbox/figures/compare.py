@@ -74,9 +74,9 @@ def instance_order(selection: Selection) -> Ints:
 
 
 def selection_matrix(selection: Selection, order: Ints, names: Sequence[str], families: Sequence[str]) -> Figure:
-    """Instances by members. Members are grouped by family, the most used first, under a bar of their use."""
+    """Instances by members. Members are grouped by family, the most used first, under a bar of their credit."""
     chosen = selection.weights > 0
-    used = chosen.mean(axis=0)
+    used = selection.credit.mean(axis=0)
     family, kinds = pd.factorize(np.asarray(families))
     members = np.lexsort((-used, family))
     ends = np.bincount(family).cumsum()

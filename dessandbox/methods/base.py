@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from dessandbox.arrays import Floats, Labels, chunks
 from dessandbox.data.splitting import partition
 from dessandbox.errors import UserError
-from dessandbox.methods.selection import Explanation, Selection, Weighing, vote
+from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, evidence_for, joined, vote
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs, encode
 from dessandbox.pool.pool import Pool
@@ -72,6 +72,7 @@ class Method(_Classifier):
     pool_size: int | None = None
     random_state: Any = 0
     voting: str = param(VOTING)
+    _id: ClassVar[str]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -110,16 +111,8 @@ class Method(_Classifier):
     def select(self, X: Any) -> Selection:
         """Weigh the members for every instance. `X` is rows, or the pool's outputs for them."""
         rows = self._checked(X)
-        n, shape = len(rows), (len(rows), len(self.pool_))
-        proba = np.empty((n, len(self.classes_)))
-        result = Selection(np.empty(shape), np.empty(shape), proba, np.full(n, "selection"), self.classes_)
-        start = 0
         with one_blas_thread():
-            for part in self._select_in_chunks(rows):
-                for name in ("weights", "competence", "proba", "decided_by"):
-                    getattr(result, name)[start : start + len(part)] = getattr(part, name)
-                start += len(part)
-        return result
+            return joined(self._select_in_chunks(rows), len(rows), len(self.pool_), self.classes_)
 
     def predict(self, X: Any) -> Labels:
         return self.select(X).labels
@@ -133,7 +126,7 @@ class Method(_Classifier):
         if not -len(rows) <= index < len(rows):
             raise IndexError(f"There is no row {index}: X has {len(rows)} rows.")
         row = self._outputs(rows[[index]])
-        weighing = self._weigh(row)
+        weighing = checked(self._weigh(row), row, self._title())
         one = vote(weighing, row, self.voting)
         return Explanation(
             weights=one.weights[0],
@@ -144,8 +137,13 @@ class Method(_Classifier):
             tied=bool(one.tied[0]),
             votes=row.votes[0],
             classes=self.classes_,
-            evidence=weighing.evidence(0),
+            evidence=evidence_for(weighing, one),
         )
+
+    @classmethod
+    def _title(cls) -> str:
+        """The class and its registered id, for error messages."""
+        return f"{cls.__name__} ({cls._id})" if "_id" in vars(cls) else cls.__name__
 
     def _rng(self) -> np.random.Generator:
         """Draw from this in `_learn` only: every instance must meet the same random numbers."""
@@ -203,4 +201,4 @@ class Method(_Classifier):
 
     def _select_chunk(self, outputs: Outputs, part: slice) -> Selection:
         chunk = outputs[part]
-        return vote(self._weigh(chunk), chunk, self.voting)
+        return vote(checked(self._weigh(chunk), chunk, self._title()), chunk, self.voting)

@@ -9,7 +9,15 @@ from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """`summary` is the rule with this instance's numbers in it. `measure` names the members' competence."""
+    """Why the members were weighed as they were for one instance. The app draws their competence as bars.
+
+    Parameters
+    ----------
+    summary : str
+        The rule in a sentence or two, with this instance's numbers in it.
+    measure : str
+        The name of the members' competence, such as "Local accuracy".
+    """
 
     summary: str
     measure: str

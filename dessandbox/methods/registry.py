@@ -38,6 +38,7 @@ METHODS: dict[str, MethodInfo] = {}
 def register(id: str, name: str, family: str, *, reference: str, description: str, rule: str) -> Callable[[M], M]:
     def add(cls: M) -> M:
         METHODS[id] = MethodInfo(id, name, family, reference, description, rule, cls)
+        cls._id = id
         cls.__doc__ = cls.__doc__ or f"{description}\n\n{reference}"
         return cls
 

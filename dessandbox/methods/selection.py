@@ -1,39 +1,65 @@
 """Weights over the members, and the vote that follows from them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels, first_best, tied_for_best
+from dessandbox.errors import UserError
+from dessandbox.methods import words
 from dessandbox.methods.evidence import Evidence
+from dessandbox.methods.ties import CreditRule, share_last_places
 from dessandbox.pool.outputs import Outputs
 
 
 @dataclass(frozen=True, eq=False)
 class Weighing:
-    """What a method's hook returns for some instances.
+    """What the hook `Method._weigh` returns for some instances.
 
-    `weights` and `competence` have shape (instances, members), and `evidence(i)` explains instance i.
-    A method that hands instances to k-NN marks them in `handed_off` and gives k-NN's `knn_proba`.
+    Parameters
+    ----------
+    weights : array of shape (instances, members)
+        How much each member's vote counts; a mask will do. Where all are 0, the whole pool votes.
+    competence : array of shape (instances, members)
+        The score that the members were judged by. Higher is better.
+    evidence : callable, optional
+        `evidence(i)` returns the `Evidence` for instance i. By default it is made from the numbers.
+    handed_off : boolean array of shape (instances,), optional
+        The instances that k-NN answers.
+    knn_proba : array of shape (instances, classes), optional
+        k-NN's answers.
+    credit : callable, optional
+        How `Selection.credit` shares ties, from `dessandbox.methods.ties`. The default suits any rule that
+        takes the most competent members.
     """
 
     weights: NDArray[Any]
     competence: NDArray[Any]
-    evidence: Callable[[int], Evidence]
+    evidence: Callable[[int], Evidence] | None = None
     handed_off: Bools | None = None
     knn_proba: Floats | None = None
+    credit: CreditRule = share_last_places
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     """Who was selected for each instance, and how they voted.
 
-    `weights` and `competence` have shape (instances, members); a weight of 0 means left out.
-    `proba` holds the vote shares of `classes`. `decided_by` is "selection", "pool" (nobody qualified, so
-    all weights are 1) or "knn" (handed off, so all are 0).
+    Attributes
+    ----------
+    weights : ndarray of shape (instances, members)
+        How much each member's vote counted. 0 means left out.
+    competence : ndarray of shape (instances, members)
+        The score that the method judged the members by.
+    proba : ndarray of shape (instances, classes)
+        Each class's share of the vote.
+    decided_by : ndarray of shape (instances,)
+        "selection", "pool" (nobody qualified, so all weights are 1) or "knn" (handed off, so all are 0).
+    classes : ndarray of shape (classes,)
+        The labels, in the order of `proba`.
     """
 
     weights: Floats
@@ -41,12 +67,15 @@ class Selection:
     proba: Floats
     decided_by: NDArray[np.str_]
     classes: Labels
+    # A rule for each chunk of instances, by the chunk's first row.
+    _credit_rules: dict[int, CreditRule] = field(default_factory=lambda: {0: share_last_places}, repr=False)
 
     def __len__(self) -> int:
         return len(self.weights)
 
     @property
     def labels(self) -> Labels:
+        """The predicted class of each instance."""
         return self.classes[first_best(self.proba)]
 
     @property
@@ -55,7 +84,27 @@ class Selection:
         return tied_for_best(self.proba).sum(axis=1) > 1
 
     @property
+    def credit(self) -> Floats:
+        """Who was chosen, with ties shared, shape (instances, members). Worked out each time it is read.
+
+        It is 1 for a member that is in outright, a fair share for those tied for the last places, and
+        otherwise 0. Each row sums to `n_selected`. Count with this, or the first members look like favourites.
+        """
+        chosen = self.weights > 0
+        credit = np.empty(chosen.shape)
+        ends = [*self._credit_rules, len(self)][1:]
+        for (start, rule), end in zip(self._credit_rules.items(), ends, strict=True):
+            credit[start:end] = rule(chosen[start:end], self.competence[start:end])
+        return np.where((self.decided_by == "selection")[:, None], credit, chosen)
+
+    @property
+    def tie_decided(self) -> Bools:
+        """Where members tied for the last places, so that their order in the pool decided."""
+        return np.abs(self.credit - (self.weights > 0)).max(axis=1) > 1e-9
+
+    @property
     def n_selected(self) -> Ints:
+        """How many members vote on each instance."""
         return np.count_nonzero(self.weights, axis=1)
 
     @property
@@ -86,6 +135,7 @@ class Explanation:
 
     @property
     def selected(self) -> Bools:
+        """Which members vote."""
         return self.weights > 0
 
 
@@ -96,17 +146,62 @@ def class_shares(votes: Ints, weights: NDArray[Any], n_classes: int) -> Floats:
     return totals / totals.sum(axis=1, keepdims=True)
 
 
+def checked(weighing: Weighing, rows: Outputs, method: str) -> Weighing:
+    """`weighing`, unless the hook of the `method` of that name made a mistake."""
+    if not isinstance(weighing, Weighing):
+        raise UserError(f"{method}: _weigh must return a Weighing; got {type(weighing).__name__}.")
+    weights, competence = np.asarray(weighing.weights), np.asarray(weighing.competence)
+    for name, values in (("weights", weights), ("competence", competence)):
+        if values.shape != rows.votes.shape:
+            raise UserError(
+                f"{method} gave {name} of shape {values.shape}; expected (instances, members) = {rows.votes.shape}."
+            )
+        if values.dtype.kind not in "biuf":
+            raise UserError(f"{method} gave {name} of type {values.dtype}; expected numbers or booleans.")
+        if values.dtype.kind == "f" and np.isnan(values.min()):
+            raise UserError(f"{method} gave NaN in its {name}. Look for a division of zero by zero.")
+    if weights.dtype.kind != "b" and not 0 <= weights.min() <= weights.max() < np.inf:
+        raise UserError(f"{method} gave negative or infinite weights. A weight is a finite number from 0 up.")
+    return weighing
+
+
+def evidence_for(weighing: Weighing, one: Selection) -> Evidence:
+    """The evidence for the only instance of `one`, which also says if the whole pool had to vote."""
+    if weighing.evidence is None:
+        evidence = Evidence(words.from_numbers(weighing.weights[0], one.competence[0], "Competence"), "Competence")
+    else:
+        evidence = weighing.evidence(0)
+    if one.decided_by[0] == "pool":
+        return replace(evidence, summary=evidence.summary + words.fallback_note(one.weights.shape[1]))
+    return evidence
+
+
+def joined(parts: Iterable[Selection], n_instances: int, n_members: int, classes: Labels) -> Selection:
+    """One selection from consecutive `parts`, of which only one is held at a time."""
+    shape, proba = (n_instances, n_members), np.empty((n_instances, len(classes)))
+    whole = Selection(np.empty(shape), np.empty(shape), proba, np.full(n_instances, "selection"), classes, {})
+    start = 0
+    for part in parts:
+        for name in ("weights", "competence", "proba", "decided_by"):
+            getattr(whole, name)[start : start + len(part)] = getattr(part, name)
+        whole._credit_rules[start] = part._credit_rules[0]
+        start += len(part)
+    return whole
+
+
 def vote(weighing: Weighing, rows: Outputs, voting: str) -> Selection:
+    """Count the votes. Where nobody has a weight, the whole pool votes."""
     weights = np.array(weighing.weights, dtype=float)
     decided_by = np.full(len(rows), "selection")
     nobody = ~weights.any(axis=1)
     weights[nobody], decided_by[nobody] = 1, "pool"
     if voting == "soft":
-        proba = (weights[:, :, None] * rows.proba).sum(axis=1) / weights.sum(axis=1, keepdims=True)
+        proba = np.einsum("im,imc->ic", weights, rows.proba) / weights.sum(axis=1, keepdims=True)
     else:
         proba = class_shares(rows.votes, weights, len(rows.classes))
     if (easy := weighing.handed_off) is not None and weighing.knn_proba is not None:
         weights[easy], proba[easy], decided_by[easy] = 0, weighing.knn_proba[easy], "knn"
     # Tied shares become equal, so that a plain argmax of predict_proba gives the label too.
     proba = np.where(tied_for_best(proba), proba.max(axis=1, keepdims=True), proba)
-    return Selection(weights, np.asarray(weighing.competence, dtype=float), proba, decided_by, rows.classes)
+    competence = np.asarray(weighing.competence, dtype=float)
+    return Selection(weights, competence, proba, decided_by, rows.classes, {0: weighing.credit})

@@ -1,6 +1,7 @@
 """What holds for every registered method."""
 
 import pickle
+import re
 import threading
 from dataclasses import replace
 
@@ -94,7 +95,9 @@ def test_sizes_shrink_to_what_fits(id, n_rows, size):
     params = {name: 50 for name in ("k", "n_selected") if name in ds.METHODS[id].params}
     method = ds.make_method(id, pool, **params).fit(X[:n_rows], [1, 0, 1, 0][:n_rows])
     assert method.predict_proba(X).sum(axis=1) == pytest.approx(1)
-    assert method.explain(X, 5).evidence.summary
+    assert not re.search(
+        r"(?<![\d.])1 ([a-z]+ ){0,2}(member|row|neighbour|swap|vote|set)s", method.explain(X, 5).evidence.summary
+    )
     assert getattr(method, "k_", 1) <= n_rows
     assert getattr(method, "n_selected_", size) == size
 

@@ -35,7 +35,10 @@ def answers(id, pool, X=X, y=y, **params):
 @every_method
 def test_nobody_is_competent(id):
     rows = np.arange(12.0)[:, None]
-    selection = ds.make_method(id, pool_voting([[1, 1, 1]] * 12, rows)).fit(rows, [0] * 12).select(rows)
+    method = ds.make_method(id, pool_voting([[1, 1, 1]] * 12, rows)).fit(rows, [0] * 12)
+    selection, summary = method.select(rows), method.explain(rows).evidence.summary
+    assert summary.endswith("the whole pool votes: 3 members.") == (selection.decided_by[0] == "pool")
+    assert "0 members" not in summary
     assert selection.proba.tolist() == [[0, 1]] * 12
     if id in ("knora-u", "knora-e", "knop", "des-p", "ola", "br-des", "pcc-des"):
         assert set(selection.decided_by) == {"pool"}

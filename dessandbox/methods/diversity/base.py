@@ -1,3 +1,5 @@
+"""The swap search that the diversity methods share."""
+
 import numpy as np
 
 from dessandbox.arrays import Floats, ranking, top_mask
@@ -6,6 +8,7 @@ from dessandbox.methods.base import Method, param
 from dessandbox.methods.evidence import Search
 from dessandbox.methods.selection import Weighing
 from dessandbox.methods.sizes import N_SELECTED, N_STEPS, draw_swaps, ensemble_size
+from dessandbox.methods.ties import outright, share_last_places
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
 
@@ -69,9 +72,9 @@ class SearchMethod(Method):
         def evidence(i: int) -> Search:
             steps = np.flatnonzero(moves[i, :, 0] >= 0)
             local, distant = values[i, [0, *steps]].T
-            begin = "random members" if self.start == "random" else "most accurate members"
+            begin = words.count(self.n_selected_, "random member" if self.start == "random" else "most accurate member")
             summary = (
-                f"From the {self.n_selected_} {begin}, the search kept {len(steps)} of "
+                f"From the {begin}, the search kept {len(steps)} of "
                 f"{words.count(len(self.swaps_), 'swap')}. The objective is {w:.2f} × {local[-1]:.3f} (accuracy) + "
                 f"{1 - w:.2f} × {distant[-1]:.3f} (diversity) = {w * local[-1] + (1 - w) * distant[-1]:.3f}."
             )
@@ -91,7 +94,8 @@ class SearchMethod(Method):
                 diversity=distant,
             )
 
-        return Weighing(chosen, accuracy, evidence)
+        by_accuracy_alone = w == 1 or not len(self.swaps_)
+        return Weighing(chosen, accuracy, evidence, credit=share_last_places if by_accuracy_alone else outright)
 
 
 def _normalised(weights: Floats) -> Floats:

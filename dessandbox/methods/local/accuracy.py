@@ -52,8 +52,8 @@ class DesMi(LocalMethod):
         def summary(i: int) -> str:
             own, taken = accuracy[i, region.eligible[i]], chosen[i, region.eligible[i]]
             return (
-                f"Weighed against their class's frequency, the {words.count(region.k, 'neighbour')} count from "
-                f"{weights[i].min():.0%} to {weights[i].max():.0%} each. The top {taken.sum()} score at least "
+                f"Weighed against its class's frequency, a neighbour counts from {weights[i].min():.0%} to "
+                f"{weights[i].max():.0%}. It keeps the top {words.members(taken)}, with a score of at least "
                 f"{own[taken].min():.2f}.{words.cut_note(own, taken)}"
             )
 

@@ -1,16 +1,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, nearest, ranking, tied_for_best, top_mask
+from dessandbox.errors import UserError
 from dessandbox.methods import words
 from dessandbox.methods.base import Method, param
 from dessandbox.methods.evidence import Neighbourhood
-from dessandbox.methods.selection import Weighing, class_shares
+from dessandbox.methods.selection import Weighing, checked, class_shares
 from dessandbox.methods.space import METRIC, K, Space
+from dessandbox.methods.ties import CreditRule, share_last_places
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
 
@@ -32,22 +35,38 @@ KNN_BELOW = Param(
     step=0.05,
 )
 K_FOR_OPTIONS = replace(K, help="Used only by frienemy pruning and the hand-off to k-NN.", leading=False)
-OUT = -1e9  # the competence of a pruned member; finite, so that differences stay numbers
 
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """The k neighbours of some `instances`, nearest first, and the members that may be chosen for them."""
+    """The region of competence of some instances: their k nearest validation rows, nearest first.
+
+    Attributes
+    ----------
+    instances : Outputs
+        The instances, with the members' `votes` (instances, members) and `proba` (instances, members, classes).
+    all_distances : ndarray of shape (instances, validation rows)
+        The distance to every validation row.
+    rows : ndarray of shape (instances, k)
+        The neighbours, as positions among the validation rows.
+    labels : ndarray of shape (instances, k)
+        Their true classes, as indices into the method's `classes_`.
+    right : boolean ndarray of shape (instances, k, members)
+        Whether each member is right on each neighbour. `right.mean(axis=1)` is the local accuracy.
+    eligible : boolean ndarray of shape (instances, members)
+        The members that frienemy pruning left. No other can be selected.
+    """
 
     instances: Outputs
-    all_distances: Floats  # (instances, validation rows)
-    rows: Ints  # (instances, k)
-    labels: Ints  # (instances, k)
-    right: Bools  # (instances, k, members)
-    eligible: Bools  # (instances, members)
+    all_distances: Floats
+    rows: Ints
+    labels: Ints
+    right: Bools
+    eligible: Bools
 
     @property
     def k(self) -> int:
+        """The number of neighbours."""
         return self.rows.shape[1]
 
     @property
@@ -56,35 +75,59 @@ class Region:
         return 1 / np.maximum(np.take_along_axis(self.all_distances, self.rows, axis=1), TOLERANCE)[:, :, None]
 
     def span(self, competence: Floats, i: int) -> str:
+        """The range of the eligible members' competence for instance i, in words."""
         own = competence[i, self.eligible[i]]
         return f"from {own.min():.2f} to {own.max():.2f}"
 
     def above(self, competence: NDArray[Any], threshold: float) -> Bools:
+        """Mark the eligible members whose `competence` (instances, members) exceeds `threshold`."""
         return self.eligible & (competence > threshold + TOLERANCE)
 
     def top(self, competence: NDArray[Any], n: int) -> Bools:
-        return self.eligible & top_mask(np.where(self.eligible, competence, OUT), n)
+        """Mark the `n` most competent eligible members, or all if they are fewer. Ties go to the first."""
+        return self.eligible & top_mask(np.where(self.eligible, competence, -np.inf), n)
 
     def all_best(self, competence: NDArray[Any]) -> Bools:
         """The members tied for the highest competence, unless that is zero."""
-        return self.above(competence, 0) & tied_for_best(np.where(self.eligible, competence, OUT))
+        return self.above(competence, 0) & tied_for_best(np.where(self.eligible, competence, -np.inf))
 
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    """A local rule's result. `summary(i)` states it for instance i; the rest is as in `Neighbourhood`.
+    """What the hook `LocalMethod._judge` returns. Only `weights` is needed.
 
-    A rule that looks past the k neighbours gives `row_weights` over all validation rows.
+    Parameters
+    ----------
+    weights : array of shape (instances, members)
+        How much each member's vote counts; a mask will do. Where all are 0, the whole pool votes.
+    competence : array of shape (instances, members), optional
+        The score that the members were judged by, higher being better. The app draws it, and
+        `Selection.credit` finds ties in it. By default it is the weights.
+    measure : str, default="Competence"
+        The name of that score.
+    summary : callable, optional
+        `summary(i)` states the rule for instance i. By default it is made from the numbers.
+    counted : boolean array of shape (instances, k, members), optional
+        The cells of `Region.right` that the rule read, if not all.
+    row_weights : array of shape (instances, validation rows), optional
+        How much each validation row counted, for a rule that looks past the k neighbours.
+    columns : dict of arrays of shape (instances, members), optional
+        Further values to show, by name.
+    clusters : array of shape (validation rows,), optional
+        The cluster of every validation row, for the map.
+    credit : callable, optional
+        As in `Weighing`.
     """
 
     weights: NDArray[Any]
-    competence: NDArray[Any]
-    measure: str
-    summary: Callable[[int], str]
+    competence: NDArray[Any] | None = None
+    measure: str = "Competence"
+    summary: Callable[[int], str] | None = None
     counted: Bools | None = None
     row_weights: Floats | None = None
     columns: dict[str, NDArray[Any]] = field(default_factory=dict)
     clusters: Ints | None = None
+    credit: CreditRule | None = None
 
 
 class LocalMethod(Method):
@@ -116,27 +159,37 @@ class LocalMethod(Method):
         eligible = _frienemy_mask(labels, right) if self.frienemy else np.ones(rows.votes.shape, dtype=bool)
         region = Region(rows, distances, neighbours, labels, right, eligible)
         judged = self._judge(region)
+        if not isinstance(judged, Judgement):
+            raise UserError(f"{self._title()}: _judge must return a Judgement; got {type(judged).__name__}.")
+        weights = np.asarray(judged.weights)
+        competence = weights if judged.competence is None else np.asarray(judged.competence)
+        if self.frienemy:
+            checked(Weighing(weights, competence), rows, self._title())
+            weights = weights * eligible
         knn_proba = class_shares(labels, np.ones(labels.shape), len(self.classes_))
         hardness = 1 - knn_proba.max(axis=1)
         easy = hardness < self.knn_below - TOLERANCE
+
+        def rule_in_words(i: int) -> str:
+            if judged.summary is None:
+                return words.from_numbers(weights[i, eligible[i]], competence[i, eligible[i]], judged.measure)
+            return judged.summary(i)
 
         def evidence(i: int) -> Neighbourhood:
             if easy[i]:
                 summary = (
                     f"Hardness is {hardness[i]:.2f}, below {self.knn_below:.2f}: {round(self.k_ * (1 - hardness[i]))} "
-                    f"of the {self.k_} neighbours share a class. They decide, and no member is asked."
+                    f"of {words.count(self.k_, 'neighbour')} had the same class. That decides, and no member is asked."
                 )
             elif eligible[i].all():
-                summary = judged.summary(i)
+                summary = rule_in_words(i)
             else:
-                summary = (
-                    f"Frienemy pruning leaves {words.members(eligible[i])}, and only those count. {judged.summary(i)}"
-                )
-            shown, weights = neighbours[i], None
+                summary = f"Frienemy pruning leaves {words.members(eligible[i])} to choose from. {rule_in_words(i)}"
+            shown, row_weights = neighbours[i], None
             if judged.row_weights is not None and not easy[i]:
                 shown = ranking(-distances[i])
                 shown = shown[judged.row_weights[i, shown] > 0]
-                weights = judged.row_weights[i, shown]
+                row_weights = judged.row_weights[i, shown]
             counted = True if judged.counted is None else judged.counted[i]
             return Neighbourhood(
                 summary,
@@ -145,17 +198,20 @@ class LocalMethod(Method):
                 distances=distances[i, shown],
                 right=self.right_[shown],
                 counted=np.broadcast_to(counted & eligible[i], self.right_[shown].shape),
-                row_weights=weights,
+                row_weights=row_weights,
                 columns={name: values[i] for name, values in judged.columns.items()},
                 clusters=judged.clusters,
             )
 
-        return Weighing(judged.weights, judged.competence, evidence, easy, knn_proba)
+        credit = judged.credit or partial(share_last_places, eligible=eligible if self.frienemy else None)
+        return Weighing(weights, competence, evidence, easy, knn_proba, credit)
 
 
 def _frienemy_mask(labels: Ints, right: Bools) -> Bools:
     """Members that are right on neighbours of two classes (Oliveira and others, 2017); all, if none is."""
-    classes_hit = np.sum([(right & (labels == c)[:, :, None]).any(axis=1) for c in np.unique(labels)], axis=0)
+    classes_hit = np.zeros(right[:, 0].shape, dtype=int)
+    for label in np.unique(labels):
+        classes_hit += (right & (labels == label)[:, :, None]).any(axis=1)
     crossing = classes_hit >= 2
     return crossing | ~crossing.any(axis=1, keepdims=True)
 

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from functools import partial
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -11,9 +12,10 @@ from threadpoolctl import threadpool_limits
 from dessandbox.arrays import Bools, Floats, first_best, top_mask
 from dessandbox.methods import words
 from dessandbox.methods.base import param
-from dessandbox.methods.local.base import K_FOR_OPTIONS, OUT, Judgement, LocalMethod, Region
+from dessandbox.methods.local.base import K_FOR_OPTIONS, Judgement, LocalMethod, Region
 from dessandbox.methods.registry import MANY, register
 from dessandbox.methods.space import coordinates
+from dessandbox.methods.ties import share_two_stages
 from dessandbox.params import Param
 
 PAPER = (
@@ -30,15 +32,16 @@ def double_faults(right: Bools) -> Floats:
 
 
 def two_stages(region: Region, accuracy: Floats, faults: Floats, share: float) -> tuple[Bools, Bools]:
+    """The more accurate half of the pool, and the `share` of the pool among them with the fewest faults."""
     size = accuracy.shape[1]
     accurate = region.top(accuracy, max(1, size // 2))
-    return accurate, accurate & top_mask(np.where(accurate, -faults, OUT), math.ceil(share * size))
+    return accurate, accurate & top_mask(np.where(accurate, -faults, -np.inf), math.ceil(share * size))
 
 
 def _stages_in_words(accurate: Bools, chosen: Bools) -> str:
     return (
-        f"Of the {words.members(accurate)} most accurate there, the {chosen.sum()} with the fewest double faults "
-        "(errors shared with other members) vote. Ties go to the first in the pool."
+        f"Accuracy there shortlists {words.members(accurate)}. Of those, it keeps {chosen.sum()} with the fewest "
+        "double faults (errors shared with other members). Ties go to the first in the pool."
     )
 
 
@@ -60,7 +63,8 @@ class DesKnn(LocalMethod):
         def summary(i: int) -> str:
             return f"The region is {words.count(region.k, 'neighbour')}. {_stages_in_words(accurate[i], chosen[i])}"
 
-        return Judgement(chosen, accuracy, "Local accuracy", summary, columns={"Double faults": faults})
+        credit = partial(share_two_stages, accurate, region.eligible, faults)
+        return Judgement(chosen, accuracy, "Local accuracy", summary, columns={"Double faults": faults}, credit=credit)
 
 
 @register(
@@ -111,4 +115,5 @@ class DesClustering(LocalMethod):
             row_weights=inside.astype(float),
             columns={"Double faults": faults},
             clusters=self.clusters_,
+            credit=partial(share_two_stages, accurate, region.eligible, faults),
         )

@@ -30,8 +30,10 @@ class KnoraEliminate(LocalMethod):
             if reach[i] == 0:
                 return "None of the members gets even the nearest neighbour right."
             kept = f"That leaves {words.members(chosen[i])}."
+            if region.k == 1:
+                return f"A member must be right on the nearest neighbour. {kept}"
             if reach[i] == region.k:
-                return f"A member must be right on all of the {words.count(region.k, 'nearest neighbour')}. {kept}"
+                return f"A member must be right on all of the {region.k} nearest neighbours. {kept}"
             return (
                 f"None is right on all {region.k} neighbours, so the region shrinks to the nearest {reach[i]}. {kept}"
             )
@@ -56,7 +58,7 @@ class KnoraUnion(LocalMethod):
 
         def summary(i: int) -> str:
             return (
-                f"Each of the {words.count(region.k, 'neighbour')} gives a vote to every member that gets it right: "
+                f"A member gets a vote for each neighbour that it gets right (k = {region.k}): "
                 f"{words.count(weights[i].sum(), 'vote')} in all, for {words.members(weights[i])}."
             )
 

@@ -13,6 +13,7 @@ from dessandbox.methods.multilabel.chain import Chain, Sampler
 from dessandbox.methods.multilabel.inference import MAX_EXHAUSTIVE, exact_risks, refine
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing
+from dessandbox.methods.ties import outright
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
 
@@ -87,7 +88,7 @@ class Chade(ChainMethod):
         def evidence(i: int) -> LabelModel:
             probability = np.where(path[i], chances[i], 1 - chances[i]).prod()
             summary = (
-                f"Taking the likelier branch at each of {words.count(len(self.pool_), 'link')} marks "
+                f"Taking the likelier branch at each link of the chain marks "
                 f"{words.members(path[i])} as right. That whole path has probability {probability:.2g}."
             )
             return LabelModel(summary, "Chance along the path", threshold=0.5)
@@ -145,7 +146,7 @@ class PccDes(ChainMethod):
             drawn, winner = samples(i), int(winners[i])
             summary = (
                 f"Of {words.count(len(drawn), 'drawn set')}, the best has {words.members(drawn[winner])}. Its majority "
-                f"fails in {round(risks[i, winner] * len(drawn))} of the same {len(drawn):,} scenarios: "
+                f"fails in {round(risks[i, winner] * len(drawn))} of the same {words.count(len(drawn), 'scenario')}: "
                 f"a risk of {risks[i, winner]:.3f}.{self._tie_note(drawn, risks[i])}"
             )
             if self.inference == "refined":
@@ -153,7 +154,7 @@ class PccDes(ChainMethod):
                 summary += f" Refining it gives {words.members(chosen[i])} and a risk of {risk:.3f}."
             return LabelModel(summary, CHANCE, None, drawn, risks[i], "Risk", winner)
 
-        return Weighing(chosen, chain.to_pool_order(frequencies(packed, sampler.size)), evidence)
+        return Weighing(chosen, chain.to_pool_order(frequencies(packed, sampler.size)), evidence, credit=outright)
 
     def _weigh_exactly(self, logits: Floats) -> Weighing:
         subsets = self.chain_.to_pool_order(all_subsets(len(self.pool_)).astype(bool))
@@ -168,7 +169,7 @@ class PccDes(ChainMethod):
             )
             return LabelModel(summary, CHANCE, None, subsets, risks[i], "Risk", int(winners[i]))
 
-        return Weighing(subsets[winners], joint @ subsets, evidence)
+        return Weighing(subsets[winners], joint @ subsets, evidence, credit=outright)
 
     def _tie_note(self, candidates: Bools, risks: Floats) -> str:
         tied = len(np.unique(candidates[tied_for_best(-risks)], axis=0))

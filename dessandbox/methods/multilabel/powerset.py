@@ -11,6 +11,7 @@ from dessandbox.methods.evidence import LabelModel
 from dessandbox.methods.multilabel.base import CHANCE, PAPER, MetaLearner
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing
+from dessandbox.methods.ties import outright
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.plan import logistic_regression
 
@@ -41,12 +42,13 @@ class LabelPowerset(MetaLearner):
 
         def evidence(i: int) -> LabelModel:
             summary = (
-                f"The {len(self.y_)} validation rows show {words.count(len(self.patterns_), 'pattern')}. The "
-                f"likeliest here (probability {chances[i].max():.3f}) has "
+                f"It saw {words.count(len(self.patterns_), 'pattern')} in "
+                f"{words.count(len(self.y_), 'validation row')}. "
+                f"The likeliest here (probability {chances[i].max():.3f}) has "
                 f"{words.members(self.patterns_[best[i]])} right."
             )
             if tied_for_best(chances[i]).sum() > 1:
                 summary += " Several patterns tie, and the first is taken."
             return LabelModel(summary, CHANCE, None, self.patterns_, chances[i], "Probability", int(best[i]))
 
-        return Weighing(self.patterns_[best], chances @ self.patterns_, evidence)
+        return Weighing(self.patterns_[best], chances @ self.patterns_, evidence, credit=outright)

@@ -1,9 +1,12 @@
+"""What the static methods share."""
+
 import numpy as np
 
 from dessandbox.arrays import Bools, Floats
 from dessandbox.methods.base import Method
 from dessandbox.methods.evidence import Evidence
 from dessandbox.methods.selection import Weighing
+from dessandbox.methods.ties import CreditRule, share_last_places
 from dessandbox.pool.outputs import Outputs
 
 
@@ -12,10 +15,15 @@ class StaticMethod(Method):
         """The members to use, given their validation accuracy, and a sentence on why."""
         raise NotImplementedError
 
+    def _credit_rule(self) -> CreditRule:
+        return share_last_places
+
     def _learn(self) -> None:
         self.accuracy_ = self.right_.mean(axis=0)
         self.chosen_, self.summary_ = self._choose(self.accuracy_)
 
     def _weigh(self, rows: Outputs) -> Weighing:
         weights, accuracy = (np.broadcast_to(a, rows.votes.shape) for a in (self.chosen_, self.accuracy_))
-        return Weighing(weights, accuracy, lambda _: Evidence(self.summary_, "Validation accuracy"))
+        return Weighing(
+            weights, accuracy, lambda _: Evidence(self.summary_, "Validation accuracy"), credit=self._credit_rule()
+        )

@@ -21,7 +21,7 @@ from dessandbox.methods.static.base import StaticMethod
 class WholePool(StaticMethod):
     def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
         everyone = np.ones(len(accuracy), dtype=bool)
-        return (everyone, f"Nobody is left out: the pool's {words.members(everyone)} vote, whatever the instance.")
+        return everyone, "Nobody is left out: the whole pool votes, whatever the instance."
 
 
 @register(
@@ -34,7 +34,7 @@ class WholePool(StaticMethod):
 )
 class Best(StaticMethod):
     def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
-        summary = f"The best member is right on {accuracy.max():.0%} of the {len(self.y_)} validation rows."
+        summary = f"The best member is right on {accuracy.max():.0%} of {words.count(len(self.y_), 'validation row')}."
         return top_mask(accuracy, 1), summary + words.tie_note(tied_for_best(accuracy).sum())
 
 
@@ -52,5 +52,6 @@ class BestN(StaticMethod):
     def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
         self.n_selected_ = ensemble_size(self.n_selected, len(accuracy))
         chosen = top_mask(accuracy, self.n_selected_)
-        summary = f"The top {self.n_selected_} each get at least {accuracy[chosen].min():.0%} of the validation rows."
+        lowest = accuracy[chosen].min()
+        summary = f"It keeps the top {words.members(chosen)}, with a validation accuracy of at least {lowest:.0%}."
         return chosen, summary + words.cut_note(accuracy, chosen)

@@ -8,6 +8,7 @@ from dessandbox.methods.base import param
 from dessandbox.methods.registry import STATIC, register
 from dessandbox.methods.sizes import N_SELECTED, N_STEPS, draw_swaps, ensemble_size
 from dessandbox.methods.static.base import StaticMethod
+from dessandbox.methods.ties import CreditRule, outright
 
 
 @register(
@@ -22,6 +23,9 @@ from dessandbox.methods.static.base import StaticMethod
 class BestEnsemble(StaticMethod):
     n_selected: int | None = param(N_SELECTED, leading=True)
     n_steps: int = param(N_STEPS)
+
+    def _credit_rule(self) -> CreditRule:
+        return outright
 
     def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
         self.n_selected_ = ensemble_size(self.n_selected, len(accuracy))

@@ -1,0 +1,43 @@
+"""Sharing the credit where the order of the pool decided who was selected.
+
+A rule takes who was chosen and the competences, both of shape (instances, members), and returns the credit.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from dessandbox.arrays import TOLERANCE, Bools, Floats
+
+CreditRule = Callable[[Bools, Floats], Floats]
+
+
+def outright(chosen: Bools, competence: Floats) -> Floats:
+    """For a method that picks whole sets, in which members of equal competence cannot stand in for each other."""
+    return chosen.astype(float)
+
+
+def share_last_places(chosen: Bools, competence: Floats, eligible: Bools | None = None) -> Floats:
+    """Share the last places wherever the chosen are the most competent, with the first of those tied taken."""
+    entered = np.ones_like(chosen) if eligible is None else eligible | chosen
+    cut = np.where(chosen, competence, np.inf).min(axis=1, keepdims=True)
+    above = entered & (competence > cut + TOLERANCE)
+    level = entered & ~above & (competence >= cut - TOLERANCE)
+    room = (chosen & level).sum(axis=1, keepdims=True)
+    by_order = (chosen == (above | (level & (level.cumsum(axis=1) <= room)))).all(axis=1, keepdims=True)
+    return np.where(by_order, above + level * room / np.maximum(level.sum(axis=1, keepdims=True), 1), chosen)
+
+
+def share_two_stages(shortlist: Bools, eligible: Bools, cost: Floats, chosen: Bools, competence: Floats) -> Floats:
+    """For a `shortlist` by competence, of which those with the lowest `cost` are chosen.
+
+    Each member enters the second stage with its share of the first, and those shares fill the places.
+    """
+    entry = share_last_places(shortlist, competence, eligible)
+    places = chosen.sum(axis=1, keepdims=True)
+    order = np.argsort(cost, axis=1)
+    filled = np.take_along_axis(entry, order, axis=1).cumsum(axis=1).round(9) >= places
+    cut = np.take_along_axis(cost, np.take_along_axis(order, filled.argmax(axis=1, keepdims=True), axis=1), axis=1)
+    ahead, level = entry * (cost < cut - TOLERANCE), entry * (np.abs(cost - cut) <= TOLERANCE)
+    room = places - ahead.sum(axis=1, keepdims=True)
+    return np.minimum(ahead + level * room / level.sum(axis=1, keepdims=True), 1)
