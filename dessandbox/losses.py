@@ -79,6 +79,7 @@ class Distribution:
         return np.concatenate([loss_table(subsets[p], self.outcomes, loss) @ self.probabilities for p in parts])
 
     def minimizers(self, loss: str) -> list[tuple[int, ...]]:
+        """Every selection with the lowest expected loss."""
         return [tuple(h) for h in all_subsets(self.n_members)[tied_for_best(-self.risks(loss))].tolist()]
 
     def blend(self, share: float) -> "Distribution":
@@ -95,6 +96,20 @@ class Distribution:
 def minimizers(distribution: Mapping[tuple[int, ...], float], loss: str = "task") -> list[tuple[int, ...]]:
     """Every selection with the lowest expected loss, in counting order.
 
+    Parameters
+    ----------
+    distribution : mapping of tuples to floats
+        The weight of each outcome, a tuple with 1 for each member that is right. Weights need not sum to 1.
+    loss : {"task", "hamming", "subset", "precision"}, default="task"
+        The task loss is 1 unless over half of the selected members are right.
+
+    Returns
+    -------
+    list of tuples
+        The selections, with 1 for each selected member.
+
+    Examples
+    --------
     >>> minimizers({(1, 1, 0): 0.6, (0, 1, 1): 0.4}, loss="precision")
     [(0, 1, 0)]
     """
@@ -102,4 +117,5 @@ def minimizers(distribution: Mapping[tuple[int, ...], float], loss: str = "task"
 
 
 def bits(vector: Any) -> str:
+    """A 0/1 vector as text, such as "1101"."""
     return "".join(str(int(bit)) for bit in vector)

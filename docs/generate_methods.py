@@ -21,7 +21,17 @@ def generated() -> str:
     for family, infos in groupby(by_family(), lambda info: info.family):
         lines += ["", f"## {family}"]
         for info in infos:
-            lines += ["", f"### {info.name} (`{info.id}`)", "", info.description, "", "```math", info.rule, "```", ""]
+            lines += [
+                "",
+                f"### {info.name} (`{info.id}`)",
+                "",
+                f"`ds.{info.cls.__name__}`. {info.description}",
+                "",
+                "```math",
+                info.rule,
+                "```",
+                "",
+            ]
             lines += [info.reference, "", f"Defaults: {_defaults(info.params.values())}."]
     params = [p for info in by_family() for p in info.params.values()] + [
         p for r in RECIPES.values() for p in r.options

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from dessandbox.arrays import Labels
+from dessandbox.methods.registry import RESERVED_IDS
 from dessandbox.methods.space import METRIC, K, coordinates
 from dessandbox.params import Param
 from dessandbox.pool.knn import NeighbourVote
@@ -82,3 +83,4 @@ YARDSTICKS = {
     "random-forest": Yardstick("Random forest", "100 trees on the training and validation rows.", _random_forest),
     "majority": Yardstick("Majority class", "Always answers the most common class.", _majority),
 }
+RESERVED_IDS.update(YARDSTICKS)

@@ -24,6 +24,7 @@ from dessandbox.figures.theme import (
     steps,
 )
 from dessandbox.figures.why import RIGHT_WRONG_KEY, right_wrong_grid
+from dessandbox.methods import words
 from dessandbox.methods.multilabel.inspection import Tree
 
 MAX_SIDE = 300
@@ -36,6 +37,7 @@ def _alike_together(cells: Bools) -> Ints:
 
 
 def label_table(right: Bools, names: Sequence[str], height: int = 500) -> Figure:
+    """Who is right on which validation row: the table that the chain learns from."""
     rows, members = _alike_together(right), _alike_together(right.T)
     return figure(
         [right_wrong_grid(right[rows][:, members]) | {"hoverinfo": "skip"}, *RIGHT_WRONG_KEY],
@@ -46,6 +48,7 @@ def label_table(right: Bools, names: Sequence[str], height: int = 500) -> Figure
 
 
 def dependence(right: Bools, correlation: Floats, names: Sequence[str], height: int = 500) -> Figure:
+    """The correlation between every two members' being right."""
     members = _alike_together(right.T)
     ticks = named_ticks([names[m] for m in members], width=14)
     bar = {
@@ -96,7 +99,7 @@ def probability_tree(tree: Tree, names: Sequence[str], height: int = 520) -> Fig
                 y.append(0.3 * ends[0] + 0.7 * ends[1])
                 text.append(f"{'✓' if node % 2 else '✗'} {probability / before:.2f}")
     leaves = [f"  {p:.3f} ({n:,} drawn)" for p, n in zip(tree.probabilities[-1], tree.sampled[-1], strict=True)]
-    words = {"type": "scatter", "mode": "text", "showlegend": False, "hoverinfo": "skip"}
+    captions = {"type": "scatter", "mode": "text", "showlegend": False, "hoverinfo": "skip"}
     traces += [
         {
             "type": "scatter",
@@ -107,8 +110,8 @@ def probability_tree(tree: Tree, names: Sequence[str], height: int = 520) -> Fig
             "name": "CHADE's greedy path",
             "hoverinfo": "skip",
         },
-        words | {"x": x, "y": y, "text": text, "textposition": "top left"},
-        words
+        captions | {"x": x, "y": y, "text": text, "textposition": "top left"},
+        captions
         | {
             "x": [depth] * len(leaves),
             "y": [height_of(depth, n) for n in range(len(leaves))],
@@ -143,7 +146,7 @@ def samples_and_risks(samples: Bools, risks: Floats, winner: int, names: Sequenc
         *RIGHT_WRONG_KEY,
         dots | {"x": [risks[winner]], "y": [0], "marker": star, "name": "Winner", "cliponaxis": False},
     ]
-    title = f"{len(shown)} of the {len(samples):,} samples, lowest risk first"
+    title = f"{len(shown)} of {words.count(len(samples), 'sample')}, lowest risk first"
     return figure(
         traces,
         height,
@@ -154,6 +157,8 @@ def samples_and_risks(samples: Bools, risks: Floats, winner: int, names: Sequenc
 
 
 def settling(table: pd.DataFrame, optimum: float | None, height: int = 460) -> Figure:
+    """How the winner's risk and size settle as more samples are drawn."""
+
     def line(column: str, name: str, shade: str, dash: str = "solid", **more: object) -> Trace:
         style = {"color": shade, "dash": dash, "width": 2.5}
         return {
@@ -181,6 +186,7 @@ def settling(table: pd.DataFrame, optimum: float | None, height: int = 460) -> F
 
 
 def selections_side_by_side(selections: Mapping[str, Bools], risks: Sequence[float], names: Sequence[str]) -> Figure:
+    """A row for each named selection, with its risk as a bar."""
     cells = np.array(list(selections.values()), dtype=np.int8)
     bars = {
         "type": "bar",
@@ -197,7 +203,7 @@ def selections_side_by_side(selections: Mapping[str, Bools], risks: Sequence[flo
     grid = steps([faded(GREY, 0.12), ACCENT]) | {
         "z": cells,
         "ygap": 10,
-        "xgap": 2 * (len(names) <= 60),
+        "xgap": 2 if len(names) <= 60 else 0,
         "hoverinfo": "skip",
     }
     return figure(

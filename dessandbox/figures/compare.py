@@ -1,5 +1,6 @@
 """Several methods on one split."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -24,6 +25,10 @@ from dessandbox.figures.theme import (
     symbol,
 )
 from dessandbox.methods.selection import Selection
+
+GRID_COLUMNS = 340
+HISTOGRAM_BARS = 50
+ORDERING_MEMBERS = 300  # enough to order the instances by, and quick to decompose
 
 
 def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
@@ -67,7 +72,7 @@ def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
 
 def instance_order(selection: Selection) -> Ints:
     """Instances by prediction, and within that along the main way in which their selections differ."""
-    chosen = selection.weights[:, :300] > 0
+    chosen = selection.weights[:, :ORDERING_MEMBERS] > 0
     centred = chosen - chosen.mean(axis=0)
     direction = np.linalg.eigh(centred.T @ centred)[1][:, -1]
     return np.lexsort(((centred @ direction).round(9), selection.proba.argmax(axis=1)))
@@ -81,7 +86,7 @@ def selection_matrix(selection: Selection, order: Ints, names: Sequence[str], fa
     members = np.lexsort((-used, family))
     ends = np.bincount(family).cumsum()
     # Past about a pixel a member, each column averages a few neighbours, so that none drops out of sight.
-    width = -(-len(members) // 340)
+    width = math.ceil(len(members) / GRID_COLUMNS)
     starts = np.arange(0, len(members), width)
     cells = np.add.reduceat(chosen[order][:, members].astype(float), starts, axis=1) / np.diff([*starts, len(members)])
     grid = steps([faded(ACCENT, 0.04 + 0.24 * level) for level in range(5)])
@@ -118,14 +123,14 @@ def selection_matrix(selection: Selection, order: Ints, names: Sequence[str], fa
 
 def size_histograms(sizes: Mapping[str, Any], pool_size: int) -> Figure:
     """A row for each method. Each value is a pair of arrays: numbers selected, and how often each occurred."""
-    width = -(-pool_size // 50)
+    width = math.ceil(pool_size / HISTOGRAM_BARS)
     edges = np.arange(0.5, pool_size + width, width)
     traces = []
     for row, (selected, times) in enumerate(sizes.values()):
         counts = np.histogram(selected, edges, weights=times)[0]
         heights = 0.85 * counts / max(counts.max(), 1)
         bars = {"type": "bar", "x": edges[:-1] + width / 2, "y": heights, "base": -row, "marker": {"color": ACCENT}}
-        traces.append(bars | {"customdata": counts, "hovertemplate": "%{customdata} instances<extra></extra>"})
+        traces.append(bars | {"customdata": counts, "hovertemplate": "Instances: %{customdata}<extra></extra>"})
     ticks = {"tickvals": [-row for row in range(len(sizes))], "ticktext": [literal(name) for name in sizes]}
     return figure(
         traces,

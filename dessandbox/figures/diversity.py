@@ -17,7 +17,8 @@ def search_path(search: Search, names: Sequence[str], height: int = 430) -> Figu
     """The swaps that were kept, with a slider that scrubs through them in the browser."""
     x, y = search.accuracy.tolist(), search.diversity.tolist()
     events = ["The start"] + [
-        f"Step {step}: {literal(names[entered], 26)} for {literal(names[left], 26)}{' (a tie in accuracy)' * bool(tie)}"
+        f"Step {step}: {literal(names[entered], 26)} for {literal(names[left], 26)}"
+        + (" (a tie in accuracy)" if tie else "")
         for step, left, entered, tie in zip(search.steps, search.left, search.entered, search.broke_tie, strict=True)
     ]
     events = [f"{event}. Objective {value:.3f}" for event, value in zip(events, search.objective, strict=True)]
@@ -83,7 +84,7 @@ def trade_off(ends: Mapping[float, Search], current: Search, height: int = 430) 
     places: dict[tuple[float, float], list[float]] = {}
     for w, search in sorted(ends.items()):
         places.setdefault((round(search.accuracy[-1], 9), round(search.diversity[-1], 9)), []).append(w)
-    labels = [f" w = {ws[0]:g}" + f" to {ws[-1]:g}" * (len(ws) > 1) for ws in places.values()]
+    labels = [f" w = {ws[0]:g} to {ws[-1]:g}" if len(ws) > 1 else f" w = {ws[0]:g}" for ws in places.values()]
     x, y = zip(*places, strict=True)
     ring = {"symbol": "circle-open", "size": 24, "color": ACCENT, "line": {"width": 4}}
     traces = [

@@ -18,9 +18,9 @@ def risk_bars(risks: Mapping[str, Floats], n_members: int, picked: int) -> Figur
     traces, layout = [key("★ minimizer", ACCENT)], {}
     for number, (loss, values) in enumerate(risks.items(), start=1):
         best, suffix = tied_for_best(-values)[order], str(number).removeprefix("1")
-        text = [
-            f"{'★' * bool(star)}{f' {v:.2f}' * (len(names) <= 32)}" for star, v in zip(best, values[order], strict=True)
-        ]
+        text = ["★" if star else "" for star in best]
+        if len(names) <= 32:
+            text = [f"{star} {value:.2f}" for star, value in zip(text, values[order], strict=True)]
         traces.append(
             {
                 "type": "bar",

@@ -20,6 +20,7 @@ from dessandbox.figures.theme import (
     rule,
     symbol,
 )
+from dessandbox.methods import words
 
 
 def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[tuple[float, float]]) -> Figure:
@@ -50,6 +51,7 @@ def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[t
             | {"x": [low - 0.04, high + 0.04], "y": [0.45 + 0.4 * index] * 2, "line": {"color": ACCENT, "width": 6}}
         )
     title = "Average rank" + ("" if difference is None else f" (critical difference {difference:.3f})")
+    # Beside the axis, in ranks: a tenth of its length, and 1.8% more for each letter of the longest name.
     room = n * (0.1 + 0.018 * min(44, max(map(len, ranks.index))))
     return figure(
         traces,
@@ -69,11 +71,13 @@ def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[t
 
 
 def win_tie_loss(counts: pd.DataFrame) -> Figure:
+    """A stacked bar for each method, from a table with the columns wins, ties, losses and not tested."""
+    singular = {"wins": "win", "ties": "tie", "losses": "loss", "not tested": "not tested"}
     shades = {"wins": RIGHT, "ties": faded(GREY, 0.45), "losses": WRONG, "not tested": faded(GREY, 0.12)}
     traces = [
         {"type": "bar", "orientation": "h", "x": counts[result].tolist(), "name": result, "marker": {"color": shade}}
         | {
-            "text": [f"{n} {result}" if n else "" for n in counts[result]],
+            "text": [words.count(n, singular[result], result) if n else "" for n in counts[result]],
             "textposition": "inside",
             "textangle": 0,
             "hoverinfo": "text",
@@ -112,6 +116,7 @@ def gains(pools: pd.DataFrame, gain: pd.DataFrame) -> Figure:
 
 
 def by_pool_size(table: pd.DataFrame, measure: str) -> Figure:
+    """A line for each method, from a table of pool sizes by methods."""
     traces = [
         {
             "type": "scatter",

@@ -18,18 +18,22 @@ GREY = "#868b9c"
 
 
 def colour(index: Any) -> str:
+    """The colour of a class or series."""
     return PALETTE[int(index) % len(PALETTE)]
 
 
 def symbol(index: Any) -> str:
+    """The marker of a class or series, so that colour never stands alone."""
     return SYMBOLS[int(index) % len(SYMBOLS)]
 
 
 def rgb(hex_colour: str) -> tuple[int, ...]:
+    """Red, green and blue, from 0 to 255."""
     return tuple(bytes.fromhex(hex_colour[1:]))
 
 
 def faded(hex_colour: str, opacity: float) -> str:
+    """The colour, partly transparent."""
     return "rgba({},{},{},{})".format(*rgb(hex_colour), opacity)
 
 
@@ -52,6 +56,7 @@ def key(name: str, shade: str, marker: str = "square") -> Trace:
 
 
 def axis(title: str = "", /, **settings: Any) -> Trace:
+    """An axis that cannot be zoomed."""
     return {
         "title": {"text": title, "standoff": 6},
         "fixedrange": True,
@@ -101,6 +106,7 @@ def room_for(labels: Iterable[Any], most: int = 28) -> float:
 
 
 def figure(traces: Iterable[Any], height: int, frames: Any = None, /, **layout: Any) -> Figure:
+    """A figure in the app's frame, which `layout` may override."""
     base = {
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 32, "b": 8, "pad": 0},

@@ -36,7 +36,20 @@ MAX_CANDIDATES = 15
 
 
 def why(explanation: Explanation, method: Method) -> Figure:
-    """The evidence behind `method.explain(...)`."""
+    """Draw why the members were selected for one instance.
+
+    Parameters
+    ----------
+    explanation : Explanation
+        What `method.explain(X, index)` returned.
+    method : Method
+        The fitted method.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The members' competence as bars, above the evidence that the method keeps.
+    """
     return _view(explanation.evidence, explanation, method)
 
 
@@ -54,13 +67,14 @@ class _Columns:
         self.members = member_order(explanation)[:MAX_MEMBERS]
         self.names = np.array(method.pool_.names)[self.members]
         self.grids: list[tuple[Trace, Trace, int]] = []
-        self.row_names = ["0.00"]
+        self.row_names = ["0.00"]  # what the left margin must hold, starting with a tick of the bars
 
     def add_grid(self, trace: Trace, title: str, rows: Sequence[str]) -> None:
         roomy = len(self.members) <= 60 and len(rows) <= 25
         gaps = {"xgap": 2, "ygap": 2} if roomy else {"texttemplate": ""}
         ticks = named_ticks(rows, 25, 20)
-        self.row_names += rows if len(rows) <= 25 else []
+        if len(rows) <= 25:
+            self.row_names += rows
         self.grids.append(
             (trace | gaps | {"hoverinfo": "skip"}, axis(title, autorange="reversed", **ticks), min(24 * len(rows), 380))
         )
@@ -92,8 +106,9 @@ class _Columns:
             }
         shapes = list(shapes)
         if chosen.any():
+            verb = "in the whole pool" if explanation.decided_by == "pool" else "selected"
             label = {
-                "text": f"<b>{explanation.selected.sum()} selected</b>",
+                "text": f"<b>{explanation.selected.sum()} {verb}</b>",
                 "textposition": "top left",
                 "yanchor": "bottom",
             }
@@ -103,7 +118,7 @@ class _Columns:
             f" ({len(members)} of {self.pool_size})" if len(members) < self.pool_size else ""
         )
         slanted = room_for(self.names) if len(members) <= 60 else 0
-        bottom = 44 + 0.65 * slanted
+        bottom = 44 + 0.65 * slanted  # names slant by 40 degrees, whose sine is 0.65 and cosine 0.75
         return figure(
             traces,
             int(heights.sum() + bottom) + 32,
@@ -127,6 +142,7 @@ def _wrapped(title: str) -> str:
 
 
 def right_wrong_grid(right: NDArray[np.bool_], counted: Any = True) -> Trace:
+    """A heatmap of who is right, pale where a cell was not `counted`."""
     shades = [faded(GREY, 0.05), faded(RIGHT, 0.25), faded(GREY, 0.22), faded(RIGHT, 0.85)]
     return steps(shades) | {"z": (right + 2 * np.asarray(counted)).astype(np.int8)}
 
@@ -150,7 +166,7 @@ def _view(evidence: Evidence, explanation: Explanation, method: Method) -> Figur
 
 
 @_view.register
-def _(evidence: Neighbourhood, explanation: Explanation, method: Method) -> Figure:
+def _neighbourhood(evidence: Neighbourhood, explanation: Explanation, method: Method) -> Figure:
     columns = _Columns(explanation, method)
     right, counted = (cells[:MAX_ROWS, columns.members] for cells in (evidence.right, evidence.counted))
     labels = explanation.classes[method.y_[evidence.rows[:MAX_ROWS]]]
@@ -166,13 +182,13 @@ def _(evidence: Neighbourhood, explanation: Explanation, method: Method) -> Figu
         }
         scaled = values / np.maximum(values.max(axis=1, keepdims=True), 1)
         columns.add_grid({"type": "heatmap", "z": scaled} | shades | text, "", list(evidence.columns))
-    legend = RIGHT_WRONG_KEY + [key("pale: not counted", faded(RIGHT, 0.25))] * (not counted.all())
+    legend = RIGHT_WRONG_KEY if counted.all() else [*RIGHT_WRONG_KEY, key("pale: not counted", faded(RIGHT, 0.25))]
     roomy = len(right) <= 25 and right.shape[1] <= 60 and right.any()
     return columns.figure(legend, [_check_marks(right)] if roomy else [])
 
 
 @_view.register
-def _(evidence: LabelModel, explanation: Explanation, method: Method) -> Figure:
+def _label_model(evidence: LabelModel, explanation: Explanation, method: Method) -> Figure:
     columns = _Columns(explanation, method)
     if evidence.candidates is None or evidence.scores is None:
         level = evidence.threshold
@@ -182,13 +198,15 @@ def _(evidence: LabelModel, explanation: Explanation, method: Method) -> Figure:
     distinct = {evidence.candidates[index].tobytes(): index for index in np.argsort(gaps, kind="stable")[:500][::-1]}
     best = sorted(distinct.values(), key=lambda index: gaps[index])[:MAX_CANDIDATES]
     cells = evidence.candidates[best][:, columns.members].astype(np.int8)
-    rows = [f"{'★ ' * bool(i == evidence.winner)}{evidence.score_name.lower()} {evidence.scores[i]:.3f}" for i in best]
+    rows = [
+        f"{'★ ' if i == evidence.winner else ''}{evidence.score_name.lower()} {evidence.scores[i]:.3f}" for i in best
+    ]
     columns.add_grid(steps([faded(GREY, 0.12), faded(ACCENT, 0.75)]) | {"z": cells}, "Best candidates", rows)
     return columns.figure([key("in the candidate set", faded(ACCENT, 0.75))])
 
 
 @_view.register
-def _(evidence: Search, explanation: Explanation, method: Method) -> Figure:
+def _search(evidence: Search, explanation: Explanation, method: Method) -> Figure:
     return search_grid(evidence, explanation, method, evidence.start)
 
 
@@ -203,7 +221,7 @@ def search_grid(
     names = [
         next(mark for mark, mask in groups.items() if mask[m])
         + literal(method.pool_.members[m].name, 22)
-        + " (tie)" * bool(m in tie_breakers and chosen[m] and not before[m])
+        + (" (tie)" if m in tie_breakers and chosen[m] and not before[m] else "")
         for m in members
     ]
     votes, n, n_classes = method.validation_.votes[search.order], int(chosen.sum()), len(explanation.classes)
@@ -217,7 +235,8 @@ def search_grid(
     edges = np.sqrt(np.arange(len(votes) + 1)).astype(np.float32)
     n_near = np.count_nonzero(search.near)
     shapes = [rule(0.5, "y", shade=GREY) | {"line": {"color": "white", "width": 3}}]
-    shapes += [rule(n + 0.5, "y", shade=GREY)] * (len(members) > n)
+    if len(members) > n:
+        shapes.append(rule(n + 0.5, "y", shade=GREY))
     if n_near < len(votes):
         box = {"type": "rect", "x0": 0, "x1": edges[n_near], "yref": "paper", "y0": 0, "y1": 1}
         label = {
@@ -248,7 +267,7 @@ def search_grid(
         traces,
         height,
         xaxis=axis(
-            "Validation rows" + ", nearest first" * (search.distances is not None),
+            "Validation rows" if search.distances is None else "Validation rows, nearest first",
             range=[0, edges[-1]],
             tickvals=np.sqrt(places).tolist(),
             ticktext=list(map(str, places)),

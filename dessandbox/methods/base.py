@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import Field, dataclass, field, fields, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
@@ -38,9 +38,36 @@ VOTING = Param(
 
 
 def param(described: Param, **changes: Any) -> Any:
-    """Declare a constructor argument that the registry, the widgets and the docs can read."""
+    """Declare a method's parameter, for its constructor, widgets, links and docs.
+
+    An annotated attribute with a plain default, such as `n: int = 3`, needs none of this. Use it to give
+    a label, a range or help.
+
+    Parameters
+    ----------
+    described : Param
+        The parameter. Its name must be the attribute's.
+    **changes
+        Fields of `described` to replace, such as `default`.
+
+    Examples
+    --------
+    >>> class HighBar(Method):
+    ...     bar: float = param(Param("bar", "Bar", 0.8, "The local accuracy to beat.", high=1))
+    >>> HighBar(bar=0.7).bar
+    0.7
+    """
     described = replace(described, **changes)
     return field(default=described.default, metadata={"param": described})
+
+
+def _plain_param(cls: type, plain: Field[Any]) -> Param:
+    """A new default for an inherited parameter keeps its description. Otherwise the default says all there is."""
+    default: Any = plain.default
+    for base in cls.__mro__[1:]:
+        if issubclass(base, Method) and (inherited := base.described_params().get(plain.name)):
+            return replace(inherited, default=default)
+    return Param.from_default(plain.name, float(default) if plain.type in (float, "float") else default)
 
 
 if TYPE_CHECKING:
@@ -73,6 +100,7 @@ class Method(_Classifier):
     random_state: Any = 0
     voting: str = param(VOTING)
     _id: ClassVar[str]
+    _written_doc: ClassVar[str | None]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -80,7 +108,14 @@ class Method(_Classifier):
 
     @classmethod
     def described_params(cls) -> dict[str, Param]:
-        return {f.name: f.metadata["param"] for f in fields(cls) if "param" in f.metadata}
+        """The parameters that were declared with `param`, or with a number, boolean or text as their default."""
+        described: dict[str, Param] = {}
+        for f in fields(cls):
+            if "param" in f.metadata:
+                described[f.name] = f.metadata["param"]
+            elif f.name not in ("pool", "pool_size", "random_state") and isinstance(f.default, int | float | str):
+                described[f.name] = _plain_param(cls, f)
+        return described
 
     def _learn(self) -> None:
         """Prepare from `validation_` (outputs), `y_` (class indices) and `right_` (rows, members)."""

@@ -63,7 +63,7 @@ def get(param: Param) -> Any:
         try:
             if len(text) > MAX_LENGTH:
                 raise UserError(f"{param.name} is too long.")
-            value = replace(param, high=param.top).parse(text)
+            value = replace(param, high=param.link_high).parse(text)
         except ValueError as error:
             reject(param.name, str(error))
     run().used[param.name] = as_text(value)

@@ -65,7 +65,7 @@ def control(param: Param, *, then: Callable[[], None] | None = None, unused: str
         stops = ["auto"] * param.auto + [as_text(stop) for stop in _stops(param, value)]
         st.select_slider(options=stops, **common, **bound(param.name, as_text(value), then))
     else:
-        low, top, step = map(param.kind, (param.low, param.top, param.step))
+        low, top, step = map(param.kind, (min(param.bottom, value), max(param.top, value), param.step))
         st.slider(
             min_value=low, max_value=top, step=step, **common, **bound(param.name, value, then, lambda v: round(v, 9))
         )
@@ -83,12 +83,10 @@ def _stops(param: Param, value: Any) -> list[Any]:
         ]
     else:
         stops = [
-            param.kind(round(param.low + n * param.step, 9))
-            for n in range(int((param.top - param.low) / param.step + 1.5))
+            param.kind(round(param.bottom + n * param.step, 9))
+            for n in range(int((param.top - param.bottom) / param.step + 1.5))
         ]
-    return sorted(
-        {stop for stop in [*stops, param.default, value] if stop is not None and param.low <= stop <= param.top}
-    )
+    return sorted({*(stop for stop in stops if param.bottom <= stop <= param.top), param.default, value} - {None})
 
 
 def choice(

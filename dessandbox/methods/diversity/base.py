@@ -33,7 +33,15 @@ START = Param(
 
 
 class SearchMethod(Method):
-    """Maximises w * accuracy + (1 - w) * diversity. A subclass says how each row counts for the two."""
+    """Maximises w * accuracy + (1 - w) * diversity. A subclass says how each row counts for the two.
+
+    Attributes
+    ----------
+    n_selected_ : int
+        The ensemble size used.
+    swaps_ : ndarray of shape (steps, 2)
+        The swaps that every instance tries: a place inside the ensemble and one outside it.
+    """
 
     w: float = param(W)
     n_selected: int | None = param(N_SELECTED)

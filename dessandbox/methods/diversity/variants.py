@@ -20,6 +20,8 @@ def _rule(accuracy: str, diversity: str) -> str:
 
 
 class DistanceSearch(SearchMethod):
+    """A search that weighs validation rows by their distance."""
+
     metric: str = param(METRIC, default="ptm")
 
     def _learn(self) -> None:
@@ -28,9 +30,18 @@ class DistanceSearch(SearchMethod):
 
 
 class NeighbourSearch(DistanceSearch):
+    """A search that measures accuracy on the k neighbours. A subclass fills `_far`.
+
+    Attributes
+    ----------
+    k_ : int
+        The number of neighbours used.
+    """
+
     k: int = param(K, default=13)
 
     def _far(self, near: Floats) -> Floats:
+        """How much each validation row counts for diversity, given which are the neighbours."""
         raise NotImplementedError
 
     def _learn(self) -> None:
@@ -43,74 +54,54 @@ class NeighbourSearch(DistanceSearch):
         return distances, near, self._far(near)
 
 
-@register(
-    "uwddiv",
-    "Distant diversity",
-    DIVERSITY,
-    reference=PAPER,
-    description="Looks for members that are accurate on the k nearest validation rows and disagree on all the "
-    "others. Members that agree here for different reasons should not all fail together.",
-    rule=_rule("near", "distant"),
-)
+@register("uwddiv", "Distant diversity", DIVERSITY, reference=PAPER, rule=_rule("near", "distant"))
 class DistantDiversity(NeighbourSearch):
+    """Looks for members that are accurate on the k nearest validation rows and disagree on all the others.
+    Members that agree here for different reasons should not all fail together.
+    """
+
     def _far(self, near: Floats) -> Floats:
         return 1 - near
 
 
-@register(
-    "wddiv",
-    "Weighted distant diversity",
-    DIVERSITY,
-    reference=PAPER,
-    description="Distant diversity without a k: every validation row counts for accuracy by 1 / distance. "
-    "It counts for diversity by its distance.",
-    rule=_rule("by 1/d", "by d"),
-)
+@register("wddiv", "Weighted distant diversity", DIVERSITY, reference=PAPER, rule=_rule("by 1/d", "by d"))
 class WeightedDistantDiversity(DistanceSearch):
+    """Distant diversity without a k: every validation row counts for accuracy by 1 / distance.
+    It counts for diversity by its distance.
+    """
+
     def _regions(self, rows: Outputs) -> tuple[Floats, Floats, Floats]:
         distances = self.space_.distances(rows)
         all_zero = (distances <= TOLERANCE).all(axis=1, keepdims=True)
         return distances, inverse_weights(distances), np.where(all_zero, 1.0, distances)
 
 
-@register(
-    "div-lacc",
-    "Global diversity, local accuracy",
-    DIVERSITY,
-    reference=PAPER,
-    description="Looks for members that are accurate on the k nearest validation rows. "
-    "Their diversity is measured on all validation rows, near and far.",
-    rule=_rule("near", "all"),
-)
+@register("div-lacc", "Global diversity, local accuracy", DIVERSITY, reference=PAPER, rule=_rule("near", "all"))
 class GlobalDiversity(NeighbourSearch):
+    """Looks for members that are accurate on the k nearest validation rows.
+    Their diversity is measured on all validation rows, near and far.
+    """
+
     def _far(self, near: Floats) -> Floats:
         return np.ones_like(near)
 
 
-@register(
-    "ldiv-lacc",
-    "Local diversity, local accuracy",
-    DIVERSITY,
-    reference=PAPER,
-    description="Looks for members that are accurate on the k nearest validation rows. "
-    "Their diversity is measured on those same rows.",
-    rule=_rule("near", "near"),
-)
+@register("ldiv-lacc", "Local diversity, local accuracy", DIVERSITY, reference=PAPER, rule=_rule("near", "near"))
 class LocalDiversity(NeighbourSearch):
+    """Looks for members that are accurate on the k nearest validation rows.
+    Their diversity is measured on those same rows.
+    """
+
     def _far(self, near: Floats) -> Floats:
         return near
 
 
-@register(
-    "div-acc",
-    "Global diversity and accuracy",
-    DIVERSITY,
-    reference=PAPER,
-    description="Measures both accuracy and diversity on all validation rows. "
-    "So it picks the same members for every instance.",
-    rule=_rule("all", "all"),
-)
+@register("div-acc", "Global diversity and accuracy", DIVERSITY, reference=PAPER, rule=_rule("all", "all"))
 class StaticDiversity(SearchMethod):
+    """Measures both accuracy and diversity on all validation rows.
+    So it picks the same members for every instance.
+    """
+
     def _regions(self, rows: Outputs) -> tuple[None, Floats, Floats]:
         everywhere = np.ones((len(rows), len(self.y_)))
         return None, everywhere, everywhere

@@ -14,11 +14,13 @@ from dessandbox.methods.registry import MANY, register
     MANY,
     reference="Woloszynski, Kurzynski, Podsiadlo and Stachowiak (2012), A measure of competence based on random "
     "classification for dynamic ensemble selection.",
-    description="Measures each member's accuracy on the k nearest validation rows. "
-    "Everyone who beats random guessing there votes.",
     rule=r"E = \{m : \mathrm{Acc}_m(N_k(x)) > 1/C\}",
 )
 class DesPerformance(LocalMethod):
+    """Measures each member's accuracy on the k nearest validation rows.
+    Everyone who beats random guessing there votes.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         accuracy, n_classes = region.right.mean(axis=1), len(self.classes_)
         chosen = region.above(accuracy, 1 / n_classes)
@@ -38,11 +40,13 @@ class DesPerformance(LocalMethod):
     MANY,
     reference="García, Zhang, Altalhi, Alshomrani and Herrera (2018), Dynamic ensemble selection for multi-class "
     "imbalanced datasets.",
-    description="Measures local accuracy with more weight on neighbours from rare classes. "
-    "The best 40% of the members vote.",
     rule=r"c_m \propto \sum_{v \in N_k(x)} \frac{[\, m \text{ is right on } v \,]}{1 + e^{0.9 \, n_{y_v}}}",
 )
 class DesMi(LocalMethod):
+    """Measures local accuracy with more weight on neighbours from rare classes.
+    The best 40% of the members vote.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         # In logarithms, since the formula overflows from about 800 rows a class.
         weights = softmax(-np.logaddexp(0, 0.9 * np.bincount(self.y_)[region.labels]), axis=1)

@@ -1,3 +1,5 @@
+"""What the local methods share: the region of competence, frienemy pruning and the hand-off to k-NN."""
+
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -131,7 +133,28 @@ class Judgement:
 
 
 class LocalMethod(Method):
-    """Finds the region, prunes and hands off. A subclass fills `_judge`."""
+    """The base of methods that judge the members on an instance's nearest validation rows.
+
+    A subclass fills `_judge`, which takes a `Region` and returns a `Judgement`. Finding the neighbours,
+    frienemy pruning, the hand-off to k-NN, the vote and the evidence are done for it.
+
+    Attributes
+    ----------
+    k_ : int
+        The number of neighbours used: `k`, or fewer if the validation rows are too few.
+
+    Examples
+    --------
+    >>> import dessandbox as ds
+    >>> class TopFew(ds.LocalMethod):
+    ...     n: int = 3
+    ...     def _judge(self, region):
+    ...         accuracy = region.right.mean(axis=1)
+    ...         return ds.Judgement(region.top(accuracy, self.n), accuracy, "Local accuracy")
+    >>> parts = ds.split(ds.load_dataset("moons", rows=200))
+    >>> TopFew("local-linear", n=2).fit(parts.X_train, parts.y_train).select(parts.X_test).mean_selected
+    2.0
+    """
 
     k: int = param(K)
     metric: str = param(METRIC)
@@ -139,6 +162,7 @@ class LocalMethod(Method):
     knn_below: float = param(KNN_BELOW)
 
     def _judge(self, region: Region) -> Judgement:
+        """Weigh the members for all of the region's instances at once, and for each independently of the others."""
         raise NotImplementedError
 
     def _learn(self) -> None:

@@ -50,12 +50,14 @@ def _stages_in_words(accurate: Bools, chosen: Bools) -> str:
     "DES-KNN",
     MANY,
     reference=PAPER,
-    description="Takes the half of the pool that is most accurate on the k nearest validation rows. "
-    "Of those, the ones that least often fail together with others vote, 30% of the pool in all.",
     rule=r"E = \mathrm{lowest}_{\lceil 0.3 M \rceil} \text{ double fault of } "
     r"\mathrm{highest}_{\lfloor 0.5 M \rfloor} \mathrm{Acc}_m(N_k(x))",
 )
 class DesKnn(LocalMethod):
+    """Takes the half of the pool that is most accurate on the k nearest validation rows.
+    Of those, the ones that least often fail together with others vote, 30% of the pool in all.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         accuracy, faults = region.right.mean(axis=1), double_faults(region.right)
         accurate, chosen = two_stages(region, accuracy, faults, 0.3)
@@ -72,12 +74,23 @@ class DesKnn(LocalMethod):
     "DES-Clustering",
     MANY,
     reference=PAPER,
-    description="Clusters the validation rows, and picks an accurate and diverse ensemble for each cluster. "
-    "An instance gets the ensemble of the nearest cluster.",
     rule=r"E = \mathrm{lowest}_{\lceil 0.33 M \rceil} \text{ double fault of } "
     r"\mathrm{highest}_{\lfloor 0.5 M \rfloor} \mathrm{Acc}_m(\text{cluster of } x)",
 )
 class DesClustering(LocalMethod):
+    """Clusters the validation rows, and picks an accurate and diverse ensemble for each cluster.
+    An instance gets the ensemble of the nearest cluster.
+
+    Attributes
+    ----------
+    n_clusters_ : int
+        The number of clusters that have rows.
+    clusters_ : ndarray of shape (validation rows,)
+        The cluster of each validation row.
+    accuracy_, faults_ : ndarray of shape (clusters, members)
+        Each member's accuracy and double faults in each cluster.
+    """
+
     k: int = param(K_FOR_OPTIONS)
     n_clusters: int = param(N_CLUSTERS)
 

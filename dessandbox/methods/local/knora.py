@@ -16,11 +16,13 @@ PAPER = "Ko, Sabourin and Britto (2008), From dynamic classifier selection to dy
     "KNORA-E",
     MANY,
     reference=PAPER,
-    description="Keeps the members that are right on all k nearest validation rows. "
-    "If there are none, it drops the farthest neighbour and tries again.",
     rule=r"E = \arg\max_m \; \max \{ j \le k : m \text{ is right on the } j \text{ nearest} \}",
 )
 class KnoraEliminate(LocalMethod):
+    """Keeps the members that are right on all k nearest validation rows.
+    If there are none, it drops the farthest neighbour and tries again.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         runs = run_lengths(region.right)
         chosen = region.all_best(runs)
@@ -43,15 +45,13 @@ class KnoraEliminate(LocalMethod):
 
 
 @register(
-    "knora-u",
-    "KNORA-U",
-    MANY,
-    reference=PAPER,
-    description="Gives a member one vote for each of the k nearest validation rows that it gets right. "
-    "Only members that miss them all are left out.",
-    rule=r"w_m = \sum_{v \in N_k(x)} [\, m \text{ is right on } v \,]",
+    "knora-u", "KNORA-U", MANY, reference=PAPER, rule=r"w_m = \sum_{v \in N_k(x)} [\, m \text{ is right on } v \,]"
 )
 class KnoraUnion(LocalMethod):
+    """Gives a member one vote for each of the k nearest validation rows that it gets right.
+    Only members that miss them all are left out.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         hits = region.right.sum(axis=1)
         weights = hits * region.eligible
@@ -70,9 +70,11 @@ class KnoraUnion(LocalMethod):
     "KNOP",
     MANY,
     reference="Cavalin, Sabourin and Suen (2013), Dynamic selection approaches for multiple classifier systems.",
-    description="Finds the k validation rows on which the members' probabilities look most like this instance's. "
-    "A member gets one vote for each of those that it gets right.",
     rule=r"w_m = \sum_{v \in N_k(\text{output profile of } x)} [\, m \text{ is right on } v \,]",
 )
 class Knop(KnoraUnion):
+    """Finds the k validation rows on which the members' probabilities look most like this instance's.
+    A member gets one vote for each of those that it gets right.
+    """
+
     metric: str = param(METRIC, default="ptm")

@@ -43,11 +43,22 @@ def _binned(values: Floats) -> Ints:
     MANY,
     reference="Cruz, Sabourin, Cavalcanti and Ren (2015), META-DES: A dynamic ensemble selection framework using "
     "meta-learning.",
-    description="Describes each member by five kinds of meta-feature, such as its local accuracy and its confidence. "
-    "A naive Bayes model learns from them who is right, and members above one half vote.",
     rule=r"E = \{m : P(\text{right} \mid f_1, \dots, f_5 \text{ of } m \text{ at } x) > 1/2\}",
 )
 class MetaDes(LocalMethod):
+    """Describes each member by five kinds of meta-feature, such as its local accuracy and its confidence.
+    A naive Bayes model learns from them who is right, and members above one half vote.
+
+    Attributes
+    ----------
+    k_profiles_ : int
+        The number of similar profiles used.
+    training_rows_ : ndarray of int
+        The validation rows that passed the consensus limit.
+    log_ratio_ : ndarray of shape (meta-features,)
+        What a tenth more of each meta-feature adds to the log odds of being right.
+    """
+
     k_profiles: int = param(K_PROFILES)
     consensus: float = param(CONSENSUS)
 

@@ -14,7 +14,6 @@ WOLOSZYNSKI = (
     "Woloszynski and Kurzynski (2009), On a new measure of classifier competence applied to the design of "
     "multiclassifier systems."
 )
-AVERAGED = "Scores are averaged with more weight on nearer rows, and members above"
 
 
 def _rule(source: str, threshold: str) -> str:
@@ -22,6 +21,14 @@ def _rule(source: str, threshold: str) -> str:
 
 
 class PotentialMethod(LocalMethod):
+    """Averages competences over all validation rows. A subclass fills `_source`.
+
+    Attributes
+    ----------
+    source_ : ndarray of shape (validation rows, members)
+        Each member's competence on each validation row.
+    """
+
     k: int = param(K_FOR_OPTIONS)
     must_beat_chance = False
 
@@ -56,11 +63,13 @@ class PotentialMethod(LocalMethod):
     MANY,
     reference="Woloszynski and Kurzynski (2011), A probabilistic model of classifier competence for dynamic "
     "ensemble selection.",
-    description="Scores a member on each validation row by how often a randomised copy of it would be right there. "
-    f"{AVERAGED} 1 / classes vote.",
     rule=_rule(r"P(\text{a randomised } m \text{ is right on } v)", "1/C"),
 )
 class RandomizedReference(PotentialMethod):
+    """Scores a member on each validation row by how often a randomised copy of it would be right there.
+    Scores are averaged with more weight on nearer rows, and members above 1 / classes vote.
+    """
+
     must_beat_chance = True
 
     def _source(self) -> Floats:
@@ -92,11 +101,13 @@ def _first_wins(supports: Floats) -> Floats:
     MANY,
     reference="Woloszynski, Kurzynski, Podsiadlo and Stachowiak (2012), A measure of competence based on random "
     "classification for dynamic ensemble selection; in DESlib's form.",
-    description="Scores a member on each validation row by +1 if right and −1 if wrong, plus the entropy of its "
-    f"probabilities. {AVERAGED} zero vote.",
     rule=_rule(r"\pm 1 + H(P_m(\cdot \mid v)) / \log C", "0"),
 )
 class DesKl(PotentialMethod):
+    """Scores a member on each validation row by +1 if right and −1 if wrong, plus the entropy of its probabilities.
+    Scores are averaged with more weight on nearer rows, and members above zero vote.
+    """
+
     def _source(self) -> Floats:
         entropy = entr(self.validation_.proba.clip(0, 1)).sum(axis=2)
         return entropy / np.log(max(2, len(self.classes_))) + 2 * self.right_ - 1
@@ -107,11 +118,13 @@ class DesKl(PotentialMethod):
     "Exponential",
     MANY,
     reference=WOLOSZYNSKI,
-    description="Scores a member on each validation row by an exponential of its odds on the true class. "
-    f"{AVERAGED} zero vote.",
     rule=_rule(r"1 - 2^{1 - (C - 1) \, p / (1 - p)}, \; p = P_m(y_v \mid v)", "0"),
 )
 class Exponential(PotentialMethod):
+    """Scores a member on each validation row by an exponential of its odds on the true class.
+    Scores are averaged with more weight on nearer rows, and members above zero vote.
+    """
+
     def _source(self) -> Floats:
         support = self._true_class_proba().clip(0, 1)
         odds = np.minimum(support / np.maximum(1 - support, 1e-300), 1000)
@@ -123,11 +136,13 @@ class Exponential(PotentialMethod):
     "Logarithmic",
     MANY,
     reference=WOLOSZYNSKI,
-    description="Scores a member on each validation row by a power of its probability for the true class, "
-    f"zero at chance. {AVERAGED} 1 / classes vote.",
     rule=_rule(r"2 \, P_m(y_v \mid v)^{\log 2 / \log C} - 1", "1/C"),
 )
 class Logarithmic(PotentialMethod):
+    """Scores a member on each validation row by a power of its probability for the true class, zero at chance.
+    Scores are averaged with more weight on nearer rows, and members above 1 / classes vote.
+    """
+
     must_beat_chance = True
 
     def _source(self) -> Floats:
@@ -140,11 +155,13 @@ class Logarithmic(PotentialMethod):
     MANY,
     reference="Antosik and Kurzynski (2011), New measures of classifier competence: heuristics and application to "
     "the design of multiple classifier systems.",
-    description="Scores a member on each validation row by how far its probability for the true class leads the "
-    f"best other. {AVERAGED} zero vote.",
     rule=_rule(r"P_m(y_v \mid v) - \max_{c \ne y_v} P_m(c \mid v)", "0"),
 )
 class MinimumDifference(PotentialMethod):
+    """Scores a member on each validation row by how far its probability for the true class leads the best other.
+    Scores are averaged with more weight on nearer rows, and members above zero vote.
+    """
+
     def _source(self) -> Floats:
         proba = self.validation_.proba
         rivals = [np.where((self.y_ == c)[:, None], 0, proba[:, :, c]) for c in range(len(self.classes_))]

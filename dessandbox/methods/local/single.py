@@ -18,6 +18,7 @@ OWN_CLASS = "the neighbours whose true class is the one that the member predicts
 def best_one(
     region: Region, competence: NDArray[Any], measure: str, basis: str, counted: Bools | None = None
 ) -> Judgement:
+    """Select the most competent member, unless all score zero. `basis` says what they were judged on."""
     tied = region.all_best(competence)
     chosen = tied & (tied.cumsum(axis=1) == 1)
 
@@ -34,31 +35,22 @@ def _own_class(region: Region) -> Bools:
     return region.labels[:, :, None] == region.instances.votes[:, None, :]
 
 
-@register(
-    "ola",
-    "OLA",
-    ONE,
-    reference=WOODS,
-    description=(
-        "Overall local accuracy scores each member on the k nearest validation rows. The best one answers alone."
-    ),
-    rule=r"\arg\max_m \mathrm{Acc}_m(N_k(x))",
-)
+@register("ola", "OLA", ONE, reference=WOODS, rule=r"\arg\max_m \mathrm{Acc}_m(N_k(x))")
 class OverallLocalAccuracy(LocalMethod):
+    """Overall local accuracy scores each member on the k nearest validation rows.
+    The best one answers alone.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         return best_one(region, region.right.mean(axis=1), "Local accuracy", "the share of neighbours they get right")
 
 
-@register(
-    "lca",
-    "LCA",
-    ONE,
-    reference=WOODS,
-    description="Local class accuracy scores a member only on the neighbours of the class that it predicts here. "
-    "The best one answers alone.",
-    rule=r"\arg\max_m \mathrm{Acc}_m(\{v \in N_k(x) : y_v = m(x)\})",
-)
+@register("lca", "LCA", ONE, reference=WOODS, rule=r"\arg\max_m \mathrm{Acc}_m(\{v \in N_k(x) : y_v = m(x)\})")
 class LocalClassAccuracy(LocalMethod):
+    """Local class accuracy scores a member only on the neighbours of the class that it predicts here.
+    The best one answers alone.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         counted = _own_class(region)
         return best_one(region, weighted_mean(region.right, counted), "Local class accuracy", OWN_CLASS, counted)
@@ -70,11 +62,14 @@ class LocalClassAccuracy(LocalMethod):
     ONE,
     reference="Smits (2002), Multiple classifier systems for supervised remote sensing image classification "
     "based on dynamic classifier selection.",
-    description="Modified local accuracy is LCA with more weight on nearer neighbours. The best member answers alone.",
     rule=r"\arg\max_m \frac{\sum_v [\, m \text{ is right on } v \,] / d_v}{\sum_v 1 / d_v}, "
     r"\quad v \in N_k(x), \; y_v = m(x)",
 )
 class ModifiedLocalAccuracy(LocalMethod):
+    """Modified local accuracy is LCA with more weight on nearer neighbours.
+    The best member answers alone.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         counted = _own_class(region)
         competence = weighted_mean(region.right, counted * region.closeness)
@@ -86,11 +81,13 @@ class ModifiedLocalAccuracy(LocalMethod):
     "Rank",
     ONE,
     reference="Sabourin, Mitiche, Thomas and Nagy (1993), Classifier combination for hand-printed digit recognition.",
-    description="Counts how many neighbours in a row, from the nearest, each member gets right. "
-    "The one with the longest run answers alone.",
     rule=r"\arg\max_m \; \max \{ j \le k : m \text{ is right on the } j \text{ nearest} \}",
 )
 class Rank(LocalMethod):
+    """Counts how many neighbours in a row, from the nearest, each member gets right.
+    The one with the longest run answers alone.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         runs = run_lengths(region.right)
         counted = np.arange(region.k)[:, None] <= runs[:, None, :]
@@ -102,11 +99,13 @@ class Rank(LocalMethod):
     "MCB",
     ONE,
     reference="Giacinto and Roli (2001), Dynamic classifier selection based on multiple classifier behaviour.",
-    description="Multiple classifier behaviour keeps the neighbours on which over 70% of the members vote as they "
-    "do here. The member most accurate on those answers alone.",
     rule=r"\arg\max_m \mathrm{Acc}_m(\{v \in N_k(x) : \tfrac1M \textstyle\sum_l [\, l(v) = l(x) \,] > 0.7\})",
 )
 class MultipleClassifierBehaviour(LocalMethod):
+    """Multiple classifier behaviour keeps the neighbours on which over 70% of the members vote as they do here.
+    The member most accurate on those answers alone.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         alike = self.validation_.votes[region.rows] == region.instances.votes[:, None, :]
         similar = alike.mean(axis=2, keepdims=True) > 0.7 + TOLERANCE
@@ -120,11 +119,13 @@ class MultipleClassifierBehaviour(LocalMethod):
     "A priori",
     ONE,
     reference=GIACINTO,
-    description="Averages the probability that a member gives to each neighbour's true class, with more weight on "
-    "nearer ones. The best member answers alone.",
     rule=r"\arg\max_m \frac{\sum_v P_m(y_v \mid v) / d_v}{\sum_v 1 / d_v}, \quad v \in N_k(x)",
 )
 class APriori(LocalMethod):
+    """Averages the probability that a member gives to each neighbour's true class, with more weight on nearer ones.
+    The best member answers alone.
+    """
+
     def _learn(self) -> None:
         super()._learn()
         self.support_ = self._true_class_proba()
@@ -140,11 +141,13 @@ class APriori(LocalMethod):
     "A posteriori",
     ONE,
     reference=GIACINTO,
-    description="Is a priori on only the neighbours of the class that the member predicts here. "
-    "The best member answers alone.",
     rule=r"\arg\max_m \frac{\sum_v P_m(y_v \mid v) / d_v}{\sum_v 1 / d_v}, \quad v \in N_k(x), \; y_v = m(x)",
 )
 class APosteriori(APriori):
+    """Is a priori on only the neighbours of the class that the member predicts here.
+    The best member answers alone.
+    """
+
     def _judge(self, region: Region) -> Judgement:
         counted = _own_class(region)
         competence = weighted_mean(self.support_[region.rows], counted * region.closeness)

@@ -1,3 +1,5 @@
+"""What the multi-label methods made of logistic regressions share."""
+
 import numpy as np
 
 from dessandbox.arrays import Bools, Floats
@@ -33,7 +35,13 @@ META_FEATURES = Param(
 
 
 class MetaLearner(Method):
-    """A multi-label method made of logistic regressions. `design_` holds the validation rows' meta-features."""
+    """A multi-label method made of logistic regressions.
+
+    Attributes
+    ----------
+    design_ : ndarray of shape (validation rows, meta-features)
+        What the regressions learn from.
+    """
 
     C: float = param(COST)
     meta_features: str = param(META_FEATURES)
@@ -52,6 +60,7 @@ class MetaLearner(Method):
         self.design_ = self.design(self.validation_)
 
     def design(self, rows: Outputs) -> Floats:
+        """The meta-features of `rows`."""
         if self.rbf_ is not None:
             return np.ascontiguousarray(self.rbf_.transform(rows.X))
         return rows.X.copy() if self.basis_ is None else rows.X @ self.basis_

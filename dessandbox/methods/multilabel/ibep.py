@@ -91,6 +91,14 @@ class LabelRanking:
 
 
 class ThresholdMethod(Method):
+    """Selects the members that score above a threshold. A subclass fills `_inputs` and `_scorer`.
+
+    Attributes
+    ----------
+    threshold_ : float
+        The threshold used.
+    """
+
     threshold: float | None = param(THRESHOLD)
     measure: ClassVar[str]
 
@@ -141,11 +149,19 @@ class ThresholdMethod(Method):
     "IBEP with ML-kNN",
     MULTILABEL,
     reference=PAPER,
-    description="Counts how many of the k neighbours a member gets right, and turns that count into a chance of "
-    "being right by Bayes' rule. Members above a threshold vote.",
     rule=r"E = \{m : P(y_m = 1 \mid \text{right on } c_m \text{ of } k \text{ neighbours}) > t\}",
 )
 class IbepMlKnn(ThresholdMethod):
+    """Counts how many of the k neighbours a member gets right, and turns that count into a chance of being right by
+    Bayes' rule.
+    Members above a threshold vote.
+
+    Attributes
+    ----------
+    k_ : int
+        The number of neighbours used.
+    """
+
     k: int = param(K, default=10)
     metric: str = param(METRIC)
     measure = CHANCE
@@ -166,11 +182,13 @@ class IbepMlKnn(ThresholdMethod):
     "IBEP with CLR",
     MULTILABEL,
     reference=PAPER,
-    description="Calibrated label ranking learns, for every two members, which is right when only one is. "
-    "Members that win more than a threshold share of these duels vote.",
     rule=r"E = \{m : \tfrac{1}{M} \left( [m \succ \text{neutral}] + \sum_{l \ne m} [m \succ l] \right) > t\}",
 )
 class IbepClr(ThresholdMethod, MetaLearner):
+    """Calibrated label ranking learns, for every two members, which is right when only one is.
+    Members that win more than a threshold share of these duels vote.
+    """
+
     measure = "Share of duels won"
 
     def _cells_per_instance(self) -> int:

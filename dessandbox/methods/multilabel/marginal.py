@@ -12,6 +12,14 @@ from dessandbox.pool.outputs import Outputs
 
 
 class MarginalMethod(MetaLearner):
+    """Fits one logistic regression for each member.
+
+    Attributes
+    ----------
+    models_ : ndarray of shape (members, meta-features + 1)
+        The coefficients, then the intercept.
+    """
+
     def _learn(self) -> None:
         super()._learn()
         self.models_ = fit_marginals(self.design_, self.right_, self.C)
@@ -20,16 +28,12 @@ class MarginalMethod(MetaLearner):
         return expit(logits(self.models_, self.design(rows)))
 
 
-@register(
-    "br-des",
-    "BR-DES",
-    MULTILABEL,
-    reference=PAPER,
-    description="Binary relevance learns, for each member alone, its chance of being right. "
-    "It selects those above one half, which minimises the Hamming loss.",
-    rule=r"E = \{m : P(y_m = 1 \mid x) > 1/2\}",
-)
+@register("br-des", "BR-DES", MULTILABEL, reference=PAPER, rule=r"E = \{m : P(y_m = 1 \mid x) > 1/2\}")
 class BinaryRelevance(MarginalMethod):
+    """Binary relevance learns, for each member alone, its chance of being right.
+    It selects those above one half, which minimises the Hamming loss.
+    """
+
     def _weigh(self, rows: Outputs) -> Weighing:
         chances = self._chances(rows)
         chosen = chances > 0.5 + TOLERANCE
@@ -44,16 +48,12 @@ class BinaryRelevance(MarginalMethod):
         return Weighing(chosen, chances, evidence)
 
 
-@register(
-    "pm-des",
-    "PM-DES",
-    MULTILABEL,
-    reference=PAPER,
-    description="Learns each member's chance of being right, and selects the single most likely one. "
-    "By the paper's Lemma 1, that minimises the precision loss.",
-    rule=r"E = \{\arg\max_m P(y_m = 1 \mid x)\}",
-)
+@register("pm-des", "PM-DES", MULTILABEL, reference=PAPER, rule=r"E = \{\arg\max_m P(y_m = 1 \mid x)\}")
 class PrecisionMinimizer(MarginalMethod):
+    """Learns each member's chance of being right, and selects the single most likely one.
+    By the paper's Lemma 1, that minimises the precision loss.
+    """
+
     def _weigh(self, rows: Outputs) -> Weighing:
         chances = self._chances(rows)
 

@@ -54,6 +54,14 @@ TIE = Param(
 
 
 class ChainMethod(MetaLearner):
+    """Fits a classifier chain over the members.
+
+    Attributes
+    ----------
+    chain_ : Chain
+        The chain's order and its logistic regressions.
+    """
+
     order: str = param(ORDER)
 
     def _learn(self) -> None:
@@ -74,11 +82,14 @@ class ChainMethod(MetaLearner):
     MULTILABEL,
     reference="Pinto, Soares and Mendes-Moreira (2016), CHADE: Metalearning with Classifier Chains for "
     "Dynamic Combination of Classifiers.",
-    description="Walks a classifier chain, deciding for one member after another whether it is right, given the "
-    "decisions so far. This greedy path aims at the subset 0/1 loss.",
     rule=r"h_j = [\, P(y_j = 1 \mid x, h_1, \dots, h_{j-1}) > 1/2 \,]",
 )
 class Chade(ChainMethod):
+    """Walks a classifier chain, deciding for one member after another whether it is right, given the decisions so
+    far.
+    This greedy path aims at the subset 0/1 loss.
+    """
+
     def _cells_per_instance(self) -> int:
         return len(self.pool_)
 
@@ -101,12 +112,19 @@ class Chade(ChainMethod):
     "PCC-DES",
     MULTILABEL,
     reference=PAPER,
-    description="Learns which members tend to be right together, and draws many scenarios of who is right here. "
-    "It selects the drawn set whose majority fails in the fewest scenarios, which aims at the task loss itself.",
     rule=r"E = \arg\min_{\mathbf{h} \in S} \frac{1}{|S|} \sum_{\mathbf{y} \in S} "
     r"\left[ \frac{\mathbf{h} \cdot \mathbf{y}}{\mathbf{h} \cdot \mathbf{h}} \le \frac12 \right]",
 )
 class PccDes(ChainMethod):
+    """Learns which members tend to be right together, and draws many scenarios of who is right here.
+    It selects the drawn set whose majority fails in the fewest scenarios, which aims at the task loss itself.
+
+    Attributes
+    ----------
+    sampler_ : Sampler
+        Draws from the chain, with noise that was fixed in `fit`.
+    """
+
     n_samples: int = param(N_SAMPLES)
     inference: str = param(INFERENCE)
     tie: str = param(TIE)

@@ -17,15 +17,20 @@ from dessandbox.pool.plan import logistic_regression
 
 
 @register(
-    "lp-des",
-    "LP-DES",
-    MULTILABEL,
-    reference=PAPER,
-    description="Label powerset treats each pattern of right and wrong members in the validation rows as a class. "
-    "It selects the most likely pattern, which aims at the subset 0/1 loss.",
-    rule=r"E = \arg\max_{\mathbf{y} \text{ seen}} P(\mathbf{y} \mid x)",
+    "lp-des", "LP-DES", MULTILABEL, reference=PAPER, rule=r"E = \arg\max_{\mathbf{y} \text{ seen}} P(\mathbf{y} \mid x)"
 )
 class LabelPowerset(MetaLearner):
+    """Label powerset treats each pattern of right and wrong members in the validation rows as a class.
+    It selects the most likely pattern, which aims at the subset 0/1 loss.
+
+    Attributes
+    ----------
+    patterns_ : boolean ndarray of shape (patterns, members)
+        The distinct patterns of right members.
+    model_ : LogisticRegression or None
+        Predicts the pattern. None if there is only one.
+    """
+
     def _learn(self) -> None:
         super()._learn()
         self.patterns_, pattern = np.unique(self.right_, axis=0, return_inverse=True)

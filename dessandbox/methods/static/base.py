@@ -11,6 +11,16 @@ from dessandbox.pool.outputs import Outputs
 
 
 class StaticMethod(Method):
+    """Uses the same members everywhere. A subclass fills `_choose`.
+
+    Attributes
+    ----------
+    accuracy_ : ndarray of shape (members,)
+        Each member's validation accuracy.
+    chosen_ : boolean ndarray of shape (members,)
+        The members that vote.
+    """
+
     def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
         """The members to use, given their validation accuracy, and a sentence on why."""
         raise NotImplementedError

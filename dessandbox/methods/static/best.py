@@ -15,10 +15,13 @@ from dessandbox.methods.static.base import StaticMethod
     "Whole pool",
     STATIC,
     reference="Kittler, Hatef, Duin and Matas (1998), On combining classifiers.",
-    description="Every member votes on every instance. This is the baseline that selection has to beat.",
     rule=r"E = \{1, \dots, M\}",
 )
 class WholePool(StaticMethod):
+    """Every member votes on every instance.
+    This is the baseline that selection has to beat.
+    """
+
     def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
         everyone = np.ones(len(accuracy), dtype=bool)
         return everyone, "Nobody is left out: the whole pool votes, whatever the instance."
@@ -29,10 +32,13 @@ class WholePool(StaticMethod):
     "Best member",
     STATIC,
     reference="Ruta and Gabrys (2005), Classifier selection for majority voting.",
-    description="The member with the best validation accuracy answers alone. It is the same one everywhere.",
     rule=r"E = \{\arg\max_m \mathrm{Acc}_m\}",
 )
 class Best(StaticMethod):
+    """The member with the best validation accuracy answers alone.
+    It is the same one everywhere.
+    """
+
     def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
         summary = f"The best member is right on {accuracy.max():.0%} of {words.count(len(self.y_), 'validation row')}."
         return top_mask(accuracy, 1), summary + words.tie_note(tied_for_best(accuracy).sum())
@@ -43,10 +49,18 @@ class Best(StaticMethod):
     "Best n members",
     STATIC,
     reference="Yaşar Sağlam and Street, Diversity in Dynamic Class Prediction (its Best 25).",
-    description="The n members with the best validation accuracy vote. They are the same ones everywhere.",
     rule=r"E = \text{the } n \text{ members with the largest } \mathrm{Acc}_m",
 )
 class BestN(StaticMethod):
+    """The n members with the best validation accuracy vote.
+    They are the same ones everywhere.
+
+    Attributes
+    ----------
+    n_selected_ : int
+        The ensemble size used.
+    """
+
     n_selected: int | None = param(N_SELECTED, leading=True)
 
     def _choose(self, accuracy: Floats) -> tuple[Bools, str]:

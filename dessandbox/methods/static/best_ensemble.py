@@ -16,11 +16,18 @@ from dessandbox.methods.ties import CreditRule, outright
     "Best ensemble",
     STATIC,
     reference="Yaşar Sağlam and Street, Diversity in Dynamic Class Prediction (our reading of its Best Ens).",
-    description="Starts from the n most accurate members and keeps any swap that improves their vote on the "
-    "validation rows. The result is used for every instance.",
     rule=r"\max_{|E| = n} \mathrm{Acc}(\text{majority vote of } E)",
 )
 class BestEnsemble(StaticMethod):
+    """Starts from the n most accurate members and keeps any swap that improves their vote on the validation rows.
+    The result is used for every instance.
+
+    Attributes
+    ----------
+    n_selected_ : int
+        The ensemble size used.
+    """
+
     n_selected: int | None = param(N_SELECTED, leading=True)
     n_steps: int = param(N_STEPS)
 

@@ -1,0 +1,83 @@
+"""A method's `help()`, put together from its own docstring, its `Param`s and its registration."""
+
+import inspect
+import re
+import textwrap
+from dataclasses import fields
+
+from dessandbox.methods.base import Method
+from dessandbox.params import Param
+
+COMMON_PARAMETERS = """\
+pool : Pool, ensemble, list or dict of classifiers, or str, default='bagged-trees'
+    The fitted members. `fit` then takes validation rows that they have not seen. Or the name of a recipe,
+    whose members `fit` builds on three quarters of the rows and judges on the rest.
+pool_size : int, optional
+    How many members a recipe builds.
+random_state : int, RandomState or None, default=0
+    Decides every random draw."""
+
+COMMON_ATTRIBUTES = """\
+pool_ : Pool
+    The members.
+classes_ : ndarray of shape (classes,)
+    The labels, in the order of `predict_proba`.
+validation_ : Outputs
+    The validation rows, and what the members say about them.
+y_ : ndarray of shape (validation rows,)
+    Their true classes, as indices into `classes_`.
+right_ : boolean ndarray of shape (validation rows, members)
+    Where each member is right."""
+
+EXAMPLE = """\
+>>> import dessandbox as ds
+>>> parts = ds.split(ds.load_dataset("moons", rows=200))
+>>> pool = ds.build_pool("local-linear", parts.X_train, parts.y_train, size=10)
+>>> method = {name}(pool).fit(parts.X_val, parts.y_val)
+>>> method.predict(parts.X_test).shape
+(40,)
+>>> method.select(parts.X_test).weights.shape  # who votes on each instance
+(40, 10)
+>>> why = method.explain(parts.X_test, 0).evidence.summary"""
+
+_HEADING = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
+
+
+def written(cls: type) -> dict[str, str]:
+    """The sections of the docstring in a class's source. The text before the first has the heading ""."""
+    doc = vars(cls).get("_written_doc", cls.__doc__) or ""
+    if doc.startswith(f"{cls.__name__}("):  # where there is no docstring, dataclasses put the signature
+        doc = ""
+    pieces = ["", *_HEADING.split(inspect.cleandoc(doc))]
+    return {heading: text.strip() for heading, text in zip(pieces[::2], pieces[1::2], strict=True)}
+
+
+def document(cls: type[Method], title: str, description: str, reference: str) -> None:
+    """Complete the docstring in scikit-learn's style. Sections that the author wrote are kept."""
+    own = written(cls)
+    cls._written_doc = vars(cls).get("_written_doc", cls.__doc__)
+    described = cls.described_params()
+    others = [f.name for f in fields(cls) if f.name not in {*described, *(f.name for f in fields(Method))}]
+    inherited = [written(base).get("Attributes") for base in reversed(cls.__mro__[: cls.__mro__.index(Method)])]
+    name = f"ds.{cls.__name__}" if cls.__module__.startswith("dessandbox.") else cls.__name__
+    sections = {
+        "Parameters": "\n".join([COMMON_PARAMETERS, *map(_entry, described.values()), *others]),
+        "Attributes": "",
+        "References": textwrap.fill(reference, 100),
+        "Examples": EXAMPLE.format(name=name),
+    }
+    introduction = own.pop("") or textwrap.fill(description, 100)
+    sections |= own | {"Attributes": "\n".join([COMMON_ATTRIBUTES, *filter(None, inherited)])}
+    blocks = [f"{heading}\n{'-' * len(heading)}\n{text}" for heading, text in sections.items() if text]
+    cls.__doc__ = "\n\n".join(filter(None, [title, introduction, *blocks])) + "\n"
+
+
+def _entry(param: Param) -> str:
+    if param.choices:
+        kind = "{" + ", ".join(map(repr, param.choices)) + "}"
+    else:
+        kind = f"{param.kind.__name__} or None" if param.auto else param.kind.__name__
+    about = param.help or f"{param.label}."
+    if param.numeric:
+        about += f" Takes {param.expected.replace('or auto', 'or None for auto')}."
+    return f"{param.name} : {kind}, default={param.default!r}\n{textwrap.indent(textwrap.fill(about, 100), '    ')}"
