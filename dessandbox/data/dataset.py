@@ -32,11 +32,25 @@ class Precaution(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Features `X` before encoding, labels `y`, and `notes` on what a user should know about them.
+    """A table of features as written, with a label for each row.
 
-    Numeric columns of `X` are numbers and all others are categories; either may have missing values.
-    Rows that share a value of `groups` stay on one side of every split.
-    `precautions` are the safe defaults that were applied when it was read from a file.
+    Parameters
+    ----------
+    X : pandas.DataFrame or array-like of shape (n_rows, n_columns)
+        Numeric columns are numbers and all others are categories. Either may have missing values.
+    y : pandas.Series or array-like of shape (n_rows,)
+        The labels, matched with the rows by position.
+    name : str, default="data"
+        What reports call the data.
+    notes : tuple of str, default=()
+        What a user should know about it.
+    groups : pandas.Series or array-like of shape (n_rows,), default=None
+        Rows that share a value, such as one patient's visits, stay on one side of every split.
+
+    Examples
+    --------
+    >>> Dataset([[1.0], [2.5], [4.0]], ["low", "low", "high"]).class_counts
+    {'high': 1, 'low': 2}
     """
 
     X: pd.DataFrame
@@ -53,6 +67,10 @@ class Dataset:
             object.__setattr__(self, "y", pd.Series(self.y))
         if len(self.X) != len(self.y):
             raise DataError(f"X has {len(self.X)} rows, but y has {len(self.y)} labels.")
+        if self.groups is not None:
+            object.__setattr__(self, "groups", pd.Series(self.groups))
+            if len(self.groups) != len(self.y):
+                raise DataError(f"X has {len(self.X)} rows, but groups has {len(self.groups)} values.")
 
     @property
     def class_counts(self) -> dict[str, int]:

@@ -22,6 +22,8 @@ class Encoder:
     ----------
     names : list of str
         The encoded features: the numeric columns first, then the categories' 0/1 columns.
+    inputs : pandas.Index
+        The columns of the training rows.
     numeric : pandas.Index
         The columns that hold numbers or dates.
     levels : dict
@@ -35,6 +37,7 @@ class Encoder:
             raise DataError(f"The column name {train.columns[train.columns.duplicated()][0]!r} is repeated.")
         if train.shape[1] == 0:
             raise DataError("The data has no feature columns.")
+        self.inputs = train.columns
         self.numeric = train.select_dtypes(["number", "bool", "datetime", "datetimetz"]).columns
         self._dates = train.select_dtypes(["datetime", "datetimetz", "timedelta"]).dtypes.to_dict()
         numbers = self._numbers(train)
@@ -133,6 +136,20 @@ class Encoder:
             column = table.select_dtypes(exclude=["number", "bool"]).columns[0]
             raise DataError(f"The column {column!r} held numbers in fitting, and now does not ({error}).") from None
         return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+class GapFiller:
+    """Leaves numbers in their own units, and fills a gap with the median of the complete rows given here."""
+
+    def __init__(self, complete: Floats) -> None:
+        self._complete = complete
+
+    def transform(self, X: pd.DataFrame) -> Floats:
+        try:
+            numbers = X.to_numpy(dtype=float, na_value=np.nan)
+        except (TypeError, ValueError) as error:
+            raise DataError(f"X held numbers only in fitting, and now does not ({error}).") from None
+        return np.ascontiguousarray(np.where(np.isfinite(numbers), numbers, np.median(self._complete, axis=0)))
 
 
 def as_categories(column: pd.Series) -> pd.Series:

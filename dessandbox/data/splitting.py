@@ -82,8 +82,21 @@ class Split:
 def split(data: Dataset, seed: int = 0, val_share: float = 0.2, test_share: float = 0.2) -> Split:
     """Split by class, 60/20/20 by default, then impute, encode and scale to [0, 1].
 
-    Rows that share a value of `data.groups` land in one part.
+    Parameters
+    ----------
+    data : Dataset
+        Rows that share a value of its `groups` land in one part.
+    seed : int, default=0
+        Decides which rows go where.
+    val_share, test_share : float, default=0.2
+        The shares of the validation and test rows. The rest are training rows, from which the encoding is learned.
 
+    Returns
+    -------
+    Split
+
+    Examples
+    --------
     >>> from dessandbox import load_dataset
     >>> parts = split(load_dataset("iris"), seed=0)
     >>> len(parts.X_train), len(parts.X_val), len(parts.X_test)
@@ -137,6 +150,15 @@ def partition(y: Any, shares: Sequence[float], seed: int, groups: Any = None) ->
     wanted = np.asarray(shares, dtype=float) / sum(shares)
     part = _assign_rows(y, wanted, rng) if groups is None else _assign_groups(y, groups, wanted, rng)
     return [rng.permutation(np.flatnonzero(part == index)) for index in range(len(wanted))]
+
+
+def group_indices(groups: Any, n_rows: int) -> Ints | None:
+    """Each row's group as a whole number. Rows without a group count as one group."""
+    if groups is None:
+        return None
+    if np.shape(groups) != (n_rows,):
+        raise UserError(f"groups needs one value for each of the {n_rows} rows; got shape {np.shape(groups)}.")
+    return pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
 
 
 def _rows_by_class(y: Any) -> list[Ints]:

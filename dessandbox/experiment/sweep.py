@@ -26,7 +26,7 @@ def cross_validated(trial: Trial, spec: Spec) -> Bools:
         raise UserError("The validation rows are too few, or all of one group, to cross-validate.")
     for fold in folds:
         rest = np.setdiff1d(np.arange(len(y)), fold)
-        right[fold] = trial.unfitted(spec).fit(trial.val[rest], y[rest]).predict(trial.val[fold]) == y[fold]
+        right[fold] = trial.fitted(spec, rest).predict(trial.val[fold]) == y[fold]
     return right
 
 

@@ -2,20 +2,26 @@
 
 import time
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Bools, Labels
+from dessandbox.arrays import Bools, Ints, Labels
 from dessandbox.data.splitting import Split
-from dessandbox.experiment.spec import Spec, method_spec
+from dessandbox.errors import UserError
+from dessandbox.experiment.spec import Spec, method_spec, pool_spec
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import make_method
 from dessandbox.methods.selection import Selection
+from dessandbox.pool.adoption import is_fitted
+from dessandbox.pool.forms import match_form
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
-from dessandbox.pool.recipes import build_pool, find_recipe
+from dessandbox.pool.recipes import build_pool, validated
+from dessandbox.pool.table import Table
+from dessandbox.pool.training import train_pool
 from dessandbox.work import one_blas_thread
 
 
@@ -52,32 +58,89 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """`val` and `test` are the pool's outputs, so that all methods share one asking of the members."""
+    """One split with one pool, on which methods and yardsticks are scored. Make one with `build` or `of`.
+
+    Attributes
+    ----------
+    parts : Split
+        The rows.
+    pool : Pool
+        The members. Its `notes` say what was dropped, and which of a user's models get encoded rows.
+    val, test : Outputs
+        The members' answers, which all methods share. Their `X` is always the encoded rows.
+    seed : int
+        Every method's `random_state`.
+    takes_raw : bool
+        Whether the pool, and so a method fitted here, takes rows as written (`parts.raw_test`) or encoded
+        (`parts.X_test`). `outputs` takes rows as written in either case.
+
+    Examples
+    --------
+    >>> import dessandbox as ds
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> trial = Trial.build(ds.split(ds.load_dataset("wine")), [GaussianNB(), DecisionTreeClassifier()])
+    >>> trial.run("knora-u:k=5").accuracy > 0.9
+    True
+    """
 
     parts: Split
     pool: Pool
     val: Outputs
     test: Outputs
     seed: int = 0
+    takes_raw: bool = False
 
     @classmethod
     def build(
-        cls, parts: Split, recipe: Spec, size: int | None = None, seed: int = 0, drop_weak: bool | None = None
+        cls, parts: Split, pool: Any, size: int | None = None, seed: int = 0, drop_weak: bool | None = None
     ) -> "Trial":
-        """Build a pool on the training rows. Whether weak members go is by default the recipe's choice."""
-        pool = build_pool(recipe.id, parts.X_train, parts.y_train, size, seed, **recipe.params)
-        val = pool.outputs(parts.X_val)
-        if find_recipe(recipe.id).drops_weak if drop_weak is None else drop_weak:
-            whole, pool = pool, pool.drop_weak(val, parts.y_val)
-            val = val.of_members(np.flatnonzero(np.isin(whole.names, pool.names)), pool.id)
-        return cls(parts, pool, val, pool.outputs(parts.X_test), seed)
+        """Build, train or adopt a pool, and ask it about the validation and test rows.
+
+        Parameters
+        ----------
+        parts : Split
+            The rows.
+        pool : Spec, str, Pool, ensemble, list or dict
+            A recipe is built on the encoded training rows. Copies of unfitted models are trained on the raw ones.
+            Fitted models get the form that they were fitted on, which is worked out from the training rows; a split
+            without any gives them raw rows. A dict's keys name the members.
+        size : int, default=None
+            How many members a recipe builds. It does not apply to a user's models.
+        seed : int, default=0
+            For the recipe, the methods, and the models whose `random_state` is unset.
+        drop_weak : bool, default=None
+            Whether members below chance on the validation rows go. By default, only if the recipe says so.
+
+        Returns
+        -------
+        Trial
+        """
+        source = pool_spec(pool) if isinstance(pool, str) else pool
+        recipe = source.id if isinstance(source, Spec) else None
+        if recipe is None and is_fitted(source):
+            members, takes_raw = match_form(Pool.from_fitted(source), parts)
+        elif not len(parts.y_train):
+            raise UserError("This split has no training rows, so it needs models that are fitted already.")
+        elif recipe is None:
+            members, takes_raw = train_pool(source, parts.raw_train, parts.y_train, seed), True
+        else:
+            X, y, groups = parts.X_train, parts.y_train, parts.groups_train
+            members, takes_raw = build_pool(recipe, X, y, size, seed, groups=groups, **source.params), False
+        if takes_raw:
+            val, test = _raw_table(parts, parts.raw_val), _raw_table(parts, parts.raw_test)
+        else:
+            val, test = Table(parts.X_val), Table(parts.X_test)
+        members, outputs = validated(members, val, parts.y_val, recipe, drop_weak)
+        return cls(parts, members, outputs, members.outputs(test), seed, takes_raw)
 
     @classmethod
-    def of(cls, parts: Split, pool: Pool, seed: int = 0) -> "Trial":
-        return cls(parts, pool, pool.outputs(parts.X_val), pool.outputs(parts.X_test), seed)
+    def of(cls, parts: Split, pool: Any, seed: int = 0) -> "Trial":
+        """A trial of a pool that is fitted already, with all its members."""
+        return cls.build(parts, Pool.from_fitted(pool), seed=seed)
 
     def on_validation(self) -> "Trial":
-        """Scores on the very rows that methods learn from. This exists to show how much that flatters."""
+        """Scores on the very rows that methods learn from. This exists to show how optimistic that is."""
         parts = self.parts
         return replace(
             self, parts=replace(parts, X_test=parts.X_val, y_test=parts.y_val, raw_test=parts.raw_val), test=self.val
@@ -93,10 +156,19 @@ class Trial:
 
     def outputs(self, rows: pd.DataFrame) -> Outputs:
         """Ask the members about new rows, given in the data set's own columns."""
-        return self.pool.outputs(self.parts.encoder.transform(rows))
+        table = _raw_table(self.parts, rows) if self.takes_raw else Table(self.parts.encoder.transform(rows))
+        return self.pool.outputs(table)
 
     def unfitted(self, spec: Spec) -> Method:
         return make_method(spec.id, self.pool, random_state=self.seed, **spec.params)
+
+    def fitted(self, spec: Spec | str, rows: Ints | None = None) -> Method:
+        """A method fitted on the validation rows, or on those at the positions `rows`, with their groups."""
+        method = self.unfitted(method_spec(spec) if isinstance(spec, str) else spec)
+        groups = self.parts.groups_val
+        if rows is None:
+            return method.fit(self.val, self.y_val, groups)
+        return method.fit(self.val[rows], self.y_val[rows], None if groups is None else groups.iloc[rows])
 
     def run(self, spec: Spec | str) -> Outcome:
         """Fit and score a method or a yardstick, such as "uwddiv:w=0.5" or "random-forest"."""
@@ -106,6 +178,13 @@ class Trial:
             with one_blas_thread():
                 labels = YARDSTICKS[spec.id].predict(self, **spec.params)
             return Outcome(labels, self.y_test, time.perf_counter() - started)
-        method = self.unfitted(spec).fit(self.val, self.y_val)
+        method = self.fitted(spec)
         selection = method.select(self.test)
         return Outcome(selection.labels, self.y_test, time.perf_counter() - started, method, selection)
+
+
+def _raw_table(parts: Split, raw: pd.DataFrame) -> Table:
+    """The rows as written, with the split's encoding as their numbers."""
+    if absent := [column for column in parts.encoder.inputs if column not in raw.columns]:
+        raise UserError(f"The rows lack the column {absent[0]!r}.")
+    return Table(raw[parts.encoder.inputs]).encoded_by(parts.encoder)

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -11,13 +11,29 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from dessandbox.arrays import Labels
+from dessandbox.data.splitting import Split
 from dessandbox.methods.registry import RESERVED_IDS
 from dessandbox.methods.space import METRIC, K, coordinates
 from dessandbox.params import Param
 from dessandbox.pool.knn import NeighbourVote
+from dessandbox.pool.outputs import Outputs
 
-if TYPE_CHECKING:
-    from dessandbox.experiment.trial import Trial
+
+class Scored(Protocol):
+    """What a yardstick reads of a `Trial`."""
+
+    @property
+    def parts(self) -> Split: ...
+    @property
+    def val(self) -> Outputs: ...
+    @property
+    def test(self) -> Outputs: ...
+    @property
+    def y_val(self) -> Labels: ...
+    @property
+    def y_test(self) -> Labels: ...
+    @property
+    def seed(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -28,26 +44,26 @@ class Yardstick:
     params: dict[str, Param] = field(default_factory=dict)
 
 
-def _oracle(trial: "Trial") -> Labels:
+def _oracle(trial: Scored) -> Labels:
     truth = trial.y_test
     return np.where(trial.test.right(truth).any(axis=1), truth, trial.test.labels[:, 0])
 
 
-def _majority(trial: "Trial") -> Labels:
+def _majority(trial: Scored) -> Labels:
     classes, counts = np.unique(_seen_rows(trial)[1], return_counts=True)
     return classes[np.full(len(trial.test), counts.argmax())]
 
 
-def _knn(trial: "Trial", k: int = K.default, metric: str = METRIC.default) -> Labels:
+def _knn(trial: Scored, k: int = K.default, metric: str = METRIC.default) -> Labels:
     model = NeighbourVote(k).fit(coordinates(trial.val, metric), trial.y_val)
     return model.predict(coordinates(trial.test, metric))
 
 
-def _single_svm(trial: "Trial") -> Labels:
+def _single_svm(trial: Scored) -> Labels:
     return SVC().fit(*_seen_rows(trial)).predict(trial.test.X)
 
 
-def _random_forest(trial: "Trial") -> Labels:
+def _random_forest(trial: Scored) -> Labels:
     from sklearn.ensemble import RandomForestClassifier
 
     X, y = _seen_rows(trial)
@@ -55,7 +71,7 @@ def _random_forest(trial: "Trial") -> Labels:
     return classes[RandomForestClassifier(random_state=trial.seed).fit(X, codes).predict(trial.test.X)]
 
 
-def _stacking(trial: "Trial") -> Labels:
+def _stacking(trial: Scored) -> Labels:
     # The last class's probability follows from the others.
     val, test = (rows.proba[:, :, :-1].reshape(len(rows), -1) for rows in (trial.val, trial.test))
     with warnings.catch_warnings():
@@ -63,7 +79,7 @@ def _stacking(trial: "Trial") -> Labels:
         return LogisticRegression(max_iter=500).fit(val, trial.y_val).predict(test)
 
 
-def _seen_rows(trial: "Trial") -> tuple[Any, Labels]:
+def _seen_rows(trial: Scored) -> tuple[Any, Labels]:
     """Someone who does no selection would train on the validation rows too."""
     parts = trial.parts
     return np.vstack([parts.X_train, parts.X_val]), np.concatenate([parts.y_train, parts.y_val])

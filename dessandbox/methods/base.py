@@ -1,5 +1,6 @@
 """What all methods share: validation, labels, chunks and the vote."""
 
+import copy
 import warnings
 from collections.abc import Iterator
 from dataclasses import Field, dataclass, field, fields, replace
@@ -11,21 +12,22 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from dessandbox.arrays import Floats, Labels, chunks
-from dessandbox.data.splitting import partition
+from dessandbox.arrays import Floats, Ints, Labels, chunks
+from dessandbox.data.splitting import group_indices, partition
 from dessandbox.errors import UserError
 from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, evidence_for, joined, vote
 from dessandbox.params import Param
-from dessandbox.pool.outputs import Outputs, encode
-from dessandbox.pool.pool import Pool
-from dessandbox.pool.recipes import RECIPES, build_pool
-from dessandbox.pool.table import Table
+from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs, encode
+from dessandbox.pool.pool import LONE_MEMBER, Pool
+from dessandbox.pool.recipes import build_pool, validated
+from dessandbox.pool.table import NO_FEATURES, Table, is_documents
 from dessandbox.work import one_blas_thread, parallel_map
 
 ROWS_PER_ASKING = 2000
 CELLS_PER_CHUNK = 2**18
+OWN_POOL_SHARES = (0.75, 0.25)  # of training and validation rows
 
 VOTING = Param(
     "voting",
@@ -88,11 +90,44 @@ else:
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
 @dataclass(eq=False, repr=False, kw_only=True)
 class Method(_Classifier):
-    """Turns an instance into weights over a pool's members. A subclass fills `_weigh`.
+    """The base of every method: a scikit-learn classifier that weighs a pool's members for each instance.
 
-    `pool` is a fitted `Pool`, and `fit` takes validation rows that its members have not seen. Or it is a
-    recipe's name: then `fit` builds `pool_size` members on three quarters of the rows and judges them on
-    the rest. Annotated attributes of a subclass are its constructor's arguments.
+    A subclass fills `_weigh`. Its annotated attributes are its constructor's arguments.
+
+    Parameters
+    ----------
+    pool : Pool, fitted models or str, default="bagged-trees"
+        A `Pool`, or anything that `Pool.from_fitted` takes: then `fit` needs rows that the members have not seen.
+        Or a recipe's name: then `fit` builds a pool on three quarters of the rows, and judges it on the rest.
+    pool_size : int, default=None
+        How many members a recipe builds; by default its own number.
+    random_state : int, RandomState or None, default=0
+        Decides the method's own draws, and a recipe's pool.
+    voting : {"hard", "soft"}, default="hard"
+        Whether the selected members' votes are counted, or their probabilities averaged.
+
+    Attributes
+    ----------
+    pool_ : Pool
+        The members.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the pool and of the validation rows, sorted.
+    validation_ : Outputs
+        The members' answers for the validation rows.
+    y_, groups_ : ndarray of shape (n_rows,)
+        Those rows' classes and groups as indices. `groups_` is None without groups.
+    right_ : ndarray of shape (n_rows, n_members)
+        Where each member is right.
+    encoder_ : Encoder, GapFiller or None
+        How rows become numbers for distances and meta-learners.
+
+    Examples
+    --------
+    >>> import dessandbox as ds
+    >>> data = ds.load_dataset("penguins")  # with text and gaps
+    >>> method = ds.make_method("knora-u", "bagged-trees", pool_size=10).fit(data.X, data.y)
+    >>> method.select(data.X[:3]).weights.shape
+    (3, 10)
     """
 
     pool: Any = field(default="bagged-trees", kw_only=False)
@@ -117,6 +152,25 @@ class Method(_Classifier):
                 described[f.name] = _plain_param(cls, f)
         return described
 
+    def __sklearn_clone__(self) -> Self:
+        """Keep the pool as it is: a clone of fitted models would be unfitted."""
+        bare = copy.copy(self)
+        bare.pool = None
+        twin = super(Method, bare).__sklearn_clone__()
+        twin.pool = self.pool
+        return twin
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def set_params(self, **params: Any) -> Self:
+        """Set the method's parameters. Those of the pool's models cannot be set, since they are never refitted."""
+        if inner := [name for name in params if name.startswith("pool__")]:
+            raise UserError(f"{inner[0]} cannot be set: the pool is fitted already. Try several pools instead.")
+        return super().set_params(**params)
+
     def _learn(self) -> None:
         """Prepare from `validation_` (outputs), `y_` (class indices) and `right_` (rows, members)."""
 
@@ -127,20 +181,40 @@ class Method(_Classifier):
         """Roughly the size of `_weigh`'s work for one instance, which sets the size of a chunk."""
         return sum(self.right_.shape)
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn where each member is competent.
+
+        Parameters
+        ----------
+        X : pandas.DataFrame, array-like of shape (n_rows, n_features) or Outputs
+            Rows in the form that the members take. For distances and meta-learners, complete numbers are used as
+            they are, and rows with text or gaps are imputed, encoded and scaled. Raw documents and sparse rows
+            suit the methods that need only the members' outputs.
+        y : array-like of shape (n_rows,)
+            The labels.
+        groups : array-like of shape (n_rows,), default=None
+            Rows that share a value stay on one side of every split that the method makes.
+
+        Returns
+        -------
+        self
+        """
         for name, described in self.described_params().items():
             described.check(getattr(self, name))
         seeded = isinstance(self.random_state, int | np.integer)
         self.seed_ = int(self.random_state if seeded else check_random_state(self.random_state).randint(2**31))
-        outputs, y = self._build_pool(X, y) if isinstance(self.pool, str) else self._use_pool(X, y)
+        prepare = self._build_pool if isinstance(self.pool, str) else self._use_pool
+        outputs, y, self.groups_ = prepare(X, y, groups)
+        self.encoder_ = outputs.table.learn_encoder()
         unknown = encode(y, self.pool_.classes, len(outputs)) < 0
         self.classes_ = np.union1d(self.pool_.classes, y[unknown]) if unknown.any() else self.pool_.classes
-        self.validation_ = outputs.with_classes(self.classes_)
+        self.validation_ = self._outputs(outputs)
         self.y_ = encode(y, self.classes_, len(outputs))
-        self.groups_: Labels | None = None
         self.right_ = self.validation_.votes == self.y_[:, None]
         with one_blas_thread():
             self._learn()
+        if self.voting == "soft" and self.pool_.training is None:
+            _ = self.validation_[:ROWS_PER_ASKING].proba  # faults show only across many rows, which select may not get
         return self
 
     def select(self, X: Any) -> Selection:
@@ -150,9 +224,11 @@ class Method(_Classifier):
             return joined(self._select_in_chunks(rows), len(rows), len(self.pool_), self.classes_)
 
     def predict(self, X: Any) -> Labels:
+        """The label that the selected members vote for, shape (n_rows,)."""
         return self.select(X).labels
 
     def predict_proba(self, X: Any) -> Floats:
+        """Each class's share of the vote, in the order of `classes_`, shape (n_rows, n_classes)."""
         return self.select(X).proba
 
     def explain(self, X: Any, index: int = 0) -> Explanation:
@@ -184,23 +260,29 @@ class Method(_Classifier):
         """Draw from this in `_learn` only: every instance must meet the same random numbers."""
         return np.random.default_rng(self.seed_)
 
-    def _build_pool(self, X: Any, y: Any) -> tuple[Outputs, Labels]:
-        X, y = validate_data(self, X, y, ensure_min_samples=2)
+    def _build_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
+        if is_documents(X):
+            raise UserError(NO_FEATURES)
+        X, y = validate_data(self, X, y, ensure_min_samples=2, **_leniency(X))
+        table, y = Table(X), _checked_labels(y)
+        check_consistent_length(X, y)
         check_classification_targets(y)
-        train, val = partition(y, [0.75, 0.25], self.seed_)
+        groups = group_indices(groups, len(y))
+        train, val = partition(y, OWN_POOL_SHARES, self.seed_, groups)
         if not len(val):
-            raise UserError("No class has two rows, so none is left to judge the members on.")
-        self.pool_ = build_pool(self.pool, X[train], y[train], self.pool_size, self.seed_)
-        if RECIPES[self.pool].drops_weak:
-            self.pool_ = self.pool_.drop_weak(X[val], y[val])
-        return self.pool_.outputs(X[val]), y[val]
+            lack = "No class has two rows" if groups is None else "There are too few groups"
+            raise UserError(f"{lack}, so no row is left to judge the members on.")
+        groups_train, groups_val = (None, None) if groups is None else (groups[train], groups[val])
+        table = table.encoded_by(table[train].learn_encoder())
+        pool = build_pool(self.pool, table[train], y[train], self.pool_size, self.seed_, groups=groups_train)
+        self.pool_, outputs = validated(pool, table[val], y[val], self.pool, drop_weak=None)
+        return outputs, y[val], groups_val
 
-    def _use_pool(self, X: Any, y: Any) -> tuple[Outputs, Labels]:
-        self.pool_ = Pool.from_fitted(self.pool)
-        outputs = self.pool_.outputs(X)
-        y = column_or_1d(y, warn=True)
-        if pd.isna(y).any():
-            raise UserError(f"{pd.isna(y).sum()} labels in y are missing. Drop those rows first.")
+    def _use_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
+        y = _checked_labels(y)
+        self.pool_, outputs = validated(Pool.from_fitted(self.pool), X, y, recipe=None, drop_weak=False)
+        if LONE_MEMBER in self.pool_.notes:
+            warnings.warn(LONE_MEMBER, UserWarning, stacklevel=3)
         self.n_features_in_ = outputs.table.width
         self.__dict__.pop("feature_names_in_", None)
         if columns := outputs.table.columns:
@@ -212,28 +294,52 @@ class Method(_Classifier):
                 UserWarning,
                 stacklevel=3,
             )
-        return outputs, y
+        return outputs, y, group_indices(groups, len(y))
 
     def _checked(self, X: Any) -> Outputs | Table:
         check_is_fitted(self, "right_")
+        columns = getattr(self, "feature_names_in_", None)
         if isinstance(X, Outputs):
-            fitted = tuple(getattr(self, "feature_names_in_", ()))
-            if fitted and X.table.columns not in (None, fitted):
+            outputs = self.pool_.outputs(X)
+            table = outputs.table.aligned(columns, self.n_features_in_)
+            if table is outputs.table:
+                return outputs
+            if self.pool_.columns is None:  # the members went by position
                 raise UserError("These outputs are for other columns, or another order, than the method was fitted on.")
-            return self.pool_.outputs(X)
+            return outputs.with_table(table)
         if isinstance(self.pool, str):
-            return Table(validate_data(self, X, reset=False))
-        return Table(X).aligned(getattr(self, "feature_names_in_", None), self.n_features_in_)
+            return Table(validate_data(self, X, reset=False, **_leniency(X)))
+        return Table(X).aligned(columns, self.n_features_in_)
 
     def _outputs(self, rows: Outputs | Table) -> Outputs:
-        return self.pool_.outputs(rows).with_classes(self.classes_)
+        """The members' answers over `classes_`, with the rows encoded as in fitting."""
+        outputs = self.pool_.outputs(rows)
+        if outputs.table.encoder is not self.encoder_:
+            outputs = outputs.with_table(outputs.table.encoded_by(self.encoder_))
+        return outputs.with_classes(self.classes_)
 
     def _select_in_chunks(self, rows: Outputs | Table) -> Iterator[Selection]:
+        """Votes are small, so they are asked for many rows at once. Probabilities come in blocks of bounded size."""
+        rows_per_block = MAX_SHARED_CELLS // (len(self.pool_) * len(self.classes_))
         for batch in chunks(len(rows), ROWS_PER_ASKING):
-            outputs = self._outputs(rows[batch])
-            parts = chunks(len(outputs), CELLS_PER_CHUNK // self._cells_per_instance())
-            yield from parallel_map(partial(self._select_chunk, outputs), parts, "Selecting")
+            asked = self._outputs(rows[batch])
+            for block in chunks(len(asked), rows_per_block):
+                outputs = asked[block]
+                parts = chunks(len(outputs), CELLS_PER_CHUNK // self._cells_per_instance())
+                yield from parallel_map(partial(self._select_chunk, outputs), parts, "Selecting")
 
     def _select_chunk(self, outputs: Outputs, part: slice) -> Selection:
         chunk = outputs[part]
         return vote(checked(self._weigh(chunk), chunk, self._title()), chunk, self.voting)
+
+
+def _leniency(X: Any) -> dict[str, Any]:
+    """What scikit-learn's checks must let through to a recipe: gaps, and in a DataFrame text too."""
+    return {"skip_check_array": isinstance(X, pd.DataFrame), "ensure_all_finite": "allow-nan"}
+
+
+def _checked_labels(y: Any) -> Labels:
+    labels = column_or_1d(y, warn=True)
+    if pd.isna(labels).any():
+        raise UserError(f"{pd.isna(labels).sum()} labels in y are missing. Drop those rows first.")
+    return labels

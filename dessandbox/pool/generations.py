@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from dessandbox.pool.knn import NeighbourVote
-from dessandbox.pool.member import View
 from dessandbox.pool.plan import Draw, Plan
+from dessandbox.pool.views import View
 
 GAMMAS = (0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1, 2)
 MOMENTA = (0, 0.2, 0.5, 0.9)

@@ -1,74 +1,39 @@
 """One classifier of a pool, and how its votes and probabilities are read."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, log_expit, softmax
 from sklearn.base import clone
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
-from dessandbox.arrays import Floats, Ints
+from dessandbox.arrays import Floats, Ints, Labels
 from dessandbox.data.splitting import partition
+from dessandbox.errors import UserError
+from dessandbox.pool.answers import check_probabilities, checked_scores, failure, label_positions
+from dessandbox.pool.models import final_step
 from dessandbox.pool.table import Table
+from dessandbox.pool.views import OwnView, View
 
 MIN_OUT_OF_BAG = 10
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """How a member that we built sees a table: some of its `features`, rescaled."""
+class Training(NamedTuple):
+    """The rows that a recipe's members learned from, with classes and groups as indices."""
 
-    features: Ints | None = None
-    offset: Floats | None = None
-    factor: Floats | None = None
-
-    def __call__(self, table: Table, dtype: type = np.float64) -> Floats:
-        X = table.numbers(dtype)
-        if self.features is not None:
-            X = X.take(self.features, axis=1)
-        return X if self.offset is None or self.factor is None else (X - self.offset) * self.factor
-
-    def plain(self, table: Table) -> "View":
-        return self
-
-
-@dataclass(frozen=True, eq=False)
-class OwnView:
-    """Gives an adopted member its rows as it had them in fitting, gaps and text included.
-
-    In order: the columns at `positions`, named `columns`; a pipeline's `front` steps; a bagging model's
-    `features`. A `bare` member was fitted on an array even if its parent had a DataFrame.
-    """
-
-    columns: tuple[str, ...] | None
-    positions: Ints | None = None
-    front: Any = None
-    features: Ints | None = None
-    bare: bool = False
-
-    def __call__(self, table: Table) -> Any:
-        if self.columns and not (self.bare and self.front is None):
-            X = pd.DataFrame(table.given)
-            X = (X if self.positions is None else X.iloc[:, self.positions]).set_axis(self.columns, axis=1)
-        else:
-            X = np.asarray(table.given)
-        if self.front is not None:
-            X = self.front.transform(X)
-        if self.bare and isinstance(X, pd.DataFrame):
-            X = X.to_numpy()
-        return X if self.features is None else X[:, self.features]
-
-    def plain(self, table: Table) -> View | None:
-        """The same view as finite numbers, where the member needs nothing else."""
-        simple = self.front is None and (self.bare or not self.columns)
-        return View(self.features) if simple and table.is_finite else None
+    table: Table
+    y: Ints
+    groups: Ints | None = None
 
 
 @dataclass(eq=False)
 class Member:
-    """`codes[j]` is the pool's index of the estimator's class j. `sample` lists the rows it learned from."""
+    """`codes[j]` is the pool's index of the estimator's class j. `sample` lists the rows it learned from.
+
+    Adopted members that were unpacked from one model share a `source`.
+    """
 
     name: str
     family: str
@@ -76,53 +41,88 @@ class Member:
     codes: Ints
     view: View | OwnView
     sample: Ints | None = None
+    source: int = 0
     _sigmoids: Floats | None = field(default=None, repr=False)
 
     def votes(self, table: Table) -> Ints:
-        labels = self._call("predict", table)
-        order = np.argsort(self.estimator.classes_)
-        return self.codes[order[np.searchsorted(self.estimator.classes_, labels, sorter=order)]]
+        """The pool's index of the class that the member predicts for each row."""
+        labels, classes = self._call("predict", table), np.asarray(self.estimator.classes_)
+        if self._is_tree:
+            return self.codes[np.searchsorted(classes, labels)]
+        return self.codes[label_positions(self.name, labels, classes, len(table))]
 
-    def proba(self, table: Table, training: tuple[Table, Ints] | None) -> Floats:
+    def proba(self, table: Table, votes: Ints, training: Training | None) -> Floats:
         """Probabilities of the member's own classes. Scores are calibrated if its `training` is known."""
-        if hasattr(self.estimator, "predict_proba"):
+        if self._is_tree:
             return self._call("predict_proba", table)
-        last = getattr(self.estimator, "steps", [("", self.estimator)])[-1][1]
-        by_pairs = getattr(last, "decision_function_shape", "") == "ovo" and len(self.codes) > 2
-        if by_pairs or not hasattr(self.estimator, "decision_function"):
-            return (self.votes(table)[:, None] == self.codes).astype(float)
-        scores = self._call("decision_function", table).reshape(len(table), -1)
+        voted = votes[:, None] == self.codes
+        if hasattr(self.estimator, "predict_proba"):
+            proba = checked_scores(self.name, "predict_proba", self._call("predict_proba", table), voted.shape)
+        elif self._scores_classes:
+            proba = self._from_scores(table, training)
+        else:
+            return voted.astype(float)
+        if isinstance(self.view, OwnView):
+            check_probabilities(self.name, proba, voted.argmax(axis=1))
+        return proba
+
+    @property
+    def _is_tree(self) -> bool:
+        return type(self.estimator) in (DecisionTreeClassifier, ExtraTreeClassifier)
+
+    @property
+    def _scores_classes(self) -> bool:
+        """Whether there is a decision function with a score for each class, not for each pair of classes."""
+        by_pairs = getattr(final_step(self.estimator), "decision_function_shape", "") == "ovo" and len(self.codes) > 2
+        return hasattr(self.estimator, "decision_function") and not by_pairs
+
+    def _from_scores(self, table: Table, training: Training | None) -> Floats:
+        answer = self._call("decision_function", table)
+        one_score = len(self.codes) == 2 and np.size(answer) == len(table)
+        shape = (len(table), 1 if one_score else len(self.codes))
+        scores = checked_scores(self.name, "decision_function", answer, shape)
         if training is not None:
             if self._sigmoids is None:
-                self._sigmoids = self._calibrate(*training)
+                self._sigmoids = self._calibrate(training)
             scores = scores * self._sigmoids[:, 0] + self._sigmoids[:, 1]
-        if scores.shape[1] == 1:
+        if one_score:
             return expit(np.hstack([-scores, scores]))
         return softmax(log_expit(scores), axis=1)
 
     def _call(self, method: str, table: Table) -> Any:
         ask = getattr(self.estimator, method)
-        if isinstance(self.estimator, DecisionTreeClassifier) and (view := self.view.plain(table)):
-            # A tree spends most of a call on checks that the table has passed already.
-            return ask(view(table, np.float32), check_input=False)
-        return ask(self.view(table))
+        try:
+            if self._is_tree and (view := self.view.plain(table)):
+                # A tree spends most of a call on checks that the table has passed already.
+                X = view(table, np.float32)
+                return ask(X, check_input=X.shape[1] != self.estimator.n_features_in_)
+            if isinstance(self.view, OwnView) and self.view.columns is None:
+                return _ask_in_either_form(ask, self.view(table))
+            return ask(self.view(table))
+        except (UserError, MemoryError):
+            raise
+        except Exception as error:
+            if isinstance(self.view, View):
+                raise
+            raise failure(self.name, "answer for these rows", error, table) from error
 
-    def _calibrate(self, table: Table, y: Ints) -> Floats:
-        """Platt's slope and intercept for each score, from rows that the scoring model has not seen."""
+    def _calibrate(self, training: Training) -> Floats:
+        """Platt's slope and intercept for each score, from rows and groups that the scoring model has not seen."""
         from dessandbox.logistic import fit_logistic
 
-        classes = self.estimator.classes_
+        classes: Labels = self.estimator.classes_
         scored = classes[1:] if len(classes) == 2 else classes
-        X, rows = self.view(table), np.arange(len(y))
-        sample = rows if self.sample is None else self.sample
-        unseen = np.setdiff1d(rows, sample)
-        held_out = [(self.estimator, unseen)]
+        X, y, rows = self.view(training.table), training.y, np.arange(len(training.y))
+        units = rows if training.groups is None else training.groups
+        seen = units if self.sample is None else units[self.sample]
+        unseen = rows[~np.isin(units, seen)]
+        held_out: list[tuple[Any, Ints]] = [(self.estimator, unseen)]
         if len(unseen) < MIN_OUT_OF_BAG:
-            folds = [(np.setdiff1d(rows, fold), fold) for fold in partition(y, [1, 1, 1], seed=0) if len(fold)]
+            folds = [(np.setdiff1d(rows, fold), fold) for fold in partition(y, [1, 1, 1], 0, training.groups)]
             held_out = [
                 (clone(self.estimator).fit(X[rest], y[rest]), fold)
                 for rest, fold in folds
-                if np.array_equal(np.unique(y[rest]), classes)
+                if len(fold) and np.array_equal(np.unique(y[rest]), classes)
             ]
         if not held_out:
             return np.tile([1.0, 0.0], (len(scored), 1))
@@ -134,3 +134,13 @@ class Member:
             target = np.where(truth == label, 1 - 1 / (positives + 2), 1 / (len(truth) - positives + 2))
             sigmoids.append(fit_logistic(scores[:, column, None].copy(), target, 1000.0))
         return np.array(sigmoids)
+
+
+def _ask_in_either_form(ask: Any, X: Any) -> Any:
+    """A model that records no column names may be written for DataFrames or for arrays."""
+    try:
+        return ask(X)
+    except (TypeError, KeyError, pd.errors.InvalidIndexError):
+        if not isinstance(X, pd.DataFrame):
+            raise
+        return ask(X.to_numpy())

@@ -7,23 +7,52 @@ from typing import Any
 
 import numpy as np
 
-from dessandbox.arrays import Floats, Ints, Labels
+from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.errors import UserError
+from dessandbox.pool.labels import RECODING, as_labels
 from dessandbox.pool.table import Table
+
+MAX_SHARED_CELLS = 2**24  # 128 MB of probabilities
+
+# From rows, the members' votes on them and the classes that those index, to probabilities.
+Ask = Callable[[Table, Ints, Labels], Floats]
 
 
 @dataclass(eq=False)
 class Outputs:
-    """Rows with the members' `votes`, as indices into `classes`, shape (rows, members).
+    """Rows with the members' answers. `Pool.outputs` makes them, and methods take them in place of `X`.
 
-    Probabilities are worked out when they are first read. Indexing picks rows.
+    Indexing picks rows. Probabilities are worked out when they are first read. A part shares them with the whole,
+    unless the whole's would be very large: then the members are asked about the part alone.
+
+    Attributes
+    ----------
+    votes : ndarray of shape (n_rows, n_members)
+        Each member's vote, as an index into `classes`. `labels` has the same as the user's labels.
+    proba : ndarray of shape (n_rows, n_members, n_classes)
+        Each member's probabilities.
+    classes : ndarray of shape (n_classes,)
+        The labels, sorted.
+    X : ndarray of shape (n_rows, n_features)
+        The rows as numbers, as distances and meta-learners see them.
+    table : Table
+        Its `given` has the rows in the form that the pool takes.
+
+    Examples
+    --------
+    >>> import dessandbox as ds
+    >>> parts = ds.split(ds.load_dataset("iris"))
+    >>> pool = ds.build_pool("bagged-trees", parts.X_train, parts.y_train, size=5)
+    >>> pool.outputs(parts.X_val)[:10].proba.shape
+    (10, 5, 3)
     """
 
     table: Table
     votes: Ints
     classes: Labels
     pool_id: str
-    _find_proba: Callable[[], Floats] = field(repr=False)
+    _ask: Ask = field(repr=False)
+    _borrow: Callable[[], Floats] | None = field(default=None, repr=False)  # from the outputs that these came from
     _proba: Floats | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
@@ -33,7 +62,9 @@ class Outputs:
         if isinstance(rows, tuple):  # scikit-learn's splitters write X[rows, ...]
             rows = rows[0]
         rows = rows if isinstance(rows, slice) else np.atleast_1d(rows)
-        return self._derive(partial(_take, self, rows), table=self.table[rows], votes=self.votes[rows])
+        shared = self._proba is not None or self.votes.size * len(self.classes) <= MAX_SHARED_CELLS
+        borrow = partial(_take, self, rows) if shared else None
+        return replace(self, table=self.table[rows], votes=self.votes[rows], _borrow=borrow, _proba=None)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -45,46 +76,40 @@ class Outputs:
 
     @property
     def proba(self) -> Floats:
-        """Shape (rows, members, classes)."""
         if self._proba is None:
-            self._proba = self._find_proba()
+            self._proba = self._borrow() if self._borrow else self._ask(self.table, self.votes, self.classes)
         return self._proba
 
     @property
     def labels(self) -> Labels:
-        """The votes as the user's labels."""
         return self.classes[self.votes]
 
-    def right(self, y: Any) -> Any:
-        """Where each member is right, shape (rows, members)."""
+    def right(self, y: Any) -> Bools:
+        """Where each member is right, shape (n_rows, n_members)."""
         return self.votes == encode(y, self.classes, len(self))[:, None]
 
-    def of_members(self, members: Ints, pool_id: str) -> "Outputs":
-        index = (slice(None), members)
-        return self._derive(partial(_take, self, index), votes=self.votes[index], pool_id=pool_id)
+    def with_table(self, table: Table) -> "Outputs":
+        """The same answers, for the same rows in another encoding."""
+        return replace(self, table=table, _borrow=partial(_take, self, slice(None)))
 
     def with_classes(self, classes: Labels) -> "Outputs":
-        """The same outputs over a wider list of classes."""
+        """The same answers, over a wider list of classes."""
         if len(classes) == len(self.classes):
             return self
         codes = np.searchsorted(classes, self.classes).astype(self.votes.dtype)
-        return self._derive(partial(_widen, self, codes, len(classes)), votes=codes[self.votes], classes=classes)
-
-    def _derive(self, find_proba: Callable[[], Floats], **changes: Any) -> "Outputs":
-        return replace(self, _find_proba=find_proba, _proba=None, **changes)
+        borrow = partial(_widen, self, codes, len(classes))
+        return replace(self, votes=codes[self.votes], classes=classes, _borrow=borrow, _proba=None)
 
 
 def encode(y: Any, classes: Labels, n_rows: int) -> Ints:
     """Each label's index in `classes`, or -1 for a label that is not there."""
-    labels = np.asarray(y).ravel()
-    if len(labels) != n_rows:
-        raise UserError(f"X has {n_rows} rows, but y has {len(labels)} labels.")
+    labels = as_labels(y, n_rows)
     index = {label: code for code, label in enumerate(classes.tolist())}
     codes = np.array([index.get(label, -1) for label in labels.tolist()])
     if (codes < 0).all():
         raise UserError(
             f"No label in y is a class of the pool: y starts with {labels[:3].tolist()}, "
-            f"and the pool predicts {classes[:10].tolist()}."
+            f"and the pool predicts {classes[:10].tolist()}. {RECODING}"
         )
     return codes
 

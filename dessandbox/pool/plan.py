@@ -11,8 +11,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from dessandbox.arrays import Floats, Ints
-from dessandbox.pool.member import Member, View
+from dessandbox.pool.member import Member
 from dessandbox.pool.table import Table
+from dessandbox.pool.views import View
 from dessandbox.work import one_blas_thread
 
 
@@ -25,17 +26,22 @@ class Draw:
     rng: np.random.Generator
 
     def seed(self) -> int:
+        """A new random_state for one member."""
         return int(self.rng.integers(2**31))
 
     def bootstrap(self) -> Ints:
+        """As many row positions as there are rows, drawn with replacement."""
         return self.rng.integers(len(self.y), size=len(self.y), dtype=np.int32)
 
     def features(self, count: float) -> Ints:
+        """The positions of `count` random features."""
         return np.sort(self.rng.choice(self.X.shape[1], max(1, int(count)), replace=False))
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """An unfitted `estimator`, to be trained on the rows in `sample` (by default all), as `view` shows them."""
+
     name: str
     family: str
     estimator: Any
@@ -43,13 +49,13 @@ class Plan:
     view: View = field(default_factory=View)
 
     def fit(self, table: Table, y: Ints) -> Member:
-        X = self.view(table)
+        X = self.view(table, rows=self.sample)
         if self.sample is not None:
-            X, y = X[self.sample], y[self.sample]
+            y = y[self.sample]
         name, estimator = self.name, _fitted(copy.deepcopy(self.estimator), X, y)
         if estimator is None:
             name, estimator = f"{name} (constant)", DummyClassifier().fit(X, y)
-        return Member(name, self.family, estimator, estimator.classes_, self.view, self.sample)
+        return Member(name, self.family, estimator, np.asarray(estimator.classes_, dtype=int), self.view, self.sample)
 
 
 def logistic_regression(C: float) -> LogisticRegression:

@@ -1,43 +1,87 @@
 """A fixed set of fitted classifiers."""
 
 import uuid
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import TOLERANCE, Floats, Ints, Labels
+from dessandbox.data.encoding import Encoder, GapFiller
 from dessandbox.errors import UserError
 from dessandbox.pool.adoption import adopt
-from dessandbox.pool.member import Member
+from dessandbox.pool.labels import as_labels, check_coding
+from dessandbox.pool.member import Member, Training
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.table import Table
 from dessandbox.work import one_blas_thread, parallel_map
 
+LONE_MEMBER = (
+    "The pool has one member, so there is nothing to select from. Add more models, or, "
+    "if this one is an ensemble, pass it by itself and not in a list: then its parts are the members."
+)
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pool:
-    """Members that a method chooses from. Make one with `build_pool` or `Pool.from_fitted`.
+    """Fitted classifiers that a method chooses from. Make one with `build_pool` or `Pool.from_fitted`.
 
-    A pool never changes, so `sklearn.clone` keeps it as it is, fitted.
+    A pool never changes, so `sklearn.clone` keeps it as it is, fitted. It takes rows in the form that its members
+    were fitted on.
+
+    Attributes
+    ----------
+    names, families : list of str
+        Each member's name and kind.
+    classes : ndarray of shape (n_classes,)
+        The labels that the members know, sorted.
+    columns : tuple of str or None
+        The columns that the members read, if they know their names. DataFrames are matched by name.
+    n_features : int or None
+        How many columns that is.
+    notes : tuple of str
+        What a user should know about the pool, such as that members were dropped.
+
+    Examples
+    --------
+    >>> import dessandbox as ds
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from sklearn.svm import SVC
+    >>> iris = ds.load_dataset("iris")
+    >>> pool = ds.Pool.from_fitted({"bayes": GaussianNB().fit(iris.X, iris.y), "svm": SVC().fit(iris.X, iris.y)})
+    >>> pool.names, pool.predict(iris.X[:1]).tolist()
+    (['bayes', 'svm'], [['setosa', 'setosa']])
     """
 
     members: tuple[Member, ...]
     classes: Labels
     columns: tuple[str, ...] | None
     n_features: int | None
-    training: tuple[Table, Ints] | None = None
+    training: Training | None = None
     notes: tuple[str, ...] = ()
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    id: str = field(default_factory=new_id)
 
     @classmethod
     def from_fitted(cls, fitted: Any) -> "Pool":
-        """Adopt a forest, a bagging, boosting or voting model, a pipeline that ends in one, or a list."""
-        if isinstance(fitted, Pool):
-            return fitted
-        return cls(*adopt(fitted))
+        """Adopt your own fitted classifiers. They are neither copied nor changed.
+
+        Parameters
+        ----------
+        fitted : dict, list or ensemble
+            Classifiers with `predict` and `classes_`; a dict's keys name them. Or one forest, bagging, boosting,
+            voting or stacking model, alone or at the end of a pipeline, whose parts become the members.
+
+        Returns
+        -------
+        Pool
+        """
+        return fitted if isinstance(fitted, Pool) else cls(*adopt(fitted)).noting_size()
 
     def __len__(self) -> int:
         return len(self.members)
@@ -56,51 +100,96 @@ class Pool:
     def families(self) -> list[str]:
         return [member.family for member in self.members]
 
+    @property
+    def encoder(self) -> Encoder | GapFiller | None:
+        """How rows become numbers for a recipe's members, if they were built on rows with text or gaps."""
+        return None if self.training is None else self.training.table.encoder
+
     def outputs(self, X: Any) -> Outputs:
         """Ask every member once. Methods accept the result in place of `X`."""
         if isinstance(X, Outputs):
             if X.pool_id != self.id:
                 raise UserError("These outputs come from another pool. Pass this pool's outputs, or X itself.")
             return X
-        table = (X if isinstance(X, Table) else Table(X)).aligned(self.columns, self.n_features)
+        # A Table keeps its own columns and encoding, for the distances.
+        table = X if isinstance(X, Table) else self._for_members(Table(X))
+        rows = self._for_members(table)
         votes = np.empty((len(table), len(self)), dtype=np.int16)
         with one_blas_thread():
-            for index, column in enumerate(parallel_map(lambda m: m.votes(table), self.members, "Asking the members")):
+            for index, column in enumerate(parallel_map(lambda m: m.votes(rows), self.members, "Asking the members")):
                 votes[:, index] = column
-        return Outputs(table, votes, self.classes, self.id, partial(self._proba, table))
+        return Outputs(table, votes, self.classes, self.id, self._proba)
 
     def predict(self, X: Any) -> Labels:
-        """Every member's label, shape (instances, members)."""
+        """Every member's label, shape (n_rows, n_members)."""
         return self.outputs(X).labels
 
     def drop_weak(self, X: Any, y: Any) -> "Pool":
-        """A pool without the members that are less accurate than 1 / classes on these rows."""
-        strong = self.outputs(X).right(y).mean(axis=0) >= 1 / len(self.classes) - TOLERANCE
+        """A pool without the members that are less accurate than 1 / n_classes on these rows."""
+        return self.without_weak(self.outputs(X), y)[0]
+
+    def without_weak(self, outputs: Outputs, y: Any) -> tuple["Pool", Outputs]:
+        """`drop_weak`, with the new pool's outputs for the same rows, so that no member is asked twice."""
+        self.check_labels(outputs, y)
+        strong = outputs.right(y).mean(axis=0) >= 1 / len(self.classes) - TOLERANCE
         chance = f"less accurate than chance (1/{len(self.classes)}) on the validation rows"
         if not strong.any():
-            return replace(self, notes=(*self.notes, f"Every member is {chance}, so all are kept."))
+            return self.noting(f"Every member is {chance}, so all are kept."), outputs
         if strong.all():
-            return self
-        note = f"{(~strong).sum()} of {len(self)} members were {chance}, and were dropped."
+            return self, outputs
         members = tuple(member for member, keep in zip(self.members, strong, strict=True) if keep)
-        return replace(self, members=members, notes=(*self.notes, note), id=uuid.uuid4().hex)
+        pool = replace(self, members=members, id=new_id())
+        pool = pool.noting(f"{(~strong).sum()} of {len(self)} members were {chance}, and were dropped.")
+        return pool, Outputs(outputs.table, outputs.votes[:, strong], outputs.classes, pool.id, pool._proba)
+
+    def noting(self, note: str) -> "Pool":
+        """The same pool with one more note."""
+        return self if note in self.notes else replace(self, notes=(*self.notes, note))
+
+    def noting_size(self) -> "Pool":
+        """The same pool, with a note if it has one member."""
+        return self.noting(LONE_MEMBER) if len(self) == 1 else self
+
+    def check_labels(self, outputs: Outputs, y: Any) -> None:
+        """Raise a UserError if members were fitted on another coding of the labels `y`, such as 0/1 for 1/2."""
+        y = as_labels(y, len(outputs))
+        if set(self.classes.tolist()) <= set(y.tolist()):
+            return
+        if self.training is not None:  # a recipe's members share one coding, though a sample may lack classes
+            check_coding("The pool", self.classes, outputs.labels, y)
+            return
+        alike = defaultdict(list)
+        for index, member in enumerate(self.members):
+            alike[frozenset(member.codes.tolist())].append(index)
+        for codes, indices in alike.items():
+            said = outputs.classes[outputs.votes[:, indices]]
+            check_coding(f"Member {self.members[indices[0]].name!r}", self.classes[list(codes)], said, y)
 
     def trained_on(self, table: Table) -> bool:
         """Whether these are mostly the rows that the members learned from. An adopted pool cannot tell."""
         if self.training is None:
             return False
-        known = pd.Series(_digests(self.training[0]))
+        known = pd.Series(_digests(self.training.table))
         # Where training rows repeat each other, fresh rows will repeat them about as often.
         by_chance = known.duplicated(keep=False).mean()
-        matched = np.isin(_digests(table), known).mean()
+        matched = np.isin(_digests(self._for_members(table)), known).mean()
         return bool(matched - by_chance > max(0.5 * (1 - by_chance), 0.25))
 
-    def _proba(self, table: Table) -> Floats:
-        proba = np.zeros((len(table), len(self), len(self.classes)))
+    def _for_members(self, table: Table) -> Table:
+        return table.aligned(self.columns, self.n_features).encoded_by(self.encoder)
+
+    def _proba(self, table: Table, votes: Ints, classes: Labels) -> Floats:
+        """Probabilities over `classes`, which `votes` index and which may be more than the pool's."""
+        rows, places = self._for_members(table), np.searchsorted(classes, self.classes)
+        own_votes = votes if len(classes) == len(self.classes) else np.searchsorted(places, votes)
+
+        def ask(index: int) -> Floats:
+            return self.members[index].proba(rows, own_votes[:, index], self.training)
+
+        proba = np.zeros((len(table), len(self), len(classes)))
         with one_blas_thread():
-            columns = parallel_map(lambda m: m.proba(table, self.training), self.members, "Getting probabilities")
-            for index, column in enumerate(columns):
-                proba[:, index, self.members[index].codes] = column
+            for index, column in enumerate(parallel_map(ask, range(len(self)), "Getting probabilities")):
+                proba[:, index, places[self.members[index].codes]] = column
         return proba
 
 

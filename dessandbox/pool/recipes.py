@@ -1,28 +1,32 @@
 """Ways to build a pool."""
 
+import inspect
+import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.linear_model import Perceptron
-from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.multiclass import check_classification_targets
 
-from dessandbox.arrays import Floats, nearest
+from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
 from dessandbox.params import Param
-from dessandbox.pool.generations import first_generation, rbf_svm, second_generation
-from dessandbox.pool.knn import NeighbourVote
-from dessandbox.pool.member import View
-from dessandbox.pool.plan import Draw, Plan, logistic_regression
+from dessandbox.pool.generations import first_generation, second_generation
+from dessandbox.pool.member import Training
+from dessandbox.pool.models import is_collection, kind_of, named_models, seeded_clone
+from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.plan import Draw, Plan
+from dessandbox.pool.planners import MIXED_FAMILIES, bagged, local_linear, mixed, subspace_svms
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.table import Table
 from dessandbox.work import parallel_map
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 SIZE = Param("size", "Members", None, "How many classifiers to build.", low=1, app_high=1000, auto=True)
 OVERFIT = Param(
@@ -35,7 +39,6 @@ OVERFIT = Param(
     high=100,
     log=True,
 )
-MIXED_FAMILIES = {"tree": "Tree", "knn": "k-NN", "linear": "Logistic", "bayes": "Naive Bayes", "svm": "SVM"}
 FAMILIES = Param(
     "families",
     "Families",
@@ -44,73 +47,6 @@ FAMILIES = Param(
     kind=str,
     parts=tuple(MIXED_FAMILIES),
 )
-
-
-def _reciprocal(spread: Floats) -> Floats:
-    return 1 / np.where(spread > 1e-12, spread, 1)
-
-
-def _standardised(X: Floats) -> View:
-    return View(offset=X.mean(axis=0), factor=_reciprocal(X.std(axis=0)))
-
-
-def _local_linear(draw: Draw, size: int) -> list[Plan]:
-    n_rows = min(60, max(len(draw.y) // 2, 2))
-    plans = []
-    for number in range(1, size + 1):
-        for _ in range(100):
-            centre = draw.X[[draw.rng.integers(len(draw.y))]]
-            sample = nearest(cdist(centre, draw.X), n_rows)[0]
-            if (np.bincount(draw.y[sample]) >= 3).sum() >= 2:
-                break
-        model = logistic_regression(100)
-        plans.append(Plan(f"Line {number}", "Local line", model, sample, _standardised(draw.X[sample])))
-    return plans
-
-
-def _bagged(family: str, make: Callable[..., Any], draw: Draw, size: int) -> list[Plan]:
-    return [
-        Plan(f"{family} {number}", family, make(random_state=draw.seed()), draw.bootstrap())
-        for number in range(1, size + 1)
-    ]
-
-
-def _mixed(draw: Draw, size: int, families: str) -> list[Plan]:
-    chosen = families.split("-")
-    scale = float(_reciprocal(np.array(draw.X.var() * draw.X.shape[1])))
-    plans = []
-    for index in range(size):
-        kind, level = chosen[index % len(chosen)], index // len(chosen) % 6
-        family = MIXED_FAMILIES[kind]
-        if kind == "tree":
-            depth = (3, 5, 2, 8, 1, 12)[level]
-            tree = DecisionTreeClassifier(max_depth=depth, random_state=draw.seed())
-            plan = Plan(f"Tree, depth {depth}", family, tree)
-        elif kind == "knn":
-            k = (5, 1, 15, 3, 31, 9)[level]
-            plan = Plan(f"k-NN, k={k}", family, NeighbourVote(k))
-        elif kind == "linear":
-            C = (1, 0.01, 100, 0.1, 10, 0.001)[level]
-            model = logistic_regression(C)
-            plan = Plan(f"Logistic, C={C:g}", family, model, view=_standardised(draw.X))
-        elif kind == "bayes":
-            plan = Plan("Naive Bayes", family, GaussianNB(var_smoothing=1e-3))
-        else:
-            plan = rbf_svm((1, 10)[level % 2], scale * (1, 4, 0.25)[level % 3])
-        plans.append(replace(plan, sample=draw.bootstrap()))
-    return plans
-
-
-def _subspace_svms(draw: Draw, size: int, overfit: float) -> list[Plan]:
-    low, high = draw.X.min(axis=0), draw.X.max(axis=0)
-    offset, factor = (low + high) / 2, 2 * _reciprocal(high - low)  # to [-1, 1], as in the LIBSVM files
-    plans = []
-    for number in range(1, size + 1):
-        features = draw.features(np.ceil(draw.X.shape[1] / 2))
-        view = View(features, offset[features], factor[features])
-        svm = rbf_svm(100, overfit / len(features))
-        plans.append(replace(svm, name=f"Subspace SVM {number}", sample=draw.bootstrap(), view=view))
-    return plans
 
 
 @dataclass(frozen=True)
@@ -134,33 +70,33 @@ RECIPES = {
         "Local lines",
         "Each member is a logistic regression fitted on the 60 rows around one random spot: "
         "an expert there, and poor elsewhere.",
-        _local_linear,
+        local_linear,
         30,
     ),
     "bagged-trees": Recipe(
         "Bagged trees",
         "Full decision trees, each grown on a bootstrap sample (rows drawn with replacement). "
         "Their plain vote is already hard to beat.",
-        partial(_bagged, "Tree", DecisionTreeClassifier),
+        partial(bagged, "Tree", DecisionTreeClassifier),
         50,
     ),
     "bagged-stumps": Recipe(
         "Bagged stumps",
         "Trees with a single split, each on a bootstrap sample. Weak, and often alike.",
-        partial(_bagged, "Stump", partial(DecisionTreeClassifier, max_depth=1)),
+        partial(bagged, "Stump", partial(DecisionTreeClassifier, max_depth=1)),
         50,
     ),
     "bagged-perceptrons": Recipe(
         "Bagged perceptrons",
         "Unstable linear classifiers, each on a bootstrap sample: the usual pool in studies of selection.",
-        partial(_bagged, "Perceptron", Perceptron),
+        partial(bagged, "Perceptron", Perceptron),
         50,
     ),
     "mixed": Recipe(
         "Mixed families",
         "Trees, k-NN, logistic regression, naive Bayes and SVMs in turn, with varied settings, "
         "each on a bootstrap sample.",
-        _mixed,
+        mixed,
         30,
         (FAMILIES,),
         keeps_rows=True,
@@ -183,13 +119,15 @@ RECIPES = {
         "Subspace SVMs",
         "The distant-diversity paper's pool: RBF SVMs that overfit, each on a bootstrap sample "
         "and a random half of the features.",
-        _subspace_svms,
+        subspace_svms,
         1000,
         (OVERFIT,),
         drops_weak=True,
         keeps_rows=True,
     ),
 }
+BUILT_IN = frozenset(RECIPES)
+RESERVED = ("recipe", "X", "y", "size", "random_state", "groups", "draw")
 
 
 def find_recipe(name: str) -> Recipe:
@@ -198,27 +136,147 @@ def find_recipe(name: str) -> Recipe:
     return RECIPES[name]
 
 
+def register_recipe(
+    id: str, name: str, description: str = "", size: int = 10, options: Sequence[Param] = ()
+) -> Callable[[F], F]:
+    """Add a function that returns unfitted classifiers to `RECIPES`.
+
+    The function returns a list, or a dict whose keys name the members. Each is trained on all the encoded training
+    rows, with classes as 0, 1, ..., and gets a seed if its `random_state` is unset. To train a member on some rows
+    only, return a `Plan` for it. The function takes whichever it needs of `size`, its options by name, and `draw`,
+    a `Draw` with the training rows and random numbers.
+
+    Parameters
+    ----------
+    id : str
+        For `build_pool`, commands and links: letters, digits, "-" and "_".
+    name, description : str
+        What the app shows. The description defaults to the function's docstring.
+    size : int, default=10
+        The `size` that the function gets unless another is asked for.
+    options : sequence of Param, default=()
+        Further settings, which get widgets and a place in links.
+
+    Examples
+    --------
+    >>> @register_recipe("depths", "Trees by depth", size=3)
+    ... def depths(size):
+    ...     return {f"Depth {d}": DecisionTreeClassifier(max_depth=d) for d in range(1, size + 1)}
+    >>> build_pool("depths", [[0], [1], [2], [3]], ["a", "a", "b", "b"]).names
+    ['Depth 1', 'Depth 2', 'Depth 3']
+    >>> del RECIPES["depths"]
+    """
+    if id in BUILT_IN or not re.fullmatch(r"[\w-]+", id):
+        raise UserError(f"A recipe needs an id of its own, made of letters, digits, - and _; got {id!r}.")
+    if taken := [option.name for option in options if option.name in RESERVED]:
+        raise UserError(f"The recipe {id} cannot have an option named {taken[0]!r}: build_pool uses that name.")
+
+    def add(function: F) -> F:
+        offered = ["draw", "size", *(option.name for option in options)]
+        takes = inspect.signature(function).parameters
+        takes_all = any(argument.kind is argument.VAR_KEYWORD for argument in takes.values())
+        wanted = [argument for argument in offered if takes_all or argument in takes]
+        try:
+            inspect.signature(function).bind(**dict.fromkeys(wanted))
+        except TypeError as error:
+            raise UserError(f"The function of the recipe {id} may take {', '.join(offered)} ({error}).") from None
+        plan = partial(_plans_from, id, function, wanted)
+        text = description or inspect.getdoc(function) or name
+        RECIPES[id] = Recipe(name, text, plan, SIZE.check(size), tuple(options), keeps_rows=True)
+        return function
+
+    return add
+
+
+def _plans_from(
+    id: str, function: Callable[..., Any], wanted: list[str], draw: Draw, size: int, **options: Any
+) -> list[Plan]:
+    offered = {"draw": draw, "size": size, **options}
+    made = function(**{name: offered[name] for name in wanted})
+    if not is_collection(made):
+        raise UserError(f"The recipe {id} must return a list or dict of classifiers; got {type(made).__name__}.")
+    items = list(made.values() if isinstance(made, dict) else made)
+    models = [item.estimator if isinstance(item, Plan) else item for item in items]
+    named = named_models(dict(zip(made, models, strict=True)) if isinstance(made, dict) else models)
+    plans = []
+    for item, (name, model) in zip(items, named, strict=True):
+        plan = item if isinstance(item, Plan) else Plan(name, kind_of(model), model)
+        plans.append(replace(plan, estimator=seeded_clone(model, draw.seed())))
+    return plans
+
+
 def build_pool(
-    recipe: str, X: Any, y: Any, size: int | None = None, random_state: int | None = 0, **options: Any
+    recipe: str,
+    X: Any,
+    y: Any,
+    size: int | None = None,
+    random_state: int | None = 0,
+    *,
+    groups: Any = None,
+    **options: Any,
 ) -> Pool:
-    """Fit a recipe's members on training rows, on all cores. `size` defaults to the recipe's own."""
+    """Fit a recipe's members on training rows, on all cores.
+
+    Parameters
+    ----------
+    recipe : str
+        A key of `RECIPES`.
+    X : pandas.DataFrame or array-like of shape (n_rows, n_features)
+        Complete numbers are used as they are. Rows with text or gaps are imputed, encoded and scaled, and the pool
+        does the same to every row that it is asked about.
+    y : array-like of shape (n_rows,)
+        The labels.
+    size : int, default=None
+        The number of members; by default the recipe's own.
+    random_state : int or None, default=0
+        Decides every sample and every member's seed.
+    groups : array-like of shape (n_rows,), default=None
+        A member whose scores need calibrating is then calibrated on groups that it has not seen.
+    **options
+        The recipe's own settings.
+
+    Returns
+    -------
+    Pool
+
+    Examples
+    --------
+    >>> import dessandbox as ds
+    >>> parts = ds.split(ds.load_dataset("iris"))
+    >>> build_pool("mixed", parts.X_train, parts.y_train, size=4, families="tree-knn")
+    Pool(4 members, 3 classes)
+    """
     found = find_recipe(recipe)
     if unknown := set(options) - {option.name for option in found.options}:
         raise UserError(f"The recipe {recipe} has no option {min(unknown)!r}.")
     options = {option.name: option.check(options.get(option.name, option.default)) for option in found.options}
-    given = Table(X)
-    table = Table(given.numbers().copy())  # the pool must not change when the caller's array does
+    table = X if isinstance(X, Table) else Table(X)
+    if not table.is_finite:
+        table = table.encoded_by(table.learn_encoder())
+    columns, width = table.columns, table.width
+    if table.encoder is None:
+        table = Table(table.numbers().copy())  # the pool must not change when the caller's array does
     if np.shape(y) != (len(table),):
         raise UserError(f"y needs one label for each of the {len(table)} rows; got shape {np.shape(y)}.")
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise UserError("A pool needs at least two classes to learn from; y has one class.")
+    training = Training(table, codes, group_indices(groups, len(table)))
     draw = Draw(table.numbers(), codes, np.random.default_rng(random_state))
     plans = _distinct_names(found.plan(draw, SIZE.check(size) or found.size, **options))
-    fit = partial(Plan.fit, table=table, y=codes)
+    fit = partial(Plan.fit, table=Table(table.numbers()), y=codes)
     members = tuple(parallel_map(fit, plans, "Building the pool", processes=True))
-    return Pool(members, classes, given.columns, table.width, (table, codes))
+    return Pool(members, classes, columns, width, training)
+
+
+def validated(pool: Pool, X_val: Any, y_val: Any, recipe: str | None, drop_weak: bool | None) -> tuple[Pool, Outputs]:
+    """A new pool as methods get it, with its validation outputs. By default its recipe says if weak members go."""
+    outputs = pool.outputs(X_val)
+    pool.check_labels(outputs, y_val)
+    if drop_weak is None:
+        drop_weak = recipe is not None and find_recipe(recipe).drops_weak
+    return pool.without_weak(outputs, y_val) if drop_weak else (pool, outputs)
 
 
 def _distinct_names(plans: list[Plan]) -> list[Plan]:

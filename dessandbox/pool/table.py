@@ -1,37 +1,54 @@
-"""Rows as a user gave them, in the forms that members and methods need."""
+"""Rows as a user gave them, and the numbers that distances, meta-learners and recipes read."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.utils import check_array
 
 from dessandbox.arrays import Floats
+from dessandbox.data.encoding import Encoder, GapFiller
 from dessandbox.errors import UserError
+
+NO_FEATURES = (
+    "Raw documents and sparse rows have no features for a distance, a meta-learner or a recipe. These methods need "
+    "only the outputs of your own models: knop, ensemble, best, best-n, best-ensemble, and every method that has a "
+    'metric, with metric="ptm". For the others, turn the rows into a dense table first.'
+)
 
 
 class Table:
-    """A DataFrame or an array. It becomes numbers only on demand, so pipelines can take text and gaps."""
+    """A DataFrame, an array, sparse rows or a list of documents, kept as `given`.
+
+    `numbers` are the rows after the `encoder`. Without one, the rows must be complete numbers already.
+    """
 
     def __init__(self, X: Any) -> None:
-        if not isinstance(X, pd.DataFrame):
-            X = check_array(X, dtype=None, ensure_all_finite=False)
-        elif X.empty:
-            raise UserError(f"X needs at least one row and one column; got shape {X.shape}.")
-        self.given = X
+        self.given = _checked(X)
+        self.encoder: Encoder | GapFiller | None = None
+        self.transformed: dict[object, Any] = {}  # what a pipeline made of the rows, which its members share
         self._numbers: dict[type, NDArray[Any]] = {}
 
     def __len__(self) -> int:
-        return len(self.given)
+        return self.given.shape[0]
 
     def __getitem__(self, rows: Any) -> "Table":
-        return Table(self.given.iloc[rows] if isinstance(self.given, pd.DataFrame) else self.given[rows])
+        part = copy.copy(self)
+        part.given = self.given.iloc[rows] if isinstance(self.given, pd.DataFrame) else self.given[rows]
+        part.transformed = {}
+        part._numbers = {}
+        if np.float64 in self._numbers:
+            part._numbers[np.float64] = np.ascontiguousarray(self._numbers[np.float64][rows])
+        return part
 
     @property
     def width(self) -> int:
-        return self.given.shape[1]
+        """The number of columns. Documents count as one."""
+        return self.given.shape[1] if self.given.ndim == 2 else 1
 
     @property
     def columns(self) -> tuple[str, ...] | None:
@@ -40,32 +57,90 @@ class Table:
         return names if names and all(isinstance(name, str) for name in names) else None
 
     @property
+    def is_tabular(self) -> bool:
+        return self.given.ndim == 2 and not sparse.issparse(self.given)
+
+    @property
     def is_finite(self) -> bool:
         try:
-            self.numbers(np.float32)
-        except ValueError:
+            self.numbers()
+        except UserError:
             return False
         return True
 
+    @property
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.given.toarray() if sparse.issparse(self.given) else self.given).infer_objects()
+
     def numbers(self, dtype: type = np.float64) -> Floats:
         if dtype not in self._numbers:
-            advice = "dessandbox.split imputes and encodes a data set."
+            if not self.is_tabular and self.encoder is None:
+                raise UserError(NO_FEATURES)
+            advice = "The pool was built on complete numbers. dessandbox.split imputes and encodes a data set."
             try:
-                numbers: Floats = np.ascontiguousarray(self.given, dtype=dtype)
+                numbers: Floats = np.ascontiguousarray(self._numbers.get(np.float64, self.given), dtype=dtype)
             except (TypeError, ValueError) as error:
                 raise UserError(f"X must hold numbers only ({error}). {advice}") from None
             if not np.isfinite(numbers).all():
                 raise UserError(f"X holds NaN or infinite values. {advice}")
             self._numbers[dtype] = numbers
+        if not self._numbers[dtype].shape[1]:
+            raise UserError(f"Every column holds free text. {NO_FEATURES}")
         return self._numbers[dtype]
+
+    def learn_encoder(self) -> Encoder | GapFiller | None:
+        """How to turn such rows into numbers. Complete numbers stay as they are, and documents cannot be turned."""
+        if self.encoder is not None or not self.is_tabular:
+            return self.encoder
+        return GapFiller(self.numbers()) if self.is_finite else Encoder(self.frame)
+
+    def encoded_by(self, encoder: Encoder | GapFiller | None) -> "Table":
+        """The same rows, with the numbers that `encoder` makes of them."""
+        table = copy.copy(self)
+        table.transformed = {}
+        if encoder is not self.encoder:
+            table.encoder = encoder
+            table._numbers = {} if encoder is None else {np.float64: self._encode(encoder)}
+        return table
+
+    def _encode(self, encoder: Encoder | GapFiller) -> Floats:
+        if isinstance(encoder, GapFiller):
+            return self.numbers() if self.encoder is None and self.is_finite else encoder.transform(self.frame)
+        frame = self.given if isinstance(self.given, pd.DataFrame) else self.frame
+        if self.width == len(encoder.inputs) and not encoder.inputs.isin(frame.columns).any():
+            frame = frame.set_axis(encoder.inputs, axis=1)  # one side has no names, so positions count
+        return np.ascontiguousarray(encoder.transform(frame), dtype=float)
 
     def aligned(self, columns: Sequence[str] | None, width: int | None) -> "Table":
         """These rows with the expected columns: by name if both sides have names, else by position."""
         own = self.columns
         if own and columns is not None and own != tuple(columns):
-            if absent := sorted(set(columns) - set(own)):
+            # LightGBM remembers a name with underscores for its spaces.
+            known = {name.replace(" ", "_"): name for name in own} | {name: name for name in own}
+            if absent := sorted(set(columns) - set(known)):
                 raise UserError(f"X lacks columns that were there in fitting: {', '.join(absent[:5])}.")
-            return Table(self.given[list(columns)])
+            return Table(self.given[[known[name] for name in columns]])
         if width is not None and self.width != width:
             raise UserError(f"X has {self.width} features, but {width} are expected.")
         return self
+
+
+def is_documents(X: Any) -> bool:
+    """Whether each row is one text or dict, as a vectorizer takes it."""
+    flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    return flat and isinstance(next(iter(X), None), str | bytes | dict)
+
+
+def _checked(X: Any) -> Any:
+    if isinstance(X, pd.DataFrame):
+        if X.empty:
+            raise UserError(f"X needs at least one row and one column; got shape {X.shape}.")
+        return X
+    if is_documents(X):
+        return np.fromiter(X, dtype=object)
+    try:
+        rows = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    # NumPy would turn the numbers in a list into text, if there is text beside them.
+    return np.array(X, dtype=object) if rows.dtype.kind == "U" else rows

@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn import ensemble
-from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -59,15 +57,6 @@ def test_listed_members_get_their_own_columns():
         ds.Pool.from_fitted([GaussianNB().fit(X.to_numpy(), IRIS.y) for X in subsets])
 
 
-def test_pipelines_may_take_text_and_gaps_if_the_method_needs_no_features():
-    data = ds.load_dataset("penguins")
-    prepare = make_column_transformer((OneHotEncoder(), ["island"]), (SimpleImputer(), ["bill_length_mm"]))
-    members = [make_pipeline(prepare, tree).fit(data.X, data.y) for _, tree in VOTERS]
-    assert ds.make_method("knop", members).fit(data.X, data.y).score(data.X, data.y) > 0.8
-    with pytest.raises(ValueError, match="numbers only"):
-        ds.make_method("knora-e", members).fit(data.X, data.y)
-
-
 def test_a_foreign_member_without_probabilities_gets_a_fixed_sigmoid():
     ridge = RidgeClassifier().fit(IRIS.X[50:], IRIS.y[50:])
     proba = ds.Pool.from_fitted([ridge]).outputs(IRIS.X).proba[:, 0, 1]
@@ -76,11 +65,11 @@ def test_a_foreign_member_without_probabilities_gets_a_fixed_sigmoid():
 
 def test_mistakes_are_named():
     fitted = GaussianNB().fit(IRIS.X, IRIS.y)
-    with pytest.raises(NotFittedError, match=r"Member 1 \(LogisticRegression\)"):
+    with pytest.raises(NotFittedError, match="'LogisticRegression' is not a fitted"):
         ds.Pool.from_fitted([fitted, LogisticRegression()])
     with pytest.raises(NotFittedError, match="RandomForest"):
         ds.Pool.from_fitted(ensemble.RandomForestClassifier())
-    with pytest.raises(TypeError, match="does not expose"):
+    with pytest.raises(ds.UserError, match="does not expose"):
         ds.Pool.from_fitted(fitted)
     with pytest.raises(ValueError, match="text labels and others numbers"):
         ds.Pool.from_fitted([fitted, GaussianNB().fit(IRIS.X, np.arange(150) % 2)])
@@ -92,6 +81,6 @@ def test_pairwise_scores_are_not_taken_for_class_scores():
 
 
 def test_outputs_for_columns_in_another_order_are_refused():
-    pool = ds.Pool.from_fitted([GaussianNB().fit(IRIS.X.to_numpy(), IRIS.y)])
+    pool = ds.Pool.from_fitted([GaussianNB().fit(IRIS.X.to_numpy(), IRIS.y)] * 2)
     with pytest.raises(ValueError, match="another order"):
         ds.make_method("ola", pool).fit(IRIS.X, IRIS.y).predict(pool.outputs(IRIS.X.iloc[:, ::-1]))

@@ -1,0 +1,127 @@
+"""Reading a user's models: what was handed over, and what each one says about itself."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_regressor
+from sklearn.frozen import FrozenEstimator
+
+from dessandbox.errors import UserError
+
+
+def is_collection(models: Any) -> bool:
+    """Whether these are members one by one, and not a single ensemble."""
+    return isinstance(models, Mapping | list | tuple | np.ndarray)
+
+
+def named_models(models: Any) -> list[tuple[str, Any]]:
+    """Each classifier that was handed over, named by its key in a dict or else by its kind."""
+    if isinstance(models, Mapping):
+        named = [(str(name), model) for name, model in models.items()]
+    elif is_collection(models):
+        named = [item if _is_named_pair(item) else (kind_of(item), item) for item in models]
+    else:
+        named = [(kind_of(models), models)]
+    if not named:
+        raise UserError("A pool needs at least one member; got none.")
+    named = list(zip(numbered([name for name, _ in named]), [model for _, model in named], strict=True))
+    for name, model in named:
+        if isinstance(model, type):
+            raise UserError(f"{model.__name__} is a class. Pass a model made from it: {model.__name__}().")
+        if not hasattr(model, "predict") and not hasattr(model, "final_estimator"):  # stacking gains it in fitting
+            raise UserError(f"{name!r} is not a classifier: it has no predict method.")
+        if hasattr(model, "__sklearn_tags__") and _is_regressor(model):
+            raise UserError(f"{name!r} is a regressor, and regression is not supported. Members must be classifiers.")
+    return named
+
+
+def numbered(names: list[str]) -> list[str]:
+    """The names, with a number on those that repeat."""
+    repeated = {name for name in set(names) if names.count(name) > 1}
+    taken, counts, result = set(names), dict.fromkeys(repeated, 0), []
+    for name in names:
+        distinct = name
+        while name in repeated and distinct in taken:
+            counts[name] += 1
+            distinct = f"{name} {counts[name]}"
+        taken.add(distinct)
+        result.append(distinct)
+    return result
+
+
+def has_classes(model: Any) -> bool:
+    """Whether a classifier is fitted. Before that, CatBoost's classes_ are there but empty."""
+    classes = getattr(model, "classes_", None)
+    return classes is not None and len(classes) > 0
+
+
+def unwrapped(model: Any) -> Any:
+    """The model inside a fitted search or a FrozenEstimator."""
+    if isinstance(model, FrozenEstimator):
+        return unwrapped(model.estimator)
+    return unwrapped(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+
+
+def steps_of(model: Any) -> list[Any]:
+    """The steps that a row passes at prediction, when imbalanced-learn's samplers do nothing."""
+    model = unwrapped(model)
+    if not isinstance(getattr(model, "steps", None), list):
+        return [model]
+    *front, last = (step for _, step in model.steps)
+    return [step for step in front if hasattr(step, "transform")] + steps_of(last)
+
+
+def final_step(model: Any) -> Any:
+    return steps_of(model)[-1]
+
+
+def kind_of(model: Any) -> str:
+    return type(final_step(model)).__name__.removesuffix("Classifier") or "Classifier"
+
+
+def library_of(model: Any) -> set[str]:
+    """The packages that a model's class and its bases come from."""
+    return {cls.__module__.partition(".")[0] for cls in type(model).__mro__}
+
+
+def columns_of(model: Any) -> tuple[str, ...] | None:
+    """The column names that a model was fitted on, if it had any."""
+    first = steps_of(model)[0]
+    names = getattr(model, "feature_names_in_", None)
+    if names is None:
+        names = getattr(first, "feature_names_" if "catboost" in library_of(first) else "feature_names_in_", None)
+    if names is None:
+        return None
+    columns = tuple(map(str, names))
+    if library_of(first) & {"lightgbm", "xgboost", "catboost"}:
+        made_up = all(name in (str(place), f"Column_{place}") for place, name in enumerate(columns))
+        return None if made_up else columns
+    return columns or None
+
+
+def width_of(model: Any) -> int | None:
+    """The number of features that a model was fitted on, if it says. CatBoost may say 0."""
+    return getattr(model, "n_features_in_", None) or None
+
+
+def seeded_clone(model: Any, seed: int) -> Any:
+    """An unfitted copy in which every random_state that was left unset is `seed`."""
+    twin = clone(model, safe=False)
+    params = twin.get_params() if hasattr(twin, "get_params") else {}
+    unset = [name for name, value in params.items() if name.split("__")[-1] == "random_state" and value is None]
+    if unset:
+        twin.set_params(**dict.fromkeys(unset, seed))
+    return twin
+
+
+def _is_named_pair(item: Any) -> bool:
+    """scikit-learn's voting and stacking models list their members as (name, model)."""
+    return isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str)
+
+
+def _is_regressor(model: Any) -> bool:
+    try:
+        return is_regressor(model)
+    except AttributeError:  # a class with one of scikit-learn's mixins, but not its base, has no tags
+        return False

@@ -1,0 +1,43 @@
+"""A pool from a user's unfitted models."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.pool.adoption import adopt
+from dessandbox.pool.answers import failure
+from dessandbox.pool.models import is_collection, library_of, named_models, seeded_clone
+from dessandbox.pool.pool import Pool
+from dessandbox.pool.table import Table
+from dessandbox.work import one_blas_thread, parallel_map
+
+
+def train_pool(models: Any, X: pd.DataFrame, y: Any, seed: int) -> Pool:
+    """Fit copies of an ensemble, or of a list or dict of classifiers, on rows as written, and adopt them."""
+    classes, indices = np.unique(y, return_inverse=True)
+    copies, earlier = {}, Counter[str]()
+    for name, model in named_models(models):
+        # With one seed, a model that is listed twice would give the same member twice.
+        copies[name] = seeded_clone(model, (seed + earlier[repr(model)]) % 2**32)
+        earlier[repr(model)] += 1
+    # The others keep the labels, which a setting such as class_weight may name.
+    meanings = {name: classes for name, model in copies.items() if _needs_indices(model)}
+
+    def fit(name: str) -> None:
+        try:
+            copies[name].fit(X.copy(), indices if name in meanings else np.asarray(y))
+        except Exception as error:
+            raise failure(name, "be trained", error, Table(X)) from error
+
+    with one_blas_thread():
+        list(parallel_map(fit, list(copies), "Training the models"))
+    fitted = copies if is_collection(models) else next(iter(copies.values()))
+    return Pool(*adopt(fitted, meanings)).noting_size()
+
+
+def _needs_indices(model: Any) -> bool:
+    """XGBoost takes only the labels 0, 1, ..., also inside a pipeline or a search."""
+    parts = model.get_params().values() if hasattr(model, "get_params") else ()
+    return any("xgboost" in library_of(part) for part in (model, *parts))
