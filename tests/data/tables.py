@@ -127,6 +127,7 @@ FORMS = {
     "repeated names": CSV.replace("income", "größe"),
     "stray spaces": CSV.replace(",", " , "),
     "trailing separators": CSV.replace("\n", ",\n"),
+    "full stops": CSV.replace("café", "café.", 3),
     "label case": CSV.replace("café", "Café ", 3).replace("thé", "THÉ", 2),
     **{f"missing as {mark}": CLEAN.to_csv(index=False, na_rep=mark) for mark in ("?", "NA", "N/A", "inf", "oops")},
     "gzip": gzip.compress(CSV.encode()),

@@ -1,4 +1,5 @@
 import gzip
+import io
 import pickle
 import tracemalloc
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.io import savemat
 
 import dessandbox as ds
 from dessandbox.data.reading import limits
@@ -51,6 +53,15 @@ from tests.data.tables import ARFF, CLEAN, CSV, FORMS, far_cell, mat, zip_of
 def test_a_bad_file_gets_a_plain_message(read, content, cause):
     with pytest.raises(ds.DataError, match=cause):
         read(content)
+
+
+def test_a_file_that_crashes_the_matlab_parser_is_refused(read):
+    content = io.BytesIO()
+    savemat(content, {"X": np.eye(9)})
+    damaged = bytearray(content.getvalue())
+    damaged[176] = 0  # the type of the matrix's values
+    with pytest.raises(ds.DataError, match="MATLAB file is damaged"):
+        read(bytes(damaged))
 
 
 def test_a_missing_file_gets_a_plain_message(tmp_path):

@@ -57,6 +57,7 @@ def test_a_clear_target_is_taken(read, columns, target):
         ("survived:binary class:words sex:words", ("survived", "class", "sex")),
         ("class:words a:real label:words", ("label", "class")),
         ("sex:words a:real target:real", ("sex",)),
+        ("sex:words a:real species_id:rating", ("species_id", "sex")),
         ("y:rating x:rating drink:words", ("drink", "y", "x")),
     ],
 )
@@ -143,7 +144,13 @@ ILL = (VISITS["class"] == "ill").to_numpy()
 
 @pytest.mark.parametrize(
     "values",
-    [ILL.astype(int), np.where(ILL, "krank", "gesund"), np.where(ILL, "x", ""), np.where(PATIENT < 2, np.nan, ILL)],
+    [
+        ILL.astype(int),
+        np.where(ILL, "krank", "gesund"),
+        np.where(ILL, "x", ""),
+        ["gsund", *np.where(ILL, "krank", "gesund")[1:]],
+        np.where(PATIENT < 2, np.nan, ILL),
+    ],
 )
 def test_a_copy_of_the_target_is_left_out_unless_kept(read, values):
     frame = VISITS.assign(twin=values)

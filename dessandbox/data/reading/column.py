@@ -61,12 +61,12 @@ class Column:
         return np.where(np.isfinite(self.values), self.values, np.nan)[self.codes]
 
     def spellings(self, as_written: bool = False) -> Labels:
-        """For each distinct cell, the most common of the spellings that mean the same: a or A, 1 or 1.0."""
+        """For each distinct cell, the most common of the spellings that mean the same: a, A or a.; 1 or 1.0."""
         written = self.written
         if as_written or self.declared:
             return np.array([None if text in NO_VALUE else text for text in written], dtype=object)
         keys = [
-            " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+            " ".join(unicodedata.normalize("NFKC", text).split()).casefold().removesuffix(".")
             if np.isnan(value) or _padded(text)
             else str(value)
             for text, value in zip(written, self.values, strict=True)

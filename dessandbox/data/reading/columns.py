@@ -16,7 +16,7 @@ from dessandbox.data.reading.sheet import DECIMALS, Layout, Sheet
 
 MAX_CATEGORIES = 100
 PERSON_NAME = re.compile(
-    r"(patient|subject|speaker|person|participant|user|customer|writer) ?(id|no|nr|num|number|name|code)?"
+    r"(patient|pid|subject|subj|speaker|person|participant|user|customer|writer) ?(id|no|nr|num|number|name|code)?"
 )
 ID_NAME = re.compile(
     r"(.* )?(id|uuid|guid)|id .*|(row|record|case|sample|serial) ?(no|nr|num|number|name|index)|" + PERSON_NAME.pattern

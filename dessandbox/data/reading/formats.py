@@ -16,6 +16,7 @@ from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits, typed
 from dessandbox.data.reading.declared import read_declared
 from dessandbox.data.reading.delimited import read_delimited
+from dessandbox.data.reading.matlab import read_matlab
 from dessandbox.data.reading.sheet import Layout, Sheet
 from dessandbox.data.reading.workbooks import check_extents, read_workbook, unzipping
 
@@ -38,7 +39,7 @@ def read_cells(content: bytes, layout: Layout, *, in_zip: bool = False) -> Sheet
     if content.startswith(b"PAR1"):
         return typed.read_parquet(content)
     if re.match(rb"MATLAB \d\.\d MAT-file", content):
-        return typed.read_matlab(content)
+        return read_matlab(content)
     text, encoding = _decode(content, layout.encoding)
     sheet = _read_text(text, layout)
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig") and not content.isascii():

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from dessandbox import work
 from dessandbox.arrays import Floats, Ints
 from dessandbox.data.reading.column import Column
 from dessandbox.data.reading.columns import ID_NAME, PERSON_NAME
@@ -37,7 +38,9 @@ def find_group(columns: list[Column], y: pd.Series) -> Column | None:
         and (repeats(column) or (_names_people(column) and column.counts[~column.gaps].max() > 1))
     ]
     measured = [column for column in columns if column.kind == "number" and column.n_values > 1][:20]
-    for column in sorted(suspects, key=lambda column: (not _names_people(column), column.n_values))[:20]:
+    suspects = sorted(suspects, key=lambda column: (not _names_people(column), column.n_values))[:20]
+    for done, column in enumerate(suspects):
+        work.report("Looking for related rows", done, len(suspects))
         groups = group_codes(column)
         if not _can_split(labels, groups):
             continue
@@ -46,9 +49,11 @@ def find_group(columns: list[Column], y: pd.Series) -> Column | None:
         common = np.argsort(-np.bincount(labels[labels >= 0]))[:5]
         indicators = [np.where(labels < 0, np.nan, labels == label) for label in common]
         same_class = np.mean([_explained(values, groups) for values in indicators]) >= ALIKE
-        near_copies = bool(measured) and np.mean([_explained(c.numbers(), groups) for c in measured]) >= ALIKE
-        # An identifier is no feature in any case. A category would be lost as one, so it needs both signs.
-        if (same_class and near_copies) or (column.is_identifier and (same_class or near_copies)):
+        # An identifier is no feature in any case, so one sign will do. A category would be lost, so it needs both.
+        if same_class and column.is_identifier:
+            return column
+        needs_near_copies = (same_class or column.is_identifier) and len(measured) > 1
+        if needs_near_copies and np.mean([_explained(other.numbers(), groups) for other in measured]) >= ALIKE:
             return column
     return None
 
@@ -80,7 +85,7 @@ def _explained(values: Floats, groups: Ints) -> float:
 
 
 def copies_of_target(X: pd.DataFrame, y: pd.Series) -> list[str]:
-    """Columns with exactly one value for each class, and another for every other class."""
+    """Columns with exactly one value for each class, and another for every other, but for a few typing slips."""
     labels, classes = pd.factorize(y)
 
     def is_copy(codes: Ints, labels: Ints) -> bool:
@@ -90,11 +95,14 @@ def copies_of_target(X: pd.DataFrame, y: pd.Series) -> list[str]:
 
     found = []
     for name, column in X.items():
-        if column.iloc[:1000].nunique() <= len(classes):
-            codes = pd.factorize(column)[0]
-            # A gap may stand for one of the classes, or be a cell that nobody filled in.
-            if is_copy(codes, labels) or is_copy(codes[codes >= 0], labels[codes >= 0]):
-                found.append(name)
+        if column.iloc[:1000].nunique() > len(classes) + 10:
+            continue
+        codes = pd.factorize(column)[0]
+        slips = np.bincount(codes + 1)[codes + 1] < MIN_CLASS_SIZE
+        sound = ~slips if slips.mean() <= 0.01 else np.ones(len(codes), dtype=bool)
+        # A gap may stand for one of the classes, or be a cell that nobody filled in.
+        if any(is_copy(codes[rows], labels[rows]) for rows in (sound, sound & (codes >= 0))):
+            found.append(name)
     return found
 
 

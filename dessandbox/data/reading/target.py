@@ -7,7 +7,7 @@ import numpy as np
 
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.column import NO_VALUE, USUAL_NAMES, Column
-from dessandbox.data.reading.columns import Columns, listed
+from dessandbox.data.reading.columns import PERSON_NAME, Columns, listed
 from dessandbox.data.reading.limits import MAX_CLASSES, MIN_CLASS_SIZE
 
 MAX_CANDIDATES = 12
@@ -33,7 +33,9 @@ def choose_target(table: Columns) -> tuple[Column, str]:
     """The target, and why it is that one."""
     if table.target is not None:
         return table.target, "the file declares it"
-    usable = [column for column in table.columns if column.kind != "ignore"] or table.columns
+    usable = [
+        column for column in table.columns if column.kind != "ignore" or _may_number_classes(column)
+    ] or table.columns
     first, last = usable[0], usable[-1]
     usual = [column for column in table.columns if column.name.casefold().split(" (")[0] in USUAL_NAMES]
     candidates = [column for column in dict.fromkeys(usual + usable) if not objection(column)]
@@ -70,8 +72,9 @@ def choose_target(table: Columns) -> tuple[Column, str]:
         raise DataError(f"{cause} No other column looks like a class.")
 
     def likelihood(c: Column) -> tuple[bool, ...]:
-        by_name = c in named, c is last and conventional, c in telling, bool(_HINT.search(c.words))
-        return *by_name, c in (first, last), c in likely, c.kind == "category", c is last
+        by_name = c in named, c is last and conventional, c in telling, bool(_HINT.fullmatch(c.words))
+        by_place = c in likely and c in (first, last), c in likely, bool(_HINT.search(c.words))
+        return *by_name, *by_place, c.kind == "category", c is last
 
     likely = set(serious)
     ranked = sorted(candidates, key=likelihood, reverse=True)
@@ -79,6 +82,12 @@ def choose_target(table: Columns) -> tuple[Column, str]:
         f"{cause} Choose the column to predict with the target setting. Candidates: {listed(ranked, MAX_CANDIDATES)}.",
         [column.name for column in ranked[:MAX_CANDIDATES]],
     )
+
+
+def _may_number_classes(column: Column) -> bool:
+    """An identifier with few values, such as species_id."""
+    few = column.is_identifier and column.n_values <= min(20, len(column.codes) / MIN_CLASS_SIZE)
+    return few and not PERSON_NAME.fullmatch(column.words)
 
 
 def _is_plausible(column: Column) -> bool:
