@@ -3,7 +3,7 @@ from tests.ui.apps import checked, complaints, facts, open_app, words
 from tests.ui.test_pages import printed_by_script, shared_link
 
 IRIS = ds.load_dataset("iris")
-FILE = IRIS.X.assign(kind=IRIS.y, site=["a", "b", "c"] * 50).to_csv(sep=";", decimal=",").encode()
+FILE = IRIS.X.assign(kind=IRIS.y, label=["a", "b", "c"] * 50).to_csv(sep=";", decimal=",").encode()
 
 
 def upload(app, content=FILE, name="mine.csv"):
@@ -31,11 +31,13 @@ def test_a_bad_file_or_choice_leaves_the_work_as_it_was():
 
 
 def test_a_file_without_a_clear_target_waits_for_the_choice():
-    app = upload(open_app("data"), IRIS.X.assign(kind=IRIS.y).iloc[:, ::-1].to_csv(index=False).encode())
+    app = upload(
+        open_app("data"), IRIS.X.assign(site=["a", "b"] * 75, kind=IRIS.y).iloc[:, ::-1].to_csv(index=False).encode()
+    )
     assert "Candidates: 'kind'" in complaints(app)[0]
     checked(app.selectbox(key="reading-target").set_value("kind").run())
     assert not complaints(app)
-    assert "150 rows, 4 features" in words(app)
+    assert "150 rows, 5 features" in words(app)
 
 
 def test_a_link_names_the_file_but_gives_another_visitor_nothing_of_it():
