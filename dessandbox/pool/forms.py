@@ -20,7 +20,11 @@ from dessandbox.pool.views import OwnView
 
 ROWS_TO_TRY = 1000
 MEMBERS_TO_TRY = 10  # of each ensemble
-CLEAR_LEAD = 0.15  # in `_fit`; a model with less of a lead follows the rest of its pool
+CLEAR_LEAD = 0.3  # in `_fit`; a model with less of a lead follows the rest of its pool
+CLOSE_CALL = (
+    "Some models fit the raw and the scaled training rows almost equally well, so it is not certain which they were "
+    "fitted on. They get the raw rows unless another note says otherwise. Pass them unfitted to remove the doubt."
+)
 
 
 def match_form(pool: Pool, parts: Split) -> tuple[Pool, bool]:
@@ -36,6 +40,10 @@ def match_form(pool: Pool, parts: Split) -> tuple[Pool, bool]:
     leads = {source: _lead_of_encoded(pool, source, parts) for source in sources}
     overall = np.clip(list(leads.values()), -1, 1).sum()
     encoded = {source for source, lead in leads.items() if (lead if abs(lead) > CLEAR_LEAD else overall) > 0}
+    overruled = any(lead != 0 and (lead > 0) != (source in encoded) for source, lead in leads.items())
+    unclear = max(abs(overall), *map(abs, leads.values())) < CLEAR_LEAD
+    if (overruled or unclear) and not np.array_equal(parts.raw_train, parts.X_train):
+        pool = pool.noting(CLOSE_CALL)
     if not encoded:
         return pool, True
     reason = "as X_train has them, since that is the form they fit in the training rows"
@@ -85,12 +93,11 @@ def _fit(probe: Pool, rows: pd.DataFrame, y: Labels) -> float:
         except UserError:
             return -np.inf
         probe.check_labels(outputs, y)
-        truth = y[:, None] == outputs.classes
-        try:
-            shares = outputs.proba.mean(axis=(0, 1))
-        except UserError:  # faulty probabilities are reported if a method needs them
-            shares = truth.mean(axis=0)
-    return float(outputs.right(y).mean() - np.abs(shares - truth.mean(axis=0)).sum())
+        fit = outputs.right(y).mean()
+        if all(hasattr(member.estimator, "predict_proba") for member in probe.members):
+            with suppress(UserError):  # faulty probabilities are reported if a method needs them
+                fit -= np.abs(outputs.proba.mean(axis=(0, 1)) - (y[:, None] == outputs.classes).mean(axis=0)).sum()
+    return float(fit)
 
 
 def _encoding_first(member: Member, parts: Split) -> Member:

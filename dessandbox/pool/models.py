@@ -1,5 +1,6 @@
 """Reading a user's models: what was handed over, and what each one says about itself."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -107,7 +108,10 @@ def width_of(model: Any) -> int | None:
 
 def seeded_clone(model: Any, seed: int) -> Any:
     """An unfitted copy in which every random_state that was left unset is `seed`."""
-    twin = clone(model, safe=False)
+    try:
+        twin = clone(model, safe=False)
+    except RuntimeError:  # CatBoost copies its list of cat_features, which clone takes for a fault
+        twin = copy.deepcopy(model)
     params = twin.get_params() if hasattr(twin, "get_params") else {}
     unset = [name for name, value in params.items() if name.split("__")[-1] == "random_state" and value is None]
     if unset:

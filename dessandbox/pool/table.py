@@ -16,8 +16,8 @@ from dessandbox.errors import UserError
 
 NO_FEATURES = (
     "Raw documents and sparse rows have no features for a distance, a meta-learner or a recipe. These methods need "
-    "only the outputs of your own models: knop, ensemble, best, best-n, best-ensemble, and every method that has a "
-    'metric, with metric="ptm". For the others, turn the rows into a dense table first.'
+    "only the outputs of your own models: knop, ensemble, best, best-n, best-ensemble, div-acc, and any method with a "
+    'metric, given metric="ptm". For the others, turn the rows into a dense table first.'
 )
 
 
