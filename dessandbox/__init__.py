@@ -34,6 +34,7 @@ from dessandbox.methods.local.single import (
     OverallLocalAccuracy,
     Rank,
 )
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.multilabel.ibep import IbepClr, IbepMlKnn
 from dessandbox.methods.multilabel.marginal import BinaryRelevance, PrecisionMinimizer
 from dessandbox.methods.multilabel.pcc import Chade, PccDes
@@ -95,6 +96,7 @@ __all__ = [
     "MinimumDifference",
     "ModifiedLocalAccuracy",
     "MultipleClassifierBehaviour",
+    "Needs",
     "Neighbourhood",
     "Outputs",
     "OverallLocalAccuracy",
@@ -106,6 +108,7 @@ __all__ = [
     "Rank",
     "Region",
     "Selection",
+    "Shape",
     "Split",
     "StaticDiversity",
     "Trial",

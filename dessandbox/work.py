@@ -50,6 +50,11 @@ def workers(n_jobs: int) -> AbstractContextManager[None]:
     return _setting(_n_jobs, n_jobs)
 
 
+def n_workers() -> int:
+    """How many cores long work may use here."""
+    return _effective(_n_jobs.get())
+
+
 def report(what: str, done: int, total: int) -> None:
     """Tell the listener how far a step is. This is also the point at which the step can be cancelled."""
     if listener := _listener.get():
@@ -97,7 +102,7 @@ def _results(function: Callable[[T], R], items: Sequence[T], processes: bool) ->
         elapsed = time.perf_counter() - started
         pace = elapsed / max(done, 1)
         worth_it = done > 0 and elapsed > patience and pace * (len(items) - done - 1) > 2 * patience
-        if worth_it and (n_jobs := _effective(_n_jobs.get())) > 1:
+        if worth_it and (n_jobs := n_workers()) > 1:
             size = max(1, int(patience / 5 / pace))  # long enough to outweigh sending, short enough to take turns
             batches = (items[start : start + size] for start in range(done, len(items), size))
             with _executor(n_jobs, processes) as executor:
@@ -139,8 +144,11 @@ def _executor(n_jobs: int, processes: bool) -> Iterator[Executor]:
             _shared_processes.cache_clear()  # a worker was killed; the next caller gets new ones
             raise
     else:
-        with ThreadPoolExecutor(n_jobs) as threads:
+        threads = ThreadPoolExecutor(n_jobs)
+        try:
             yield threads
+        finally:
+            threads.shutdown(cancel_futures=True)
 
 
 def _may_start_processes() -> bool:

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from dessandbox.arrays import Floats, Ints, Labels, chunks
 from dessandbox.data.splitting import group_indices, partition
 from dessandbox.errors import UserError
+from dessandbox.methods.memory import Needs, Shape, peak_bytes, unknown_needs
 from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, evidence_for, joined, vote
 from dessandbox.params import Param
 from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs, encode
@@ -177,9 +178,41 @@ class Method(_Classifier):
     def _weigh(self, rows: Outputs) -> Weighing:
         raise NotImplementedError
 
+    def _needs(self, shape: Shape) -> Needs:
+        """The memory that this class's own steps take, added to `super()._needs(shape)`. It is asked before `fit`."""
+        return Needs(proba=self.voting == "soft")
+
+    @classmethod
+    def memory(cls, shape: Shape, **params: Any) -> int:
+        """An upper estimate of the most bytes that `fit` and then `select` hold at once.
+
+        It counts the members' votes, and their probabilities if they are read, but not the members themselves.
+        A plug-in gets a general allowance unless it fills `_needs`.
+
+        Parameters
+        ----------
+        shape : Shape
+            The sizes of the rows and the pool.
+        **params
+            The method's parameters.
+
+        Examples
+        --------
+        >>> import dessandbox as ds
+        >>> large = ds.Shape(validation_rows=5000, instances=5000, members=1000, classes=100, features=10)
+        >>> with ds.workers(2):
+        ...     print(ds.KnoraUnion.memory(large) < 10**9 < ds.MetaDes.memory(large))
+        True
+        """
+        needs = cls(**params)._needs(shape)
+        if not cls.__module__.startswith("dessandbox.") and "_needs" not in vars(cls):
+            needs += unknown_needs(shape)
+        return peak_bytes(shape, needs, min(ROWS_PER_ASKING, max(1, CELLS_PER_CHUNK // needs.cells_for(shape))))
+
     def _cells_per_instance(self) -> int:
         """Roughly the size of `_weigh`'s work for one instance, which sets the size of a chunk."""
-        return sum(self.right_.shape)
+        shape = Shape(len(self.y_), 0, len(self.pool_), len(self.classes_), features=0)  # the zeros play no part
+        return self._needs(shape).cells_for(shape)
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn where each member is competent.

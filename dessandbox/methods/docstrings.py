@@ -8,27 +8,6 @@ from dataclasses import fields
 from dessandbox.methods.base import Method
 from dessandbox.params import Param
 
-COMMON_PARAMETERS = """\
-pool : Pool, ensemble, list or dict of classifiers, or str, default='bagged-trees'
-    The fitted members. `fit` then takes validation rows that they have not seen. Or the name of a recipe,
-    whose members `fit` builds on three quarters of the rows and judges on the rest.
-pool_size : int, optional
-    How many members a recipe builds.
-random_state : int, RandomState or None, default=0
-    Decides every random draw."""
-
-COMMON_ATTRIBUTES = """\
-pool_ : Pool
-    The members.
-classes_ : ndarray of shape (classes,)
-    The labels, in the order of `predict_proba`.
-validation_ : Outputs
-    The validation rows, and what the members say about them.
-y_ : ndarray of shape (validation rows,)
-    Their true classes, as indices into `classes_`.
-right_ : boolean ndarray of shape (validation rows, members)
-    Where each member is right."""
-
 EXAMPLE = """\
 >>> import dessandbox as ds
 >>> parts = ds.split(ds.load_dataset("moons", rows=200))
@@ -57,17 +36,18 @@ def document(cls: type[Method], title: str, description: str, reference: str) ->
     own = written(cls)
     cls._written_doc = vars(cls).get("_written_doc", cls.__doc__)
     described = cls.described_params()
-    others = [f.name for f in fields(cls) if f.name not in {*described, *(f.name for f in fields(Method))}]
-    inherited = [written(base).get("Attributes") for base in reversed(cls.__mro__[: cls.__mro__.index(Method)])]
+    added = [f.name for f in fields(cls) if f.name not in {f.name for f in fields(Method)}]
+    parameters = [_entry(described[name]) if name in described else name for name in added]
+    attributes = [written(base).get("Attributes") for base in reversed(cls.__mro__) if issubclass(base, Method)]
     name = f"ds.{cls.__name__}" if cls.__module__.startswith("dessandbox.") else cls.__name__
     sections = {
-        "Parameters": "\n".join([COMMON_PARAMETERS, *map(_entry, described.values()), *others]),
+        "Parameters": "\n".join([written(Method).get("Parameters", ""), *parameters]),
         "Attributes": "",
         "References": textwrap.fill(reference, 100),
         "Examples": EXAMPLE.format(name=name),
     }
     introduction = own.pop("") or textwrap.fill(description, 100)
-    sections |= own | {"Attributes": "\n".join([COMMON_ATTRIBUTES, *filter(None, inherited)])}
+    sections |= own | {"Attributes": "\n".join(filter(None, attributes))}
     blocks = [f"{heading}\n{'-' * len(heading)}\n{text}" for heading, text in sections.items() if text]
     cls.__doc__ = "\n\n".join(filter(None, [title, introduction, *blocks])) + "\n"
 

@@ -4,8 +4,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from dessandbox.arrays import Floats, Ints, chunks, nearest
+from dessandbox.methods.memory import SEARCH_CELLS
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
+from dessandbox.work import parallel_map
 
 K = Param(
     "k",
@@ -41,17 +43,35 @@ class Space:
 
     def __init__(self, validation: Outputs, metric: str) -> None:
         self.metric = metric
-        self.points = coordinates(validation, metric)
+        self.points, self.unit = self._points(validation)
+
+    def _points(self, rows: Outputs) -> tuple[Floats, float]:
+        """Points, and what to divide their distances by. This spares a scaled copy of all the probabilities."""
+        if self.metric == "ptm" and len(rows.classes) > 2:
+            return rows.proba.reshape(len(rows), -1), np.sqrt(2 * rows.proba.shape[1])
+        return coordinates(rows, self.metric), 1
 
     def distances(self, rows: Outputs) -> Floats:
-        return cdist(coordinates(rows, self.metric), self.points)
+        """Shape (rows, validation rows)."""
+        return _distances(self._points(rows)[0], self.points, self.unit)
 
 
-def neighbours_within(points: Floats, k: int) -> Ints:
+def _distances(some: Floats, others: Floats, unit: float) -> Floats:
+    distances = cdist(some, others)
+    return distances if unit == 1 else distances / unit
+
+
+def search_chunks(n_rows: int, points: Floats) -> list[slice]:
+    """Chunks of `n_rows` rows whose distances to `points` take little memory and time."""
+    return chunks(n_rows, SEARCH_CELLS // max(len(points), points.size // 1024))
+
+
+def neighbours_within(points: Floats, k: int, unit: float = 1) -> Ints:
     """Each point's `k` nearest other points. A lone point is its own neighbour."""
-    found = []
-    for part in chunks(len(points), 2**18 // len(points)):
-        distances = cdist(points[part], points)
+
+    def search(part: slice) -> Ints:
+        distances = _distances(points[part], points, unit)
         np.fill_diagonal(distances[:, part], 2 * distances.max() + 1)
-        found.append(nearest(distances, k))
-    return np.vstack(found)
+        return nearest(distances, k)
+
+    return np.vstack(list(parallel_map(search, search_chunks(len(points), points), "Finding neighbours")))

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 import dessandbox as ds
-from dessandbox.methods import docstrings
 
 every_method = pytest.mark.parametrize("id", ds.METHODS)
 
@@ -37,7 +36,7 @@ def test_help_gives_the_paper_the_parameters_and_an_example_that_runs(id):
 def test_the_attributes_in_the_help_exist(id, blobs):
     method = ds.make_method(id, blobs.pool).fit(blobs.val, blobs.y_val)
     names = re.findall(r"\b\w+_(?=,| : )", method.__doc__.partition("Attributes\n")[2].partition("References\n")[0])
-    assert len(names) > docstrings.COMMON_ATTRIBUTES.count(" : ")
+    assert {"pool_", "classes_", "right_"} < set(names)
     assert [name for name in names if not hasattr(method, name)] == []
 
 
@@ -48,7 +47,17 @@ def test_an_editor_finds_the_description_in_the_source(id):
 
 
 @pytest.mark.parametrize(
-    "thing", [ds.register, ds.param, ds.Param, ds.LocalMethod, ds.make_method, ds.words.count, ds.words.members]
+    "thing",
+    [
+        ds.register,
+        ds.param,
+        ds.Param,
+        ds.LocalMethod,
+        ds.make_method,
+        ds.Method.memory,
+        ds.words.count,
+        ds.words.members,
+    ],
 )
 def test_the_examples_for_authors_run(thing):
     run_examples(thing)

@@ -6,6 +6,7 @@ from dessandbox.arrays import Floats, ranking, top_mask
 from dessandbox.methods import words
 from dessandbox.methods.base import Method, param
 from dessandbox.methods.evidence import Search
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.selection import Weighing
 from dessandbox.methods.sizes import N_SELECTED, N_STEPS, draw_swaps, ensemble_size
 from dessandbox.methods.ties import outright, share_last_places
@@ -61,8 +62,15 @@ class SearchMethod(Method):
         self.cells_ = np.ascontiguousarray(cells, dtype=np.uint32)
         self.right_as_numbers_ = self.right_.astype(float)
 
-    def _cells_per_instance(self) -> int:
-        return super()._cells_per_instance() + 3 * self.n_steps
+    def _needs(self, shape: Shape) -> Needs:
+        rows, path = shape.validation_rows, 3 * int(self.n_steps)
+        own = Needs(
+            held=2.5 * shape.answers + 2 * path,
+            per_instance=5 * rows + 6 * shape.members + path,
+            per_worker=2 * rows * shape.classes,  # the tally
+            cells=shape.members + path,
+        )
+        return super()._needs(shape) + own
 
     def _weigh(self, rows: Outputs) -> Weighing:
         from dessandbox.methods.diversity.kernel import swap_search

@@ -5,6 +5,7 @@ import numpy as np
 from dessandbox.arrays import TOLERANCE, Floats, inverse_weights, top_mask
 from dessandbox.methods.base import param
 from dessandbox.methods.diversity.base import SearchMethod
+from dessandbox.methods.memory import Needs, Shape, distance_needs
 from dessandbox.methods.registry import DIVERSITY, register
 from dessandbox.methods.space import METRIC, K, Space
 from dessandbox.pool.outputs import Outputs
@@ -23,6 +24,9 @@ class DistanceSearch(SearchMethod):
     """A search that weighs validation rows by their distance."""
 
     metric: str = param(METRIC, default="ptm")
+
+    def _needs(self, shape: Shape) -> Needs:
+        return super()._needs(shape) + distance_needs(shape, self.metric)
 
     def _learn(self) -> None:
         super()._learn()
@@ -101,6 +105,9 @@ class StaticDiversity(SearchMethod):
     """Measures both accuracy and diversity on all validation rows.
     So it picks the same members for every instance.
     """
+
+    def _needs(self, shape: Shape) -> Needs:
+        return super()._needs(shape) + Needs(cells=shape.validation_rows)
 
     def _regions(self, rows: Outputs) -> tuple[None, Floats, Floats]:
         everywhere = np.ones((len(rows), len(self.y_)))

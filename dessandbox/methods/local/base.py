@@ -13,6 +13,7 @@ from dessandbox.errors import UserError
 from dessandbox.methods import words
 from dessandbox.methods.base import Method, param
 from dessandbox.methods.evidence import Neighbourhood
+from dessandbox.methods.memory import Needs, Shape, distance_needs
 from dessandbox.methods.selection import Weighing, checked, class_shares
 from dessandbox.methods.space import METRIC, K, Space
 from dessandbox.methods.ties import CreditRule, share_last_places
@@ -169,8 +170,12 @@ class LocalMethod(Method):
         self.k_ = min(int(self.k), len(self.y_))
         self.space_ = Space(self.validation_, self.metric)
 
-    def _cells_per_instance(self) -> int:
-        return len(self.y_) + self.k_ * len(self.pool_) // 4
+    def _needs(self, shape: Shape) -> Needs:
+        region = min(int(self.k), shape.validation_rows) * shape.members
+        # A rule holds up to three arrays the size of the region, and ten with a number for each member.
+        rule = Needs(per_instance=3 * region + 10 * shape.members + 3 * shape.classes, cells=region // 4)
+        pruning = Needs(held=shape.instances * shape.members / 8 if self.frienemy else 0)
+        return super()._needs(shape) + distance_needs(shape, self.metric) + rule + pruning
 
     def _true_class_proba(self) -> Floats:
         """The probability that each member gives to each validation row's true class."""

@@ -13,10 +13,12 @@ from dessandbox.arrays import Bools, Floats, first_best, top_mask
 from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.local.base import K_FOR_OPTIONS, Judgement, LocalMethod, Region
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.registry import MANY, register
 from dessandbox.methods.space import coordinates
 from dessandbox.methods.ties import share_two_stages
 from dessandbox.params import Param
+from dessandbox.work import report
 
 PAPER = (
     "Soares, Santana, Canuto and de Souto (2006), Using accuracy and diversity to select classifiers to build "
@@ -38,6 +40,11 @@ def two_stages(region: Region, accuracy: Floats, faults: Floats, share: float) -
     return accurate, accurate & top_mask(np.where(accurate, -faults, -np.inf), math.ceil(share * size))
 
 
+def _credit_needs(shape: Shape) -> Needs:
+    """A selection keeps the double faults and two masks, to share its credit by."""
+    return Needs(held=1.25 * shape.instances * shape.members)
+
+
 def _stages_in_words(accurate: Bools, chosen: Bools) -> str:
     return (
         f"Accuracy there shortlists {words.members(accurate)}. Of those, it keeps {chosen.sum()} with the fewest "
@@ -57,6 +64,9 @@ class DesKnn(LocalMethod):
     """Takes the half of the pool that is most accurate on the k nearest validation rows.
     Of those, the ones that least often fail together with others vote, 30% of the pool in all.
     """
+
+    def _needs(self, shape: Shape) -> Needs:
+        return super()._needs(shape) + _credit_needs(shape)
 
     def _judge(self, region: Region) -> Judgement:
         accuracy, faults = region.right.mean(axis=1), double_faults(region.right)
@@ -94,11 +104,19 @@ class DesClustering(LocalMethod):
     k: int = param(K_FOR_OPTIONS)
     n_clusters: int = param(N_CLUSTERS)
 
+    def _needs(self, shape: Shape) -> Needs:
+        rows, width = shape.validation_rows, shape.width(self.metric)
+        # k-means holds the points, a centred copy and their variance, and a few sets of centres.
+        kmeans = 3 * rows * width + 6 * min(int(self.n_clusters), rows) * (rows + width + shape.members)
+        own = Needs(held=kmeans + 1.5 * shape.answers, per_instance=rows + width)
+        return super()._needs(shape) + own + _credit_needs(shape)
+
     def _learn(self) -> None:
         from sklearn.cluster import KMeans
 
         super()._learn()
-        points = self.space_.points
+        points = coordinates(self.validation_, self.metric)
+        report("Clustering", 0, 1)
         with warnings.catch_warnings(), threadpool_limits(1, user_api="openmp"):
             warnings.simplefilter("ignore", ConvergenceWarning)  # repeated rows can leave a cluster empty
             kmeans = KMeans(min(int(self.n_clusters), len(points)), random_state=self.seed_).fit(points)

@@ -1,5 +1,8 @@
 """META-DES: a meta-classifier learns what a competent member looks like."""
 
+from dataclasses import replace
+from functools import reduce
+
 import numpy as np
 from scipy.special import expit
 
@@ -7,10 +10,14 @@ from dessandbox.arrays import TOLERANCE, Floats, Ints, chunks, nearest
 from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.local.base import Judgement, LocalMethod, Region
+from dessandbox.methods.memory import Needs, Shape, distance_needs, search_within
 from dessandbox.methods.registry import MANY, register
 from dessandbox.methods.space import Space, neighbours_within
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
+from dessandbox.work import report
+
+TRAINING_CELLS = 2**20  # meta-features that training holds at once
 
 K_PROFILES = Param(
     "k_profiles",
@@ -62,6 +69,14 @@ class MetaDes(LocalMethod):
     k_profiles: int = param(K_PROFILES)
     consensus: float = param(CONSENSUS)
 
+    def _needs(self, shape: Shape) -> Needs:
+        n_features = sum(min(int(k), shape.validation_rows) for k in (self.k, self.k, self.k_profiles)) + 2
+        tables = 4 * shape.answers + shape.validation_rows * (n_features + shape.classes)
+        training = min(TRAINING_CELLS, shape.answers * n_features)
+        own = Needs(tables + training, shape.members * (n_features / 2 + 6), per_worker=search_within(shape))
+        profiles = distance_needs(shape, "ptm")
+        return super()._needs(shape) + own + replace(profiles, cells=profiles.cells - shape.validation_rows)
+
     def _learn(self) -> None:
         super()._learn()
         others = max(1, len(self.y_) - 1)  # in training, a row is not its own neighbour
@@ -73,14 +88,16 @@ class MetaDes(LocalMethod):
         consensus = np.max([(votes == c).mean(axis=1) for c in range(len(self.classes_))], axis=0)
         kept = np.flatnonzero(consensus <= self.consensus + TOLERANCE)
         self.training_rows_ = kept if len(kept) else np.arange(len(self.y_))
-        neighbours = neighbours_within(self.space_.points, self.k_)
-        similar = neighbours_within(self.profiles_.points, self.k_profiles_)
+        neighbours = neighbours_within(self.space_.points, self.k_, self.space_.unit)
+        similar = neighbours_within(self.profiles_.points, self.k_profiles_, self.profiles_.unit)
+        confidence = _confidence(self.validation_)
 
         # Multinomial naive Bayes needs only each meta-feature's total over right and over wrong members.
         totals = np.ones((2, 2 * self.k_ + self.k_profiles_ + 2))
-        for part in chunks(len(self.training_rows_), 2**20 // (totals.shape[1] * len(self.pool_))):
+        for part in chunks(len(self.training_rows_), TRAINING_CELLS // (totals.shape[1] * len(self.pool_))):
+            report("Training the meta-classifier", part.start, len(self.training_rows_))
             rows = self.training_rows_[part]
-            features = self._meta_features(self.validation_[rows], neighbours[rows], similar[rows])
+            features = self._meta_features(confidence[rows], neighbours[rows], similar[rows])
             for label in (0, 1):
                 totals[label] += np.einsum("ifm,im->f", features, self.right_[rows] == label, dtype=float)
         wrong, right = np.log(totals / totals.sum(axis=1, keepdims=True))
@@ -88,7 +105,7 @@ class MetaDes(LocalMethod):
         with np.errstate(divide="ignore"):  # a perfect pool has infinite odds
             self.prior_, self.log_ratio_ = np.log(share) - np.log1p(-share), right - wrong
 
-    def _meta_features(self, rows: Outputs, neighbours: Ints, similar: Ints) -> Ints:
+    def _meta_features(self, confidence: Floats, neighbours: Ints, similar: Ints) -> Ints:
         """Shape (instances, meta-features, members)."""
         right = self.right_[neighbours]
         blocks = [
@@ -96,13 +113,14 @@ class MetaDes(LocalMethod):
             self.binned_support_[neighbours],
             _binned(right.mean(axis=1, keepdims=True)),
             np.int8(10) * self.right_[similar],
-            _binned(_confidence(rows))[:, None, :],
+            _binned(confidence)[:, None, :],
         ]
         return np.concatenate(blocks, axis=1)
 
     def _judge(self, region: Region) -> Judgement:
         similar = nearest(self.profiles_.distances(region.instances), self.k_profiles_)
-        features = self._meta_features(region.instances, region.rows, similar)
+        confidence = _confidence(region.instances)
+        features = self._meta_features(confidence, region.rows, similar)
         competence = expit(self.prior_ + np.einsum("ifm,f->im", features, self.log_ratio_))
         chosen = region.above(competence, 0.5)
 
@@ -117,10 +135,11 @@ class MetaDes(LocalMethod):
             "Support": self.support_[region.rows].mean(axis=1),
             "Local accuracy": region.right.mean(axis=1),
             "On similar profiles": self.right_[similar].mean(axis=1),
-            "Confidence": _confidence(region.instances),
+            "Confidence": confidence,
         }
         return Judgement(chosen, competence, "Competence", summary, columns=columns)
 
 
 def _confidence(rows: Outputs) -> Floats:
-    return np.maximum.reduce(list(np.moveaxis(rows.proba, 2, 0)))
+    """Each member's largest probability. Over a few classes, NumPy's `max` is much slower than going class by class."""
+    return reduce(np.maximum, np.moveaxis(rows.proba, 2, 0)) if len(rows.classes) < 16 else rows.proba.max(axis=2)

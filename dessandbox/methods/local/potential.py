@@ -3,12 +3,17 @@
 import numpy as np
 from scipy.special import betainc, entr, softmax
 
-from dessandbox.arrays import Floats, chunks
+from dessandbox.arrays import Bools, Floats, chunks
 from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.local.base import K_FOR_OPTIONS, Judgement, LocalMethod, Region
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.registry import MANY, register
-from dessandbox.work import parallel_map
+from dessandbox.work import parallel_map, report
+
+BLOCK_CELLS = 2**20  # probabilities that are scored at once
+GRID_POINTS = 20  # at which RRC compares its beta variables
+SUPPORTS_PER_CHUNK = 4000
 
 WOLOSZYNSKI = (
     "Woloszynski and Kurzynski (2009), On a new measure of classifier competence applied to the design of "
@@ -32,13 +37,27 @@ class PotentialMethod(LocalMethod):
     k: int = param(K_FOR_OPTIONS)
     must_beat_chance = False
 
-    def _source(self) -> Floats:
-        """Each member's competence on each validation row."""
+    def _source(self, proba: Floats, right: Bools) -> Floats:
+        """Some members' competence on each validation row, from their probabilities and where they are right."""
         raise NotImplementedError
+
+    def _support(self, proba: Floats) -> Floats:
+        return proba[np.arange(len(self.y_)), :, self.y_]
+
+    def _needs(self, shape: Shape) -> Needs:
+        per_member = shape.validation_rows * shape.classes
+        block = min(shape.members * per_member, max(BLOCK_CELLS, per_member))
+        # Scoring a block takes up to seven arrays of its size, in RRC's search for distinct cells.
+        own = Needs(held=shape.answers + 7 * block, per_instance=2 * shape.validation_rows, proba=True)
+        return super()._needs(shape) + own
 
     def _learn(self) -> None:
         super()._learn()
-        self.source_ = self._source()
+        proba, size = self.validation_.proba, len(self.pool_)
+        self.source_ = np.empty(self.right_.shape)
+        for block in chunks(size, BLOCK_CELLS // proba[:, 0].size):
+            report("Scoring the members", block.start, size)
+            self.source_[:, block] = self._source(proba[:, block], self.right_[:, block])
 
     def _judge(self, region: Region) -> Judgement:
         potential = softmax(-(region.all_distances**2), axis=1)  # cannot underflow to all zeros
@@ -72,8 +91,10 @@ class RandomizedReference(PotentialMethod):
 
     must_beat_chance = True
 
-    def _source(self) -> Floats:
-        proba = self.validation_.proba
+    def _needs(self, shape: Shape) -> Needs:
+        return super()._needs(shape) + Needs(per_worker=4 * GRID_POINTS * max(SUPPORTS_PER_CHUNK, shape.classes))
+
+    def _source(self, proba: Floats, right: Bools) -> Floats:
         n_rows, size, n_classes = proba.shape
         # With the true class first, cells with the same supports have the same answer; trees give few.
         order = (self.y_[:, None] + np.arange(n_classes)) % n_classes
@@ -81,7 +102,9 @@ class RandomizedReference(PotentialMethod):
         distinct, cell = np.unique(supports.view(f"V{8 * n_classes}").ravel(), return_inverse=True)
         distinct = distinct.view(float).reshape(-1, n_classes)
         parts = parallel_map(
-            lambda part: _first_wins(distinct[part]), chunks(len(distinct), 1000), "Randomising members"
+            lambda part: _first_wins(distinct[part]),
+            chunks(len(distinct), SUPPORTS_PER_CHUNK // n_classes),
+            "Randomising members",
         )
         return np.concatenate(list(parts))[cell].reshape(n_rows, size)
 
@@ -90,7 +113,7 @@ def _first_wins(supports: Floats) -> Floats:
     """The chance that the first of independent beta variables with these means is the largest."""
     n_classes = supports.shape[1]
     a = n_classes * supports[:, :, None]
-    cdf = betainc(np.maximum(a, 1e-20), np.maximum(n_classes - a, 1e-20), np.linspace(0, 1, 20))
+    cdf = betainc(np.maximum(a, 1e-20), np.maximum(n_classes - a, 1e-20), np.linspace(0, 1, GRID_POINTS))
     others_below = ((cdf[:, 1:, :-1] + cdf[:, 1:, 1:]) / 2).prod(axis=1)
     return (np.diff(cdf[:, 0]) * others_below).sum(axis=1)
 
@@ -108,9 +131,9 @@ class DesKl(PotentialMethod):
     Scores are averaged with more weight on nearer rows, and members above zero vote.
     """
 
-    def _source(self) -> Floats:
-        entropy = entr(self.validation_.proba.clip(0, 1)).sum(axis=2)
-        return entropy / np.log(max(2, len(self.classes_))) + 2 * self.right_ - 1
+    def _source(self, proba: Floats, right: Bools) -> Floats:
+        entropy = entr(proba.clip(0, 1)).sum(axis=2)
+        return entropy / np.log(max(2, len(self.classes_))) + 2 * right - 1
 
 
 @register(
@@ -125,8 +148,8 @@ class Exponential(PotentialMethod):
     Scores are averaged with more weight on nearer rows, and members above zero vote.
     """
 
-    def _source(self) -> Floats:
-        support = self._true_class_proba().clip(0, 1)
+    def _source(self, proba: Floats, right: Bools) -> Floats:
+        support = self._support(proba).clip(0, 1)
         odds = np.minimum(support / np.maximum(1 - support, 1e-300), 1000)
         return 1 - np.exp2(1 - (len(self.classes_) - 1) * odds)
 
@@ -145,8 +168,8 @@ class Logarithmic(PotentialMethod):
 
     must_beat_chance = True
 
-    def _source(self) -> Floats:
-        return 2 * self._true_class_proba().clip(0, 1) ** (1 / np.log2(max(2, len(self.classes_)))) - 1
+    def _source(self, proba: Floats, right: Bools) -> Floats:
+        return 2 * self._support(proba).clip(0, 1) ** (1 / np.log2(max(2, len(self.classes_)))) - 1
 
 
 @register(
@@ -162,7 +185,6 @@ class MinimumDifference(PotentialMethod):
     Scores are averaged with more weight on nearer rows, and members above zero vote.
     """
 
-    def _source(self) -> Floats:
-        proba = self.validation_.proba
+    def _source(self, proba: Floats, right: Bools) -> Floats:
         rivals = [np.where((self.y_ == c)[:, None], 0, proba[:, :, c]) for c in range(len(self.classes_))]
-        return self._true_class_proba() - np.max(rivals, axis=0)
+        return self._support(proba) - np.max(rivals, axis=0)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from dessandbox.arrays import TOLERANCE, Bools
 from dessandbox.methods import words
 from dessandbox.methods.local.base import Judgement, LocalMethod, Region, run_lengths, weighted_mean
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.registry import ONE, register
 
 WOODS = "Woods, Kegelmeyer and Bowyer (1997), Combination of multiple classifiers using local accuracy estimates."
@@ -125,6 +126,9 @@ class APriori(LocalMethod):
     """Averages the probability that a member gives to each neighbour's true class, with more weight on nearer ones.
     The best member answers alone.
     """
+
+    def _needs(self, shape: Shape) -> Needs:
+        return super()._needs(shape) + Needs(held=shape.answers, proba=True)
 
     def _learn(self) -> None:
         super()._learn()

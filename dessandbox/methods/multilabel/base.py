@@ -4,6 +4,7 @@ import numpy as np
 
 from dessandbox.arrays import Bools, Floats
 from dessandbox.methods.base import Method, param
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
 from dessandbox.work import parallel_map
@@ -45,6 +46,17 @@ class MetaLearner(Method):
 
     C: float = param(COST)
     meta_features: str = param(META_FEATURES)
+
+    def _n_coefficients(self, shape: Shape) -> int:
+        """Of one regression, at most."""
+        return 1 + min(RBF_FEATURES if self.meta_features == "rbf" else shape.features, shape.validation_rows)
+
+    def _needs(self, shape: Shape) -> Needs:
+        width = self._n_coefficients(shape)
+        # The design, and the copies of the rows from which it is made; each fit centres a copy of its own.
+        held = 4 * shape.validation_rows * max(width, shape.features)
+        own = Needs(held, 3 * width + shape.features + 4 * shape.members, shape.validation_rows * (width + 10))
+        return super()._needs(shape) + own
 
     def _learn(self) -> None:
         X = self.validation_.X

@@ -5,19 +5,20 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, first_best, nearest, tied_for_best
+from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, chunks, first_best, nearest, tied_for_best
 from dessandbox.data.splitting import partition
 from dessandbox.errors import UserError
 from dessandbox.methods import words
-from dessandbox.methods.base import Method, param
+from dessandbox.methods.base import CELLS_PER_CHUNK, Method, param
 from dessandbox.methods.evidence import LabelModel
+from dessandbox.methods.memory import Needs, Shape, distance_needs, search_within
 from dessandbox.methods.multilabel.base import CHANCE, MetaLearner, fit_marginals, logits
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing, class_shares
 from dessandbox.methods.space import METRIC, K, coordinates, neighbours_within
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
-from dessandbox.work import parallel_map
+from dessandbox.work import parallel_map, report
 
 PAPER = "Markatopoulou, Tsoumakas and Vlahavas (2015), Dynamic ensemble pruning based on multi-label classification."
 THRESHOLDS = np.arange(1, 20) / 20
@@ -50,7 +51,10 @@ class MlKnn:
         self.posterior = prior * in_favour / (prior * in_favour + (1 - prior) * against)
 
     def _counts(self, neighbours: Ints) -> Ints:
-        return np.sum([self.right[column] for column in neighbours.T], axis=0)
+        counts = np.zeros((len(neighbours), self.right.shape[1]), dtype=int)
+        for column in neighbours.T:
+            counts += self.right[column]
+        return counts
 
     def scores(self, points: Floats) -> Floats:
         counts = self._counts(nearest(cdist(points, self.points), self.k))
@@ -120,14 +124,28 @@ class ThresholdMethod(Method):
         for fold in partition(self.y_, [1, 1, 1], self.seed_, self.groups_):
             rest = np.setdiff1d(np.arange(len(self.y_)), fold)
             if len(fold) and len(rest):
-                scores = self._scorer(inputs[rest], self.right_[rest]).scores(inputs[fold])
-                for index, threshold in enumerate(THRESHOLDS):
-                    chosen = scores > threshold + TOLERANCE
-                    chosen[~chosen.any(axis=1)] = True
-                    shares = class_shares(self.validation_.votes[fold], chosen, len(self.classes_))
-                    hits[index] += (first_best(shares) == self.y_[fold]).sum()
+                hits += self._hits(self._scorer(inputs[rest], self.right_[rest]), inputs, fold)
         best = THRESHOLDS[tied_for_best(hits)]
         return float(best[len(best) // 2])
+
+    def _hits(self, scorer: Any, inputs: Floats, fold: Ints) -> Floats:
+        """How many of the rows in `fold` the vote gets right at each threshold."""
+        hits = np.zeros(len(THRESHOLDS))
+        for part in chunks(len(fold), CELLS_PER_CHUNK // self._cells_per_instance()):
+            report("Tuning the threshold", part.start, len(fold))
+            rows = fold[part]
+            scores, votes = scorer.scores(inputs[rows]), self.validation_.votes[rows]
+            for index, threshold in enumerate(THRESHOLDS):
+                chosen = scores > threshold + TOLERANCE
+                chosen[~chosen.any(axis=1)] = True
+                hits[index] += (first_best(class_shares(votes, chosen, len(self.classes_))) == self.y_[rows]).sum()
+        return hits
+
+    def _with_tuning(self, shape: Shape, needs: Needs) -> Needs:
+        """Tuning scores a chunk of validation rows, however few the instances are."""
+        rows = min(shape.validation_rows, max(1, CELLS_PER_CHUNK // needs.cells_for(shape)))
+        per_row = needs.per_instance + 3 * (shape.members + shape.classes)
+        return needs + Needs(held=rows * per_row if self.threshold is None else 0)
 
     def _weigh(self, rows: Outputs) -> Weighing:
         scores = self.scorer_.scores(self._inputs(rows))
@@ -166,6 +184,14 @@ class IbepMlKnn(ThresholdMethod):
     metric: str = param(METRIC)
     measure = CHANCE
 
+    def _needs(self, shape: Shape) -> Needs:
+        rows, width = shape.validation_rows, shape.width(self.metric)
+        k = min(int(self.k), rows)
+        # The points and a fold's copy of them, the neighbours and their counts, and the tables of Bayes' rule.
+        held = 1.75 * rows * width + 2 * rows * k + 2.5 * shape.answers + 9 * (k + 1) * shape.members
+        own = Needs(held, 3 * shape.members + width + 6 * k, search_within(shape), cells=shape.members)
+        return self._with_tuning(shape, super()._needs(shape) + distance_needs(shape, self.metric) + own)
+
     def _learn(self) -> None:
         super()._learn()
         self.k_ = self.scorer_.k
@@ -191,8 +217,12 @@ class IbepClr(ThresholdMethod, MetaLearner):
 
     measure = "Share of duels won"
 
-    def _cells_per_instance(self) -> int:
-        return 4 * len(self.pool_)
+    def _needs(self, shape: Shape) -> Needs:
+        size, width = shape.members, self._n_coefficients(shape)
+        duels = min(size * (size + 1) / 2 * width, MAX_COEFFICIENTS + size * width)  # any more are refused
+        rankings = 2 if self.threshold is None else 1  # tuning holds a fold's beside the final one
+        own = Needs(rankings * duels + 2.25 * shape.answers, 3 * size, shape.validation_rows * width, cells=4 * size)
+        return self._with_tuning(shape, super()._needs(shape) + own)
 
     def _inputs(self, rows: Outputs) -> Floats:
         return self.design(rows)

@@ -5,6 +5,7 @@ from scipy.special import expit
 from dessandbox.arrays import TOLERANCE, Floats, tied_for_best, top_mask
 from dessandbox.methods import words
 from dessandbox.methods.evidence import LabelModel
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.multilabel.base import CHANCE, PAPER, MetaLearner, fit_marginals, logits
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing
@@ -19,6 +20,9 @@ class MarginalMethod(MetaLearner):
     models_ : ndarray of shape (members, meta-features + 1)
         The coefficients, then the intercept.
     """
+
+    def _needs(self, shape: Shape) -> Needs:
+        return super()._needs(shape) + Needs(held=shape.answers + 2 * shape.members * self._n_coefficients(shape))
 
     def _learn(self) -> None:
         super()._learn()

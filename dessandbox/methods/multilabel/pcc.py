@@ -8,6 +8,7 @@ from dessandbox.losses import all_subsets, loss_table
 from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.evidence import LabelModel
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.multilabel.base import CHANCE, PAPER, MetaLearner
 from dessandbox.methods.multilabel.chain import Chain, Sampler
 from dessandbox.methods.multilabel.inference import MAX_EXHAUSTIVE, exact_risks, refine
@@ -64,6 +65,13 @@ class ChainMethod(MetaLearner):
 
     order: str = param(ORDER)
 
+    def _needs(self, shape: Shape) -> Needs:
+        size, width = shape.members, self._n_coefficients(shape)
+        inputs = shape.validation_rows * (width + size)
+        # While fitting, the links are held as they arrive and in their table; each fit copies its inputs twice.
+        own = Needs(held=1.25 * inputs + 2 * size * (size + width), per_instance=3 * size, per_worker=2 * inputs)
+        return super()._needs(shape) + own
+
     def _learn(self) -> None:
         super()._learn()
         accuracy = self.right_.mean(axis=0)
@@ -90,8 +98,8 @@ class Chade(ChainMethod):
     This greedy path aims at the subset 0/1 loss.
     """
 
-    def _cells_per_instance(self) -> int:
-        return len(self.pool_)
+    def _needs(self, shape: Shape) -> Needs:
+        return super()._needs(shape) + Needs(cells=shape.members)
 
     def _weigh(self, rows: Outputs) -> Weighing:
         path, chances = map(self.chain_.to_pool_order, self.chain_.greedy(self.chain_.logits(self.design(rows))))
@@ -138,8 +146,18 @@ class PccDes(ChainMethod):
         super()._learn()
         self.sampler_ = Sampler(self.chain_, int(self.n_samples), self._rng())
 
-    def _cells_per_instance(self) -> int:
-        return 2 ** (len(self.pool_) + 3) if self.inference == "exhaustive" else 16 * self.n_samples
+    def _needs(self, shape: Shape) -> Needs:
+        size, n_samples = shape.members, int(self.n_samples)
+        sampler = Needs(held=2 * n_samples * (size + 3) + 5 * (size + 3) ** 2)  # the noise, and the links' effects
+        if self.inference == "exhaustive":
+            subsets = 2 ** min(size, MAX_EXHAUSTIVE)  # a larger pool is refused
+            table = subsets * (2 * min(size, MAX_EXHAUSTIVE) + 1)  # of each subset's leads
+            inference = Needs(per_instance=3 * table, per_worker=table, cells=8 * subsets)
+        else:
+            inference = Needs(per_instance=n_samples * (size / 50 + 7), cells=16 * n_samples)
+        if self.inference == "refined":  # its time grows with the square of the pool, so chunks shrink
+            inference += Needs(per_worker=2 * size * (size + n_samples), cells=n_samples * size**2 // 2**12)
+        return super()._needs(shape) + sampler + inference
 
     def _weigh(self, rows: Outputs) -> Weighing:
         logits = self.chain_.logits(self.design(rows))

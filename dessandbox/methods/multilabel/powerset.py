@@ -1,6 +1,7 @@
 """Label powerset: each pattern of right and wrong members is a class."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -8,12 +9,34 @@ from sklearn.exceptions import ConvergenceWarning
 from dessandbox.arrays import first_best, tied_for_best
 from dessandbox.methods import words
 from dessandbox.methods.evidence import LabelModel
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.multilabel.base import CHANCE, PAPER, MetaLearner
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing
 from dessandbox.methods.ties import outright
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.plan import logistic_regression
+from dessandbox.work import report
+
+
+class _Progress:
+    """A scikit-learn callback that reports each of the solver's iterations."""
+
+    def __init__(self) -> None:
+        self.done = 0
+
+    def setup(self, estimator: Any, context: Any) -> None:
+        pass
+
+    def teardown(self, estimator: Any, context: Any) -> None:
+        pass
+
+    def on_fit_task_begin(self, estimator: Any, context: Any) -> None:
+        report("Learning the patterns", min(self.done, estimator.max_iter), estimator.max_iter)
+        self.done += 1
+
+    def on_fit_task_end(self, estimator: Any, context: Any) -> None:
+        pass
 
 
 @register(
@@ -31,6 +54,14 @@ class LabelPowerset(MetaLearner):
         Predicts the pattern. None if there is only one.
     """
 
+    def _needs(self, shape: Shape) -> Needs:
+        rows = shape.validation_rows
+        patterns = min(rows, 2 ** min(shape.members, 62))
+        # The solver holds three tables of rows by patterns, and about forty vectors of all the coefficients.
+        solver = patterns * (3 * rows + 45 * self._n_coefficients(shape))
+        own = Needs(held=solver + shape.answers, per_instance=4 * patterns, per_worker=patterns * shape.members)
+        return super()._needs(shape) + own
+
     def _learn(self) -> None:
         super()._learn()
         self.patterns_, pattern = np.unique(self.right_, axis=0, return_inverse=True)
@@ -39,7 +70,8 @@ class LabelPowerset(MetaLearner):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)
                 warnings.filterwarnings("ignore", "The number of unique classes")  # often one a row
-                self.model_ = logistic_regression(self.C).fit(self.design_, pattern)
+                model = logistic_regression(self.C).set_callbacks(_Progress())
+                self.model_ = model.fit(self.design_, pattern).set_callbacks()
 
     def _weigh(self, rows: Outputs) -> Weighing:
         chances = np.ones((len(rows), 1)) if self.model_ is None else self.model_.predict_proba(self.design(rows))

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from dessandbox.arrays import Bools, Floats, top_mask
+from dessandbox.arrays import Bools, Floats, Ints, top_mask
 from dessandbox.methods import words
 from dessandbox.methods.base import param
+from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.registry import STATIC, register
 from dessandbox.methods.sizes import N_SELECTED, N_STEPS, draw_swaps, ensemble_size
 from dessandbox.methods.static.base import StaticMethod
 from dessandbox.methods.ties import CreditRule, outright
+from dessandbox.work import report
 
 
 @register(
@@ -31,6 +33,10 @@ class BestEnsemble(StaticMethod):
     n_selected: int | None = param(N_SELECTED, leading=True)
     n_steps: int = param(N_STEPS)
 
+    def _needs(self, shape: Shape) -> Needs:
+        tallies = 3 * shape.validation_rows * shape.classes
+        return super()._needs(shape) + Needs(held=2 * shape.answers + tallies + 6 * self.n_steps)
+
     def _credit_rule(self) -> CreditRule:
         return outright
 
@@ -38,13 +44,22 @@ class BestEnsemble(StaticMethod):
         self.n_selected_ = ensemble_size(self.n_selected, len(accuracy))
         chosen = top_mask(accuracy, self.n_selected_)
         inside, outside = np.flatnonzero(chosen), np.flatnonzero(~chosen)
-        ballots = (self.validation_.votes.T[:, :, None] == np.arange(len(self.classes_))).astype(np.int8)
-        tally = ballots[inside].sum(axis=0)
-        first = best = (tally.argmax(axis=1) == self.y_).mean()
+        n_rows, n_classes = len(self.y_), len(self.classes_)
+        # For each member, the cells of the flattened (rows, classes) tally that it votes for.
+        cells = np.ascontiguousarray(self.validation_.votes.T) + n_classes * np.arange(n_rows)
+        tally = np.bincount(cells[inside].ravel(), minlength=n_rows * n_classes)
+
+        def vote_accuracy(tally: Ints) -> float:
+            return int(np.count_nonzero(tally.reshape(n_rows, n_classes).argmax(axis=1) == self.y_)) / n_rows
+
+        first = best = vote_accuracy(tally)
         swaps = 0
-        for out, into in draw_swaps(self._rng(), self.n_steps, len(inside), len(outside)):
-            tried = tally - ballots[inside[out]] + ballots[outside[into]]
-            if (score := (tried.argmax(axis=1) == self.y_).mean()) > best:
+        for step, (out, into) in enumerate(draw_swaps(self._rng(), self.n_steps, len(inside), len(outside))):
+            report("Trying swaps", step, self.n_steps)
+            tried = tally.copy()
+            tried[cells[inside[out]]] -= 1
+            tried[cells[outside[into]]] += 1
+            if (score := vote_accuracy(tried)) > best:
                 inside[out], outside[into] = outside[into], inside[out]
                 tally, best, swaps = tried, score, swaps + 1
         return np.isin(np.arange(len(accuracy)), inside), (

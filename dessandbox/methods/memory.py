@@ -1,0 +1,123 @@
+"""How much memory a method may take, known before it starts."""
+
+import math
+from dataclasses import astuple, dataclass
+
+from dessandbox.pool.outputs import MAX_SHARED_CELLS
+from dessandbox.work import n_workers
+
+BYTES_PER_NUMBER = 8
+OVERHEAD = 2**21  # bytes of small objects, whatever the sizes
+SEARCH_CELLS = 2**18  # distances that a neighbour search holds at once
+DISTANCE_COPIES = 6  # arrays the size of the distances that finding the nearest takes, where many tie
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The sizes that a method's memory depends on.
+
+    Parameters
+    ----------
+    validation_rows : int
+        The rows given to `fit`.
+    instances : int
+        The rows given to `select`.
+    members, classes : int
+        Of the pool.
+    features : int
+        After encoding.
+    """
+
+    validation_rows: int
+    instances: int
+    members: int
+    classes: int
+    features: int
+
+    @property
+    def answers(self) -> int:
+        """Validation rows times members: the size of the table of who is right."""
+        return self.validation_rows * self.members
+
+    def width(self, metric: str) -> int:
+        """How many coordinates a row has under `metric`."""
+        if metric == "euclidean":
+            return self.features
+        return self.members if self.classes == 2 else self.members * self.classes
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a method adds to the memory that all methods take, in 8-byte numbers. Needs add up.
+
+    Parameters
+    ----------
+    held : float
+        The most that it holds at once while fitting or afterwards.
+    per_instance : float
+        What its hook takes for each instance of a chunk.
+    per_worker : float
+        What each thread takes besides.
+    cells : int
+        The hook's work for one instance, which sets the size of a chunk. By default, rows plus members.
+    proba : bool
+        Whether it reads the members' probabilities.
+    """
+
+    held: float = 0
+    per_instance: float = 0
+    per_worker: float = 0
+    cells: int = 0
+    proba: bool = False
+
+    def __add__(self, other: "Needs") -> "Needs":
+        held, per_instance, per_worker, cells, proba = map(sum, zip(astuple(self), astuple(other), strict=True))
+        return Needs(held, per_instance, per_worker, cells, bool(proba))
+
+    def cells_for(self, shape: Shape) -> int:
+        """`cells`, or its default."""
+        return self.cells or shape.validation_rows + shape.members
+
+
+def distance_needs(shape: Shape, metric: str) -> Needs:
+    """For finding the validation rows nearest to each instance."""
+    rows = shape.validation_rows
+    if metric == "euclidean":
+        return Needs(per_instance=DISTANCE_COPIES * rows, cells=rows)
+    # Long output profiles get smaller chunks, so that progress keeps moving. Those of two classes are a copy.
+    cells = rows * math.ceil(shape.width(metric) / 1024)
+    copied = shape.members if shape.classes == 2 else 0
+    return Needs(held=rows * copied, per_instance=DISTANCE_COPIES * rows + copied, cells=cells, proba=True)
+
+
+def search_within(shape: Shape) -> int:
+    """The numbers that it takes to find the validation rows' own neighbours."""
+    rows = shape.validation_rows
+    return DISTANCE_COPIES * min(rows**2, max(SEARCH_CELLS, rows))
+
+
+def unknown_needs(shape: Shape) -> Needs:
+    """An allowance for a plug-in: it reads the probabilities, copies them once, and keeps a few more tables."""
+    per_member = shape.classes + 4
+    return Needs(held=shape.answers * per_member, per_instance=shape.members * per_member, proba=True)
+
+
+def peak_bytes(shape: Shape, needs: Needs, chunk_size: int) -> int:
+    """An upper estimate for `fit` and then `select`, with chunks of `chunk_size` instances on every worker."""
+    members, classes, workers = shape.members, shape.classes, n_workers()
+    rows, longer = shape.validation_rows + shape.instances, max(shape.validation_rows, shape.instances)
+    at_once = min(shape.instances, workers * chunk_size)
+    # Many instances get their probabilities in blocks, of which two may overlap.
+    asked = shape.validation_rows + min(shape.instances, 2 * math.ceil(MAX_SHARED_CELLS / (members * classes)))
+    numbers = {
+        "votes, of two bytes each, and who is right": rows * members,
+        "features and labels": rows * (2 * shape.features + 20),
+        "the answers of the members being asked": workers * longer * (shape.features + 6 * classes),
+        "probabilities": asked * members * classes if needs.proba else 0,
+        "the selection, and its chunks that wait to be joined": (shape.instances + 3 * at_once)
+        * 2
+        * (members + classes),
+        "the vote": at_once * 4 * (members + classes),
+        "the method's own": needs.held + at_once * needs.per_instance + workers * needs.per_worker,
+    }
+    return OVERHEAD + math.ceil(BYTES_PER_NUMBER * sum(numbers.values()))
