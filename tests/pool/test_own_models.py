@@ -111,7 +111,8 @@ def test_a_trial_gives_a_forest_the_form_that_it_was_fitted_on(name, form, as_ar
 
 
 def test_a_close_call_between_the_forms_is_noted():
-    parts = ds.split(ds.load_dataset("p2"))  # its rows lie in [0, 1] already
+    X = np.random.default_rng(0).random((300, 2))  # scaling to [0, 1] hardly moves these
+    parts = ds.split(ds.Dataset(X, X[:, 0] > X[:, 1]))
     assert "not certain" in ds.Trial.of(parts, forest().fit(parts.raw_train, parts.y_train)).pool.notes[0]
     assert ds.Trial.of(WINE, forest().fit(WINE.raw_train, WINE.y_train)).pool.notes == ()
 
