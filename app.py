@@ -7,7 +7,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dessandbox.launcher import stay_offline
-from dessandbox.ui import frame, guide, pickers, state, text
+from dessandbox.ui import shell
+from dessandbox.ui.controls import setup_picker
+from dessandbox.ui.lessons import guide
+from dessandbox.ui.session import state
+from dessandbox.ui.views import text
 from dessandbox.work import keep_one_blas_thread
 
 TITLES = {
@@ -45,7 +49,7 @@ def main() -> None:
         st.switch_page(pages[wanted])
 
     sidebar = not lesson and state.shown("sidebar", "Sidebar")
-    frame.style(sidebar, guide=bool(lesson))
+    shell.style(sidebar, guide=bool(lesson))
     top = st.container(key="notices")
     panel: DeltaGenerator | None = None
     controls: DeltaGenerator
@@ -60,19 +64,19 @@ def main() -> None:
         )
     if panel and name not in WITHOUT_SCENE:
         with controls:
-            pickers.scene()
+            setup_picker.render()
     state.write_url()
 
-    with st.container(key="page"), frame.working():
+    with st.container(key="page"), shell.working():
         page.run()
 
     if lesson:
         with guide_place:
             guide.render(lesson, name)
-    frame.way_out()
+    shell.stop_presenting_button()
     if panel:
         with panel:
-            frame.take_away()
+            shell.share_buttons()
     with top:
         for notice in dict.fromkeys(state.run().notices):
             text.warning(notice)

@@ -1,13 +1,16 @@
 """Dynamic ensemble selection that shows which classifiers it picks, and why."""
 
 from dessandbox.arrays import top_mask
-from dessandbox.data.catalog import load_dataset
+from dessandbox.data.catalog import load_dataset, register_dataset
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import read_dataset
 from dessandbox.data.reading.target import UnclearTargetError
 from dessandbox.data.splitting import Split, split, subsample
 from dessandbox.errors import UserError
+from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.trial import Trial
+from dessandbox.exploration import explore
 from dessandbox.losses import minimizers
 from dessandbox.methods import words
 from dessandbox.methods.base import Method, param
@@ -44,12 +47,13 @@ from dessandbox.methods.selection import Explanation, Selection, Weighing
 from dessandbox.methods.static.best import Best, BestN, WholePool
 from dessandbox.methods.static.best_ensemble import BestEnsemble
 from dessandbox.params import Param
+from dessandbox.plugins import load_plugin
 from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.plan import Draw, Plan
 from dessandbox.pool.pool import Pool
-from dessandbox.pool.recipes import RECIPES, build_pool
+from dessandbox.pool.recipes import RECIPES, build_pool, register_recipe
+from dessandbox.version import __version__
 from dessandbox.work import progress, workers
-
-__version__ = "0.1.0"
 
 __all__ = [
     "DIVERSITY",
@@ -75,6 +79,7 @@ __all__ = [
     "DesMi",
     "DesPerformance",
     "DistantDiversity",
+    "Draw",
     "Evidence",
     "Explanation",
     "Exponential",
@@ -102,12 +107,15 @@ __all__ = [
     "OverallLocalAccuracy",
     "Param",
     "PccDes",
+    "Plan",
     "Pool",
     "PrecisionMinimizer",
     "RandomizedReference",
     "Rank",
     "Region",
+    "Scene",
     "Selection",
+    "Setup",
     "Shape",
     "Split",
     "StaticDiversity",
@@ -117,14 +125,19 @@ __all__ = [
     "Weighing",
     "WeightedDistantDiversity",
     "WholePool",
+    "__version__",
     "build_pool",
+    "explore",
     "load_dataset",
+    "load_plugin",
     "make_method",
     "minimizers",
     "param",
     "progress",
     "read_dataset",
     "register",
+    "register_dataset",
+    "register_recipe",
     "split",
     "subsample",
     "top_mask",

@@ -14,26 +14,27 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from dessandbox import __version__
-from dessandbox.data.catalog import CATALOG, load_dataset
-from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.catalog import dataset_titles
+from dessandbox.data.dataset import DataError
 from dessandbox.data.fetch import fetch_dataset
-from dessandbox.data.generators import GENERATORS
-from dessandbox.data.reading import read_dataset
-from dessandbox.data.splitting import split, subsample
+from dessandbox.data.reading.settings import Reading
+from dessandbox.data.splitting import VAL_SHARE
 from dessandbox.errors import UserError
-from dessandbox.experiment.spec import generator_spec, method_spec, pool_spec
-from dessandbox.experiment.trial import Trial
+from dessandbox.experiment.setup import DEFAULT_POOL, DROP_WEAK, MAX_ROWS, Setup
+from dessandbox.experiment.spec import id_of, method_spec
+from dessandbox.launcher import PORT, serve
+from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
+from dessandbox.plugins import load_plugin
 from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.studies.presets import PRESETS
 from dessandbox.studies.runner import run_study
 from dessandbox.studies.store import Results
-from dessandbox.studies.study import MAX_ROWS, PRESETS, PROTOCOL, REPEATS, TEST, Study, reading_options
+from dessandbox.studies.study import PROTOCOL, REPEATS, SHARED, TEST, Inputs, Study
+from dessandbox.version import __version__
 from dessandbox.work import progress
 
-DEFAULT_POOL = "bagged-trees"
 DEFAULT_METHODS = ("ensemble", "best", "ola", "knora-e", "br-des", "pcc-des", "uwddiv", "random-forest", "oracle")
-PORT = Param("port", "Port", None, low=1, high=65535)
 JOBS = Param("jobs", "Jobs", None, low=1, high=1024)
 
 
@@ -42,8 +43,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
     try:
+        for path in (*args.plugins, *args.command_plugins):
+            load_plugin(path)
         args.command(args)
-    except (ValueError, OSError, MemoryError) as error:
+    except (UserError, OSError, MemoryError) as error:
         _say(f"dessandbox: {error}")
         return 2
     except KeyboardInterrupt:
@@ -53,8 +56,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _serve(args: argparse.Namespace) -> None:
-    from dessandbox.launcher import serve
-
     serve(args.port, args.address)
 
 
@@ -62,22 +63,21 @@ def _run(args: argparse.Namespace) -> None:
     specs = list(dict.fromkeys(map(method_spec, args.methods)))
     if not specs:
         raise UserError("--methods names no method.")
-    recipe = pool_spec(args.pool)
-    data = _load(args.data, _reading(args, [args.data]), args.seed)
-    if args.max_rows:
-        data = subsample(data, args.max_rows, args.seed)
+    settings = {name: getattr(args, name) for name in ("size", *SHARED)}
+    setup = Setup(args.data, args.pool, reading=_reading(args, [args.data]).options, **settings)
     with progress(_show_progress if sys.stderr.isatty() else None):
-        trial = Trial.build(split(data, args.seed), recipe, args.size, args.seed)
+        data = setup.dataset()
+        trial = setup.trial(setup.split(data))
         repeats = Counter(spec.id for spec in specs)
         results = {spec.id if repeats[spec.id] == 1 else str(spec): trial.run(spec).scores for spec in specs}
     rows, features = data.X.shape
-    account = [f"{data.name}: {rows:,} rows, {features:,} features, classes {data.class_counts}"]
+    account = [f"{data.name}: {rows:,} rows, {count(features, 'feature')}, classes {data.class_counts}"]
     account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]
     print(*account, sep="\n", file=sys.stderr if args.json else sys.stdout)
     if args.json:
         print(json.dumps({"rows": rows, "features": features, "classes": data.class_counts, "results": results}))
     else:
-        print(f"\n{recipe}, {len(trial.pool)} members, scored on {len(trial.test):,} test rows\n")
+        print(f"\n{setup.pool}, {count(len(trial.pool), 'member')}, scored on {len(trial.test):,} test rows\n")
         print(pd.DataFrame(results, dtype=float).T.to_string(float_format="{:.3f}".format, na_rep="-"))
 
 
@@ -92,7 +92,8 @@ def _benchmark(args: argparse.Namespace) -> None:
     study = _study(args)
     data, reading = {}, _reading(args, study.datasets)
     for source in study.datasets:
-        dataset = _load(source, reading, study.seed)
+        options = reading.options if _is_file(source) else None
+        dataset = Setup(source, seed=study.seed, reading=options).all_rows()
         if dataset.name in data:
             raise DataError(f"Two data sets are named {dataset.name}. Rename one of the files.")
         data[dataset.name] = dataset
@@ -104,8 +105,8 @@ def _benchmark(args: argparse.Namespace) -> None:
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="joblib")  # its remarks on the runs that Ctrl-C cancels
-        study = replace(study, datasets=tuple(data), reading=reading_options(reading))
-        results = run_study(study, data, args.out, args.jobs, args.scheduler, show)
+        study = replace(study, datasets=tuple(data), reading=reading.to_flags())
+        results = run_study(study, Inputs(data), args.out, args.jobs, args.scheduler, show)
     if (table := results.table()).status.eq("failed").all():
         raise UserError(f"Every run failed. The first said: {table.error[0]}")
     write_reports(results, args.out)
@@ -117,28 +118,19 @@ def _fetch(args: argparse.Namespace) -> None:
 
 
 def _is_file(source: str) -> bool:
-    return source not in CATALOG and source.partition(":")[0] not in GENERATORS
+    return id_of(source) not in dataset_titles()
 
 
-def _reading(args: argparse.Namespace, sources: Sequence[str]) -> dict[str, Any]:
+def _reading(args: argparse.Namespace, sources: Sequence[str]) -> Reading:
     options = {name: getattr(args, name) for name in ("target", "group", "separator", "decimal", "sheet")}
     options["header"] = args.header and args.header == "yes"
     options["types"] = dict.fromkeys(args.ignore, "ignore") | dict(args.type) or None
     given = [name for name, value in options.items() if value is not None and (name, value) != ("target", "class")]
-    if given and not any(map(_is_file, sources)):
+    if any(map(_is_file, sources)):
+        return Reading.of(options)
+    if given:
         raise DataError(f"{sources[0]} is a catalog set, and the {given[0]} setting is for files.")
-    return options
-
-
-def _load(source: str, reading: dict[str, Any], seed: int) -> Dataset:
-    if source in CATALOG:
-        return load_dataset(source)
-    if not _is_file(source):
-        spec = generator_spec(source)
-        return replace(load_dataset(spec.id, seed=seed, **spec.params), name=source)
-    if not Path(source).expanduser().exists():
-        raise DataError(f"{source!r} is neither a file nor one of {', '.join([*GENERATORS, *CATALOG])}.")
-    return read_dataset(source, **reading)
+    return Reading()
 
 
 def _say(message: str) -> None:
@@ -158,7 +150,7 @@ def _typed(param: Param) -> Callable[[str], Any]:
     def parse(text: str) -> Any:
         try:
             return param.parse(text)
-        except ValueError as error:
+        except UserError as error:
             raise argparse.ArgumentTypeError(str(error)) from None
 
     return parse
@@ -172,12 +164,26 @@ def _sizes(text: str) -> tuple[int, ...]:
     return tuple(size for size in map(_typed(SIZE), _listed(text)) if size)
 
 
+def _add_options(parser: Any, *params: Param) -> None:
+    for param in params:
+        choices = ("true", "false") if param.kind is bool else param.choices
+        metavar = f"{{{','.join(choices)}}}" if choices else "N"
+        parser.add_argument(f"--{param.name.replace('_', '-')}", type=_typed(param), metavar=metavar, help=param.help)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="dessandbox", description="See how dynamic ensemble selection works. Alone, starts the app.")
     parser.add_argument("--version", action="version", version=__version__)
     parser.add_argument("--port", type=_typed(PORT), help="default: 8501, or the next free one")
     parser.add_argument("--address", default="127.0.0.1", help="default: this machine only")
-    parser.set_defaults(command=_serve)
+    plugin: dict[str, Any] = {
+        "action": "append",
+        "default": [],
+        "metavar": "FILE.py",
+        "help": "your own methods, pools and data sets",
+    }
+    parser.add_argument("--plugin", dest="plugins", **plugin)
+    parser.set_defaults(command=_serve, command_plugins=[])
     commands = parser.add_subparsers(metavar="COMMAND")
     methods_help = "ids with optional parameters, such as knora-e,uwddiv:w=0.5:k=7"
     pool_help = f"{', '.join(RECIPES)} (default: {DEFAULT_POOL})"
@@ -187,10 +193,9 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--pool", default=DEFAULT_POOL, metavar="RECIPE", help=pool_help)
     run.add_argument("--size", type=_typed(SIZE), metavar="N", help="members (default: the recipe's own)")
     run.add_argument("--methods", type=_listed, default=DEFAULT_METHODS, metavar="A,B", help=methods_help)
-    run.add_argument("--seed", type=_typed(SEED), default=0, metavar="N")
-    run.add_argument("--max-rows", type=_typed(MAX_ROWS), metavar="N", help=MAX_ROWS.help)
+    _add_options(run, SEED, MAX_ROWS, VAL_SHARE, DROP_WEAK)
     run.add_argument("--json", action="store_true", help="print one JSON object; the account goes to stderr")
-    run.set_defaults(command=_run)
+    run.set_defaults(command=_run, seed=SEED.default)
 
     # An option that is not given leaves the preset's value.
     benchmark = commands.add_parser("benchmark", help="score methods on many splits and data sets")
@@ -201,14 +206,13 @@ def _parser() -> argparse.ArgumentParser:
     study.add_argument("--methods", type=_listed, metavar="A,B", help=methods_help)
     study.add_argument("--pool", dest="pools", type=_listed, metavar="RECIPE", help=pool_help)
     study.add_argument("--size", dest="sizes", type=_sizes, metavar="N,M", help="pool sizes")
-    for param in (PROTOCOL, REPEATS, SEED, MAX_ROWS, TEST):
-        metavar = f"{{{','.join(param.choices)}}}" if param.choices else "N"
-        study.add_argument(f"--{param.name.replace('_', '-')}", type=_typed(param), metavar=metavar, help=param.help)
+    _add_options(study, PROTOCOL, REPEATS, SEED, MAX_ROWS, VAL_SHARE, DROP_WEAK, TEST)
     benchmark.add_argument("--jobs", type=_typed(JOBS), default=-1, metavar="N", help="cores (default: all)")
     benchmark.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler, in place of local cores")
     benchmark.set_defaults(command=_benchmark)
 
     for command in (run, benchmark):
+        command.add_argument("--plugin", dest="command_plugins", **plugin)
         files = command.add_argument_group("reading files")
         files.add_argument("--target", metavar="COLUMN", help="the column to predict, by name or number")
         files.add_argument("--group", metavar="COLUMN", help="rows that share its value stay on one side of a split")

@@ -167,7 +167,20 @@ _effective = cache(effective_n_jobs)
 
 
 def serve_parent(parent: int) -> None:
-    """Make this worker process give way to its parent, and end with it, even after a kill."""
+    end_with_parent(parent)
+    give_way()
+
+
+def give_way() -> None:
+    """Make this process a worker: it yields the cores to its parent, and leaves Ctrl-C to it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        os.nice(5)
+    keep_one_blas_thread()
+
+
+def end_with_parent(parent: int) -> None:
+    """Make this process end with its parent, even after a kill."""
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
@@ -176,10 +189,6 @@ def serve_parent(parent: int) -> None:
                 time.sleep(0.5)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    if os.name == "posix":
-        os.nice(5)
-    keep_one_blas_thread()
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -6,11 +6,16 @@ from functools import partial
 
 import streamlit as st
 
+from dessandbox.experiment.spec import display_name
 from dessandbox.studies import job
-from dessandbox.studies.report import Report, default_methods, html_report, label, latex
+from dessandbox.studies.report import Report, default_methods, html_report, latex
 from dessandbox.studies.store import Results
 from dessandbox.studies.study import TEST
-from dessandbox.ui import display, frame, results, state, text, widgets
+from dessandbox.ui import shell
+from dessandbox.ui.controls import widgets
+from dessandbox.ui.session import state
+from dessandbox.ui.views import charts, text
+from pages._benchmark import results
 
 VIEWS = {
     "ranks": "Ranks",
@@ -51,6 +56,8 @@ def render() -> None:
     if found is None or not found.records:
         return
 
+    for name in found.outdated:
+        text.warning(f"These scores are from before the plug-in with the {name} was edited.")
     table = found.table()
     pools = {
         f"{pool},{size}": f"{pool}, {size} members"
@@ -60,7 +67,7 @@ def render() -> None:
         pool, _, size = widgets.choice("study_pool", "Pool", pools).rpartition(",")
     tabs, options = st.container(), st.container()
     with options, st.expander("Methods, measure and test"):
-        names = {spec: label(spec) for spec in found.study.methods}
+        names = {spec: display_name(spec) for spec in found.study.methods}
         methods = widgets.several("ranked", "Methods", names, default_methods(found)) or default_methods(found)
         with st.container(horizontal=True):
             against = widgets.choice("against", "Count wins and gains from", names, methods[0])
@@ -72,13 +79,13 @@ def render() -> None:
     section = report.sections[view]()
     text.lead(section.text)
     if section.figure is not None:
-        display.chart(section.figure, view, section.title)
+        charts.chart(section.figure, view, section.title)
     origin(found)
     for note in report.scores.notes[:10]:
         text.warning(note)
     for name, frame_ in section.tables.items():
         st.markdown(f"**{name}**")
-        display.table(frame_.reset_index(), re.sub(r"\W+", "-", name.lower()))
+        charts.table(frame_.reset_index(), re.sub(r"\W+", "-", name.lower()))
 
 
 @st.fragment(run_every=2)
@@ -97,8 +104,10 @@ def watch(id: str, shown: int) -> None:
 
 
 def origin(found: Results) -> None:
-    text.note(f"{len(found.records):,} of {len(found.study.runs()):,} runs. The command for these results:")
-    st.code(found.study.command(), language="bash", wrap_lines=True)
+    runs = f"{len(found.records):,} of {len(found.study.runs()):,} runs."
+    text.note(f"{runs} The command for these results:" if found.command else runs)
+    if found.command:
+        st.code(found.command, language="bash", wrap_lines=True)
     if state.shown("downloads", "Downloads"):
         with st.container(horizontal=True):
             exports = {"results.csv": Results.csv, "tables.tex": latex, "report.html": html_report}
@@ -107,4 +116,4 @@ def origin(found: Results) -> None:
 
 
 if __name__ == "__main__":
-    frame.hand_over()
+    shell.hand_over()

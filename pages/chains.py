@@ -3,6 +3,8 @@
 import numpy as np
 import streamlit as st
 
+from dessandbox.experiment import script
+from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures import chains, maps
 from dessandbox.figures.theme import RIGHT
@@ -12,8 +14,10 @@ from dessandbox.methods.multilabel.inspection import FRESH_SAMPLES, Inspection, 
 from dessandbox.methods.multilabel.pcc import PccDes
 from dessandbox.methods.registry import METHODS
 from dessandbox.pool.diversity import error_correlation, over_pairs, pair_mean
-from dessandbox.ui import clicks, current, display, frame, panels, pickers, script, state, text, widgets
-from dessandbox.ui.scene import Instance, Scene
+from dessandbox.ui import shell
+from dessandbox.ui.controls import clicks, instance_picker, widgets
+from dessandbox.ui.session import current, state
+from dessandbox.ui.views import charts, text
 
 VIEWS = {
     "labels": "1 · Who is right",
@@ -43,11 +47,11 @@ def render() -> None:
         labels(scene)
         return
     with st.container(horizontal=True, vertical_alignment="top", gap="medium"):
-        widgets.method_controls([METHODS["pcc-des"].params[name] for name in CONTROLS[view]])
+        widgets.controls([METHODS["pcc-des"].params[name] for name in CONTROLS[view]])
         if view == "member":
             member = widgets.member(scene.pool.names)
         else:
-            pickers.row(scene)
+            instance_picker.row(scene)
     instance, spec = current.instance(scene), current.method("pcc-des")
     if view == "member":
         one_member(scene, instance, member)
@@ -56,9 +60,7 @@ def render() -> None:
     else:
         spec = spec.but(inference="sampled")
         (tree if view == "tree" else samples)(scene, spec, instance)
-    state.run().code.append(
-        script.explanation(current.method("br-des") if view == "member" else spec, scene.trial.seed, instance)
-    )
+    state.run().code.append(script.explanation(scene, current.method("br-des") if view == "member" else spec, instance))
 
 
 def inspect(scene: Scene, spec: Spec, instance: Instance) -> Inspection:
@@ -78,7 +80,7 @@ def labels(scene: Scene) -> None:
             f"Each of the {len(right):,} validation rows gets {len(names):,} labels: which members are right on it. "
             "Selection becomes multi-label prediction."
         )
-        display.chart(
+        charts.chart(
             chains.label_table(right, names, 560), "labels", "Which members are right on which validation rows"
         )
     with side:
@@ -88,7 +90,7 @@ def labels(scene: Scene) -> None:
             else f"Do members fail together? Their correlation averages {pair_mean(correlation):.2f}, "
             f"or {strength:.2f} without its sign; {strong:,} pairs are beyond ±0.5."
         )
-        display.chart(
+        charts.chart(
             chains.dependence(right, correlation, names, 560), "dependence", "The correlation of members' errors"
         )
     if max(right.shape) > chains.MAX_SIDE:
@@ -96,11 +98,12 @@ def labels(scene: Scene) -> None:
 
 
 def one_member(scene: Scene, instance: Instance, member: int) -> None:
-    spec, trial, plane = current.method("br-des"), scene.trial, scene.plane
+    spec, trial, axes = current.method("br-des"), scene.trial, current.axes(scene)
+    plane = scene.plane_on(axes)
     outcome, right = scene.outcome(spec), trial.test.right(trial.y_test)[:, member]
     assert outcome.selection is not None
     chances = outcome.selection.competence[:, member]
-    guessed, points = float(((chances > 0.5) == right).mean()), scene.rows("test").points
+    guessed, points = float(((chances > 0.5) == right).mean()), scene.points(axes, "test")
     state.run().facts.update(guessed=guessed, accuracy=outcome.accuracy)
     left, side = st.columns([3, 2], gap="medium")
     with left:
@@ -114,19 +117,22 @@ def one_member(scene: Scene, instance: Instance, member: int) -> None:
         else:
             backdrop, layers = (
                 None,
-                [maps.chances_layer(points, chances), maps.mistakes_layer(points[~right], "Really wrong")],
+                [
+                    maps.chances_layer(points, chances, "Predicted chance of being right", RIGHT),
+                    maps.mistakes_layer(points[~right], "Really wrong"),
+                ],
             )
-        figure = maps.map_figure(plane, *layers, maps.instance_layer(scene.point(instance)), backdrop=backdrop)
-        display.map_chart(figure, "map", "One member's predicted competence, over where it is really right")
-        clicks.on_click("map", pickers.instance_by_click(scene, instance))
+        figure = maps.map_figure(plane, *layers, maps.instance_layer(scene.point(axes, instance)), backdrop=backdrop)
+        charts.map_chart(figure, "map", "One member's predicted competence, over where it is really right")
+        clicks.on_click("map", instance_picker.instance_by_click(scene, instance))
     with side:
         text.lead(
             f"A meta-learner, a logistic regression, predicts where {scene.pool.names[member]} is right: the greener, "
-            f"the likelier. The marks are the test rows{'' if plane.flat else ', in a projection'}."
+            f"the likelier. The marks are the test rows{'' if plane.kept is None else ', in a projection'}."
         )
         blind = max(right.mean(), 1 - right.mean())
-        panels.figures("Good guesses", {"Meta-learner": f"{guessed:.1%}", "Blind": f"{blind:.1%}"})
-        panels.figures("Test accuracy when selecting by them", {"BR-DES": f"{outcome.accuracy:.1%}"})
+        text.numbers("Good guesses", {"Meta-learner": f"{guessed:.1%}", "Blind": f"{blind:.1%}"})
+        text.numbers("Test accuracy when selecting by them", {"BR-DES": f"{outcome.accuracy:.1%}"})
         text.lead(f"{instance.name}: a chance of {scene.explain(spec, instance).competence[member]:.2f}.")
         text.note(
             "With raw features, the green can only fade in one straight direction, "
@@ -146,7 +152,7 @@ def tree(scene: Scene, spec: Spec, instance: Instance) -> None:
         + (", the most of any." if greedy >= likeliest else f", and misses the likeliest, at {likeliest:.3f}.")
         + " PCC-DES draws paths at random: the wider a branch, the more samples took it."
     )
-    display.chart(chains.probability_tree(found, scene.pool.names), "tree", "The probability tree of the first links")
+    charts.chart(chains.probability_tree(found, scene.pool.names), "tree", "The probability tree of the first links")
 
 
 def samples(scene: Scene, spec: Spec, instance: Instance) -> None:
@@ -162,9 +168,9 @@ def samples(scene: Scene, spec: Spec, instance: Instance) -> None:
     left, side = st.columns([3, 2], gap="medium")
     with left:
         figure = chains.samples_and_risks(inspection.samples, evidence.scores, evidence.winner, scene.pool.names)
-        display.chart(figure, "samples", "The sampled vectors and their risks")
+        charts.chart(figure, "samples", "The sampled vectors and their risks")
     with side:
-        display.chart(chains.settling(settling, optimum), "settling", "The winner's risk and size as samples are added")
+        charts.chart(chains.settling(settling, optimum), "settling", "The winner's risk and size as samples are added")
     text.note(
         f"On {FRESH_SAMPLES:,} fresh samples, the winner's risk is {settling.fresh.iloc[-1]:.3f}. "
         + (
@@ -191,15 +197,14 @@ def five_answers(scene: Scene, spec: Spec, instance: Instance) -> None:
     text.lead(
         f"{instance.name}: what each method selects, "
         f"and how often that majority fails in the chain's {len(drawn):,} samples."
-        + " ✓ and ✗ say whether its vote is really right."
-        * (truth is not None)
+        + ("" if truth is None else " ✓ and ✗ say whether its vote is really right.")
     )
-    display.chart(
+    charts.chart(
         chains.selections_side_by_side(selections, risks, scene.pool.names),
         "answers",
         "Five methods' selections and risks",
     )
-    panels.figures(
+    text.numbers(
         "Accuracy on all test rows", {name: f"{accuracy:.1%}" for name, accuracy in reversed(accuracies.items())}
     )
     text.note(
@@ -209,4 +214,4 @@ def five_answers(scene: Scene, spec: Spec, instance: Instance) -> None:
 
 
 if __name__ == "__main__":
-    frame.hand_over()
+    shell.hand_over()

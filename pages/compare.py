@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dessandbox.experiment import comparison
+from dessandbox.errors import UserError
+from dessandbox.experiment import comparison, script
+from dessandbox.experiment.inputs import OwnModels
+from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec, display_name
 from dessandbox.experiment.sweep import ladder
 from dessandbox.experiment.trial import Outcome
@@ -13,23 +16,14 @@ from dessandbox.methods.registry import METHODS
 from dessandbox.methods.selection import Selection
 from dessandbox.params import Param
 from dessandbox.studies import job
-from dessandbox.studies.study import Study, reading_options
-from dessandbox.ui import (
-    clicks,
-    current,
-    display,
-    frame,
-    panels,
-    pickers,
-    results,
-    script,
-    state,
-    sweeps,
-    text,
-    widgets,
-)
-from dessandbox.ui.scene import Scene
+from dessandbox.studies.study import Inputs, Study
+from dessandbox.ui import shell
+from dessandbox.ui.controls import clicks, instance_picker, method_picker, widgets
+from dessandbox.ui.session import current, state
+from dessandbox.ui.views import charts, sweeps, text
+from dessandbox.ui.views.selection import members, verdict
 from dessandbox.work import serial_map
+from pages._benchmark import results
 
 DEFAULT = ("ola", "knora-e", "knora-u", "meta-des", "br-des", "pcc-des", "uwddiv")
 BESIDE = ("ensemble", "best", "random-forest", "majority", "oracle")
@@ -40,6 +34,18 @@ VIEWS = {
     "overlap": "How many, and how alike",
     "pair": "Two on one instance",
     "sweep": "Sweep",
+}
+HEADINGS = {
+    "name": "Method",
+    "accuracy": "Accuracy",
+    "accuracy_low": "Accuracy from",
+    "accuracy_high": "Accuracy to",
+    "balanced_accuracy": "Balanced",
+    "balanced_accuracy_low": "Balanced from",
+    "balanced_accuracy_high": "Balanced to",
+    "mean_selected": "Selected",
+    "fallback": "Fallback",
+    "seconds": "Seconds",
 }
 FLATTER = Param(
     "flatter",
@@ -58,11 +64,13 @@ def render() -> None:
 
 
 def chosen() -> list[str]:
-    names = {id: name for id, name in pickers.method_names().items() if id not in BESIDE} | {
+    names = {id: name for id, name in method_picker.names().items() if id not in BESIDE} | {
         id: display_name(id) for id in EXTRA
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        ids = widgets.several("methods", "Methods", names, DEFAULT, label_visibility="collapsed")
+        ids = widgets.several(
+            "methods", "Methods", names, (*method_picker.own_methods(), *DEFAULT), label_visibility="collapsed"
+        )
         if state.shown("methods", "Methods"):
             st.button("All", on_click=lambda: state.put(methods=",".join(names)), help="Run every method")
     return ids
@@ -71,8 +79,8 @@ def chosen() -> list[str]:
 def run(scene: Scene, ids: list[str], flatter: bool = False) -> dict[str, Outcome]:
     def attempt(id: str) -> Outcome | None:
         try:
-            return (scene.flattered if flatter else scene.outcome)(Spec(id))
-        except ValueError as error:
+            return (scene.validation_outcome if flatter else scene.outcome)(Spec(id))
+        except UserError as error:
             text.warning(f"{display_name(id)} is left out. {error}")
             return None
 
@@ -90,33 +98,31 @@ def scores(scene: Scene) -> None:
     outcomes = run(scene, [*ids, *BESIDE], flatter)
     table = comparison.score_table(outcomes)
     state.run().facts.update({id.replace("-", "_"): outcome.accuracy for id, outcome in outcomes.items()})
-    state.run().code.append(script.comparison([Spec(id) for id in outcomes], scene.trial.seed, flatter))
+    state.run().code.append(script.comparison([Spec(id) for id in outcomes], flatter))
     selecting = {id: outcomes[id] for id in ids if id in METHODS and id in outcomes}
     if flatter:
         st.info("These scores are on the rows that the methods learned from. They say nothing about new rows.")
     elif selecting:
         text.lead(comparison.verdict(selecting, outcomes["ensemble"], outcomes["random-forest"]))
-    display.chart(compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval")
+    charts.chart(compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval")
     text.note(
         "The dashed line is the whole pool's vote. The oracle is right whenever any member is: "
         "it is a ceiling, not a method."
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         if state.shown("repeat", "Repeat over many splits"):
-            about = (
-                "One split proves little. This compares on ten 60/20/20 splits, "
-                "with the recipe's own rule for weak members."
-            )
+            about = "One split proves little. This makes the same comparison on ten."
             if st.button("Repeat over many splits", type="primary", help=about):
-                repeat(list(outcomes))
-        display.download(
+                repeat(scene, list(outcomes))
+        charts.download(
             "Predictions as CSV",
             lambda: comparison.prediction_table(scene.trial.on_validation() if flatter else scene.trial, outcomes),
             "predictions",
         )
         widgets.control(FLATTER)
-    formats = dict.fromkeys(table.columns[1:], "%.3f") | {"Selected": "%.1f", "Fallback": "percent", "Seconds": "%.2f"}
-    display.table(table.sort_values("Accuracy", ascending=False), "scores", formats)
+    shown = table.sort_values("accuracy", ascending=False).rename(columns=HEADINGS)
+    formats = dict.fromkeys(shown.columns[1:], "%.3f") | {"Selected": "%.1f", "Fallback": "percent", "Seconds": "%.2f"}
+    charts.table(shown, "scores", formats)
     text.note(
         "Selected is the mean number of members. Fallback is the share of instances "
         "where nobody qualified and the whole pool "
@@ -124,68 +130,54 @@ def scores(scene: Scene) -> None:
     )
 
 
-def repeat(ids: list[str]) -> None:
-    source = current.source()
-    data, upload = source.whole(), source.upload
-    name = (
-        upload.name if upload else str(Spec(source.name, tuple(item for item in source.settings if item[0] != "seed")))
-    )
-    study = Study(
-        (name,),
-        tuple(ids),
-        (str(current.recipe()),),
-        sizes=(state.get(current.size_param()),),
-        seed=source.seed,
-        max_rows=source.max_rows,
-        reading=reading_options(upload.options if upload else {}),
-    )
-    results.show(job.start(study.checked(), {name: data}))
+def repeat(scene: Scene, ids: list[str]) -> None:
+    setup = scene.setup
+    models = setup.pool if isinstance(setup.pool, OwnModels) else None
+    inputs = Inputs({setup.data_name: setup.all_rows()}, models)
+    results.show(job.start(Study.of(setup, ids, len(scene.pool)), inputs))
     state.put(benchmark_view="scores")
     state.go_to("benchmark")
     st.rerun()
 
 
-def open_in_explore(id: str, row: int | None = None) -> None:
-    state.clear(*METHODS[id].params)
-    state.put(method=id)
-    if row is not None:
-        current.set_instance(row)
-    state.go_to("explore")
-
-
 def matrix(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        id = widgets.choice("method", "Method", pickers.method_names(), current.METHOD.default, width=280)
+        method_picker.dropdown(width=280)
         text.note(
             "Each line is a test instance, and each column a member. Click a line to open that instance in Explore."
         )
-    selection = scene.outcome(Spec(id)).selection
-    assert selection is not None
+    spec = current.method()
+    selection = scene.selection(spec)
     order, pool = compare.instance_order(selection), scene.pool
-    state.run().code.append(script.comparison([Spec(id)], scene.trial.seed, False))
-    display.chart(
+    state.run().code.append(script.comparison([spec.full()]))
+    charts.chart(
         compare.selection_matrix(selection, order, pool.names, pool.families),
         "matrix",
         "Which members are selected for which instances",
     )
     clicks.on_click(
-        "matrix", lambda click: open_in_explore(id, order[int(np.clip((1 - click.y) * len(order), 0, len(order) - 1))])
+        "matrix",
+        lambda click: method_picker.open_in_explore(
+            spec, order[int(np.clip((1 - click.y) * len(order), 0, len(order) - 1))]
+        ),
     )
-    display.download("Selections as CSV", lambda: comparison.selection_table(scene.trial, selection), "selections")
-    used = pd.DataFrame({"Member": pool.names, "Family": pool.families, "Used": comparison.usage(selection)})
+    charts.download("Selections as CSV", lambda: comparison.selection_table(scene.trial, selection), "selections")
+    used = pd.DataFrame({"Member": pool.names, "Family": pool.families, "Used": selection.credit.mean(axis=0)})
+    if tied := int(selection.tie_decided.sum()):
+        text.note(f"Members tie on {tied:,} of the {len(selection):,} rows. The tables share the credit among them.")
     left, right = st.columns(2, gap="medium")
     with left:
-        display.table(
+        charts.table(
             used.groupby("Family").Used.agg(Members="size", Used="mean").reset_index(), "families", {"Used": "percent"}
         )
     with right:
-        display.table(used.sort_values("Used", ascending=False), "usage", {"Used": "percent"})
+        charts.table(used.sort_values("Used", ascending=False), "usage", {"Used": "percent"})
 
 
 def overlap(scene: Scene) -> None:
     ids = [id for id in chosen() if id in METHODS]
     found = selections(run(scene, ids))
-    state.run().code.append(script.comparison([Spec(id) for id in ids], scene.trial.seed, False))
+    state.run().code.append(script.comparison([Spec(id) for id in ids]))
     if not found:
         text.lead("Choose at least one selection method.")
         return
@@ -193,36 +185,34 @@ def overlap(scene: Scene) -> None:
     with left:
         text.lead("How many members each method selects for an instance")
         sizes = {name: selection.size_counts for name, selection in found.items()}
-        display.chart(compare.size_histograms(sizes, len(scene.pool)), "sizes", "Histograms of the number selected")
+        charts.chart(compare.size_histograms(sizes, len(scene.pool)), "sizes", "Histograms of the number selected")
     with right:
         text.lead("Of the members that either method selects, the share that both do")
-        display.chart(
-            compare.share_grid(comparison.overlap(found)), "overlap", "The overlap of the methods' selections"
-        )
+        charts.chart(compare.share_grid(comparison.overlap(found)), "overlap", "The overlap of the methods' selections")
 
 
 def pair(scene: Scene) -> None:
     instance = current.instance(scene)
     truth = scene.truth(instance)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        pickers.row(scene)
+        instance_picker.row(scene)
         text.lead(f"{instance.name} is {'new' if truth is None else truth}.")
     for column, name, default in zip(
         st.columns(2, gap="large"), ("first", "second"), ("knora-e", "pcc-des"), strict=True
     ):
         with column:
-            spec = Spec(widgets.choice(name, f"{name.capitalize()} method", pickers.method_names(), default))
+            spec = Spec(widgets.choice(name, f"{name.capitalize()} method", method_picker.names(), default))
             explained = scene.explain(spec, instance)
-            panels.verdict(scene, spec, instance, with_pool=False)
+            verdict(scene, spec, instance, with_pool=False)
             text.note(explained.evidence.summary)
-            panels.members(scene, explained, instance)
-            st.button("Open in Explore", key=f"open-{name}", on_click=open_in_explore, args=[spec.id])
-            state.run().code.append(script.explanation(spec, scene.trial.seed, instance))
+            members(scene, explained, instance)
+            st.button("Open in Explore", key=f"open-{name}", on_click=method_picker.open_in_explore, args=[spec])
+            state.run().code.append(script.explanation(scene, spec, instance))
 
 
 def sweep(scene: Scene) -> None:
     names = {
-        id: name for id, name in pickers.method_names().items() if any(p.numeric for p in METHODS[id].params.values())
+        id: name for id, name in method_picker.names().items() if any(p.numeric for p in METHODS[id].params.values())
     }
     with st.container(horizontal=True):
         id = widgets.choice("swept", "Method", names, "knora-e", then=lambda: state.clear("param"), width=280)
@@ -233,4 +223,4 @@ def sweep(scene: Scene) -> None:
 
 
 if __name__ == "__main__":
-    frame.hand_over()
+    shell.hand_over()

@@ -4,22 +4,28 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dessandbox.data.catalog import CATALOG, find_external, how_to_get
+from dessandbox.data.catalog import CATALOG, dataset_titles, find_external, how_to_get
 from dessandbox.data.dataset import DataError
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
-from dessandbox.data.splitting import VAL_SHARE, split
+from dessandbox.experiment import links, script
+from dessandbox.experiment.plane import Plane, default_columns
+from dessandbox.experiment.scene import part_of
 from dessandbox.figures import maps
-from dessandbox.figures.plane import Plane
 from dessandbox.figures.pool import class_sizes
-from dessandbox.pool.outputs import encode
-from dessandbox.ui import current, display, frame, script, state, text, upload_form, widgets
+from dessandbox.methods.words import count
+from dessandbox.ui import shell
+from dessandbox.ui.controls import widgets
+from dessandbox.ui.session import current, state
+from dessandbox.ui.views import charts, text
+from dessandbox.ui.views.map import caveat
+from pages._data import upload_form
 
 MAX_POINTS = 2000
 
 
 def render() -> None:
-    name = state.get(current.DATA)
+    name = current.data_id()
     top, side = st.columns([3, 2], gap="medium")
     with side:
         upload_form.uploader()
@@ -31,45 +37,51 @@ def render() -> None:
         if name in CATALOG and CATALOG[name].source == "external" and not find_external(name):
             offer_to_fetch(name)
             return
-        source = current.source()
-        data = source.load()
-        title = (GENERATORS.get(name) or CATALOG[name]).title if name != "upload" else data.name
-        text.heading(title, f"{len(data.y):,} rows, {data.X.shape[1]:,} features, {data.y.nunique()} classes")
+        setup = current.setup()
+        data = current.dataset(setup)
+        sizes = [count(len(data.y), "row"), count(data.X.shape[1], "feature"), f"{data.y.nunique()} classes"]
+        text.heading(dataset_titles().get(name, data.name), ", ".join(sizes))
         with st.container(horizontal=True, gap="medium"):
-            for param in (ROWS, NOISE, IMBALANCE) if name in GENERATORS else (current.MAX_ROWS,):
+            params = (
+                (ROWS, NOISE, IMBALANCE) if name in GENERATORS else [links.max_rows_param(current.supplied(), name)]
+            )
+            for param in params:
                 widgets.control(param, then=current.forget_rows)
-        if source.upload:
+        if upload:
             text.bullets(data.notes)
 
-    parts, classes = split(data, source.seed, state.get(VAL_SHARE)), np.unique(np.asarray(data.y))
-    state.run().code += [script.data(source, state.get(VAL_SHARE)), "print(data.class_counts, *data.notes, sep='\\n')"]
+    parts, classes = setup.split(data), np.unique(np.asarray(data.y))
+    state.run().code += [
+        script.of_setup(setup),
+        "data = setup.dataset()\nprint(data.class_counts, *data.notes, sep='\\n')",
+    ]
     state.run().facts.update(
         training_rows=len(parts.y_train), validation_rows=len(parts.y_val), test_rows=len(parts.y_test)
     )
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        plane, labels = Plane(parts), parts.y_train[:MAX_POINTS]
-        rows = maps.Rows(
-            plane.project(parts.X_train[:MAX_POINTS]), encode(labels, classes, len(labels)), classes, "Training row"
+        part = "training" if len(parts.y_train) else "validation"
+        plane, (raw, labels) = (
+            Plane(parts, default_columns(parts)),
+            (rows[:MAX_POINTS] for rows in part_of(parts, part)),
         )
-        display.map_chart(
-            maps.map_figure(plane, maps.rows_layer(rows), height=560), "rows", "The training rows by class"
-        )
-        projected = f", in a projection that keeps {plane.kept:.0%} of the variance" * (not plane.flat)
-        text.note(f"{len(labels):,} training rows{projected}.")
+        rows = maps.Rows(plane.project(raw), np.searchsorted(classes, labels), classes, f"{part.capitalize()} row")
+        charts.map_chart(maps.map_figure(plane, maps.rows_layer(rows), height=560), "rows", f"The {part} rows by class")
+        text.note(f"{count(len(labels), f'{part} row')}. {caveat(plane)}")
     with right:
         by_part = {"Training": parts.y_train, "Validation": parts.y_val, "Test": parts.y_test}
         counts = pd.DataFrame({part: y.value_counts().reindex(classes, fill_value=0) for part, y in by_part.items()})
-        display.chart(
+        charts.chart(
             class_sizes(counts, classes.tolist(), min(420, 110 + 40 * len(classes))),
             "classes",
             "Rows by class and part",
         )
+        learning = f"Members learn from the {len(parts.y_train):,} training rows."
         text.note(
-            f"Members learn from the {len(parts.y_train):,} training rows. Methods judge them on the "
+            f"{'Your models are fitted already.' if setup.has_fitted_models else learning} Methods judge them on the "
             f"{len(parts.y_val):,} validation rows. The {len(parts.y_test):,} test rows are only for scoring."
         )
-        if not source.upload:
+        if data.notes and not upload:
             st.markdown("**Worth knowing**")
             text.bullets(data.notes)
         if entry := CATALOG.get(name):
@@ -77,7 +89,7 @@ def render() -> None:
 
     if not upload:
         st.dataframe(data.X.iloc[:8, :50].assign(**{str(data.y.name): data.y}), hide_index=True)
-        display.download("Save all rows as CSV", lambda: pd.concat([data.X, data.y], axis="columns"), name)
+        charts.download("Save all rows as CSV", lambda: pd.concat([data.X, data.y], axis="columns"), name)
 
 
 def offer_to_fetch(name: str) -> None:
@@ -96,4 +108,4 @@ def offer_to_fetch(name: str) -> None:
 
 
 if __name__ == "__main__":
-    frame.hand_over()
+    shell.hand_over()

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
+from dessandbox.experiment import script
+from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.experiment.sweep import ladder
 from dessandbox.figures import maps
@@ -13,8 +15,10 @@ from dessandbox.methods.diversity.base import W
 from dessandbox.methods.evidence import Search
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
-from dessandbox.ui import clicks, current, display, frame, panels, pickers, script, state, sweeps, text, widgets
-from dessandbox.ui.scene import Instance, Scene
+from dessandbox.ui import shell
+from dessandbox.ui.controls import clicks, instance_picker, widgets
+from dessandbox.ui.session import current, state
+from dessandbox.ui.views import charts, map, selection, sweeps, text
 from dessandbox.work import serial_map
 
 # At the paper's w = 0.9 with PTM, the sliders move little that can be seen on a map.
@@ -33,19 +37,19 @@ def render() -> None:
     opening_row = scene.contested_row(Spec.of("uwddiv", **OPENING))
     instance = current.instance(scene, opening_row)
     search = searched(scene, spec, instance)
-    state.run().code.append(script.explanation(spec, scene.trial.seed, instance))
+    state.run().code.append(script.explanation(scene, spec, instance))
     picture(scene, spec, instance)
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = widgets.tabs("diversity_view", VIEWS)
-        pickers.row(scene, opening_row)
+        instance_picker.row(scene, opening_row)
     if view == "path":
         text.lead(
             f"The search tries {spec.params['n_steps']:,} random swaps and keeps those that raise the objective: "
             f"{len(search.left)} here, of which {search.broke_tie.sum()} only broke a tie in accuracy. "
             "Drag the slider to replay them."
         )
-        display.chart(
+        charts.chart(
             search_path(search, scene.pool.names), "path", "The search's path in the plane of accuracy and diversity"
         )
     elif view == "trade-off":
@@ -54,7 +58,7 @@ def render() -> None:
         text.lead(
             "Where the search ends for this instance, for each w. Lowering w buys diversity and pays in local accuracy."
         )
-        display.chart(
+        charts.chart(
             trade_off(dict(zip(weights, ends, strict=True)), search), "trade-off", "Accuracy against diversity over w"
         )
     else:
@@ -65,7 +69,7 @@ def render() -> None:
 
 
 def controls() -> Spec:
-    id = state.get(current.METHOD)
+    id = current.method_id()
     id = id if id in (*REGIONS, "wddiv") else "uwddiv"
     state.run().used["method"] = id
     params = METHODS["uwddiv"].params
@@ -73,7 +77,7 @@ def controls() -> Spec:
         with st.container(key="weight"):
             w = widgets.control(replace(W, default=OPENING["w"]))
         with st.container():
-            widgets.control(params["k"], unused="No effect: the weighted form uses every row." * (id == "wddiv"))
+            widgets.control(params["k"], unused="No effect: the weighted form uses every row." if id == "wddiv" else "")
         if state.shown("more", "More settings"):
             with st.popover("More", icon=":material/tune:"):
                 more(id, only_accuracy=w == 1)
@@ -101,10 +105,10 @@ def more(id: str, only_accuracy: bool) -> None:
         st.caption(
             "No effect: " + ("the weighted form has no regions." if weighted else "at w = 1, diversity does not count.")
         )
-    widgets.method_controls([params["metric"], params["n_selected"], params["start"]], **OPENING)
+    widgets.controls([params["metric"], params["n_selected"], params["start"]], **OPENING)
     settled = only_accuracy and state.get(params["start"]) == "accurate"
     widgets.control(
-        params["n_steps"], unused="No effect: at w = 1, the most accurate start is already the best." * settled
+        params["n_steps"], unused="No effect: at w = 1, the most accurate start is already the best." if settled else ""
     )
 
 
@@ -140,16 +144,19 @@ def picture(scene: Scene, spec: Spec, instance: Instance) -> None:
 
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        rows, point = scene.rows("validation"), scene.point(instance)
+        axes = current.axes(scene)
+        rows, point = map.rows(scene, axes, "validation"), scene.point(axes, instance)
         layers = (
             maps.rows_layer(rows, size=6, opacity=0.5),
             maps.evidence_layer(search, rows, point),
             maps.instance_layer(point),
         )
-        display.map_chart(
-            maps.map_figure(scene.plane, *layers, height=440), "map", "The near and the distant validation rows"
+        charts.map_chart(
+            maps.map_figure(scene.plane_on(axes), *layers, height=440),
+            "map",
+            "The near and the distant validation rows",
         )
-        clicks.on_click("map", pickers.instance_by_click(scene, instance, snap=False))
+        clicks.on_click("map", instance_picker.instance_by_click(scene, instance, snap=False))
         k = getattr(method, "k_", None)
         shrunk = f" (k shrinks to fit the {k} rows)" if k and k < spec.params["k"] else ""
         near = (
@@ -157,9 +164,9 @@ def picture(scene: Scene, spec: Spec, instance: Instance) -> None:
             if k
             else "The larger a row, the more it counts for accuracy and the less for diversity."
         )
-        text.note(f"{near} Click to move the star." + " This is a projection." * (not scene.plane.flat))
+        text.note(f"{near} Click to move the star. {map.caveat(scene.plane_on(axes))}")
     with right:
-        display.chart(
+        charts.chart(
             search_grid(search, explained, method, before),
             "grid",
             "The chosen members' votes, from near rows to distant ones",
@@ -169,8 +176,8 @@ def picture(scene: Scene, spec: Spec, instance: Instance) -> None:
             f"Compared with w = 1, {came} came in (+) and "
             f"{came} left (−, pale). “Tie” marks a swap that cost no accuracy."
         )
-    panels.verdict(scene, spec, instance, with_pool=False)
+    selection.verdict(scene, spec, instance, with_pool=False)
 
 
 if __name__ == "__main__":
-    frame.hand_over()
+    shell.hand_over()

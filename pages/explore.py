@@ -4,16 +4,21 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dessandbox.experiment import links, script
 from dessandbox.experiment.comparison import fixes_and_breaks
+from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures import maps
 from dessandbox.figures.why import member_order, why
 from dessandbox.methods.registry import METHODS
-from dessandbox.ui import clicks, current, display, frame, panels, pickers, script, state, text, widgets
-from dessandbox.ui.scene import WHOLE_POOL, Instance, Scene
+from dessandbox.ui import shell
+from dessandbox.ui.controls import clicks, editor, instance_picker, method_picker, widgets
+from dessandbox.ui.session import current, state
+from dessandbox.ui.views import charts, map, rows, selection, text
 
 MAX_BOUNDARIES = 12
 PARTS = {"test": "Test rows", "validation": "Validation rows", "training": "Training rows"}
+VIEWS = {"members": "The members", "rows": "The row and its neighbours"}
 PAINTS = {
     "prediction": "Prediction",
     "count": "Number selected",
@@ -27,34 +32,36 @@ def render() -> None:
     scene = current.scene()
     instance = current.instance(scene)
     explained = scene.explain(spec, instance)
-    state.run().code.append(script.explanation(spec, scene.trial.seed, instance))
+    state.run().code.append(script.explanation(scene, spec, instance))
 
     scores(scene, spec)
     left, right = st.columns([1, 1], gap="medium")
     with left:
         picture = st.container()
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            part, paint, member = map_controls(scene, instance)
+            part, paint, member = map_controls(scene)
         with picture:
             draw_map(scene, spec, instance, part, paint, member)
     with right:
-        pickers.finder(scene, spec, instance)
-        panels.verdict(scene, spec, instance)
-        panels.members(scene, explained, instance)
+        instance_picker.finder(scene, spec, instance)
+        selection.verdict(scene, spec, instance)
+        if widgets.tabs("explore_view", VIEWS) == "members":
+            selection.members(scene, explained, instance)
+        else:
+            editor.instance_editor(scene, instance)
+            rows.with_neighbours(scene, instance, explained.evidence, current.axes(scene))
     reasons(scene, spec, instance)
 
 
 def controls() -> Spec:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        pickers.method()
-        info = METHODS[state.get(current.METHOD)]
-        leading = [param for param in info.params.values() if param.leading]
-        for param in leading:
-            widgets.control(param)
+        method_picker.render()
+        params = links.linked_params(Spec(current.method_id())).values()
+        widgets.controls([param for param in params if param.leading])
         if state.shown("more", "More settings"):
             with st.popover("More", icon=":material/tune:"):
-                widgets.method_controls([param for param in info.params.values() if not param.leading])
-    text.note(info.description)
+                widgets.controls([param for param in params if not param.leading])
+    text.note(METHODS[current.method_id()].description)
     return current.method()
 
 
@@ -64,7 +71,7 @@ def scores(scene: Scene, spec: Spec) -> None:
     fixed, broken = (int(rows.sum()) for rows in fixes_and_breaks(outcome, pool))
     named = {METHODS[spec.id].name: outcome, "Whole pool": pool, "7-NN": knn, "Random forest": forest}
     values = {name: f"{result.accuracy:.1%}" for name, result in named.items()}
-    panels.figures(
+    text.numbers(
         f"Accuracy on {len(pool.truth):,} test rows",
         values | {"Selection fixes": str(fixed), "and breaks": str(broken)},
     )
@@ -79,42 +86,40 @@ def scores(scene: Scene, spec: Spec) -> None:
     )
 
 
-def map_controls(scene: Scene, instance: Instance) -> tuple[str, str, int]:
-    pickers.row(scene)
+def map_controls(scene: Scene) -> tuple[str, str, int]:
+    instance_picker.row(scene)
     part = widgets.choice("show", "Points", PARTS)
     if scene.plane.flat:
         paint = widgets.choice("paint", "Background", PAINTS)
         return part, paint, widgets.member(scene.pool.names) if paint == "member" else 0
-    if state.shown("editor", "Instance editor"):
-        with st.popover("Change the instance", icon=":material/edit:"):
-            pickers.editor(scene, instance)
+    editor.axes_picker(scene)
     return part, "prediction", 0
 
 
 def draw_map(scene: Scene, spec: Spec, instance: Instance, part: str, paint: str, member: int) -> None:
-    explained, rows, point = scene.explain(spec, instance), scene.rows(part), scene.point(instance)
+    axes = current.axes(scene)
+    explained, shown, point = scene.explain(spec, instance), map.rows(scene, axes, part), scene.point(axes, instance)
     n = int(explained.selected.sum())
     drawn = [member] if paint == "member" else member_order(explained)[: min(n, MAX_BOUNDARIES)].tolist()
     name = (
         "Boundary" if paint == "member" else "Selected" if n <= MAX_BOUNDARIES else f"{MAX_BOUNDARIES} of the selected"
     )
     layers = [
-        maps.rows_layer(rows, size=float(np.clip(110 / np.sqrt(len(rows.labels)), 5, 11)), opacity=0.85),
-        maps.mistakes_layer(rows.points[~scene.outcome(spec).right]) if part == "test" else [],
+        maps.rows_layer(shown, size=float(np.clip(110 / np.sqrt(len(shown.labels) or 1), 5, 11)), opacity=0.85),
+        maps.mistakes_layer(shown.points[~scene.outcome(spec).right]) if part == "test" else [],
         maps.boundaries_layer([scene.boundary(m) for m in drawn], name) if scene.plane.flat else [],
-        maps.evidence_layer(explained.evidence, scene.rows("validation"), point),
+        maps.evidence_layer(explained.evidence, map.rows(scene, axes, "validation"), point),
         maps.instance_layer(point),
     ]
-    figure = maps.map_figure(scene.plane, *layers, backdrop=scene.backdrop(spec, paint, member), height=520)
-    display.map_chart(figure, "map", f"A map of the {part} rows, with the instance marked by a star")
-    clicks.on_click("map", pickers.instance_by_click(scene, instance, snap=part == "test"))
+    figure = maps.map_figure(
+        scene.plane_on(axes), *layers, backdrop=map.backdrop(scene, spec, paint, member), height=520
+    )
+    charts.map_chart(figure, "map", f"A map of the {part} rows, with the instance marked by a star")
+    clicks.on_click("map", instance_picker.instance_by_click(scene, instance, snap=part == "test"))
     if scene.plane.flat:
         text.note("Click a point, or anywhere else. Purple lines are the selected members' boundaries.")
     else:
-        text.note(
-            f"Click a point. This is a projection of {scene.trial.test.table.width:,} features that keeps "
-            f"{scene.plane.kept:.0%} of their variance, so true neighbours can look far apart."
-        )
+        text.note(f"Click a point. {map.caveat(scene.plane_on(axes))}")
 
 
 def reasons(scene: Scene, spec: Spec, instance: Instance) -> None:
@@ -126,10 +131,11 @@ def reasons(scene: Scene, spec: Spec, instance: Instance) -> None:
             text.note(f"{name} = {asked} is more than this data and pool allow, so {used} is used.")
     for note in (*scene.pool.notes, *(note for note in scene.data.notes if note.startswith("A stratified sample"))):
         text.note(note)
-    display.chart(why(explained, method), "why", "The members' competence, and the evidence that it rests on")
+    charts.chart(why(explained, method), "why", "The members' competence, and the evidence that it rests on")
     if (details := st.expander("The rule, its source, and every member", key="details", on_change="rerun")).open:
         with details:
-            st.latex(info.rule)
+            if info.rule:
+                st.latex(info.rule)
             text.note(
                 "E is the selected ensemble, m one of M members, x the instance, v a validation row at distance d, "
                 f"N the neighbourhood and C the number of classes. {info.reference}"
@@ -142,8 +148,8 @@ def reasons(scene: Scene, spec: Spec, instance: Instance) -> None:
                     "Vote": np.asarray(explained.classes)[explained.votes],
                 }
             )
-            display.table(table.iloc[member_order(explained)], "members")
+            charts.table(table.iloc[member_order(explained)], "members")
 
 
 if __name__ == "__main__":
-    frame.hand_over()
+    shell.hand_over()

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from dessandbox.ui import frame, text
-from dessandbox.ui.glossary import GLOSSARY
-from dessandbox.ui.guide import Place
-from dessandbox.ui.lessons import load_lessons
+from dessandbox.ui import shell
+from dessandbox.ui.lessons.files import load_lessons
+from dessandbox.ui.lessons.guide import Place
+from dessandbox.ui.views import text
+from pages._lessons.glossary import GLOSSARY
 
 
 def render() -> None:
@@ -33,4 +34,4 @@ def render() -> None:
 
 
 if __name__ == "__main__":
-    frame.hand_over()
+    shell.hand_over()

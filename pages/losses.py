@@ -2,11 +2,15 @@
 
 import streamlit as st
 
-from dessandbox import toy
+from dessandbox.errors import UserError
 from dessandbox.figures.losses import risk_bars
 from dessandbox.losses import LOSSES, Distribution, all_subsets, bits
 from dessandbox.params import Param
-from dessandbox.ui import display, frame, panels, state, text, toy_table, toy_views, widgets
+from dessandbox.ui import shell
+from dessandbox.ui.controls import widgets
+from dessandbox.ui.session import state
+from dessandbox.ui.views import charts, text
+from pages._losses import editor, tables, toy
 
 BLEND = Param(
     "blend",
@@ -25,9 +29,9 @@ def render() -> None:
         "The loss decides the selection",
         "Even if you knew exactly how classifiers fail on an instance, whom to pick depends on what counts as failing.",
     )
-    rows = toy_table.rows()
+    rows = editor.rows()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        n = toy_table.controls(rows)
+        n = editor.controls(rows)
         share = widgets.control(BLEND)
 
     left, right = st.container(key="toy").columns([2, 3], gap="medium")
@@ -35,24 +39,26 @@ def render() -> None:
         text.note(
             "Each row is one way things can turn out; a tick is a classifier that is right. Edit it, or add rows."
         )
-        toy_table.editor(rows, n)
+        editor.editor(rows, n)
         try:
             distribution = Distribution.from_weights(toy.merged(rows)).blend(share)
-        except ValueError as error:
+        except UserError as error:
             text.error(error)
             return
         total = sum(weight for _, weight in rows)
-        shares = ", ".join(f"{weight / total:.3f}" for _, weight in rows[:8]) + " …" * (len(rows) > 8)
-        remarks = [f"The weights sum to {total:.6g}, so as probabilities they are {shares}."] * (abs(total - 1) > 1e-6)
-        remarks += ["This is a reconstruction of the paper's Table 2, from the minimizers that its text states."] * (
-            toy_table.preset_of(rows) == "paper"
-        )
-        remarks += [f"All figures are for this table blended {share:.0%} of the way."] * (share > 0)
+        shares = ", ".join(f"{weight / total:.3f}" for _, weight in rows[:8]) + (" …" if len(rows) > 8 else "")
+        remarks = []
+        if abs(total - 1) > 1e-6:
+            remarks.append(f"The weights sum to {total:.6g}, so as probabilities they are {shares}.")
+        if editor.preset_of(rows) == "paper":
+            remarks.append("This is a reconstruction of the paper's Table 2, from the minimizers that its text states.")
+        if share > 0:
+            remarks.append(f"All figures are for this table blended {share:.0%} of the way.")
         text.note(" ".join(remarks))
-        panels.figures("P(right)", {f"c{m + 1}": f"{p:.2f}" for m, p in enumerate(distribution.marginals)})
+        text.numbers("P(right)", {f"c{m + 1}": f"{p:.2f}" for m, p in enumerate(distribution.marginals)})
     with right:
-        costs = toy_views.minimizers(distribution)
-        missing = [toy_views.LOSSES[loss][0] for loss in LOSSES if costs[loss] > costs["task"]]
+        costs = tables.minimizers(distribution)
+        missing = [tables.LOSSES[loss][0] for loss in LOSSES if costs[loss] > costs["task"]]
         text.lead(
             f"The best vote is wrong {costs['task']:.1%} of the time. "
             + (
@@ -77,12 +83,10 @@ def render() -> None:
         }
         picked = widgets.choice("subset", "Subset", names, bits(distribution.minimizers("task")[0]), width=260)
     if view == "all":
-        risks = {toy_views.LOSSES[loss][0]: distribution.risks(loss) for loss in LOSSES}
-        display.chart(
-            risk_bars(risks, n, subsets[picked]), "risks", "The expected loss of every subset under each loss"
-        )
+        risks = {tables.LOSSES[loss][0]: distribution.risks(loss) for loss in LOSSES}
+        charts.chart(risk_bars(risks, n, subsets[picked]), "risks", "The expected loss of every subset under each loss")
     else:
-        state.run().facts["subset_loss"] = toy_views.arithmetic(distribution, [int(bit) for bit in picked])
+        state.run().facts["subset_loss"] = tables.arithmetic(distribution, [int(bit) for bit in picked])
 
     facts = state.run().facts
     for loss in LOSSES:
@@ -95,4 +99,4 @@ def render() -> None:
 
 
 if __name__ == "__main__":
-    frame.hand_over()
+    shell.hand_over()

@@ -3,36 +3,52 @@
 import pandas as pd
 import streamlit as st
 
+from dessandbox.experiment import links
+from dessandbox.experiment.columns import segments
+from dessandbox.experiment.scene import WHOLE_POOL, Scene
+from dessandbox.experiment.spec import PoolSpec, display_name
 from dessandbox.figures import maps
 from dessandbox.figures.pool import kappa_error, member_accuracies
+from dessandbox.figures.theme import ACCENT
 from dessandbox.methods.words import count
 from dessandbox.pool.diversity import kappa, pair_mean
 from dessandbox.pool.recipes import RECIPES
-from dessandbox.ui import current, display, frame, panels, state, text, widgets
-from dessandbox.ui.scene import WHOLE_POOL, Scene
+from dessandbox.ui import shell
+from dessandbox.ui.controls import editor, method_picker, setup_picker, widgets
+from dessandbox.ui.session import current, state
+from dessandbox.ui.views import charts, map, text
+from dessandbox.ui.views.rows import segment_table
 
-VIEWS = {"members": "Each member", "diversity": "How alike they are", "table": "Table"}
+VIEWS = {"members": "Each member", "chosen": "Where it is chosen", "diversity": "How alike they are", "table": "Table"}
 
 
 def render() -> None:
-    recipe = RECIPES[current.recipe().id]
-    text.heading(recipe.name, recipe.description)
+    pool = current.pool()
+    if isinstance(pool, PoolSpec):
+        text.heading(RECIPES[pool.id].name, RECIPES[pool.id].description)
+    else:
+        origin = "as you fitted them" if pool.fitted else "trained on the training rows"
+        text.heading(setup_picker.OWN_MODELS, f"Your own classifiers, {origin}.")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = widgets.tabs("pool_view", VIEWS)
-        for option in recipe.options:
-            widgets.control(option, then=current.forget_members)
-        widgets.control(current.drop_weak_param(), then=current.forget_members)
+        options = links.linked_params(pool).values() if isinstance(pool, PoolSpec) else ()
+        for param in (*options, links.drop_weak_param(pool)):
+            widgets.control(param, then=current.forget_members)
 
     scene = current.scene()
     right = scene.trial.val.right(scene.trial.y_val)
-    accuracy, vote, oracle = (right.mean(axis=0), scene.flattered(WHOLE_POOL).accuracy, right.any(axis=1).mean())
+    accuracy, vote, oracle = (
+        right.mean(axis=0),
+        scene.validation_outcome(WHOLE_POOL).accuracy,
+        right.any(axis=1).mean(),
+    )
     levels = {
         "Whole pool's vote": vote,
         "Mean member": accuracy.mean(),
         "Best member": accuracy.max(),
         "Oracle": oracle,
     }
-    panels.figures(
+    text.numbers(
         f"{count(len(scene.pool), 'member')} on {len(right):,} validation rows",
         {k: f"{v:.1%}" for k, v in levels.items()},
     )
@@ -45,7 +61,7 @@ def render() -> None:
         members=len(scene.pool), vote=vote, mean_member=accuracy.mean(), best_member=accuracy.max(), oracle=oracle
     )
     state.run().code.append(
-        "right = pool.outputs(parts.X_val).right(parts.y_val)\n"
+        "right = trial.val.right(parts.y_val)\n"
         'print(f"Mean member: {right.mean():.1%}, oracle: {right.any(axis=1).mean():.1%}")'
     )
 
@@ -56,7 +72,9 @@ def render() -> None:
             member_map(scene, member)
         with left:
             figure = member_accuracies(scene.pool, accuracy, member, {"Vote": vote, "Oracle": oracle}, 560)
-            display.chart(figure, "accuracies", "Each member's validation accuracy")
+            charts.chart(figure, "accuracies", "Each member's validation accuracy")
+    elif view == "chosen":
+        where_chosen(scene)
     elif view == "diversity" and len(scene.pool) > 1:
         agreement = kappa(scene.trial.val.votes)
         state.run().facts["kappa"] = pair_mean(agreement)
@@ -64,31 +82,65 @@ def render() -> None:
             f"Each dot is a pair of members, and their mean kappa is {pair_mean(agreement):.2f}: 1 is clones, 0 is "
             "unrelated. A vote gains most from pairs at the bottom left, which are accurate yet differ."
         )
-        display.chart(kappa_error(agreement, accuracy, 520), "kappa-error", "The kappa-error diagram")
+        charts.chart(kappa_error(agreement, accuracy, 520), "kappa-error", "The kappa-error diagram")
     elif view == "diversity":
         text.lead("A pool of one has no pairs to compare.")
     else:
         table = pd.DataFrame(
             {"Member": scene.pool.names, "Family": scene.pool.families, "Validation accuracy": accuracy}
         )
-        display.table(table, "pool", {"Validation accuracy": "%.3f"})
+        charts.table(table, "pool", {"Validation accuracy": "%.3f"})
 
 
 def member_map(scene: Scene, member: int) -> None:
-    rows, flat = scene.rows("validation"), scene.plane.flat
+    axes, flat = current.axes(scene), scene.plane.flat
+    rows = map.rows(scene, axes, "validation")
     wrong = scene.trial.val.labels[:, member] != scene.trial.y_val
     figure = maps.map_figure(
-        scene.plane,
+        scene.plane_on(axes),
         maps.rows_layer(rows, size=7),
         maps.mistakes_layer(rows.points[wrong], "Its mistakes"),
         maps.boundaries_layer([scene.boundary(member)], "Its boundary", 3) if flat else [],
         backdrop=maps.class_backdrop(scene.plane, scene.member_regions(member)) if flat else None,
         height=480,
     )
-    display.map_chart(figure, "member", "The validation rows, with one member's mistakes")
+    charts.map_chart(figure, "member", "The validation rows, with one member's mistakes")
     if not flat:
-        text.note("This is a projection of the validation rows, so no boundary can be drawn.")
+        text.note("The map cannot show every column of the validation rows, so no boundary can be drawn.")
+
+
+def where_chosen(scene: Scene) -> None:
+    left, side = st.columns(2, gap="medium")
+    with left:
+        with st.container(horizontal=True):
+            method_picker.dropdown()
+            spec = current.method()
+            selection = scene.selection(spec)
+            member = widgets.member(scene.pool.names, int(selection.credit.mean(axis=0).argmax()))
+        credit, name = selection.credit[:, member], scene.pool.names[member]
+        text.lead(f"{display_name(str(spec.short()))} chooses {name} for {credit.mean():.0%} of the test rows.")
+        found = segments(scene.parts, credit)
+        segment_table(found)
+        if tied := int(selection.tie_decided.sum()):
+            text.note(
+                f"Members tie on {tied:,} of {count(len(credit), 'row')}. There the method takes the first in the "
+                "pool, but these shares split the credit among all who tie."
+            )
+        text.note("The groups are those of a two-level tree on these same rows, so small differences can be luck.")
+    with side:
+        picture = st.container()
+        with st.container(horizontal=True):
+            axes = editor.axes_picker(scene)
+        layer = maps.chances_layer(scene.points(axes, "test"), credit, "Chosen", ACCENT)
+        with picture:
+            figure = maps.map_figure(scene.plane_on(axes), layer, height=400)
+            charts.map_chart(figure, "member", "The test rows, shaded where the member is chosen")
+    state.run().facts.update(chosen=credit.mean(), tied=tied)
+    state.run().code.append(
+        f"credit = trial.run({str(spec.full())!r}).selection.credit[:, {member}]\n"
+        'print(f"Chosen for {credit.mean():.0%} of the test rows")'
+    )
 
 
 if __name__ == "__main__":
-    frame.hand_over()
+    shell.hand_over()

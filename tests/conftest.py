@@ -2,8 +2,7 @@ import pytest
 from hypothesis import settings
 
 import dessandbox as ds
-from dessandbox.experiment.spec import Spec
-from dessandbox.experiment.trial import Trial
+from dessandbox.data.catalog import OWN_DATASETS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -18,12 +17,21 @@ def private_folders(monkeypatch, tmp_path):
     monkeypatch.setattr("dessandbox.data.catalog.user_cache_path", lambda name: tmp_path / "cache")
 
 
+@pytest.fixture(autouse=True)
+def no_lasting_plugins():
+    before = [(registry, dict(registry)) for registry in (ds.METHODS, ds.RECIPES, OWN_DATASETS)]
+    yield
+    for registry, entries in before:
+        for id in registry.keys() - entries.keys():
+            del registry[id]
+
+
 @pytest.fixture(scope="session")
 def blobs():
     """Three text classes, and a small pool with and without probabilities."""
-    return Trial.build(ds.split(ds.load_dataset("blobs", rows=200, noise=1)), Spec.of("mixed"), 10)
+    return ds.Setup("blobs:rows=200:noise=1", "mixed", size=10).trial()
 
 
 @pytest.fixture(scope="session")
 def opening():
-    return Trial.build(ds.split(ds.load_dataset("p2")), Spec.of("local-linear"))
+    return ds.Setup("p2", "local-linear").trial()

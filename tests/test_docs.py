@@ -7,9 +7,9 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.cli import main
-from dessandbox.ui.lessons import holds, load_lessons
+from dessandbox.ui.lessons.files import holds, load_lessons
 from docs import generate_methods
-from tests.servers import ROOT
+from tests.servers import ROOT, free_port
 from tests.ui.apps import complaints, facts, open_app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,12 +22,15 @@ def blocks(text, language):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
-    """Blocks marked `console` install or serve, or take hours, and are not run."""
+    """Blocks marked `console` install or serve, or take hours, and are not run. One that names a file is saved."""
     text, data = page.read_text("utf-8"), ds.load_dataset("penguins")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(ds.METHODS, "high-bar", None)  # so that the example's registration is undone
     data.X.assign(**{"class": data.y}).to_csv("mine.csv", index=False)
-    exec("\n".join(blocks(text, "python")), {"__name__": __name__})
+    files = {found[1]: block for block in blocks(text, "python") if (found := re.match(r"# (\w+\.py)\n", block))}
+    for name, block in files.items():
+        (tmp_path / name).write_text(block, "utf-8")
+    script = "\n".join(block for block in blocks(text, "python") if block not in files.values())
+    exec(script.replace(".serve(port=8501)", f".serve({free_port()}, wait=False).stop()"), {"__name__": __name__})
     for line in "".join(blocks(text, "bash")).splitlines():
         assert main(shlex.split(line)[1:]) == 0
     for path, anchor in re.findall(r"\]\((?!http)([^)#]+)(?:#([^)]+))?\)", text):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dessandbox as ds
-from dessandbox import toy
 from dessandbox.losses import LOSSES, Distribution
+from pages._losses import toy
 from tests import plain
 
 PAPER = toy.merged(toy.preset("paper", 4))

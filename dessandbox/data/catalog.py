@@ -1,8 +1,10 @@
 """The data sets that have a name."""
 
 import os
+import re
 import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,8 @@ from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.generators import GENERATORS, generate
 
 HERE = Path(__file__).parent
+
+Loader = Callable[[], Dataset | tuple[Any, Any]]
 
 
 @dataclass(frozen=True)
@@ -50,14 +54,63 @@ class Entry:
 CATALOG = {name: Entry(**fields) for name, fields in tomllib.loads((HERE / "catalog.toml").read_text("utf-8")).items()}
 
 
+@dataclass(frozen=True)
+class OwnDataset:
+    title: str
+    function: Loader
+
+    def load(self, name: str) -> Dataset:
+        loaded = self.function()
+        if isinstance(loaded, Dataset):
+            return replace(loaded, name=name)
+        if not (isinstance(loaded, tuple) and len(loaded) == 2):
+            raise DataError(f"The function for {name} must return a Dataset or (X, y); got {type(loaded).__name__}.")
+        return Dataset(loaded[0], loaded[1], name)
+
+
+OWN_DATASETS: dict[str, OwnDataset] = {}
+
+
+def register_dataset(name: str, title: str | None = None) -> Callable[[Loader], Loader]:
+    """Give a name to a function that returns a `Dataset` or `(X, y)`, for the app, links and the commands.
+
+    ::
+
+        @ds.register_dataset("clinic", "Our clinic's patients")
+        def clinic():
+            return ds.read_dataset("clinic.csv", target="outcome", group="patient")
+    """
+    if not isinstance(name, str) or not re.fullmatch(r"[\w-]+", name):
+        raise DataError('A data set needs a name of letters, digits, - and _, as in register_dataset("mine").')
+    if name in (*GENERATORS, *CATALOG, "upload", "own"):
+        raise DataError(f"The name {name!r} is taken. Register your data set under another.")
+
+    def add(function: Loader) -> Loader:
+        OWN_DATASETS[name] = OwnDataset(title or name, function)
+        return function
+
+    return add
+
+
+def dataset_titles() -> dict[str, str]:
+    """Every data set that has a name, with its title."""
+    return {name: entry.title for entries in (GENERATORS, CATALOG, OWN_DATASETS) for name, entry in entries.items()}
+
+
 def load_dataset(name: str, **settings: Any) -> Dataset:
-    """Load a catalog set, or draw from a generator with `rows`, `noise`, `imbalance` and `seed`."""
+    """Load a catalog set, or draw from a generator with `rows`, `noise`, `imbalance` and `seed`.
+
+    >>> load_dataset("moons", rows=100).class_counts
+    {'A': 50, 'B': 50}
+    """
     if name in GENERATORS:
         return generate(name, **settings)
-    if name not in CATALOG:
-        raise DataError(f"There is no data set named {name!r}. Choose from {', '.join([*GENERATORS, *CATALOG])}.")
+    if name not in dataset_titles():
+        raise DataError(f"There is no data set named {name!r}. Choose from {', '.join(dataset_titles())}.")
     if settings:
         raise DataError(f"{name} is a real data set and takes no settings; got {', '.join(settings)}.")
+    if name in OWN_DATASETS:
+        return OWN_DATASETS[name].load(name)
     entry = CATALOG[name]
     if entry.source == "scikit-learn":
         table = _from_sklearn(name)

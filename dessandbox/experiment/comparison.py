@@ -7,19 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from dessandbox.arrays import Bools, Floats
+from dessandbox.arrays import Bools
 from dessandbox.experiment.spec import display_name
 from dessandbox.experiment.trial import Outcome, Trial
 from dessandbox.methods.selection import Selection
 
-Z = 1.959964  # for 95% intervals
-
 
 def wilson(right: Bools) -> tuple[float, float]:
-    n, share = len(right), right.mean()
-    centre = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    half = Z * np.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
-    return float(min(share, centre - half)), float(max(share, centre + half))
+    """The 95% interval of an accuracy."""
+    low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
+    return float(low), float(high)
 
 
 def balanced_interval(outcome: Outcome) -> tuple[float, float]:
@@ -35,23 +32,22 @@ def fixes_and_breaks(outcome: Outcome, baseline: Outcome) -> tuple[Bools, Bools]
 
 
 def score_table(outcomes: Mapping[str, Outcome]) -> pd.DataFrame:
-    rows = []
-    for id, outcome in outcomes.items():
+    """A row for each method, indexed by the keys of `outcomes`, which are specs as text."""
+    rows = {}
+    for text, outcome in outcomes.items():
         selection = outcome.selection
-        rows.append(
-            {
-                "id": id,
-                "Method": display_name(id),
-                "Accuracy": outcome.accuracy,
-                **dict(zip(("Accuracy from", "Accuracy to"), wilson(outcome.right), strict=True)),
-                "Balanced": outcome.balanced_accuracy,
-                **dict(zip(("Balanced from", "Balanced to"), balanced_interval(outcome), strict=True)),
-                "Selected": outcome.scores["mean_selected"],
-                "Fallback": None if selection is None else (selection.decided_by == "pool").mean(),
-                "Seconds": outcome.seconds,
-            }
-        )
-    return pd.DataFrame(rows).astype({"Selected": float, "Fallback": float}).set_index("id")
+        rows[text] = {
+            "name": display_name(text),
+            "accuracy": outcome.accuracy,
+            **dict(zip(("accuracy_low", "accuracy_high"), wilson(outcome.right), strict=True)),
+            "balanced_accuracy": outcome.balanced_accuracy,
+            **dict(zip(("balanced_accuracy_low", "balanced_accuracy_high"), balanced_interval(outcome), strict=True)),
+            "mean_selected": outcome.scores["mean_selected"],
+            "fallback": None if selection is None else (selection.decided_by == "pool").mean(),
+            "seconds": outcome.seconds,
+        }
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+    return table.astype({"mean_selected": float, "fallback": float})
 
 
 def verdict(methods: Mapping[str, Outcome], pool: Outcome, forest: Outcome) -> str:
@@ -82,11 +78,6 @@ def overlap(selections: Mapping[str, Selection]) -> pd.DataFrame:
             both, either = (chosen[i] & chosen[j]).sum(axis=1), (chosen[i] | chosen[j]).sum(axis=1)
             shares[i, j] = shares[j, i] = np.where(either > 0, both / np.maximum(either, 1), 1).mean()
     return pd.DataFrame(shares, index=list(selections), columns=list(selections))
-
-
-def usage(selection: Selection) -> Floats:
-    """The share of instances for which each member votes."""
-    return (selection.weights > 0).mean(axis=0)
 
 
 def prediction_table(trial: Trial, outcomes: Mapping[str, Outcome]) -> pd.DataFrame:

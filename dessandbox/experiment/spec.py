@@ -1,72 +1,114 @@
-"""Methods, pools and generators as text, such as `uwddiv:w=0.5:k=7`."""
+"""Methods, pools and data sets as text, such as `uwddiv:w=0.5:k=7`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
-from dessandbox.data.generators import IMBALANCE, NOISE, ROWS
+from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
 from dessandbox.errors import UserError
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param, as_text
 from dessandbox.pool.recipes import find_recipe
 
+Items = tuple[tuple[str, Any], ...]
+
 
 @dataclass(frozen=True)
 class Spec:
-    """An id with parameters, in a form that can key a cache or a result."""
+    """A method's or a yardstick's id with the parameters that were stated. It can key a cache or a result.
+
+    Two specs are equal if they mean the same, whether a default is stated or not.
+    """
 
     id: str
-    items: tuple[tuple[str, Any], ...] = ()
+    items: Items = field(default=(), compare=False)
+    changed: Items = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        defaults = self.defaults
+        changed = tuple((name, value) for name, value in self.items if (name, value) not in defaults.items())
+        object.__setattr__(self, "changed", changed)
 
     @classmethod
-    def of(cls, id: str, **params: Any) -> "Spec":
+    def of(cls, id: str, /, **params: Any) -> Self:
         return cls(id, tuple(sorted(params.items())))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        id, *settings = text.strip().split(":")
+        known, params = cls(id).described, {}
+        for setting in settings:
+            name, _, value = setting.partition("=")
+            if name not in known:
+                raise UserError(f"{id} has no parameter {name!r}. It has {', '.join(known) or 'none'}.")
+            params[name] = known[name].parse(value)
+        return cls.of(id, **params)
+
+    @property
+    def described(self) -> Mapping[str, Param]:
+        """Every parameter that this id has."""
+        known = METHODS.get(self.id) or YARDSTICKS.get(self.id)
+        return known.params if known else {}
 
     @property
     def params(self) -> dict[str, Any]:
         return dict(self.items)
 
     @property
+    def defaults(self) -> dict[str, Any]:
+        return {name: param.default for name, param in self.described.items()}
+
+    @property
     def params_text(self) -> str:
         return ":".join(f"{name}={as_text(value)}" for name, value in self.items)
 
-    def but(self, **params: Any) -> "Spec":
-        return Spec.of(self.id, **(self.params | params))
+    def but(self, /, **params: Any) -> Self:
+        return self.of(self.id, **(self.params | params))
+
+    def short(self) -> Self:
+        """The same, with no default stated."""
+        return type(self)(self.id, self.changed)
+
+    def full(self) -> Self:
+        """The same, with every default stated."""
+        return self.of(self.id, **(self.defaults | self.params))
 
     def __str__(self) -> str:
         return f"{self.id}:{self.params_text}" if self.items else self.id
 
 
+class PoolSpec(Spec):
+    """A recipe with its options."""
+
+    @property
+    def described(self) -> Mapping[str, Param]:
+        return {option.name: option for option in find_recipe(self.id).options}
+
+
+class DataSpec(Spec):
+    """A data set that has a name; a generator, with its settings."""
+
+    @property
+    def described(self) -> Mapping[str, Param]:
+        return {param.name: param for param in (ROWS, NOISE, IMBALANCE)} if self.id in GENERATORS else {}
+
+
 def method_spec(text: str) -> Spec:
     """A method or a yardstick."""
-    id = text.strip().partition(":")[0]
+    id = id_of(text)
     if id not in METHODS and id not in YARDSTICKS:
         raise UserError(f"There is no method named {id!r}. Choose from {', '.join([*METHODS, *YARDSTICKS])}.")
-    return _parse(text, (METHODS.get(id) or YARDSTICKS[id]).params)
+    return Spec.parse(text)
 
 
-def pool_spec(text: str) -> Spec:
-    recipe = find_recipe(text.strip().partition(":")[0])
-    return _parse(text, {option.name: option for option in recipe.options})
+def id_of(text: str) -> str:
+    return text.strip().partition(":")[0]
 
 
-def generator_spec(text: str) -> Spec:
-    return _parse(text, {param.name: param for param in (ROWS, NOISE, IMBALANCE)})
-
-
-def display_name(id: str) -> str:
-    """A method's or yardstick's name. An id from a stored result that is no longer known stands for itself."""
+def display_name(text: str) -> str:
+    """A method's or yardstick's name, with any stated parameters. An id that is not known here stands for itself."""
+    id, _, params = text.strip().partition(":")
     known = METHODS.get(id) or YARDSTICKS.get(id)
-    return known.name if known else id
-
-
-def _parse(text: str, known: Mapping[str, Param]) -> Spec:
-    id, *settings = text.strip().split(":")
-    params = {}
-    for setting in settings:
-        name, _, value = setting.partition("=")
-        if name not in known:
-            raise UserError(f"{id} has no parameter {name!r}. It has {', '.join(known) or 'none'}.")
-        params[name] = known[name].parse(value)
-    return Spec.of(id, **params)
+    name = known.name if known else id
+    return f"{name} ({params.replace(':', ', ')})" if params else name

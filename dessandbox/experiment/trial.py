@@ -10,7 +10,7 @@ import pandas as pd
 from dessandbox.arrays import Bools, Ints, Labels
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
-from dessandbox.experiment.spec import Spec, method_spec, pool_spec
+from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import make_method
@@ -116,7 +116,7 @@ class Trial:
         -------
         Trial
         """
-        source = pool_spec(pool) if isinstance(pool, str) else pool
+        source = PoolSpec.parse(pool) if isinstance(pool, str) else pool
         recipe = source.id if isinstance(source, Spec) else None
         if recipe is None and is_fitted(source):
             members, takes_raw = match_form(Pool.from_fitted(source), parts)

@@ -33,11 +33,11 @@ ORDERING_MEMBERS = 300  # enough to order the instances by, and quick to decompo
 
 def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
     """Accuracy and balanced accuracy with their intervals, from `comparison.score_table`."""
-    table = table.sort_values("Accuracy", ascending=False, kind="stable")
+    table = table.sort_values("accuracy", ascending=False, kind="stable")
     plain, traces, shapes = table.index.isin(yardsticks), [], []
-    for measure, x in (("Accuracy", "x"), ("Balanced", "x2")):
+    for measure, x in (("accuracy", "x"), ("balanced_accuracy", "x2")):
         for rows, name, shade, mark in ((~plain, "Selection", ACCENT, "circle"), (plain, "Yardstick", GREY, "diamond")):
-            values, low, high = (table[f"{measure}{end}"].to_numpy()[rows] for end in ("", " from", " to"))
+            values, low, high = (table[f"{measure}{end}"].to_numpy()[rows] for end in ("", "_low", "_high"))
             bars = {
                 "type": "data",
                 "array": high - values,
@@ -65,7 +65,7 @@ def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
         100 + 27 * len(table),
         xaxis=axis("Accuracy, with its 95% interval", domain=[0, 0.48], tickformat=".0%", showgrid=True),
         xaxis2=axis("Balanced accuracy (mean over classes)", domain=[0.52, 1], tickformat=".0%", showgrid=True),
-        yaxis=axis(range=[len(table) - 0.5, -0.5], **named_ticks(table.Method.tolist(), 99, 34)),
+        yaxis=axis(range=[len(table) - 0.5, -0.5], **named_ticks(table["name"].tolist(), 99, 34)),
         shapes=shapes,
     )
 

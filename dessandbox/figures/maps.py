@@ -1,19 +1,22 @@
 """The map: layers of rows, boundaries and evidence over a painted background."""
 
+import base64
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
 
 import numpy as np
+from PIL import Image
 from plotly.graph_objects import Figure
+from scipy.ndimage import gaussian_filter
 from scipy.spatial import ConvexHull, QhullError
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
-from dessandbox.figures.plane import Plane
+from dessandbox.experiment.plane import Axis, Plane
 from dessandbox.figures.theme import (
     ACCENT,
     GREY,
-    RIGHT,
     WRONG,
     Trace,
     axis,
@@ -24,6 +27,7 @@ from dessandbox.figures.theme import (
     literal,
     margins,
     rgb,
+    room_for,
     symbol,
 )
 from dessandbox.methods.evidence import Evidence, Neighbourhood, Search
@@ -53,39 +57,54 @@ class Backdrop:
 def map_figure(plane: Plane, *layers: Sequence[Trace], backdrop: Backdrop | None = None, height: int = 520) -> Figure:
     (left, bottom), (right, top) = plane.low, plane.high
     frame = {"x": left, "y": top, "sizex": right - left, "sizey": top - bottom, "sizing": "stretch", "layer": "below"}
-    lines = {
-        "showgrid": False,
-        "showline": True,
-        "mirror": True,
-        "linecolor": faded(GREY, 0.5),
-        "showticklabels": False,
-    }
+    lines = {"showgrid": False, "showline": True, "mirror": True, "linecolor": faded(GREY, 0.5)}
     traces = [*(trace for layer in layers for trace in layer), *(backdrop.legend if backdrop else ())]
+    across, up = plane.axes
     has_scale = any("colorbar" in trace["marker"] for trace in traces)
     return figure(
         traces,
         height,
-        margin=margins(24, 26, 70 if has_scale else 8),
-        xaxis=axis(literal(plane.titles[0]), range=[left, right], **lines),
-        yaxis=axis(literal(plane.titles[1]), range=[bottom, top], **lines),
+        margin=margins(30 + room_for(text for _, text in up.ticks), 44 if across.ticks else 26, 70 if has_scale else 8),
+        xaxis=axis(literal(across.title), range=[left, right], **_ticks(across), **lines),
+        yaxis=axis(literal(up.title), range=[bottom, top], **_ticks(up), **lines),
         images=[{"source": backdrop.picture, "xref": "x", "yref": "y"} | frame] if backdrop else [],
         showlegend=True,
     )
 
 
+def _ticks(axis: Axis) -> Trace:
+    return {"tickvals": [at for at, _ in axis.ticks], "ticktext": [literal(text, 28) for _, text in axis.ticks]}
+
+
+def _picture(plane: Plane, cells: Ints, colours: Sequence[Sequence[int]], pixels: int = 320) -> str:
+    """A PNG data URI in which a cell with value i has the RGBA `colours[i]`, with rounded edges."""
+    cells = cells.reshape(plane.side, plane.side)[::-1]
+    best, shades = (np.full((pixels, pixels), -1.0, dtype=np.float32), np.zeros((pixels, pixels), dtype=np.uint8))
+    for value in np.unique(cells):
+        smooth = gaussian_filter((cells == value).astype(np.float32), 0.6, mode="nearest")
+        strength = np.asarray(Image.fromarray(smooth).resize((pixels, pixels), Image.Resampling.BILINEAR))
+        shades[strength > best] = value
+        best = np.maximum(best, strength)
+    image = Image.fromarray(shades)
+    image.putpalette([channel for shade in colours for channel in shade], "RGBA")
+    content = io.BytesIO()
+    image.save(content, "PNG", compress_level=3)
+    return "data:image/png;base64," + base64.b64encode(content.getvalue()).decode()
+
+
 def class_backdrop(plane: Plane, labels: Ints, opacity: int = 58, pixels: int = 320) -> Backdrop:
-    return Backdrop(plane.picture(labels, [(*rgb(colour(c)), opacity) for c in range(labels.max() + 1)], pixels))
+    return Backdrop(_picture(plane, labels, [(*rgb(colour(c)), opacity) for c in range(labels.max() + 1)], pixels))
 
 
 def mask_backdrop(plane: Plane, mask: Bools, name: str) -> Backdrop:
-    picture = plane.picture(mask.astype(int), [(0, 0, 0, 0), (*rgb(ACCENT), 80)])
+    picture = _picture(plane, mask.astype(int), [(0, 0, 0, 0), (*rgb(ACCENT), 80)])
     return Backdrop(picture, [key(name, faded(ACCENT, 0.35))])
 
 
 def scale_backdrop(plane: Plane, values: Floats, top: float, name: str, shade: str = ACCENT) -> Backdrop:
     """Values from 0 to `top`, in ten shades."""
     levels = np.minimum(10 * values / top, 9).astype(int)
-    picture = plane.picture(levels, [(*rgb(shade), 18 * level + 5) for level in range(10)])
+    picture = _picture(plane, levels, [(*rgb(shade), 18 * level + 5) for level in range(10)])
     scale = {
         "color": [0],
         "cmin": 0,
@@ -153,13 +172,13 @@ def right_wrong_layer(points: Floats, right: Bools) -> list[Trace]:
     ]
 
 
-def chances_layer(points: Floats, chances: Floats) -> list[Trace]:
-    bar = {"title": {"text": "Predicted chance of being right", "side": "right"}, "thickness": 10, "outlinewidth": 0}
+def chances_layer(points: Floats, chances: Floats, name: str, shade: str) -> list[Trace]:
+    bar = {"title": {"text": name, "side": "right"}, "thickness": 10, "outlinewidth": 0}
     shades = {
         "color": chances,
         "cmin": 0,
         "cmax": 1,
-        "colorscale": [[0, faded(RIGHT, 0.03)], [1, RIGHT]],
+        "colorscale": [[0, faded(shade, 0.03)], [1, shade]],
         "colorbar": bar,
     }
     return [_dots(points, shades | {"size": 10, "line": {"color": GREY, "width": 0.6}}, showlegend=False)]

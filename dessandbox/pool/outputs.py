@@ -81,6 +81,12 @@ class Outputs:
         return self._proba
 
     @property
+    def nbytes(self) -> int:
+        """What the answers take up so far. Probabilities that are a view of others' count there."""
+        own = self._proba is not None and self._proba.base is None
+        return self.votes.nbytes + (self.proba.nbytes if own else 0)
+
+    @property
     def labels(self) -> Labels:
         return self.classes[self.votes]
 

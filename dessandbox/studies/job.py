@@ -3,22 +3,19 @@
 import hashlib
 import json
 import os
-import pickle
 import subprocess
-import sys
 import threading
-from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 
 from platformdirs import user_data_path
 
-from dessandbox.data.dataset import Dataset
+from dessandbox import children
 from dessandbox.errors import UserError
+from dessandbox.plugins import pickled
 from dessandbox.studies.runner import run_study
 from dessandbox.studies.store import fingerprint, package_versions
-from dessandbox.studies.study import Study
-from dessandbox.work import serve_parent
+from dessandbox.studies.study import Inputs, Study
+from dessandbox.work import give_way
 
 MAX_RUNNING, MAX_RESUMABLE = 2, 4
 
@@ -32,11 +29,12 @@ def folder_of(job: str) -> Path:
     return (Path(root) / ".jobs" if root else user_data_path("dessandbox") / "jobs") / job
 
 
-def start(study: Study, data: Mapping[str, Dataset]) -> str:
+def start(study: Study, inputs: Inputs) -> str:
     """Start or resume a study, and return its id. Nobody can work out the id without having the data."""
-    identity = [asdict(study), {name: fingerprint(dataset) for name, dataset in data.items()}, package_versions()]
-    job = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:24]
-    _launch(job, pickle.dumps((study, dict(data), folder_of(job), os.getpid())))
+    data = [fingerprint(dataset) for dataset in inputs.data.values()]
+    identity = json.dumps([study.meaning(), data, study.origins(), package_versions()]).encode()
+    job = hashlib.sha256(identity + pickled(inputs.models)).hexdigest()[:24]
+    _launch(job, children.pack(_work, study, inputs, folder_of(job)))
     return job
 
 
@@ -56,18 +54,11 @@ def _launch(job: str, message: bytes) -> None:
             raise UserError(f"This server is running {MAX_RUNNING} benchmarks already. Try again when one has ended.")
         folder = folder_of(job)
         folder.mkdir(parents=True, exist_ok=True)
-        # The worker must import this very package, also from a checkout that is not installed.
-        path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
-        command = [sys.executable, "-P", "-m", __name__]
         with (folder / ".log").open("wb") as log:
-            process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stderr=log, env=os.environ | {"PYTHONPATH": path}
-            )
+            process = children.start(message, log)
         _processes[job], _recent[job] = process, message
         for old in list(_recent)[:-MAX_RESUMABLE]:
             del _recent[old]
-    # Through a pipe, so that an upload is never written to disk.
-    threading.Thread(target=process.communicate, args=[message], daemon=True).start()
 
 
 def is_running(job: str) -> bool:
@@ -84,11 +75,6 @@ def cancel(job: str) -> None:
         process.wait()
 
 
-def _work() -> None:
-    study, data, folder, parent = pickle.load(sys.stdin.buffer)
-    serve_parent(parent)
-    run_study(study, data, folder)
-
-
-if __name__ == "__main__":
-    _work()
+def _work(study: Study, inputs: Inputs, folder: Path) -> None:
+    give_way()
+    run_study(study, inputs, folder)

@@ -12,9 +12,9 @@ from plotly.graph_objects import Figure
 from dessandbox.experiment.spec import display_name
 from dessandbox.figures import compare, study
 from dessandbox.files import write_atomically
+from dessandbox.studies.presets import PAPER_WEIGHTS, PRESETS
 from dessandbox.studies.statistics import ALPHA, Scores, cliques, critical_difference
 from dessandbox.studies.store import Results
-from dessandbox.studies.study import PAPER_WEIGHTS, PRESETS
 
 _PTM = ":k=13:metric=ptm"
 PAPER_TABLES = {
@@ -45,11 +45,6 @@ def default_methods(results: Results) -> list[str]:
     return _RANKED.get(methods) or [spec for spec in methods if spec != "oracle"] or list(methods)
 
 
-def label(spec: str) -> str:
-    id, _, params = spec.partition(":")
-    return f"{display_name(id)} ({params.replace(':', ', ')})" if params else display_name(id)
-
-
 class Report:
     """The sections for one pool and size. `against` is the method that wins and gains are counted from."""
 
@@ -78,7 +73,7 @@ class Report:
         return found
 
     def ranks(self) -> Section:
-        scores, ranks = self.scores, self.scores.ranks.rename(label)
+        scores, ranks = self.scores, self.scores.ranks.rename(display_name)
         n_datasets, n_methods = scores.complete.shape
         text, difference = (f"Average ranks by {self.measure_name} over {n_datasets} data sets; 1 is best. ", None)
         if left_out := scores.means.index.difference(scores.complete.index).tolist():
@@ -105,23 +100,23 @@ class Report:
         return Section("Scores", text, {"Mean and standard deviation": _labelled(cells.fillna("failed"))})
 
     def wins(self) -> Section:
-        counts = self.scores.win_tie_loss(self.against, self.test).rename(label).rename_axis("Method")
+        counts = self.scores.win_tie_loss(self.against, self.test).rename(display_name).rename_axis("Method")
         test = (
             "corrected resampled t-test" if self.test == "corrected" else "plain paired t-test, which is too generous"
         )
         text = (
-            f"On how many data sets each method beats {label(self.against)}, ties with it or loses, at p < {ALPHA} "
-            f"by the {test}. A test needs two splits or more."
+            f"On how many data sets each method beats {display_name(self.against)}, ties with it or loses, "
+            f"at p < {ALPHA} by the {test}. A test needs two splits or more."
         )
         return Section("Win, tie, loss", text, {"Win, tie, loss": counts}, study.win_tie_loss(counts))
 
     def gain(self) -> Section:
         means = self.scores.means
-        gains = means.drop(columns=self.against).rsub(means[self.against], axis="index").rename(columns=label)
+        gains = means.drop(columns=self.against).rsub(means[self.against], axis="index").rename(columns=display_name)
         pools = self.table.drop_duplicates(["dataset", "run"]).groupby("dataset")[["member_error", "kappa"]].mean()
         axes = pd.DataFrame({"Members' mean error": pools.member_error, "Diversity (1 − kappa)": 1 - pools.kappa})
         text = (
-            f"The gain of {label(self.against)} over each other method, a point for each data set. "
+            f"The gain of {display_name(self.against)} over each other method, a point for each data set. "
             f"The members' mean test error is {pools.member_error.mean():.3f} over all data sets."
         )
         table = axes.join(gains).round(3).rename_axis("Data set")
@@ -130,7 +125,8 @@ class Report:
     def selected(self) -> Section:
         means = Scores.from_table(self.table, self.methods, "mean_selected").means.dropna(axis="columns", how="all")
         sizes = {
-            label(spec): np.hstack(self.table.selected[self.table.spec == spec].dropna().tolist()) for spec in means
+            display_name(spec): np.hstack(self.table.selected[self.table.spec == spec].dropna().tolist())
+            for spec in means
         }
         means.loc["Mean"] = means.mean()
         text = "How many members are selected for a test instance, where selection decides."
@@ -164,7 +160,7 @@ class Report:
 
 
 def _labelled(table: pd.DataFrame, rows: str = "Data set") -> pd.DataFrame:
-    return table.rename(columns=label).rename_axis(index=rows, columns=None)
+    return table.rename(columns=display_name).rename_axis(index=rows, columns=None)
 
 
 def _reports(results: Results) -> Iterator[tuple[str, Report]]:
@@ -205,7 +201,7 @@ def html_report(results: Results) -> str:
         return f"<{name}>{html.escape(text)}</{name}>"
 
     versions = ", ".join(f"{name} {version}" for name, version in results.versions.items())
-    body = [tag("h1", "DES Sandbox benchmark"), tag("code", results.study.command())]
+    body = [tag("h1", "DES Sandbox benchmark"), tag("code", results.command or "")]
     body.append(tag("p", f"{len(results.records)} of {len(results.study.runs())} runs. {versions}."))
     for title, report in _reports(results):
         body += [tag("h2", title), *(tag("p", note) for note in report.scores.notes)]

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from dessandbox.data.dataset import Dataset
-from dessandbox.data.splitting import subsample
 from dessandbox.errors import UserError
-from dessandbox.experiment.spec import Spec, method_spec, pool_spec
+from dessandbox.experiment.setup import Setup
+from dessandbox.experiment.spec import Spec, method_spec
 from dessandbox.experiment.trial import Trial
+from dessandbox.plugins import Additions, pickled
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
 from dessandbox.studies.store import Record, Results, open_store, package_versions
-from dessandbox.studies.study import Run, Study
+from dessandbox.studies.study import Inputs, Run, Study
 from dessandbox.work import as_finished, one_blas_thread, workers
 
 Finished = Generator[Record, None, None]
@@ -22,21 +22,24 @@ Finished = Generator[Record, None, None]
 
 def run_study(
     study: Study,
-    data: Mapping[str, Dataset],
+    inputs: Inputs,
     folder: str | Path,
     jobs: int = -1,
     scheduler: str | None = None,
     on_progress: Callable[[Results], None] = lambda results: None,
 ) -> Results:
-    """Do the runs that `folder` lacks, storing each as it ends. `data` has each of the study's data sets."""
+    """Do the runs that `folder` lacks, storing each as it ends."""
     study = study.checked()
-    if study.max_rows:
-        data = {name: subsample(dataset, study.max_rows, study.seed) for name, dataset in data.items()}
-    with open_store(Path(folder), study, data) as store:
+    data = [Setup(inputs.data[name], seed=study.seed, max_rows=study.max_rows).dataset() for name in study.datasets]
+    with open_store(Path(folder), study, dict(zip(study.datasets, data, strict=True))) as store:
+        study = store.results.study  # the same settings, perhaps in another spelling
+        by_name = {name: Inputs({name: one}, inputs.models) for name, one in zip(study.datasets, data, strict=True)}
         on_progress(store.results)
         if pending := store.results.pending:
             finished = (
-                _on_cluster(study, data, pending, scheduler) if scheduler else _locally(study, data, pending, jobs)
+                _on_cluster(study, by_name, pending, scheduler)
+                if scheduler
+                else _locally(study, by_name, pending, jobs)
             )
             with closing(finished):
                 for record in finished:
@@ -45,14 +48,16 @@ def run_study(
         return store.results
 
 
-def do_run(study: Study, data: Dataset, run: Run) -> Record:
+def do_run(study: Study, additions: Additions, inputs: Inputs, run: Run) -> Record:
     """Score every method on one split. A failure is a result too, recorded with its reason."""
+    additions.install()
     record: Record = run._asdict()
     specs = [method_spec(text) for text in study.methods]
     results = record["results"] = [{"method": spec.id, "params": spec.params_text} for spec in specs]
     with workers(1), one_blas_thread():
         try:
-            trial = Trial.build(study.split(data, run.run), pool_spec(run.pool), run.size, study.seed_of(run.run))
+            setup = study.setup(run, inputs)
+            trial = setup.trial(study.split(setup, run.run))
             record |= _pool_figures(trial)
         except Exception as error:
             return record | {"results": [result | _failure(error) for result in results]}
@@ -86,11 +91,12 @@ def _failure(error: Exception) -> Record:
     return {"status": "failed", "error": f"{type(error).__name__}: {error}"}
 
 
-def _locally(study: Study, data: Mapping[str, Dataset], runs: list[Run], jobs: int) -> Finished:
-    return as_finished(lambda task: do_run(study, *task), [(data[run.dataset], run) for run in runs], jobs)
+def _locally(study: Study, inputs: Mapping[str, Inputs], runs: list[Run], jobs: int) -> Finished:
+    additions = Additions.here()
+    return as_finished(lambda task: do_run(study, additions, *task), [(inputs[run.dataset], run) for run in runs], jobs)
 
 
-def _on_cluster(study: Study, data: Mapping[str, Dataset], runs: list[Run], address: str) -> Finished:
+def _on_cluster(study: Study, inputs: Mapping[str, Inputs], runs: list[Run], address: str) -> Finished:
     try:
         from distributed import Client, as_completed
     except ImportError:
@@ -101,17 +107,19 @@ def _on_cluster(study: Study, data: Mapping[str, Dataset], runs: list[Run], addr
         raise UserError(f"No Dask scheduler answered at {address}.") from None
     with client:
         # As tasks, the data sets can be sent again when a worker dies; scattered data would be lost.
-        sent = {name: client.submit(pickle.loads, pickle.dumps(dataset)) for name, dataset in data.items()}
-        versions = package_versions()
+        sent = {name: client.submit(pickle.loads, pickled(own)) for name, own in inputs.items()}
+        versions, additions = package_versions(), Additions.here()
         futures = [
-            client.submit(_do_remote_run, versions, study, sent[run.dataset], tuple(run), priority=-index)
+            client.submit(_do_remote_run, versions, study, additions, sent[run.dataset], tuple(run), priority=-index)
             for index, run in enumerate(runs)
         ]
         for future in as_completed(futures, loop=client.loop):
             yield future.result()
 
 
-def _do_remote_run(versions: dict[str, str], study: Study, data: Dataset, run: tuple[str, str, int, int]) -> Record:
+def _do_remote_run(
+    versions: dict[str, str], study: Study, additions: Additions, inputs: Inputs, run: tuple[str, str, int, int]
+) -> Record:
     if (own := package_versions()) != versions:
         raise UserError(f"A worker has the package versions {own}, but this command has {versions}.")
-    return do_run(study, data, Run(*run))
+    return do_run(study, additions, inputs, Run(*run))

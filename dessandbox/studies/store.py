@@ -1,6 +1,6 @@
 """A benchmark's folder.
 
-`study.json` holds the format version, the settings, the data sets' digests and the package versions.
+`study.json` holds the format version, the settings, digests of the data and the plug-ins, and the package versions.
 `runs.jsonl` holds one finished run a line. `results.csv` is derived from it.
 """
 
@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,10 +18,16 @@ from filelock import FileLock, Timeout
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN, OWN_DATA_NAME
+from dessandbox.experiment.spec import id_of
 from dessandbox.files import to_csv, write_atomically
-from dessandbox.studies.study import Run, Study
+from dessandbox.plugins import Origin
+from dessandbox.pool.recipes import RECIPES
+from dessandbox.studies.presets import command
+from dessandbox.studies.study import PROTOCOL, REPEATS, TEST, Run, Study
+from dessandbox.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 MEASURES = ["accuracy", "balanced_accuracy", "mean_selected"]
 CSV_COLUMNS = [*Run._fields, "method", "params", *MEASURES, "status", "error"]
 POOL_COLUMNS = ["members", "member_error", "kappa", "disagreement"]
@@ -37,7 +43,21 @@ class Results:
     study: Study
     datasets: dict[str, Record]
     versions: dict[str, str]
+    plugins: dict[str, Origin] = field(default_factory=dict)
     records: dict[Run, Record] = field(default_factory=dict)
+
+    @property
+    def command(self) -> str | None:
+        """None for a study of models, rows or methods that only a script or a notebook had."""
+        files = [found.file for found in self.plugins.values()]
+        if OWN in self.study.pools or OWN_DATA_NAME in self.study.datasets or not all(files):
+            return None
+        return command(self.study, list(dict.fromkeys(files)))
+
+    @property
+    def outdated(self) -> list[str]:
+        """The methods and recipes whose plug-in has been edited since."""
+        return [name for name, now in self.study.origins().items() if self.plugins.get(name, now).digest != now.digest]
 
     @property
     def pending(self) -> list[Run]:
@@ -65,13 +85,33 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
         settings: Record = {name: tuple(v) if isinstance(v, list) else v for name, v in header["settings"].items()}
         records = [json.loads(line) for line in runs_jsonl.splitlines()]
         by_run = {Run(*(record[name] for name in Run._fields)): record for record in records}
-        results = Results(Study(**settings).checked(), dict(header["datasets"]), dict(header["versions"]), by_run)
+        study = Study(**settings)
+        if header["format"] == 1:
+            study = _from_format_1(study)
+        plugins = {name: Origin(*map(str, found)) for name, found in header.get("plugins", {}).items()}
+        results = Results(_readable(study), dict(header["datasets"]), dict(header["versions"]), plugins, by_run)
         results.table()
     except NotImplementedError as error:
         raise UserError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise UserError(f"These are not whole benchmark results ({type(error).__name__}: {error}).") from None
     return results
+
+
+def _from_format_1(study: Study) -> Study:
+    """Format 1 left each pool's size to its recipe."""
+    return study if study.sizes else replace(study, recipe_sizes=tuple(RECIPES[id_of(p)].size for p in study.pools))
+
+
+def _readable(study: Study) -> Study:
+    """Check what a reader relies on. The methods and pools need not be known here."""
+    names = (*study.datasets, *study.methods, *study.pools, *study.reading)
+    if not (study.datasets and study.methods and study.pools and all(isinstance(name, str) for name in names)):
+        raise ValueError("its data sets, methods and pools must be lists of names")
+    for param in (PROTOCOL, REPEATS, TEST):
+        param.check(getattr(study, param.name))
+    study.meaning()
+    return study
 
 
 def load_results(folder: str | Path) -> Results:
@@ -99,7 +139,9 @@ class Store:
 @contextmanager
 def open_store(folder: Path, study: Study, data: Mapping[str, Dataset]) -> Iterator[Store]:
     """Start or resume a study in `folder`, as its only writer. The lock ends with the process."""
-    wanted = Results(study, {name: fingerprint(dataset) for name, dataset in data.items()}, package_versions())
+    wanted = Results(
+        study, {name: fingerprint(dataset) for name, dataset in data.items()}, package_versions(), study.origins()
+    )
     header = folder / "study.json"
     if not header.exists() and (other := next(folder.glob("[!.]*"), None)):
         raise UserError(f"{folder} holds {other.name}, which is not a benchmark's. Choose an empty folder.")
@@ -111,7 +153,8 @@ def open_store(folder: Path, study: Study, data: Mapping[str, Dataset]) -> Itera
     with lock:
         if not header.exists():
             content = {"format": FORMAT, "settings": asdict(study), "datasets": wanted.datasets}
-            write_atomically(header, json.dumps(content | {"versions": wanted.versions}, indent=1).encode())
+            content |= {"plugins": wanted.plugins, "versions": wanted.versions}
+            write_atomically(header, json.dumps(content, indent=1).encode())
         store = Store(folder, load_results(folder))
         _require_same(folder, store.results, wanted)
         store.write_csv()  # a crash may have come between the two files
@@ -119,8 +162,10 @@ def open_store(folder: Path, study: Study, data: Mapping[str, Dataset]) -> Itera
 
 
 def _require_same(folder: Path, stored: Results, wanted: Results) -> None:
-    before, now = ({name: facts["digest"] for name, facts in r.datasets.items()} for r in (stored, wanted))
-    checks = [("other settings", asdict(stored.study), asdict(wanted.study)), ("other data", before, now)]
+    digests = {name: stored.datasets[name]["digest"] for name in stored.study.datasets}
+    before = dict(zip(wanted.study.datasets, digests.values(), strict=False))
+    now = {name: facts["digest"] for name, facts in wanted.datasets.items()}
+    checks = [("other settings", stored.study.meaning(), wanted.study.meaning()), ("other data", before, now)]
     if stored.pending:
         checks.append(("other package versions", stored.versions, wanted.versions))
     for what, old, new in checks:
@@ -130,6 +175,11 @@ def _require_same(folder: Path, stored: Results, wanted: Results) -> None:
                     f"{folder} holds results made with {what}: {name} was {old.get(name)} and is now "
                     f"{new[name]}. Nothing was changed. Choose another folder."
                 )
+    if stored.outdated:
+        raise UserError(
+            f"{folder} holds scores of the {stored.outdated[0]} from before its plug-in was edited. "
+            "Nothing was changed. Choose another folder."
+        )
 
 
 def fingerprint(data: Dataset) -> Record:
@@ -146,6 +196,4 @@ def fingerprint(data: Dataset) -> Record:
 
 
 def package_versions() -> dict[str, str]:
-    from dessandbox import __version__
-
     return {name: __version__ if name == "dessandbox" else version(name) for name in PACKAGES}

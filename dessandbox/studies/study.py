@@ -1,20 +1,24 @@
-"""What a benchmark runs: its settings, its protocols and its presets."""
+"""What a benchmark runs: its settings and its protocols."""
 
-import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dessandbox.data.catalog import dataset_titles
 from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.splitting import Split, partition, split
+from dessandbox.data.splitting import VAL_SHARE, Split, partition
 from dessandbox.errors import UserError
-from dessandbox.experiment.spec import method_spec, pool_spec
+from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
+from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup
+from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of, method_spec
 from dessandbox.params import SEED, Param
+from dessandbox.plugins import Origin, origin
 from dessandbox.pool.recipes import RECIPES, SIZE
 
+SHARED = ("seed", "max_rows", "val_share", "drop_weak")  # the settings that all of a study's setups have in common
 FOLDS = 5
 DEFAULT_REPEATS = {"cv": 5, "holdout": 10}
 PROTOCOL = Param(
@@ -26,7 +30,6 @@ PROTOCOL = Param(
     choices=("holdout", "cv"),
 )
 REPEATS = Param("repeats", "Repeats", None, "How often to split anew.", low=1, high=1000, app_high=30, auto=True)
-MAX_ROWS = Param("max_rows", "Rows to use", None, "Larger sets are subsampled by class.", low=50, auto=True)
 TEST = Param(
     "test",
     "Test",
@@ -48,8 +51,20 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Inputs:
+    """What a study's names stand for: each data set, and the user's models if a pool is named "own"."""
+
+    data: Mapping[str, Dataset]
+    models: OwnModels | None = None
+
+
+@dataclass(frozen=True)
 class Study:
-    """Methods and pools are specs as text. Without `sizes`, each pool has its recipe's own size."""
+    """A `Setup` for each data set, pool and size, split many times, with the methods to score.
+
+    Data sets, pools and methods go by name, so that a study can be stored and read without them.
+    Without `sizes`, each pool has its size in `recipe_sizes`, which `checked` looks up.
+    """
 
     datasets: tuple[str, ...]
     methods: tuple[str, ...]
@@ -59,25 +74,75 @@ class Study:
     sizes: tuple[int, ...] = ()
     seed: int = 0
     max_rows: int | None = None
+    val_share: float = VAL_SHARE.default
+    drop_weak: bool | None = None
     test: str = TEST.default
     reading: tuple[str, ...] = ()  # the command's options for reading files
+    recipe_sizes: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, setup: Setup, methods: Sequence[str], members: int) -> "Study":
+        """One setup over many splits, of which the first is its own. Its pool has that many `members`."""
+        return cls(
+            (setup.data_name,),
+            tuple(methods),
+            (setup.pool_name,),
+            sizes=(setup.size or members,),
+            reading=setup.data.reading.to_flags() if isinstance(setup.data, DataFile) else (),
+            **{name: getattr(setup, name) for name in SHARED},
+        ).checked()
+
+    def setup(self, run: Run, inputs: Inputs) -> Setup:
+        """The setup of one run. Its data set is sampled already, once for the whole study."""
+        shared = {name: getattr(self, name) for name in SHARED}
+        shared.update(seed=self.seed_of(run.run), max_rows=None)
+        if run.pool == OWN:
+            return Setup(inputs.data[run.dataset], inputs.models, **shared)
+        return Setup(inputs.data[run.dataset], run.pool, size=run.size, **shared)
 
     def checked(self) -> "Study":
-        """The same study with every setting valid and spelled in one way."""
+        """The same study with every setting valid, and nothing listed twice."""
         for name in ("datasets", "methods", "pools"):
             if not getattr(self, name):
                 raise UserError(f"A benchmark needs at least one entry in {name}.")
+        pools = _once([text if text == OWN else PoolSpec.parse(text) for text in self.pools])
+        recipes = [RECIPES[pool.id] for pool in pools if isinstance(pool, PoolSpec)]
+        if len(recipes) < len(pools) and not self.sizes:
+            raise UserError(f"There is no pool recipe named {OWN!r}. Choose from {', '.join(RECIPES)}.")
+        if self.protocol == "cv" and self.val_share != VAL_SHARE.default:
+            raise UserError("The cv protocol has its own shares. Use holdout to set val_share.")
+        as_recipes = len(recipes) == len(pools) and all(recipe.drops_weak == self.drop_weak for recipe in recipes)
         return replace(
             self,
             datasets=_once(self.datasets),
-            methods=_once([str(method_spec(text)) for text in self.methods]),
-            pools=_once([str(pool_spec(text)) for text in self.pools]),
+            methods=tuple(map(str, _once([method_spec(text) for text in self.methods]))),
+            pools=tuple(map(str, pools)),
             repeats=REPEATS.check(self.repeats) or DEFAULT_REPEATS[PROTOCOL.check(self.protocol)],
             sizes=_once([SIZE.check(size) for size in self.sizes]),
             seed=SEED.check(self.seed),
             max_rows=MAX_ROWS.check(self.max_rows),
+            val_share=VAL_SHARE.check(self.val_share),
+            drop_weak=None if as_recipes or self.drop_weak is None else DROP_WEAK.check(self.drop_weak),
             test=TEST.check(self.test),
+            recipe_sizes=() if self.sizes else tuple(recipe.size for recipe in recipes),
         )
+
+    def meaning(self) -> dict[str, Any]:
+        """The settings in one spelling, whether a default is stated or not."""
+        named = dataset_titles()
+        return asdict(self) | {
+            "datasets": [_short(DataSpec, text) if id_of(text) in named else text for text in self.datasets],
+            "methods": [_short(Spec, text) for text in self.methods],
+            "pools": [_short(PoolSpec, text) for text in self.pools],
+            "sizes": [self._sizes_of(place) for place in range(len(self.pools))],
+            "recipe_sizes": None,
+        }
+
+    def origins(self) -> dict[str, Origin]:
+        """Where the code of each plug-in's method, recipe and data set is now."""
+        used = [("method", id_of(text)) for text in self.methods] + [("pool", id_of(text)) for text in self.pools]
+        used += [("data", name) for name in self.datasets]
+        return {f"{kind} {id}": found for kind, id in used if (found := origin(kind, id))}
 
     @property
     def n_splits(self) -> int:
@@ -87,89 +152,37 @@ class Study:
         """Split by split, so that a study in progress has results for every data set."""
         return [
             Run(dataset, pool, size, run)
-            for run, dataset, pool in product(range(self.n_splits), self.datasets, self.pools)
-            for size in self.sizes or (RECIPES[pool.partition(":")[0]].size,)
+            for run, dataset, (place, pool) in product(range(self.n_splits), self.datasets, enumerate(self.pools))
+            for size in self._sizes_of(place)
         ]
+
+    def _sizes_of(self, pool: int) -> tuple[int, ...]:
+        return self.sizes or (self.recipe_sizes[pool],)
 
     def seed_of(self, number: int) -> int:
         """Split 0 has the study's seed, so it is the split that the app and `dessandbox run` show."""
         return (self.seed + 1_000_003 * number) % 2**32
 
-    def split(self, data: Dataset, run: int) -> Split:
+    def split(self, setup: Setup, run: int) -> Split:
         if self.protocol == "holdout":
-            return split(data, self.seed_of(run))
-        repeat, fold = divmod(run, FOLDS)
+            return setup.split()
+        data, (repeat, fold) = setup.dataset(), divmod(run, FOLDS)
         test = partition(data.y, [1] * FOLDS, self.seed_of(repeat), data.groups)[fold]
         rest = np.setdiff1d(np.arange(len(data.y)), test)
         groups = None if data.groups is None else data.groups.iloc[rest]
-        train, val = (rest[rows] for rows in partition(data.y.iloc[rest], [3, 1], self.seed_of(run), groups))
+        train, val = (rest[rows] for rows in partition(data.y.iloc[rest], [3, 1], setup.seed, groups))
         if not (len(test) and len(val)):
             raise DataError(f"{data.name} has too few rows or groups for {FOLDS} folds.")
         return Split.from_rows(data, train, val, test)
 
-    def command(self) -> str:
-        """The shortest command line that asks for this study."""
-        options = [[*self._options(None)]]
-        options += [["--preset", name, *self._options(preset.checked())] for name, preset in PRESETS.items()]
-        return min(
-            (shlex.join(["dessandbox", "benchmark", *words, *self.reading, "--out", "DIR"]) for words in options),
-            key=len,
-        )
 
-    def _options(self, base: "Study | None") -> list[str]:
-        base = base or Study((), (), (), protocol="")
-        flags = {"pools": "pool", "sizes": "size", "max_rows": "max-rows"}
-        words = []
-        for name, value in vars(self).items():
-            if value != getattr(base, name) and name != "reading":
-                text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
-                words += [f"--{flags.get(name, name)}", text if value not in (None, ()) else "auto"]
-        return words
-
-
-def reading_options(options: Mapping[str, Any]) -> tuple[str, ...]:
-    """Arguments of `read_dataset`, as a command line spells them."""
-    words = [f"--type={column}={kind}" for column, kind in sorted((options.get("types") or {}).items())]
-    for name, value in sorted(options.items()):
-        if name != "types" and value is not None:
-            words.append(f"--{name}={('no', 'yes')[value] if name == 'header' else value}")
-    return tuple(words)
+def _short(kind: type[Spec], text: str) -> str:
+    """Text that cannot be read here, such as a missing plug-in's, stands for itself."""
+    try:
+        return str(kind.parse(text).short())
+    except UserError:
+        return text
 
 
 def _once(values: Sequence[Any]) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(values))
-
-
-PAPER_WEIGHTS = (1, 0.9, 0.7, 0.5, 0.3, 0.1, 0)
-_PCC_DES = Study(
-    datasets=(
-        *("adult", "basehock", "breast_cancer_wisconsin", "colon", "credit_approval", "german_numer"),
-        *("heart_statlog", "hepatitis", "horse_colic", "ionosphere", "kr_vs_kp", "madelon", "pcmac"),
-        *("promoters", "relathe", "sonar", "spambase", "vote"),
-    ),
-    methods=(
-        *("pcc-des", "br-des", "lp-des", "pm-des", "chade", "best", "ensemble"),
-        *("pcc-des:tie=smallest", "pcc-des:inference=refined", "random-forest"),
-    ),
-    pools=("first-generation", "second-generation"),
-    protocol="cv",
-    test="paired",
-)
-PRESETS = {
-    "pcc-des": _PCC_DES,
-    "pcc-des-sizes": replace(_PCC_DES, methods=_PCC_DES.methods[:7], sizes=(100, 200, 300, 400, 500)),
-    "distant-diversity": Study(
-        datasets=(
-            *("a1a", "australian", "breast_cancer_wisconsin", "pima_diabetes", "german_numer"),
-            *("ionosphere", "liver_disorders", "sonar", "splice", "w1a"),
-        ),
-        methods=(
-            *(f"{id}:w={w}" for id in ("uwddiv", "wddiv") for w in PAPER_WEIGHTS),
-            *("div-lacc", "ldiv-lacc", "div-acc"),
-            *(f"{id}:k=13:metric=ptm" for id in ("knn", "knora-e", "knora-u")),
-            *("best", "best-n", "single-svm", "best-ensemble"),
-            *("uwddiv:start=random", "wddiv:start=random", "ensemble", "random-forest"),
-        ),
-        pools=("subspace-svms",),
-    ),
-}

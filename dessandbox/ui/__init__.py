@@ -1,1 +1,1 @@
-"""What the pages share: settings in the URL, caches, widgets and lessons."""
+"""What the pages share. With the pages and the launcher, this is the only code that knows Streamlit."""

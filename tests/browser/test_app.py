@@ -12,8 +12,8 @@ import pytest
 from playwright.sync_api import expect
 
 import dessandbox as ds
+from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.spec import Spec
-from dessandbox.figures.plane import Plane
 from tests.browser.driving import choose, open_page, place_on, settle, shared_link, slider
 from tests.servers import ROOT, serve
 

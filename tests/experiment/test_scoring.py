@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binomtest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -34,8 +33,7 @@ def test_yardsticks_equal_scikit_learns_models(opening):
 def test_scores_and_intervals(blobs):
     outcome = blobs.run("ola")
     assert outcome.balanced_accuracy == pytest.approx(balanced_accuracy_score(blobs.y_test, outcome.labels))
-    expected = binomtest(outcome.right.sum(), len(outcome.right)).proportion_ci(method="wilson")
-    assert comparison.wilson(outcome.right) == pytest.approx(tuple(expected), abs=1e-6)
+    assert comparison.wilson(np.arange(263) < 81) == pytest.approx((0.2553, 0.3662), abs=1e-4)  # Newcombe (1998)
     low, high = comparison.balanced_interval(outcome)
     assert 0 < low < outcome.balanced_accuracy < high <= 1
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
@@ -16,11 +16,13 @@ import pytest
 import dessandbox as ds
 from dessandbox import cli
 from dessandbox.studies import report
+from dessandbox.studies.presets import PRESETS, SHIPPED
+from dessandbox.studies.presets import command as stated_command
 from dessandbox.studies.runner import run_study
 from dessandbox.studies.store import load_results, open_store
-from dessandbox.studies.study import PRESETS, Study
-from dessandbox.ui.results import SHIPPED, SHIPPED_NAMES
+from dessandbox.studies.study import SHARED, Inputs, Study
 from tests.servers import free_port, wait_for
+from tests.test_plugins import EXAMPLE
 
 STUDY = Study(("iris",), ("ola:k=3", "ola", "oracle"), ("bagged-stumps",), repeats=2, sizes=(3,))
 IRIS = {"iris": ds.load_dataset("iris")}
@@ -55,7 +57,7 @@ def test_the_results_file(unbroken):
     assert set(table.params.dropna()) == {"w=0.5"}
     assert table[table.method == "knn"].mean_selected.isna().all()
     header = json.loads((unbroken / "study.json").read_text())
-    assert (header["format"], len(header["datasets"]["sonar"]["digest"])) == (1, 64)
+    assert (header["format"], len(header["datasets"]["sonar"]["digest"])) == (2, 64)
     assert "scikit-learn" in header["versions"]
 
 
@@ -71,7 +73,7 @@ def test_exports(unbroken):
 def test_cv_tests_every_row_once_a_repeat_and_keeps_groups_whole():
     data = replace(IRIS["iris"], groups=pd.Series(np.arange(150) // 2))
     study = replace(STUDY, protocol="cv")
-    splits = [study.split(data, run) for run in range(10)]
+    splits = [study.split(study.setup(run, Inputs({"iris": data})), run.run) for run in study.runs()]
     for repeat in (splits[:5], splits[5:]):
         assert sorted(row for parts in repeat for row in parts.y_test.index) == list(range(150))
     assert set(splits[0].y_test.index) != set(splits[5].y_test.index)
@@ -98,7 +100,7 @@ def test_a_stopped_benchmark_resumes_to_the_same_results(tmp_path, unbroken, sto
         assert (tmp_path / name).read_bytes() == (unbroken / name).read_bytes()
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path, unbroken):
+def test_a_cluster_that_loses_a_worker_gives_the_local_results_and_runs_plugins(tmp_path, unbroken):
     from distributed import Client
 
     port, out = free_port(), tmp_path / "out"
@@ -125,11 +127,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path, unbroke
         workers[0].kill()
         assert stored(out) < 30
         assert process.wait(120) == 0, process.stderr.read()
+        (tmp_path / "mine.py").write_text(EXAMPLE)
+        own = "--plugin", tmp_path / "mine.py", "--methods", "top-few", "--pool", "depths", "--repeats", "1"
+        assert stack.enter_context(command(tmp_path / "own", "--scheduler", address, *own)).wait(120) == 0
+    assert set(load_results(tmp_path / "own").table().status) == {"ok"}
     assert (out / "runs.jsonl").read_bytes() == (unbroken / "runs.jsonl").read_bytes()
 
 
 def test_nothing_else_mixes_into_a_folder(tmp_path):
-    run_study(STUDY, IRIS, tmp_path, jobs=1)
+    run_study(STUDY, Inputs(IRIS), tmp_path, jobs=1)
     before = {path: path.read_bytes() for path in tmp_path.glob("[!.]*")}
     changed = {"iris": replace(IRIS["iris"], X=IRIS["iris"].X + 1e-9)}
     for study, data, cause in [
@@ -137,24 +143,24 @@ def test_nothing_else_mixes_into_a_folder(tmp_path):
         (STUDY, changed, "other data: iris"),
     ]:
         with pytest.raises(ValueError, match=cause):
-            run_study(study, data, tmp_path, jobs=1)
+            run_study(study, Inputs(data), tmp_path, jobs=1)
     with open_store(tmp_path, STUDY.checked(), IRIS), pytest.raises(ValueError, match="Another benchmark is running"):
-        run_study(STUDY, IRIS, tmp_path, jobs=1)
+        run_study(STUDY, Inputs(IRIS), tmp_path, jobs=1)
     assert {path: path.read_bytes() for path in tmp_path.glob("[!.]*")} == before
 
 
 def test_a_folder_with_other_files_or_versions_is_refused(tmp_path, monkeypatch):
     with open_store(tmp_path / "begun", STUDY.checked(), IRIS):
-        monkeypatch.setattr(ds, "__version__", "99")
+        monkeypatch.setattr("dessandbox.studies.store.__version__", "99")
     with pytest.raises(ValueError, match="other package versions"):
-        run_study(STUDY, IRIS, tmp_path / "begun")
+        run_study(STUDY, Inputs(IRIS), tmp_path / "begun")
     with pytest.raises(ValueError, match="Choose an empty folder"):
-        run_study(STUDY, IRIS, tmp_path)
+        run_study(STUDY, Inputs(IRIS), tmp_path)
 
 
 def test_a_failing_method_is_recorded_and_the_rest_goes_on(tmp_path):
     study = replace(STUDY, methods=("pcc-des:inference=exhaustive", "ola"), sizes=(3, 13))
-    results = run_study(study, IRIS, tmp_path, jobs=1)
+    results = run_study(study, Inputs(IRIS), tmp_path, jobs=1)
     failed = results.table().query("status == 'failed'")
     assert failed[["size", "method"]].drop_duplicates().to_numpy().tolist() == [[13, "pcc-des"]]
     assert "at most 12 members" in failed.error.iloc[0]
@@ -164,19 +170,27 @@ def test_a_failing_method_is_recorded_and_the_rest_goes_on(tmp_path):
 
 def test_a_data_sets_name_stays_text_in_every_export(tmp_path):
     name = "=<img src=x>_&.csv"
-    results = run_study(replace(STUDY, datasets=(name,)), {name: IRIS["iris"]}, tmp_path, jobs=1)
+    results = run_study(replace(STUDY, datasets=(name,)), Inputs({name: IRIS["iris"]}), tmp_path, jobs=1)
     assert "<img" not in report.html_report(results).partition("</head>")[2]
     assert r"\_\&.csv" in report.latex(results)
     assert f"\n'{name}," in results.csv()
 
 
-@pytest.mark.parametrize("study", [STUDY, *PRESETS.values(), replace(PRESETS["pcc-des"], repeats=2, max_rows=500)])
+@pytest.mark.parametrize(
+    "study",
+    [
+        STUDY,
+        *PRESETS.values(),
+        replace(PRESETS["pcc-des"], repeats=2, max_rows=500),
+        replace(STUDY, val_share=0.3, drop_weak=True),
+    ],
+)
 def test_the_stated_command_asks_for_the_same_study(study):
-    args = cli._parser().parse_args(shlex.split(study.checked().command())[1:])
+    args = cli._parser().parse_args(shlex.split(stated_command(study.checked()))[1:])
     assert cli._study(args) == study.checked()
 
 
-@pytest.mark.parametrize("name", SHIPPED_NAMES)
+@pytest.mark.parametrize("name", PRESETS)
 def test_shipped_results_open_whole(name):
     """They are format 1 as released, so they also guard that format."""
     results = load_results(SHIPPED / name)
@@ -186,7 +200,7 @@ def test_shipped_results_open_whole(name):
 
 
 def test_damaged_or_newer_results_are_refused(tmp_path):
-    for content, cause in [("{", "not whole"), ('{"format": 2}', "format 2")]:
+    for content, cause in [("{", "not whole"), ('{"format": 3}', "format 3")]:
         (tmp_path / "study.json").write_text(content)
         with pytest.raises(ValueError, match=cause):
             load_results(tmp_path)
@@ -197,5 +211,33 @@ def test_the_stated_command_keeps_the_way_a_file_was_read(tmp_path, monkeypatch)
     IRIS["iris"].X.assign(kind=IRIS["iris"].y, site=np.arange(150) % 10).to_csv("mine.csv", index=False)
     words = "benchmark --datasets mine.csv,xor:noise=1 --target kind --group site --methods ola --size 2 --repeats 1"
     assert cli.main([*words.split(), "--ignore", "petal width (cm)", "--jobs", "1", "--out", "first"]) == 0
-    assert cli.main([*shlex.split(load_results("first").study.command())[1:], "--jobs", "1"]) == 0
+    assert cli.main([*shlex.split(load_results("first").command)[1:], "--jobs", "1"]) == 0
     assert load_results("DIR") == load_results("first")
+
+
+def test_a_study_of_a_setup_keeps_every_setting_and_begins_with_its_split(tmp_path):
+    setup = ds.Setup(
+        "moons:rows=300:noise=2:imbalance=3",
+        "local-linear",
+        size=9,
+        drop_weak=True,
+        seed=4,
+        val_share=0.35,
+        max_rows=250,
+    )
+    study, trial = Study.of(setup, ["ola"], 9), setup.trial()
+    assert len(trial.pool) < 9
+    assert cli.main([*shlex.split(stated_command(study))[1:-1], str(tmp_path), "--jobs", "1"]) == 0
+    first = load_results(tmp_path).table().iloc[0]
+    assert (first.accuracy, first.members) == (trial.run("ola").accuracy, len(trial.pool))
+    assert {field.name for field in fields(ds.Setup)} == {"data", "pool", "size", *SHARED}
+
+
+def test_a_study_resumes_whether_defaults_are_stated_or_not(tmp_path):
+    plain = "benchmark --datasets xor --methods ola --pool mixed --repeats 1 --jobs 1"
+    stated = plain.replace("xor", "xor:noise=0").replace("ola", "ola:k=7,ola").replace("mixed", "mixed --size 30")
+    assert cli.main([*plain.split(), "--out", str(tmp_path)]) == 0
+    before = load_results(tmp_path)
+    (tmp_path / "runs.jsonl").unlink()
+    assert cli.main([*stated.split(), "--drop-weak", "false", "--out", str(tmp_path)]) == 0
+    assert load_results(tmp_path) == before

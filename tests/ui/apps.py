@@ -40,3 +40,7 @@ def words(app):
 
 def complaints(app):
     return [alert.value.replace("\\", "").replace("\u2060", "") for alert in (*app.error, *app.warning)]
+
+
+def press(app, label):
+    return checked(next(button for button in app.button if button.label == label).click().run())

@@ -2,14 +2,10 @@ from html import escape
 
 import pytest
 
-from dessandbox.ui.lessons import FOLDER, filled, holds, load_lessons
-from tests.ui.apps import checked, complaints, facts, open_app, words
+from dessandbox.ui.lessons.files import FOLDER, filled, holds, load_lessons
+from tests.ui.apps import checked, complaints, facts, open_app, press, words
 
 LESSONS, FAULTS = load_lessons()
-
-
-def press(app, label):
-    return checked(next(button for button in app.button if button.label == label).click().run())
 
 
 def test_there_are_six_lessons_of_five_to_eight_steps():

@@ -1,8 +1,6 @@
 import contextlib
 import io
 import random
-import threading
-import time
 from urllib.parse import urlencode
 
 import numpy as np
@@ -11,16 +9,17 @@ import pytest
 import dessandbox as ds
 from dessandbox.data.catalog import CATALOG
 from dessandbox.data.generators import GENERATORS
-from dessandbox.ui.cache import Cache
-from tests.ui.apps import checked, complaints, facts, open_app, validate_charts, words
+from dessandbox.experiment.links import TAKEN
+from tests.ui.apps import checked, complaints, facts, open_app, press, validate_charts, words
 
 VIEWS = [
     "",
     "?paint=count&show=training",
     "?paint=member&member=1&edit=0:0.2",
     "?paint=departs&show=validation",
+    "?explore_view=rows&edit=0:0.2",
     "data?",
-    *(f"pool?pool_view={view}" for view in ("members", "diversity", "table")),
+    *(f"pool?pool_view={view}" for view in ("members", "chosen", "diversity", "table")),
     *(f"compare?compare_view={view}" for view in ("scores", "matrix", "overlap", "pair", "sweep")),
     *(f"chains?chains_view={view}" for view in ("labels", "member", "tree", "samples", "methods")),
     *(f"diversity?diversity_view={view}" for view in ("path", "trade-off")),
@@ -35,12 +34,14 @@ WITHOUT_SCENE = [
     "benchmark?result=distant-diversity&benchmark_view=tables",
 ]
 SHIPPED = [*GENERATORS, *(name for name, entry in CATALOG.items() if entry.source != "external")]
+PARAMETERS = {"families", "overfit", *(name for info in ds.METHODS.values() for name in info.params)}
 
 
 def opens_cleanly(link):
     app = open_app(link)
     assert complaints(app) == [], link
     validate_charts(app)
+    assert set(app.session_state["run"].used) <= TAKEN | PARAMETERS, "a plug-in's parameter could take this name"
     return app
 
 
@@ -99,6 +100,7 @@ def test_a_shared_link_states_every_value_and_restores_the_screen():
         "?method=uwddiv&n_steps=10000000000&w=inf",
         "?row=200",
         "?edit=7:1",
+        "?data=iris&axes=0,9",
         "?edit=0:nan",
         "?pool=mixed&families=nope",
         "?lesson=nope",
@@ -126,7 +128,7 @@ def test_settings_that_cannot_work_give_the_reason_and_leave_the_controls():
 
 
 def test_a_pool_too_large_for_the_server_is_refused(monkeypatch):
-    monkeypatch.setattr("dessandbox.ui.current.MAX_KEPT_CELLS", 10**6)
+    monkeypatch.setattr("dessandbox.ui.session.current.MAX_KEPT_CELLS", 10**6)
     assert "room for 133 of them" in complaints(open_app("?data=sonar&pool=subspace-svms&size=999"))[0]
 
 
@@ -177,10 +179,10 @@ def test_presentation_mode_hides_the_chosen_controls_and_keeps_their_values():
     assert facts(app) == facts(open_app("?k=1&data=xor"))
 
 
-def printed_by_script(app):
+def printed_by_script(app, **names):
     script = next(code.value for code in app.code if code.value.startswith("import dessandbox"))
     with contextlib.redirect_stdout(io.StringIO()) as printed:
-        exec(script, {})
+        exec(script, names)
     return printed.getvalue()
 
 
@@ -229,27 +231,19 @@ def test_a_random_walk_over_the_settings(seed):
             assert all("too few" in complaint for complaint in complaints(checked(app.run()))), (scene, widget.key)
 
 
-def test_visitors_who_ask_at_once_cause_one_computation():
-    cache, calls, results = Cache(10**6), [], []
-
-    def compute():
-        calls.append(time.sleep(0.1))
-        return object()
-
-    visitors = [threading.Thread(target=lambda: results.append(cache.get("key", compute))) for _ in range(30)]
-    for visitor in visitors:
-        visitor.start()
-    for visitor in visitors:
-        visitor.join()
-    assert (len(calls), len(results), len(set(results))) == (1, 30, 1)
+def test_a_fault_of_the_program_is_logged_and_not_blamed_on_the_visitor(monkeypatch, caplog):
+    monkeypatch.setattr("dessandbox.experiment.scene.Scene.explain", lambda *_: np.zeros(2) + np.zeros(3))
+    with pytest.raises(AssertionError, match="not your data or settings"):
+        open_app()
+    assert "could not be broadcast" in caplog.text
 
 
-def test_the_cache_keeps_to_its_budget_and_forgets_failures():
-    cache = Cache(10**6)
-    for key in range(20):
-        cache.get(key, lambda: {"values": np.zeros(20_000)})
-    assert 0.5e6 < cache.nbytes <= 1e6
-    assert cache.get(0, lambda: "anew") == "anew"
-    with pytest.raises(ZeroDivisionError):
-        cache.get("key", lambda: 1 / 0)
-    assert cache.get("key", lambda: 1) == 1
+def test_a_new_benchmark_has_the_settings_of_the_data_page(monkeypatch):
+    started = []
+    monkeypatch.setattr("dessandbox.studies.job.start", lambda *args: started.append(args) or "pcc-des")
+    app = open_app("benchmark?data=moons&rows=200&noise=1&imbalance=3&val_share=0.3&seed=5")
+    press(app, "New benchmark").multiselect[0].set_value(["moons"]).run()
+    press(app, "Start")
+    [(study, inputs)] = started
+    assert (study.datasets, study.val_share, study.seed) == (("moons:imbalance=3:noise=1:rows=200",), 0.3, 5)
+    assert inputs.data[study.datasets[0]].class_counts == {"A": 150, "B": 50}

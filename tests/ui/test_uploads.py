@@ -34,7 +34,7 @@ def test_a_file_without_a_clear_target_waits_for_the_choice():
     app = upload(
         open_app("data"), IRIS.X.assign(site=["a", "b"] * 75, kind=IRIS.y).iloc[:, ::-1].to_csv(index=False).encode()
     )
-    assert "Candidates: 'kind'" in complaints(app)[0]
+    assert "'kind'" in complaints(app)[0]
     checked(app.selectbox(key="reading-target").set_value("kind").run())
     assert not complaints(app)
     assert "150 rows, 5 features" in words(app)

@@ -1,0 +1,105 @@
+"""A cache that is bounded in bytes, and computes a value once however many visitors ask at the same time."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.pool.outputs import Outputs
+from dessandbox.work import report
+
+T = TypeVar("T")
+
+OBJECT_BYTES, REFERENCE_BYTES = 200, 40  # about what Python needs for an object, and for an entry in one
+
+
+class Cache:
+    """Keys are small, exact values. The least recently used entries go first, but never the newest.
+
+    Values grow after they are stored, so a cache that weighs each only once would not keep to its budget.
+    """
+
+    def __init__(self, budget: int, shared: tuple[object, ...] = ()) -> None:
+        self.budget, self.nbytes = budget, 0
+        self._shared = shared  # things that values point to, but do not own
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._running: dict[Hashable, threading.Event] = {}
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cache, (self.budget, self._shared)  # another process starts with an empty one
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        while True:
+            with self._lock:
+                if key in self._entries:
+                    return self._use(key)
+                if (running := self._running.get(key)) is None:
+                    running = self._running[key] = threading.Event()
+                    break
+            # If the other visitor gives up or fails, the loop hands the work to this one.
+            while not running.wait(0.25):
+                report("Waiting for the same work for another visitor", 0, 1)
+        try:
+            entry = _Entry(compute(), self._shared)
+            with self._lock:
+                self._entries[key] = entry
+                self.nbytes += entry.nbytes
+                return self._use(key)
+        finally:
+            with self._lock:
+                self._running.pop(key).set()
+
+    def _use(self, key: Hashable) -> Any:
+        self._entries.move_to_end(key)
+        for entry in self._entries.values():
+            if entry.growing:
+                self.nbytes += entry.weigh_again()
+        while len(self._entries) > 1 and self.nbytes > self.budget:
+            self.nbytes -= self._entries.popitem(last=False)[1].nbytes
+        return self._entries[key].value
+
+
+class _Entry:
+    """A value and roughly the bytes that it holds on to.
+
+    Two kinds of part are `growing`: outputs, whose probabilities come on first use, and inner caches.
+    """
+
+    def __init__(self, value: Any, shared: tuple[object, ...]) -> None:
+        self.value = value
+        self.growing: list[Outputs | Cache] = []
+        self.nbytes = self._fixed = self._weigh(value, {id(thing) for thing in shared})
+        self.weigh_again()
+
+    def weigh_again(self) -> int:
+        """Returns by how much the value has grown."""
+        before, self.nbytes = self.nbytes, self._fixed + sum(part.nbytes for part in self.growing)
+        return self.nbytes - before
+
+    def _weigh(self, thing: Any, seen: set[int]) -> int:
+        if id(thing) in seen or isinstance(thing, int | float | type | None):
+            return 0
+        seen.add(id(thing))
+        if isinstance(thing, Outputs | Cache):
+            self.growing.append(thing)
+            return self._weigh(thing.table, seen) if isinstance(thing, Outputs) else 0
+        if isinstance(thing, np.ndarray):
+            if isinstance(thing.base, np.ndarray):  # a view keeps the whole of its base alive
+                return OBJECT_BYTES + self._weigh(thing.base, seen)
+            return OBJECT_BYTES + thing.nbytes
+        if isinstance(thing, pd.DataFrame | pd.Series):
+            return 8 * thing.size
+        if isinstance(thing, str | bytes):
+            return len(thing)
+        if hasattr(thing, "node_count"):  # a fitted tree keeps its arrays out of sight
+            return thing.node_count * (64 + 8 * thing.max_n_classes)
+        if isinstance(thing, partial):
+            thing = thing.args
+        if not isinstance(thing, list | tuple):
+            thing = list((thing if isinstance(thing, dict) else getattr(thing, "__dict__", {})).values())
+        return OBJECT_BYTES + sum(REFERENCE_BYTES + self._weigh(part, seen) for part in thing)

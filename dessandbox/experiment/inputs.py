@@ -1,0 +1,79 @@
+"""What a user brings, and a link can name but not carry: a file, or models."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from dessandbox.data.dataset import Dataset
+from dessandbox.data.reading import read_bytes, read_table
+from dessandbox.data.reading.assemble import assemble
+from dessandbox.data.reading.columns import Columns
+from dessandbox.data.reading.settings import Reading
+from dessandbox.experiment.cache import Cache
+from dessandbox.pool.adoption import is_fitted
+
+OWN = "own"  # stands for a user's own data or models in links and studies
+OWN_DATA_NAME = "Your data"
+
+_READ = Cache(200 * 10**6)
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """A file's bytes and how to read them. It is compared by the digest of all its bytes."""
+
+    path: str
+    digest: str
+    content: bytes = field(compare=False, repr=False)
+    reading: Reading = field(default_factory=Reading)
+
+    @classmethod
+    def of(cls, path: str, content: bytes) -> "DataFile":
+        return cls(path, hashlib.sha256(content).hexdigest(), content)
+
+    @classmethod
+    def open(cls, path: str | Path, reading: Reading) -> "DataFile":
+        return replace(cls.of(str(path), read_bytes(path)), reading=reading)
+
+    @property
+    def name(self) -> str:
+        return Path(self.path).name
+
+    @property
+    def short_digest(self) -> str:
+        """Enough to tell whether a file is the one that a link was made on."""
+        return self.digest[:16]
+
+    def but(self, **options: Any) -> "DataFile":
+        return replace(self, reading=self.reading.but(**options))
+
+    def columns(self) -> Columns:
+        layout = self.reading.layout
+        return _READ.get((self.digest, layout), lambda: read_table(self.content, layout))
+
+    def dataset(self) -> Dataset:
+        key = self.digest, self.name, self.reading
+        return _READ.get(key, lambda: assemble(self.columns(), self.name, self.reading))
+
+
+class OwnModels:
+    """A `Pool`, an ensemble, or a list or dict of models. Two are equal if they hold the very same objects."""
+
+    def __init__(self, models: Any) -> None:
+        self.fitted = is_fitted(models)
+        self.models = models.copy() if isinstance(models, list | dict) else models
+
+    def _key(self) -> tuple[Any, ...]:
+        if isinstance(self.models, dict):
+            return tuple((name, id(model)) for name, model in self.models.items())
+        return tuple(map(id, self.models if isinstance(self.models, list | tuple) else [self.models]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, OwnModels) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        return f"<your own {'fitted' if self.fitted else 'unfitted'} models>"

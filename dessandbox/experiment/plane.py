@@ -1,0 +1,169 @@
+"""The plane that a map is drawn on: two of the data's columns, or a projection of all."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from contourpy import contour_generator
+from scipy.ndimage import gaussian_filter
+
+from dessandbox.arrays import Floats, Ints
+from dessandbox.data.encoding import Encoder, as_categories
+from dessandbox.data.splitting import Split
+from dessandbox.experiment.columns import as_shown, columns_by_relevance
+
+MAX_COLUMNS_TO_PICK_FROM = 12  # with more, any two columns show too little of the data
+FEW_VALUES = 10
+JITTER = 0.6  # the share of the gap between two values over which equal rows are scattered
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """`ticks` pair a position on the plane with its label, in the column's own units."""
+
+    title: str
+    ticks: list[tuple[float, str]]
+
+
+class Plane:
+    """Places rows on a map.
+
+    Parameters
+    ----------
+    parts : Split
+    columns : two column names, or nothing
+        The axes. Without any, they are the first two principal components.
+    side : int
+        The number of grid cells along each axis.
+
+    Attributes
+    ----------
+    flat : bool
+        Whether the axes are all that the data has. Then every point is an instance, its position is its
+        two encoded features, and regions can be painted.
+    axes : two Axis
+    low, high : arrays of shape (2,)
+        The frame's corners.
+    kept : float or None
+        The share of the variance that a projection keeps.
+    scattered : bool
+        Whether an axis has so few values that rows are scattered around theirs.
+    """
+
+    def __init__(self, parts: Split, columns: Sequence[Hashable] = (), side: int = 64) -> None:
+        self.encoder, self.columns, self.side = parts.encoder, tuple(columns), side
+        self.flat = is_flat(parts) and self.columns == tuple(parts.encoder.numeric)
+        seen = pd.concat([parts.X_train, parts.X_val, parts.X_test])
+        self.kept: float | None = None
+        if self.columns:
+            self._gaps = [0.0 if self.flat else _gap(self.encoder, column, seen) for column in self.columns]
+        else:
+            self._gaps = [0.0, 0.0]
+            self._mean, self._basis, self.kept = _principal(parts.X_train if len(parts.X_train) else parts.X_val)
+        self.scattered = any(self._gaps)
+        points = np.vstack([self.project(raw) for raw in (parts.raw_train, parts.raw_val, parts.raw_test)])
+        margin = 0.03 * np.maximum(np.ptp(points, axis=0), 0.1)
+        self.low, self.high = points.min(axis=0) - margin, points.max(axis=0) + margin
+        self.axes = [self._axis(place, parts.raw_val) for place in (0, 1)]
+
+    def project(self, rows: pd.DataFrame) -> Floats:
+        """The points of raw rows, shape (rows, 2). A missing number is drawn at the median."""
+        encoded = self.encoder.transform(rows).to_numpy()
+        if not self.columns:
+            return (encoded - self._mean) @ self._basis
+        points = np.column_stack([self._positions(column, rows, encoded) for column in self.columns])
+        # By the row's index, so that a row is in the same place alone, in any batch and after an edit.
+        hashes = pd.util.hash_pandas_object(rows.index).to_numpy()
+        offsets = np.column_stack([hashes % 1000, hashes // 1000 % 1000]) / 1000 - 0.5
+        return points + JITTER * offsets * self._gaps
+
+    def _positions(self, column: Hashable, rows: pd.DataFrame, encoded: Floats) -> Floats:
+        if column in self.encoder.levels:
+            return pd.Index(list(self.encoder.levels[column])).get_indexer(as_categories(rows[column])).astype(float)
+        return encoded[:, self.encoder.features_of(column)[0]]
+
+    def _axis(self, place: int, rows: pd.DataFrame) -> Axis:
+        if not self.columns:
+            return Axis(f"{('First', 'Second')[place]} principal component", [])
+        column, encoder = self.columns[place], self.encoder
+        if column in encoder.levels:
+            return Axis(str(column), [(float(at), text) for at, text in enumerate(encoder.levels[column])])
+        feature, ends = encoder.features_of(column)[0], np.array([self.low[place], self.high[place]])
+        if not np.isfinite(span := encoder.span[feature]):
+            return Axis(str(column), [(0.0, as_shown(encoder.low[feature]))])
+        low, high = encoder.low[feature] + ends * span
+        values = _round_values(low, high, least_step=self._gaps[place] * span)
+        positions = (values - encoder.low[feature]) / span
+        labels = encoder.overwrite(rows.iloc[[0] * len(values)], {feature: positions})[column]
+        return Axis(str(column), list(zip(positions.tolist(), map(as_shown, labels), strict=True)))
+
+    def share(self, points: Floats) -> Floats:
+        """Where points lie in the frame, from 0 to 1 on each axis."""
+        return (points - self.low) / (self.high - self.low)
+
+    @property
+    def centres(self) -> Floats:
+        """The cells' centres along each axis, shape (2, side)."""
+        return self.low[:, None] + (self.high - self.low)[:, None] * (np.arange(self.side) + 0.5) / self.side
+
+    @property
+    def grid(self) -> Floats:
+        """Every cell's centre, row by row from the bottom."""
+        return np.column_stack([part.ravel() for part in np.meshgrid(*self.centres)])
+
+    def boundary(self, cells: Ints) -> Floats:
+        """The lines between different values, as points with a row of NaN after each line."""
+        cells = cells.reshape(self.side, self.side)
+        values, pieces = np.unique(cells), [np.empty((0, 2))]
+        for value in values[1:]:
+            # Mirrored about the edge's own value, so that a straight line stays straight up to the frame.
+            padded = np.pad((cells == value).astype(float), 5, mode="reflect", reflect_type="odd")
+            smooth = gaussian_filter(padded, 1.6)[5:-5, 5:-5]
+            for line in contour_generator(self.centres[0], self.centres[1], smooth).lines(0.5):
+                points = np.asarray(line)
+                pieces += [points[:-1:5], points[-1:], np.full((1, 2), np.nan)]
+        return np.vstack(pieces)
+
+
+def is_flat(parts: Split) -> bool:
+    return parts.raw_val.shape[1] == len(parts.encoder.numeric) == 2
+
+
+def default_columns(parts: Split) -> tuple[Hashable, ...]:
+    """The two columns to open a map on, or none for a projection."""
+    encoder = parts.encoder
+    if is_flat(parts):
+        return tuple(encoder.numeric)
+    ranked = columns_by_relevance(parts)
+    smooth = [column for column in ranked if column in encoder.numeric and parts.raw_val[column].nunique() > FEW_VALUES]
+    # A projection of 0/1 columns falls into clumps that mean little.
+    if len(ranked) <= MAX_COLUMNS_TO_PICK_FROM or (encoder.levels and len(smooth) >= 2):
+        return tuple([*dict.fromkeys([*smooth, *ranked]), *ranked][:2])
+    return ()
+
+
+def _principal(rows: pd.DataFrame) -> tuple[Floats, Floats, float]:
+    X = rows.to_numpy()
+    if min(X.shape) < 2 or not X.var(axis=0).any():
+        return np.zeros(X.shape[1]), np.eye(X.shape[1], 2), 1.0
+    from sklearn.decomposition import PCA
+
+    pca = PCA(2, random_state=0).fit(X)
+    return pca.mean_, pca.components_.T, float(pca.explained_variance_ratio_.sum())
+
+
+def _gap(encoder: Encoder, column: Hashable, encoded: pd.DataFrame) -> float:
+    """The least distance between two values of a column that has few, and otherwise 0."""
+    if column in encoder.levels:
+        return 1.0
+    values = np.unique(encoded.iloc[:, encoder.features_of(column)[0]])
+    return float(np.diff(values).min()) if 1 < len(values) <= FEW_VALUES else 0.0
+
+
+def _round_values(low: float, high: float, least_step: float) -> Floats:
+    """Up to seven multiples of 1, 2 or 5 times a power of ten."""
+    wanted = max((high - low) / 7, least_step * 0.999)
+    power = 10.0 ** np.floor(np.log10(wanted))
+    step = next(digit * power for digit in (1, 2, 5, 10) if digit * power >= wanted)
+    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step

@@ -1,0 +1,222 @@
+"""A setup's data, split and pool, and everything that is worked out from them."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.arrays import Bools, Floats, Ints, first_best
+from dessandbox.data.dataset import Dataset
+from dessandbox.data.splitting import Split
+from dessandbox.experiment.cache import Cache
+from dessandbox.experiment.columns import columns_by_relevance
+from dessandbox.experiment.comparison import fixes_and_breaks
+from dessandbox.experiment.plane import Plane, default_columns
+from dessandbox.experiment.setup import Setup
+from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.sweep import cross_validated
+from dessandbox.experiment.trial import Outcome
+from dessandbox.methods.base import Method
+from dessandbox.methods.selection import Explanation, Selection
+from dessandbox.pool.outputs import Outputs
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+WHOLE_POOL = Spec("ensemble")
+BUDGET = 120 * 10**6
+PARTS = ("training", "validation", "test")
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A test `row`, perhaps with `edits` to its encoded features, after which its class is unknown."""
+
+    row: int
+    edits: tuple[tuple[int, float], ...] = ()
+
+    @property
+    def name(self) -> str:
+        return "Your point" if self.edits else f"Test row {self.row}"
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """What a method does in each cell of the plane's grid."""
+
+    labels: Ints
+    n_selected: Ints
+    packed: Any = field(repr=False)
+
+    def selected(self, member: int) -> Bools:
+        return self.packed[:, member // 8] & (128 >> member % 8) > 0
+
+
+def cached(method: Callable[Concatenate["Scene", P], T]) -> Callable[Concatenate["Scene", P], T]:
+    @wraps(method)
+    def get(scene: "Scene", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return scene.cache.get((method.__name__, args, *kwargs.items()), lambda: method(scene, *args, **kwargs))
+
+    return get
+
+
+class Scene:
+    """A `Setup`, built. It remembers what it works out, and visitors with the same setup share one.
+
+    Attributes
+    ----------
+    setup : Setup
+    data : Dataset
+        The rows that are used.
+    trial : Trial
+        Their split (`trial.parts`), and the members' outputs.
+    pool : Pool
+    classes : array
+        Every class of the data or the pool, sorted. Its position gives a class its colour.
+    plane : Plane
+        The map that the scene opens on.
+    """
+
+    def __init__(self, setup: Setup, data: Dataset | None = None, parts: Split | None = None) -> None:
+        self.setup, self.data = setup, data or setup.dataset()
+        self.trial = setup.trial(parts or setup.split(self.data))
+        self.pool, self.parts = self.trial.pool, self.trial.parts
+        self.classes = np.union1d(np.asarray(self.data.y), self.pool.classes)
+        self.cache = Cache(BUDGET, shared=(self.parts, self.pool, self.trial.val, self.trial.test))
+        self.plane = Plane(self.parts, default_columns(self.parts), side=64 if len(self.pool) <= 60 else 40)
+
+    @cached
+    def outcome(self, spec: Spec) -> Outcome:
+        """A method's or a yardstick's answers for the test rows."""
+        return self.trial.run(spec)
+
+    @cached
+    def validation_outcome(self, spec: Spec) -> Outcome:
+        """The same for the very rows that the method learned from, which flatters it."""
+        return self.trial.on_validation().run(spec)
+
+    def selection(self, spec: Spec) -> Selection:
+        selection = self.outcome(spec).selection
+        assert selection is not None, "a yardstick selects nobody"
+        return selection
+
+    @cached
+    def method(self, spec: Spec) -> Method:
+        """The method, fitted on the validation rows."""
+        return self.trial.fitted(spec)
+
+    @cached
+    def cross_validated(self, spec: Spec) -> Bools:
+        return cross_validated(self.trial, spec)
+
+    @cached
+    def raw_row(self, instance: Instance) -> pd.DataFrame:
+        """The instance in the data's own columns, as a table of one row."""
+        row = self.parts.raw_test.iloc[[instance.row]]
+        return self.parts.encoder.overwrite(row, dict(instance.edits)) if instance.edits else row
+
+    def changed_columns(self, instance: Instance) -> list[Hashable]:
+        encoder, edited = self.parts.encoder, dict(instance.edits).keys()
+        return [column for column in encoder.columns if not edited.isdisjoint(encoder.features_of(column))]
+
+    @cached
+    def outputs(self, instance: Instance) -> Outputs:
+        return self.trial.outputs(self.raw_row(instance)) if instance.edits else self.trial.test[instance.row]
+
+    @cached
+    def explain(self, spec: Spec, instance: Instance) -> Explanation:
+        return self.method(spec).explain(self.outputs(instance))
+
+    def truth(self, instance: Instance) -> Any:
+        return None if instance.edits else self.trial.y_test[instance.row]
+
+    def code_of(self, label: Any) -> int:
+        return int(np.searchsorted(self.classes, label))
+
+    @cached
+    def relevant_columns(self) -> list[Hashable]:
+        return columns_by_relevance(self.parts)
+
+    @cached
+    def plane_on(self, columns: tuple[Hashable, ...]) -> Plane:
+        """The map with these two columns as its axes, or with none, the projection."""
+        return self.plane if columns == self.plane.columns else Plane(self.parts, columns)
+
+    @cached
+    def points(self, columns: tuple[Hashable, ...], part: str) -> Floats:
+        """Where the rows of one of `PARTS` lie on `plane_on(columns)`."""
+        return self.plane_on(columns).project(part_of(self.parts, part)[0])
+
+    @cached
+    def point(self, columns: tuple[Hashable, ...], instance: Instance) -> Floats:
+        if instance.edits:
+            return self.plane_on(columns).project(self.raw_row(instance))[0]
+        return self.points(columns, "test")[instance.row]
+
+    @cached
+    def codes(self, part: str) -> Ints:
+        """The true classes of a part's rows, as positions in `classes`."""
+        return np.searchsorted(self.classes, np.asarray(part_of(self.parts, part)[1]))
+
+    @cached
+    def grid(self) -> Outputs:
+        """The members' outputs for the cells of a flat plane."""
+        cells = self.plane.grid
+        rows = self.parts.raw_test.iloc[np.zeros(len(cells), dtype=int)].reset_index(drop=True)
+        return self.trial.outputs(self.parts.encoder.overwrite(rows, dict(enumerate(cells.T))))
+
+    @cached
+    def regions(self, spec: Spec) -> Regions:
+        selection = self.method(spec).select(self.grid())
+        packed = np.packbits(selection.weights > 0, axis=1)
+        return Regions(np.searchsorted(self.classes, selection.labels).astype(np.int16), selection.n_selected, packed)
+
+    def member_regions(self, member: int) -> Ints:
+        return np.searchsorted(self.classes, self.pool.classes)[self.grid().votes[:, member]]
+
+    @cached
+    def boundary(self, member: int) -> Floats:
+        return self.plane.boundary(self.member_regions(member))
+
+    @cached
+    def opening_row(self) -> int:
+        """The test row to open on: one where a handful of members overturn a clear, wrong majority."""
+        knora = Spec("knora-e")
+        fixed, _ = fixes_and_breaks(self.outcome(knora), self.outcome(WHOLE_POOL))
+        # The weights only order the wishes, from the most important to the least.
+        wishes = [
+            20 * fixed,  # selection corrects the vote
+            self.selection(knora).competence.max(axis=1),  # on the word of many neighbours
+            4 * self.selection(WHOLE_POOL).proba.max(axis=1),  # against a clear majority
+            -3 * self._off_centre(),  # with room for the neighbours on the map
+            -np.abs(np.log(self.selection(knora).n_selected / 6)),  # by about six members, few enough to follow
+        ]
+        return int(first_best(np.sum(wishes, axis=0)))
+
+    @cached
+    def contested_row(self, spec: Spec) -> int:
+        """The test row to open a search on: its members agree nearby, and w changes who they are."""
+        mixed, accurate = self.selection(spec), self.selection(spec.but(w=0.9))
+        swapped = (mixed.weights > accurate.weights).sum(axis=1)
+        wishes = [
+            10 * (swapped > 0),  # w matters here
+            10 * np.average(mixed.competence, axis=1, weights=mixed.weights),  # the members are right nearby
+            -3 * self._off_centre(),
+            0.3 * swapped,  # the more swaps, the more there is to see
+        ]
+        return int(first_best(np.sum(wishes, axis=0)))
+
+    def _off_centre(self) -> Floats:
+        return np.abs(self.plane.share(self.points(self.plane.columns, "test")) - 0.5).max(axis=1)
+
+
+def part_of(parts: Split, part: str) -> tuple[pd.DataFrame, pd.Series]:
+    """The raw rows and the labels of one of `PARTS`."""
+    return {
+        "training": (parts.raw_train, parts.y_train),
+        "validation": (parts.raw_val, parts.y_val),
+        "test": (parts.raw_test, parts.y_test),
+    }[part]

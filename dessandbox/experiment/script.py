@@ -1,0 +1,66 @@
+"""Pieces of the script that "Get the code" gives. Values go in by `repr`, so a user's text stays a string."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from dessandbox.data.dataset import Dataset
+from dessandbox.experiment.inputs import OwnModels
+from dessandbox.experiment.scene import Instance, Scene
+from dessandbox.experiment.setup import Setup
+from dessandbox.experiment.spec import Spec
+from dessandbox.plugins import plugin_files
+
+
+def whole(pieces: list[str]) -> str:
+    plugins = [call("ds.load_plugin", repr(path)) for path in plugin_files()]
+    return "\n\n".join(["import dessandbox as ds", *plugins, *dict.fromkeys(pieces)]) + "\n"
+
+
+def call(function: str, /, *args: str, **values: Any) -> str:
+    """`args` are code, and `values` are data."""
+    return f"{function}({', '.join([*args, *(f'{name}={value!r}' for name, value in values.items())])})"
+
+
+def of_setup(setup: Setup) -> str:
+    """The host's own data and models are taken from the `scene` that her script or notebook has."""
+    arguments = setup.arguments()
+    own = [name for name, value in arguments.items() if isinstance(value, Dataset | OwnModels)]
+    stated = {name: value for name, value in arguments.items() if name not in own}
+    line = "setup = " + call("ds.Setup", *(f"{name}=scene.setup.{name}" for name in own), **stated)
+    return f"# scene is what ds.explore gave you.\n{line}" if own else line
+
+
+def of_trial(setup: Setup) -> str:
+    return f"{of_setup(setup)}\ntrial = setup.trial()\nparts, pool = trial.parts, trial.pool"
+
+
+def explanation(scene: Scene, spec: Spec, instance: Instance) -> str:
+    row = scene.raw_row(instance)
+    edits = [f"instance[{_literal(c)}] = {_literal(row[c].iloc[0])}" for c in scene.changed_columns(instance)]
+    lines = [
+        f"outcome = trial.run({str(spec.full())!r})",
+        'print(f"Test accuracy: {outcome.accuracy:.1%}")',
+        "",
+        f"instance = parts.raw_test.iloc[[{instance.row}]]",
+        *edits,
+        "why = outcome.method.explain(trial.outputs(instance))",
+        'print("Prediction:", why.label)',
+        'print("Selected:", [name for name, weight in zip(pool.names, why.weights) if weight > 0])',
+        "print(why.evidence.summary)",
+    ]
+    return "\n".join(["import pandas as pd", *lines] if any("= pd." in edit for edit in edits) else lines)
+
+
+def comparison(specs: Iterable[Spec], on_validation: bool = False) -> str:
+    scored = "trial.on_validation()" if on_validation else "trial"
+    return f"for method in {[str(spec) for spec in specs]!r}:\n    print(method, {scored}.run(method).scores)"
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, pd.Timestamp | pd.Timedelta):
+        return f"pd.{type(value).__name__}({str(value)!r})"
+    if pd.isna(value):
+        return 'float("nan")'
+    return repr(value.item() if hasattr(value, "item") else value)

@@ -1,0 +1,170 @@
+"""Which data, which split and which pool: the one value that the app, links, commands and studies share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from dessandbox.data.catalog import dataset_titles, load_dataset
+from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.generators import GENERATORS
+from dessandbox.data.reading.settings import Reading
+from dessandbox.data.splitting import VAL_SHARE, Split, split, split_unseen, subsample
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
+from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of
+from dessandbox.experiment.trial import Trial
+from dessandbox.params import SEED, Param
+from dessandbox.pool.recipes import RECIPES, SIZE
+
+DEFAULT_POOL = "bagged-trees"
+UNSEEN_VAL_SHARE = 0.5
+MAX_ROWS = Param("max_rows", "Rows to use", None, "A larger set is subsampled by class.", low=50, auto=True)
+DROP_WEAK = Param(
+    "drop_weak",
+    "Drop weak members",
+    False,
+    "Leaves out members that do worse than chance on the validation rows.",
+    kind=bool,
+)
+
+
+@dataclass(frozen=True, init=False)
+class Setup:
+    """Everything that decides the rows, their split and the pool. Equal settings make equal setups.
+
+    Parameters
+    ----------
+    data : str, path or Dataset
+        A catalog name, a generator with its settings such as "moons:noise=1", a file, or a `Dataset`.
+    pool : str or models
+        A recipe with its options such as "mixed:families=tree-knn", or your own models: a `Pool`, an
+        ensemble, a list or a dict. Unfitted models are trained on the training rows. With fitted ones, the
+        data must be rows that they have not seen, and is divided into validation and test rows only.
+    size : int, optional
+        The number of members; by default the recipe's own.
+    drop_weak : bool, optional
+        Whether members below chance on the validation rows are left out; by default the recipe's choice.
+    seed : int
+        Decides every random draw: a generator's points, the sample, the split, the pool and the methods.
+    val_share : float, optional
+        The share of validation rows: 0.2 by default, or 0.5 with fitted models.
+    max_rows : int, optional
+        A larger data set is subsampled by class.
+    reading : dict, optional
+        For a file, arguments of `read_dataset`.
+
+    Examples
+    --------
+    >>> setup = Setup("moons:noise=1", "bagged-stumps", size=10)
+    >>> setup == Setup("moons:noise=1:rows=1000", "bagged-stumps", size=10, val_share=0.2)
+    True
+    >>> len(setup.trial().pool)
+    10
+    """
+
+    data: DataSpec | DataFile | Dataset
+    pool: PoolSpec | OwnModels
+    size: int | None
+    drop_weak: bool
+    seed: int
+    val_share: float
+    max_rows: int | None
+
+    def __init__(
+        self,
+        data: str | Path | DataSpec | DataFile | Dataset,
+        pool: Any = DEFAULT_POOL,
+        *,
+        size: int | None = None,
+        drop_weak: bool | None = None,
+        seed: int = 0,
+        val_share: float | None = None,
+        max_rows: int | None = None,
+        reading: Mapping[str, Any] | None = None,
+    ) -> None:
+        pool = _pool(pool)
+        recipe = RECIPES[pool.id] if isinstance(pool, Spec) else None
+        if recipe is None and size is not None:
+            raise UserError("size is for a recipe. Your own models are as many as you give.")
+        if drop_weak is None:
+            drop_weak = recipe is not None and recipe.drops_weak
+        self.__dict__.update(
+            data=_data(data, Reading.of(reading or {})),
+            pool=pool,
+            size=recipe and (SIZE.check(size) or recipe.size),
+            drop_weak=DROP_WEAK.check(drop_weak),
+            seed=SEED.check(seed),
+            val_share=default_val_share(pool) if val_share is None else VAL_SHARE.check(val_share),
+            max_rows=MAX_ROWS.check(max_rows),
+        )
+
+    @property
+    def data_name(self) -> str:
+        """The data set as a study and a command name it."""
+        return str(self.data.short()) if isinstance(self.data, Spec) else self.data.name
+
+    @property
+    def pool_name(self) -> str:
+        return str(self.pool.short()) if isinstance(self.pool, Spec) else OWN
+
+    @property
+    def has_fitted_models(self) -> bool:
+        return isinstance(self.pool, OwnModels) and self.pool.fitted
+
+    def all_rows(self) -> Dataset:
+        """The data set before `max_rows` applies."""
+        if isinstance(self.data, Dataset):
+            return self.data
+        if isinstance(self.data, DataFile):
+            return self.data.dataset()
+        settings = self.data.params | {"seed": self.seed} if self.data.id in GENERATORS else {}
+        return replace(load_dataset(self.data.id, **settings), name=self.data_name)
+
+    def dataset(self) -> Dataset:
+        """The rows that are used."""
+        data = self.all_rows()
+        return data if self.max_rows is None else subsample(data, self.max_rows, self.seed)
+
+    def split(self, data: Dataset | None = None) -> Split:
+        """Split the rows. Pass `dataset()` if you have it already."""
+        divide = split_unseen if self.has_fitted_models else split
+        return divide(data or self.dataset(), self.seed, self.val_share)
+
+    def trial(self, parts: Split | None = None) -> Trial:
+        """Build the pool and ask its members. Pass `split()` if you have it already."""
+        pool = self.pool.models if isinstance(self.pool, OwnModels) else self.pool
+        return Trial.build(parts or self.split(), pool, self.size, self.seed, self.drop_weak)
+
+    def arguments(self) -> dict[str, Any]:
+        """The arguments that make this setup again, with every default stated."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values |= {name: str(value.full()) for name, value in values.items() if isinstance(value, Spec)}
+        if isinstance(self.data, DataFile):
+            values |= {"data": self.data.path, "reading": self.data.reading.options or None}
+        return {name: value for name, value in values.items() if value is not None}
+
+
+def default_val_share(pool: PoolSpec | OwnModels) -> float:
+    return UNSEEN_VAL_SHARE if isinstance(pool, OwnModels) and pool.fitted else VAL_SHARE.default
+
+
+def _pool(given: Any) -> PoolSpec | OwnModels:
+    if isinstance(given, str | Spec):
+        return PoolSpec.parse(str(given))
+    return given if isinstance(given, OwnModels) else OwnModels(given)
+
+
+def _data(given: str | Path | DataSpec | DataFile | Dataset, reading: Reading) -> DataSpec | DataFile | Dataset:
+    if isinstance(given, str):
+        given = DataSpec.parse(given) if id_of(given) in dataset_titles() else Path(given)
+    if isinstance(given, Path):
+        if not given.expanduser().exists():
+            raise DataError(f"{str(given)!r} is neither a file nor one of {', '.join(dataset_titles())}.")
+        return DataFile.open(given, reading)
+    if not isinstance(given, DataSpec | DataFile | Dataset):
+        raise DataError(f"data must be a name, a path or a Dataset; got {type(given).__name__}.")
+    if reading.options:
+        name = given.id if isinstance(given, Spec) else given.name
+        raise DataError(f"{name} is not read from a file, and the {next(iter(reading.options))} setting is for files.")
+    return given

@@ -1,0 +1,182 @@
+"""One call from a user's table, models and method to a scene."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.errors import UserError
+from dessandbox.experiment import links
+from dessandbox.experiment.comparison import score_table
+from dessandbox.experiment.inputs import OWN_DATA_NAME
+from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.setup import DEFAULT_POOL, Setup
+from dessandbox.experiment.spec import Spec, method_spec
+from dessandbox.launcher import Hosted, Server
+from dessandbox.methods.base import Method
+from dessandbox.methods.registry import METHODS
+from dessandbox.methods.words import count
+
+MethodChoice = str | Method | type[Method]
+
+BESIDE = ("ensemble", "best", "random-forest", "oracle")
+
+
+class Exploration(Scene):
+    """A `Scene` with a method to open on. `explore` makes one.
+
+    Attributes
+    ----------
+    spec : Spec
+        The method and its parameters.
+    """
+
+    def __init__(self, setup: Setup, method: MethodChoice) -> None:
+        self.spec = _spec(method)
+        if self.spec.id not in METHODS:
+            raise UserError(f"{self.spec.id} is a yardstick and selects nobody. It can be compared, but not explored.")
+        super().__init__(setup)
+
+    def __repr__(self) -> str:
+        sizes = [len(y) for y in (self.parts.y_train, self.parts.y_val, self.parts.y_test)]
+        rows = "{:,} training, {:,} validation and {:,} test rows".format(*sizes)
+        return f"<Scene: {self.data.name}, {rows}; {count(len(self.pool), 'member')}; {self.spec}>"
+
+    def compare(self, methods: Iterable[MethodChoice] | None = None) -> pd.DataFrame:
+        """Score methods and yardsticks on the test rows.
+
+        Parameters
+        ----------
+        methods : list, optional
+            Ids with optional parameters, such as "knora-u:k=3", or registered classes or their instances.
+            By default, the scene's method beside the whole pool, its best member, a forest and the oracle.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by the ids as given. `accuracy` and `balanced_accuracy` each come with the `_low` and
+            `_high` end of a 95% interval. `mean_selected` counts members, and `fallback` is the share of rows
+            on which nobody qualified.
+        """
+        if methods is None:
+            methods = dict.fromkeys([str(self.spec), *BESIDE])
+        given = [methods] if isinstance(methods, str) else list(methods)
+        specs = {method if isinstance(method, str) else str(_spec(method)): _spec(method) for method in given}
+        if not specs:
+            raise UserError("Name at least one method to compare.")
+        return score_table({name: self.outcome(spec) for name, spec in specs.items()})
+
+    def serve(self, port: int | None = None, *, wait: bool | None = None) -> Server:
+        """Start the app on this scene, for this machine only, and print its address.
+
+        Parameters
+        ----------
+        port : int, optional
+            By default 8501, or the next free one.
+        wait : bool, optional
+            Whether to return only after Ctrl-C. By default a script waits, and a notebook or a prompt goes on.
+
+        Returns
+        -------
+        Server
+            With its `url`, and `stop()`. It also ends with this Python process.
+        """
+        settings = links.setup_settings(self.setup) | {"method": self.spec.id} | links.spec_settings(self.spec)
+        return Server.start(Hosted(self, settings), port, wait)
+
+
+def explore(
+    data: str | Path | Dataset | Setup | pd.DataFrame | Any,
+    labels: Any = None,
+    *,
+    pool: Any = DEFAULT_POOL,
+    method: MethodChoice = links.OPENING_METHOD,
+    groups: Any = None,
+    size: int | None = None,
+    drop_weak: bool | None = None,
+    seed: int = 0,
+    val_share: float | None = None,
+    max_rows: int | None = None,
+    reading: Mapping[str, Any] | None = None,
+) -> Exploration:
+    """Split a data set, build or adopt a pool, and get a scene to compare methods on or to open in the app.
+
+    Parameters
+    ----------
+    data : str, path, Dataset, DataFrame, array or Setup
+        A catalog name, a generator such as "moons:noise=1", a file, or a table with text and gaps as they are.
+        A `Setup` says everything but the method.
+    labels : array or str, optional
+        With a table: each row's class, or the name of the column that holds it.
+    pool : str or models
+        A recipe, a `Pool`, an ensemble, or a list or dict of models, which get the rows as you gave them.
+        Unfitted models are trained on the training part. With fitted ones, give only rows that they have
+        not seen: these are divided into validation and test rows.
+    method : str or Method
+        The method to open on: an id with optional parameters, such as "knora-u:k=3", or a registered class.
+    groups : array or str, optional
+        With a table: each row's group, or the name of its column. A group stays on one side of every split.
+    size, drop_weak, seed, val_share, max_rows, reading
+        As in `Setup`.
+
+    Examples
+    --------
+    >>> scene = explore("iris", pool="bagged-stumps", method="knora-u")
+    >>> list(scene.compare(["knora-u", "best"]).index)
+    ['knora-u', 'best']
+    """
+    if isinstance(data, Setup):
+        return Exploration(data, method)
+    if not isinstance(data, str | Path | Dataset):
+        data = _dataset(data, labels, groups)
+    elif labels is not None or groups is not None:
+        raise UserError('labels and groups go with a table. For a file, give reading={"target": ..., "group": ...}.')
+    split: dict[str, Any] = {"seed": seed, "val_share": val_share, "max_rows": max_rows}
+    return Exploration(Setup(data, pool, size=size, drop_weak=drop_weak, reading=reading, **split), method)
+
+
+def _dataset(table: Any, labels: Any, groups: Any) -> Dataset:
+    if labels is None:
+        raise DataError("A table needs its labels: explore(frame, labels), or the name of their column.")
+    if (not isinstance(table, pd.DataFrame) and np.ndim(table) != 2) or hasattr(table, "toarray"):
+        raise DataError(
+            "explore shows rows in their columns, so it needs a DataFrame or a dense 2-D array. For documents or "
+            'sparse rows, fit a method itself, such as make_method("knop", pool).fit(rows, labels).'
+        )
+    frame = pd.DataFrame(table).infer_objects()
+    y, by = _column(frame, labels, "labels"), None if groups is None else _column(frame, groups, "groups")
+    named = [name for name in (labels, groups) if isinstance(name, str)]
+    if isinstance(labels, pd.Series) and labels.name in frame and y.equals(frame[labels.name]):
+        named.append(labels.name)  # left in, the labels would make every method look perfect
+    data = Dataset(frame.drop(columns=named), y, OWN_DATA_NAME, groups=by)
+    return replace(data, y=y.rename("class")) if y.name is None else data
+
+
+def _column(frame: pd.DataFrame, given: Any, what: str) -> pd.Series:
+    if isinstance(given, str):
+        if given not in frame:
+            raise DataError(f"{what} names the column {given!r}, which the table lacks.")
+        return frame[given]
+    values = given.squeeze("columns") if isinstance(given, pd.DataFrame) else given
+    if np.shape(values) != (len(frame),):
+        raise DataError(f"The table has {len(frame):,} rows, but {what} has the shape {np.shape(values)}.")
+    index = values.index if isinstance(values, pd.Series) else frame.index
+    if not index.equals(frame.index) and Counter(index) == Counter(frame.index):
+        raise DataError(f"The table and its {what} have the same index in another order. Put both in one order.")
+    return pd.Series(values).set_axis(frame.index)
+
+
+def _spec(method: MethodChoice) -> Spec:
+    if isinstance(method, str):
+        return method_spec(method)
+    cls = method if isinstance(method, type) else type(method)
+    id = next((id for id, info in METHODS.items() if info.cls is cls), None)
+    if id is None:
+        raise UserError(f"{cls.__name__} is not a registered method. Give an id, or put @ds.register on its class.")
+    params = METHODS[id].params.items()
+    return Spec.of(id, **{name: param.check(getattr(method, name)) for name, param in params}).short()

@@ -1,0 +1,69 @@
+"""Choosing the data set, the pool and the split."""
+
+from functools import partial
+
+import streamlit as st
+
+from dessandbox.data.catalog import CATALOG, dataset_titles, find_external
+from dessandbox.data.generators import GENERATORS
+from dessandbox.experiment import links
+from dessandbox.experiment.inputs import OWN
+from dessandbox.experiment.spec import PoolSpec
+from dessandbox.params import SEED
+from dessandbox.pool.recipes import RECIPES
+from dessandbox.ui.controls import widgets
+from dessandbox.ui.session import current, state, uploads
+
+OWN_MODELS = "Your models"
+
+
+def dataset_names() -> dict[str, str]:
+    """What can be chosen, the visitor's upload and the host's own data first."""
+    supplied, names = current.supplied(), {}
+    if supplied.upload or state.raw("data") == links.UPLOAD:
+        names[links.UPLOAD] = f"File: {supplied.upload.name if supplied.upload else state.raw('file')}"[:60]
+    if supplied.own_data:
+        names[OWN] = supplied.own_data.name[:60]
+    for name, title in dataset_titles().items():
+        if name in GENERATORS:
+            title += " (2-D)"
+        elif name in CATALOG and CATALOG[name].source == "external" and not find_external(name):
+            title += " (to fetch)"
+        names[name] = title
+    return names
+
+
+def render() -> None:
+    supplied = current.supplied()
+
+    def data_changed() -> None:
+        current.forget_data()
+        state.clear("file", "digest", "reading")
+        st.session_state.pop("draft", None)
+        chosen = st.session_state["set-data"]
+        if supplied.own_models(chosen) or state.raw("pool") == OWN:
+            state.clear("pool", "size", "drop_weak", "val_share", "max_rows")
+        if supplied.upload and chosen == links.UPLOAD:
+            uploads.make_current(supplied.upload)
+
+    data = widgets.choice("data", "Data set", dataset_names(), links.OPENING_DATA, then=data_changed)
+    pools = links.pool_param(supplied, data)
+    widgets.choice(
+        "pool",
+        "Pool",
+        {id: OWN_MODELS if id == OWN else RECIPES[id].name for id in pools.choices},
+        pools.default,
+        then=partial(_pool_changed, supplied.own_models(data) is not None),
+        help="The pool is the set of classifiers, its members, that a method chooses from.",
+    )
+    pool = current.pool()
+    if isinstance(pool, PoolSpec):
+        widgets.whole_number(links.size_param(pool.id), current.forget_members)
+    widgets.control(links.val_share_param(pool), then=current.forget_rows)
+    widgets.whole_number(SEED, current.forget_rows)
+
+
+def _pool_changed(split_may_change: bool) -> None:
+    state.clear("size", "drop_weak", "member")
+    if split_may_change:  # fitted models need no training rows
+        current.forget_rows()

@@ -1,0 +1,1 @@
+"""Lesson files, and the guide that walks through one."""

@@ -1,0 +1,1 @@
+"""What one visitor has set and uploaded, and the scene that this names."""

@@ -1,0 +1,138 @@
+"""The setup, method and instance that the visitor's settings name."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+import streamlit as st
+
+from dessandbox import launcher
+from dessandbox.data.dataset import Dataset
+from dessandbox.errors import UserError
+from dessandbox.experiment import links, script
+from dessandbox.experiment.cache import Cache
+from dessandbox.experiment.inputs import OwnModels
+from dessandbox.experiment.scene import Instance, Scene
+from dessandbox.experiment.setup import Setup
+from dessandbox.experiment.spec import PoolSpec, Spec
+from dessandbox.params import Param
+from dessandbox.pool.recipes import RECIPES
+from dessandbox.ui.session import state
+
+EDIT = Param("edit", "Edits", "", kind=str)
+PROJECTION = "projection"
+MAX_KEPT_CELLS = 200 * 10**6
+
+_DATA = Cache(100 * 10**6)
+_SCENES = Cache(500 * 10**6)
+
+
+def supplied() -> links.Supplied:
+    return links.Supplied(st.session_state.get("upload"), launcher.hosted.scene.setup if launcher.hosted else None)
+
+
+def data_id() -> str:
+    return state.get(links.data_param(supplied()))
+
+
+def pool() -> PoolSpec | OwnModels:
+    return links.read_pool(state.get, supplied())
+
+
+def setup() -> Setup:
+    return links.read_setup(state.get, supplied())
+
+
+def dataset(setup: Setup) -> Dataset:
+    return _DATA.get((setup.data, setup.max_rows, setup.seed), setup.dataset)
+
+
+def scene() -> Scene:
+    wanted = setup()
+    state.run().code.append(script.of_trial(wanted))
+    if launcher.hosted and launcher.hosted.scene.setup == wanted:
+        return launcher.hosted.scene
+    return _SCENES.get(wanted, lambda: _build(wanted))
+
+
+def _build(setup: Setup) -> Scene:
+    data = dataset(setup)
+    parts = setup.split(data)
+    keeps_rows = isinstance(setup.pool, PoolSpec) and RECIPES[setup.pool.id].keeps_rows
+    if keeps_rows and setup.size and setup.size > (most := MAX_KEPT_CELLS // parts.X_train.size):
+        raise UserError(
+            f"These members each keep a copy of the training rows, and the app has room for {most:,} of them on "
+            "this data. Use fewer members or rows, or the command line."
+        )
+    return Scene(setup, data, parts)
+
+
+def method_id() -> str:
+    return state.get(links.method_param())
+
+
+def method(id: str | None = None, **defaults: Any) -> Spec:
+    """A method with the current value of each of its parameters."""
+    return links.read_spec(state.get, Spec.of(id or method_id(), **defaults))
+
+
+def row_param(scene: Scene, default: int | None = None) -> Param:
+    about = "The instance, by its position among the test rows."
+    default = scene.opening_row() if default is None else default
+    return Param("row", "Test row", default, about, high=len(scene.trial.test) - 1)
+
+
+def instance(scene: Scene, default_row: int | None = None) -> Instance:
+    row, text = state.get(row_param(scene, default_row)), state.get(EDIT)
+    try:
+        edits = {int(feature): float(value) for feature, value in (item.split(":") for item in text.split(",") if item)}
+        valid = all(0 <= f < len(scene.parts.encoder.names) and math.fabs(v) <= 1e6 for f, v in edits.items())
+    except ValueError:
+        valid = False
+    if not valid:
+        state.reject(EDIT.name, "edit must list features of this data set with values, such as 0:0.25,1:0.5.")
+        edits = {}
+    return Instance(row, tuple(sorted(edits.items())))
+
+
+def set_instance(row: int, edits: dict[int, float] | None = None) -> None:
+    """The digits are enough to give a typed value back as it was typed."""
+    state.put(row=int(row), edit=",".join(f"{feature}:{value:.15g}" for feature, value in (edits or {}).items()))
+    if not edits:
+        state.clear(EDIT.name)
+
+
+def axes(scene: Scene) -> tuple[Hashable, ...]:
+    """The map's two columns, or none for a projection. A link names them by position, as in `axes=0,3`."""
+    if scene.plane.flat:
+        return scene.plane.columns
+    text = state.get(Param("axes", "Axes", _axes_text(scene, scene.plane.columns), kind=str))
+    if text == PROJECTION:
+        return ()
+    by_position = {_axes_text(scene, (column,)): column for column in scene.parts.encoder.columns}
+    if len(positions := text.split(",")) == 2 and set(positions) <= by_position.keys():
+        return tuple(by_position[position] for position in positions)
+    state.reject("axes", f"axes must be {PROJECTION}, or the positions of two columns, such as 0,1.")
+    return scene.plane.columns
+
+
+def set_axes(scene: Scene, columns: tuple[Hashable, ...]) -> None:
+    state.put(axes=_axes_text(scene, columns))
+
+
+def _axes_text(scene: Scene, columns: tuple[Hashable, ...]) -> str:
+    return ",".join(str(scene.data.X.columns.get_loc(column)) for column in columns) or PROJECTION
+
+
+def forget_rows() -> None:
+    """Positions mean something else once the rows or the pool change."""
+    state.clear("row", EDIT.name, "member", "feature")
+
+
+def forget_data() -> None:
+    forget_rows()
+    state.clear("axes")
+
+
+def forget_members() -> None:
+    state.clear("member")

@@ -1,0 +1,59 @@
+"""Charts and tables on a page, each with a way to save it."""
+
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from dessandbox.figures.theme import SYMBOLS
+from dessandbox.files import to_csv
+from dessandbox.ui.session import state
+
+GLYPHS = dict(zip((*SYMBOLS, "circle-open", "star", "x-thin"), "●■◆▲▼⬟⬢○★✕", strict=True))
+
+
+def chart(figure: Figure, name: str, alt: str) -> None:
+    config = {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage"]],
+        "toImageButtonOptions": {"format": "svg", "filename": name},
+        "doubleClick": False,
+    }
+    st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt)
+
+
+def map_chart(figure: Figure, name: str, alt: str) -> None:
+    """Plotly's legend cannot wrap within fixed margins, so the page shows this one, and only a saved SVG that one."""
+    items = []
+    for trace in (trace for trace in figure.data if trace["showlegend"] is not False):
+        style = trace["line" if trace["mode"] == "lines" else "marker"]
+        glyph = "━" if trace["mode"] == "lines" else GLYPHS[style["symbol"] or "circle"]
+        # A trace's name is escaped already.
+        items.append(f'<span><b style="color:{style["color"]}">{glyph}</b> {trace["name"]}</span>')
+    with st.container(key="mapped", gap=None):
+        st.html(f'<div class="legend">{"".join(items)}</div>')
+        chart(figure, name, alt)
+
+
+def download(label: str, make: Callable[[], pd.DataFrame], name: str) -> None:
+    """The file is made only when it is asked for."""
+    if state.shown("downloads", "Downloads"):
+        st.download_button(
+            label,
+            lambda: to_csv(make()).encode("utf-8-sig"),
+            f"{name}.csv",
+            "text/csv",
+            key=f"download-{name}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+
+
+def table(frame: pd.DataFrame, name: str, formats: Mapping[str, str] | None = None) -> None:
+    columns = {column: st.column_config.NumberColumn(format=form) for column, form in (formats or {}).items()}
+    st.dataframe(
+        frame, hide_index=True, column_config=columns, placeholder="–", height="content" if len(frame) <= 20 else 420
+    )
+    download("Save as CSV", lambda: frame, name)

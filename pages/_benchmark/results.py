@@ -1,0 +1,157 @@
+"""Where the Benchmark page finds results, and its form for a new study."""
+
+import os
+import re
+from pathlib import Path
+
+import streamlit as st
+
+from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.splitting import VAL_SHARE
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN, DataFile
+from dessandbox.experiment.links import APP_MAX_ROWS, UPLOAD, read_spec
+from dessandbox.experiment.setup import MAX_ROWS, Setup
+from dessandbox.experiment.spec import DataSpec, PoolSpec, display_name
+from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.params import SEED
+from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.studies import job
+from dessandbox.studies.presets import PRESETS, SHIPPED
+from dessandbox.studies.store import Results, load_results, parse_results
+from dessandbox.studies.study import PROTOCOL, REPEATS, Inputs, Study
+from dessandbox.ui.controls import method_picker, setup_picker
+from dessandbox.ui.session import current, state
+from dessandbox.ui.views import text
+
+SHIPPED_NAMES = {
+    "pcc-des": "The PCC-DES study, repeated",
+    "pcc-des-sizes": "PCC-DES by pool size",
+    "distant-diversity": "The distant-diversity study, repeated",
+}
+AS_SET = "Generators and pools have the settings that you gave them on the Data and Pool pages."
+QUICK = Study(
+    ("sonar", "ionosphere", "liver_disorders", "vehicle", "glass"),
+    ("knora-e", "knora-u", "ola", "pcc-des", "ensemble"),
+    ("bagged-perceptrons",),
+)
+
+
+def _root() -> Path:
+    return Path(os.environ.get("DESSANDBOX_RESULTS", "."))
+
+
+def is_job(id: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{24}", id)) and job.folder_of(id).is_dir()
+
+
+def offered() -> dict[str, str]:
+    """Shipped results, folders that the command made, and this visitor's own runs and upload."""
+    root = _root()
+    folders = sorted(
+        path.parent.relative_to(root).as_posix()
+        for pattern in ("*/study.json", "results/*/study.json")
+        for path in root.glob(pattern)
+    )
+    jobs = st.session_state.setdefault("jobs", [])
+    if is_job(linked := state.raw("result") or "") and linked not in jobs:
+        jobs.append(linked)
+    names = SHIPPED_NAMES | {f"folder:{name}": f"Folder {name}" for name in folders}
+    names |= {id: f"Your run {number}" for number, id in enumerate(jobs, start=1)}
+    return names | ({"uploaded": "Your uploaded results"} if "results" in st.session_state else {})
+
+
+def load(id: str) -> Results | None:
+    """`id` is one of `offered()`. A job that is only just starting has nothing yet."""
+    if id == "uploaded":
+        return st.session_state.results
+    if is_job(id):
+        return load_results(job.folder_of(id)) if (job.folder_of(id) / "study.json").exists() else None
+    return load_results(SHIPPED / id if id in SHIPPED_NAMES else _root() / id.removeprefix("folder:"))
+
+
+def forget_view() -> None:
+    state.clear("ranked", "against", "study_pool", "test", "benchmark_view")
+
+
+def show(id: str) -> None:
+    st.session_state.pop("composing", None)
+    forget_view()
+    state.put(result=id)
+
+
+def opener() -> None:
+    files = st.file_uploader(
+        "study.json and runs.jsonl, from a benchmark's folder", ["json", "jsonl"], accept_multiple_files=True
+    )
+    by_kind = {Path(file.name).suffix: file.getvalue() for file in files or ()}
+    if st.button("Open", disabled=len(by_kind) < 2):
+        try:
+            st.session_state.results = parse_results(by_kind[".json"], by_kind[".jsonl"])
+        except UserError as error:
+            text.error(error)
+        else:
+            show("uploaded")
+            st.rerun()
+
+
+def new_study() -> None:
+    presets = {"Your own": QUICK} | {f"Preset {name}": study for name, study in PRESETS.items()}
+    base = presets[st.segmented_control("Start from", list(presets), default="Your own", required=True)]
+    names = setup_picker.dataset_names()
+    datasets = st.multiselect("Data sets", list(names), base.datasets, names.__getitem__, help=AS_SET)
+    methods = st.multiselect(
+        "Methods",
+        list(dict.fromkeys([*method_picker.names(), *YARDSTICKS, *base.methods])),
+        base.methods,
+        display_name,
+        accept_new_options=True,
+        help="To add a method with other settings, type it, such as uwddiv:w=0.5:k=7.",
+    )
+    with st.container(horizontal=True):
+        pools = st.multiselect("Pools", list(RECIPES), base.pools, lambda id: RECIPES[id].name)
+        sizes = st.multiselect(
+            "Pool sizes",
+            [10, 30, 50, 100, 200, 300, 400, 500, int(SIZE.top)],
+            base.sizes,
+            placeholder="The recipe's own",
+        )
+    with st.container(horizontal=True):
+        protocol = st.selectbox(
+            PROTOCOL.label, PROTOCOL.choices, PROTOCOL.choices.index(base.protocol), help=PROTOCOL.help
+        )
+        repeats = st.number_input(REPEATS.label, 1, int(REPEATS.top), None, placeholder="10, or 5 for cv")
+        max_rows = st.number_input(
+            MAX_ROWS.label, int(MAX_ROWS.low), int(APP_MAX_ROWS.high), APP_MAX_ROWS.default, help=MAX_ROWS.help
+        )
+        seed = st.number_input(SEED.label, int(SEED.low), int(SEED.top), state.get(SEED))
+        val_share = st.number_input(
+            VAL_SHARE.label, VAL_SHARE.low, VAL_SHARE.high, state.get(VAL_SHARE), disabled=protocol == "cv"
+        )
+        val_share = VAL_SHARE.default if protocol == "cv" else round(val_share, 9)
+    buttons = st.container(horizontal=True)
+    start = buttons.button("Start", type="primary")
+    buttons.button("Close", on_click=st.session_state.pop, args=["composing", None])
+    if start:
+        try:
+            setups = [Setup(_source(name), seed=seed) for name in datasets]
+            data = {one.data_name: one.all_rows() for one in setups}
+            reading = next((one.data.reading.to_flags() for one in setups if isinstance(one.data, DataFile)), ())
+            lists = tuple(data), tuple(methods), tuple(str(read_spec(state.get, PoolSpec(id)).short()) for id in pools)
+            study = Study(
+                *lists, protocol, repeats, tuple(sizes), seed, max_rows, val_share, test=base.test, reading=reading
+            )
+            show(job.start(study.checked(), Inputs(data)))
+        except UserError as error:
+            text.error(error)
+        else:
+            st.rerun()
+
+
+def _source(name: str) -> DataSpec | DataFile | Dataset:
+    supplied = current.supplied()
+    if name not in (UPLOAD, OWN):
+        return read_spec(state.get, DataSpec(name))
+    if (data := supplied.upload if name == UPLOAD else supplied.own_data) is None:
+        raise DataError("Upload the file on the Data page first.")
+    return data

@@ -1,0 +1,69 @@
+"""The Losses page's tables, as HTML."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import streamlit as st
+
+from dessandbox.losses import Distribution, bits, loss_table
+
+MAX_SHOWN = 2
+LOSSES = {
+    "task": ("Task", "the majority is wrong", "PCC-DES"),
+    "hamming": ("Hamming", "classifiers misjudged", "BR-DES, IBEP"),
+    "subset": ("Subset 0/1", "any mistake in the set", "LP-DES, CHADE"),
+    "precision": ("Precision", "wrong share of the selected", "PM-DES"),
+}
+
+
+def _subset(vector: Iterable[int]) -> str:
+    boxes = "".join(
+        f'<i class="{"on" if bit else ""}">{member + 1 if bit else "·"}</i>' for member, bit in enumerate(vector)
+    )
+    return f'<span class="subset" title="{bits(vector)}">{boxes}</span>'
+
+
+def _sheet(name: str, header: Sequence[str], rows: Iterable[str]) -> None:
+    head = "".join(f"<th>{title}</th>" for title in header)
+    st.html(f'<div class="sheet {name}"><table><tr>{head}</tr>{"".join(rows)}</table></div>')
+
+
+def minimizers(distribution: Distribution) -> dict[str, float]:
+    """Each loss's minimizers and what they cost. Returns each loss's lowest cost under the task loss."""
+    rows, lowest = [], {}
+    for loss, (name, counts, methods) in LOSSES.items():
+        best = np.array(distribution.minimizers(loss))
+        costs = (loss_table(best, distribution.outcomes, "task") @ distribution.probabilities).round(9)
+        lowest[loss] = float(costs.min())
+        choices = [
+            f'<div class="choice">{_subset(h)}<span class="meter"><i style="width:{cost * 8:.2f}rem"></i>'
+            f"<b>{cost:.1%}</b></span></div>"
+            for h, cost in zip(best, costs, strict=True)
+        ]
+        if len(best) > MAX_SHOWN:
+            more = f"<summary>and {len(best) - MAX_SHOWN} more</summary>{''.join(choices[MAX_SHOWN:])}"
+            choices[MAX_SHOWN:] = [f"<details>{more}</details>"]
+        rows.append(
+            f'<tr class="{"best" if loss == "task" else ""}"><td><b>{name}</b><small>{counts}</small></td>'
+            f"<td>{methods}</td><td>{''.join(choices)}</td></tr>"
+        )
+    _sheet("minimizers", ["Loss", "Aimed at by", "Its best selection, and how often that vote is wrong"], rows)
+    return lowest
+
+
+def arithmetic(distribution: Distribution, subset: Sequence[int]) -> float:
+    """Row by row, whether the subset's majority is right. Returns its expected task loss."""
+    losses, size = loss_table([subset], distribution.outcomes, "task")[0], sum(subset)
+    rows = [
+        f"<tr><td>{_subset(y)}</td><td>{p:.3f}</td><td>{np.dot(y, subset)} of {size}</td>"
+        + ('<td class="wrong">✗ no</td>' if loss else '<td class="right">✓ yes</td>')
+        + f"<td>{p:.3f} × {loss:.0f} = {p * loss:.3f}</td></tr>"
+        for y, p, loss in zip(distribution.outcomes, distribution.probabilities, losses, strict=True)
+    ]
+    total = float(losses @ distribution.probabilities)
+    rows.insert(
+        0 if len(rows) > 10 else len(rows),
+        f'<tr class="best"><td colspan="4"><b>Expected task loss</b></td><td><b>{total:.3f}</b></td></tr>',
+    )
+    _sheet("arithmetic", ["Who is right", "Probability", "Selected and right", "Over half?", "Adds"], rows)
+    return total

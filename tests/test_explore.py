@@ -1,0 +1,73 @@
+import urllib.request
+
+import pytest
+from sklearn.base import clone
+
+import dessandbox as ds
+from tests.own import fitted_pipelines, passengers, pipelines
+from tests.servers import free_port
+
+
+def test_fitted_pipelines_are_scored_as_they_score_alone():
+    (frame, labels), models = passengers(), fitted_pipelines()
+    scene = ds.explore(frame, labels, pool=models, method="knora-u")
+    table, parts = scene.compare(["knora-u", "pcc-des", "best", "knora-u:k=1"]), scene.parts
+    assert list(table.index) == ["knora-u", "pcc-des", "best", "knora-u:k=1"]
+    assert (scene.pool.names, len(parts.y_train), len(parts.y_val), len(parts.y_test)) == (list(models), 0, 200, 200)
+    best = max(models.values(), key=lambda model: model.score(parts.raw_val, parts.y_val))
+    assert table.accuracy["best"] == best.score(parts.raw_test, parts.y_test)
+    assert ((table.accuracy_low < table.accuracy) & (table.accuracy < table.accuracy_high)).all()
+
+
+def test_unfitted_models_learn_from_the_training_rows_and_stay_as_they_were():
+    (frame, labels), models = passengers(), pipelines()
+    scene = ds.explore(frame.assign(fate=labels), "fate", pool=models)
+    line = clone(models["line"]).fit(scene.parts.raw_train, scene.parts.y_train)
+    assert (scene.trial.test.labels[:, 1] == line.predict(scene.parts.raw_test)).all()
+    assert not hasattr(models["line"], "classes_")
+    assert list(scene.compare().index) == ["knora-e", "ensemble", "best", "random-forest", "oracle"]
+
+
+def test_a_name_a_data_set_a_file_and_an_array_give_the_same(tmp_path):
+    wine = ds.load_dataset("wine")
+    wine.X.assign(**{"class": wine.y}).to_csv(tmp_path / "wine.csv", index=False)
+    ways = [("wine",), (wine,), (tmp_path / "wine.csv",), (wine.X.to_numpy(), wine.y.tolist())]
+    scores = [ds.explore(*way, size=5).compare([ds.KnoraUnion(k=3)]).accuracy["knora-u:k=3"] for way in ways]
+    assert scores == [ds.Setup("wine", size=5).trial().run("knora-u:k=3").accuracy] * 4
+
+
+def test_labels_and_groups_are_not_features():
+    frame, labels = passengers()
+    frame = frame.assign(fate=labels, family=frame.index // 4)
+    scene = ds.explore(frame, frame.fate, groups="family", size=2)
+    assert {"fate", "family"}.isdisjoint(scene.data.X)
+    assert set(scene.parts.y_train.index // 4).isdisjoint(scene.parts.y_test.index // 4)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda X, y: ds.explore(X), "needs its labels"),
+        (lambda X, y: ds.explore(X, "fat"), "'fat', which the table lacks"),
+        (lambda X, y: ds.explore(X, y[:5]), "400 rows, but labels"),
+        (lambda X, y: ds.explore(X, y[::-1]), "another order"),
+        (lambda X, y: ds.explore(X.name.tolist(), y), "For documents"),
+        (lambda X, y: ds.explore(X, y, method="oracle"), "is a yardstick"),
+        (lambda X, y: ds.explore(X, y, pool=pipelines(), size=9), "size is for a recipe"),
+    ],
+)
+def test_a_mistake_is_named(call, cause):
+    with pytest.raises(ds.UserError, match=cause):
+        call(*passengers())
+
+
+def test_serving_answers_until_it_is_stopped_and_names_a_busy_port():
+    scene, port = ds.explore("iris", size=3), free_port()
+    server = scene.serve(port, wait=False)
+    try:
+        assert urllib.request.urlopen(f"http://127.0.0.1:{port}/_stcore/health").read() == b"ok"
+        with pytest.raises(ds.UserError, match=f"Port {port} is in use"):
+            scene.serve(port, wait=False)
+    finally:
+        server.stop()
+    assert server.process.poll() is not None

@@ -1,0 +1,79 @@
+import sys
+
+import pytest
+
+import dessandbox as ds
+from dessandbox import cli
+from dessandbox.studies import report
+from dessandbox.studies.store import load_results
+from tests.servers import ROOT
+from tests.test_docs import blocks
+from tests.ui.apps import checked, complaints, facts, open_app, words
+from tests.ui.test_pages import printed_by_script, shared_link
+
+EXAMPLE = blocks((ROOT / "docs" / "plugins.md").read_text("utf-8"), "python")[0]
+STUDY = "benchmark --plugin mine.py --datasets clusters --pool depths --methods top-few,ola --repeats 2 --out out"
+
+
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    """The docs' example, with a parameter named like the pool's, and a module beside it."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    (tmp_path / "beside.py").write_text("def local_accuracy(region):\n    return region.right.mean(axis=1)\n")
+    source = EXAMPLE.replace("few: int", "size: int").replace("self.few", "self.size")
+    source = source.replace("region.right.mean(axis=1)", "beside.local_accuracy(region)")
+    (tmp_path / "mine.py").write_text(f"import beside\n{source}")
+    yield tmp_path / "mine.py"
+    sys.modules.pop("beside", None)
+
+
+def unload():
+    del ds.METHODS["top-few"], ds.RECIPES["depths"]
+
+
+def test_a_short_rule_gets_widgets_a_link_evidence_and_code(plugin):
+    ds.load_plugin("mine.py")
+    app = open_app("?data=clusters&pool=depths&size=6&method=top-few")
+    checked(app.slider(key="set-method.size").set_value(2).run())
+    assert (facts(app)["selected"], facts(app)["members"], complaints(app)) == (2, 6, [])
+    assert facts(open_app("?" + shared_link(app).partition("?")[2])) == facts(app)
+    assert facts(open_app("?method=top-few&method.size=500"))["selected"] == 30
+    assert "top_few" in facts(open_app("compare?rows=100"))
+    assert not complaints(open_app("compare?compare_view=sweep&swept=top-few&param=size&rows=100"))
+    unload()
+    assert f"Test accuracy: {facts(app)['accuracy']:.1%}" in printed_by_script(app)
+
+
+def test_workers_get_the_plugin_and_its_results_open_without_it(plugin, monkeypatch):
+    assert cli.main([*STUDY.split(), "--jobs", "2"]) == 0
+    expected = ds.Setup("clusters", "depths").trial().run("top-few").accuracy
+    unload()
+    results = load_results("out")
+    assert (set(results.table().status), results.table().accuracy[0], results.pending) == ({"ok"}, expected, [])
+    assert "top-few" in report.html_report(results) and "--plugin=mine.py" in results.command
+    monkeypatch.setenv("DESSANDBOX_RESULTS", str(plugin.parent))
+    app = open_app("benchmark?result=folder:out")
+    assert not complaints(app) and "2 of 2 runs" in words(app)
+
+
+@pytest.mark.parametrize("edited", ["mine.py", "beside.py"])
+def test_old_scores_are_not_passed_off_as_an_edited_plugins(plugin, edited, capsys):
+    words = [*STUDY.split(), "--jobs", "1"]
+    assert cli.main(words) == cli.main(words) == 0
+    file = plugin.with_name(edited)
+    file.write_text(file.read_text().replace("int = 5", "int = 1").replace("return region", "return 1 - region"))
+    assert cli.main(words) == 2
+    assert "before its plug-in was edited" in capsys.readouterr().err
+    assert "method top-few" in load_results("out").outdated
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("x = 1\n1 / 0", "line 2: ZeroDivisionError"), ("def (", "SyntaxError"), ("x = 1", "registers nothing")],
+)
+def test_a_broken_plugin_is_named(plugin, source, cause, capsys):
+    plugin.write_text(source)
+    assert cli.main(["run", "iris", "--plugin", "mine.py"]) == 2
+    assert cause in capsys.readouterr().err
