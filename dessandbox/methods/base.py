@@ -11,24 +11,24 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dessandbox.arrays import Floats, Ints, Labels, chunks
-from dessandbox.data.splitting import group_indices, partition
+from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
 from dessandbox.methods.memory import Needs, Shape, peak_bytes, unknown_needs
 from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, evidence_for, joined, vote
 from dessandbox.params import Param
+from dessandbox.pool.holdout import build_on_part
+from dessandbox.pool.labels import checked_labels
 from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs, encode
 from dessandbox.pool.pool import LONE_MEMBER, Pool
-from dessandbox.pool.recipes import build_pool, validated
+from dessandbox.pool.recipes import validated
 from dessandbox.pool.table import NO_FEATURES, Table, is_documents
 from dessandbox.work import one_blas_thread, parallel_map
 
 ROWS_PER_ASKING = 2000
 CELLS_PER_CHUNK = 2**18
-OWN_POOL_SHARES = (0.75, 0.25)  # of training and validation rows
 
 VOTING = Param(
     "voting",
@@ -239,10 +239,11 @@ class Method(_Classifier):
         prepare = self._build_pool if isinstance(self.pool, str) else self._use_pool
         outputs, y, self.groups_ = prepare(X, y, groups)
         self.encoder_ = outputs.table.learn_encoder()
-        unknown = encode(y, self.pool_.classes, len(outputs)) < 0
+        codes = encode(y, self.pool_.classes, len(outputs))
+        unknown = codes < 0
         self.classes_ = np.union1d(self.pool_.classes, y[unknown]) if unknown.any() else self.pool_.classes
         self.validation_ = self._outputs(outputs)
-        self.y_ = encode(y, self.classes_, len(outputs))
+        self.y_ = encode(y, self.classes_, len(outputs)) if unknown.any() else codes
         self.right_ = self.validation_.votes == self.y_[:, None]
         with one_blas_thread():
             self._learn()
@@ -297,22 +298,11 @@ class Method(_Classifier):
         if is_documents(X):
             raise UserError(NO_FEATURES)
         X, y = validate_data(self, X, y, ensure_min_samples=2, **_leniency(X))
-        table, y = Table(X), _checked_labels(y)
-        check_consistent_length(X, y)
-        check_classification_targets(y)
-        groups = group_indices(groups, len(y))
-        train, val = partition(y, OWN_POOL_SHARES, self.seed_, groups)
-        if not len(val):
-            lack = "No class has two rows" if groups is None else "There are too few groups"
-            raise UserError(f"{lack}, so no row is left to judge the members on.")
-        groups_train, groups_val = (None, None) if groups is None else (groups[train], groups[val])
-        table = table.encoded_by(table[train].learn_encoder())
-        pool = build_pool(self.pool, table[train], y[train], self.pool_size, self.seed_, groups=groups_train)
-        self.pool_, outputs = validated(pool, table[val], y[val], self.pool, drop_weak=None)
-        return outputs, y[val], groups_val
+        self.pool_, outputs, y, groups = build_on_part(self.pool, X, y, groups, self.pool_size, self.seed_)
+        return outputs, y, groups
 
     def _use_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
-        y = _checked_labels(y)
+        y = checked_labels(y)
         self.pool_, outputs = validated(Pool.from_fitted(self.pool), X, y, recipe=None, drop_weak=False)
         if LONE_MEMBER in self.pool_.notes:
             warnings.warn(LONE_MEMBER, UserWarning, stacklevel=3)
@@ -369,10 +359,3 @@ class Method(_Classifier):
 def _leniency(X: Any) -> dict[str, Any]:
     """What scikit-learn's checks must let through to a recipe: gaps, and in a DataFrame text too."""
     return {"skip_check_array": isinstance(X, pd.DataFrame), "ensure_all_finite": "allow-nan"}
-
-
-def _checked_labels(y: Any) -> Labels:
-    labels = column_or_1d(y, warn=True)
-    if pd.isna(labels).any():
-        raise UserError(f"{pd.isna(labels).sum()} labels in y are missing. Drop those rows first.")
-    return labels

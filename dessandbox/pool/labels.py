@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.utils.validation import column_or_1d
 
 from dessandbox.arrays import Labels
 from dessandbox.errors import UserError
@@ -14,6 +16,13 @@ RECODING = (
     "..., so give y as indices, or pass the forest itself. cross_val_predict turns y into indices when it is asked "
     "for probabilities, so there the pool must be fitted on indices too."
 )
+
+
+def checked_labels(y: Any) -> Labels:
+    labels = column_or_1d(y, warn=True)
+    if pd.isna(labels).any():
+        raise UserError(f"{pd.isna(labels).sum()} labels in y are missing. Drop those rows first.")
+    return labels
 
 
 def as_labels(y: Any, n_rows: int) -> Labels:

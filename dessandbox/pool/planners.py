@@ -1,4 +1,4 @@
-"""The members that the smaller recipes plan."""
+"""The members that the smaller recipes, and users' recipes, plan."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,8 +10,10 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from dessandbox.arrays import Floats, nearest
+from dessandbox.errors import UserError
 from dessandbox.pool.generations import rbf_svm
 from dessandbox.pool.knn import NeighbourVote
+from dessandbox.pool.models import is_collection, kind_of, named_models, seeded_clone
 from dessandbox.pool.plan import Draw, Plan, logistic_regression
 from dessandbox.pool.views import View
 
@@ -82,4 +84,22 @@ def subspace_svms(draw: Draw, size: int, overfit: float) -> list[Plan]:
         view = View(features, offset[features], factor[features])
         svm = rbf_svm(100, overfit / len(features))
         plans.append(replace(svm, name=f"Subspace SVM {number}", sample=draw.bootstrap(), view=view))
+    return plans
+
+
+def from_function(
+    id: str, function: Callable[..., Any], wanted: list[str], draw: Draw, size: int, **options: Any
+) -> list[Plan]:
+    """Call a user's recipe with the arguments in `wanted`, and make a seeded plan of each classifier it returns."""
+    offered = {"draw": draw, "size": size, **options}
+    made = function(**{name: offered[name] for name in wanted})
+    if not is_collection(made):
+        raise UserError(f"The recipe {id} must return a list or dict of classifiers; got {type(made).__name__}.")
+    items = list(made.values() if isinstance(made, dict) else made)
+    models = [item.estimator if isinstance(item, Plan) else item for item in items]
+    named = named_models(dict(zip(made, models, strict=True)) if isinstance(made, dict) else models)
+    plans = []
+    for item, (name, model) in zip(items, named, strict=True):
+        plan = item if isinstance(item, Plan) else Plan(name, kind_of(model), model)
+        plans.append(replace(plan, estimator=seeded_clone(model, draw.seed())))
     return plans

@@ -18,10 +18,9 @@ from dessandbox.errors import UserError
 from dessandbox.params import Param
 from dessandbox.pool.generations import first_generation, second_generation
 from dessandbox.pool.member import Training
-from dessandbox.pool.models import is_collection, kind_of, named_models, seeded_clone
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.plan import Draw, Plan
-from dessandbox.pool.planners import MIXED_FAMILIES, bagged, local_linear, mixed, subspace_svms
+from dessandbox.pool.planners import MIXED_FAMILIES, bagged, from_function, local_linear, mixed, subspace_svms
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.table import Table
 from dessandbox.work import parallel_map
@@ -180,29 +179,12 @@ def register_recipe(
             inspect.signature(function).bind(**dict.fromkeys(wanted))
         except TypeError as error:
             raise UserError(f"The function of the recipe {id} may take {', '.join(offered)} ({error}).") from None
-        plan = partial(_plans_from, id, function, wanted)
+        plan = partial(from_function, id, function, wanted)
         text = description or inspect.getdoc(function) or name
         RECIPES[id] = Recipe(name, text, plan, SIZE.check(size), tuple(options), keeps_rows=True)
         return function
 
     return add
-
-
-def _plans_from(
-    id: str, function: Callable[..., Any], wanted: list[str], draw: Draw, size: int, **options: Any
-) -> list[Plan]:
-    offered = {"draw": draw, "size": size, **options}
-    made = function(**{name: offered[name] for name in wanted})
-    if not is_collection(made):
-        raise UserError(f"The recipe {id} must return a list or dict of classifiers; got {type(made).__name__}.")
-    items = list(made.values() if isinstance(made, dict) else made)
-    models = [item.estimator if isinstance(item, Plan) else item for item in items]
-    named = named_models(dict(zip(made, models, strict=True)) if isinstance(made, dict) else models)
-    plans = []
-    for item, (name, model) in zip(items, named, strict=True):
-        plan = item if isinstance(item, Plan) else Plan(name, kind_of(model), model)
-        plans.append(replace(plan, estimator=seeded_clone(model, draw.seed())))
-    return plans
 
 
 def build_pool(
