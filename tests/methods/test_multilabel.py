@@ -121,7 +121,7 @@ def test_refining_ends_where_no_one_or_two_flips_help(seed, size):
 
 def test_refining_reaches_a_minimizer_that_no_sample_shows():
     samples = np.array([[1, 1, 0, 1]] * 3 + [[1, 1, 1, 0]] * 2 + [[1, 0, 1, 1], [0, 0, 1, 1]], dtype=bool)
-    assert refine(samples[0], samples).tolist() in ([0, 1, 1, 1], [1, 0, 1, 1])
+    assert refine(samples[0], samples).tolist() == [0, 1, 1, 1]
 
 
 def test_more_samples_extend_the_same_samples(blobs):
