@@ -1,4 +1,4 @@
-"""Time and memory of the file reader at two sizes. Run: python -m benchmarks.reading"""
+"""Processor time and memory of the file reader at two sizes. Run: python -m benchmarks.reading"""
 
 import subprocess
 import sys
@@ -18,10 +18,10 @@ def watch():
     while True:
         sizes.append(process.memory_info().rss)
         time.sleep(0.005)
-before, started = process.memory_info().rss, time.perf_counter()
+before, started = process.memory_info().rss, time.process_time()
 threading.Thread(target=watch, daemon=True).start()
 ds.read_dataset(sys.argv[2])
-print(time.perf_counter() - started, (max(sizes) - before) / 1e6)
+print(time.process_time() - started, (max(sizes) - before) / 1e6)
 """
 
 

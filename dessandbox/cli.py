@@ -122,7 +122,7 @@ def _is_file(source: str) -> bool:
 
 
 def _reading(args: argparse.Namespace, sources: Sequence[str]) -> Reading:
-    options = {name: getattr(args, name) for name in ("target", "group", "separator", "decimal", "sheet")}
+    options = {name: getattr(args, name) for name in ("target", "group", "separator", "decimal", "sheet", "encoding")}
     options["header"] = args.header and args.header == "yes"
     options["types"] = dict.fromkeys(args.ignore, "ignore") | dict(args.type) or None
     given = [name for name, value in options.items() if value is not None and (name, value) != ("target", "class")]
@@ -215,7 +215,11 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--plugin", dest="command_plugins", **plugin)
         files = command.add_argument_group("reading files")
         files.add_argument("--target", metavar="COLUMN", help="the column to predict, by name or number")
-        files.add_argument("--group", metavar="COLUMN", help="rows that share its value stay on one side of a split")
+        grouping = files.add_mutually_exclusive_group()
+        grouping.add_argument("--group", metavar="COLUMN", help="rows that share its value stay on one side of a split")
+        grouping.add_argument(
+            "--no-group", dest="group", action="store_const", const=False, help="split by row though an id repeats"
+        )
         files.add_argument("--ignore", type=_listed, default=(), metavar="A,B", help="columns to leave out")
         files.add_argument(
             "--type",
@@ -223,12 +227,13 @@ def _parser() -> argparse.ArgumentParser:
             action="append",
             default=[],
             metavar="COLUMN=TYPE",
-            help="number, category or ignore; may be repeated",
+            help="number or category, which keeps the column, or ignore; may be repeated",
         )
         files.add_argument("--separator", help="comma, semicolon, tab, pipe, space, or one character")
         files.add_argument("--decimal", choices=("point", "comma"))
         files.add_argument("--header", choices=("yes", "no"))
-        files.add_argument("--sheet", metavar="NAME")
+        files.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook, or the file within a zip")
+        files.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252")
 
     fetch = commands.add_parser("fetch", help="download one of the papers' data sets that we cannot ship")
     fetch.add_argument("name", metavar="NAME")

@@ -34,6 +34,18 @@ def test_one_method_with_two_settings_keeps_both(capsys):
     assert list(json.loads(out)["results"]) == ["ola:k=1", "ola:k=9"]
 
 
+def test_flags_undo_the_safe_defaults_and_set_the_encoding(capsys, tmp_path):
+    rows = [f"P{n // 3},{n * 7 % 11 / 4},{n // 3 % 2},{('thé', 'café')[n // 3 % 2]}\n" for n in range(90)]
+    (tmp_path / "visits.csv").write_text("patient,x,code,class\n" + "".join(rows), "cp850")
+    words = "run", tmp_path / "visits.csv", "--size", 3, "--methods", "ola", "--encoding", "cp850"
+    _, safe, _ = run(capsys, *words)
+    assert "--no-group" in safe and "--type code=number" in safe
+    status, undone, _ = run(capsys, *words, "--no-group", "--type", "code=number", "--json")
+    assert (status, json.loads(undone)["features"], json.loads(undone)["classes"]) == (0, 2, {"café": 45, "thé": 45})
+    assert "one side of every split" not in run(capsys, *words, "--no-group")[1]
+    assert run(capsys, *words, "--no-group", "--group", "patient")[0] == 2
+
+
 def test_run_reads_a_file_and_prints_the_account(capsys, tmp_path):
     data = ds.load_dataset("iris")
     data.X.assign(kind=data.y, spare=[1, 2] * 75).to_csv(tmp_path / "mine.csv", sep=";", decimal=",")
