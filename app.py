@@ -1,18 +1,18 @@
 """Navigation and the shared sidebar. Start it with `dessandbox` or `streamlit run app.py`."""
 
+import pages  # noqa: F401  # first of all
+
 from functools import partial
 from importlib import import_module
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dessandbox.launcher import stay_offline
 from dessandbox.ui import shell
 from dessandbox.ui.controls import setup_picker
 from dessandbox.ui.lessons import guide
 from dessandbox.ui.session import state
 from dessandbox.ui.views import text
-from dessandbox.work import keep_one_blas_thread
 
 TITLES = {
     "explore": "Explore",
@@ -34,19 +34,18 @@ def render(name: str) -> None:
 
 def main() -> None:
     st.set_page_config("DES Sandbox", "🗳️", "wide", initial_sidebar_state=262)
-    stay_offline()
-    keep_one_blas_thread()
+    shell.prepare_server()
     state.begin()
-    pages = {
+    menu = {
         name: st.Page(partial(render, name), title=title, url_path=name, default=name == "explore")
         for name, title in TITLES.items()
     }
-    page = st.navigation(list(pages.values()), position="top" if state.shown("navigation", "Page menu") else "hidden")
+    page = st.navigation(list(menu.values()), position="top" if state.shown("navigation", "Page menu") else "hidden")
     name = page.url_path or "explore"
     lesson = guide.place()
     if (wanted := st.session_state.pop("next_page", name)) != name:
         state.hand_on()
-        st.switch_page(pages[wanted])
+        st.switch_page(menu[wanted])
 
     sidebar = not lesson and state.shown("sidebar", "Sidebar")
     shell.style(sidebar, guide=bool(lesson))
@@ -65,7 +64,7 @@ def main() -> None:
     if panel and name not in WITHOUT_SCENE:
         with controls:
             setup_picker.render()
-    state.write_url()
+    state.write_url(whole=False)
 
     with st.container(key="page"), shell.working():
         page.run()
@@ -80,7 +79,7 @@ def main() -> None:
     with top:
         for notice in dict.fromkeys(state.run().notices):
             text.warning(notice)
-    state.write_url()
+    state.write_url(whole=not state.run().failed)
 
 
 main()

@@ -9,77 +9,34 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from urllib.parse import parse_qsl, urlencode
+from contextlib import suppress
 
 import numpy as np
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
 
 from benchmarks.latency import APP, BARE, HEADLESS
 from tests.servers import ROOT, serve
+from tests.visitors import Visitor
 
-SOCKETS = ExitStack()
 VISITORS = 30
 PAUSE = (2, 8)  # seconds of looking between two actions
 PAGES = ("", "", "diversity", "pool", "compare", "chains", "losses", "data")
 
 
-class Visitor:
-    def __init__(self, address: str, **settings: object) -> None:
-        url = address.replace("http", "ws") + "/_stcore/stream"
-        connection = connect(url, subprotocols=["streamlit"], max_size=None, open_timeout=60, ping_interval=None)
-        self.socket = SOCKETS.enter_context(connection)
-        self.own = {name: str(value) for name, value in settings.items()}
-        self.query, self.page = urlencode(self.own), ""
-        self.sliders: list = []
-        self.faults: list[str] = []
-        self.built = False
-
-    def run(self, slider: tuple[str, float] | None = None) -> float:
-        request = BackMsg()
-        request.rerun_script.query_string, request.rerun_script.page_name = self.query, self.page
-        if slider:
-            request.rerun_script.widget_states.widgets.add(id=slider[0]).double_array_value.data.append(slider[1])
-        started, self.sliders = time.perf_counter(), []
-        self.socket.send(request.SerializeToString())
-        while (message := ForwardMsg.FromString(self.socket.recv(300))).WhichOneof("type") != "script_finished":
-            self.read(message)
-        return time.perf_counter() - started
-
-    def read(self, message: ForwardMsg) -> None:
-        element = message.delta.new_element
-        kind = element.WhichOneof("type")
-        if message.HasField("page_info_changed"):
-            self.query = message.page_info_changed.query_string
-        elif kind in ("exception", "alert"):
-            self.faults.append(str(element))
-        elif kind == "slider" and element.slider.id.endswith(("set-k", "set-w", "set-blend", "set-noise")):
-            self.sliders.append(element.slider)
-        elif kind == "progress":
-            self.built |= element.progress.text.startswith("Building")
-        elif kind == "code" and "?" in element.code.code_text:  # the link under Share
-            stated = dict(parse_qsl(element.code.code_text.partition("?")[2]))
-            self.faults += [f"{name} is not this visitor's" for name in self.own if stated[name] != self.own[name]]
-
-    def wander(self, rng: random.Random, seconds: float, pages: tuple[str, ...]) -> list[float]:
-        deadline = time.monotonic() + seconds
-        time.sleep(rng.uniform(0, PAUSE[1]))
-        times = [self.run()]
-        while time.monotonic() < deadline:
-            time.sleep(rng.uniform(*PAUSE))
-            if self.sliders and rng.random() < 0.7:
-                slider = rng.choice(self.sliders)
-                value = slider.min + slider.step * rng.randrange(
-                    min(30, round((slider.max - slider.min) / slider.step))
-                )
-                times.append(self.run((slider.id, value)))
-            else:
-                self.page = rng.choice(pages)
-                times.append(self.run())
-        return times
+def wander(visitor: Visitor, rng: random.Random, seconds: float, pages: tuple[str, ...]) -> list[float]:
+    deadline = time.monotonic() + seconds
+    time.sleep(rng.uniform(0, PAUSE[1]))
+    times = [visitor.run()]
+    while time.monotonic() < deadline:
+        time.sleep(rng.uniform(*PAUSE))
+        if visitor.sliders and rng.random() < 0.7:
+            slider = rng.choice(visitor.sliders)
+            value = slider.min + slider.step * rng.randrange(min(30, round((slider.max - slider.min) / slider.step)))
+            times.append(visitor.run((slider.id, value)))
+        else:
+            visitor.page = rng.choice(pages)
+            times.append(visitor.run())
+    return times
 
 
 def megabytes(process: psutil.Process) -> float:
@@ -105,7 +62,7 @@ def crowd(address: str, seconds: float, pages: tuple[str, ...]) -> list[float]:
         )
         visitor.query += "&method=" + rng.choice(["knora-e", "knora-u", "ola", "meta-des", "uwddiv", "pcc-des"])
         with visitor.socket:
-            return visitor.wander(rng, seconds, pages), visitor.faults
+            return wander(visitor, rng, seconds, pages), visitor.faults
 
     with ThreadPoolExecutor(VISITORS) as visitors:
         results = list(visitors.map(visit, range(VISITORS)))
@@ -143,7 +100,7 @@ def main(seconds: float) -> None:
     with serve(*BARE, cwd=ROOT, env=HEADLESS) as (address, _):
         print("Bare page")
         bare = crowd(address, min(seconds, 60), ("",))
-    with serve(*APP, env=HEADLESS) as (address, server), SOCKETS:
+    with serve(*APP, env=HEADLESS) as (address, server):
         print("DES Sandbox")
         memory, process = [], psutil.Process(server.pid)
         with ThreadPoolExecutor(1) as background:

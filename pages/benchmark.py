@@ -1,5 +1,8 @@
 """Many splits and data sets, with the statistics that a paper needs."""
 
+import pages  # noqa: F401  # first of all
+from pages._benchmark import results
+
 import re
 from dataclasses import replace
 from functools import partial
@@ -15,7 +18,6 @@ from dessandbox.ui import shell
 from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import state
 from dessandbox.ui.views import charts, text
-from pages._benchmark import results
 
 VIEWS = {
     "ranks": "Ranks",

@@ -1,5 +1,7 @@
 """Inside PCC-DES, in five steps."""
 
+import pages  # noqa: F401  # first of all
+
 import numpy as np
 import streamlit as st
 
@@ -30,7 +32,7 @@ CONTROLS = {
     "labels": (),
     "member": ("meta_features", "C"),
     "tree": ("meta_features", "C", "order"),
-    "samples": ("meta_features", "C", "n_samples", "tie"),
+    "samples": ("meta_features", "C", "n_samples", "inference"),
     "methods": ("meta_features", "C", "inference"),
 }
 RIVALS = ("br-des", "lp-des", "pm-des", "chade", "pcc-des")
@@ -46,8 +48,9 @@ def render() -> None:
     if view == "labels":
         labels(scene)
         return
-    with st.container(horizontal=True, vertical_alignment="top", gap="medium"):
-        widgets.controls([METHODS["pcc-des"].params[name] for name in CONTROLS[view]])
+    with st.container(horizontal=True, vertical_alignment="top"):
+        params = METHODS["pcc-des"].params
+        widgets.controls([params[name] for name in CONTROLS[view]])
         if view == "member":
             member = widgets.member(scene.pool.names)
         else:
@@ -57,9 +60,11 @@ def render() -> None:
         one_member(scene, instance, member)
     elif view == "methods":
         five_answers(scene, spec, instance)
+    elif view == "samples":
+        samples(scene, spec, instance)
     else:
-        spec = spec.but(inference="sampled")
-        (tree if view == "tree" else samples)(scene, spec, instance)
+        spec = spec.but(inference="sampled")  # the tree is the same for every inference
+        tree(scene, spec, instance)
     state.run().code.append(script.explanation(scene, current.method("br-des") if view == "member" else spec, instance))
 
 
@@ -156,23 +161,33 @@ def tree(scene: Scene, spec: Spec, instance: Instance) -> None:
 
 
 def samples(scene: Scene, spec: Spec, instance: Instance) -> None:
-    inspection, evidence = inspect(scene, spec, instance), scene.explain(spec, instance).evidence
-    assert isinstance(evidence, LabelModel) and evidence.scores is not None
-    settling = scene.cache.get(("settling", spec, instance), inspection.settling)
+    inspection, explained = inspect(scene, spec, instance), scene.explain(spec, instance)
+    drawn = scene.explain(spec.but(inference="sampled"), instance).evidence
+    assert isinstance(drawn, LabelModel) and drawn.scores is not None
+    candidates, risks, winner = inspection.samples, drawn.scores, drawn.winner
+    if explained.decided_by == "selection" and (explained.selected != candidates[winner]).any():
+        # Refined and exhaustive inference can select a set that was never drawn.
+        risks, winner = np.append(risks, risk(explained.selected, candidates)), len(candidates)
+        candidates = np.vstack([candidates, explained.selected])
+    settling = scene.cache.get(("settling", spec.but(inference="sampled"), instance), inspection.settling)
     optimum = inspection.exact_optimum() if len(scene.pool) <= MAX_EXHAUSTIVE else None
-    state.run().facts.update(risk=evidence.scores[evidence.winner], fresh_risk=settling.fresh.iloc[-1], optimum=optimum)
+    fresh_risk = risk(candidates[winner], inspection.fresh_samples())
+    state.run().facts.update(
+        risk=risks[winner], fresh_risk=fresh_risk, optimum=optimum, selected=candidates[winner].sum()
+    )
     text.lead(
         f"{instance.name}: each sample is a scenario of who is right, "
-        f"and also a candidate selection. {evidence.summary}"
+        f"and also a candidate selection. {explained.evidence.summary}"
     )
     left, side = st.columns([3, 2], gap="medium")
     with left:
-        figure = chains.samples_and_risks(inspection.samples, evidence.scores, evidence.winner, scene.pool.names)
+        figure = chains.samples_and_risks(candidates, risks, winner, scene.pool.names)
         charts.chart(figure, "samples", "The sampled vectors and their risks")
     with side:
         charts.chart(chains.settling(settling, optimum), "settling", "The winner's risk and size as samples are added")
+    widgets.control(METHODS["pcc-des"].params["tie"])
     text.note(
-        f"On {FRESH_SAMPLES:,} fresh samples, the winner's risk is {settling.fresh.iloc[-1]:.3f}. "
+        f"On {FRESH_SAMPLES:,} fresh samples, the winner's risk is {fresh_risk:.3f}. "
         + (
             f"With {MAX_EXHAUSTIVE} members or fewer, the exact optimum shows too."
             if optimum is None

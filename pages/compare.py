@@ -1,5 +1,9 @@
 """Many methods on the current split."""
 
+import pages  # noqa: F401  # first of all
+from pages._benchmark import results
+from pages._compare import methods
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -8,12 +12,13 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
 from dessandbox.experiment.inputs import OwnModels
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.spec import Spec, display_name
+from dessandbox.experiment.spec import Spec, display_name, id_of, method_spec
 from dessandbox.experiment.sweep import ladder
 from dessandbox.experiment.trial import Outcome
 from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.selection import Selection
+from dessandbox.methods.words import count
 from dessandbox.params import Param
 from dessandbox.studies import job
 from dessandbox.studies.study import Inputs, Study
@@ -23,7 +28,6 @@ from dessandbox.ui.session import current, state
 from dessandbox.ui.views import charts, sweeps, text
 from dessandbox.ui.views.selection import members, verdict
 from dessandbox.work import serial_map
-from pages._benchmark import results
 
 DEFAULT = ("ola", "knora-e", "knora-u", "meta-des", "br-des", "pcc-des", "uwddiv")
 BESIDE = ("ensemble", "best", "random-forest", "majority", "oracle")
@@ -57,36 +61,39 @@ FLATTER = Param(
 
 
 def render() -> None:
-    text.heading("Compare", "Several methods with their default settings, on the same split and pool.")
+    text.heading("Compare", "Several methods on the same split and pool.")
     view = widgets.tabs("compare_view", VIEWS)
     scene = current.scene()
     {"scores": scores, "matrix": matrix, "overlap": overlap, "pair": pair, "sweep": sweep}[view](scene)
 
 
 def chosen() -> list[str]:
-    names = {id: name for id, name in method_picker.names().items() if id not in BESIDE} | {
-        id: display_name(id) for id in EXTRA
-    }
+    """Specs as text, so that a method can come with settings, and more than once."""
+    names = {id: name for id, name in method_picker.names().items() if id not in BESIDE}
+    names |= {id: display_name(id) for id in EXTRA}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        ids = widgets.several(
-            "methods", "Methods", names, (*method_picker.own_methods(), *DEFAULT), label_visibility="collapsed"
-        )
+        texts = methods.several("methods", names, (*method_picker.own_methods(), *DEFAULT))
         if state.shown("methods", "Methods"):
+            with st.popover("With settings", icon=":material/tune:"):
+                methods.adder("methods", texts)
             st.button("All", on_click=lambda: state.put(methods=",".join(names)), help="Run every method")
-    return ids
+    return texts
 
 
-def run(scene: Scene, ids: list[str], flatter: bool = False) -> dict[str, Outcome]:
-    def attempt(id: str) -> Outcome | None:
+def run(scene: Scene, texts: list[str], on_validation: bool = False) -> dict[str, Outcome]:
+    def attempt(spec: Spec) -> Outcome | None:
         try:
-            return (scene.validation_outcome if flatter else scene.outcome)(Spec(id))
+            return scene.brief_outcome(spec, on_validation)
         except UserError as error:
-            text.warning(f"{display_name(id)} is left out. {error}")
+            left_out.append(f"{display_name(str(spec))} is left out. {error}")
             return None
 
-    return {
-        id: outcome for id, outcome in zip(ids, serial_map(attempt, ids, "Running methods"), strict=True) if outcome
-    }
+    left_out: list[str] = []
+    outcomes = serial_map(attempt, [method_spec(one) for one in texts], "Running methods")
+    if left_out:
+        with st.expander(f"{count(len(left_out), 'method')} could not run"):
+            text.bullets(left_out)
+    return {one: outcome for one, outcome in zip(texts, outcomes, strict=True) if outcome}
 
 
 def selections(outcomes: dict[str, Outcome]) -> dict[str, Selection]:
@@ -95,11 +102,11 @@ def selections(outcomes: dict[str, Outcome]) -> dict[str, Selection]:
 
 def scores(scene: Scene) -> None:
     ids, flatter = chosen(), state.get(FLATTER)
-    outcomes = run(scene, [*ids, *BESIDE], flatter)
+    outcomes = run(scene, list(dict.fromkeys([*ids, *BESIDE])), flatter)
     table = comparison.score_table(outcomes)
     state.run().facts.update({id.replace("-", "_"): outcome.accuracy for id, outcome in outcomes.items()})
-    state.run().code.append(script.comparison([Spec(id) for id in outcomes], flatter))
-    selecting = {id: outcomes[id] for id in ids if id in METHODS and id in outcomes}
+    state.run().code.append(script.comparison(outcomes, flatter))
+    selecting = {id: outcomes[id] for id in ids if id_of(id) in METHODS and id in outcomes}
     if flatter:
         st.info("These scores are on the rows that the methods learned from. They say nothing about new rows.")
     elif selecting:
@@ -149,7 +156,7 @@ def matrix(scene: Scene) -> None:
     spec = current.method()
     selection = scene.selection(spec)
     order, pool = compare.instance_order(selection), scene.pool
-    state.run().code.append(script.comparison([spec.full()]))
+    state.run().code.append(script.comparison([str(spec.full())]))
     charts.chart(
         compare.selection_matrix(selection, order, pool.names, pool.families),
         "matrix",
@@ -175,9 +182,9 @@ def matrix(scene: Scene) -> None:
 
 
 def overlap(scene: Scene) -> None:
-    ids = [id for id in chosen() if id in METHODS]
+    ids = [id for id in chosen() if id_of(id) in METHODS]
     found = selections(run(scene, ids))
-    state.run().code.append(script.comparison([Spec(id) for id in ids]))
+    state.run().code.append(script.comparison(ids))
     if not found:
         text.lead("Choose at least one selection method.")
         return
@@ -201,7 +208,7 @@ def pair(scene: Scene) -> None:
         st.columns(2, gap="large"), ("first", "second"), ("knora-e", "pcc-des"), strict=True
     ):
         with column:
-            spec = Spec(widgets.choice(name, f"{name.capitalize()} method", method_picker.names(), default))
+            spec = methods.one(name, f"{name.capitalize()} method", default)
             explained = scene.explain(spec, instance)
             verdict(scene, spec, instance, with_pool=False)
             text.note(explained.evidence.summary)

@@ -1,5 +1,8 @@
 """The rows: where they come from, their classes and their split."""
 
+import pages  # noqa: F401  # first of all
+from pages._data import upload_form
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -19,7 +22,6 @@ from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import current, state
 from dessandbox.ui.views import charts, text
 from dessandbox.ui.views.map import caveat
-from pages._data import upload_form
 
 MAX_POINTS = 2000
 
@@ -50,7 +52,7 @@ def render() -> None:
         if upload:
             text.bullets(data.notes)
 
-    parts, classes = setup.split(data), np.unique(np.asarray(data.y))
+    parts, classes = current.split(setup), np.unique(np.asarray(data.y))
     state.run().code += [
         script.of_setup(setup),
         "data = setup.dataset()\nprint(data.class_counts, *data.notes, sep='\\n')",

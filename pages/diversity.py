@@ -1,5 +1,7 @@
 """Agree nearby, differ far away: sliders for w and k."""
 
+import pages  # noqa: F401  # first of all
+
 from dataclasses import replace
 
 import streamlit as st

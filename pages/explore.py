@@ -1,5 +1,7 @@
 """Who is selected for one instance, how they vote, and why."""
 
+import pages  # noqa: F401  # first of all
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -131,7 +133,9 @@ def reasons(scene: Scene, spec: Spec, instance: Instance) -> None:
             text.note(f"{name} = {asked} is more than this data and pool allow, so {used} is used.")
     for note in (*scene.pool.notes, *(note for note in scene.data.notes if note.startswith("A stratified sample"))):
         text.note(note)
-    charts.chart(why(explained, method), "why", "The members' competence, and the evidence that it rests on")
+    charts.chart(
+        why(explained, method), "why", "The members' competence, and the evidence that it rests on", main=False
+    )
     if (details := st.expander("The rule, its source, and every member", key="details", on_change="rerun")).open:
         with details:
             if info.rule:

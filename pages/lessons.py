@@ -1,12 +1,14 @@
 """Guided walks, and the words they use."""
 
+import pages  # noqa: F401  # first of all
+from pages._lessons.glossary import GLOSSARY
+
 import streamlit as st
 
 from dessandbox.ui import shell
 from dessandbox.ui.lessons.files import load_lessons
 from dessandbox.ui.lessons.guide import Place
 from dessandbox.ui.views import text
-from pages._lessons.glossary import GLOSSARY
 
 
 def render() -> None:

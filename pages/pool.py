@@ -1,5 +1,7 @@
 """The members: how good each is, where, and how alike they are."""
 
+import pages  # noqa: F401  # first of all
+
 import pandas as pd
 import streamlit as st
 
@@ -19,6 +21,7 @@ from dessandbox.ui.session import current, state
 from dessandbox.ui.views import charts, map, text
 from dessandbox.ui.views.rows import segment_table
 
+ORACLE = "The oracle is right wherever at least one member is. No selection can do better."
 VIEWS = {"members": "Each member", "chosen": "Where it is chosen", "diversity": "How alike they are", "table": "Table"}
 
 
@@ -52,11 +55,9 @@ def render() -> None:
         f"{count(len(scene.pool), 'member')} on {len(right):,} validation rows",
         {k: f"{v:.1%}" for k, v in levels.items()},
     )
-    text.note(
-        " ".join(
-            ["The oracle is right wherever at least one member is. No selection can do better.", *scene.pool.notes]
-        )
-    )
+    notes = [ORACLE, *scene.pool.notes] if view == "members" else scene.pool.notes
+    if notes:
+        text.note(" ".join(notes))
     state.run().facts.update(
         members=len(scene.pool), vote=vote, mean_member=accuracy.mean(), best_member=accuracy.max(), oracle=oracle
     )
@@ -118,10 +119,12 @@ def where_chosen(scene: Scene) -> None:
             selection = scene.selection(spec)
             member = widgets.member(scene.pool.names, int(selection.credit.mean(axis=0).argmax()))
         credit, name = selection.credit[:, member], scene.pool.names[member]
-        text.lead(f"{display_name(str(spec.short()))} chooses {name} for {credit.mean():.0%} of the test rows.")
+        tied = int(selection.tie_decided.sum())
+        sharing = ", with ties shared" if tied else ""
+        text.lead(f"{display_name(spec.id)} chooses {name} for {credit.mean():.0%} of the test rows{sharing}.")
         found = segments(scene.parts, credit)
         segment_table(found)
-        if tied := int(selection.tie_decided.sum()):
+        if tied:
             text.note(
                 f"Members tie on {tied:,} of {count(len(credit), 'row')}. There the method takes the first in the "
                 "pool, but these shares split the credit among all who tie."

@@ -18,6 +18,11 @@ def private_folders(monkeypatch, tmp_path):
 
 
 @pytest.fixture(autouse=True)
+def no_lasting_budget(monkeypatch):
+    monkeypatch.setattr("dessandbox.budget._budget", None)  # opening the app sets one for the whole process
+
+
+@pytest.fixture(autouse=True)
 def no_lasting_plugins():
     before = [(registry, dict(registry)) for registry in (ds.METHODS, ds.RECIPES, OWN_DATASETS)]
     yield

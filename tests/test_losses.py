@@ -1,3 +1,5 @@
+from pages._losses import toy
+
 from itertools import product
 
 import numpy as np
@@ -7,7 +9,6 @@ from hypothesis import strategies as st
 
 import dessandbox as ds
 from dessandbox.losses import LOSSES, Distribution
-from pages._losses import toy
 from tests import plain
 
 PAPER = toy.merged(toy.preset("paper", 4))

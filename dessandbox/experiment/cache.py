@@ -54,6 +54,11 @@ class Cache:
             with self._lock:
                 self._running.pop(key).set()
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self.nbytes = 0
+
     def _use(self, key: Hashable) -> Any:
         self._entries.move_to_end(key)
         for entry in self._entries.values():
@@ -62,6 +67,11 @@ class Cache:
         while len(self._entries) > 1 and self.nbytes > self.budget:
             self.nbytes -= self._entries.popitem(last=False)[1].nbytes
         return self._entries[key].value
+
+
+def footprint(value: Any) -> int:
+    """Roughly the bytes that a value holds on to."""
+    return _Entry(value, ()).nbytes
 
 
 class _Entry:

@@ -16,7 +16,7 @@ from dessandbox.pool.adoption import is_fitted
 OWN = "own"  # stands for a user's own data or models in links and studies
 OWN_DATA_NAME = "Your data"
 
-_READ = Cache(200 * 10**6)
+FILE_CACHE = Cache(150 * 10**6)
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,11 @@ class DataFile:
 
     def columns(self) -> Columns:
         layout = self.reading.layout
-        return _READ.get((self.digest, layout), lambda: read_table(self.content, layout))
+        return FILE_CACHE.get((self.digest, layout), lambda: read_table(self.content, layout))
 
     def dataset(self) -> Dataset:
         key = self.digest, self.name, self.reading
-        return _READ.get(key, lambda: assemble(self.columns(), self.name, self.reading))
+        return FILE_CACHE.get(key, lambda: assemble(self.columns(), self.name, self.reading))
 
 
 class OwnModels:

@@ -17,7 +17,6 @@ from dessandbox.experiment.comparison import fixes_and_breaks
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec
-from dessandbox.experiment.sweep import cross_validated
 from dessandbox.experiment.trial import Outcome
 from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Explanation, Selection
@@ -98,6 +97,11 @@ class Scene:
         """The same for the very rows that the method learned from, which flatters it."""
         return self.trial.on_validation().run(spec)
 
+    @cached
+    def brief_outcome(self, spec: Spec, on_validation: bool) -> Outcome:
+        """For pages that hold many outcomes at once."""
+        return (self.trial.on_validation() if on_validation else self.trial).run(spec).brief()
+
     def selection(self, spec: Spec) -> Selection:
         selection = self.outcome(spec).selection
         assert selection is not None, "a yardstick selects nobody"
@@ -110,7 +114,7 @@ class Scene:
 
     @cached
     def cross_validated(self, spec: Spec) -> Bools:
-        return cross_validated(self.trial, spec)
+        return self.trial.cross_validated(spec)
 
     @cached
     def raw_row(self, instance: Instance) -> pd.DataFrame:

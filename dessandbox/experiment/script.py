@@ -53,9 +53,14 @@ def explanation(scene: Scene, spec: Spec, instance: Instance) -> str:
     return "\n".join(["import pandas as pd", *lines] if any("= pd." in edit for edit in edits) else lines)
 
 
-def comparison(specs: Iterable[Spec], on_validation: bool = False) -> str:
+def comparison(methods: Iterable[str], on_validation: bool = False) -> str:
     scored = "trial.on_validation()" if on_validation else "trial"
-    return f"for method in {[str(spec) for spec in specs]!r}:\n    print(method, {scored}.run(method).scores)"
+    return f"for method in {list(methods)!r}:\n    print(method, {scored}.run(method).scores)"
+
+
+def sweep(specs: Iterable[Spec], on_test: bool) -> str:
+    hits = "trial.run(method).right" if on_test else "trial.cross_validated(method)"
+    return f'for method in {[str(spec.short()) for spec in specs]!r}:\n    print(method, f"{{{hits}.mean():.1%}}")'
 
 
 def _literal(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Scoring parameter values without touching the test rows."""
+"""Accuracy over a parameter's values."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,27 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Bools
-from dessandbox.data.splitting import partition
-from dessandbox.errors import UserError
 from dessandbox.experiment.comparison import wilson
-from dessandbox.experiment.spec import Spec
-from dessandbox.experiment.trial import Trial
 from dessandbox.params import Param
-
-FOLDS = 5
-
-
-def cross_validated(trial: Trial, spec: Spec) -> Bools:
-    """Whether each validation row comes out right when the method is fitted on the other folds."""
-    y = trial.y_val
-    right = np.zeros(len(y), dtype=bool)
-    folds = [fold for fold in partition(y, [1] * FOLDS, trial.seed, trial.parts.groups_val) if len(fold)]
-    if len(folds) < 2:
-        raise UserError("The validation rows are too few, or all of one group, to cross-validate.")
-    for fold in folds:
-        rest = np.setdiff1d(np.arange(len(y)), fold)
-        right[fold] = trial.fitted(spec, rest).predict(trial.val[fold]) == y[fold]
-    return right
 
 
 def curve(values: Iterable[Any], hits: Iterable[Bools]) -> pd.DataFrame:

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dessandbox import budget
 from dessandbox.arrays import Bools, Ints, Labels
-from dessandbox.data.splitting import Split
+from dessandbox.data.splitting import Split, partition
 from dessandbox.errors import UserError
 from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
 from dessandbox.experiment.yardsticks import YARDSTICKS
-from dessandbox.methods.base import Method
+from dessandbox.methods.base import LOWER, Method
+from dessandbox.methods.memory import Shape
 from dessandbox.methods.registry import make_method
 from dessandbox.methods.selection import Selection
 from dessandbox.pool.adoption import is_fitted
@@ -23,6 +25,8 @@ from dessandbox.pool.recipes import build_pool, validated
 from dessandbox.pool.table import Table
 from dessandbox.pool.training import train_pool
 from dessandbox.work import one_blas_thread
+
+FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,15 @@ class Outcome:
     @property
     def balanced_accuracy(self) -> float:
         return float(np.mean([self.right[self.truth == label].mean() for label in np.unique(self.truth)]))
+
+    def brief(self) -> "Outcome":
+        """Without the method, the competences and the weights' sizes, so that many outcomes take little room."""
+        if (whole := self.selection) is None:
+            return self
+        chosen: Any = whole.weights > 0
+        nothing = np.empty((len(whole), 0))
+        selection = Selection(chosen, nothing, whole.proba, whole.decided_by, whole.classes)
+        return replace(self, method=None, selection=selection)
 
     @property
     def scores(self) -> dict[str, float | None]:
@@ -170,11 +183,30 @@ class Trial:
             return method.fit(self.val, self.y_val, groups)
         return method.fit(self.val[rows], self.y_val[rows], None if groups is None else groups.iloc[rows])
 
+    def cross_validated(self, spec: Spec | str) -> Bools:
+        """Whether each validation row comes out right when the method is fitted on the other folds.
+
+        Choose parameters by this, since it never touches the test rows.
+        """
+        y = self.y_val
+        right = np.zeros(len(y), dtype=bool)
+        folds = [fold for fold in partition(y, [1] * FOLDS, self.seed, self.parts.groups_val) if len(fold)]
+        if len(folds) < 2:
+            raise UserError("The validation rows are too few, or all of one group, to cross-validate.")
+        for fold in folds:
+            rest = np.setdiff1d(np.arange(len(y)), fold)
+            right[fold] = self.fitted(spec, rest).predict(self.val[fold]) == y[fold]
+        return right
+
     def run(self, spec: Spec | str) -> Outcome:
         """Fit and score a method or a yardstick, such as "uwddiv:w=0.5" or "random-forest"."""
         spec = method_spec(spec) if isinstance(spec, str) else spec
         started = time.perf_counter()
         if spec.id in YARDSTICKS:
+            shape = Shape(
+                len(self.val), len(self.test), len(self.pool), len(self.pool.classes), self.parts.X_val.shape[1]
+            )
+            budget.claim(YARDSTICKS[spec.id].memory(shape, **spec.params), YARDSTICKS[spec.id].name, LOWER)
             with one_blas_thread():
                 labels = YARDSTICKS[spec.id].predict(self, **spec.params)
             return Outcome(labels, self.y_test, time.perf_counter() - started)

@@ -10,13 +10,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from dessandbox.arrays import Labels
+from dessandbox.arrays import Labels, first_best
 from dessandbox.data.splitting import Split
+from dessandbox.methods.memory import BYTES_PER_NUMBER, Shape
 from dessandbox.methods.registry import RESERVED_IDS
 from dessandbox.methods.space import METRIC, K, coordinates
 from dessandbox.params import Param
 from dessandbox.pool.knn import NeighbourVote
 from dessandbox.pool.outputs import Outputs
+from dessandbox.work import report
+
+TREES, TREES_AT_ONCE = 100, 10
 
 
 class Scored(Protocol):
@@ -42,6 +46,16 @@ class Yardstick:
     description: str
     predict: Callable[..., Labels]
     params: dict[str, Param] = field(default_factory=dict)
+    reads_proba: bool = False
+
+    def memory(self, shape: Shape, **params: Any) -> int:
+        """About the most bytes that it holds at once."""
+        rows = shape.validation_rows + shape.instances
+        # All rows, five times the test rows: a few copies of their features, and trees with a leaf for each.
+        numbers = 5 * shape.instances * (3 * shape.features + TREES_AT_ONCE * (8 + shape.classes))
+        if self.reads_proba or params.get("metric") == "ptm":
+            numbers += 3 * rows * shape.members * shape.classes  # the probabilities, and two working copies
+        return BYTES_PER_NUMBER * numbers
 
 
 def _oracle(trial: Scored) -> Labels:
@@ -68,7 +82,14 @@ def _random_forest(trial: Scored) -> Labels:
 
     X, y = _seen_rows(trial)
     classes, codes = np.unique(y, return_inverse=True)
-    return classes[RandomForestClassifier(random_state=trial.seed).fit(X, codes).predict(trial.test.X)]
+    # The same 100 trees, a few at a time: with many rows and classes, all at once would take gigabytes.
+    forest, totals = RandomForestClassifier(random_state=trial.seed, warm_start=True), np.zeros(len(classes))
+    for grown in range(0, TREES, TREES_AT_ONCE):
+        report("Growing a random forest to compare with", grown, TREES)
+        trees = forest.set_params(n_estimators=grown + TREES_AT_ONCE).fit(X, codes).estimators_
+        totals = totals + sum(tree.predict_proba(trial.test.X) for tree in trees[grown:])
+        trees[grown:] = [None] * TREES_AT_ONCE
+    return classes[first_best(totals)]
 
 
 def _stacking(trial: Scored) -> Labels:
@@ -94,7 +115,10 @@ YARDSTICKS = {
         "Single SVM", "One RBF SVM with default settings, on the training and validation rows.", _single_svm
     ),
     "stacking": Yardstick(
-        "Stacking", "A logistic regression on the members' probabilities for the validation rows.", _stacking
+        "Stacking",
+        "A logistic regression on the members' probabilities for the validation rows.",
+        _stacking,
+        reads_proba=True,
     ),
     "random-forest": Yardstick("Random forest", "100 trees on the training and validation rows.", _random_forest),
     "majority": Yardstick("Majority class", "Always answers the most common class.", _majority),

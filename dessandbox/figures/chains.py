@@ -146,7 +146,7 @@ def samples_and_risks(samples: Bools, risks: Floats, winner: int, names: Sequenc
         *RIGHT_WRONG_KEY,
         dots | {"x": [risks[winner]], "y": [0], "marker": star, "name": "Winner", "cliponaxis": False},
     ]
-    title = f"{len(shown)} of {words.count(len(samples), 'sample')}, lowest risk first"
+    title = f"{len(shown)} of {words.count(len(samples), 'set')}, the winner first"
     return figure(
         traces,
         height,
@@ -179,7 +179,7 @@ def settling(table: pd.DataFrame, optimum: float | None, height: int = 460) -> F
         traces,
         height,
         xaxis=axis("Samples drawn", type="log", anchor="y2", dtick=1),
-        yaxis=axis("The winner's risk", domain=[0.38, 1], rangemode="tozero"),
+        yaxis=axis("The best drawn set's risk", domain=[0.38, 1], rangemode="tozero"),
         yaxis2=axis("Members in it", domain=[0, 0.3], rangemode="tozero"),
         shapes=[] if optimum is None else [rule(optimum, text=f"exact optimum {optimum:.3f}", shade=WRONG)],
     )

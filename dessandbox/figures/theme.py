@@ -8,12 +8,13 @@ from plotly.graph_objects import Figure
 
 Trace = dict[str, Any]
 
+# Each has a contrast of 4.5 on the dark page, and of 2 or more on the light one.
 # Okabe and Ito's colour-blind-safe palette, then three more.
-PALETTE = ("#1a84c7", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5ad1f", "#a8326b", "#8a6234", "#8c8c8c")
+PALETTE = ("#1d88cb", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5ad1f", "#d4549a", "#a87a45", "#8c8c8c")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagon")
-ACCENT = "#7d5fe0"  # selected
+ACCENT = "#896cec"  # selected
 RIGHT = "#1f9e89"
-WRONG = "#e0405a"
+WRONG = "#e4465f"
 GREY = "#868b9c"
 
 

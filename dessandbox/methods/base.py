@@ -13,7 +13,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from dessandbox import budget
 from dessandbox.arrays import Floats, Ints, Labels, chunks
+from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
 from dessandbox.methods.memory import Needs, Shape, peak_bytes, unknown_needs
@@ -29,6 +31,7 @@ from dessandbox.work import one_blas_thread, parallel_map
 
 ROWS_PER_ASKING = 2000
 CELLS_PER_CHUNK = 2**18
+LOWER = "Lower the members, the rows to use or the validation share"
 
 VOTING = Param(
     "voting",
@@ -209,6 +212,13 @@ class Method(_Classifier):
             needs += unknown_needs(shape)
         return peak_bytes(shape, needs, min(ROWS_PER_ASKING, max(1, CELLS_PER_CHUNK // needs.cells_for(shape))))
 
+    def _claim_memory(self, instances: int) -> None:
+        if budget.applies():
+            features = len(self.encoder_.names) if isinstance(self.encoder_, Encoder) else self.n_features_in_
+            shape = Shape(len(self.y_), instances, len(self.pool_), len(self.classes_), features)
+            params = {name: getattr(self, name) for name in self.described_params()}
+            budget.claim(self.memory(shape, **params), f"This method ({self._id})", LOWER)
+
     def _cells_per_instance(self) -> int:
         """Roughly the size of `_weigh`'s work for one instance, which sets the size of a chunk."""
         shape = Shape(len(self.y_), 0, len(self.pool_), len(self.classes_), features=0)  # the zeros play no part
@@ -245,6 +255,7 @@ class Method(_Classifier):
         self.validation_ = self._outputs(outputs)
         self.y_ = encode(y, self.classes_, len(outputs)) if unknown.any() else codes
         self.right_ = self.validation_.votes == self.y_[:, None]
+        self._claim_memory(instances=1)
         with one_blas_thread():
             self._learn()
         if self.voting == "soft" and self.pool_.training is None:
@@ -254,6 +265,7 @@ class Method(_Classifier):
     def select(self, X: Any) -> Selection:
         """Weigh the members for every instance. `X` is rows, or the pool's outputs for them."""
         rows = self._checked(X)
+        self._claim_memory(len(rows))
         with one_blas_thread():
             return joined(self._select_in_chunks(rows), len(rows), len(self.pool_), self.classes_)
 

@@ -1,5 +1,7 @@
 """How alike members are, pair by pair. Every result has shape (members, members)."""
 
+from functools import reduce
+
 import numpy as np
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints
@@ -8,7 +10,7 @@ from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints
 def agreement(votes: Ints) -> Floats:
     """The share of rows on which two members vote alike."""
     marks = ((votes == label).astype(float) for label in np.unique(votes))
-    return np.sum([mark.T @ mark for mark in marks], axis=0) / len(votes)
+    return reduce(np.add, (mark.T @ mark for mark in marks)) / len(votes)
 
 
 def kappa(votes: Ints) -> Floats:

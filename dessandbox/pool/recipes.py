@@ -50,10 +50,7 @@ FAMILIES = Param(
 
 @dataclass(frozen=True)
 class Recipe:
-    """`drops_weak` says that the app and the commands follow the build with `Pool.drop_weak`.
-
-    `keeps_rows` says that members hold training rows, as SVMs and k-NN do, so a pool can be very large.
-    """
+    """`drops_weak` says that the app and the commands follow the build with `Pool.drop_weak`."""
 
     name: str
     description: str
@@ -61,7 +58,6 @@ class Recipe:
     size: int
     options: tuple[Param, ...] = ()
     drops_weak: bool = False
-    keeps_rows: bool = False
 
 
 RECIPES = {
@@ -98,21 +94,18 @@ RECIPES = {
         mixed,
         30,
         (FAMILIES,),
-        keeps_rows=True,
     ),
     "first-generation": Recipe(
         "PCC-DES, first generation",
         "The paper's 40 MLPs, 60 k-NNs, 80 SVMs and 20 trees. Its wide grid of settings leaves many members weak.",
         first_generation,
         200,
-        keeps_rows=True,
     ),
     "second-generation": Recipe(
         "PCC-DES, second generation",
         "The paper's stronger pool: 50 bagged trees, 50 subspace trees, 22 boosted models, 24 MLPs and 54 SVMs.",
         second_generation,
         200,
-        keeps_rows=True,
     ),
     "subspace-svms": Recipe(
         "Subspace SVMs",
@@ -122,7 +115,6 @@ RECIPES = {
         1000,
         (OVERFIT,),
         drops_weak=True,
-        keeps_rows=True,
     ),
 }
 BUILT_IN = frozenset(RECIPES)
@@ -181,7 +173,7 @@ def register_recipe(
             raise UserError(f"The function of the recipe {id} may take {', '.join(offered)} ({error}).") from None
         plan = partial(from_function, id, function, wanted)
         text = description or inspect.getdoc(function) or name
-        RECIPES[id] = Recipe(name, text, plan, SIZE.check(size), tuple(options), keeps_rows=True)
+        RECIPES[id] = Recipe(name, text, plan, SIZE.check(size), tuple(options))
         return function
 
     return add

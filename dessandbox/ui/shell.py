@@ -1,7 +1,6 @@
 """What surrounds every page: style, progress, notices and errors, and taking work away."""
 
 import logging
-import runpy
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,14 +9,16 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from dessandbox import budget
 from dessandbox.errors import UserError
 from dessandbox.experiment import script
-from dessandbox.launcher import app_path
-from dessandbox.ui.session import state
+from dessandbox.launcher import app_path, stay_offline
+from dessandbox.ui.session import current, state
 from dessandbox.ui.views import text
-from dessandbox.work import progress
+from dessandbox.work import keep_one_blas_thread, progress
 
 STYLE = (Path(__file__).parent / "style.css").read_text("utf-8")
+SCRIPT = (Path(__file__).parent / "shell.js").read_text("utf-8")
 HIDEABLE = {"sidebar": "Sidebar", "navigation": "Page menu"}
 FAULT = "The program or a plug-in failed here, and not your data or settings. The server's log has the details."
 
@@ -26,7 +27,16 @@ _log = logging.getLogger(__name__)
 
 def hand_over() -> None:
     """On a fresh server, a deep link runs the page's file alone. This runs the whole app in its place."""
-    runpy.run_path(str(app_path()), run_name="__main__")
+    # Not runpy, which swaps a module that all visitors' threads share.
+    exec(compile(app_path().read_bytes(), app_path(), "exec"), {"__name__": "__main__"})
+
+
+def prepare_server() -> None:
+    """What holds for the whole server, however it was started."""
+    stay_offline()
+    keep_one_blas_thread()
+    budget.start(current.free_caches)
+    st.set_option("client.showErrorDetails", "none")  # Community Cloud overrides the config file
 
 
 def style(sidebar: bool, guide: bool) -> None:
@@ -37,6 +47,7 @@ def style(sidebar: bool, guide: bool) -> None:
     rules = {large: state.get(state.PRESENT), no_sidebar: not sidebar, beside_guide: guide}
     extra = "".join(rule for rule, applies in rules.items() if applies)
     st.html(f"<style>{STYLE}{extra}</style>")
+    st.components.v2.component("shell", js=SCRIPT)(key="shell")
 
 
 @contextmanager
@@ -55,17 +66,24 @@ def working() -> Iterator[None]:
         with progress(show):
             yield
     except UserError as error:
+        state.run().failed = True
         text.error(error)
     except Exception:
+        state.run().failed = True
         _log.exception("The page failed")
         st.exception(RuntimeError(FAULT))  # a new one, so that the page shows no traceback
+    finally:
+        budget.release()
     place.empty()
 
 
 def link(**changes: str) -> str:
     """The current page with every setting that it read, defaults included."""
-    settings = st.session_state.settings | state.run().used | changes
-    stated = {name: value for name, value in settings.items() if value or name in st.session_state.settings}
+    run, chosen = state.run(), st.session_state.settings
+    # A page that failed has not read all that its address names.
+    unread = {name: chosen[name] for name in st.query_params if run.failed and name in chosen}
+    settings = unread | run.used | changes
+    stated = {name: value for name, value in settings.items() if value or name in chosen}
     if stated.get("present") == "false":
         stated = {name: value for name, value in stated.items() if name not in ("present", "hide")}
     return f"{st.context.url or ''}?{urlencode(stated, safe=',:')}"
@@ -74,12 +92,7 @@ def link(**changes: str) -> str:
 def stop_presenting_button() -> None:
     if state.get(state.PRESENT):
         st.button(
-            "Stop presenting",
-            key="stop-presenting",
-            on_click=state.clear,
-            args=["present", "hide"],
-            type="tertiary",
-            size="small",
+            "Stop presenting", key="stop-presenting", on_click=state.clear, args=["present", "hide"], size="small"
         )
 
 

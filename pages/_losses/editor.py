@@ -1,5 +1,7 @@
 """The editable distribution of the Losses page. The table itself is a setting, so a link holds it."""
 
+from pages._losses import toy
+
 import math
 from typing import Any
 
@@ -9,7 +11,6 @@ import streamlit as st
 from dessandbox.params import Param
 from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import state
-from pages._losses import toy
 
 TABLE = Param("table", "Table", "", kind=str)
 
@@ -82,8 +83,12 @@ def editor(rows: toy.Rows, n: int) -> None:
         session.toy_grid = key, base, toy.to_text(new)
         state.put(table=toy.to_text(new[: toy.MAX_ROWS]))
 
-    columns: dict[str, Any] = {name: st.column_config.CheckboxColumn(width=56, default=False) for name in names}
-    columns["Weight"] = st.column_config.NumberColumn(default=0, width=90)
+    # A narrow column has room for the number only.
+    columns: dict[str, Any] = {
+        name: st.column_config.CheckboxColumn(name if n <= 5 else name[1:], width=min(56, 272 // n), default=False)
+        for name in names
+    }
+    columns["Weight"] = st.column_config.NumberColumn(default=0, width=70)
     types = dict.fromkeys(names, bool) | {"Weight": float}
     frame = pd.DataFrame(records, columns=list(types)).astype(types)
     st.data_editor(

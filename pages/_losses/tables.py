@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import streamlit as st
 
+from dessandbox.arrays import Floats
 from dessandbox.losses import Distribution, bits, loss_table
 
 MAX_SHOWN = 2
@@ -25,18 +26,27 @@ def _subset(vector: Iterable[int]) -> str:
 
 def _sheet(name: str, header: Sequence[str], rows: Iterable[str]) -> None:
     head = "".join(f"<th>{title}</th>" for title in header)
-    st.html(f'<div class="sheet {name}"><table><tr>{head}</tr>{"".join(rows)}</table></div>')
+    st.html(f'<div class="sheet fit {name}" tabindex="0"><table><tr>{head}</tr>{"".join(rows)}</table></div>')
 
 
-def minimizers(distribution: Distribution) -> dict[str, float]:
-    """Each loss's minimizers and what they cost. Returns each loss's lowest cost under the task loss."""
-    rows, lowest = [], {}
+def _costs(distribution: Distribution, loss: str) -> Floats:
+    """How often the vote of each of a loss's minimizers is wrong."""
+    return (
+        loss_table(distribution.minimizers(loss), distribution.outcomes, "task") @ distribution.probabilities
+    ).round(9)
+
+
+def lowest_costs(distribution: Distribution) -> dict[str, float]:
+    return {loss: float(_costs(distribution, loss).min()) for loss in LOSSES}
+
+
+def minimizers(distribution: Distribution) -> None:
+    """Each loss's minimizers and what they cost."""
+    rows = []
     for loss, (name, counts, methods) in LOSSES.items():
-        best = np.array(distribution.minimizers(loss))
-        costs = (loss_table(best, distribution.outcomes, "task") @ distribution.probabilities).round(9)
-        lowest[loss] = float(costs.min())
+        best, costs = distribution.minimizers(loss), _costs(distribution, loss)
         choices = [
-            f'<div class="choice">{_subset(h)}<span class="meter"><i style="width:{cost * 8:.2f}rem"></i>'
+            f'<div class="choice">{_subset(h)}<span class="meter"><i style="width:{cost * 5:.2f}rem"></i>'
             f"<b>{cost:.1%}</b></span></div>"
             for h, cost in zip(best, costs, strict=True)
         ]
@@ -44,11 +54,10 @@ def minimizers(distribution: Distribution) -> dict[str, float]:
             more = f"<summary>and {len(best) - MAX_SHOWN} more</summary>{''.join(choices[MAX_SHOWN:])}"
             choices[MAX_SHOWN:] = [f"<details>{more}</details>"]
         rows.append(
-            f'<tr class="{"best" if loss == "task" else ""}"><td><b>{name}</b><small>{counts}</small></td>'
-            f"<td>{methods}</td><td>{''.join(choices)}</td></tr>"
+            f'<tr class="{"best" if loss == "task" else ""}"><td><b>{name}</b> <span class="note">{methods}</span>'
+            f"<small>{counts}</small></td><td>{''.join(choices)}</td></tr>"
         )
-    _sheet("minimizers", ["Loss", "Aimed at by", "Its best selection, and how often that vote is wrong"], rows)
-    return lowest
+    _sheet("minimizers", ["Loss, and who aims at it", "Its best selection: how often that vote is wrong"], rows)
 
 
 def arithmetic(distribution: Distribution, subset: Sequence[int]) -> float:
@@ -57,7 +66,7 @@ def arithmetic(distribution: Distribution, subset: Sequence[int]) -> float:
     rows = [
         f"<tr><td>{_subset(y)}</td><td>{p:.3f}</td><td>{np.dot(y, subset)} of {size}</td>"
         + ('<td class="wrong">✗ no</td>' if loss else '<td class="right">✓ yes</td>')
-        + f"<td>{p:.3f} × {loss:.0f} = {p * loss:.3f}</td></tr>"
+        + f"<td>{p * loss:.3f}</td></tr>"
         for y, p, loss in zip(distribution.outcomes, distribution.probabilities, losses, strict=True)
     ]
     total = float(losses @ distribution.probabilities)

@@ -56,4 +56,4 @@ def test_the_memory_really_held_keeps_to_the_budget_as_scenes_grow():
         held = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()
-    assert 0.5 * cache.budget < held < 1.15 * cache.budget
+    assert cache.budget / 3 < held < cache.budget

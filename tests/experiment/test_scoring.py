@@ -10,7 +10,6 @@ from sklearn.svm import SVC
 
 from dessandbox.experiment import comparison
 from dessandbox.experiment.spec import Spec
-from dessandbox.experiment.sweep import cross_validated
 from dessandbox.experiment.trial import Outcome
 from dessandbox.files import to_csv
 
@@ -58,7 +57,7 @@ def test_overlap(opening):
 def test_a_sweep_never_scores_a_row_that_it_learned_from_or_reads_test_rows(opening):
     spec = Spec.of("knora-e", k=1)
     assert opening.on_validation().run(spec).accuracy == 1
-    assert 0.7 < cross_validated(replace(opening, test=None), spec).mean() < 0.95
+    assert 0.7 < replace(opening, test=None).cross_validated(spec).mean() < 0.95
 
 
 def test_csv_cells_cannot_run_as_formulas():

@@ -27,6 +27,7 @@ VIEWS = [
 ]
 WITHOUT_SCENE = [
     "losses",
+    "losses?losses_view=all",
     "losses?losses_view=one&preset=independent&classifiers=8&blend=0.5",
     "lessons",
     *(f"benchmark?benchmark_view={view}" for view in ("ranks", "scores", "wins", "gain", "selected")),
@@ -118,7 +119,7 @@ def test_a_bad_value_in_a_link_gives_a_notice_and_a_working_page(link):
     app = open_app(link)
     assert complaints(app)
     assert all("was ignored" in complaint for complaint in complaints(app))
-    assert app.get("plotly_chart")
+    assert facts(app) or app.get("plotly_chart")
 
 
 def test_settings_that_cannot_work_give_the_reason_and_leave_the_controls():
@@ -127,9 +128,24 @@ def test_settings_that_cannot_work_give_the_reason_and_leave_the_controls():
     assert not complaints(app.button_group(key="set-inference").set_value("sampled").run())
 
 
-def test_a_pool_too_large_for_the_server_is_refused(monkeypatch):
-    monkeypatch.setattr("dessandbox.ui.session.current.MAX_KEPT_CELLS", 10**6)
-    assert "room for 133 of them" in complaints(open_app("?data=sonar&pool=subspace-svms&size=999"))[0]
+def test_work_too_large_for_the_server_is_refused_with_what_to_lower(monkeypatch):
+    monkeypatch.setattr("dessandbox.budget.MOST_AT_ONCE", 15 * 10**6)
+    monkeypatch.setattr("dessandbox.experiment.memory.SURELY_SMALL", 0)
+    for link, what in [
+        ("pool=subspace-svms&size=999", "This pool"),
+        ("pool=bagged-stumps&size=100&method=meta-des", "meta-des"),
+    ]:
+        [complaint] = complaints(open_app(f"?data=segment&{link}"))
+        assert what in complaint and "Lower the members" in complaint
+
+
+def test_a_link_and_the_address_hold_only_what_their_page_shows():
+    app = open_app("benchmark?result=pcc-des-sizes&table=10:1&data=iris&k=3")
+    assert "data" not in shared_link(app)
+    app.session_state["next_page"] = "explore"
+    checked(app.run())
+    assert app.query_params.keys() == {"data", "k"}
+    assert "result" not in shared_link(app) and "table" not in shared_link(app) and "k=3" in shared_link(app)
 
 
 def test_a_foreign_origin_makes_the_server_ask_nobody_for_its_address(monkeypatch):
@@ -247,3 +263,41 @@ def test_a_new_benchmark_has_the_settings_of_the_data_page(monkeypatch):
     [(study, inputs)] = started
     assert (study.datasets, study.val_share, study.seed) == (("moons:imbalance=3:noise=1:rows=200",), 0.3, 5)
     assert inputs.data[study.datasets[0]].class_counts == {"A": 150, "B": 50}
+
+
+def test_compare_takes_a_method_with_settings_and_twice(opening):
+    app = opens_cleanly("compare?methods=knora-e,knora-e:k=1,knora-e:k=7")
+    assert "methods=knora-e,knora-e:k%3D1" in shared_link(app).split("&")
+    assert f"knora-e:k=1 {{'accuracy': {opening.run('knora-e:k=1').accuracy}," in printed_by_script(app)
+    checked(app.selectbox(key="adding").set_value("ola").run()).number_input(key="adding-ola-k").set_value(3).run()
+    assert facts(press(app, "Add it"))["ola:k=3"] == opening.run("ola:k=3").accuracy
+    assert "was ignored" in complaints(open_app("compare?methods=ola,pcc-des:n_samples=999999999"))[0]
+
+
+def test_who_is_selected_and_explore_agree_after_a_change_of_method(opening):
+    app = open_app("compare?compare_view=matrix&method=knora-u&k=50")
+    checked(app.selectbox(key="set-method").set_value("ola").run())
+    assert f"'accuracy': {opening.run('ola').accuracy}," in printed_by_script(app)
+    app.session_state["next_page"] = "explore"
+    assert facts(checked(app.run()))["accuracy"] == opening.run("ola").accuracy
+
+
+@pytest.mark.parametrize("inference", ["refined", "exhaustive"])
+def test_the_winner_among_the_samples_is_the_methods_selection(inference):
+    trial = ds.Setup("p2:rows=200", "local-linear", size=10).trial()
+    drawn, found = (trial.run(f"pcc-des:n_samples=30:inference={one}").selection for one in ("sampled", inference))
+    row = np.flatnonzero((drawn.n_selected != found.n_selected) & (found.decided_by == "selection"))[0]
+    app = open_app(f"chains?chains_view=samples&rows=200&size=10&n_samples=30&inference={inference}&row={row}")
+    assert facts(app)["selected"] == found.n_selected[row]
+
+
+def test_the_code_of_a_sweep_has_the_sweep():
+    app = open_app("compare?compare_view=sweep&rows=200")
+    assert f"knora-e:k={facts(app)['best_value']} {facts(app)['best_score']:.1%}".replace(
+        ":k=7", ""
+    ) in printed_by_script(app)
+
+
+def test_the_papers_example_resets_the_blend():
+    app = open_app("losses?preset=clones&blend=0.5")
+    assert facts(checked(app.button_group(key="set-preset").set_value("paper").run()))["task_cost"] == 0

@@ -64,6 +64,8 @@ def dropdown(**settings: Any) -> None:
         state.clear(*(param.name for param in links.linked_params(Spec(st.session_state["set-method"])).values()))
 
     widgets.choice("method", "Method", names(), links.OPENING_METHOD, then=forget_settings, **settings)
+    if (spec := current.method().short()).items:
+        text.note(f"With {spec.params_text.replace(':', ', ')}, as set on Explore.")
 
 
 def _carry_over(old: str, new: str) -> None:

@@ -6,22 +6,22 @@ from typing import Any
 
 import streamlit as st
 
-from dessandbox import launcher
+from dessandbox import budget, launcher
 from dessandbox.data.dataset import Dataset
-from dessandbox.errors import UserError
+from dessandbox.data.splitting import Split
 from dessandbox.experiment import links, script
 from dessandbox.experiment.cache import Cache
-from dessandbox.experiment.inputs import OwnModels
+from dessandbox.experiment.inputs import FILE_CACHE, OwnModels
+from dessandbox.experiment.memory import pool_bytes
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import PoolSpec, Spec
 from dessandbox.params import Param
-from dessandbox.pool.recipes import RECIPES
 from dessandbox.ui.session import state
 
 EDIT = Param("edit", "Edits", "", kind=str)
 PROJECTION = "projection"
-MAX_KEPT_CELLS = 200 * 10**6
+ENCODED_COPIES = 5  # of the encoded table, at the peak of splitting it, projecting it or training on it
 
 _DATA = Cache(100 * 10**6)
 _SCENES = Cache(500 * 10**6)
@@ -55,16 +55,24 @@ def scene() -> Scene:
     return _SCENES.get(wanted, lambda: _build(wanted))
 
 
-def _build(setup: Setup) -> Scene:
+def split(setup: Setup) -> Split:
     data = dataset(setup)
-    parts = setup.split(data)
-    keeps_rows = isinstance(setup.pool, PoolSpec) and RECIPES[setup.pool.id].keeps_rows
-    if keeps_rows and setup.size and setup.size > (most := MAX_KEPT_CELLS // parts.X_train.size):
-        raise UserError(
-            f"These members each keep a copy of the training rows, and the app has room for {most:,} of them on "
-            "this data. Use fewer members or rows, or the command line."
-        )
-    return Scene(setup, data, parts)
+    texts = data.X.select_dtypes(exclude=["number", "bool"])
+    width = data.X.shape[1] + sum(min(texts[column].nunique(), len(data.y) // 2) for column in texts)
+    budget.claim(ENCODED_COPIES * 8 * len(data.y) * width, "Encoding these rows", "Lower the rows to use")
+    return setup.split(data)
+
+
+def _build(setup: Setup) -> Scene:
+    parts = split(setup)
+    nbytes = pool_bytes(setup, parts) + ENCODED_COPIES * 8 * parts.X_train.size
+    budget.claim(nbytes, "This pool", "Lower the members or the rows to use")
+    return Scene(setup, dataset(setup), parts)
+
+
+def free_caches() -> None:
+    for cache in (_SCENES, _DATA, FILE_CACHE):
+        cache.clear()
 
 
 def method_id() -> str:

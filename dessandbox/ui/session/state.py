@@ -1,19 +1,21 @@
 """Settings, kept as text for each visitor and mirrored in the URL.
 
-The address bar holds what was set. `Run.used` holds every value that the page read, defaults included,
-which is what a shared link needs in order to outlive a new default.
+The session keeps every setting, so that one outlasts a visit to another page. The address bar holds only those that
+were set and that this page reads. `Run.used` also has the defaults, which a shared link needs in order to outlive them.
 """
 
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dessandbox import launcher
 from dessandbox.errors import UserError
 from dessandbox.params import Param, as_text
 
 MAX_SETTINGS, MAX_LENGTH = 80, 12_000
+MAX_HISTORY = 50  # addresses for which Back also restores what other pages had
 
 PRESENT = Param("present", "Presentation mode", False, "Enlarges the text, and hides the chosen controls.", kind=bool)
 HIDE = Param("hide", "Controls to hide", "sidebar", kind=str)
@@ -27,6 +29,8 @@ class Run:
     """
 
     moved: str | None = None  # the key of the widget that caused this run
+    first: bool = False  # of this visitor
+    failed: bool = False
     used: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     controls: dict[str, str] = field(default_factory=dict)
@@ -35,14 +39,19 @@ class Run:
 
 
 def begin() -> None:
-    session = st.session_state
+    session, context = st.session_state, get_script_run_ctx()
     url = {name: text[: MAX_LENGTH + 1] for name, text in list(st.query_params.to_dict().items())[:MAX_SETTINGS]}
-    # A page switch empties the URL, and a widget's callback is newer than it. Any other change is the
-    # visitor's: a link, or the back button.
-    changed_here = session.pop("changed", False)
-    if "settings" not in session or (url and url != session.get("url") and not changed_here):
-        session.settings = _opening_settings(url) | url
-    session.run = Run(session.pop("moved", None), notices=session.pop("notices", []))
+    session.setdefault("visited", {})
+    # Only Streamlit's context tells Back from a page switch, which also empties the address.
+    first = "settings" not in session
+    if first or (context is not None and context.is_history_navigation):
+        session.settings = dict(session.visited.get(_entry(url), _opening_settings(url) | url))
+    session.run = Run(session.pop("moved", None), first, notices=session.pop("notices", []))
+
+
+def _entry(url: dict[str, str]) -> tuple[Any, ...]:
+    context = get_script_run_ctx()
+    return context and context.page_script_hash, *sorted(url.items())
 
 
 def _opening_settings(url: dict[str, str]) -> dict[str, str]:
@@ -56,12 +65,20 @@ def run() -> Run:
     return st.session_state.run
 
 
-def write_url() -> None:
-    settings = st.session_state.settings
-    if st.query_params.to_dict() != settings:
-        st.query_params.from_dict(settings)
-    st.session_state.url = dict(settings)
-    st.session_state.pop("changed", None)
+def write_url(whole: bool = True) -> None:
+    """Put this page's settings into the address. Unless the page ran `whole`, what is there already stays."""
+    session, before = st.session_state, st.query_params.to_dict()
+    shown = run().used.keys() | (() if whole else before)
+    url = {name: text for name, text in session.settings.items() if name in shown}
+    # A visitor's first address is left as it came: the browser would count a change as a step for Back to undo.
+    if url != before and not run().first:
+        st.query_params.from_dict(url)
+    if whole:
+        key = _entry(st.query_params.to_dict())
+        session.visited.pop(key, None)
+        session.visited[key] = dict(session.settings)
+        if len(session.visited) > MAX_HISTORY:
+            del session.visited[next(iter(session.visited))]
 
 
 def get(param: Param) -> Any:
@@ -90,13 +107,11 @@ def reject(name: str, why: str) -> None:
 
 def put(**values: Any) -> None:
     st.session_state.settings.update({name: as_text(value) for name, value in values.items()})
-    st.session_state.changed = True
 
 
 def clear(*names: str) -> None:
     for name in names:
         st.session_state.settings.pop(name, None)
-    st.session_state.changed = True
 
 
 def start_over(**values: Any) -> None:
@@ -111,8 +126,8 @@ def go_to(page: str) -> None:
 
 
 def hand_on() -> None:
-    """Before a page switch: keep the notices, and the settings, which are newer than the URL."""
-    st.session_state.update(notices=run().notices, changed=True)
+    """Before a page switch: keep the notices."""
+    st.session_state.notices = run().notices
 
 
 def shown(name: str, label: str) -> bool:

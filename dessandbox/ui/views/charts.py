@@ -13,14 +13,16 @@ from dessandbox.ui.session import state
 GLYPHS = dict(zip((*SYMBOLS, "circle-open", "star", "x-thin"), "●■◆▲▼⬟⬢○★✕", strict=True))
 
 
-def chart(figure: Figure, name: str, alt: str) -> None:
+def chart(figure: Figure, name: str, alt: str, *, main: bool = True) -> None:
+    """A `main` picture is shortened to fit the first screen; shell.js does that."""
     config = {
         "displaylogo": False,
         "modeBarButtons": [["toImage"]],
         "toImageButtonOptions": {"format": "svg", "filename": name},
         "doubleClick": False,
     }
-    st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt)
+    with st.container(key=f"fit-{name}" if main else None, height=figure.layout.height, border=False):
+        st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt, height="stretch")
 
 
 def map_chart(figure: Figure, name: str, alt: str) -> None:

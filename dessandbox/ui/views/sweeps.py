@@ -6,9 +6,11 @@ from typing import Any
 import pandas as pd
 
 from dessandbox.arrays import Bools
+from dessandbox.experiment import script
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec
-from dessandbox.experiment.sweep import FOLDS, curve
+from dessandbox.experiment.sweep import curve
+from dessandbox.experiment.trial import FOLDS
 from dessandbox.figures.compare import sweep
 from dessandbox.params import Param
 from dessandbox.ui.controls import widgets
@@ -25,10 +27,12 @@ def show(scene: Scene, lines: Mapping[str, Spec], main: str, param: Param, value
 
     def hits(spec: Spec) -> Bools:
         if on_test:
-            return scene.cache.get(("test hits", spec), lambda: scene.trial.run(spec).right)
+            return scene.brief_outcome(spec, False).right
         return scene.cross_validated(spec)
 
-    found = iter(serial_map(hits, [spec.but(**{param.name: v}) for spec in lines.values() for v in values], "Sweeping"))
+    specs = [spec.but(**{param.name: value}) for spec in lines.values() for value in values]
+    state.run().code.append(script.sweep(specs, on_test))
+    found = iter(serial_map(hits, specs, "Sweeping"))
     curves = {name: curve(values, [next(found) for _ in values]) for name in lines}
     own = curves[main]
     spread, noise = own.accuracy.max() - own.accuracy.min(), (own.high - own.low).mean() / 2

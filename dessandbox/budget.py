@@ -1,0 +1,91 @@
+"""Keeping a server within its memory. A script has no budget, and nothing here touches it.
+
+Work claims what it may take before it starts. A claim that is too large is refused, and one that does not fit beside
+what the server holds right now waits its turn.
+"""
+
+import gc
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import psutil
+
+from dessandbox.errors import UserError
+from dessandbox.work import report
+
+MB = 10**6
+MOST_AT_ONCE = 900 * MB  # for one piece of work
+GROWTH = 2200 * MB  # for the server and its workers, beyond what it holds at its start
+TRIFLE = 10 * MB  # less than this is not worth asking the system about
+
+
+@dataclass
+class _Budget:
+    ceiling: int
+    free_caches: Callable[[], None]
+    claims: dict[threading.Thread, float] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def admit(self, nbytes: float) -> bool:
+        """Whether there is room now. It raises if waiting cannot help."""
+        with self.lock:
+            self.claims = {thread: size for thread, size in self.claims.items() if thread.is_alive()}
+            if resident() + sum(self.claims.values()) + nbytes > self.ceiling:
+                if self.claims:
+                    return False
+                self.free_caches()
+                gc.collect()
+                if resident() + nbytes > self.ceiling:
+                    raise UserError("The server's memory is full at the moment. Try again in a minute.")
+            self.claims[threading.current_thread()] = nbytes
+            return True
+
+
+_budget: _Budget | None = None
+
+
+def start(free_caches: Callable[[], None]) -> None:
+    """Hold this process to a budget from now on. `free_caches` is the last resort before a refusal."""
+    global _budget
+    _budget = _budget or _Budget(resident() + GROWTH, free_caches)
+
+
+def applies() -> bool:
+    return _budget is not None
+
+
+def claim(nbytes: float, what: str, advice: str) -> None:
+    """Wait until `nbytes` more fit, or raise a `UserError` that ends in the `advice`.
+
+    A thread has one claim, which lasts until its next one, `release`, or its end. What it has really taken by then
+    shows in the server's resident memory.
+    """
+    if _budget is None:
+        return
+    if nbytes > MOST_AT_ONCE:
+        raise UserError(
+            f"{what} could take {nbytes / 10**9:,.1f} GB, and the app allows {MOST_AT_ONCE / 10**9:.1f} GB at a time. "
+            f"{advice}, or use the command line."
+        )
+    release()
+    while nbytes > TRIFLE and not _budget.admit(nbytes):
+        report("Waiting for other visitors' work to free memory", 0, 1)
+        time.sleep(0.2)
+
+
+def release() -> None:
+    if _budget is not None:
+        with _budget.lock:
+            _budget.claims.pop(threading.current_thread(), None)
+
+
+def resident() -> int:
+    """The bytes that this process and its descendants hold."""
+    total, own = 0, psutil.Process()
+    for process in (own, *own.children(recursive=True)):
+        with suppress(psutil.Error):  # it has just ended
+            total += process.memory_info().rss
+    return total

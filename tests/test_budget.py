@@ -1,0 +1,60 @@
+import threading
+
+import pytest
+
+import dessandbox as ds
+from dessandbox import budget
+from dessandbox.experiment.cache import footprint
+from dessandbox.experiment.memory import pool_bytes
+
+MB = budget.MB
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """A server with room for 1,000 MB, whose caches hold `held[0]`."""
+    held = [0]
+    monkeypatch.setattr(budget, "resident", lambda: held[0])
+    monkeypatch.setattr(budget, "GROWTH", 1000 * MB)
+    budget.start(lambda: held.__setitem__(0, held[0] // 2))
+    return held
+
+
+def test_a_script_has_no_budget():
+    budget.claim(10**15, "This", "Lower it")
+    assert not budget.applies()
+
+
+def test_work_waits_until_another_visitors_ends(held):
+    events, waiting = [], threading.Event()
+
+    def second():
+        with ds.progress(lambda *_: waiting.set()):
+            budget.claim(600 * MB, "This", "Lower it")
+        events.append("second starts")
+
+    budget.claim(600 * MB, "This", "Lower it")
+    (thread := threading.Thread(target=second)).start()
+    assert waiting.wait(30)
+    events.append("first ends")
+    budget.release()
+    thread.join()
+    budget.claim(800 * MB, "This", "Lower it")  # the ended thread's claim is gone
+    assert events == ["first ends", "second starts"]
+
+
+def test_caches_are_emptied_before_work_is_refused(held):
+    held[0] = 600 * MB
+    budget.claim(600 * MB, "This", "Lower it")
+    assert held == [300 * MB]
+    held[0] = 2000 * MB
+    with pytest.raises(ds.UserError, match="memory is full"):
+        budget.claim(600 * MB, "This", "Lower it")
+
+
+@pytest.mark.parametrize("recipe", ["bagged-trees", "subspace-svms", "mixed"])
+def test_a_pools_size_is_foreseen(recipe, monkeypatch):
+    monkeypatch.setattr("dessandbox.experiment.memory.SURELY_SMALL", 0)
+    setup = ds.Setup("segment", recipe, size=15, drop_weak=False)
+    parts = setup.split()
+    assert 0.8 < pool_bytes(setup, parts) / footprint(setup.trial(parts).pool.members) < 3
