@@ -37,7 +37,7 @@ class Visitor:
         if message.HasField("page_info_changed"):
             self.query = message.page_info_changed.query_string
         elif kind in ("exception", "alert"):
-            self.faults.append(str(element))
+            self.faults.append(element.alert.body or element.exception.message)
         elif kind == "slider" and element.slider.id.endswith(("set-k", "set-w", "set-blend", "set-noise")):
             self.sliders.append(element.slider)
         elif kind == "progress":

@@ -129,7 +129,7 @@ def test_settings_that_cannot_work_give_the_reason_and_leave_the_controls():
 
 
 def test_work_too_large_for_the_server_is_refused_with_what_to_lower(monkeypatch):
-    monkeypatch.setattr("dessandbox.budget.MOST_AT_ONCE", 15 * 10**6)
+    monkeypatch.setattr("dessandbox.budget.MOST_AT_ONCE", 50 * 10**6)
     monkeypatch.setattr("dessandbox.experiment.memory.SURELY_SMALL", 0)
     for link, what in [
         ("pool=subspace-svms&size=999", "This pool"),
