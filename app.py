@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dessandbox.ui import shell
 from dessandbox.ui.controls import setup_picker
 from dessandbox.ui.lessons import guide
-from dessandbox.ui.session import state
+from dessandbox.ui.session import state, visitor
 from dessandbox.ui.views import text
 
 TITLES = {
@@ -72,6 +72,7 @@ def main() -> None:
     if lesson:
         with guide_place:
             guide.render(lesson, name)
+    visitor.remember()
     shell.stop_presenting_button()
     if panel:
         with panel:

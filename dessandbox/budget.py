@@ -5,6 +5,7 @@ what the server holds right now waits its turn.
 """
 
 import gc
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -45,6 +46,7 @@ class _Budget:
 
 
 _budget: _Budget | None = None
+_reserved: dict[psutil.Process, int] = {}
 
 
 def start(free_caches: Callable[[], None]) -> None:
@@ -82,10 +84,39 @@ def release() -> None:
             _budget.claims.pop(threading.current_thread(), None)
 
 
+def spare(wanted: float) -> float:
+    """The bytes that are free right now, after emptying the caches if they are fewer than `wanted`."""
+    if _budget is None:
+        return math.inf
+    with _budget.lock:
+        claimed = sum(size for thread, size in _budget.claims.items() if thread.is_alive())
+        if _budget.ceiling - resident() - claimed < wanted:
+            _budget.free_caches()
+            gc.collect()
+        return _budget.ceiling - resident() - claimed
+
+
+def reserve(pid: int, nbytes: int) -> None:
+    """Count a child process with its own children as holding at least `nbytes`, for as long as it lives."""
+    with suppress(psutil.Error):
+        _reserved[psutil.Process(pid)] = nbytes
+
+
 def resident() -> int:
-    """The bytes that this process and its descendants hold."""
-    total, own = 0, psutil.Process()
-    for process in (own, *own.children(recursive=True)):
-        with suppress(psutil.Error):  # it has just ended
-            total += process.memory_info().rss
+    """The bytes that this process and its descendants hold, or have reserved."""
+    total = _held(psutil.Process())
+    for process, nbytes in list(_reserved.items()):
+        if process.is_running():
+            total += max(0, nbytes - _held(process))
+        else:
+            _reserved.pop(process, None)
+    return total
+
+
+def _held(parent: psutil.Process) -> int:
+    total = 0
+    with suppress(psutil.Error):
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.Error):  # it has just ended
+                total += process.memory_info().rss
     return total

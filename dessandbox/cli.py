@@ -28,7 +28,7 @@ from dessandbox.params import SEED, Param
 from dessandbox.plugins import load_plugin
 from dessandbox.pool.recipes import RECIPES, SIZE
 from dessandbox.studies.presets import PRESETS
-from dessandbox.studies.runner import run_study
+from dessandbox.studies.runner import keeping_runs, run_study
 from dessandbox.studies.store import Results
 from dessandbox.studies.study import PROTOCOL, REPEATS, SHARED, TEST, Inputs, Study
 from dessandbox.version import __version__
@@ -101,7 +101,7 @@ def _benchmark(args: argparse.Namespace) -> None:
             _say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
 
     def show(results: Results) -> None:
-        _say(f"{time.strftime('%H:%M:%S')} {len(results.records)} of {len(results.study.runs())} runs are done")
+        _say(f"{time.strftime('%H:%M:%S')} {len(results.records)} of {count(len(results.study.runs()), 'run')} done")
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="joblib")  # its remarks on the runs that Ctrl-C cancels
@@ -109,7 +109,8 @@ def _benchmark(args: argparse.Namespace) -> None:
         results = run_study(study, Inputs(data), args.out, args.jobs, args.scheduler, show)
     if (table := results.table()).status.eq("failed").all():
         raise UserError(f"Every run failed. The first said: {table.error[0]}")
-    write_reports(results, args.out)
+    with keeping_runs():
+        write_reports(results, args.out)
     print(summary(results), f"Results are in {args.out}: results.csv, tables.tex and report.html.", sep="\n\n")
 
 

@@ -1,7 +1,6 @@
 """Many methods on the current split."""
 
 import pages  # noqa: F401  # first of all
-from pages._benchmark import results
 from pages._compare import methods
 
 import numpy as np
@@ -10,7 +9,6 @@ import streamlit as st
 
 from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
-from dessandbox.experiment.inputs import OwnModels
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec, display_name, id_of, method_spec
 from dessandbox.experiment.sweep import ladder
@@ -20,11 +18,9 @@ from dessandbox.methods.registry import METHODS
 from dessandbox.methods.selection import Selection
 from dessandbox.methods.words import count
 from dessandbox.params import Param
-from dessandbox.studies import job
-from dessandbox.studies.study import Inputs, Study
 from dessandbox.ui import shell
 from dessandbox.ui.controls import clicks, instance_picker, method_picker, widgets
-from dessandbox.ui.session import current, state
+from dessandbox.ui.session import current, runs, state
 from dessandbox.ui.views import charts, sweeps, text
 from dessandbox.ui.views.selection import members, verdict
 from dessandbox.work import serial_map
@@ -120,7 +116,7 @@ def scores(scene: Scene) -> None:
         if state.shown("repeat", "Repeat over many splits"):
             about = "One split proves little. This makes the same comparison on ten."
             if st.button("Repeat over many splits", type="primary", help=about):
-                repeat(scene, list(outcomes))
+                runs.repeat(scene, list(outcomes))
         charts.download(
             "Predictions as CSV",
             lambda: comparison.prediction_table(scene.trial.on_validation() if flatter else scene.trial, outcomes),
@@ -135,16 +131,6 @@ def scores(scene: Scene) -> None:
         "where nobody qualified and the whole pool "
         "voted. Seconds cover fitting and selecting, and on a method's first use also loading it."
     )
-
-
-def repeat(scene: Scene, ids: list[str]) -> None:
-    setup = scene.setup
-    models = setup.pool if isinstance(setup.pool, OwnModels) else None
-    inputs = Inputs({setup.data_name: setup.all_rows()}, models)
-    results.show(job.start(Study.of(setup, ids, len(scene.pool)), inputs))
-    state.put(benchmark_view="scores")
-    state.go_to("benchmark")
-    st.rerun()
 
 
 def matrix(scene: Scene) -> None:

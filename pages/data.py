@@ -28,29 +28,22 @@ MAX_POINTS = 2000
 
 def render() -> None:
     name = current.data_id()
-    top, side = st.columns([3, 2], gap="medium")
-    with side:
-        upload_form.uploader()
-    upload = upload_form.settle_draft()
-    if upload:
-        upload_form.form(upload)
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        upload = upload_form.render()
 
-    with top:
+    with left:
         if name in CATALOG and CATALOG[name].source == "external" and not find_external(name):
             offer_to_fetch(name)
             return
         setup = current.setup()
         data = current.dataset(setup)
-        sizes = [count(len(data.y), "row"), count(data.X.shape[1], "feature"), f"{data.y.nunique()} classes"]
-        text.heading(dataset_titles().get(name, data.name), ", ".join(sizes))
-        with st.container(horizontal=True, gap="medium"):
-            params = (
-                (ROWS, NOISE, IMBALANCE) if name in GENERATORS else [links.max_rows_param(current.supplied(), name)]
-            )
-            for param in params:
-                widgets.control(param, then=current.forget_rows)
-        if upload:
-            text.bullets(data.notes)
+        sizes = f"{count(len(data.y), 'row')}, {count(data.X.shape[1], 'feature')}"
+        text.heading(dataset_titles().get(name, data.name), f"{sizes}, {count(data.y.nunique(), 'class', 'classes')}")
+    with right, st.container(horizontal=True, gap="medium"):
+        params = (ROWS, NOISE, IMBALANCE) if name in GENERATORS else [links.max_rows_param(current.supplied(), name)]
+        for param in params:
+            widgets.control(param, then=current.forget_rows)
 
     parts, classes = current.split(setup), np.unique(np.asarray(data.y))
     state.run().code += [
@@ -60,7 +53,6 @@ def render() -> None:
     state.run().facts.update(
         training_rows=len(parts.y_train), validation_rows=len(parts.y_val), test_rows=len(parts.y_test)
     )
-    left, right = st.columns([3, 2], gap="medium")
     with left:
         part = "training" if len(parts.y_train) else "validation"
         plane, (raw, labels) = (
@@ -78,18 +70,22 @@ def render() -> None:
             "classes",
             "Rows by class and part",
         )
-        learning = f"Members learn from the {len(parts.y_train):,} training rows."
+        learning = f"Members learn from {count(len(parts.y_train), 'training row')}."
         text.note(
-            f"{'Your models are fitted already.' if setup.has_fitted_models else learning} Methods judge them on the "
-            f"{len(parts.y_val):,} validation rows. The {len(parts.y_test):,} test rows are only for scoring."
+            f"{'Your models are fitted already.' if setup.has_fitted_models else learning} Methods judge them on "
+            f"{count(len(parts.y_val), 'validation row')}. Scoring alone uses {count(len(parts.y_test), 'test row')}."
         )
-        if data.notes and not upload:
-            st.markdown("**Worth knowing**")
-            text.bullets(data.notes)
+        said = tuple(precaution.sentence for precaution in data.precautions) if upload else ()
+        if notes := [note for note in data.notes if not note.startswith(said)]:
+            st.markdown("**How the file was read**" if upload else "**Worth knowing**")
+            text.bullets(notes)
         if entry := CATALOG.get(name):
             st.caption(f"{text.markdown(entry.credit)}. [Source]({entry.url}). Licence: {entry.licence}.")
 
-    if not upload:
+    if upload:
+        text.note("The first rows, as the file has them")
+        st.dataframe(upload.columns().preview(10), hide_index=True)
+    else:
         st.dataframe(data.X.iloc[:8, :50].assign(**{str(data.y.name): data.y}), hide_index=True)
         charts.download("Save all rows as CSV", lambda: pd.concat([data.X, data.y], axis="columns"), name)
 

@@ -59,6 +59,12 @@ class Cache:
             self._entries.clear()
             self.nbytes = 0
 
+    def forget(self, matches: Callable[[Any], bool]) -> None:
+        """Drop the entries whose keys match."""
+        with self._lock:
+            for key in list(filter(matches, self._entries)):
+                self.nbytes -= self._entries.pop(key).nbytes
+
     def _use(self, key: Hashable) -> Any:
         self._entries.move_to_end(key)
         for entry in self._entries.values():

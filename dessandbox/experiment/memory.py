@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.setup import Setup
@@ -13,7 +14,15 @@ from dessandbox.pool.recipes import build_pool
 
 PROBE_ROWS, PROBE_MEMBERS = 500, 10
 SURELY_SMALL = 100 * 10**6
+ENCODED_COPIES = 5  # of the encoded table, at the peak of splitting it, projecting it or training on it
 NODE_NUMBERS = 8  # what a tree keeps for a node, besides a number for each class
+
+
+def encoding_bytes(data: Dataset) -> int:
+    """The most that splitting and encoding these rows takes."""
+    texts = data.X.select_dtypes(exclude=["number", "bool"])
+    width = data.X.shape[1] + sum(min(texts[column].nunique(), len(data.y) // 2) for column in texts)
+    return ENCODED_COPIES * BYTES_PER_NUMBER * len(data.y) * width
 
 
 def pool_bytes(setup: Setup, parts: Split) -> int:

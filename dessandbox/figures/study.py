@@ -16,11 +16,14 @@ from dessandbox.figures.theme import (
     faded,
     figure,
     literal,
+    margins,
     named_ticks,
     rule,
     symbol,
 )
 from dessandbox.methods import words
+
+LETTER = 8.5  # pixels that a bold letter takes, at the size of presentation mode
 
 
 def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[tuple[float, float]]) -> Figure:
@@ -29,15 +32,17 @@ def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[t
     line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
     first_row, overhang = 0.9 + 0.4 * len(cliques), 0.04 * n
     traces: list[Trace] = [line | {"x": [1, n], "y": [0, 0], "line": {"color": GREY, "width": 2}}]
-    notes = []
+    notes, widths = [], {True: 0, False: 0}
     for place, (name, rank) in enumerate(ranks.items()):
         better = place < half
         x, y = (1 - overhang if better else n + overhang), first_row + (place if better else n - 1 - place)
         traces.append(line | {"x": [rank, rank, x], "y": [0, y, y], "line": {"color": GREY, "width": 1.5}})
         text = f" <b>{literal(name, 44)}</b> {rank:.2f} "
+        widths[better] = max(widths[better], min(len(name), 44) + len(" 10.00 "))
         notes.append(
             {
-                "x": x,
+                "xref": "paper",
+                "x": 1 if better else 0,
                 "y": y,
                 "text": text,
                 "xanchor": "left" if better else "right",
@@ -51,16 +56,15 @@ def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[t
             | {"x": [low - 0.04, high + 0.04], "y": [0.45 + 0.4 * index] * 2, "line": {"color": ACCENT, "width": 6}}
         )
     title = "Average rank" + ("" if difference is None else f" (critical difference {difference:.3f})")
-    # Beside the axis, in ranks: a tenth of its length, and 1.8% more for each letter of the longest name.
-    room = n * (0.1 + 0.018 * min(44, max(map(len, ranks.index))))
     return figure(
         traces,
         int(130 + 38 * (first_row + half)),
         showlegend=False,
         annotations=notes,
+        margin=margins(LETTER * widths[False], 8, LETTER * widths[True], 56),
         xaxis=axis(
             title,
-            range=[n + room, 1 - room],
+            range=[n + overhang, 1 - overhang],
             side="top",
             tickvals=list(range(1, n + 1)),
             showgrid=False,

@@ -2,79 +2,153 @@
 
 import hashlib
 import json
-import os
+import shutil
 import subprocess
+import sys
 import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from platformdirs import user_data_path
-
-from dessandbox import children
+from dessandbox import budget, children
 from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OwnModels
 from dessandbox.plugins import pickled
-from dessandbox.studies.runner import run_study
+from dessandbox.studies import ledger, room
+from dessandbox.studies.ledger import Entry, FileUsed, folder_of
+from dessandbox.studies.runner import KEPT, WORKER_KILLED, StorageError, WorkerKilledError, run_study
 from dessandbox.studies.store import fingerprint, package_versions
 from dessandbox.studies.study import Inputs, Study
 from dessandbox.work import give_way
 
-MAX_RUNNING, MAX_RESUMABLE = 2, 4
+MAX_RUNNING = 2
+NO_SPACE = "The server's disk is full, or cannot be written to."
 
-_processes: dict[str, subprocess.Popen[bytes]] = {}
-_recent: dict[str, bytes] = {}  # what the last few jobs were given
+# A job tells its cause by its exit status, since a full disk would take no message.
+_FAULT, _NO_SPACE, _KILLED, _CHANGED = 1, 3, 4, 5
+_CAUSES = {
+    _FAULT: "The program or a plug-in failed. The run's log on the server has the details.",
+    _NO_SPACE: NO_SPACE,
+    _CHANGED: "The program or the data have changed since this benchmark began, so it cannot go on.",
+}
+
+
+@dataclass(frozen=True)
+class _Launched:
+    process: subprocess.Popen[bytes]
+    nbytes: int
+
+
+_launched: dict[str, _Launched] = {}
+_models: dict[str, OwnModels] = {}  # the host's models, which cannot be recognised after a restart
 _lock = threading.Lock()
 
 
-def folder_of(job: str) -> Path:
-    root = os.environ.get("DESSANDBOX_RESULTS")
-    return (Path(root) / ".jobs" if root else user_data_path("dessandbox") / "jobs") / job
+def start(study: Study, inputs: Inputs, owner: str, file: FileUsed | None = None) -> str:
+    """Start a study for a visitor, or resume it if she has started it before.
 
+    Parameters
+    ----------
+    study : Study
+        A checked study.
+    inputs : Inputs
+        Its data sets and models.
+    owner : str
+        The visitor. Another who starts the same study gets a job of her own.
+    file : FileUsed, optional
+        The upload among the data sets.
 
-def start(study: Study, inputs: Inputs) -> str:
-    """Start or resume a study, and return its id. Nobody can work out the id without having the data."""
+    Returns
+    -------
+    str
+        The job's id.
+
+    Raises
+    ------
+    UserError
+        If the server has no room for the study. Nothing is stored then.
+    """
     data = [fingerprint(dataset) for dataset in inputs.data.values()]
-    identity = json.dumps([study.meaning(), data, study.origins(), package_versions()]).encode()
+    identity = json.dumps([owner, study.meaning(), data, study.origins(), package_versions()]).encode()
     job = hashlib.sha256(identity + pickled(inputs.models)).hexdigest()[:24]
-    _launch(job, children.pack(_work, study, inputs, folder_of(job)))
+    launch(ledger.find(job) or Entry(job, owner, study, time.time(), file), inputs)
     return job
 
 
-def can_resume(job: str) -> bool:
-    return job in _recent
-
-
-def resume(job: str) -> None:
-    _launch(job, _recent[job])
-
-
-def _launch(job: str, message: bytes) -> None:
+def launch(entry: Entry, inputs: Inputs) -> None:
+    """Do the runs that a job lacks, if the server has room. One that is running is left alone."""
+    needed = room.worker_bytes(entry.study, inputs)
     with _lock:
-        if is_running(job):
+        if is_running(entry.id):
             return
-        if sum(map(is_running, _processes)) >= MAX_RUNNING:
+        running = [launched for job, launched in _launched.items() if is_running(job)]
+        if len(running) >= MAX_RUNNING:
             raise UserError(f"This server is running {MAX_RUNNING} benchmarks already. Try again when one has ended.")
-        folder = folder_of(job)
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / ".log").open("wb") as log:
-            process = children.start(message, log)
-        _processes[job], _recent[job] = process, message
-        for old in list(_recent)[:-MAX_RESUMABLE]:
-            del _recent[old]
+        workers, nbytes = room.allot(needed, taken=sum(launched.nbytes for launched in running))
+        call = children.pack(_work, entry.study, inputs, folder_of(entry.id), workers)
+        with storing():
+            entry.save()
+            with (folder_of(entry.id) / ".log").open("wb") as log:
+                process = children.start(call, log)
+        _launched[entry.id] = _Launched(process, nbytes)
+        budget.reserve(process.pid, room.PROCESS_START + nbytes)
+        if inputs.models:
+            _models[entry.id] = inputs.models
+
+
+@contextmanager
+def storing() -> Iterator[None]:
+    """Within this block, a failure to write is told without the server's paths."""
+    try:
+        yield
+    except (OSError, UserError):
+        traceback.print_exc()
+        raise UserError(f"{NO_SPACE} Nothing was changed.") from None
+
+
+def models_of(job: str) -> OwnModels | None:
+    """The host's models, if this server started the job on them."""
+    return _models.get(job)
 
 
 def is_running(job: str) -> bool:
-    return job in _processes and _processes[job].poll() is None
+    """Whether the job's process is at work."""
+    launched = _launched.get(job)
+    return launched is not None and launched.process.poll() is None
 
 
-def has_failed(job: str) -> bool:
-    return job in _processes and _processes[job].poll() not in (None, 0)
+def problem(job: str) -> str | None:
+    """One line on why the job stopped by itself, fit for any visitor. None if it did not."""
+    launched = _launched.get(job)
+    status = launched.process.poll() if launched else None
+    return f"{_CAUSES.get(status, WORKER_KILLED)} {KEPT}" if status else None
 
 
 def cancel(job: str) -> None:
-    if process := _processes.pop(job, None):
-        process.kill()  # finished runs are stored already, and its workers follow it
-        process.wait()
+    """Stop a job. Its finished runs are stored already, and its workers follow it."""
+    with _lock:
+        if launched := _launched.pop(job, None):
+            launched.process.kill()
+            launched.process.wait()
 
 
-def _work(study: Study, inputs: Inputs, folder: Path) -> None:
+def delete(job: str) -> None:
+    """Stop a job and remove all that it stored."""
+    cancel(job)
+    _models.pop(job, None)
+    with storing(), suppress(FileNotFoundError):
+        shutil.rmtree(folder_of(job))
+
+
+def _work(study: Study, inputs: Inputs, folder: Path, workers: int) -> None:
     give_way()
-    run_study(study, inputs, folder)
+    try:
+        run_study(study, inputs, folder, workers)
+    except UserError as error:
+        with suppress(OSError):
+            print(error, file=sys.stderr, flush=True)
+        statuses = {StorageError: _NO_SPACE, WorkerKilledError: _KILLED}
+        sys.exit(statuses.get(type(error), _CHANGED))

@@ -12,6 +12,7 @@ from plotly.graph_objects import Figure
 from dessandbox.experiment.spec import display_name
 from dessandbox.figures import compare, study
 from dessandbox.files import write_atomically
+from dessandbox.methods.words import count
 from dessandbox.studies.presets import PAPER_WEIGHTS, PRESETS
 from dessandbox.studies.statistics import ALPHA, Scores, cliques, critical_difference
 from dessandbox.studies.store import Results
@@ -75,7 +76,8 @@ class Report:
     def ranks(self) -> Section:
         scores, ranks = self.scores, self.scores.ranks.rename(display_name)
         n_datasets, n_methods = scores.complete.shape
-        text, difference = (f"Average ranks by {self.measure_name} over {n_datasets} data sets; 1 is best. ", None)
+        text = f"Average ranks by {self.measure_name} over {count(n_datasets, 'data set')}; 1 is best. "
+        difference = None
         if left_out := scores.means.index.difference(scores.complete.index).tolist():
             text += f"Left out, because a method failed there: {', '.join(left_out)}. "
         if (p := scores.friedman_p) is None:
@@ -143,7 +145,7 @@ class Report:
         table = _labelled(table.round(3), "Members")
         text = (
             f"Mean {self.measure_name} against the size of the pool, "
-            f"over the {len(shared)} data sets that have every size."
+            f"over the {count(len(shared), 'data set')} with every size."
         )
         return Section("Pool size", text, {"By pool size": table}, study.by_pool_size(table, self.measure_name))
 
@@ -167,7 +169,7 @@ def _reports(results: Results) -> Iterator[tuple[str, Report]]:
     table, methods = results.table(), default_methods(results)
     for pool, size in table[["pool", "size"]].drop_duplicates().itertuples(index=False):
         yield (
-            f"{pool}, {size} members",
+            f"{pool}, {count(size, 'member')}",
             Report(table, pool, size, methods, methods[0], results.study.test, "accuracy"),
         )
 
@@ -202,7 +204,7 @@ def html_report(results: Results) -> str:
 
     versions = ", ".join(f"{name} {version}" for name, version in results.versions.items())
     body = [tag("h1", "DES Sandbox benchmark"), tag("code", results.command or "")]
-    body.append(tag("p", f"{len(results.records)} of {len(results.study.runs())} runs. {versions}."))
+    body.append(tag("p", f"{len(results.records)} of {count(len(results.study.runs()), 'run')}. {versions}."))
     for title, report in _reports(results):
         body += [tag("h2", title), *(tag("p", note) for note in report.scores.notes)]
         for section in (make() for make in report.sections.values()):

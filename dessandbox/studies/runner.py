@@ -1,8 +1,9 @@
 """Running a study, on local cores or on a Dask cluster."""
 
 import pickle
-from collections.abc import Callable, Generator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator, Mapping
+from concurrent.futures import BrokenExecutor
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec, method_spec
 from dessandbox.experiment.trial import Trial
+from dessandbox.files import FileInUseError
 from dessandbox.plugins import Additions, pickled
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
 from dessandbox.studies.store import Record, Results, open_store, package_versions
@@ -18,6 +20,31 @@ from dessandbox.studies.study import Inputs, Run, Study
 from dessandbox.work import as_finished, one_blas_thread, workers
 
 Finished = Generator[Record, None, None]
+
+KEPT = "The finished runs are kept."
+WORKER_KILLED = "A worker was killed, perhaps for lack of memory."
+_GO_ON = "Start the same benchmark again to go on."
+
+
+class StorageError(UserError):
+    """Results could not be written. Those written before are whole."""
+
+
+class WorkerKilledError(UserError):
+    """A process ended in the middle of a run."""
+
+
+@contextmanager
+def keeping_runs() -> Iterator[None]:
+    """Within this block, a full disk or a killed worker raises one line that says that the finished runs are kept."""
+    try:
+        yield
+    except BrokenExecutor:
+        raise WorkerKilledError(f"{WORKER_KILLED} {KEPT} {_GO_ON} Fewer --jobs take less memory.") from None
+    except FileInUseError as error:
+        raise StorageError(f"{error} {KEPT}") from None
+    except OSError as error:
+        raise StorageError(f"The results cannot be written: {error.strerror or error}. {KEPT} {_GO_ON}") from None
 
 
 def run_study(
@@ -31,7 +58,7 @@ def run_study(
     """Do the runs that `folder` lacks, storing each as it ends."""
     study = study.checked()
     data = [Setup(inputs.data[name], seed=study.seed, max_rows=study.max_rows).dataset() for name in study.datasets]
-    with open_store(Path(folder), study, dict(zip(study.datasets, data, strict=True))) as store:
+    with keeping_runs(), open_store(Path(folder), study, dict(zip(study.datasets, data, strict=True))) as store:
         study = store.results.study  # the same settings, perhaps in another spelling
         by_name = {name: Inputs({name: one}, inputs.models) for name, one in zip(study.datasets, data, strict=True)}
         on_progress(store.results)
@@ -98,7 +125,7 @@ def _locally(study: Study, inputs: Mapping[str, Inputs], runs: list[Run], jobs: 
 
 def _on_cluster(study: Study, inputs: Mapping[str, Inputs], runs: list[Run], address: str) -> Finished:
     try:
-        from distributed import Client, as_completed
+        from distributed import Client, KilledWorker, as_completed
     except ImportError:
         raise UserError('--scheduler needs Dask. Install the cluster extra: pip install ".[cluster]".') from None
     try:
@@ -114,7 +141,10 @@ def _on_cluster(study: Study, inputs: Mapping[str, Inputs], runs: list[Run], add
             for index, run in enumerate(runs)
         ]
         for future in as_completed(futures, loop=client.loop):
-            yield future.result()
+            try:
+                yield future.result()
+            except KilledWorker as error:
+                raise BrokenExecutor from error
 
 
 def _do_remote_run(

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from dessandbox.arrays import TOLERANCE, Floats
+from dessandbox.methods.words import count
 
 ALPHA = 0.05
 MIN_DATASETS = 5
@@ -32,7 +33,9 @@ class Scores:
         notes = []
         for (dataset, spec), failed in table[table.status != "ok"].groupby(["dataset", "spec"]):
             runs.loc[[dataset], spec] = np.nan
-            notes.append(f"{spec} is left out on {dataset}: {len(failed)} runs failed ({failed.error.iloc[0]})")
+            notes.append(
+                f"{spec} is left out on {dataset}: {count(len(failed), 'run')} failed ({failed.error.iloc[0]})"
+            )
         return cls(runs, notes)
 
     @property

@@ -1,13 +1,14 @@
 """A benchmark's folder.
 
 `study.json` holds the format version, the settings, digests of the data and the plug-ins, and the package versions.
-`runs.jsonl` holds one finished run a line. `results.csv` is derived from it.
+`runs.jsonl` holds one finished run a line, stamped with a digest of its study. `results.csv` is derived from it.
 """
 
 import hashlib
 import json
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -20,7 +21,7 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, OWN_DATA_NAME
 from dessandbox.experiment.spec import id_of
-from dessandbox.files import to_csv, write_atomically
+from dessandbox.files import FileInUseError, to_csv, write_atomically
 from dessandbox.plugins import Origin
 from dessandbox.pool.recipes import RECIPES
 from dessandbox.studies.presets import command
@@ -28,6 +29,7 @@ from dessandbox.studies.study import PROTOCOL, REPEATS, TEST, Run, Study
 from dessandbox.version import __version__
 
 FORMAT = 2
+RETRY_SECONDS = 30  # before a file that another program has open is tried again
 MEASURES = ["accuracy", "balanced_accuracy", "mean_selected"]
 CSV_COLUMNS = [*Run._fields, "method", "params", *MEASURES, "status", "error"]
 POOL_COLUMNS = ["members", "member_error", "kappa", "disagreement"]
@@ -68,7 +70,7 @@ class Results:
         rows = [{**record, **result} for record in self.in_order() for result in record["results"]]
         table = pd.DataFrame(rows, columns=[*CSV_COLUMNS, *POOL_COLUMNS, "selected"])
         table = table.astype(dict.fromkeys([*MEASURES, *POOL_COLUMNS], float))
-        return table.assign(spec=[f"{row['method']}:{row['params']}".rstrip(":") for row in rows])
+        return table.assign(spec=[_spec(row) for row in rows])
 
     def in_order(self) -> list[Record]:
         return [self.records[run] for run in sorted(self.records)]
@@ -78,24 +80,49 @@ class Results:
 
 
 def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
+    """Results from their two files. Raises a `UserError` if these are damaged, too new, or of two studies."""
     try:
         header = json.loads(study_json)
         if header["format"] > FORMAT:
             raise NotImplementedError(header["format"])
-        settings: Record = {name: tuple(v) if isinstance(v, list) else v for name, v in header["settings"].items()}
         records = [json.loads(line) for line in runs_jsonl.splitlines()]
         by_run = {Run(*(record[name] for name in Run._fields)): record for record in records}
-        study = Study(**settings)
+        study = Study.from_json(header["settings"])
         if header["format"] == 1:
             study = _from_format_1(study)
         plugins = {name: Origin(*map(str, found)) for name, found in header.get("plugins", {}).items()}
         results = Results(_readable(study), dict(header["datasets"]), dict(header["versions"]), plugins, by_run)
         results.table()
+        stranger = _stranger(results, _stamp(header), stamped=header["format"] > 1)
     except NotImplementedError as error:
         raise UserError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise UserError(f"These are not whole benchmark results ({type(error).__name__}: {error}).") from None
+    if stranger:
+        raise UserError(f"This study.json and runs.jsonl are from two different studies: {stranger}.")
     return results
+
+
+def _stamp(header: Record) -> str:
+    """Tells studies apart by their settings and their data."""
+    digests = {name: facts["digest"] for name, facts in header["datasets"].items()}
+    return hashlib.sha256(json.dumps([header["settings"], digests], sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _stranger(results: Results, stamp: str, stamped: bool) -> str | None:
+    """What shows that a run is another study's. Runs of format 1 have no stamp, so only their names can tell."""
+    for run, record in results.records.items():
+        if not results.study.has(run):
+            return f"the study has no run {run.run} of {run.dataset} with {run.pool} of size {run.size}"
+        if tuple(map(_spec, record["results"])) != results.study.methods:
+            return "the runs have other methods"
+        if (stamped or "study" in record) and record.get("study") != stamp:
+            return "the runs were made with other settings or data"
+    return None
+
+
+def _spec(result: Record) -> str:
+    return f"{result['method']}:{result['params']}".rstrip(":")
 
 
 def _from_format_1(study: Study) -> Study:
@@ -115,6 +142,7 @@ def _readable(study: Study) -> Study:
 
 
 def load_results(folder: str | Path) -> Results:
+    """The results in a benchmark's folder, finished or not."""
     header, runs = Path(folder) / "study.json", Path(folder) / "runs.jsonl"
     if not header.is_file():
         raise UserError(f"{folder} holds no benchmark: it has no study.json.")
@@ -123,17 +151,40 @@ def load_results(folder: str | Path) -> Results:
 
 @dataclass
 class Store:
+    """Writes runs into a folder. A file that is open elsewhere, as on Windows, catches up later."""
+
     folder: Path
     results: Results
+    stamp: str
+    _behind: dict[str, float] = field(default_factory=dict)  # when each such file was last tried
 
     def add(self, run: Run, record: Record) -> None:
-        self.results.records[run] = record
-        lines = [json.dumps(record, separators=(",", ":")) + "\n" for record in self.results.in_order()]
-        write_atomically(self.folder / "runs.jsonl", "".join(lines).encode())
-        self.write_csv()
+        """Store a finished run."""
+        self.results.records[run] = record | {"study": self.stamp}
+        self._behind.pop("runs.jsonl", None)  # always worth the wait
+        self.try_to_write("runs.jsonl")
+        self.try_to_write("results.csv")
 
-    def write_csv(self) -> None:
-        write_atomically(self.folder / "results.csv", self.results.csv().encode())
+    def try_to_write(self, name: str) -> None:
+        """Bring a file up to date, unless it is in use."""
+        if name not in self._behind or time.monotonic() - self._behind[name] > RETRY_SECONDS:
+            self._behind[name] = time.monotonic()
+            with suppress(FileInUseError):
+                self._write(name)
+
+    def catch_up(self) -> None:
+        """Write the files that were in use. Raises a `FileInUseError` if one still is."""
+        for name in ("runs.jsonl", "results.csv"):
+            if name in self._behind:
+                self._write(name)
+
+    def _write(self, name: str) -> None:
+        if name == "results.csv":
+            content = self.results.csv()
+        else:
+            content = "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in self.results.in_order())
+        write_atomically(self.folder / name, content.encode())
+        del self._behind[name]
 
 
 @contextmanager
@@ -155,10 +206,11 @@ def open_store(folder: Path, study: Study, data: Mapping[str, Dataset]) -> Itera
             content = {"format": FORMAT, "settings": asdict(study), "datasets": wanted.datasets}
             content |= {"plugins": wanted.plugins, "versions": wanted.versions}
             write_atomically(header, json.dumps(content, indent=1).encode())
-        store = Store(folder, load_results(folder))
+        store = Store(folder, load_results(folder), _stamp(json.loads(header.read_bytes())))
         _require_same(folder, store.results, wanted)
-        store.write_csv()  # a crash may have come between the two files
+        store.try_to_write("results.csv")  # a crash may have come between the two files
         yield store
+        store.catch_up()
 
 
 def _require_same(folder: Path, stored: Results, wanted: Results) -> None:
@@ -183,6 +235,7 @@ def _require_same(folder: Path, stored: Results, wanted: Results) -> None:
 
 
 def fingerprint(data: Dataset) -> Record:
+    """A digest of the rows, with their sizes."""
     digest = hashlib.sha256()
     for part in (data.X, data.y, data.groups):
         if part is not None:
@@ -196,4 +249,5 @@ def fingerprint(data: Dataset) -> Record:
 
 
 def package_versions() -> dict[str, str]:
+    """The versions that results depend on."""
     return {name: __version__ if name == "dessandbox" else version(name) for name in PACKAGES}

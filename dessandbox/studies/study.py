@@ -92,6 +92,18 @@ class Study:
             **{name: getattr(setup, name) for name in SHARED},
         ).checked()
 
+    @classmethod
+    def from_json(cls, settings: Mapping[str, Any]) -> "Study":
+        """From stored settings, in which tuples have become lists."""
+        values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in settings.items()}
+        return cls(**values)
+
+    def has(self, run: Run) -> bool:
+        """Whether this is one of the study's runs."""
+        if run.dataset not in self.datasets or run.pool not in self.pools:
+            return False
+        return run.size in self._sizes_of(self.pools.index(run.pool)) and run.run in range(self.n_splits)
+
     def setup(self, run: Run, inputs: Inputs) -> Setup:
         """The setup of one run. Its data set is sampled already, once for the whole study."""
         shared = {name: getattr(self, name) for name in SHARED}

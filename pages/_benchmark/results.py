@@ -1,27 +1,19 @@
-"""Where the Benchmark page finds results, and its form for a new study."""
+"""Which results a visitor may see on the Benchmark page, and opening saved ones."""
 
 import os
-import re
+import time
 from pathlib import Path
 
 import streamlit as st
 
-from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.splitting import VAL_SHARE
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN, DataFile
-from dessandbox.experiment.links import APP_MAX_ROWS, UPLOAD, read_spec
-from dessandbox.experiment.setup import MAX_ROWS, Setup
-from dessandbox.experiment.spec import DataSpec, PoolSpec, display_name
-from dessandbox.experiment.yardsticks import YARDSTICKS
-from dessandbox.params import SEED
-from dessandbox.pool.recipes import RECIPES, SIZE
-from dessandbox.studies import job
-from dessandbox.studies.presets import PRESETS, SHIPPED
+from dessandbox.experiment.inputs import DataFile
+from dessandbox.studies import ledger
+from dessandbox.studies.ledger import Entry
+from dessandbox.studies.presets import SHIPPED
 from dessandbox.studies.store import Results, load_results, parse_results
-from dessandbox.studies.study import PROTOCOL, REPEATS, Inputs, Study
-from dessandbox.ui.controls import method_picker, setup_picker
-from dessandbox.ui.session import current, state
+from dessandbox.ui.session import runs, state, uploads, visitor
+from dessandbox.ui.session.shelf import SHELF
 from dessandbox.ui.views import text
 
 SHIPPED_NAMES = {
@@ -29,129 +21,131 @@ SHIPPED_NAMES = {
     "pcc-des-sizes": "PCC-DES by pool size",
     "distant-diversity": "The distant-diversity study, repeated",
 }
-AS_SET = "Generators and pools have the settings that you gave them on the Data and Pool pages."
-QUICK = Study(
-    ("sonar", "ionosphere", "liver_disorders", "vehicle", "glass"),
-    ("knora-e", "knora-u", "ola", "pcc-des", "ensemble"),
-    ("bagged-perceptrons",),
-)
+UPLOADED = "uploaded"
+FILES = {".json": "study.json", ".jsonl": "runs.jsonl"}
+MAX_MEGABYTES = 20  # parsed, results take many times their size
 
 
-def _root() -> Path:
-    return Path(os.environ.get("DESSANDBOX_RESULTS", "."))
+def _root() -> Path | None:
+    """The folder that the host offers. Alone on her own machine, she also gets the one that she started from."""
+    if offered := os.environ.get("DESSANDBOX_RESULTS"):
+        return Path(offered)
+    return Path() if visitor.is_host() else None
 
 
-def is_job(id: str) -> bool:
-    return bool(re.fullmatch(r"[0-9a-f]{24}", id)) and job.folder_of(id).is_dir()
+def may_see(id: str) -> bool:
+    """Whether this visitor may see the job with this id."""
+    if entry := ledger.find(id):
+        return entry.shared or entry.owner == visitor.id()
+    return visitor.is_host() and id in ledger.ownerless()
 
 
 def offered() -> dict[str, str]:
-    """Shipped results, folders that the command made, and this visitor's own runs and upload."""
-    root = _root()
-    folders = sorted(
-        path.parent.relative_to(root).as_posix()
-        for pattern in ("*/study.json", "results/*/study.json")
-        for path in root.glob(pattern)
-    )
-    jobs = st.session_state.setdefault("jobs", [])
-    if is_job(linked := state.raw("result") or "") and linked not in jobs:
-        jobs.append(linked)
-    names = SHIPPED_NAMES | {f"folder:{name}": f"Folder {name}" for name in folders}
-    names |= {id: f"Your run {number}" for number, id in enumerate(jobs, start=1)}
-    return names | ({"uploaded": "Your uploaded results"} if "results" in st.session_state else {})
+    """Names by id: shipped results, the host's folders, this visitor's own, and a shared run that the link names."""
+    names = dict(SHIPPED_NAMES)
+    if root := _root():
+        headers = [*root.glob("*/study.json"), *root.glob("results/*/study.json")]
+        folders = sorted(path.parent.relative_to(root).as_posix() for path in headers)
+        names |= {f"folder:{name}": f"Folder {name}" for name in folders}
+    if visitor.is_host():
+        names |= {id: f"Earlier run {id[:6]}" for id in ledger.ownerless()}
+    for number, entry in enumerate(ledger.owned_by(visitor.id()), start=1):
+        names[entry.id] = f"Your run {number}: {_about(entry)}"
+    if (linked := state.raw("result") or "") not in names and ledger.is_id(linked):
+        shared = ledger.find(linked)
+        names[linked] = f"Shared run: {_about(shared)}" if shared and shared.shared else "Not available"
+    if set(FILES.values()) <= SHELF.files(visitor.id()).keys():
+        names[UPLOADED] = "Your uploaded results"
+    return names
+
+
+def _about(entry: Entry) -> str:
+    first, *others = entry.study.datasets
+    data = f"{first} and {len(others)} more" if others else first
+    return f"{data}, {time.strftime('%d %b', time.localtime(entry.started))}"
 
 
 def load(id: str) -> Results | None:
-    """`id` is one of `offered()`. A job that is only just starting has nothing yet."""
-    if id == "uploaded":
-        return st.session_state.results
-    if is_job(id):
-        return load_results(job.folder_of(id)) if (job.folder_of(id) / "study.json").exists() else None
-    return load_results(SHIPPED / id if id in SHIPPED_NAMES else _root() / id.removeprefix("folder:"))
+    """The results with an id from `offered()`. None for a job that is only just starting."""
+    if id == UPLOADED:
+        return _parse([SHELF.get(visitor.id(), name) for name in FILES.values()])
+    if ledger.is_id(id):
+        if not may_see(id):
+            raise UserError("There is no such run for this browser. Its owner has not shared it, or has deleted it.")
+        folder = ledger.folder_of(id)
+    elif id in SHIPPED_NAMES:
+        folder = SHIPPED / id
+    else:
+        folder = (_root() or SHIPPED) / id.removeprefix("folder:")
+    if not (folder / "study.json").is_file():
+        return None
+    found = load_results(folder)
+    if not visitor.is_host():  # the command names plug-ins, but where they lie is no visitor's business
+        found.plugins = {name: one._replace(file=Path(one.file).name) for name, one in found.plugins.items()}
+    return found
 
 
-def forget_view() -> None:
-    state.clear("ranked", "against", "study_pool", "test", "benchmark_view")
-
-
-def show(id: str) -> None:
-    st.session_state.pop("composing", None)
-    forget_view()
-    state.put(result=id)
+def _parse(files: list[DataFile | None]) -> Results:
+    header, records = files
+    if header is None or records is None:
+        raise UserError("The server no longer has these results. Upload them again.")
+    return parse_results(header.content, records.content)
 
 
 def opener() -> None:
-    files = st.file_uploader(
-        "study.json and runs.jsonl, from a benchmark's folder", ["json", "jsonl"], accept_multiple_files=True
-    )
-    by_kind = {Path(file.name).suffix: file.getvalue() for file in files or ()}
-    if st.button("Open", disabled=len(by_kind) < 2):
-        try:
-            st.session_state.results = parse_results(by_kind[".json"], by_kind[".jsonl"])
-        except UserError as error:
-            text.error(error)
-        else:
-            show("uploaded")
-            st.rerun()
+    """A picker for a benchmark's two files, which may come together or one after the other."""
+    label = "study.json and runs.jsonl, from a benchmark's folder"
+    kinds = [suffix.lstrip(".") for suffix in FILES]
+    uploads.uploader(label, "saved", _receive, type=kinds, accept_multiple_files=True, max_upload_size=MAX_MEGABYTES)
+    held = SHELF.files(visitor.id())
+    for name in FILES.values():
+        if f"waiting {name}" in held:
+            text.note(f"{name} is here. Add the other file.")
+    if any(slot.endswith(tuple(FILES)) for slot in held):
+        st.button("Remove the uploaded results", on_click=_remove, type="tertiary", icon=":material/delete:")
 
 
-def new_study() -> None:
-    presets = {"Your own": QUICK} | {f"Preset {name}": study for name, study in PRESETS.items()}
-    base = presets[st.segmented_control("Start from", list(presets), default="Your own", required=True)]
-    names = setup_picker.dataset_names()
-    datasets = st.multiselect("Data sets", list(names), base.datasets, names.__getitem__, help=AS_SET)
-    methods = st.multiselect(
-        "Methods",
-        list(dict.fromkeys([*method_picker.names(), *YARDSTICKS, *base.methods])),
-        base.methods,
-        display_name,
-        accept_new_options=True,
-        help="To add a method with other settings, type it, such as uwddiv:w=0.5:k=7.",
-    )
-    with st.container(horizontal=True):
-        pools = st.multiselect("Pools", list(RECIPES), base.pools, lambda id: RECIPES[id].name)
-        sizes = st.multiselect(
-            "Pool sizes",
-            [10, 30, 50, 100, 200, 300, 400, 500, int(SIZE.top)],
-            base.sizes,
-            placeholder="The recipe's own",
-        )
-    with st.container(horizontal=True):
-        protocol = st.selectbox(
-            PROTOCOL.label, PROTOCOL.choices, PROTOCOL.choices.index(base.protocol), help=PROTOCOL.help
-        )
-        repeats = st.number_input(REPEATS.label, 1, int(REPEATS.top), None, placeholder="10, or 5 for cv")
-        max_rows = st.number_input(
-            MAX_ROWS.label, int(MAX_ROWS.low), int(APP_MAX_ROWS.high), APP_MAX_ROWS.default, help=MAX_ROWS.help
-        )
-        seed = st.number_input(SEED.label, int(SEED.low), int(SEED.top), state.get(SEED))
-        val_share = st.number_input(
-            VAL_SHARE.label, VAL_SHARE.low, VAL_SHARE.high, state.get(VAL_SHARE), disabled=protocol == "cv"
-        )
-        val_share = VAL_SHARE.default if protocol == "cv" else round(val_share, 9)
-    buttons = st.container(horizontal=True)
-    start = buttons.button("Start", type="primary")
-    buttons.button("Close", on_click=st.session_state.pop, args=["composing", None])
-    if start:
-        try:
-            setups = [Setup(_source(name), seed=seed) for name in datasets]
-            data = {one.data_name: one.all_rows() for one in setups}
-            reading = next((one.data.reading.to_flags() for one in setups if isinstance(one.data, DataFile)), ())
-            lists = tuple(data), tuple(methods), tuple(str(read_spec(state.get, PoolSpec(id)).short()) for id in pools)
-            study = Study(
-                *lists, protocol, repeats, tuple(sizes), seed, max_rows, val_share, test=base.test, reading=reading
-            )
-            show(job.start(study.checked(), Inputs(data)))
-        except UserError as error:
-            text.error(error)
-        else:
-            st.rerun()
+def _receive(file: DataFile) -> None:
+    owner, slots = visitor.id(), [f"waiting {name}" for name in FILES.values()]
+    try:
+        SHELF.put(owner, f"waiting {FILES[Path(file.name).suffix.lower()]}", file)
+        pair = [SHELF.get(owner, slot) for slot in slots]
+        if None in pair:
+            return
+        _parse(pair)
+        for name, one in zip(FILES.values(), filter(None, pair), strict=True):
+            SHELF.put(owner, name, one)
+    except UserError as error:
+        complain(error)
+    else:
+        dismiss()
+        runs.show(UPLOADED)
+    for slot in slots:
+        SHELF.remove(owner, slot)
 
 
-def _source(name: str) -> DataSpec | DataFile | Dataset:
-    supplied = current.supplied()
-    if name not in (UPLOAD, OWN):
-        return read_spec(state.get, DataSpec(name))
-    if (data := supplied.upload if name == UPLOAD else supplied.own_data) is None:
-        raise DataError("Upload the file on the Data page first.")
-    return data
+def _remove() -> None:
+    for name in FILES.values():
+        SHELF.remove(visitor.id(), name)
+        SHELF.remove(visitor.id(), f"waiting {name}")
+    if state.raw("result") == UPLOADED:
+        runs.forget_view()
+        state.clear("result")
+
+
+def complain(error: UserError) -> None:
+    """Keep a refusal on the page until it is dismissed."""
+    st.session_state.complaint = str(error)
+
+
+def dismiss() -> None:
+    """Take the refusal off the page."""
+    st.session_state.pop("complaint", None)
+
+
+def complaint() -> None:
+    """Show the last refusal."""
+    if message := st.session_state.get("complaint"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.error(message)
+            st.button("Dismiss", on_click=dismiss, type="tertiary", icon=":material/close:")

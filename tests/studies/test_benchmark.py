@@ -217,13 +217,7 @@ def test_the_stated_command_keeps_the_way_a_file_was_read(tmp_path, monkeypatch)
 
 def test_a_study_of_a_setup_keeps_every_setting_and_begins_with_its_split(tmp_path):
     setup = ds.Setup(
-        "moons:rows=300:noise=2:imbalance=3",
-        "local-linear",
-        size=9,
-        drop_weak=True,
-        seed=4,
-        val_share=0.35,
-        max_rows=250,
+        "xor:rows=300:noise=2:imbalance=2", "local-linear", size=9, drop_weak=True, seed=4, val_share=0.35, max_rows=250
     )
     study, trial = Study.of(setup, ["ola"], 9), setup.trial()
     assert len(trial.pool) < 9

@@ -9,12 +9,14 @@ from streamlit.testing.v1 import AppTest
 from tests.servers import ROOT
 
 
-def open_app(link=""):
-    """`link` is like "diversity?w=0.5"."""
+def open_app(link="", browser=None):
+    """`link` is like "diversity?w=0.5". It opens in a new browser, or in that of the app `browser`."""
     page, _, query = link.partition("?")
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
     app.query_params.update(parse_qsl(query, keep_blank_values=True))
     app.session_state["next_page"] = page or "explore"
+    if browser is not None:
+        app.session_state["secret"] = browser.session_state["secret"]
     return checked(app.run())
 
 

@@ -260,7 +260,7 @@ def test_a_new_benchmark_has_the_settings_of_the_data_page(monkeypatch):
     app = open_app("benchmark?data=moons&rows=200&noise=1&imbalance=3&val_share=0.3&seed=5")
     press(app, "New benchmark").multiselect[0].set_value(["moons"]).run()
     press(app, "Start")
-    [(study, inputs)] = started
+    [(study, inputs, *_)] = started
     assert (study.datasets, study.val_share, study.seed) == (("moons:imbalance=3:noise=1:rows=200",), 0.3, 5)
     assert inputs.data[study.datasets[0]].class_counts == {"A": 150, "B": 50}
 

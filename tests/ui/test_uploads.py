@@ -1,5 +1,15 @@
+import gc
+import weakref
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+
 import dessandbox as ds
-from tests.ui.apps import checked, complaints, facts, open_app, words
+from dessandbox.experiment.inputs import DataFile
+from dessandbox.ui.session import shelf
+from tests.ui.apps import checked, complaints, facts, open_app, press, words
 from tests.ui.test_pages import printed_by_script, shared_link
 
 IRIS = ds.load_dataset("iris")
@@ -34,8 +44,9 @@ def test_a_file_without_a_clear_target_waits_for_the_choice():
     app = upload(
         open_app("data"), IRIS.X.assign(site=["a", "b"] * 75, kind=IRIS.y).iloc[:, ::-1].to_csv(index=False).encode()
     )
-    assert "'kind'" in complaints(app)[0]
-    checked(app.selectbox(key="reading-target").set_value("kind").run())
+    assert "Which column of mine.csv" in words(app) and not complaints(app)
+    assert app.button(key="candidate-0").label == "kind"
+    press(app, "kind")
     assert not complaints(app)
     assert "150 rows, 5 features" in words(app)
 
@@ -56,3 +67,86 @@ def test_a_link_names_the_file_but_gives_another_visitor_nothing_of_it():
 def test_two_files_with_one_name_do_not_share_a_cache_entry():
     upload(open_app("data"))
     assert "149 rows" in words(upload(open_app("data"), FILE.rsplit(b"\n", 2)[0]))
+
+
+def settings(app):
+    return dict(app.session_state["settings"])
+
+
+def choose(app, name, value):
+    return checked(app.selectbox(key=name).set_value(value).run())
+
+
+def test_each_refusal_has_its_message_changes_nothing_and_can_be_dismissed():
+    app = choose(upload(open_app("data")), "reading-target", "kind")
+    before = settings(app)
+    for name, content, cause in [("a.csv", b"", "is empty"), ("b.csv", b"x,class\n1,a\n2,a\n3,a\n", "one class")]:
+        [message] = complaints(upload(app, content, name))
+        assert message.startswith(name) and cause in message
+        assert (settings(app), app.selectbox(key="reading-target").value) == (before, "kind")
+    assert "both the target and the group" in complaints(choose(app, "reading-group", "kind"))[0]
+    assert app.selectbox(key="reading-group").value is None
+    assert not complaints(press(app, "Dismiss"))
+    assert settings(app) == before
+
+
+def test_a_layout_keeps_the_choices_whose_columns_stay():
+    app = choose(upload(open_app("data")), "reading-target", "kind")
+    app.session_state["settings"]["row"] = "3"
+    choose(app, "reading-header", True)
+    assert (settings(app)["reading"], settings(app)["row"]) == ('{"header":true,"target":"kind"}', "3")
+    choose(app, "reading-header", False)
+    assert "no column 'kind'" not in " ".join(complaints(app))
+
+
+def test_a_precaution_is_said_and_undone_in_one_step():
+    rng = np.random.default_rng(0)
+    visits = pd.DataFrame({"patient_id": np.arange(120) // 4, "x": rng.random(120), "class": np.arange(120) // 4 % 2})
+    app = upload(open_app("data"), visits.to_csv(index=False).encode())
+    assert any("stay on one side" in caption.value for caption in app.caption)
+    assert settings(press(app, "Split by row"))["reading"] == '{"group":false}'
+    assert not any("stay on one side" in caption.value for caption in app.caption)
+
+
+def test_a_reload_keeps_the_file_and_the_link_says_how_it_is_read(monkeypatch):
+    first = upload(open_app("data"))
+    earlier = urlencode(settings(first))
+    choose(first, "reading-target", "kind")
+    assert open_app(f"data?{earlier}", first).selectbox(key="reading-target").value is None
+    started = []
+    monkeypatch.setattr("dessandbox.studies.job.start", lambda *args: started.append(args) or "pcc-des")
+    form = press(open_app(f"benchmark?{earlier}", first), "New benchmark")
+    press(form.multiselect[0].set_value(["upload"]).run(), "Start")
+    assert started[0][1].data["mine.csv"].y.name == "label"
+
+
+def test_removing_leaves_nothing_of_the_file_in_memory():
+    content = FILE.rsplit(b"\n", 5)[0]
+    app = upload(open_app("data"), content)
+    link = urlencode(settings(app))
+    assert not complaints(open_app(f"pool?{link}&size=3", app))
+    digest = DataFile.of("", content).digest
+    gc.collect()
+    copies = [weakref.ref(o) for o in gc.get_objects() if type(o) is DataFile and o.digest == digest]
+    press(app, "Remove")
+    gc.collect()
+    assert copies and not any(copy() for copy in copies)
+    assert "uploaded file 'mine.csv'" in complaints(open_app(f"data?{link}", app))[0]
+
+
+def test_the_shelf_keeps_to_its_bytes_and_hours_and_spares_files_in_use():
+    now, dropped = [0.0], []
+    files = shelf.Shelf(25, lambda: now[0])
+    files.on_drop.append(dropped.append)
+    a, b, c = (DataFile.of("f", letter * 10) for letter in (b"a", b"b", b"c"))
+    files.put("Ann", "f", a)
+    files.put("Bo", "f", b)
+    with pytest.raises(ds.DataError, match="no room"):
+        files.put("Cy", "f", c)
+    now[0] += shelf.IN_USE + 1
+    assert (files.get("Ann", "f"), files.get("Cy", "f")) == (a, None)
+    files.put("Cy", "f", c)
+    assert (dropped, files.nbytes) == ([b.digest], 20)
+    now[0] += shelf.HOURS * 3600 + 1
+    files.sweep()
+    assert files.nbytes == 0

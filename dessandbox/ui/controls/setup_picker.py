@@ -34,17 +34,17 @@ def dataset_names() -> dict[str, str]:
 
 
 def render() -> None:
-    supplied = current.supplied()
+    supplied = links.Supplied(own=current.supplied().own)  # a callback must not hold on to an upload
 
     def data_changed() -> None:
         current.forget_data()
         state.clear("file", "digest", "reading")
-        st.session_state.pop("draft", None)
+        uploads.dismiss()
         chosen = st.session_state["set-data"]
         if supplied.own_models(chosen) or state.raw("pool") == OWN:
             state.clear("pool", "size", "drop_weak", "val_share", "max_rows")
-        if supplied.upload and chosen == links.UPLOAD:
-            uploads.make_current(supplied.upload)
+        if chosen == links.UPLOAD and (upload := uploads.latest()):
+            uploads.make_current(upload)
 
     data = widgets.choice("data", "Data set", dataset_names(), links.OPENING_DATA, then=data_changed)
     pools = links.pool_param(supplied, data)

@@ -4,31 +4,41 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
-import streamlit as st
-
 from dessandbox import budget, launcher
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
 from dessandbox.experiment import links, script
 from dessandbox.experiment.cache import Cache
-from dessandbox.experiment.inputs import FILE_CACHE, OwnModels
-from dessandbox.experiment.memory import pool_bytes
+from dessandbox.experiment.inputs import FILE_CACHE, DataFile, OwnModels
+from dessandbox.experiment.memory import ENCODED_COPIES, encoding_bytes, pool_bytes
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import PoolSpec, Spec
 from dessandbox.params import Param
-from dessandbox.ui.session import state
+from dessandbox.ui.session import state, uploads
+from dessandbox.ui.session.shelf import SHELF
 
 EDIT = Param("edit", "Edits", "", kind=str)
 PROJECTION = "projection"
-ENCODED_COPIES = 5  # of the encoded table, at the peak of splitting it, projecting it or training on it
 
 _DATA = Cache(100 * 10**6)
 _SCENES = Cache(500 * 10**6)
 
 
+def _forget_upload(digest: str) -> None:
+    def is_it(data: object) -> bool:
+        return isinstance(data, DataFile) and data.digest == digest
+
+    FILE_CACHE.forget(lambda key: key[0] == digest)
+    _DATA.forget(lambda key: is_it(key[0]))
+    _SCENES.forget(lambda setup: is_it(setup.data))
+
+
+SHELF.on_drop.append(_forget_upload)
+
+
 def supplied() -> links.Supplied:
-    return links.Supplied(st.session_state.get("upload"), launcher.hosted.scene.setup if launcher.hosted else None)
+    return links.Supplied(uploads.latest(), launcher.hosted.scene.setup if launcher.hosted else None)
 
 
 def data_id() -> str:
@@ -57,9 +67,7 @@ def scene() -> Scene:
 
 def split(setup: Setup) -> Split:
     data = dataset(setup)
-    texts = data.X.select_dtypes(exclude=["number", "bool"])
-    width = data.X.shape[1] + sum(min(texts[column].nunique(), len(data.y) // 2) for column in texts)
-    budget.claim(ENCODED_COPIES * 8 * len(data.y) * width, "Encoding these rows", "Lower the rows to use")
+    budget.claim(encoding_bytes(data), "Encoding these rows", "Lower the rows to use")
     return setup.split(data)
 
 

@@ -1,0 +1,114 @@
+"""What the owner of a run can do with it: watch, cancel, resume, share and delete."""
+
+from pages._benchmark import results
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import DataFile
+from dessandbox.methods.words import count
+from dessandbox.studies import job, ledger
+from dessandbox.studies.ledger import Entry, FileUsed
+from dessandbox.studies.store import Results
+from dessandbox.ui.session import runs, state, uploads, visitor
+from dessandbox.ui.views import text
+
+
+def mine(id: str) -> Entry | None:
+    """The run's entry, if it is this visitor's."""
+    entry = ledger.find(id)
+    return entry if entry and entry.owner == visitor.id() else None
+
+
+def menu(entry: Entry) -> None:
+    """Sharing and deleting. The button's label says who can see the run."""
+    label, icon = ("Shared", ":material/group:") if entry.shared else ("Private", ":material/lock:")
+    with st.popover(label, icon=icon, key=f"run-menu-{entry.id}"):
+        if entry.shared:
+            text.note("Anyone with this page's address can see this run, but cannot stop or change it.")
+        else:
+            text.note("Only this browser can see this run. Its address gives others nothing.")
+        if entry.file:
+            text.note(f"It shows the name of {entry.file.name}, its reading settings and the scores, but no rows.")
+        with st.container(horizontal=True):
+            label = "Stop sharing" if entry.shared else "Share this run"
+            st.button(label, on_click=_share, args=[entry.id, not entry.shared], type="primary")
+            st.button("Delete this run", on_click=_delete, args=[entry.id], icon=":material/delete:")
+
+
+def status(id: str, found: Results | None) -> None:
+    """How far a job is, or why it stopped. Only its owner gets the buttons."""
+    if job.is_running(id):
+        _watch(id, len(found.records) if found else -1)
+        return
+    if found and not found.pending:
+        return
+    entry = mine(id)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if problem := job.problem(id):
+            text.error(problem)
+        else:
+            text.warning("This benchmark was stopped before its end. The finished runs are kept.")
+        if entry is None:
+            return
+        if entry.file and not runs.kept_file(entry.file):
+            label = f"To resume, upload {text.markdown(entry.file.name)} again"
+            uploads.uploader(label, "again", partial(_receive, entry.file), width=340)
+            return
+        pressed = st.button("Resume", type="primary")
+    if pressed or st.session_state.pop("resume", False):
+        try:
+            runs.resume(entry)
+        except UserError as error:
+            results.complain(error)
+        st.rerun()
+
+
+@st.fragment(run_every=2)
+def _watch(id: str, shown: int) -> None:
+    if not results.may_see(id):
+        st.rerun()
+    found = results.load(id)
+    done, total = (len(found.records), len(found.study.runs())) if found else (-1, 1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        words = f"{done:,} of {count(total, 'run')}. You can leave this page and come back." if found else "Starting"
+        st.progress(max(done, 0) / total, words)
+        if mine(id):
+            st.button("Cancel", on_click=job.cancel, args=[id])
+    if done != shown or not job.is_running(id):
+        st.rerun()
+
+
+def _receive(used: FileUsed, file: DataFile) -> None:
+    try:
+        if file.digest != used.digest:
+            raise UserError(f"{file.name} does not have the content of the {used.name} that this benchmark ran on.")
+        uploads.keep(runs.as_used(file, used))
+    except UserError as error:
+        results.complain(error)
+    else:
+        results.dismiss()
+        st.session_state.resume = True
+
+
+def _share(id: str, shared: bool) -> None:
+    try:
+        if entry := mine(id):
+            with job.storing():
+                replace(entry, shared=shared).save()
+    except UserError as error:
+        results.complain(error)
+
+
+def _delete(id: str) -> None:
+    try:
+        if mine(id):
+            job.delete(id)
+    except UserError as error:
+        results.complain(error)
+    else:
+        runs.forget_view()
+        state.clear("result")

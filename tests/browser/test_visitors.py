@@ -1,0 +1,104 @@
+"""A visitor's uploads and runs, across reloads, browsers and restarts."""
+
+import os
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+import dessandbox as ds
+from tests.browser.driving import choose, settle
+from tests.servers import serve
+
+IRIS = ds.load_dataset("iris")
+GOOD = IRIS.X.assign(site=["a", "b", "c", "d", "e", "f"] * 25, kind=IRIS.y).iloc[:, ::-1].to_csv(index=False).encode()
+BAD = {
+    "empty.csv": (b"", "is empty"),
+    "binary.csv": (b"\0\1\2" * 50, "binary"),
+    "cut.gz": (b"\x1f\x8b\x08", "damaged"),
+    "cut.xlsx": (b"PK\x03\x04abc", "damaged"),
+    "header.csv": (b"a,b,class\n", "only one row"),
+    "one-class.csv": (b"x,class\n1,a\n2,a\n3,a\n", "one class"),
+}
+
+
+def upload(page, name, content):
+    page.locator("input[type=file]").last.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).last.click()
+    settle(page)
+
+
+def with_good_file(page):
+    upload(page, "good.csv", GOOD)
+    press(page, "kind")
+    expect(page.locator(".heading h1")).to_have_text("good.csv")
+    settle(page)
+    return page
+
+
+def bottom(locator):
+    box = locator.bounding_box()
+    return box["y"] + box["height"]
+
+
+def test_bad_files_change_nothing_and_a_reload_keeps_the_good_one_for_this_browser(visit, address):
+    page = with_good_file(visit(f"{address}/data?size=5", 1280, 720))
+    choose(page, "reading-group", "site")
+    page.wait_for_url("**site**")
+    link = page.url
+    for name, (content, cause) in [*BAD.items()] * 2:
+        upload(page, name, content)
+        expect(page.get_by_test_id("stAlert")).to_contain_text(name)
+        expect(page.get_by_test_id("stAlert")).to_contain_text(cause)
+        settle(page)
+        assert page.url == link
+    press(page, "Dismiss")
+    expect(page.get_by_test_id("stAlert")).to_have_count(0)
+    page.go_back()
+    expect(page.get_by_text("Rows with the same 'site'")).to_have_count(0)
+    expect(page.locator(".heading h1")).to_have_text("good.csv")
+    page.go_back()
+    expect(page.locator(".heading h1")).to_contain_text("P2")
+    page.goto(link)
+    expect(page.get_by_text("Rows with the same 'site'")).to_be_visible()
+    assert page.context.cookies() and all(cookie["value"] not in page.url for cookie in page.context.cookies())
+    expect(visit(link).get_by_test_id("stAlert")).to_contain_text("does not carry the file")
+    press(page, "Remove")
+    page.goto(link)
+    expect(page.get_by_test_id("stAlert")).to_contain_text("does not carry the file")
+
+
+def test_a_run_on_an_upload_is_private_and_resumes_after_a_restart(visit, tmp_path):
+    env = os.environ | {"DESSANDBOX_RESULTS": str(tmp_path)}
+    with serve(env=env) as (address, _):
+        page = with_good_file(visit(f"{address}/data?size=5"))
+        page.goto(f"{address}/compare?{urlsplit(page.url).query}&methods=ola")
+        page.get_by_role("button", name="Repeat over many splits").click()
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.get_by_role("button", name="Resume")).to_be_visible()
+        expect(visit(page.url).get_by_test_id("stAlert")).to_contain_text("no such run")
+    with serve(env=env) as (address, _):
+        page.goto(f"{address}/benchmark")
+        settle(page)
+        choose(page, "set-result", "Your run 1: good.csv")
+        expect(page.get_by_text("To resume, upload")).to_be_visible()
+        upload(page, "good.csv", GOOD)
+        expect(page.get_by_text("10 of 10 runs. The command")).to_be_visible(timeout=120_000)
+
+
+@pytest.mark.parametrize("present", ["false", "true"])
+@pytest.mark.parametrize("result", ["pcc-des-sizes", "distant-diversity"])
+def test_every_tab_of_the_benchmark_shows_its_picture_whole(visit, address, result, present):
+    page = visit(f"{address}/benchmark?result={result}&present={present}&hide=nothing", 1280, 720)
+    chart = page.get_by_test_id("stPlotlyChart")
+    frame, names = chart.bounding_box(), [name.bounding_box() for name in chart.locator(".annotation-text").all()]
+    assert len(names) == {"pcc-des-sizes": 7, "distant-diversity": 9}[result]
+    assert all(frame["x"] <= b["x"] and b["x"] + b["width"] <= frame["x"] + frame["width"] for b in names)
+    for tab in page.locator(".st-key-set-benchmark_view button").all():
+        tab.click()
+        settle(page)
+        picture = page.locator('[data-testid="stPlotlyChart"], [data-testid="stDataFrame"]').first
+        assert bottom(picture) <= 720, tab.inner_text()

@@ -1,0 +1,132 @@
+"""What stops a benchmark, what does not, and what is kept."""
+
+import errno
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import dessandbox as ds
+from dessandbox import budget, cli, files
+from dessandbox.studies import job, ledger, room, store
+from dessandbox.studies.runner import run_study
+from dessandbox.studies.store import load_results, parse_results
+from dessandbox.studies.study import Inputs, Study
+
+STUDY = Study(("iris",), ("ola",), ("bagged-stumps",), repeats=4, sizes=(3,)).checked()
+IRIS = Inputs({"iris": ds.load_dataset("iris")})
+WORDS = ["benchmark", "--datasets=iris", "--methods=ola", "--pool=bagged-stumps", "--size=3", "--repeats=4"]
+
+
+def last_line(capsys):
+    said = capsys.readouterr().err
+    assert "Traceback" not in said
+    return said.splitlines()[-1]
+
+
+def fill_the_disk_after(monkeypatch, writes):
+    left = [writes]
+
+    def fsync(descriptor):
+        left[0] -= 1
+        if left[0] < 0:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+
+
+def test_a_full_disk_gives_one_line_and_keeps_the_finished_runs(tmp_path, monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        fill_the_disk_after(patch, 6)
+        assert cli.main([*WORDS, "--jobs=1", f"--out={tmp_path}"]) == 2
+        assert "No space left on device. The finished runs are kept." in last_line(capsys)
+        with pytest.raises(ValueError, match=r"^The server's disk is full[^/]*$"):
+            job.start(STUDY, IRIS, "Ann")
+    assert len(load_results(tmp_path).records) == 2
+    assert not run_study(STUDY, IRIS, tmp_path, jobs=1).pending
+
+
+def test_a_killed_worker_gives_one_line(tmp_path, capsys):
+    plugin = tmp_path / "dies.py"
+    plugin.write_text(
+        "import os\nimport dessandbox as ds\n"
+        "@ds.register('dies', 'Dies')\nclass Dies(ds.LocalMethod):\n"
+        "    def _judge(self, region):\n        os._exit(9)\n"
+    )
+    assert cli.main([*WORDS, "--methods=dies", f"--plugin={plugin}", "--jobs=2", f"--out={tmp_path / 'out'}"]) == 2
+    assert "was killed, perhaps for lack of memory. The finished runs are kept." in last_line(capsys)
+
+
+def lock(monkeypatch, name, while_):
+    """As on Windows, where a file that is open cannot be replaced."""
+    original = Path.replace
+
+    def replace(draft, path):
+        if path.name == name and while_():
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return original(draft, path)
+
+    monkeypatch.setattr(files, "PATIENCE", 0)
+    monkeypatch.setattr(Path, "replace", replace)
+
+
+@pytest.mark.parametrize("name", ["results.csv", "runs.jsonl"])
+def test_a_file_that_is_open_for_a_while_catches_up(tmp_path, monkeypatch, name):
+    done = [0]
+    lock(monkeypatch, name, lambda: done[-1] < 4)
+    results = run_study(STUDY, IRIS, tmp_path, jobs=1, on_progress=lambda results: done.append(len(results.records)))
+    assert load_results(tmp_path) == results and not results.pending
+    assert (tmp_path / "results.csv").read_bytes().decode() == results.csv()
+
+
+def test_a_csv_that_stays_open_stops_no_run_and_is_named_at_the_end(tmp_path, monkeypatch, capsys):
+    lock(monkeypatch, "results.csv", lambda: True)
+    assert cli.main([*WORDS, "--jobs=1", f"--out={tmp_path}"]) == 2
+    assert "results.csv cannot be replaced" in last_line(capsys)
+    assert not load_results(tmp_path).pending
+
+
+@pytest.mark.parametrize(
+    ("change", "told_in_format_1"),
+    [({"seed": 1}, False), ({"methods": ("lca",)}, True), ({"sizes": (4,)}, True), ({"repeats": 5}, True)],
+)
+def test_the_files_of_two_studies_are_refused(tmp_path, change, told_in_format_1):
+    run_study(STUDY, IRIS, tmp_path / "a", jobs=1)
+    other = run_study(replace(STUDY, **change), IRIS, tmp_path / "b", jobs=1)
+    header = (tmp_path / "a/study.json").read_bytes()
+    with pytest.raises(ValueError, match="two different studies"):
+        parse_results(header, (tmp_path / "b/runs.jsonl").read_bytes())
+    if told_in_format_1:
+        old_header = header.replace(f'"format": {store.FORMAT}'.encode(), b'"format": 1')
+        old_runs = [{name: value for name, value in run.items() if name != "study"} for run in other.in_order()]
+        with pytest.raises(ValueError, match="two different studies"):
+            parse_results(old_header, "\n".join(map(json.dumps, old_runs)).encode())
+
+
+def test_a_job_that_could_take_too_much_memory_is_refused_with_what_to_lower():
+    many = ds.Dataset([[float(row)] for row in range(20_000)], [row % 100 for row in range(20_000)])
+    study = Study(("many",), ("meta-des",), ("bagged-stumps",), sizes=(10, 1000)).checked()
+    with pytest.raises(ValueError, match=r"META-DES on many could take .* lower the pool size"):
+        job.start(study, Inputs({"many": many}), "Ann")
+    assert not ledger.owned_by("Ann")
+
+
+def test_jobs_get_fewer_workers_when_memory_is_short(monkeypatch):
+    monkeypatch.setattr(room, "n_workers", lambda: 64)
+    workers, taken = room.allot(10**7, 0)
+    assert workers > 1 and taken <= room.BUDGET
+    assert room.allot(10**7, taken)[0] == room.allot(room.BUDGET // 2, 0)[0] == 1
+    with pytest.raises(ValueError, match="Try again"):
+        room.allot(room.BUDGET // 2, taken)
+
+
+def test_a_jobs_memory_counts_for_the_server_before_it_is_taken():
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as child:
+        budget.reserve(child.pid, 10**12)
+        assert budget.resident() > 10**12
+        child.communicate(b"\n")
+    assert budget.resident() < 10**12
