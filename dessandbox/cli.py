@@ -27,6 +27,7 @@ from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
 from dessandbox.plugins import load_plugin
 from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.pool.switches import OFF
 from dessandbox.studies.presets import PRESETS
 from dessandbox.studies.runner import keeping_runs, run_study
 from dessandbox.studies.store import Results
@@ -123,7 +124,8 @@ def _is_file(source: str) -> bool:
 
 
 def _reading(args: argparse.Namespace, sources: Sequence[str]) -> Reading:
-    options = {name: getattr(args, name) for name in ("target", "group", "separator", "decimal", "sheet", "encoding")}
+    plain = ("target", "group", "parts", "separator", "decimal", "sheet", "encoding")
+    options = {name: getattr(args, name) for name in plain}
     options["header"] = args.header and args.header == "yes"
     options["types"] = dict.fromkeys(args.ignore, "ignore") | dict(args.type) or None
     given = [name for name, value in options.items() if value is not None and (name, value) != ("target", "class")]
@@ -194,7 +196,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--pool", default=DEFAULT_POOL, metavar="RECIPE", help=pool_help)
     run.add_argument("--size", type=_typed(SIZE), metavar="N", help="members (default: the recipe's own)")
     run.add_argument("--methods", type=_listed, default=DEFAULT_METHODS, metavar="A,B", help=methods_help)
-    _add_options(run, SEED, MAX_ROWS, VAL_SHARE, DROP_WEAK)
+    _add_options(run, SEED, MAX_ROWS, VAL_SHARE, DROP_WEAK, OFF)
     run.add_argument("--json", action="store_true", help="print one JSON object; the account goes to stderr")
     run.set_defaults(command=_run, seed=SEED.default)
 
@@ -207,7 +209,7 @@ def _parser() -> argparse.ArgumentParser:
     study.add_argument("--methods", type=_listed, metavar="A,B", help=methods_help)
     study.add_argument("--pool", dest="pools", type=_listed, metavar="RECIPE", help=pool_help)
     study.add_argument("--size", dest="sizes", type=_sizes, metavar="N,M", help="pool sizes")
-    _add_options(study, PROTOCOL, REPEATS, SEED, MAX_ROWS, VAL_SHARE, DROP_WEAK, TEST)
+    _add_options(study, PROTOCOL, REPEATS, SEED, MAX_ROWS, VAL_SHARE, DROP_WEAK, OFF, TEST)
     benchmark.add_argument("--jobs", type=_typed(JOBS), default=-1, metavar="N", help="cores (default: all)")
     benchmark.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler, in place of local cores")
     benchmark.set_defaults(command=_benchmark)
@@ -220,6 +222,11 @@ def _parser() -> argparse.ArgumentParser:
         grouping.add_argument("--group", metavar="COLUMN", help="rows that share its value stay on one side of a split")
         grouping.add_argument(
             "--no-group", dest="group", action="store_const", const=False, help="split by row though an id repeats"
+        )
+        parting = files.add_mutually_exclusive_group()
+        parting.add_argument("--parts", metavar="COLUMN", help="it says train, validation or test for each row")
+        parting.add_argument(
+            "--no-parts", dest="parts", action="store_const", const=False, help="split at random though a column does"
         )
         files.add_argument("--ignore", type=_listed, default=(), metavar="A,B", help="columns to leave out")
         files.add_argument(

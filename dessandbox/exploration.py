@@ -99,6 +99,7 @@ def explore(
     groups: Any = None,
     size: int | None = None,
     drop_weak: bool | None = None,
+    off: str | Iterable[int] | None = None,
     seed: int = 0,
     val_share: float | None = None,
     max_rows: int | None = None,
@@ -121,7 +122,7 @@ def explore(
         The method to open on: an id with optional parameters, such as "knora-u:k=3", or a registered class.
     groups : array or str, optional
         With a table: each row's group, or the name of its column. A group stays on one side of every split.
-    size, drop_weak, seed, val_share, max_rows, reading
+    size, drop_weak, off, seed, val_share, max_rows, reading
         As in `Setup`.
 
     Examples
@@ -137,7 +138,7 @@ def explore(
     elif labels is not None or groups is not None:
         raise UserError('labels and groups go with a table. For a file, give reading={"target": ..., "group": ...}.')
     split: dict[str, Any] = {"seed": seed, "val_share": val_share, "max_rows": max_rows}
-    return Exploration(Setup(data, pool, size=size, drop_weak=drop_weak, reading=reading, **split), method)
+    return Exploration(Setup(data, pool, size=size, drop_weak=drop_weak, off=off, reading=reading, **split), method)
 
 
 def _dataset(table: Any, labels: Any, groups: Any) -> Dataset:

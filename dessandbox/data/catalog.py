@@ -12,6 +12,7 @@ import pandas as pd
 from platformdirs import user_cache_path
 
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.drawing import DRAWN, DRAWN_TITLE, POINTS, Drawing
 from dessandbox.data.generators import GENERATORS, generate
 
 HERE = Path(__file__).parent
@@ -82,7 +83,7 @@ def register_dataset(name: str, title: str | None = None) -> Callable[[Loader], 
     """
     if not isinstance(name, str) or not re.fullmatch(r"[\w-]+", name):
         raise DataError('A data set needs a name of letters, digits, - and _, as in register_dataset("mine").')
-    if name in (*GENERATORS, *CATALOG, "upload", "own"):
+    if name in (*GENERATORS, *CATALOG, DRAWN, "upload", "own"):
         raise DataError(f"The name {name!r} is taken. Register your data set under another.")
 
     def add(function: Loader) -> Loader:
@@ -94,17 +95,22 @@ def register_dataset(name: str, title: str | None = None) -> Callable[[Loader], 
 
 def dataset_titles() -> dict[str, str]:
     """Every data set that has a name, with its title."""
-    return {name: entry.title for entries in (GENERATORS, CATALOG, OWN_DATASETS) for name, entry in entries.items()}
+    flat = {name: generator.title for name, generator in GENERATORS.items()} | {DRAWN: DRAWN_TITLE}
+    return flat | {name: entry.title for entries in (CATALOG, OWN_DATASETS) for name, entry in entries.items()}
 
 
 def load_dataset(name: str, **settings: Any) -> Dataset:
     """Load a catalog set, or draw from a generator with `rows`, `noise`, `imbalance` and `seed`.
+
+    "drawn" takes the `points` of a drawing.
 
     >>> load_dataset("moons", rows=100).class_counts
     {'A': 50, 'B': 50}
     """
     if name in GENERATORS:
         return generate(name, **settings)
+    if name == DRAWN and settings.keys() <= {POINTS.name}:
+        return Drawing.parse(POINTS.check(settings.get(POINTS.name, ""))).dataset()
     if name not in dataset_titles():
         raise DataError(f"There is no data set named {name!r}. Choose from {', '.join(dataset_titles())}.")
     if settings:

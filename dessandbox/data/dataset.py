@@ -3,13 +3,21 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from dessandbox.arrays import Labels
 from dessandbox.errors import UserError
+
+PARTS = ("training", "validation", "test")
 
 
 class DataError(UserError):
     """The data cannot be used as it is. The message names the cause."""
+
+
+class UnfinishedDrawingError(DataError):
+    """A drawing needs more points. The message is a hint that says which."""
 
 
 class Precaution(NamedTuple):
@@ -46,6 +54,12 @@ class Dataset:
         What a user should know about it.
     groups : pandas.Series or array-like of shape (n_rows,), default=None
         Rows that share a value, such as one patient's visits, stay on one side of every split.
+    parts : pandas.Series or array-like of shape (n_rows,), default=None
+        "training", "validation" or "test" for each row, which `split` then keeps to.
+    frame : pandas.DataFrame, default=None
+        The two corners of the canvas that the rows were drawn on. Scaling and maps go by it.
+    declared_classes : tuple, default=()
+        Classes that keep their place among `classes` even without rows.
 
     Examples
     --------
@@ -59,6 +73,9 @@ class Dataset:
     notes: tuple[str, ...] = ()
     groups: pd.Series | None = None
     precautions: tuple[Precaution, ...] = ()
+    parts: pd.Series | None = None
+    frame: pd.DataFrame | None = None
+    declared_classes: tuple[Any, ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.X, pd.DataFrame):
@@ -71,6 +88,16 @@ class Dataset:
             object.__setattr__(self, "groups", pd.Series(self.groups))
             if len(self.groups) != len(self.y):
                 raise DataError(f"X has {len(self.X)} rows, but groups has {len(self.groups)} values.")
+        if self.parts is not None:
+            object.__setattr__(self, "parts", pd.Series(self.parts))
+            if len(self.parts) != len(self.y) or not self.parts.isin(PARTS).all():
+                raise DataError(f"parts needs one of {', '.join(PARTS)} for each of the {len(self.y)} rows.")
+
+    @property
+    def classes(self) -> Labels:
+        """The classes, sorted. Its position gives a class its colour."""
+        present = np.unique(np.asarray(self.y))
+        return np.union1d(present, self.declared_classes) if self.declared_classes else present
 
     @property
     def class_counts(self) -> dict[str, int]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Floats, Ints
-from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.dataset import PARTS, DataError, Dataset, UnfinishedDrawingError
 from dessandbox.data.encoding import Encoder
 from dessandbox.errors import UserError
 from dessandbox.params import SEED, Param
@@ -43,6 +43,8 @@ class Split:
         Each row's group, which every inner split keeps together.
     encoder : Encoder
         Its `transform` encodes new rows in the same way.
+    frame : pandas.DataFrame or None
+        As in `Dataset`.
     """
 
     X_train: pd.DataFrame
@@ -57,12 +59,14 @@ class Split:
     raw_test: pd.DataFrame
     groups_train: pd.Series | None = None
     groups_val: pd.Series | None = None
+    frame: pd.DataFrame | None = None
 
     @classmethod
     def from_rows(cls, data: Dataset, train: Ints, val: Ints, test: Ints) -> "Split":
         """Split at the given row positions. The encoding is learned from `train`, or without any, from `val`."""
         raw_train, raw_val, raw_test = (data.X.iloc[rows] for rows in (train, val, test))
-        encoder = Encoder(raw_train if len(train) else raw_val)
+        learned_from = raw_train if len(train) else raw_val
+        encoder = Encoder(learned_from if data.frame is None else data.frame)
         return cls(
             X_train=encoder.transform(raw_train),
             y_train=data.y.iloc[train],
@@ -76,6 +80,7 @@ class Split:
             raw_test=raw_test,
             groups_train=None if data.groups is None else data.groups.iloc[train],
             groups_val=None if data.groups is None else data.groups.iloc[val],
+            frame=data.frame,
         )
 
 
@@ -85,7 +90,8 @@ def split(data: Dataset, seed: int = 0, val_share: float = 0.2, test_share: floa
     Parameters
     ----------
     data : Dataset
-        Rows that share a value of its `groups` land in one part.
+        Rows that share a value of its `groups` land in one part. If it names its `parts`, they are kept, and only
+        a part that it does not name is taken from the training rows.
     seed : int, default=0
         Decides which rows go where.
     val_share, test_share : float, default=0.2
@@ -107,20 +113,59 @@ def split(data: Dataset, seed: int = 0, val_share: float = 0.2, test_share: floa
         raise UserError(
             f"val_share and test_share must be positive and sum to under 1; got {val_share} and {test_share}."
         )
+    if data.parts is not None:
+        return Split.from_rows(data, *_named_parts(data, dict(zip(PARTS, shares, strict=True)), seed))
     return Split.from_rows(data, *_filled_parts(data, shares, seed, "training, validation and test"))
 
 
 def split_unseen(data: Dataset, seed: int = 0, val_share: float = 0.5) -> Split:
-    """For models that are fitted already: validation and test rows, and no training rows."""
-    val, test = _filled_parts(data, [val_share, 1 - val_share], seed, "validation and test")
+    """For models that are fitted already: validation and test rows, and no training rows.
+
+    Rows that the data names as training rows are left out, since the models may have seen them.
+    """
+    if data.parts is not None:
+        val, test = _named_parts(data, {"validation": val_share, "test": 1 - val_share}, seed)
+    else:
+        val, test = _filled_parts(data, [val_share, 1 - val_share], seed, "validation and test")
     return Split.from_rows(data, val[:0], val, test)
 
 
-def _filled_parts(data: Dataset, shares: Sequence[float], seed: int, names: str) -> list[Ints]:
+def _named_parts(data: Dataset, shares: dict[str, float], seed: int) -> list[Ints]:
+    """The rows that the data names for each part in `shares`. The first that has any fills the empty ones."""
+    rows = {part: np.flatnonzero(np.asarray(data.parts) == part) for part in shares}
+    if data.frame is not None:
+        _check_drawing({part: data.y.iloc[at] for part, at in rows.items()})
+    _check_labels(data)
+    empty = [part for part in shares if not len(rows[part])]
+    if PARTS[0] in empty or len(empty) == len(shares):
+        raise DataError(f"The data names its parts, but no {' or '.join(empty)} rows.")
+    if empty:
+        donor = next(part for part in shares if part not in empty)
+        given, sharing = rows[donor], [donor, *empty]
+        divided = _filled_parts(rows_of(data, given), [shares[part] for part in sharing], seed, " and ".join(sharing))
+        rows |= {part: given[at] for part, at in zip(sharing, divided, strict=True)}
+    return list(rows.values())
+
+
+def _check_drawing(labels: dict[str, pd.Series]) -> None:
+    if pd.concat(labels.values()).nunique() < 2:
+        raise UnfinishedDrawingError("Paint points of at least two classes on the Data page.")
+    for part, y in labels.items():
+        if part == "test" and y.empty:
+            raise UnfinishedDrawingError("Paint a few more points on the Data page: there is no test point yet.")
+        if part != "test" and y.nunique() < 2:
+            raise UnfinishedDrawingError(f"Paint a few more points on the Data page: the {part} rows need two classes.")
+
+
+def _check_labels(data: Dataset) -> None:
     if data.y.isna().any():
         raise DataError(f"There is no label in {data.y.isna().sum()} of the rows. Drop those before splitting.")
     if data.y.nunique() < 2:
         raise DataError(f"Classification needs at least two classes; the data has {data.y.nunique()}.")
+
+
+def _filled_parts(data: Dataset, shares: Sequence[float], seed: int, names: str) -> list[Ints]:
+    _check_labels(data)
     parts = partition(data.y, shares, SEED.check(seed), data.groups)
     if not all(len(part) for part in parts):
         unit = "rows in each class" if data.groups is None else "groups"
@@ -135,10 +180,17 @@ def subsample(data: Dataset, rows: int, seed: int = 0) -> Dataset:
     rng = np.random.default_rng(seed)
     share = rows / len(data.y)
     by_class = _rows_by_class(data.y)
+    if data.parts is not None:
+        by_class = [rows[at] for rows in by_class for at in _rows_by_class(data.parts.iloc[rows])]
     kept = np.sort(np.concatenate([rng.permutation(r)[: max(5, round(share * len(r)))] for r in by_class]))
     note = f"A stratified sample of {len(kept):,} of the {len(data.y):,} rows is used (seed {seed})."
-    groups = None if data.groups is None else data.groups.iloc[kept]
-    return replace(data, X=data.X.iloc[kept], y=data.y.iloc[kept], groups=groups, notes=(*data.notes, note))
+    return replace(rows_of(data, kept), notes=(*data.notes, note))
+
+
+def rows_of(data: Dataset, rows: Ints) -> Dataset:
+    """The rows at these positions."""
+    groups, parts = (None if column is None else column.iloc[rows] for column in (data.groups, data.parts))
+    return replace(data, X=data.X.iloc[rows], y=data.y.iloc[rows], groups=groups, parts=parts)
 
 
 def partition(y: Any, shares: Sequence[float], seed: int, groups: Any = None) -> list[Ints]:

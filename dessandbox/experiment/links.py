@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from dessandbox.data.catalog import dataset_titles
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.splitting import VAL_SHARE
@@ -15,7 +17,8 @@ from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup, default_val_
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import SEED, Param, as_text
-from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.pool.recipes import CUSTOM, RECIPES, SIZE
+from dessandbox.pool.switches import OFF
 
 S = TypeVar("S", bound=Spec)
 Getter = Callable[[Param], Any]
@@ -26,6 +29,18 @@ FILE = Param("file", "File", "", kind=str)
 DIGEST = Param("digest", "Digest", "", kind=str)
 READING = Param("reading", "Reading settings", "{}", kind=str)
 APP_MAX_ROWS = replace(MAX_ROWS, default=5000, low=100, high=20_000, log=True, auto=False)
+MAX_OFF_LENGTH = 300
+
+
+@dataclass(frozen=True)
+class _LinkedOff(Param):
+    def check(self, value: Any) -> str:
+        if len(quote(str(value))) > MAX_OFF_LENGTH:
+            raise UserError("A link has no room for more members that are off. Switch some on, or use a smaller pool.")
+        return OFF.check(value)
+
+
+LINKED_OFF = _LinkedOff(OFF.name, OFF.label, OFF.default)
 
 # Every name that means something in a link. A plug-in's parameter of such a name gets a prefix.
 TAKEN = frozenset(
@@ -35,6 +50,7 @@ TAKEN = frozenset(
         *("present", "hide", "lesson", "step", "revealed", "sidebar", "navigation", "more", "find", "downloads"),
         *("explore_view", "pool_view", "compare_view", "chains_view", "diversity_view", "losses_view"),
         *("methods", "first", "second", "swept", "param", "on_test", "flatter", "repeat", "weighted", "region"),
+        *("members", "off", "points", "tools", "draw"),
         *("preset", "classifiers", "table", "blend", "subset", "editor", "upload"),
         *("benchmark_view", "result", "study_pool", "ranked", "against", "measure", "test", "new"),
     )
@@ -97,7 +113,7 @@ def max_rows_param(supplied: Supplied, data: str) -> Param:
 
 def linked_params(spec: Spec) -> dict[str, Param]:
     """The parameters of a method, recipe or generator by their own names, each renamed for links if need be."""
-    if isinstance(spec, DataSpec):
+    if isinstance(spec, DataSpec) or (isinstance(spec, PoolSpec) and spec.id == CUSTOM):
         return dict(spec.described)
     if isinstance(spec, PoolSpec):
         prefix, taken = "pool", TAKEN.union(*(info.params for info in METHODS.values()))
@@ -131,11 +147,12 @@ def read_setup(get: Getter, supplied: Supplied) -> Setup:
     return Setup(
         data,
         pool,
-        size=get(size_param(pool.id)) if isinstance(pool, Spec) else None,
+        size=get(size_param(pool.id)) if isinstance(pool, Spec) and pool.id != CUSTOM else None,
         drop_weak=get(drop_weak_param(pool)),
+        off=get(LINKED_OFF),
         seed=get(SEED),
         val_share=get(val_share_param(pool)),
-        max_rows=None if id in GENERATORS else get(max_rows_param(supplied, id)),
+        max_rows=None if id in (*GENERATORS, DRAWN) else get(max_rows_param(supplied, id)),
     )
 
 
@@ -168,7 +185,7 @@ def setup_settings(setup: Setup) -> dict[str, str]:
         if isinstance(spec, Spec):
             settings |= spec_settings(spec)
     plain = Setup(setup.data, setup.pool, max_rows=setup.max_rows).arguments()
-    return settings | {name: as_text(value) for name, value in setup.arguments().items() if value != plain[name]}
+    return settings | {name: as_text(value) for name, value in setup.arguments().items() if value != plain.get(name)}
 
 
 def upload_settings(upload: DataFile) -> dict[str, str]:

@@ -10,7 +10,8 @@ from dessandbox.experiment.spec import PoolSpec, Spec
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.memory import BYTES_PER_NUMBER, Shape
 from dessandbox.methods.registry import METHODS
-from dessandbox.pool.recipes import build_pool
+from dessandbox.pool.designs import read_designs
+from dessandbox.pool.recipes import CUSTOM, MEMBERS, build_pool
 
 PROBE_ROWS, PROBE_MEMBERS = 500, 10
 SURELY_SMALL = 100 * 10**6
@@ -31,15 +32,17 @@ def pool_bytes(setup: Setup, parts: Split) -> int:
         return 0
     (rows, features), classes = parts.X_train.shape, parts.y_train.nunique()
     # At worst, a member keeps every row, or is a tree with a leaf for each.
-    worst = setup.size * rows * BYTES_PER_NUMBER * (features + 2 * (NODE_NUMBERS + classes))
+    by_hand = setup.pool.id == CUSTOM
+    models = sum(d.n_models for d in read_designs(setup.pool.full().params[MEMBERS.name])) if by_hand else setup.size
+    worst = models * rows * BYTES_PER_NUMBER * (features + 2 * (NODE_NUMBERS + classes))
     if worst < SURELY_SMALL or rows <= PROBE_ROWS:
         return worst
     # Members grow at most in proportion to their rows, so a few small ones tell.
     firsts = np.unique(np.asarray(parts.y_train), return_index=True)[1]
     sample = np.union1d(firsts, np.arange(PROBE_ROWS))
     X, y = parts.X_train.iloc[sample], parts.y_train.iloc[sample]
-    size = min(setup.size, PROBE_MEMBERS)
-    probe = build_pool(setup.pool.id, X, y, size, setup.seed, **setup.pool.params)
+    size = setup.size if by_hand else min(setup.size, PROBE_MEMBERS)  # members by hand are not alike
+    probe = build_pool(setup.pool.id, X, y, size, setup.seed, encoder=parts.encoder, **setup.pool.params)
     return int(footprint(probe.members) * setup.size / size * rows / len(sample))
 
 

@@ -1,12 +1,14 @@
 """Which data, which split and which pool: the one value that the app, links, commands and studies share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from dessandbox.data.catalog import dataset_titles, load_dataset
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.splitting import VAL_SHARE, Split, split, split_unseen, subsample
@@ -15,7 +17,8 @@ from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.params import SEED, Param
-from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.pool.recipes import RECIPES, size_of
+from dessandbox.pool.switches import read_off, write_off
 
 DEFAULT_POOL = "bagged-trees"
 UNSEEN_VAL_SHARE = 0.5
@@ -36,15 +39,18 @@ class Setup:
     Parameters
     ----------
     data : str, path or Dataset
-        A catalog name, a generator with its settings such as "moons:noise=1", a file, or a `Dataset`.
+        A catalog name, a generator with its settings such as "moons:noise=1", a drawing as
+        "drawn:points=...", a file, or a `Dataset`.
     pool : str or models
-        A recipe with its options such as "mixed:families=tree-knn", or your own models: a `Pool`, an
-        ensemble, a list or a dict. Unfitted models are trained on the training rows. With fitted ones, the
-        data must be rows that they have not seen, and is divided into validation and test rows only.
+        A recipe with its options such as "mixed:families=tree-knn" or "custom:members=3stump-bag_knn", or your own
+        models: a `Pool`, an ensemble, a list or a dict. Unfitted models are trained on the training rows. With
+        fitted ones, the data must be rows that they have not seen, and is divided into validation and test rows only.
     size : int, optional
         The number of members; by default the recipe's own.
     drop_weak : bool, optional
         Whether members below chance on the validation rows are left out; by default the recipe's choice.
+    off : str or list of int, optional
+        The members to switch off, by position from 0 before any weak ones are dropped: [0, 3] or "0,3,7-9".
     seed : int
         Decides every random draw: a generator's points, the sample, the split, the pool and the methods.
     val_share : float, optional
@@ -67,6 +73,7 @@ class Setup:
     pool: PoolSpec | OwnModels
     size: int | None
     drop_weak: bool
+    off: tuple[int, ...]
     seed: int
     val_share: float
     max_rows: int | None
@@ -78,6 +85,7 @@ class Setup:
         *,
         size: int | None = None,
         drop_weak: bool | None = None,
+        off: str | Iterable[int] | None = None,
         seed: int = 0,
         val_share: float | None = None,
         max_rows: int | None = None,
@@ -89,11 +97,15 @@ class Setup:
             raise UserError("size is for a recipe. Your own models are as many as you give.")
         if drop_weak is None:
             drop_weak = recipe is not None and recipe.drops_weak
+        off = read_off(off)
+        if isinstance(pool, Spec):
+            size = size_of(pool.id, size, pool.params)
         self.__dict__.update(
             data=_data(data, Reading.of(reading or {})),
             pool=pool,
-            size=recipe and (SIZE.check(size) or recipe.size),
+            size=size,
             drop_weak=DROP_WEAK.check(drop_weak),
+            off=off,
             seed=SEED.check(seed),
             val_share=default_val_share(pool) if val_share is None else VAL_SHARE.check(val_share),
             max_rows=MAX_ROWS.check(max_rows),
@@ -109,6 +121,10 @@ class Setup:
         return str(self.pool.short()) if isinstance(self.pool, Spec) else OWN
 
     @property
+    def is_drawn(self) -> bool:
+        return isinstance(self.data, Spec) and self.data.id == DRAWN
+
+    @property
     def has_fitted_models(self) -> bool:
         return isinstance(self.pool, OwnModels) and self.pool.fitted
 
@@ -118,7 +134,7 @@ class Setup:
             return self.data
         if isinstance(self.data, DataFile):
             return self.data.dataset()
-        settings = self.data.params | {"seed": self.seed} if self.data.id in GENERATORS else {}
+        settings = self.data.params | ({"seed": self.seed} if self.data.id in GENERATORS else {})
         return replace(load_dataset(self.data.id, **settings), name=self.data_name)
 
     def dataset(self) -> Dataset:
@@ -134,12 +150,19 @@ class Setup:
     def trial(self, parts: Split | None = None) -> Trial:
         """Build the pool and ask its members. Pass `split()` if you have it already."""
         pool = self.pool.models if isinstance(self.pool, OwnModels) else self.pool
-        return Trial.build(parts or self.split(), pool, self.size, self.seed, self.drop_weak)
+        return Trial.build(parts or self.split(), pool, self.size, self.seed, self.drop_weak).without(self.off)
+
+    def switching_off(self, off: str | Iterable[int]) -> "Setup":
+        """The same setup with these members off, and all others on."""
+        other = copy(self)
+        other.__dict__["off"] = read_off(off)
+        return other
 
     def arguments(self) -> dict[str, Any]:
         """The arguments that make this setup again, with every default stated."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         values |= {name: str(value.full()) for name, value in values.items() if isinstance(value, Spec)}
+        values["off"] = write_off(self.off) or None
         if isinstance(self.data, DataFile):
             values |= {"data": self.data.path, "reading": self.data.reading.options or None}
         return {name: value for name, value in values.items() if value is not None}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from dessandbox.data.drawing import DRAWN, POINTS
 from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
 from dessandbox.errors import UserError
 from dessandbox.experiment.yardsticks import YARDSTICKS
@@ -87,10 +88,12 @@ class PoolSpec(Spec):
 
 
 class DataSpec(Spec):
-    """A data set that has a name; a generator, with its settings."""
+    """A data set that has a name; a generator, with its settings; a drawing, with its points."""
 
     @property
     def described(self) -> Mapping[str, Param]:
+        if self.id == DRAWN:
+            return {POINTS.name: POINTS}
         return {param.name: param for param in (ROWS, NOISE, IMBALANCE)} if self.id in GENERATORS else {}
 
 

@@ -19,9 +19,11 @@ from dessandbox.methods.registry import make_method
 from dessandbox.methods.selection import Selection
 from dessandbox.pool.adoption import is_fitted
 from dessandbox.pool.forms import match_form
+from dessandbox.pool.member import Member
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.recipes import build_pool, validated
+from dessandbox.pool.switches import LAST_MEMBER, check_off
 from dessandbox.pool.table import Table
 from dessandbox.pool.training import train_pool
 from dessandbox.work import one_blas_thread
@@ -86,6 +88,8 @@ class Trial:
     takes_raw : bool
         Whether the pool, and so a method fitted here, takes rows as written (`parts.raw_test`) or encoded
         (`parts.X_test`). `outputs` takes rows as written in either case.
+    built : tuple of Member
+        Every member that was built or given, also the weak that were dropped and those that are off.
 
     Examples
     --------
@@ -103,6 +107,7 @@ class Trial:
     test: Outputs
     seed: int = 0
     takes_raw: bool = False
+    built: tuple[Member, ...] = ()
 
     @classmethod
     def build(
@@ -139,18 +144,36 @@ class Trial:
             members, takes_raw = train_pool(source, parts.raw_train, parts.y_train, seed), True
         else:
             X, y, groups = parts.X_train, parts.y_train, parts.groups_train
-            members, takes_raw = build_pool(recipe, X, y, size, seed, groups=groups, **source.params), False
+            members = build_pool(recipe, X, y, size, seed, groups=groups, encoder=parts.encoder, **source.params)
+            takes_raw = False
         if takes_raw:
             val, test = _raw_table(parts, parts.raw_val), _raw_table(parts, parts.raw_test)
         else:
             val, test = Table(parts.X_val), Table(parts.X_test)
-        members, outputs = validated(members, val, parts.y_val, recipe, drop_weak)
-        return cls(parts, members, outputs, members.outputs(test), seed, takes_raw)
+        kept, outputs = validated(members, val, parts.y_val, recipe, drop_weak)
+        return cls(parts, kept, outputs, kept.outputs(test), seed, takes_raw, members.members)
 
     @classmethod
     def of(cls, parts: Split, pool: Any, seed: int = 0) -> "Trial":
         """A trial of a pool that is fitted already, with all its members."""
         return cls.build(parts, Pool.from_fitted(pool), seed=seed)
+
+    @property
+    def places(self) -> Ints:
+        """Each member's position among those that were `built`."""
+        place_of = {member: place for place, member in enumerate(self.built or self.pool.members)}
+        return np.array([place_of[member] for member in self.pool.members])
+
+    def without(self, off: tuple[int, ...]) -> "Trial":
+        """With the members at these sorted `places` switched off. The others are neither refitted nor asked again."""
+        if not off:
+            return self
+        check_off(off, len(self.built or self.pool.members))
+        on = ~np.isin(self.places, off)
+        if not on.any():
+            raise UserError(LAST_MEMBER)
+        pool = self.pool.keeping(on)
+        return replace(self, pool=pool, val=pool.share_of(self.val, on), test=pool.share_of(self.test, on))
 
     def on_validation(self) -> "Trial":
         """Scores on the very rows that methods learn from. This exists to show how optimistic that is."""

@@ -62,9 +62,12 @@ class Outputs:
         if isinstance(rows, tuple):  # scikit-learn's splitters write X[rows, ...]
             rows = rows[0]
         rows = rows if isinstance(rows, slice) else np.atleast_1d(rows)
-        shared = self._proba is not None or self.votes.size * len(self.classes) <= MAX_SHARED_CELLS
-        borrow = partial(_take, self, rows) if shared else None
+        borrow = partial(_take, self, rows) if self._lends else None
         return replace(self, table=self.table[rows], votes=self.votes[rows], _borrow=borrow, _proba=None)
+
+    @property
+    def _lends(self) -> bool:
+        return self._proba is not None or self.votes.size * len(self.classes) <= MAX_SHARED_CELLS
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -98,6 +101,11 @@ class Outputs:
         """The same answers, for the same rows in another encoding."""
         return replace(self, table=table, _borrow=partial(_take, self, slice(None)))
 
+    def of_members(self, kept: Bools, pool_id: str, ask: Ask) -> "Outputs":
+        """The answers of some members, for the pool that has only those. Nobody is asked again."""
+        borrow = partial(_take_members, self, kept) if self._lends else None
+        return Outputs(self.table, np.ascontiguousarray(self.votes[:, kept]), self.classes, pool_id, ask, borrow)
+
     def with_classes(self, classes: Labels) -> "Outputs":
         """The same answers, over a wider list of classes."""
         if len(classes) == len(self.classes):
@@ -122,6 +130,10 @@ def encode(y: Any, classes: Labels, n_rows: int) -> Ints:
 
 def _take(outputs: Outputs, index: Any) -> Floats:
     return outputs.proba[index]
+
+
+def _take_members(outputs: Outputs, kept: Bools) -> Floats:
+    return outputs.proba.compress(kept, axis=1)
 
 
 def _widen(outputs: Outputs, codes: Ints, n_classes: int) -> Floats:

@@ -10,7 +10,8 @@ from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from dessandbox.arrays import Floats, Ints
+from dessandbox.arrays import Floats, Ints, Labels
+from dessandbox.data.encoding import Encoder
 from dessandbox.pool.member import Member
 from dessandbox.pool.table import Table
 from dessandbox.pool.views import View
@@ -19,11 +20,18 @@ from dessandbox.work import one_blas_thread
 
 @dataclass(frozen=True, eq=False)
 class Draw:
-    """The training rows, with classes as indices, and the random numbers that a recipe plans from."""
+    """The training rows, with classes as indices, and the random numbers that a recipe plans from.
+
+    `classes` are the labels behind the indices, and `encoder` is what made `X` of the rows as written.
+    `rng` was seeded with `random_state`.
+    """
 
     X: Floats
     y: Ints
     rng: np.random.Generator
+    classes: Labels = field(default_factory=lambda: np.empty(0))
+    encoder: Encoder | None = None
+    random_state: int | None = None
 
     def seed(self) -> int:
         """A new random_state for one member."""

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from dessandbox.arrays import Floats, nearest
+from dessandbox.arrays import Floats, Ints, nearest
 from dessandbox.errors import UserError
 from dessandbox.pool.generations import rbf_svm
 from dessandbox.pool.knn import NeighbourVote
@@ -24,21 +24,31 @@ def _reciprocal(spread: Floats) -> Floats:
     return 1 / np.where(spread > 1e-12, spread, 1)
 
 
-def _standardised(X: Floats) -> View:
+def standardised(X: Floats) -> View:
     return View(offset=X.mean(axis=0), factor=_reciprocal(X.std(axis=0)))
 
 
+def local_rows(draw: Draw) -> int:
+    """How many rows a local expert learns from."""
+    return min(60, max(len(draw.y) // 2, 2))
+
+
+def local_sample(draw: Draw, n_rows: int) -> Ints:
+    """The rows around a random one, if possible where two classes meet."""
+    for _ in range(100):
+        centre = draw.X[[draw.rng.integers(len(draw.y))]]
+        sample = nearest(cdist(centre, draw.X), n_rows)[0]
+        if (np.bincount(draw.y[sample]) >= 3).sum() >= 2:
+            break
+    return sample
+
+
 def local_linear(draw: Draw, size: int) -> list[Plan]:
-    n_rows = min(60, max(len(draw.y) // 2, 2))
     plans = []
     for number in range(1, size + 1):
-        for _ in range(100):
-            centre = draw.X[[draw.rng.integers(len(draw.y))]]
-            sample = nearest(cdist(centre, draw.X), n_rows)[0]
-            if (np.bincount(draw.y[sample]) >= 3).sum() >= 2:
-                break
+        sample = local_sample(draw, local_rows(draw))
         model = logistic_regression(100)
-        plans.append(Plan(f"Line {number}", "Local line", model, sample, _standardised(draw.X[sample])))
+        plans.append(Plan(f"Line {number}", "Local line", model, sample, standardised(draw.X[sample])))
     return plans
 
 
@@ -66,7 +76,7 @@ def mixed(draw: Draw, size: int, families: str) -> list[Plan]:
         elif kind == "linear":
             C = (1, 0.01, 100, 0.1, 10, 0.001)[level]
             model = logistic_regression(C)
-            plan = Plan(f"Logistic, C={C:g}", family, model, view=_standardised(draw.X))
+            plan = Plan(f"Logistic, C={C:g}", family, model, view=standardised(draw.X))
         elif kind == "bayes":
             plan = Plan("Naive Bayes", family, GaussianNB(var_smoothing=1e-3))
         else:

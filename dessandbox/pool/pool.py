@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import TOLERANCE, Floats, Ints, Labels
+from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, Labels
 from dessandbox.data.encoding import Encoder, GapFiller
 from dessandbox.errors import UserError
 from dessandbox.pool.adoption import adopt
@@ -137,10 +137,17 @@ class Pool:
             return self.noting(f"Every member is {chance}, so all are kept."), outputs
         if strong.all():
             return self, outputs
-        members = tuple(member for member, keep in zip(self.members, strong, strict=True) if keep)
-        pool = replace(self, members=members, id=new_id())
-        pool = pool.noting(f"{(~strong).sum()} of {len(self)} members were {chance}, and were dropped.")
+        pool = self.keeping(strong).noting(f"{(~strong).sum()} of {len(self)} members were {chance}, and were dropped.")
         return pool, Outputs(outputs.table, outputs.votes[:, strong], outputs.classes, pool.id, pool._proba)
+
+    def keeping(self, kept: Bools) -> "Pool":
+        """A pool of the very same members where `kept` is true."""
+        members = tuple(member for member, keep in zip(self.members, kept, strict=True) if keep)
+        return replace(self, members=members, id=new_id())
+
+    def share_of(self, outputs: Outputs, kept: Bools) -> Outputs:
+        """This pool's outputs, from those of the pool that it was `kept` from."""
+        return outputs.of_members(kept, self.id, self._proba)
 
     def noting(self, note: str) -> "Pool":
         """The same pool with one more note."""

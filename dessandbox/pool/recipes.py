@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -13,9 +13,12 @@ from sklearn.linear_model import Perceptron
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.multiclass import check_classification_targets
 
+from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
 from dessandbox.params import Param
+from dessandbox.pool.custom import by_hand
+from dessandbox.pool.designs import BORROWED, read_designs, write_designs
 from dessandbox.pool.generations import first_generation, second_generation
 from dessandbox.pool.member import Training
 from dessandbox.pool.outputs import Outputs
@@ -46,6 +49,33 @@ FAMILIES = Param(
     kind=str,
     parts=tuple(MIXED_FAMILIES),
 )
+CUSTOM = "custom"
+
+
+@dataclass(frozen=True)
+class _Members(Param):
+    def check(self, value: Any) -> str:
+        designs = read_designs(super().check(value))
+        for text in {design[BORROWED] for design in designs if design.kind == BORROWED}:
+            _borrowed_recipe(text)
+        return write_designs(designs)
+
+
+MEMBERS = _Members("members", "Members", "3stump-bag", "Entries such as `3stump-bag` or `knn-k5`, joined with `_`.")
+
+
+def _borrowed_recipe(text: str) -> tuple["Recipe", dict[str, Any]]:
+    """The recipe that some members of a pool by hand come from, with its options."""
+    id, *settings = text.split(":")
+    recipe, stated = find_recipe(id), dict(setting.partition("=")[::2] for setting in settings)
+    if id == CUSTOM or stated.keys() - {option.name for option in recipe.options}:
+        raise UserError(f"Members cannot be taken from {text[:40]!r}.")
+    return recipe, {o.name: o.parse(stated[o.name]) if o.name in stated else o.default for o in recipe.options}
+
+
+def _borrow(text: str, draw: Draw, size: int) -> list[Plan]:
+    recipe, options = _borrowed_recipe(text)
+    return _distinct_names(recipe.plan(draw, size, **options))
 
 
 @dataclass(frozen=True)
@@ -116,15 +146,32 @@ RECIPES = {
         (OVERFIT,),
         drops_weak=True,
     ),
+    CUSTOM: Recipe(
+        "By hand",
+        "The members that you add, place on the map or draw.",
+        partial(by_hand, _borrow),
+        len(read_designs(MEMBERS.default)),
+        (MEMBERS,),
+    ),
 }
 BUILT_IN = frozenset(RECIPES)
-RESERVED = ("recipe", "X", "y", "size", "random_state", "groups", "draw")
+RESERVED = ("recipe", "X", "y", "size", "random_state", "groups", "encoder", "draw")
 
 
 def find_recipe(name: str) -> Recipe:
     if name not in RECIPES:
         raise UserError(f"There is no pool recipe named {name!r}. Choose from {', '.join(RECIPES)}.")
     return RECIPES[name]
+
+
+def size_of(recipe: str, size: int | None, options: Mapping[str, Any]) -> int:
+    """The `size` that was asked for, or else the recipe's own. A pool by hand has the members that it lists."""
+    if recipe != CUSTOM:
+        return SIZE.check(size) or find_recipe(recipe).size
+    listed = len(read_designs(options.get(MEMBERS.name, MEMBERS.default)))
+    if size not in (None, listed):
+        raise UserError(f"size does not apply to the {CUSTOM} pool, which has the members that it lists ({listed}).")
+    return listed
 
 
 def register_recipe(
@@ -187,6 +234,7 @@ def build_pool(
     random_state: int | None = 0,
     *,
     groups: Any = None,
+    encoder: Encoder | None = None,
     **options: Any,
 ) -> Pool:
     """Fit a recipe's members on training rows, on all cores.
@@ -206,6 +254,8 @@ def build_pool(
         Decides every sample and every member's seed.
     groups : array-like of shape (n_rows,), default=None
         A member whose scores need calibrating is then calibrated on groups that it has not seen.
+    encoder : Encoder, default=None
+        If `X` is encoded already, what encoded it. Spots and drawn lines are then in the data's own units.
     **options
         The recipe's own settings.
 
@@ -237,8 +287,9 @@ def build_pool(
     if len(classes) < 2:
         raise UserError("A pool needs at least two classes to learn from; y has one class.")
     training = Training(table, codes, group_indices(groups, len(table)))
-    draw = Draw(table.numbers(), codes, np.random.default_rng(random_state))
-    plans = _distinct_names(found.plan(draw, SIZE.check(size) or found.size, **options))
+    encoder = table.encoder if isinstance(table.encoder, Encoder) else encoder
+    draw = Draw(table.numbers(), codes, np.random.default_rng(random_state), classes, encoder, random_state)
+    plans = _distinct_names(found.plan(draw, size_of(recipe, size, options), **options))
     fit = partial(Plan.fit, table=Table(table.numbers()), y=codes)
     members = tuple(parallel_map(fit, plans, "Building the pool", processes=True))
     return Pool(members, classes, columns, width, training)
@@ -257,6 +308,10 @@ def _distinct_names(plans: list[Plan]) -> list[Plan]:
     seen: Counter[str] = Counter()
     named = []
     for plan in plans:
-        seen[plan.name] += 1
-        named.append(plan if seen[plan.name] == 1 else replace(plan, name=f"{plan.name} ({seen[plan.name]})"))
+        name = plan.name
+        while name in seen:
+            seen[plan.name] += 1
+            name = f"{plan.name} ({seen[plan.name]})"
+        seen[name] = 1
+        named.append(replace(plan, name=name))
     return named

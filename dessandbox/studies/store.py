@@ -237,7 +237,7 @@ def _require_same(folder: Path, stored: Results, wanted: Results) -> None:
 def fingerprint(data: Dataset) -> Record:
     """A digest of the rows, with their sizes."""
     digest = hashlib.sha256()
-    for part in (data.X, data.y, data.groups):
+    for part in (data.X, data.y, data.groups, data.parts):
         if part is not None:
             digest.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
     return {

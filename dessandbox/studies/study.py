@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dessandbox.data.catalog import dataset_titles
-from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.splitting import VAL_SHARE, Split, partition
+from dessandbox.data.dataset import PARTS, DataError, Dataset
+from dessandbox.data.splitting import VAL_SHARE, Split, partition, rows_of
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
 from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of, method_spec
 from dessandbox.params import SEED, Param
 from dessandbox.plugins import Origin, origin
-from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.pool.recipes import RECIPES, SIZE, size_of
+from dessandbox.pool.switches import read_off
 
-SHARED = ("seed", "max_rows", "val_share", "drop_weak")  # the settings that all of a study's setups have in common
+SHARED = ("seed", "max_rows", "val_share", "drop_weak", "off")  # what all of a study's setups have in common
 FOLDS = 5
 DEFAULT_REPEATS = {"cv": 5, "holdout": 10}
 PROTOCOL = Param(
@@ -79,6 +80,7 @@ class Study:
     test: str = TEST.default
     reading: tuple[str, ...] = ()  # the command's options for reading files
     recipe_sizes: tuple[int, ...] = ()
+    off: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, setup: Setup, methods: Sequence[str], members: int) -> "Study":
@@ -87,7 +89,7 @@ class Study:
             (setup.data_name,),
             tuple(methods),
             (setup.pool_name,),
-            sizes=(setup.size or members,),
+            sizes=(setup.size or members + len(setup.off),),
             reading=setup.data.reading.to_flags() if isinstance(setup.data, DataFile) else (),
             **{name: getattr(setup, name) for name in SHARED},
         ).checked()
@@ -118,7 +120,9 @@ class Study:
             if not getattr(self, name):
                 raise UserError(f"A benchmark needs at least one entry in {name}.")
         pools = _once([text if text == OWN else PoolSpec.parse(text) for text in self.pools])
-        recipes = [RECIPES[pool.id] for pool in pools if isinstance(pool, PoolSpec)]
+        specs = [pool for pool in pools if isinstance(pool, PoolSpec)]
+        recipes = [RECIPES[pool.id] for pool in specs]
+        sizes = [size_of(pool.id, size, pool.params) for pool in specs for size in self.sizes or (None,)]
         if len(recipes) < len(pools) and not self.sizes:
             raise UserError(f"There is no pool recipe named {OWN!r}. Choose from {', '.join(RECIPES)}.")
         if self.protocol == "cv" and self.val_share != VAL_SHARE.default:
@@ -136,7 +140,8 @@ class Study:
             val_share=VAL_SHARE.check(self.val_share),
             drop_weak=None if as_recipes or self.drop_weak is None else DROP_WEAK.check(self.drop_weak),
             test=TEST.check(self.test),
-            recipe_sizes=() if self.sizes else tuple(recipe.size for recipe in recipes),
+            recipe_sizes=() if self.sizes else tuple(sizes),
+            off=read_off(self.off),
         )
 
     def meaning(self) -> dict[str, Any]:
@@ -176,9 +181,18 @@ class Study:
         return (self.seed + 1_000_003 * number) % 2**32
 
     def split(self, setup: Setup, run: int) -> Split:
-        if self.protocol == "holdout":
-            return setup.split()
+        """Parts that the data names are the first holdout split. Every other split divides the rows anew.
+
+        The same parts each time would vary only the pool, and the tests would find differences that are not there.
+        """
         data, (repeat, fold) = setup.dataset(), divmod(run, FOLDS)
+        if self.protocol == "holdout" and run == 0:
+            return setup.split(data)
+        if data.parts is not None:
+            unseen = np.flatnonzero(data.parts != PARTS[0])
+            data = replace(rows_of(data, unseen) if setup.has_fitted_models else data, parts=None)
+        if self.protocol == "holdout":
+            return setup.split(data)
         test = partition(data.y, [1] * FOLDS, self.seed_of(repeat), data.groups)[fold]
         rest = np.setdiff1d(np.arange(len(data.y)), test)
         groups = None if data.groups is None else data.groups.iloc[rest]

@@ -11,6 +11,7 @@ from dessandbox.pool.plan import Draw
 from tests.made import pool_voting
 
 SONAR = ds.split(ds.load_dataset("sonar"))
+SIZED = [recipe for recipe in ds.RECIPES if recipe != "custom"]
 
 
 def plans(recipe, size):
@@ -18,7 +19,7 @@ def plans(recipe, size):
     return ds.RECIPES[recipe].plan(draw, size)
 
 
-@pytest.mark.parametrize("recipe", ds.RECIPES)
+@pytest.mark.parametrize("recipe", SIZED)
 def test_every_recipe_builds_named_members_for_several_classes(recipe):
     parts = ds.split(ds.load_dataset("penguins"))
     pool = ds.build_pool(recipe, parts.X_train, parts.y_train, size=12)
@@ -69,7 +70,7 @@ def test_building_reports_progress():
     assert reports == [("Building the pool", done, 4) for done in range(1, 5)]
 
 
-@pytest.mark.parametrize("recipe", ds.RECIPES)
+@pytest.mark.parametrize("recipe", SIZED)
 def test_samples_with_one_class_do_not_stop_the_build(recipe):
     X, y = np.arange(6.0)[:, None], ["common"] * 5 + ["rare"]
     pool = ds.build_pool(recipe, X, y, size=15)

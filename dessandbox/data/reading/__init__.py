@@ -24,6 +24,7 @@ def read_dataset(
     header: bool | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    parts: str | Literal[False] | None = None,
 ) -> Dataset:
     """Read a table with a class column.
 
@@ -50,6 +51,9 @@ def read_dataset(
         The sheet of a workbook, or the file within a zip.
     encoding : str, optional
         The encoding of a text file, such as "cp1250".
+    parts : str or False, optional
+        The column that says train, validation or test for each row. By default it is a column with such values,
+        if there is one. False leaves that column out and splits at random.
 
     Returns
     -------
@@ -63,7 +67,7 @@ def read_dataset(
     DataError
         If the file cannot be read safely. The message names the cause, and the setting to give.
     """
-    reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet, encoding)
+    reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet, encoding, parts)
     return assemble(read_table(read_bytes(path), reading.layout), Path(path).name, reading)
 
 

@@ -2,27 +2,59 @@
 
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from dessandbox import work
 from dessandbox.arrays import Bools, Ints
-from dessandbox.data.dataset import DataError, Dataset, Precaution
+from dessandbox.data.dataset import PARTS, DataError, Dataset, Precaution
 from dessandbox.data.reading import leaks, limits
 from dessandbox.data.reading.column import KINDS, Column
 from dessandbox.data.reading.columns import Columns, listed
+from dessandbox.data.reading.parts import account, find_parts, read_parts
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import choose_target, objection
 
 
 def assemble(table: Columns, name: str, reading: Reading) -> Dataset:
     """The data set that `reading` makes of a file's columns."""
+    if isinstance(reading.parts, str):
+        column: Column | None = table.find(reading.parts)
+        if column in [table.find(given) for given in (reading.target, reading.group) if given]:
+            raise DataError(f"{reading.parts!r} cannot name the parts and be the target or the group as well.")
+    else:
+        # A column that the user gave a type or a role keeps it.
+        spoken_for = [table.find(given) for given in (reading.target, reading.group, *dict(reading.types)) if given]
+        column = find_parts([column for column in table.columns if column not in (*spoken_for, table.target)])
+    data, kept = _assemble(table, name, reading, column)
+    if column is None:
+        return data
+    if reading.parts is False:
+        return replace(
+            data, notes=(*data.notes, f"Left out {column.name!r}: it names parts, which you chose not to use.")
+        )
+    parts = read_parts(column)[kept].reset_index(drop=True)
+    sizes = ", ".join(f"{(parts == part).sum():,} {part}" for part in PARTS)
+    sentence = f"{column.name!r} names the parts ({sizes} rows), and is not a feature."
+    notes = [f"{sentence} To split at random, give parts=False, or --no-parts."]
+    notes += account(parts, int(column.gaps[column.codes][kept].sum()), data.groups)
+    precautions = (*data.precautions, Precaution(sentence, "Split at random", {"parts": False}))
+    return replace(data, parts=parts, notes=(*data.notes, *notes), precautions=precautions)
+
+
+def _assemble(table: Columns, name: str, reading: Reading, set_aside: Column | None) -> tuple[Dataset, Bools]:
+    """Also gives the rows of the file that are kept."""
+    features = [column for column in table.columns if column is not set_aside]
     target, types = reading.target, dict(reading.types)
     if wrong := [kind for kind in types.values() if kind not in KINDS]:
         raise DataError(f"A column's type must be one of {', '.join(KINDS)}; got {wrong[0]!r}.")
     chosen = {table.find(column): kind for column, kind in types.items()}
-    label_column, why = (table.find(target), "you chose it") if target is not None else choose_target(table)
+    if target is not None:
+        label_column, why = table.find(target), "you chose it"
+    else:
+        label_column, why = choose_target(replace(table, columns=features))
     as_written = chosen.get(label_column) == "category"
     if problem := objection(label_column, as_written):
         raise DataError(f"The target {label_column.name!r} {problem}.")
@@ -30,7 +62,7 @@ def assemble(table: Columns, name: str, reading: Reading) -> Dataset:
     precautions: list[Precaution] = []
 
     y = label_column.labels(as_written)
-    others = [column for column in table.columns if column is not label_column]
+    others = [column for column in features if column is not label_column]
     if reading.group is None:
         # A column that the user made a feature stays one.
         group = leaks.find_group([column for column in others if chosen.get(column, "ignore") == "ignore"], y)
@@ -48,8 +80,8 @@ def assemble(table: Columns, name: str, reading: Reading) -> Dataset:
             "group: a split by row puts near copies on both sides, and flatters local methods."
             for column in [column for column in others if column.is_identifier and leaks.repeats(column)][:3]
         ]
-        return Dataset(X, y, name, tuple(notes), None, tuple(precautions))
-    return Dataset(X, y, name, tuple(notes), pd.Series(groups[kept], name=group.name), tuple(precautions))
+        return Dataset(X, y, name, tuple(notes), None, tuple(precautions)), kept
+    return Dataset(X, y, name, tuple(notes), pd.Series(groups[kept], name=group.name), tuple(precautions)), kept
 
 
 def _groups(column: Column, automatic: bool, notes: list[str], precautions: list[Precaution]) -> Ints:

@@ -14,7 +14,8 @@ class Reading:
     """The arguments of `read_dataset`, as one value for setups, links and commands.
 
     None is worked out from the file. `group=False` splits by row even if an identifier repeats, and a column
-    that is given a type in `types` is kept even if it would be left out.
+    that is given a type in `types` is kept even if it would be left out. `parts=False` splits at random even if a
+    column names the parts.
     """
 
     target: str | None = None
@@ -25,6 +26,7 @@ class Reading:
     header: bool | None = None
     sheet: str | None = None
     encoding: str | None = None
+    parts: str | Literal[False] | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
@@ -34,7 +36,11 @@ class Reading:
             if name not in known:
                 raise DataError(f"There is no reading setting named {name[:40]!r}. Choose from {', '.join(known)}.")
             kind: Any = {"header": bool, "types": Mapping}.get(name, str)
-            if value is not None and not isinstance(value, kind) and not (name == "group" and value is False):
+            if (
+                value is not None
+                and not isinstance(value, kind)
+                and not (name in ("group", "parts") and value is False)
+            ):
                 raise DataError(f"The reading setting {name} cannot be {str(value)[:40]!r}.")
         types = sorted((str(column), str(kind)) for column, kind in (options.get("types") or {}).items())
         return replace(cls(**options), types=tuple(types))
@@ -70,8 +76,8 @@ class Reading:
         for name, value in sorted(self.options.items()):
             if name == "header":
                 words.append(f"--header={'yes' if value else 'no'}")
-            elif name == "group" and value is False:
-                words.append("--no-group")
+            elif value is False:
+                words.append(f"--no-{name}")
             elif name != "types":
                 words.append(f"--{name}={value}")
         return tuple(words)

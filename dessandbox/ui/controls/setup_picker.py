@@ -10,7 +10,7 @@ from dessandbox.experiment import links
 from dessandbox.experiment.inputs import OWN
 from dessandbox.experiment.spec import PoolSpec
 from dessandbox.params import SEED
-from dessandbox.pool.recipes import RECIPES
+from dessandbox.pool.recipes import CUSTOM, RECIPES
 from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import current, state, uploads
 
@@ -57,7 +57,7 @@ def render() -> None:
         help="The pool is the set of classifiers, its members, that a method chooses from.",
     )
     pool = current.pool()
-    if isinstance(pool, PoolSpec):
+    if isinstance(pool, PoolSpec) and pool.id != CUSTOM:
         widgets.whole_number(links.size_param(pool.id), current.forget_members)
     widgets.control(links.val_share_param(pool), then=current.forget_rows)
     widgets.whole_number(SEED, current.forget_rows)
