@@ -8,7 +8,7 @@ import streamlit as st
 from dessandbox.experiment import script
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec
-from dessandbox.figures import chains, maps
+from dessandbox.figures import chains
 from dessandbox.figures.theme import RIGHT
 from dessandbox.methods.evidence import LabelModel
 from dessandbox.methods.multilabel.inference import MAX_EXHAUSTIVE
@@ -16,10 +16,11 @@ from dessandbox.methods.multilabel.inspection import FRESH_SAMPLES, Inspection, 
 from dessandbox.methods.multilabel.pcc import PccDes
 from dessandbox.methods.registry import METHODS
 from dessandbox.pool.diversity import error_correlation, over_pairs, pair_mean
+from dessandbox.stage import maps
 from dessandbox.ui import shell
-from dessandbox.ui.controls import clicks, instance_picker, widgets
+from dessandbox.ui.controls import instance_picker, widgets
 from dessandbox.ui.session import current, state
-from dessandbox.ui.views import charts, text
+from dessandbox.ui.views import charts, stage, text
 
 VIEWS = {
     "labels": "1 · Who is right",
@@ -112,24 +113,18 @@ def one_member(scene: Scene, instance: Instance, member: int) -> None:
     state.run().facts.update(guessed=guessed, accuracy=outcome.accuracy)
     left, side = st.columns([3, 2], gap="medium")
     with left:
+        name = "Predicted chance of being right"
         if plane.flat:
-            surface = scene.method(spec).select(scene.grid()).competence[:, member]
-            backdrop = maps.scale_backdrop(plane, surface, 1, "Predicted chance of being right", RIGHT)
             layers = [
-                maps.right_wrong_layer(points, right),
-                maps.boundaries_layer([scene.boundary(member)], "Its boundary"),
+                maps.surface(scene.method(spec).select(scene.grid()).competence[:, member], name, RIGHT),
+                maps.right_and_wrong(points, right),
+                maps.line(scene.boundary(member), "Its boundary"),
             ]
         else:
-            backdrop, layers = (
-                None,
-                [
-                    maps.chances_layer(points, chances, "Predicted chance of being right", RIGHT),
-                    maps.mistakes_layer(points[~right], "Really wrong"),
-                ],
-            )
-        figure = maps.map_figure(plane, *layers, maps.instance_layer(scene.point(axes, instance)), backdrop=backdrop)
-        charts.map_chart(figure, "map", "One member's predicted competence, over where it is really right")
-        clicks.on_click("map", instance_picker.instance_by_click(scene, instance))
+            layers = [maps.shaded_rows(points, chances, name, RIGHT), maps.rings(points[~right], "Really wrong")]
+        layers.append(maps.star(scene.point(axes, instance)))
+        content = maps.still_map(plane, scene.classes, *layers, about="Click to move the star.", pick=points)
+        stage.picture("map", content, instance_picker.pin)
     with side:
         text.lead(
             f"A meta-learner, a logistic regression, predicts where {scene.pool.names[member]} is right: the greener, "

@@ -18,11 +18,12 @@ from dessandbox.methods.registry import METHODS
 from dessandbox.methods.selection import Selection
 from dessandbox.methods.words import count
 from dessandbox.params import Param
+from dessandbox.stage import maps
+from dessandbox.stage.live import Staging
 from dessandbox.ui import shell
-from dessandbox.ui.controls import clicks, instance_picker, method_picker, widgets
+from dessandbox.ui.controls import instance_picker, method_picker, staging, widgets
 from dessandbox.ui.session import current, runs, state
-from dessandbox.ui.views import charts, sweeps, text
-from dessandbox.ui.views.selection import members, verdict
+from dessandbox.ui.views import charts, stage, sweeps, text
 from dessandbox.work import serial_map
 
 DEFAULT = ("ola", "knora-e", "knora-u", "meta-des", "br-des", "pcc-des", "uwddiv")
@@ -141,18 +142,13 @@ def matrix(scene: Scene) -> None:
         )
     spec = current.method()
     selection = scene.selection(spec)
-    order, pool = compare.instance_order(selection), scene.pool
+    pool = scene.pool
     state.run().code.append(script.comparison([str(spec.full())]))
-    charts.chart(
-        compare.selection_matrix(selection, order, pool.names, pool.families),
+    stage.picture(
         "matrix",
-        "Which members are selected for which instances",
-    )
-    clicks.on_click(
-        "matrix",
-        lambda click: method_picker.open_in_explore(
-            spec, order[int(np.clip((1 - click.y) * len(order), 0, len(order) - 1))]
-        ),
+        maps.matrix(selection, pool.names, pool.families),
+        lambda changes: method_picker.open_in_explore(spec, int(changes["row"])),
+        name="matrix",
     )
     charts.download("Selections as CSV", lambda: comparison.selection_table(scene.trial, selection), "selections")
     used = pd.DataFrame({"Member": pool.names, "Family": pool.families, "Used": selection.credit.mean(axis=0)})
@@ -195,10 +191,8 @@ def pair(scene: Scene) -> None:
     ):
         with column:
             spec = methods.one(name, f"{name.capitalize()} method", default)
-            explained = scene.explain(spec, instance)
-            verdict(scene, spec, instance, with_pool=False)
-            text.note(explained.evidence.summary)
-            members(scene, explained, instance)
+            stage.show(scene, Staging(spec, instance, scene.plane.columns, "vote"), name=name)
+            state.run().facts.update(staging.vote_facts(scene, spec, instance))
             st.button("Open in Explore", key=f"open-{name}", on_click=method_picker.open_in_explore, args=[spec])
             state.run().code.append(script.explanation(scene, spec, instance))
 

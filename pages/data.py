@@ -14,14 +14,13 @@ from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
 from dessandbox.experiment import links, script
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.scene import part_of
-from dessandbox.figures import maps
 from dessandbox.figures.pool import class_sizes
 from dessandbox.methods.words import count
+from dessandbox.stage import maps
 from dessandbox.ui import shell
 from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import current, state
-from dessandbox.ui.views import charts, text
-from dessandbox.ui.views.map import caveat
+from dessandbox.ui.views import charts, stage, text
 
 MAX_POINTS = 2000
 
@@ -59,9 +58,9 @@ def render() -> None:
             Plane(parts, default_columns(parts)),
             (rows[:MAX_POINTS] for rows in part_of(parts, part)),
         )
-        rows = maps.Rows(plane.project(raw), np.searchsorted(classes, labels), classes, f"{part.capitalize()} row")
-        charts.map_chart(maps.map_figure(plane, maps.rows_layer(rows), height=560), "rows", f"The {part} rows by class")
-        text.note(f"{count(len(labels), f'{part} row')}. {caveat(plane)}")
+        rows = maps.rows(plane.project(raw), np.searchsorted(classes, labels), f"{part.capitalize()} row")
+        about = f"{count(len(labels), f'{part} row')}. {plane.caveat}"
+        stage.picture("map", maps.still_map(plane, classes, rows, about=about))
     with right:
         by_part = {"Training": parts.y_train, "Validation": parts.y_val, "Test": parts.y_test}
         counts = pd.DataFrame({part: y.value_counts().reindex(classes, fill_value=0) for part, y in by_part.items()})

@@ -9,16 +9,16 @@ from dessandbox.experiment import links
 from dessandbox.experiment.columns import segments
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
 from dessandbox.experiment.spec import PoolSpec, display_name
-from dessandbox.figures import maps
 from dessandbox.figures.pool import kappa_error, member_accuracies
 from dessandbox.figures.theme import ACCENT
 from dessandbox.methods.words import count
 from dessandbox.pool.diversity import kappa, pair_mean
 from dessandbox.pool.recipes import RECIPES
+from dessandbox.stage import maps
 from dessandbox.ui import shell
 from dessandbox.ui.controls import editor, method_picker, setup_picker, widgets
 from dessandbox.ui.session import current, state
-from dessandbox.ui.views import charts, map, text
+from dessandbox.ui.views import charts, stage, text
 from dessandbox.ui.views.rows import segment_table
 
 ORACLE = "The oracle is right wherever at least one member is. No selection can do better."
@@ -94,20 +94,18 @@ def render() -> None:
 
 
 def member_map(scene: Scene, member: int) -> None:
-    axes, flat = current.axes(scene), scene.plane.flat
-    rows = map.rows(scene, axes, "validation")
-    wrong = scene.trial.val.labels[:, member] != scene.trial.y_val
-    figure = maps.map_figure(
-        scene.plane_on(axes),
-        maps.rows_layer(rows, size=7),
-        maps.mistakes_layer(rows.points[wrong], "Its mistakes"),
-        maps.boundaries_layer([scene.boundary(member)], "Its boundary", 3) if flat else [],
-        backdrop=maps.class_backdrop(scene.plane, scene.member_regions(member)) if flat else None,
-        height=480,
-    )
-    charts.map_chart(figure, "member", "The validation rows, with one member's mistakes")
-    if not flat:
-        text.note("The map cannot show every column of the validation rows, so no boundary can be drawn.")
+    axes = current.axes(scene)
+    points, wrong = scene.points(axes, "validation"), scene.trial.val.labels[:, member] != scene.trial.y_val
+    layers = [maps.rows(points, scene.codes("validation"), "Validation row"), maps.rings(points[wrong], "Its mistakes")]
+    about = "The validation rows. The map cannot show every column, so no boundary can be drawn."
+    if scene.plane.flat:
+        layers = [
+            maps.regions(scene.member_regions(member)),
+            *layers,
+            maps.line(scene.boundary(member), "Its boundary"),
+        ]
+        about = "The validation rows, over what the member says."
+    stage.picture("map", maps.still_map(scene.plane_on(axes), scene.classes, *layers, about=about))
 
 
 def where_chosen(scene: Scene) -> None:
@@ -131,13 +129,11 @@ def where_chosen(scene: Scene) -> None:
             )
         text.note("The groups are those of a two-level tree on these same rows, so small differences can be luck.")
     with side:
-        picture = st.container()
         with st.container(horizontal=True):
             axes = editor.axes_picker(scene)
-        layer = maps.chances_layer(scene.points(axes, "test"), credit, "Chosen", ACCENT)
-        with picture:
-            figure = maps.map_figure(scene.plane_on(axes), layer, height=400)
-            charts.map_chart(figure, "member", "The test rows, shaded where the member is chosen")
+        layer = maps.shaded_rows(scene.points(axes, "test"), credit, "Chosen", ACCENT)
+        about = "The test rows, shaded where the member is chosen."
+        stage.picture("map", maps.still_map(scene.plane_on(axes), scene.classes, layer, about=about))
     state.run().facts.update(chosen=credit.mean(), tied=tied)
     state.run().code.append(
         f"credit = trial.run({str(spec.full())!r}).selection.credit[:, {member}]\n"

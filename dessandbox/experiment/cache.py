@@ -33,6 +33,9 @@ class Cache:
     def __reduce__(self) -> tuple[Any, ...]:
         return Cache, (self.budget, self._shared)  # another process starts with an empty one
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._entries
+
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         while True:
             with self._lock:

@@ -51,7 +51,7 @@ class Plane:
         Whether an axis has so few values that rows are scattered around theirs.
     """
 
-    def __init__(self, parts: Split, columns: Sequence[Hashable] = (), side: int = 64) -> None:
+    def __init__(self, parts: Split, columns: Sequence[Hashable] = (), side: int = 48) -> None:
         self.encoder, self.columns, self.side = parts.encoder, tuple(columns), side
         self.flat = is_flat(parts) and self.columns == tuple(parts.encoder.numeric)
         seen = pd.concat([parts.X_train, parts.X_val, parts.X_test])
@@ -98,6 +98,14 @@ class Plane:
         labels = encoder.overwrite(rows.iloc[[0] * len(values)], {feature: positions})[column]
         return Axis(str(column), list(zip(positions.tolist(), map(as_shown, labels), strict=True)))
 
+    @property
+    def caveat(self) -> str:
+        """What a map that is not flat leaves out."""
+        if self.kept is not None:
+            return f"This projection keeps {self.kept:.0%} of the variance, so true neighbours can look far apart."
+        scattered = " Rows with equal values are scattered a little." if self.scattered else ""
+        return "" if self.flat else f"Distances use all columns, so true neighbours can look far apart.{scattered}"
+
     def share(self, points: Floats) -> Floats:
         """Where points lie in the frame, from 0 to 1 on each axis."""
         return (points - self.low) / (self.high - self.low)
@@ -119,10 +127,10 @@ class Plane:
         for value in values[1:]:
             # Mirrored about the edge's own value, so that a straight line stays straight up to the frame.
             padded = np.pad((cells == value).astype(float), 5, mode="reflect", reflect_type="odd")
-            smooth = gaussian_filter(padded, 1.6)[5:-5, 5:-5]
+            smooth = gaussian_filter(padded, 1.3)[5:-5, 5:-5]
             for line in contour_generator(self.centres[0], self.centres[1], smooth).lines(0.5):
                 points = np.asarray(line)
-                pieces += [points[:-1:5], points[-1:], np.full((1, 2), np.nan)]
+                pieces += [points[:-1:3], points[-1:], np.full((1, 2), np.nan)]
         return np.vstack(pieces)
 
 

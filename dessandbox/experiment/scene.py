@@ -1,7 +1,8 @@
 """A setup's data, split and pool, and everything that is worked out from them."""
 
+import uuid
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -38,20 +39,13 @@ class Instance:
     edits: tuple[tuple[int, float], ...] = ()
 
     @property
+    def edit_text(self) -> str:
+        """The edits as a link has them, with digits enough to give a typed value back as it was typed."""
+        return ",".join(f"{feature}:{value:.15g}" for feature, value in self.edits)
+
+    @property
     def name(self) -> str:
         return "Your point" if self.edits else f"Test row {self.row}"
-
-
-@dataclass(frozen=True, eq=False)
-class Regions:
-    """What a method does in each cell of the plane's grid."""
-
-    labels: Ints
-    n_selected: Ints
-    packed: Any = field(repr=False)
-
-    def selected(self, member: int) -> Bools:
-        return self.packed[:, member // 8] & (128 >> member % 8) > 0
 
 
 def cached(method: Callable[Concatenate["Scene", P], T]) -> Callable[Concatenate["Scene", P], T]:
@@ -77,6 +71,8 @@ class Scene:
         Every class of the data or the pool, sorted. Its position gives a class its colour.
     plane : Plane
         The map that the scene opens on.
+    id : str
+        Tells a browser which scene the data that it holds belongs to.
     """
 
     def __init__(self, setup: Setup, data: Dataset | None = None, parts: Split | None = None) -> None:
@@ -85,7 +81,8 @@ class Scene:
         self.pool, self.parts = self.trial.pool, self.trial.parts
         self.classes = np.union1d(np.asarray(self.data.y), self.pool.classes)
         self.cache = Cache(BUDGET, shared=(self.parts, self.pool, self.trial.val, self.trial.test))
-        self.plane = Plane(self.parts, default_columns(self.parts), side=64 if len(self.pool) <= 60 else 40)
+        self.plane = Plane(self.parts, default_columns(self.parts), side=48 if len(self.pool) <= 200 else 32)
+        self.id = uuid.uuid4().hex
 
     @cached
     def outcome(self, spec: Spec) -> Outcome:
@@ -171,12 +168,6 @@ class Scene:
         cells = self.plane.grid
         rows = self.parts.raw_test.iloc[np.zeros(len(cells), dtype=int)].reset_index(drop=True)
         return self.trial.outputs(self.parts.encoder.overwrite(rows, dict(enumerate(cells.T))))
-
-    @cached
-    def regions(self, spec: Spec) -> Regions:
-        selection = self.method(spec).select(self.grid())
-        packed = np.packbits(selection.weights > 0, axis=1)
-        return Regions(np.searchsorted(self.classes, selection.labels).astype(np.int16), selection.n_selected, packed)
 
     def member_regions(self, member: int) -> Ints:
         return np.searchsorted(self.classes, self.pool.classes)[self.grid().votes[:, member]]

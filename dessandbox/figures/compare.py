@@ -1,14 +1,14 @@
 """Several methods on one split."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dessandbox.arrays import Floats, Ints
+from dessandbox.arrays import Floats
 from dessandbox.figures.theme import (
     ACCENT,
     GREY,
@@ -17,18 +17,13 @@ from dessandbox.figures.theme import (
     colour,
     faded,
     figure,
-    key,
     literal,
     named_ticks,
     rule,
-    steps,
     symbol,
 )
-from dessandbox.methods.selection import Selection
 
-GRID_COLUMNS = 340
 HISTOGRAM_BARS = 50
-ORDERING_MEMBERS = 300  # enough to order the instances by, and quick to decompose
 
 
 def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
@@ -67,57 +62,6 @@ def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
         xaxis2=axis("Balanced accuracy (mean over classes)", domain=[0.52, 1], tickformat=".0%", showgrid=True),
         yaxis=axis(range=[len(table) - 0.5, -0.5], **named_ticks(table["name"].tolist(), 99, 34)),
         shapes=shapes,
-    )
-
-
-def instance_order(selection: Selection) -> Ints:
-    """Instances by prediction, and within that along the main way in which their selections differ."""
-    chosen = selection.weights[:, :ORDERING_MEMBERS] > 0
-    centred = chosen - chosen.mean(axis=0)
-    direction = np.linalg.eigh(centred.T @ centred)[1][:, -1]
-    return np.lexsort(((centred @ direction).round(9), selection.proba.argmax(axis=1)))
-
-
-def selection_matrix(selection: Selection, order: Ints, names: Sequence[str], families: Sequence[str]) -> Figure:
-    """Instances by members. Members are grouped by family, the most used first, under a bar of their credit."""
-    chosen = selection.weights > 0
-    used = selection.credit.mean(axis=0)
-    family, kinds = pd.factorize(np.asarray(families))
-    members = np.lexsort((-used, family))
-    ends = np.bincount(family).cumsum()
-    # Past about a pixel a member, each column averages a few neighbours, so that none drops out of sight.
-    width = math.ceil(len(members) / GRID_COLUMNS)
-    starts = np.arange(0, len(members), width)
-    cells = np.add.reduceat(chosen[order][:, members].astype(float), starts, axis=1) / np.diff([*starts, len(members)])
-    grid = steps([faded(ACCENT, 0.04 + 0.24 * level) for level in range(5)])
-    traces = [
-        grid
-        | {"z": np.ceil(4 * cells).astype(np.int8), "x": np.append(starts, len(members)) - 0.5, "hoverinfo": "skip"},
-        {"type": "scatter", "y": used[members], "yaxis": "y2", "mode": "lines", "fill": "tozeroy", "showlegend": False}
-        | {"line": {"color": GREY, "shape": "hvh", "width": 1}, "hoverinfo": "text"}
-        | {"hovertext": [f"{literal(names[m], 60)}: {used[m]:.0%}" for m in members]},
-        key("Selected", ACCENT),
-    ]
-    ticks = named_ticks([names[m] for m in members], width=16)
-    if len(members) > 40:
-        middles = (ends - np.bincount(family) / 2 - 0.5).tolist()
-        ticks = {
-            "tickvals": middles,
-            "ticktext": [f"{literal(kind)} ({n})" for kind, n in zip(kinds, np.bincount(family), strict=True)],
-        }
-    return figure(
-        traces,
-        540,
-        xaxis=axis("Members, by family, the most used first", range=[-0.5, len(members) - 0.5], **ticks),
-        yaxis=axis(
-            "Test instances, alike ones together",
-            domain=[0, 0.82],
-            range=[len(order) - 0.5, -0.5],
-            showticklabels=False,
-            showgrid=False,
-        ),
-        yaxis2=axis("Used", domain=[0.85, 1], range=[0, 1], tickformat=".0%", tickvals=[0, 1]),
-        shapes=[rule(end - 0.5, "x") for end in ends[:-1]],
     )
 
 

@@ -193,10 +193,7 @@ def _label_model(evidence: LabelModel, explanation: Explanation, method: Method)
     if evidence.candidates is None or evidence.scores is None:
         level = evidence.threshold
         return columns.figure(shapes=[] if level is None else [rule(level, text=f"threshold {level:.2g}")])
-    gaps = np.abs(evidence.scores - evidence.scores[evidence.winner])
-    gaps[evidence.winner] = -1
-    distinct = {evidence.candidates[index].tobytes(): index for index in np.argsort(gaps, kind="stable")[:500][::-1]}
-    best = sorted(distinct.values(), key=lambda index: gaps[index])[:MAX_CANDIDATES]
+    best = evidence.best_candidates(MAX_CANDIDATES)
     cells = evidence.candidates[best][:, columns.members].astype(np.int8)
     rows = [
         f"{'★ ' if i == evidence.winner else ''}{evidence.score_name.lower()} {evidence.scores[i]:.3f}" for i in best

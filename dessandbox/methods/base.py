@@ -19,7 +19,7 @@ from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
 from dessandbox.methods.memory import Needs, Shape, peak_bytes, unknown_needs
-from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, evidence_for, joined, vote
+from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, explanations, joined, vote
 from dessandbox.params import Param
 from dessandbox.pool.holdout import build_on_part
 from dessandbox.pool.labels import checked_labels
@@ -30,6 +30,7 @@ from dessandbox.pool.table import NO_FEATURES, Table, is_documents
 from dessandbox.work import one_blas_thread, parallel_map
 
 ROWS_PER_ASKING = 2000
+ROWS_PER_EXPLAINING = 128
 CELLS_PER_CHUNK = 2**18
 LOWER = "Lower the members, the rows to use or the validation share"
 
@@ -282,20 +283,18 @@ class Method(_Classifier):
         rows = self._checked(X)
         if not -len(rows) <= index < len(rows):
             raise IndexError(f"There is no row {index}: X has {len(rows)} rows.")
-        row = self._outputs(rows[[index]])
-        weighing = checked(self._weigh(row), row, self._title())
-        one = vote(weighing, row, self.voting)
-        return Explanation(
-            weights=one.weights[0],
-            competence=one.competence[0],
-            proba=one.proba[0],
-            decided_by=str(one.decided_by[0]),
-            label=one.labels[0],
-            tied=bool(one.tied[0]),
-            votes=row.votes[0],
-            classes=self.classes_,
-            evidence=evidence_for(weighing, one),
-        )
+        return next(self._explain_chunk(rows[[index]]))
+
+    def explain_each(self, X: Any) -> Iterator[Explanation]:
+        """What `explain` gives for each instance of `X` in turn, at a fraction of the cost."""
+        rows = self._checked(X)
+        for part in chunks(len(rows), min(ROWS_PER_EXPLAINING, CELLS_PER_CHUNK // self._cells_per_instance())):
+            yield from self._explain_chunk(rows[part])
+
+    def _explain_chunk(self, rows: Outputs | Table) -> Iterator[Explanation]:
+        chunk = self._outputs(rows)
+        weighing = checked(self._weigh(chunk), chunk, self._title())
+        return explanations(weighing, vote(weighing, chunk, self.voting), chunk.votes)
 
     @classmethod
     def _title(cls) -> str:

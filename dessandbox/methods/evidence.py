@@ -54,6 +54,18 @@ class LabelModel(Evidence):
     score_name: str = ""
     winner: int = 0
 
+    def best_candidates(self, most: int) -> list[int]:
+        """The winner, and then the distinct candidates that come closest to it."""
+        assert self.candidates is not None and self.scores is not None
+        gaps = np.abs(self.scores - self.scores[self.winner]).astype(float)
+        gaps[self.winner] = -1
+        distinct: dict[bytes, int] = {}
+        for index in np.argsort(gaps, kind="stable").tolist():
+            distinct.setdefault(self.candidates[index].tobytes(), index)
+            if len(distinct) == most:
+                break
+        return list(distinct.values())
+
 
 @dataclass(frozen=True, eq=False)
 class Search(Evidence):

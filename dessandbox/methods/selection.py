@@ -1,6 +1,6 @@
 """Weights over the members, and the vote that follows from them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -165,15 +165,19 @@ def checked(weighing: Weighing, rows: Outputs, method: str) -> Weighing:
     return weighing
 
 
-def evidence_for(weighing: Weighing, one: Selection) -> Evidence:
-    """The evidence for the only instance of `one`, which also says if the whole pool had to vote."""
-    if weighing.evidence is None:
-        evidence = Evidence(words.from_numbers(weighing.weights[0], one.competence[0], "Competence"), "Competence")
-    else:
-        evidence = weighing.evidence(0)
-    if one.decided_by[0] == "pool":
-        return replace(evidence, summary=evidence.summary + words.fallback_note(one.weights.shape[1]))
-    return evidence
+def explanations(weighing: Weighing, selection: Selection, votes: Ints) -> Iterator[Explanation]:
+    """Each instance of `selection` with its evidence, which also says if the whole pool had to vote."""
+    labels, tied = selection.labels, selection.tied
+    for i, decided_by in enumerate(selection.decided_by.tolist()):
+        weights, competence = selection.weights[i], selection.competence[i]
+        if weighing.evidence is None:
+            evidence = Evidence(words.from_numbers(weighing.weights[i], competence, "Competence"), "Competence")
+        else:
+            evidence = weighing.evidence(i)
+        if decided_by == "pool":
+            evidence = replace(evidence, summary=evidence.summary + words.fallback_note(len(weights)))
+        proba, classes = selection.proba[i], selection.classes
+        yield Explanation(weights, competence, proba, decided_by, labels[i], bool(tied[i]), votes[i], classes, evidence)
 
 
 def joined(parts: Iterable[Selection], n_instances: int, n_members: int, classes: Labels) -> Selection:

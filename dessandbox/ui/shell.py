@@ -13,6 +13,7 @@ from dessandbox import budget
 from dessandbox.errors import UserError
 from dessandbox.experiment import script
 from dessandbox.launcher import app_path, stay_offline
+from dessandbox.stage.ahead import AHEAD
 from dessandbox.ui.session import current, state
 from dessandbox.ui.views import text
 from dessandbox.work import keep_one_blas_thread, progress
@@ -63,7 +64,7 @@ def working() -> Iterator[None]:
             place.progress(done / total, f"{what}: {done:,} of {total:,}" if total > 1 else what)
 
     try:
-        with progress(show):
+        with AHEAD.request(), progress(show):
             yield
     except UserError as error:
         state.run().failed = True

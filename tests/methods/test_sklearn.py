@@ -61,7 +61,5 @@ def test_mistakes_are_named(blobs):
 
 
 def test_the_library_and_its_figures_load_neither_streamlit_nor_numba():
-    script = (
-        "import sys, dessandbox.figures.why, dessandbox.figures.maps; print({'streamlit', 'numba'} & {*sys.modules})"
-    )
+    script = "import sys, dessandbox.figures.why, dessandbox.stage.live; print({'streamlit', 'numba'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -24,8 +24,9 @@ def instance_editor(scene: Scene, instance: Instance) -> None:
     if not by_feature:
         return
     names = {feature: f"{c} (changed)" if c in changed else str(c) for feature, c in by_feature.items()}
-    with st.container(horizontal=True, vertical_alignment="bottom", key="editor"):
-        column = by_feature[widgets.choice("feature", "Change", names)]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False, key="editor"):
+        st.html('<span class="note">Change</span>', width="content")
+        column = by_feature[widgets.choice("feature", "Change", names, label_visibility="collapsed")]
         _value_input(scene, instance, column)
         st.button("Undo", disabled=not changed, on_click=current.set_instance, args=[instance.row])
 
@@ -50,7 +51,7 @@ def _value_input(scene: Scene, instance: Instance, column: Hashable) -> None:
             new = pd.Timestamp(new, tz=cells.dt.tz)
         store(pd.Timedelta(seconds=new) if new is not None and cells.dtype.kind == "m" else new)
 
-    common: dict[str, Any] = {"label": "to", "key": key, "on_change": changed}
+    common: dict[str, Any] = {"label": "to", "key": key, "on_change": changed, "label_visibility": "collapsed"}
     value = None if pd.isna(value) else value
     if column in encoder.levels:
         level = as_categories(cells).iloc[0]

@@ -1,5 +1,7 @@
 """Choosing the method and its parameters."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +10,8 @@ import streamlit as st
 from dessandbox.errors import UserError
 from dessandbox.experiment import links
 from dessandbox.experiment.spec import Spec
-from dessandbox.methods.registry import METHODS, by_family
+from dessandbox.methods.registry import DIVERSITY, METHODS, by_family
+from dessandbox.stage.controls import on_stage
 from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import current, state
 from dessandbox.ui.views import text
@@ -42,6 +45,7 @@ def render() -> None:
         list(dict.fromkeys([*HANDFUL, *own_methods()[:1], id])),
         format_func=lambda id: METHODS[id].name if METHODS[id].built_in else text.markdown(METHODS[id].name),
         required=True,
+        label_visibility="collapsed",
         **widgets.bound("method", id, lambda: _carry_over(id, st.session_state["set-method"])),
     )
     st.session_state["other-method"] = None
@@ -53,8 +57,37 @@ def render() -> None:
         placeholder=f"{len(METHODS)} methods…",
         key="other-method",
         on_change=pick_other,
-        width=170,
+        width=150,
+        label_visibility="collapsed",
     )
+
+
+def with_carried_distance(page: str, id: str, **defaults: Any) -> Spec:
+    """The method with its settings. A diversity search keeps the distance that it had on the other page.
+
+    The two pages have different defaults, and would otherwise give different answers for the same row, w and k.
+    """
+    spec = current.method(id, **defaults)
+    if METHODS[id].family != DIVERSITY or "metric" not in spec.params:
+        return spec
+    last_page, metric = st.session_state.get("distance", (page, None))
+    unset = state.raw("metric") is None and state.raw("lesson") is None
+    if last_page != page and unset and metric != spec.params["metric"]:
+        state.put(metric=metric)
+        spec = current.method(id, **defaults)
+    st.session_state.distance = (page, spec.params["metric"])
+    return spec
+
+
+@contextmanager
+def controls_on_error(spec: Spec, **defaults: Any) -> Iterator[None]:
+    """The stage holds the leading controls. If a value keeps it from being drawn, plain ones let that be undone."""
+    try:
+        yield
+    except Exception:
+        with st.container(horizontal=True):
+            widgets.controls([links.linked_params(spec)[param.name] for param in on_stage(spec)], **defaults)
+        raise
 
 
 def dropdown(**settings: Any) -> None:
@@ -83,6 +116,7 @@ def open_in_explore(spec: Spec, row: int | None = None) -> None:
     """From a callback: show exactly this method, with no setting left over from another."""
     state.clear(*(param.name for param in links.linked_params(spec).values()))
     state.put(method=spec.id, **links.spec_settings(spec))
+    st.session_state.pop("distance", None)
     if row is not None:
         current.set_instance(row)
     state.go_to("explore")

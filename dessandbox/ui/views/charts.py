@@ -6,11 +6,8 @@ import pandas as pd
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from dessandbox.figures.theme import SYMBOLS
 from dessandbox.files import to_csv
 from dessandbox.ui.session import state
-
-GLYPHS = dict(zip((*SYMBOLS, "circle-open", "star", "x-thin"), "●■◆▲▼⬟⬢○★✕", strict=True))
 
 
 def chart(figure: Figure, name: str, alt: str, *, main: bool = True) -> None:
@@ -23,19 +20,6 @@ def chart(figure: Figure, name: str, alt: str, *, main: bool = True) -> None:
     }
     with st.container(key=f"fit-{name}" if main else None, height=figure.layout.height, border=False):
         st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt, height="stretch")
-
-
-def map_chart(figure: Figure, name: str, alt: str) -> None:
-    """Plotly's legend cannot wrap within fixed margins, so the page shows this one, and only a saved SVG that one."""
-    items = []
-    for trace in (trace for trace in figure.data if trace["showlegend"] is not False):
-        style = trace["line" if trace["mode"] == "lines" else "marker"]
-        glyph = "━" if trace["mode"] == "lines" else GLYPHS[style["symbol"] or "circle"]
-        # A trace's name is escaped already.
-        items.append(f'<span><b style="color:{style["color"]}">{glyph}</b> {trace["name"]}</span>')
-    with st.container(key="mapped", gap=None):
-        st.html(f'<div class="legend">{"".join(items)}</div>')
-        chart(figure, name, alt)
 
 
 def download(label: str, make: Callable[[], pd.DataFrame], name: str) -> None:

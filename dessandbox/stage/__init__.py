@@ -1,0 +1,1 @@
+"""The live picture: Python computes it in pieces, and the script in `web/` looks them up and draws."""

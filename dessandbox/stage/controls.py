@@ -1,0 +1,54 @@
+"""The sliders and switches on the stage, and the values at which they stop."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dessandbox.experiment.spec import Spec
+from dessandbox.params import Param, as_text
+from dessandbox.stage.packing import Content
+
+MAX_LEADING = 3
+MAX_STOPS = 32
+COUNTS = (*range(21), 22, 25, 30, 35, 40, 50, 60, 70, 80, 90, 100, 150, 200, 300, 500, 1000)
+WORDS = {"meta_features": {"raw": "Straight", "rbf": "Bending"}, "metric": {"euclidean": "Euclidean", "ptm": "PTM"}}
+MARKS = {"w": {"0.9": "paper"}}
+
+
+def on_stage(spec: Spec) -> list[Param]:
+    """The leading parameters that a slider or a switch can set. Where there is a w, the distance stands beside it."""
+    params = spec.described
+    leading = [p for p in params.values() if p.leading and (p.numeric or p.kind is bool or 0 < len(p.choices) <= 4)]
+    if "w" in params and "metric" in params and params["metric"] not in leading:
+        leading.append(params["metric"])
+    return leading[:MAX_LEADING]
+
+
+def stops(param: Param, value: Any) -> list[Any]:
+    """The values that a control offers, in order: a few dozen at most, with the default and `value`."""
+    if not param.numeric:
+        return list(param.choices or (False, True))
+    inside = {stop for stop in _round_values(param) if param.bottom <= stop <= param.top}
+    numbers = sorted((inside | {param.default, value}) - {None})
+    return [None, *numbers] if param.auto else numbers
+
+
+def _round_values(param: Param) -> Iterable[Any]:
+    if param.log:
+        powers = range(0 if param.kind is int else -3, 5)
+        return [param.kind(float(f"{digit}e{power}")) for power in powers for digit in (1, 3)]
+    steps = round((param.top - param.bottom) / param.step)
+    if param.kind is int and steps > MAX_STOPS and param.bottom >= 0 and param.top <= COUNTS[-1]:
+        return (*COUNTS, int(param.top))
+    every = next(n * 10**power for power in range(12) for n in (1, 2, 5) if steps <= MAX_STOPS * n * 10**power)
+    return [param.kind(round(param.bottom + n * param.step, 9)) for n in (*range(0, steps, every), steps)]
+
+
+def described(param: Param, values: Iterable[Any], built_in: bool) -> Content:
+    """A control as the browser builds it."""
+    words, marks = (WORDS.get(param.name, {}), MARKS.get(param.name, {})) if built_in else ({}, {})
+    if param.kind is bool:
+        words = {"false": "Off", "true": "On"}
+    options = [
+        {"value": text, "label": words.get(text, text), "mark": marks.get(text, "")} for text in map(as_text, values)
+    ]
+    return {"name": param.name, "label": param.label, "help": param.help, "slider": param.numeric, "options": options}

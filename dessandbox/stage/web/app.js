@@ -1,0 +1,78 @@
+// The stage in the app: what its components call.
+
+import { Courier } from "./courier.js";
+import { element } from "./dom.js";
+import { Matrix } from "./matrix.js";
+import { Stage } from "./stage.js";
+import { StillMap } from "./still.js";
+import { Store } from "./store.js";
+
+/** @import { Host } from "./types.js" */
+/** @typedef {{data: any, parentElement: ShadowRoot, setTriggerValue: (name: string, value: unknown) => void}} Component */
+/** @typedef {{shown: Stage | StillMap | Matrix, layout: string, component: Component, turn: Promise<unknown>}} Mount */
+
+const store = new Store(150e6);
+/** @type {Map<string, Courier>} */
+const couriers = new Map();
+/** @type {WeakMap<ShadowRoot, Mount>} */
+const mounts = new WeakMap();
+
+/** @param {string} name */
+function courierOf(name) {
+  const courier = couriers.get(name) ?? new Courier(store);
+  couriers.set(name, courier);
+  return courier;
+}
+
+/** @param {Component} component @param {string} style @returns {Mount} */
+function mount(component, style) {
+  const { view, name } = component.data;
+  const courier = courierOf(name);
+  /** @type {Host} */
+  const host = {
+    get: (scene, key) => store.get(scene, key),
+    commit(id, changes) {
+      courier.hold();
+      mounts.get(component.parentElement)?.component.setTriggerValue("commit", { id, changes });
+    },
+    want: (scene, now, later) => (shown.element.isConnected ? courier.want(scene, now, later) : undefined),
+    isFetching: () => courier.isFetching,
+  };
+  /** @type {Mount["shown"]} */
+  const shown =
+    view.layout === "map" ? new StillMap(host) : view.layout === "matrix" ? new Matrix(host) : new Stage(host, view);
+  if (shown instanceof Stage) courier.onArrival = () => shown.refresh();
+  mounts.get(component.parentElement)?.shown.remove();
+  component.parentElement.append(element("style", {}, style), shown.element);
+  return { shown, layout: view.layout, component, turn: Promise.resolve() };
+}
+
+/** @param {string} style */
+export function withStyle(style) {
+  return {
+    /** @param {Component} component */
+    show(component) {
+      const { view, pieces, seen, name } = component.data;
+      const old = mounts.get(component.parentElement);
+      const own = old && old.layout === view.layout ? old : mount(component, style);
+      own.component = component;
+      mounts.set(component.parentElement, own);
+      // Unpacking takes a moment, and views must be shown in the order in which they came.
+      own.turn = Promise.all([own.turn, store.add(view.scene, pieces)]).then(() => {
+        courierOf(name).restart();
+        own.shown.show(view, seen);
+      });
+      return () => {
+        if (own.shown instanceof Stage) courierOf(name).stop();
+        own.shown.remove();
+      };
+    },
+
+    /** @param {Component} component */
+    deliver({ data, setTriggerValue }) {
+      const courier = courierOf(data.name);
+      courier.send = (want) => setTriggerValue("want", want);
+      if (data.id) courier.receive(data);
+    },
+  };
+}

@@ -1,0 +1,143 @@
+// The method's sliders and switches. A slider shows its values while it is dragged, and commits on release.
+
+import { box, button, element, setText } from "./dom.js";
+import { specOf } from "./lookup.js";
+import { Sheet } from "./sheet.js";
+
+/** @import { Actions, Control, Moment, Score } from "./types.js" */
+
+const KEY_DELAY = 400;
+const THUMB_PIXELS = 16;
+const LEAST_SPAN = 0.1; // of accuracy, or the curve would blow luck up into a peak
+const CURVE = "The curve is the test accuracy at each value. To choose a value, use the cross-validated sweep instead.";
+
+class Slider {
+  /** @type {(number | undefined)[]} */
+  #curve = [];
+  #sheet = new Sheet(() => this.#draw(), { title: CURVE });
+  #value = element("b");
+  #marks = box("marks");
+
+  /** @param {Control} control @param {Actions} actions */
+  constructor(control, actions) {
+    this.control = control;
+    const input = element("input", { type: "range", min: "0", "aria-label": control.label });
+    this.input = input;
+    let byKey = false;
+    const chosen = () => ({ [`param.${control.name}`]: this.control.options[input.valueAsNumber].value });
+    const release = () => {
+      if (this.moved) actions.commit(chosen(), byKey ? KEY_DELAY : 0);
+      this.moved = false;
+    };
+    this.moved = false;
+    input.addEventListener("keydown", () => {
+      byKey = true;
+    });
+    input.addEventListener("pointerdown", () => {
+      byKey = false;
+    });
+    input.addEventListener("input", () => {
+      this.moved = true;
+      actions.preview(chosen());
+    });
+    // A drag that ends where it began fires no change.
+    for (const type of ["change", "pointerup"]) input.addEventListener(type, release);
+    const head = element(
+      "div",
+      { class: "head", title: control.help },
+      element("span", {}, control.label),
+      this.#value,
+    );
+    this.element = box("slider", head, box("track", this.#sheet.canvas, input, this.#marks));
+  }
+
+  /** @param {Moment} moment @param {Control} control */
+  update({ view, settings, get }, control) {
+    const name = `param.${control.name}`;
+    if (!this.moved) this.control = control;
+    const { options } = this.control;
+    this.input.max = `${options.length - 1}`;
+    this.input.value = `${options.findIndex(({ value }) => value === settings[name])}`;
+    this.input.setAttribute("aria-valuetext", settings[name]);
+    setText(this.#value, settings[name]);
+    const mark = (/** @type {string} */ text, /** @type {number} */ at) =>
+      element("span", { style: `left:${(100 * at) / (options.length - 1)}%` }, text);
+    this.#marks.replaceChildren(...options.flatMap((option, at) => (option.mark ? [mark(option.mark, at)] : [])));
+    this.#curve = options.map(({ value }) => {
+      /** @type {Score | undefined} */
+      const score = get(`score|${specOf(view, { ...settings, [name]: value })}`);
+      return score?.accuracy;
+    });
+    this.#sheet.readStyle();
+    this.#draw();
+  }
+
+  #draw() {
+    const [sheet, curve] = [this.#sheet, this.#curve];
+    const known = [...curve.keys()].filter((at) => curve[at] !== undefined);
+    if (!sheet.begin() || known.length < 2) return;
+    const heights = known.map((at) => curve[at] ?? 0);
+    const top = Math.max(...heights);
+    const span = Math.max(top - Math.min(...heights), LEAST_SPAN);
+    const x = (/** @type {number} */ at) => THUMB_PIXELS / 2 + ((sheet.width - THUMB_PIXELS) * at) / (curve.length - 1);
+    const y = (/** @type {number} */ at) => 3 + ((sheet.height - 9) * (top - (curve[at] ?? 0))) / span;
+    const { pen, colours } = sheet;
+    pen.beginPath();
+    for (const at of known) pen.lineTo(x(at), y(at));
+    sheet.stroke(colours.accent, 1.5, 0.8);
+    pen.lineTo(x(known[known.length - 1]), sheet.height);
+    pen.lineTo(x(known[0]), sheet.height);
+    Object.assign(pen, { fillStyle: colours.accent, globalAlpha: 0.13 });
+    pen.fill();
+    const here = this.input.valueAsNumber;
+    if (known.includes(here)) sheet.fill(colours.accent, 1, x(here) - 1, y(here), 2, sheet.height);
+  }
+}
+
+class Switch {
+  /** @param {Control} control @param {Actions} actions */
+  constructor({ name, label, help, options }, actions) {
+    this.buttons = options.map((option) =>
+      button(option.label, () => actions.commit({ [`param.${name}`]: option.value })),
+    );
+    const group = element("div", { class: "switch", role: "group", "aria-label": label }, ...this.buttons);
+    this.element = box("choice", element("div", { class: "head", title: help }, label), group);
+  }
+
+  /** @param {Moment} moment @param {Control} control */
+  update({ settings }, { name, options }) {
+    options.forEach(({ value }, at) => {
+      this.buttons[at].setAttribute("aria-pressed", `${value === settings[`param.${name}`]}`);
+    });
+  }
+}
+
+export class Controls {
+  /** @type {(Slider | Switch)[]} */
+  #shown = [];
+  #names = "";
+  #row = box("row");
+  #caption = element("p", { class: "caption", title: CURVE }, "Curve: test accuracy, so not for choosing a value");
+  element = box("controls", this.#row, this.#caption);
+
+  /** @param {Actions} actions */
+  constructor(actions) {
+    this.actions = actions;
+  }
+
+  /** @param {Moment} moment */
+  update(moment) {
+    const { controls, method } = moment.view;
+    const names = [method.id, ...controls.map(({ name }) => name)].join();
+    if (names !== this.#names) {
+      this.#names = names;
+      this.#shown = controls.map((control) => new (control.slider ? Slider : Switch)(control, this.actions));
+      this.#row.replaceChildren(...this.#shown.map((shown) => shown.element));
+      this.#caption.hidden = !controls.some(({ slider }) => slider);
+      this.element.style.setProperty("--count", `${controls.length}`);
+    }
+    controls.forEach((control, at) => {
+      this.#shown[at].update(moment, control);
+    });
+  }
+}

@@ -1,0 +1,34 @@
+// Makes a picture end where the window does.
+
+const GAP = 10;
+
+/**
+ * Keeps `--room` on `target`: the height from its top to the window's bottom, with the page scrolled to the top.
+ * @param {HTMLElement} target
+ */
+export function fitToWindow(target) {
+  const observer = new ResizeObserver(() => requestAnimationFrame(measure));
+
+  function measure() {
+    let top = target.getBoundingClientRect().top;
+    for (let node = parentOf(target); node; node = parentOf(node)) {
+      top += node.scrollTop;
+      observer.observe(node); // whatever appears above the picture changes the size of one of these
+    }
+    target.style.setProperty("--room", `${Math.floor(innerHeight - top - GAP)}px`);
+  }
+
+  addEventListener("resize", measure);
+  return {
+    measure,
+    stop() {
+      observer.disconnect();
+      removeEventListener("resize", measure);
+    },
+  };
+}
+
+/** @param {Element} node @returns {Element | null} */
+function parentOf(node) {
+  return node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement;
+}

@@ -1,0 +1,169 @@
+// What can be drawn on a map. Points are flat lists of x and y in the plane's coordinates.
+
+import { scaleKeys } from "./backdrop.js";
+import { clamp, range } from "./dom.js";
+import { glyph, trace } from "./marks.js";
+
+/** @import { Layer, PlaneMap } from "./map.js" */
+/** @import { Sheet } from "./sheet.js" */
+/** @import { ClassStyle, Numbers, Point } from "./types.js" */
+
+const MAX_CLASS_KEYS = 10;
+const MAX_SPOKES = 30;
+
+/** Smaller for many rows, and for a small map. @param {PlaneMap} map @param {Numbers} points */
+function radiusFor(map, points) {
+  return clamp(Math.sqrt((map.width * map.height) / (points.length / 2)) / 8, 2, 5.5);
+}
+
+/** @param {ClassStyle[]} classes */
+export function classKeys(classes) {
+  const shown = classes.length <= MAX_CLASS_KEYS ? classes : [];
+  return shown.map(({ name, colour, shape }) => ({ glyph: glyph(shape), colour, name }));
+}
+
+/**
+ * Rows in their classes' colours and shapes. Hollow ones cannot be chosen.
+ * @param {Numbers} points @param {Numbers} codes @param {ClassStyle[]} classes @returns {Layer}
+ */
+export function rows(points, codes, classes, { hollow = false, scale = 1 } = {}) {
+  return {
+    draw(sheet, map) {
+      const radius = scale * radiusFor(map, points);
+      codes.forEach((code, i) => {
+        sheet.pen.beginPath();
+        trace(sheet.pen, classes[code].shape, map.x(points[2 * i]), map.y(points[2 * i + 1]), radius);
+        sheet.stroke(hollow ? classes[code].colour : sheet.colours.paper, 1.5, 0.85);
+        sheet.pen.fillStyle = classes[code].colour;
+        if (!hollow) sheet.pen.fill();
+      });
+    },
+  };
+}
+
+/**
+ * @param {Numbers} points @param {string} name @param {"wrong" | "accent"} colour
+ * @param {(row: number) => unknown} [isRinged] @returns {Layer}
+ */
+export function rings(points, name, colour, isRinged = () => true) {
+  return {
+    keys: [{ glyph: "○", colour: `var(--${colour})`, name }],
+    draw(sheet, map) {
+      const radius = radiusFor(map, points) + 3.2;
+      sheet.pen.beginPath();
+      for (const i of range(points.length / 2).filter(isRinged)) {
+        trace(sheet.pen, "circle", map.x(points[2 * i]), map.y(points[2 * i + 1]), radius);
+      }
+      sheet.stroke(sheet.colours[colour], 1.5, 0.9);
+    },
+  };
+}
+
+/** Dots where a member is right, and crosses where it is wrong. @param {Numbers} points @param {Numbers} right */
+export function verdicts(points, right) {
+  return /** @type {Layer} */ ({
+    keys: [
+      { glyph: "●", colour: "var(--soft)", name: "Really right" },
+      { glyph: "✕", colour: "var(--wrong)", name: "Really wrong" },
+    ],
+    draw(sheet, map) {
+      const { pen } = sheet;
+      const radius = 0.85 * radiusFor(map, points);
+      right.forEach((isRight, i) => {
+        const [x, y] = [map.x(points[2 * i]), map.y(points[2 * i + 1])];
+        pen.beginPath();
+        if (isRight) {
+          trace(pen, "circle", x, y, radius);
+          pen.fillStyle = sheet.colours.soft;
+          pen.fill();
+          return;
+        }
+        for (const slope of [-1, 1]) {
+          pen.moveTo(x - radius, y - slope * radius);
+          pen.lineTo(x + radius, y + slope * radius);
+        }
+        sheet.stroke(sheet.colours.wrong, 2);
+      });
+    },
+  });
+}
+
+/** @param {Numbers} points @param {Numbers} shares @param {string} name @param {string} colour @returns {Layer} */
+export function shaded(points, shares, name, colour) {
+  return {
+    keys: scaleKeys(name, colour, "1"),
+    draw(sheet, map) {
+      const radius = radiusFor(map, points);
+      shares.forEach((share, i) => {
+        sheet.pen.beginPath();
+        trace(sheet.pen, "circle", map.x(points[2 * i]), map.y(points[2 * i + 1]), radius);
+        Object.assign(sheet.pen, { fillStyle: colour, globalAlpha: share });
+        sheet.pen.fill();
+        sheet.stroke(sheet.colours.soft, 0.7, 0.7);
+      });
+    },
+  };
+}
+
+/** Lines, each of which breaks at NaN. @param {ArrayLike<number>[]} all @param {string} name @returns {Layer} */
+export function lines(all, name, { width = 2, opacity = 0.85, dotted = false } = {}) {
+  return {
+    keys: [{ glyph: dotted ? "┅" : "━", colour: dotted ? "var(--soft)" : "var(--accent)", name }],
+    draw(sheet, map) {
+      sheet.pen.beginPath();
+      for (const points of all) {
+        for (let i = 0; i < points.length; i += 2) {
+          const starts = i === 0 || Number.isNaN(points[i - 2]);
+          sheet.pen[starts ? "moveTo" : "lineTo"](map.x(points[i]), map.y(points[i + 1]));
+        }
+      }
+      sheet.stroke(dotted ? sheet.colours.soft : sheet.colours.accent, width, opacity, dotted ? [2, 5] : []);
+    },
+  };
+}
+
+/**
+ * The validation rows that a method read: with spokes to the instance, or with `sizes` from 0 to 15 if it weighs them.
+ * @param {Point} from @param {Numbers} near @param {Numbers | undefined} sizes
+ * @param {{points: Numbers, codes: Numbers, classes: ClassStyle[]}} validation @returns {Layer}
+ */
+export function neighbours(from, near, sizes, { points, codes, classes }) {
+  return {
+    keys: [{ glyph: "◉", colour: "var(--ink)", name: sizes ? "Validation rows, by weight" : "Neighbours" }],
+    draw(sheet, map) {
+      const { pen, colours } = sheet;
+      const at = (/** @type {number} */ row) =>
+        /** @type {Point} */ ([map.x(points[2 * row]), map.y(points[2 * row + 1])]);
+      pen.beginPath();
+      for (const row of sizes ? [] : near.subarray(0, MAX_SPOKES)) {
+        pen.moveTo(map.x(from[0]), map.y(from[1]));
+        pen.lineTo(...at(row));
+      }
+      sheet.stroke(colours.ink, 1.2, 0.55);
+      near.forEach((row, place) => {
+        const { shape, colour } = classes[codes[row]];
+        pen.beginPath();
+        trace(pen, shape, ...at(row), sizes ? 1.5 + 0.45 * sizes[place] : near.length > MAX_SPOKES ? 4.5 : 5.8);
+        pen.fillStyle = colour;
+        pen.fill();
+        sheet.stroke(colours.ink, sizes ? 0.8 : 1.6);
+      });
+    },
+  };
+}
+
+/** The instance. A `faint` star marks the pinned one while the pointer is elsewhere. @param {ArrayLike<number>} point */
+export function star(point, faint = false) {
+  return /** @type {Layer} */ ({
+    draw(sheet, map) {
+      const [x, y] = [clamp(map.x(point[0]), 0, map.width), clamp(map.y(point[1]), 0, map.height)];
+      sheet.pen.beginPath();
+      trace(sheet.pen, "star", x, y, faint ? 9 : 13);
+      if (faint) return sheet.stroke(sheet.colours.ink, 1.4, 0.7);
+      sheet.stroke(sheet.colours.paper, 6, 0.7);
+      sheet.pen.fillStyle = sheet.colours.star;
+      sheet.pen.fill();
+      sheet.stroke("#22243a", 1.6);
+    },
+  });
+}

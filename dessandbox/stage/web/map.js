@@ -1,0 +1,206 @@
+// A map of a plane. It draws the layers that it is given, and reports gestures in the plane's coordinates.
+
+import { box, clamp, element, setText } from "./dom.js";
+import { Sheet } from "./sheet.js";
+
+/** @import { Frame, Numbers, Point } from "./types.js" */
+/** @typedef {{glyph: string, colour: string, name: string}} Key */
+/** @typedef {{draw: (sheet: Sheet, map: PlaneMap) => void, keys?: Key[]}} Layer */
+
+/**
+ * A mouse "move"s, or "drag"s with its button down, and "pick"s where the button comes up. A finger picks by a tap, or
+ * by dragging the handle; anywhere else it scrolls the page. A "step" is an arrow key, and its point the direction.
+ * @typedef {{type: "move" | "drag" | "pick" | "step", point: Point, touch: boolean} | {type: "leave" | "back"}} Gesture
+ */
+
+/** @type {Record<string, Point>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const TAP_PIXELS = 10;
+
+export class PlaneMap {
+  /** @type {Frame | undefined} */
+  frame;
+  /** @type {Layer[]} */
+  #still = [];
+  /** @type {Layer[]} */
+  #moving = [];
+  #keys = "";
+  #axes = new Sheet(() => this.#drawAxes());
+  #under = new Sheet(() => this.draw(this.#still));
+  #over = new Sheet(() => this.drawMoving(this.#moving));
+  #handle = box("handle");
+  #tip = box("tip");
+  #legend = box("legend");
+  #remark = box("remark");
+  area = element("div", { class: "area", role: "application", "aria-label": "Map", tabindex: "0" });
+  element = box("map", this.#legend, box("plot", this.#axes.canvas, this.area));
+
+  /** @param {(gesture: Gesture) => void} report */
+  constructor(report) {
+    this.area.append(this.#under.canvas, this.#over.canvas, this.#handle, this.#tip, this.#remark);
+    this.#listen(report);
+  }
+
+  /** @param {Frame} frame */
+  setFrame(frame) {
+    this.frame = frame;
+    for (const sheet of [this.#axes, this.#under, this.#over]) sheet.readStyle();
+    const { em } = this.#axes;
+    const widest = Math.max(0, ...frame.axes[1].ticks.map(([, text]) => this.#axes.measure(text)));
+    const left = 1.3 * em + (widest ? Math.min(widest, 6 * em) + 6 : 0);
+    const bottom = (frame.axes[0].ticks.length ? 2.3 : 1.3) * em;
+    this.area.style.inset = `0 1px ${Math.round(bottom)}px ${Math.round(left)}px`;
+    this.#drawAxes();
+  }
+
+  get width() {
+    return this.#under.width;
+  }
+
+  get height() {
+    return this.#under.height;
+  }
+
+  /** From the plane to pixels. @param {number} value */
+  x(value) {
+    return this.#share(value, 0) * this.width;
+  }
+
+  /** @param {number} value */
+  y(value) {
+    return (1 - this.#share(value, 1)) * this.height;
+  }
+
+  /** @param {number} value @param {number} axis */
+  #share(value, axis) {
+    return this.frame ? (value - this.frame.low[axis]) / (this.frame.high[axis] - this.frame.low[axis]) : 0;
+  }
+
+  /** Which of `points` is nearest on screen, and how many pixels away. @param {Numbers} points @param {Point} to */
+  nearest(points, to) {
+    const [x, y] = [this.x(to[0]), this.y(to[1])];
+    let [index, least] = [-1, Number.POSITIVE_INFINITY];
+    for (let i = 0; 2 * i < points.length; i++) {
+      const square = (this.x(points[2 * i]) - x) ** 2 + (this.y(points[2 * i + 1]) - y) ** 2;
+      if (square < least) [index, least] = [i, square];
+    }
+    return { index, pixels: Math.sqrt(least) };
+  }
+
+  /** The layers that stay while the pointer moves. @param {Layer[]} layers */
+  draw(layers) {
+    this.#still = layers;
+    this.#paint(this.#under, layers);
+  }
+
+  /** The layers on top, which are cheap to draw again. @param {Layer[]} layers */
+  drawMoving(layers) {
+    this.#moving = layers;
+    this.#paint(this.#over, layers);
+  }
+
+  /** Where a finger can drag. @param {Point} point */
+  setHandle([x, y]) {
+    const [left, bottom] = [this.#share(x, 0), this.#share(y, 1)].map((share) => `${100 * clamp(share, 0, 1)}%`);
+    Object.assign(this.#handle.style, { left, bottom, display: "block" });
+  }
+
+  /** Words beside a point, or none. @param {string} text @param {Point} [point] */
+  tip(text, point) {
+    setText(this.#tip, text);
+    if (!text || !point) return;
+    const [across, y] = [this.#share(point[0], 0), this.y(point[1])];
+    const lift = y < 70 ? "20px" : "calc(-100% - 16px)";
+    this.#tip.style.transform = `translate(calc(${across * this.width}px - ${100 * across}%), calc(${y}px + ${lift}))`;
+  }
+
+  /** Words in the map's corner, or none. @param {string} text */
+  remark(text) {
+    setText(this.#remark, text);
+  }
+
+  /** @param {Sheet} sheet @param {Layer[]} layers */
+  #paint(sheet, layers) {
+    const keys = [...this.#still, ...this.#moving].flatMap((layer) => layer.keys ?? []);
+    if (JSON.stringify(keys) !== this.#keys) {
+      this.#keys = JSON.stringify(keys);
+      const entry = (/** @type {Key} */ key) =>
+        element("span", {}, element("b", { style: `color:${key.colour}` }, key.glyph), key.name);
+      this.#legend.replaceChildren(...keys.map(entry));
+    }
+    if (this.frame && this.width && sheet.begin()) for (const layer of layers) layer.draw(sheet, this);
+  }
+
+  #drawAxes() {
+    const sheet = this.#axes;
+    if (!this.frame || !sheet.begin()) return;
+    const [across, up] = this.frame.axes;
+    const { offsetLeft: left, offsetWidth: width, offsetHeight: height } = this.area;
+    const room = width / across.ticks.length - 4;
+    const skip = (/** @type {number} */ pixels, /** @type {number} */ needed) => Math.ceil(needed / pixels);
+    across.ticks.forEach(([at, text], i) => {
+      const every = skip(room + 4, 2.5 * sheet.em);
+      const half = Math.min(sheet.measure(text), room * every) / 2;
+      const x = Math.min(left + this.#share(at, 0) * width, sheet.width - half);
+      if (i % every === 0) sheet.write(text, x, height + 0.7 * sheet.em, { align: "center", room: room * every });
+    });
+    up.ticks.forEach(([at, text], i) => {
+      const y = Math.max((1 - this.#share(at, 1)) * height, sheet.em / 2);
+      if (i % skip(height / up.ticks.length, sheet.em) === 0) {
+        sheet.write(text, left - 5, y, { align: "right", room: 6 * sheet.em });
+      }
+    });
+    sheet.write(across.title, left + width / 2, sheet.height - 0.55 * sheet.em, { align: "center", room: width });
+    sheet.writeUp(up.title, 0.55 * sheet.em, height / 2, height);
+  }
+
+  /** @param {(gesture: Gesture) => void} report */
+  #listen(report) {
+    const { area } = this;
+    /** @type {PointerEvent | undefined} */
+    let down;
+    let dragging = false;
+    const tell = (/** @type {"move" | "drag" | "pick"} */ type, /** @type {PointerEvent} */ event) => {
+      if (!this.frame) return;
+      const { low, high } = this.frame;
+      const { left, bottom, width, height } = area.getBoundingClientRect();
+      const [x, y] = [(event.clientX - left) / width, (bottom - event.clientY) / height].map(
+        (share, axis) => low[axis] + clamp(share, 0, 1) * (high[axis] - low[axis]),
+      );
+      report({ type, point: [x, y], touch: event.pointerType === "touch" });
+    };
+    area.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      down = event;
+      dragging = event.pointerType === "mouse" || event.target === this.#handle;
+      if (dragging) area.setPointerCapture(event.pointerId);
+    });
+    area.addEventListener("pointermove", (event) => {
+      if (down && dragging) tell("drag", event);
+      else if (event.pointerType !== "touch") tell("move", event);
+    });
+    area.addEventListener("pointerup", (event) => {
+      if (down && (dragging || isTap(down, event))) tell("pick", event);
+      down = undefined;
+    });
+    area.addEventListener("pointercancel", () => {
+      down = undefined;
+      report({ type: "leave" });
+    });
+    area.addEventListener("pointerleave", (event) => {
+      if (event.pointerType !== "touch") report({ type: "leave" });
+    });
+    area.addEventListener("keydown", (event) => {
+      if (event.altKey || event.ctrlKey || event.metaKey) return;
+      if (event.key in ARROWS) report({ type: "step", point: ARROWS[event.key], touch: false });
+      else if (event.key === "Escape") report({ type: "back" });
+      else return;
+      event.preventDefault();
+    });
+  }
+}
+
+/** @param {PointerEvent} down @param {PointerEvent} up */
+function isTap(down, up) {
+  return Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) <= TAP_PIXELS;
+}

@@ -1,0 +1,37 @@
+// The shapes that stand for classes, so that colour never stands alone.
+
+/** Corners, the turn of the first, the size that gives a like area, and the glyph for a legend. */
+/** @type {Record<string, [number, number, number, string]>} */
+const SHAPES = {
+  circle: [0, 0, 1, "●"],
+  square: [4, 1 / 8, 1.25, "■"],
+  diamond: [4, 0, 1.3, "◆"],
+  "triangle-up": [3, 0, 1.45, "▲"],
+  "triangle-down": [3, 1 / 2, 1.45, "▼"],
+  pentagon: [5, 0, 1.15, "⬟"],
+  hexagon: [6, 0, 1.1, "⬢"],
+  star: [10, 0, 1, "★"],
+};
+
+/** @param {string} shape */
+export function glyph(shape) {
+  return SHAPES[shape][3];
+}
+
+/**
+ * Adds a shape to the current path.
+ * @param {CanvasRenderingContext2D} pen @param {string} shape @param {number} x @param {number} y @param {number} radius
+ */
+export function trace(pen, shape, x, y, radius) {
+  const [corners, turn, scale] = SHAPES[shape];
+  if (!corners) {
+    pen.moveTo(x + radius, y);
+    pen.arc(x, y, radius, 0, 2 * Math.PI);
+    return;
+  }
+  for (let corner = 0; corner <= corners; corner++) {
+    const angle = 2 * Math.PI * (turn + corner / corners);
+    const reach = radius * (shape === "star" && corner % 2 ? 0.48 : scale);
+    pen[corner ? "lineTo" : "moveTo"](x + reach * Math.sin(angle), y - reach * Math.cos(angle));
+  }
+}

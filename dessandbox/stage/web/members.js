@@ -1,0 +1,195 @@
+// Every member in a place of its own, coloured by its vote and lit when it is selected.
+
+import { painted } from "./backdrop.js";
+import { box, clamp, element, setText, sum } from "./dom.js";
+import { columnOf } from "./lookup.js";
+import { trace } from "./marks.js";
+import { Sheet } from "./sheet.js";
+
+/** @import { Actions, Moment, Numbers } from "./types.js" */
+
+const MAX_NAMED = 12;
+const MAX_PICTURED = 60;
+const MAX_LISTED = 36;
+
+/** @typedef {{point: (member: number | null) => void, choose: (member: number) => void}} Hands */
+
+/** A button for each member, with a small map of what it says where the plane is flat. */
+class Tiles {
+  element = box("tiles");
+
+  /** @param {Moment} moment @param {Numbers | undefined} cells The members' votes on the grid. @param {Hands} hands */
+  constructor({ cast, plane }, cells, hands) {
+    const { members, classes } = cast;
+    const named = !cells || members.length <= MAX_NAMED;
+    const columns = named
+      ? clamp(Math.ceil(members.length / (cells ? 3 : 5)), 3, 6)
+      : members.length > 36
+        ? 15
+        : members.length > 30
+          ? 12
+          : 10;
+    this.element.classList.add(named ? "named" : "square");
+    this.element.style.setProperty("--columns", `${columns}`);
+    this.tiles = members.map((name, member) => {
+      const vote = element("em");
+      const tile = element("button", {
+        type: "button",
+        class: "tile",
+        "aria-label": name,
+        tabindex: member ? "-1" : "0",
+      });
+      if (cells && plane) {
+        const shades = classes.map(({ colour }) => /** @type {[string, number]} */ ([colour, 0.62]));
+        tile.append(painted(columnOf(cells, member, cast), plane.side, shades, 2));
+      }
+      if (named) tile.append(element("span", {}, name));
+      tile.append(vote);
+      tile.addEventListener("pointerenter", (event) => event.pointerType !== "touch" && hands.point(member));
+      tile.addEventListener("focus", () => tile.matches(":focus-visible") && hands.point(member));
+      tile.addEventListener("blur", () => hands.point(null));
+      tile.addEventListener("click", () => hands.choose(member));
+      tile.addEventListener("keydown", (event) => {
+        const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+        if (!step) return;
+        event.preventDefault();
+        this.tiles[member + step]?.tile.focus();
+      });
+      return { tile, vote, code: -1 };
+    });
+    this.element.append(...this.tiles.map(({ tile }) => tile));
+  }
+
+  /** @param {Moment} moment */
+  update({ answer, cast, member: pointed }) {
+    if (!answer) return;
+    this.tiles.forEach((own, member) => {
+      own.tile.classList.toggle("selected", answer.selected[member] === 1);
+      own.tile.classList.toggle("pointed", member === pointed);
+      if (own.code === answer.votes[member]) return;
+      own.code = answer.votes[member];
+      own.vote.textContent = cast.classes[own.code].name;
+      own.tile.style.setProperty("--c", cast.classes[own.code].colour);
+    });
+  }
+}
+
+/** A mark for each member of a large pool. */
+class Crowd {
+  /** @type {Moment | undefined} */
+  #moment;
+  #sheet = new Sheet(() => this.#draw(), {
+    role: "img",
+    "aria-label": "A mark for each member, large if it is selected",
+  });
+  element = box("crowd", this.#sheet.canvas);
+
+  /** @param {number} size @param {Hands} hands */
+  constructor(size, hands) {
+    this.size = size;
+    const at = (/** @type {MouseEvent} */ { offsetX, offsetY }) => {
+      const { columns, pitch } = this.#grid();
+      const member = Math.floor(offsetY / pitch) * columns + Math.min(Math.floor(offsetX / pitch), columns - 1);
+      return member >= 0 && member < size ? member : null;
+    };
+    this.element.addEventListener("pointermove", (event) => event.pointerType !== "touch" && hands.point(at(event)));
+    this.element.addEventListener("click", (event) => {
+      const member = at(event);
+      if (member !== null) hands.choose(member);
+    });
+  }
+
+  #grid() {
+    const { width, height } = this.#sheet;
+    let columns = 1;
+    while ((Math.ceil(this.size / columns) * width) / columns > height) columns++;
+    return { columns, pitch: width / columns };
+  }
+
+  /** @param {Moment} moment */
+  update(moment) {
+    if (moment.view !== this.#moment?.view) this.#sheet.readStyle();
+    if (moment.answer) this.#moment = moment;
+    this.#draw();
+  }
+
+  #draw() {
+    const sheet = this.#sheet;
+    if (!this.#moment?.answer || !sheet.begin()) return;
+    const { answer, cast, member: pointed } = this.#moment;
+    const { columns, pitch } = this.#grid();
+    const centre = (/** @type {number} */ member) =>
+      /** @type {[number, number]} */ ([
+        ((member % columns) + 0.5) * pitch,
+        (Math.floor(member / columns) + 0.5) * pitch,
+      ]);
+    answer.votes.forEach((code, member) => {
+      const [x, y] = centre(member);
+      const { colour, shape } = cast.classes[code];
+      if (!answer.selected[member]) {
+        sheet.fill(colour, 0.4, x - 0.2 * pitch, y - 0.2 * pitch, 0.4 * pitch, 0.4 * pitch);
+        return;
+      }
+      sheet.pen.beginPath();
+      trace(sheet.pen, shape, x, y, 0.44 * pitch);
+      sheet.pen.fillStyle = colour;
+      sheet.pen.fill();
+    });
+    if (pointed === null) return;
+    sheet.pen.beginPath();
+    trace(sheet.pen, "circle", ...centre(pointed), 0.5 * pitch + 2);
+    sheet.stroke(sheet.colours.ink, 2);
+  }
+}
+
+export class Members {
+  /** @type {Tiles | Crowd | undefined} */
+  #shown;
+  #built = "";
+  /** @type {Moment | undefined} */
+  #moment;
+  #heading = element("b");
+  #detail = element("span");
+  #place = box("place");
+  element = box("members", box("heading", this.#heading, this.#detail), this.#place);
+
+  /** @param {Actions} actions */
+  constructor(actions) {
+    /** @type {Hands} */
+    this.hands = {
+      point: actions.pointAt,
+      choose: (member) => {
+        if (this.#moment?.view.layout !== "explore") return actions.pointAt(member);
+        const { paint, member: chosen } = this.#moment.settings;
+        const again = paint === "member" && chosen === `${member}`;
+        actions.commit(again ? { paint: "prediction" } : { paint: "member", member: `${member}` });
+      },
+    };
+    this.#place.addEventListener("pointerleave", (event) => event.pointerType !== "touch" && actions.pointAt(null));
+  }
+
+  /** @param {Moment} moment */
+  update(moment) {
+    this.#moment = moment;
+    const { view, cast, plane, answer, member, get } = moment;
+    const size = cast.members.length;
+    /** @type {{votes: Numbers} | undefined} */
+    const cells = plane?.flat ? get("votes|cells") : undefined;
+    const built = `${view.scene}|${cells !== undefined}`;
+    if (built !== this.#built) {
+      this.#built = built;
+      const few = size <= (cells ? MAX_PICTURED : MAX_LISTED);
+      this.#shown = few ? new Tiles(moment, cells?.votes, this.hands) : new Crowd(size, this.hands);
+      this.#place.replaceChildren(this.#shown.element);
+    }
+    this.#shown?.update(moment);
+    if (!answer) return;
+    setText(this.#heading, `${sum(answer.selected).toLocaleString("en")} of ${size.toLocaleString("en")} selected`);
+    if (member === null) {
+      setText(this.#detail, view.layout === "explore" ? "Point at one to see where it is selected" : "");
+    } else {
+      const votes = `${answer.selected[member] ? "votes" : "would vote"} ${cast.classes[answer.votes[member]].name}`;
+      setText(this.#detail, `${cast.members[member]} ${votes} · ${answer.measure}: ${answer.competence[member]}`);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+// Chooses the layers of the live map.
+
+import { mask, regions, surface } from "./backdrop.js";
+import { sum } from "./dom.js";
+import { classKeys, lines, neighbours, rings, rows, star } from "./layers.js";
+import { byMerit, columnOf, nearRows, paintOf } from "./lookup.js";
+
+/** @import { Layer } from "./map.js" */
+/** @import { Moment, Numbers, Paint, Plane } from "./types.js" */
+
+const MAX_BOUNDARIES = 12;
+const SELECTED = "#7d5fe0";
+
+export class Scenery {
+  /** @type {{key: string, scene: string, layer: Layer} | undefined} */
+  #background;
+  /** Whether the background is another setting's, and so drawn faded. */
+  waiting = false;
+
+  /** The layers that stay while the pointer moves. @param {Moment} moment @param {Plane} plane @returns {Layer[]} */
+  still(moment, plane) {
+    const { cast, settings, score, member, view } = moment;
+    const part = settings.show;
+    const layers = [...this.#backgroundOf(moment, plane), { keys: classKeys(cast.classes), draw() {} }];
+    if (part !== "test") layers.push(rows(plane.points[part], cast.codes[part], cast.classes, { hollow: true }));
+    if (part === "test" || !plane.flat) {
+      layers.push(rows(plane.points.test, cast.codes.test, cast.classes, { scale: part === "test" ? 1 : 0.7 }));
+    }
+    if (member !== null && !plane.flat) {
+      layers.push(rings(plane.points.test, "Selected here", "accent", (row) => isSelected(moment, row, member)));
+    } else if (part === "test" && member === null) {
+      layers.push(rings(plane.points.test, "Mistake", "wrong", (row) => score?.wrong[row]));
+    }
+    const committed = view.params.every(([name, value]) => settings[`param.${name}`] === value);
+    if (view.clusters.length && committed) {
+      layers.push(lines([view.clusters.map((value) => value ?? Number.NaN)], "Clusters", { dotted: true }));
+    }
+    return layers;
+  }
+
+  /** @param {Moment} moment @param {Plane} plane @returns {Layer[]} */
+  moving({ cast, answer, probe, pinned, member, get, view }, plane) {
+    const layers = [];
+    /** @type {Numbers[] | undefined} */
+    const boundaries = plane.flat ? /** @type {any} */ (get("boundaries"))?.lines : undefined;
+    if (boundaries && member !== null) {
+      layers.push(lines([boundaries[member]], "Its boundary", { width: 3.5 }));
+    } else if (boundaries && view.layout === "explore") {
+      const n = answer ? sum(answer.selected) : 0;
+      const drawn = (answer ? byMerit(answer) : []).slice(0, Math.min(n, MAX_BOUNDARIES)).map((m) => boundaries[m]);
+      const name = n > MAX_BOUNDARIES ? `${MAX_BOUNDARIES} of the selected` : "Selected members";
+      layers.push(lines(drawn, name, n > 3 ? { width: 1.6, opacity: 0.7 } : { width: 2.4 }));
+    }
+    if (answer?.lists.rows) {
+      const validation = { points: plane.points.validation, codes: cast.codes.validation, classes: cast.classes };
+      layers.push(neighbours(probe.point, nearRows(answer), answer.lists.sizes, validation));
+    }
+    return [...layers, ...(probe === pinned ? [] : [star(pinned.point, true)]), star(probe.point)];
+  }
+
+  /** @param {Moment} moment @param {Plane} plane @returns {Layer[]} */
+  #backgroundOf(moment, plane) {
+    const { view, spec, settings, member } = moment;
+    this.waiting = false;
+    if (!plane.flat || (view.layout !== "explore" && member === null)) return [];
+    const key = [view.scene, spec, settings.paint, member].join("|");
+    if (this.#background?.key !== key) {
+      const paint = paintOf(moment);
+      const layer = paint && background(moment, paint);
+      if (layer) this.#background = { key, scene: view.scene, layer };
+      else this.waiting = true;
+    }
+    if (this.#background?.scene !== view.scene) return [];
+    const { layer } = this.#background;
+    return [this.waiting ? faded(layer) : layer];
+  }
+}
+
+/** @param {Moment} moment @param {Paint} paint */
+function background({ cast, settings, member, get }, { label, selected }) {
+  const size = cast.members.length;
+  if (member !== null) return mask(columnOf(selected, member, cast), "Selected here", SELECTED);
+  if (settings.paint === "count") {
+    const shares = Array.from(label, (_, cell) => sum(selected.subarray(cell * size, (cell + 1) * size)) / size);
+    return surface(shares, "Members selected", SELECTED, `${size}`);
+  }
+  if (settings.paint !== "departs") return regions(label, cast.classes);
+  /** @type {{label: Numbers} | undefined} */
+  const pool = get("votes|cells");
+  const departs = pool && label.map((own, cell) => Number(own !== pool.label[cell]));
+  return departs && mask(departs, "Overrules the pool", SELECTED);
+}
+
+/** @param {Layer} layer @returns {Layer} */
+function faded(layer) {
+  return {
+    draw(sheet, map) {
+      sheet.pen.globalAlpha = 0.3;
+      layer.draw(sheet, map);
+      sheet.pen.globalAlpha = 1;
+    },
+  };
+}
+
+/** @param {Moment} moment @param {number} row @param {number} member */
+function isSelected({ get, spec, cast }, row, member) {
+  /** @type {Paint | undefined} */
+  const block = get(`answers|${spec}|rows-${Math.floor(row / cast.block)}`);
+  return block?.selected[(row % cast.block) * cast.members.length + member];
+}

@@ -1,0 +1,121 @@
+// The shapes of what Python sends, and of what the modules hand each other. Arrays are flat, in row order.
+
+/** @typedef {Uint8Array | Uint16Array | Uint32Array | Float32Array | Float64Array} Numbers */
+/** @typedef {[number, number]} Point */
+/** @typedef {{name: string, colour: string, shape: string}} ClassStyle */
+/** @typedef {Record<string, string>} Settings */
+
+/**
+ * @typedef {object} Cast
+ * @property {ClassStyle[]} classes
+ * @property {string[]} members
+ * @property {Record<string, Numbers>} codes Each part's true classes.
+ * @property {Numbers} validationVotes Rows by members.
+ * @property {number} block How many test rows a place holds.
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {Point} low
+ * @property {Point} high
+ * @property {{title: string, ticks: [number, string][]}[]} axes
+ * @property {number} side Cells along each axis. They are numbered row by row from the bottom left.
+ * @property {boolean} flat
+ */
+/** @typedef {Frame & {points: Record<string, Numbers>, caveat: string}} Plane */
+/** @typedef {{accuracy: number, text: string, wrong: Numbers, found: Record<string, Numbers>}} Score */
+/** @typedef {{label: Numbers, selected: Numbers}} Paint */
+/** @typedef {{columns: {name: string, test: string[], validation: string[]}[], target: string, width: number}} Table */
+
+/**
+ * @typedef {object} Control
+ * @property {string} name
+ * @property {string} label
+ * @property {string} help
+ * @property {boolean} slider
+ * @property {{value: string, label: string, mark: string}[]} options
+ */
+
+/**
+ * @typedef {object} View
+ * @property {"explore" | "diversity" | "vote"} layout
+ * @property {string} scene
+ * @property {{id: string, name: string, about: string}} method
+ * @property {[string, string][]} params
+ * @property {Control[]} controls
+ * @property {Settings} settings
+ * @property {Record<string, Record<string, string>>} options
+ * @property {string[]} hidden
+ * @property {string} plane A piece's key.
+ * @property {string} table A piece's key.
+ * @property {Point} point
+ * @property {(string | null)[]} changes The edited value for each column of the table.
+ * @property {[string, string][]} yardsticks
+ * @property {(number | null)[]} clusters
+ * @property {string[]} notes
+ * @property {string[]} [plan] The pieces to fetch ahead. A saved page has none.
+ * @property {{columns: [string, string][], chosen: string[]} | null} [axes]
+ */
+/** @typedef {{layout: "map" | "matrix", scene: string, content: string, below: number}} PictureView */
+
+/**
+ * An instance, and where to look for its data.
+ * @typedef {object} Probe
+ * @property {number | null} row A test row, or null for a point of unknown class.
+ * @property {Point} point
+ * @property {[string, number][]} places Each with the instance's position in it, the most exact first.
+ */
+
+/** @typedef {{label: number, amounts: Numbers, unit: number, tied: boolean}} Tally */
+
+/**
+ * A method's explanation for one instance.
+ * @typedef {object} Answer
+ * @property {Tally} tally
+ * @property {number} decider 0 is the selection, 1 the whole pool and 2 k-NN.
+ * @property {Numbers} selected
+ * @property {Numbers} competence
+ * @property {string} summary
+ * @property {string} measure
+ * @property {Record<string, Numbers>} lists The evidence, as `answers.py` names it.
+ * @property {string[]} columnNames
+ * @property {string} scoreName
+ * @property {boolean} exact False if it is the nearest cell's.
+ * @property {Numbers} votes
+ * @property {Tally} pool
+ */
+
+/**
+ * All that is on screen at one time. What has not arrived for these very settings is undefined.
+ * @typedef {object} Moment
+ * @property {View} view
+ * @property {Settings} settings
+ * @property {<T>(key: string) => T | undefined} get
+ * @property {Cast} cast
+ * @property {Plane | undefined} plane
+ * @property {string} spec
+ * @property {Probe} probe
+ * @property {Probe} pinned
+ * @property {Answer | undefined} answer
+ * @property {Score | undefined} score
+ * @property {string | undefined} error
+ * @property {number | null} member The one that is pointed at, or chosen for the background.
+ */
+
+/**
+ * @typedef {object} Actions
+ * @property {(changes: Settings) => void} preview Shows settings that are not final yet.
+ * @property {(changes: Settings, delay?: number) => void} commit
+ * @property {(member: number | null) => void} pointAt
+ */
+
+/**
+ * Where a stage lives: in the app, or in a file.
+ * @typedef {object} Host
+ * @property {(scene: string, key: string) => any} get
+ * @property {(id: number, changes: Settings) => void} commit
+ * @property {(scene: string, now: string[], later: string[]) => void} want
+ * @property {() => boolean} isFetching
+ */
+
+export {};

@@ -1,0 +1,144 @@
+// A column for each member: its competence as a bar, above the evidence that the method keeps.
+
+import { range } from "./dom.js";
+import { byMerit, nearRows } from "./lookup.js";
+import { trace } from "./marks.js";
+
+/** @import { Sheet } from "./sheet.js" */
+/** @import { Answer, Moment } from "./types.js" */
+/** @typedef {{label: string, code?: number, cell: (member: number) => {colour: string, opacity: number, tick?: boolean}}} Line */
+
+const MAX_COLUMNS = 60;
+const MAX_NEIGHBOURS = 15; // as in answers.py
+const LEAST_LINE_PIXELS = 6;
+
+/** @param {Sheet} sheet @param {Moment} moment @param {Answer} answer @returns {{title: string, lines: Line[]}} */
+function linesOf({ colours }, { cast }, answer) {
+  const { lists, columnNames, scoreName } = answer;
+  const size = cast.members.length;
+  /** @type {Line[]} */
+  const extra = (lists.columns ? columnNames : []).map((label, at) => {
+    const values = lists.columns.subarray(at * size, (at + 1) * size);
+    const top = Math.max(1, ...values);
+    return { label, cell: (member) => ({ colour: colours.accent, opacity: 0.05 + (0.7 * values[member]) / top }) };
+  });
+  if (lists.candidates) {
+    const lines = Array.from(lists.scores, (score, at) => ({
+      label: `${at ? "" : "★ "}${scoreName.toLowerCase()} ${score.toFixed(3)}`,
+      cell: (/** @type {number} */ member) =>
+        lists.candidates[at * size + member]
+          ? { colour: colours.accent, opacity: at ? 0.5 : 0.95 }
+          : { colour: colours.soft, opacity: 0.12 },
+    }));
+    return { title: "The best candidate sets", lines };
+  }
+  const near = Array.from(nearRows(answer).subarray(0, MAX_NEIGHBOURS), (row, at) => ({
+    label: `${at + 1}`,
+    code: cast.codes.validation[row],
+    cell(/** @type {number} */ member) {
+      const counted = lists.counted?.[at * size + member] ?? 1;
+      return cast.validationVotes[row * size + member] === cast.codes.validation[row]
+        ? { colour: colours.right, opacity: counted ? 0.85 : 0.22, tick: true }
+        : { colour: colours.soft, opacity: counted ? 0.22 : 0.07 };
+    },
+  }));
+  return { title: near.length ? "Right on neighbour" : "", lines: [...extra, ...near] };
+}
+
+/** @param {Sheet} sheet @param {Moment} moment @param {Answer} answer @returns {import("./evidence.js").MemberAt} */
+export function drawWhy(sheet, moment, answer) {
+  const { pen, colours, em } = sheet;
+  const { cast } = moment;
+  const size = cast.members.length;
+  const members = size <= MAX_COLUMNS ? range(size) : byMerit(answer).slice(0, MAX_COLUMNS);
+  const { title, lines: all } = linesOf(sheet, moment, answer);
+  const worded = all.some(({ code }) => code === undefined);
+  const left = (worded ? 6 : 2.6) * em;
+  const pitch = Math.min((sheet.width - left) / members.length, 4 * em);
+  const gap = pitch > 9 ? 2 : 1;
+  const [top, foot] = [1.15 * em, title ? 1.15 * em : 0];
+  const room = sheet.height - top - foot;
+  const lines = all.slice(0, Math.max(1, Math.floor((0.75 * room) / LEAST_LINE_PIXELS)));
+  const lineHeight = Math.min((0.75 * room) / lines.length, 1.4 * em);
+  const barsEnd = top + room - lines.length * lineHeight - 3;
+
+  members.forEach((member, at) => {
+    const column = /** @type {const} */ ([left + at * pitch, top - 1, pitch, room + 2]);
+    if (member === moment.member) sheet.fill(colours.ink, 0.2, ...column);
+    else if (answer.selected[member]) sheet.fill(colours.accent, 0.2, ...column);
+  });
+  const which = size > MAX_COLUMNS ? `the first ${MAX_COLUMNS} members, the selected first` : "each member";
+  sheet.write(`${answer.measure} of ${which}, in the colour of its vote`, left, top / 2 - 1, {
+    room: sheet.width - left,
+  });
+  drawBars(sheet, moment, answer, members, { left, pitch, gap, top, bottom: barsEnd });
+
+  const labelEvery = Math.ceil((0.8 * em) / lineHeight);
+  lines.forEach(({ label, code, cell }, row) => {
+    const y = barsEnd + 3 + row * lineHeight;
+    const middle = y + lineHeight / 2;
+    if (row % labelEvery === 0) {
+      sheet.write(label, left - (code === undefined ? 5 : 1.2 * em), middle, {
+        align: "right",
+        room: left - 5,
+        size: 0.8,
+      });
+    }
+    if (code !== undefined) {
+      pen.beginPath();
+      trace(pen, cast.classes[code].shape, left - 0.6 * em, middle, Math.min(4, 0.4 * lineHeight));
+      pen.fillStyle = cast.classes[code].colour;
+      pen.fill();
+    }
+    pen.beginPath();
+    members.forEach((member, at) => {
+      const { colour, opacity, tick } = cell(member);
+      sheet.fill(colour, opacity, left + at * pitch + gap / 2, y + gap / 2, pitch - gap, lineHeight - gap);
+      const [x, arm] = [left + (at + 0.5) * pitch, Math.min(pitch, lineHeight) / 4];
+      if (!tick || arm < 2) return;
+      pen.moveTo(x - arm, middle);
+      pen.lineTo(x - arm / 3, middle + 0.7 * arm);
+      pen.lineTo(x + arm, middle - 0.8 * arm);
+    });
+    sheet.stroke(colours.paper, 1.3);
+  });
+
+  const [shown, near] = [lines.filter(({ code }) => code !== undefined).length, answer.lists.near?.[0] ?? 0];
+  const notes = shown
+    ? [`✓ right on ${shown < near ? `the nearest ${shown} of ${near} rows` : "a neighbour, nearest first"}`]
+    : [title];
+  if (answer.lists.counted) notes.push("pale: not counted");
+  sheet.write(notes.join(" · "), left, sheet.height - foot / 2 + 1, { room: sheet.width - left });
+  return (x) => members[Math.floor((x - left) / pitch)];
+}
+
+/**
+ * @param {Sheet} sheet @param {Moment} moment @param {Answer} answer @param {number[]} members
+ * @param {{left: number, pitch: number, gap: number, top: number, bottom: number}} place
+ */
+function drawBars(sheet, { cast }, { competence, selected, votes, lists }, members, { left, pitch, gap, top, bottom }) {
+  const values = members.map((member) => competence[member]).filter(Number.isFinite);
+  const threshold = lists.threshold?.[0];
+  const [low, most] = [Math.min(0, ...values), Math.max(0, threshold ?? 0, ...values)];
+  const high = most > 0.2 && most < 1 ? 1 : most; // shares keep one scale while the pointer moves
+  const y = (/** @type {number} */ value) =>
+    bottom - ((bottom - top) * (Math.max(low, Math.min(value, high)) - low)) / (high - low || 1);
+  members.forEach((member, at) => {
+    const [from, to] = [y(0), y(competence[member])];
+    const bar = /** @type {const} */ ([
+      left + at * pitch + gap,
+      Math.min(from - 1, to),
+      pitch - 2 * gap,
+      Math.abs(to - from) || 1,
+    ]);
+    sheet.fill(cast.classes[votes[member]].colour, selected[member] ? 1 : 0.35, ...bar);
+  });
+  sheet.write(`${high}`, left - 5, top + 5, { align: "right", size: 0.8 });
+  if (bottom - top > 2 * sheet.em) sheet.write(`${low}`, left - 5, bottom - 5, { align: "right", size: 0.8 });
+  if (threshold === undefined) return;
+  sheet.pen.beginPath();
+  sheet.pen.moveTo(left, y(threshold));
+  sheet.pen.lineTo(left + members.length * pitch, y(threshold));
+  sheet.stroke(sheet.colours.ink, 1.2, 0.8, [4, 4]);
+  sheet.write(`${threshold}`, left - 5, y(threshold), { align: "right", size: 0.8, colour: sheet.colours.ink });
+}

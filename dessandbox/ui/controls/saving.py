@@ -1,0 +1,2 @@
+def offer(scene: object, staging: object) -> None:
+    pass
