@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from dessandbox import budget
 from dessandbox.errors import UserError
 from dessandbox.experiment.scene import Scene
 from dessandbox.stage.pieces import Piece
@@ -85,8 +86,9 @@ class Ahead:
             return self._account(scene).left() <= 0
 
     def failure(self, scene: Scene, piece: Piece) -> str | None:
+        """Why a piece could not be made. It is told once, since the cause may pass, as a full memory does."""
         with self._changed:
-            return self._account(scene).failures.get(piece.key)
+            return self._account(scene).failures.pop(piece.key, None)
 
     def try_now(self, scene: Scene, pieces: Sequence[Piece], seconds: float) -> None:
         """Make in the caller's thread those pieces that turn out to be quick."""
@@ -163,6 +165,7 @@ class Ahead:
 
         with progress(check):
             finished = self._make(scene, piece)
+        budget.release()
         with self._changed:
             if finished:
                 queue.pop(0)
