@@ -8,7 +8,7 @@ from dessandbox.studies import report
 from dessandbox.studies.store import load_results
 from tests.servers import ROOT
 from tests.test_docs import blocks
-from tests.ui.apps import checked, complaints, facts, open_app, words
+from tests.ui.apps import commit, complaints, facts, open_app, words
 from tests.ui.test_pages import printed_by_script, shared_link
 
 EXAMPLE = blocks((ROOT / "docs" / "plugins.md").read_text("utf-8"), "python")[0]
@@ -36,7 +36,7 @@ def unload():
 def test_a_short_rule_gets_widgets_a_link_evidence_and_code(plugin):
     ds.load_plugin("mine.py")
     app = open_app("?data=clusters&pool=depths&size=6&method=top-few")
-    checked(app.slider(key="set-method.size").set_value(2).run())
+    commit(app, {"param.size": 2})
     assert (facts(app)["selected"], facts(app)["members"], complaints(app)) == (2, 6, [])
     assert facts(open_app("?" + shared_link(app).partition("?")[2])) == facts(app)
     assert facts(open_app("?method=top-few&method.size=500"))["selected"] == 30

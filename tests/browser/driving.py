@@ -15,6 +15,12 @@ def settle(page):
     page.wait_for_function(SETTLED)
 
 
+def fetched(page):
+    """Wait until the stage has all its frames."""
+    page.wait_for_selector('.stage[data-fetching="false"]', timeout=120_000)
+    settle(page)
+
+
 def choose(page, name, text):
     """Pick from the select box of the setting `name`."""
     box = page.locator(f".st-key-{name} input")
@@ -24,14 +30,14 @@ def choose(page, name, text):
     settle(page)
 
 
-def place_on(page, chart, x, y):
-    """The pixel at (x, y), from 0 to 1 from the bottom left of a chart's plot area."""
-    box = page.locator(f'.st-key-chart-{chart} .nsewdrag[data-subplot="xy"]').bounding_box()
+def place_on(page, x, y, name="Map"):
+    """The pixel at (x, y), from 0 to 1 from the bottom left of the map."""
+    box = page.get_by_role("application", name=name, exact=True).bounding_box()
     return box["x"] + x * box["width"], box["y"] + (1 - y) * box["height"]
 
 
 def slider(page, name):
-    return page.locator(f".st-key-set-{name}").get_by_role("slider")
+    return page.locator(".stage").get_by_role("slider", name=f"({name})")
 
 
 def open_page(page, title):

@@ -7,6 +7,7 @@ from plotly.graph_objects import Figure
 from streamlit.testing.v1 import AppTest
 
 from tests.servers import ROOT
+from tests.stages import commit_state, unpack
 
 
 def open_app(link="", browser=None):
@@ -46,3 +47,29 @@ def complaints(app):
 
 def press(app, label):
     return checked(next(button for button in app.button if button.label == label).click().run())
+
+
+def _stage(app):
+    return next(part.proto for part in app.get("bidi_component") if part.proto.component_name == "stage")
+
+
+def staged(app):
+    """The view that the stage was given."""
+    return json.loads(_stage(app).json)["view"]
+
+
+def piece(app, kind):
+    """The piece of this kind that came with the view."""
+    pieces = json.loads(_stage(app).json)["pieces"]
+    return unpack(next(packed for key, packed in pieces.items() if key.split("|")[0] == kind))
+
+
+def stage_controls(app):
+    return [control["name"] for control in staged(app)["controls"]]
+
+
+def commit(app, changes):
+    """Change settings on the stage."""
+    states = app._tree.get_widget_states()
+    states.widgets.append(commit_state(_stage(app).id, changes))
+    return checked(app._run(states))

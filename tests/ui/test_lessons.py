@@ -3,7 +3,7 @@ from html import escape
 import pytest
 
 from dessandbox.ui.lessons.files import FOLDER, filled, holds, load_lessons
-from tests.ui.apps import checked, complaints, facts, open_app, press, words
+from tests.ui.apps import commit, complaints, facts, open_app, press, staged, words
 
 LESSONS, FAULTS = load_lessons()
 
@@ -32,9 +32,9 @@ def test_what_each_step_claims_is_true_of_its_screen(id):
 
 def test_a_changed_screen_is_not_described_as_the_step():
     app = open_app("?lesson=local-experts&step=4")
-    checked(app.slider(key="set-k").set_value(100).run())
+    commit(app, {"param.k": 100})
     assert "no longer what this step describes" in app.info[0].value
-    assert press(app, "Set the step up again").slider(key="set-k").value == 7
+    assert ["k", "7"] in staged(press(app, "Set the step up again"))["params"]
 
 
 def test_a_teacher_can_add_a_lesson_and_a_broken_one_is_named(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from dessandbox.studies import job, ledger
 from dessandbox.studies.store import load_results
 from tests.own import fitted_pipelines, passengers, pipelines
 from tests.servers import wait_for
-from tests.ui.apps import checked, complaints, facts, open_app, press, words
+from tests.ui.apps import checked, complaints, facts, open_app, piece, press, staged, words
 from tests.ui.test_pages import VIEWS, opens_cleanly, printed_by_script
 
 SCENES = {
@@ -37,7 +37,7 @@ def test_every_view_opens(scene, view):
 def test_the_app_agrees_with_the_script(scene):
     app = open_app()
     assert facts(app)["accuracy"] == scene.compare().accuracy["knora-u:k=5"]
-    assert "forest" in words(app)
+    assert "forest" in piece(app, "cast")["members"]
     assert f"Test accuracy: {facts(app)['accuracy']:.1%}" in printed_by_script(app, scene=scene)
 
 
@@ -48,11 +48,11 @@ def test_the_editor_takes_real_values_and_marks_them(scene):
     checked(app.selectbox(key="set-feature").set_value(str(encoder.features_of("sex")[0])).run())
     other = {"male": "female", "female": "male"}[scene.parts.raw_test.sex.iloc[0]]
     checked(next(box for box in app.selectbox if box.label == "to").set_value(other).run())
-    assert "<mark>4.5</mark>" in words(app) and f"<mark>{other}</mark>" in words(app)
+    assert set(staged(app)["changes"]) == {"4.5", other, None}
     row = scene.parts.raw_test.iloc[[0]].assign(age=4.5, sex=other)
     assert facts(app)["prediction"] == scene.method(scene.spec).predict(scene.trial.outputs(row))[0]
     assert f"Prediction: {facts(app)['prediction']}" in printed_by_script(app, scene=scene)
-    assert "<mark>" not in words(press(app, "Undo"))
+    assert set(staged(press(app, "Undo"))["changes"]) == {None}
 
 
 def test_other_data_and_lessons_leave_the_models_and_come_back(scene):

@@ -10,7 +10,18 @@ import dessandbox as ds
 from dessandbox.data.catalog import CATALOG
 from dessandbox.data.generators import GENERATORS
 from dessandbox.experiment.links import TAKEN
-from tests.ui.apps import checked, complaints, facts, open_app, press, validate_charts, words
+from tests.ui.apps import (
+    checked,
+    commit,
+    complaints,
+    facts,
+    open_app,
+    piece,
+    press,
+    stage_controls,
+    staged,
+    validate_charts,
+)
 
 VIEWS = [
     "",
@@ -61,8 +72,8 @@ def test_pages_without_a_scene_open(link):
 def test_explore_shows_what_each_method_computed(id, blobs):
     app = opens_cleanly(f"?data=blobs&rows=200&noise=1&pool=mixed&size=10&method={id}&row=3")
     outcome = blobs.run(id)
-    assert f"<b>{outcome.accuracy:.1%}</b>" in words(app)
-    assert f"Selected: {outcome.selection.n_selected[3]} " in words(app)
+    assert piece(app, "score")["text"] == f"{outcome.accuracy:.1%}"
+    assert (piece(app, "answers")["selected"] == (outcome.selection.weights[3] > 0)).all()
     assert facts(app)["prediction"] == outcome.labels[3]
 
 
@@ -79,7 +90,7 @@ def shared_link(app):
 def test_a_shared_link_states_every_value_and_restores_the_screen():
     app = open_app("?data=moons&noise=1&seed=3")
     app.button_group(key="set-method").set_value("uwddiv").run()
-    app.slider(key="set-w").set_value(0.35).run()
+    commit(app, {"param.w": 0.35})
     query = shared_link(app).partition("?")[2]
     stated = "data=moons rows=1000 imbalance=1 pool=local-linear size=30 method=uwddiv w=0.35 k=13 metric=ptm seed=3"
     assert {*stated.split(), f"row={facts(app)['row']}"} <= set(query.split("&"))
@@ -161,7 +172,7 @@ def test_switching_data_sets_with_an_instance_a_member_and_a_large_k():
     app = open_app("?row=199&paint=member&member=29&k=100&edit=1:0.5")
     checked(app.selectbox(key="set-data").set_value("iris").run())
     assert complaints(app) == []
-    assert "so 30 is used" in words(app)
+    assert "so 30 is used" in staged(app)["notes"][0]
 
 
 @pytest.mark.parametrize(
@@ -181,16 +192,16 @@ def test_bad_weights_get_a_message_and_stay_in_the_table(table, cause):
 
 def test_a_control_without_effect_is_disabled_and_says_why():
     app = open_app("diversity")
-    assert not app.slider(key="set-k").disabled
+    assert stage_controls(app) == ["w", "k", "metric"]
     checked(app.toggle(key="set-weighted").set_value(True).run())
-    assert app.slider(key="set-k").disabled and app.button_group(key="set-region").disabled
-    assert sum("No effect" in caption.value for caption in app.caption) == 2
+    assert stage_controls(app) == ["w", "metric"] and app.button_group(key="set-region").disabled
+    assert sum("No effect" in caption.value for caption in app.caption) == 1
 
 
 def test_presentation_mode_hides_the_chosen_controls_and_keeps_their_values():
     app = open_app("?present=true&hide=sidebar,k&k=1&data=xor")
     assert not app.sidebar.selectbox
-    assert "set-k" not in [slider.key for slider in app.slider]
+    assert stage_controls(app) == []
     assert "font-size: 19px" in "".join(element.proto.body for element in app.get("html"))
     assert facts(app) == facts(open_app("?k=1&data=xor"))
 
