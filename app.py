@@ -66,7 +66,7 @@ def main() -> None:
             setup_picker.render()
     state.write_url(whole=False)
 
-    with st.container(key="page"), shell.working():
+    with st.container(key="page"), guide.watching(lesson, name), shell.working():
         page.run()
 
     if lesson:
@@ -76,11 +76,11 @@ def main() -> None:
     shell.stop_presenting_button()
     if panel:
         with panel:
-            shell.share_buttons()
+            shell.share_buttons(name)
     with top:
         for notice in dict.fromkeys(state.run().notices):
             text.warning(notice)
-    state.write_url(whole=not state.run().failed)
+    state.write_url(whole=not state.run().failure)
 
 
 main()

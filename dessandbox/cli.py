@@ -115,6 +115,20 @@ def _benchmark(args: argparse.Namespace) -> None:
     print(summary(results), f"Results are in {args.out}: results.csv, tables.tex and report.html.", sep="\n\n")
 
 
+def _check(args: argparse.Namespace) -> None:
+    from dessandbox.ui.lessons.check import check_lesson
+
+    slips = []
+    for path in args.lessons:
+        with progress(_show_progress if sys.stderr.isatty() else None):
+            found = check_lesson(path)
+        if not found:
+            print(f"{path.name}: every step runs, and its claims are true.")
+        slips += found
+    if slips:
+        raise UserError("\n".join([f"{count(len(slips), 'slip')} to mend", *slips]))
+
+
 def _fetch(args: argparse.Namespace) -> None:
     print(f"Saved {fetch_dataset(args.name)}")
 
@@ -242,6 +256,11 @@ def _parser() -> argparse.ArgumentParser:
         files.add_argument("--header", choices=("yes", "no"))
         files.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook, or the file within a zip")
         files.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252")
+
+    check = commands.add_parser("check", help="run every step of a lesson, and name its slips")
+    check.add_argument("lessons", type=Path, nargs="+", metavar="LESSON.toml")
+    check.add_argument("--plugin", dest="command_plugins", **plugin)
+    check.set_defaults(command=_check)
 
     fetch = commands.add_parser("fetch", help="download one of the papers' data sets that we cannot ship")
     fetch.add_argument("name", metavar="NAME")

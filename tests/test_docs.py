@@ -7,10 +7,9 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.cli import main
-from dessandbox.ui.lessons.files import holds, load_lessons
 from docs import generate_methods
 from tests.servers import ROOT, free_port
-from tests.ui.apps import complaints, facts, open_app
+from tests.ui.apps import complaints, open_app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEACHING = (ROOT / "docs" / "teaching.md").read_text("utf-8")
@@ -49,9 +48,6 @@ def test_the_class_links_open(link):
     assert complaints(open_app(link)) == []
 
 
-def test_the_example_lesson_is_true(tmp_path, monkeypatch):
-    monkeypatch.setenv("DESSANDBOX_LESSONS", str(tmp_path))
+def test_the_example_lesson_is_true(tmp_path):
     (tmp_path / "circles.toml").write_text(blocks(TEACHING, "toml")[0])
-    step = load_lessons()[0]["circles"].steps[0]
-    for link, claims in [("?lesson=circles", step.look_claims), ("?data=circles&method=ola", step.claims)]:
-        assert all(holds(claim, facts(open_app(link))) for claim in claims)
+    assert main(["check", str(tmp_path / "circles.toml")]) == 0

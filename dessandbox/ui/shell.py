@@ -14,6 +14,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import script
 from dessandbox.launcher import app_path, stay_offline
 from dessandbox.stage.ahead import AHEAD
+from dessandbox.ui.lessons import drafts
 from dessandbox.ui.session import current, state
 from dessandbox.ui.views import text
 from dessandbox.work import keep_one_blas_thread, progress
@@ -67,10 +68,10 @@ def working() -> Iterator[None]:
         with AHEAD.request(), progress(show):
             yield
     except UserError as error:
-        state.run().failed = True
+        state.run().failure = str(error)
         text.error(error)
     except Exception:
-        state.run().failed = True
+        state.run().failure = FAULT
         _log.exception("The page failed")
         st.exception(RuntimeError(FAULT))  # a new one, so that the page shows no traceback
     finally:
@@ -82,7 +83,7 @@ def link(**changes: str) -> str:
     """The current page with every setting that it read, defaults included."""
     run, chosen = state.run(), st.session_state.settings
     # A page that failed has not read all that its address names.
-    unread = {name: chosen[name] for name in st.query_params if run.failed and name in chosen}
+    unread = {name: chosen[name] for name in st.query_params if run.failure and name in chosen}
     settings = unread | run.used | changes
     stated = {name: value for name, value in settings.items() if value or name in chosen}
     if stated.get("present") == "false":
@@ -97,7 +98,7 @@ def stop_presenting_button() -> None:
         )
 
 
-def share_buttons() -> None:
+def share_buttons(page: str) -> None:
     """Drawn after the page, when it is known what the page read."""
     run = state.run()
     with st.container(horizontal=True, gap="xsmall"):
@@ -110,6 +111,7 @@ def share_buttons() -> None:
                 changes = {"present": "true", "hide": ",".join(hidden) or "nothing"}
                 st.button("Present now", on_click=state.put, kwargs=changes, type="primary")
             st.code(link(**changes), language=None, wrap_lines=True, width=520)
+            drafts.offer(page)
         if run.code:
             with st.popover("Get the code", icon=":material/code:"):
                 st.code(script.whole(run.code), wrap_lines=True, width=640)

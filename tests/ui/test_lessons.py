@@ -1,50 +1,136 @@
-from html import escape
+"""The shipped lessons, those of format 1, and the guide."""
+
+import re
+from html import unescape
+from pathlib import Path
 
 import pytest
 
-from dessandbox.ui.lessons.files import FOLDER, filled, holds, load_lessons
-from tests.ui.apps import commit, complaints, facts, open_app, press, staged, words
+from dessandbox.ui.lessons.check import check_lesson
+from dessandbox.ui.lessons.files import FOLDER, load_lessons
+from tests.ui.apps import checked, complaints, facts, open_app, press
 
-LESSONS, FAULTS = load_lessons()
+LIBRARY = load_lessons()
+RELEASED = Path(__file__).parent / "format1"  # the lessons of 0.1.0, never to be edited
 
+OWN = """format = 2
+title = "Mine"
+about = "A goal, and an open question."
 
-def test_there_are_six_lessons_of_five_to_eight_steps():
-    assert (len(LESSONS), FAULTS) == (6, [])
-    assert all(5 <= len(lesson.steps) <= 8 for lesson in LESSONS.values())
-    assert all(step.claims and step.then for lesson in LESSONS.values() for step in lesson.steps)
+[[step]]
+title = "Goal"
+page = "losses"
+settings = { preset = "independent", classifiers = 3 }
+look = "Three are wrong {task_cost:.1%} of the time."
+task = "Get below 15%."
+invites = ["classifiers"]
+goal = ["task_cost < 0.15"]
+live = "{classifiers} are wrong {task_cost:.1%} of the time."
+then = { classifiers = 7 }
+answer = "{classifiers} are enough."
 
-
-@pytest.mark.parametrize("id", LESSONS)
-def test_what_each_step_claims_is_true_of_its_screen(id):
-    def check(app, claims, template):
-        assert not complaints(app)
-        assert [claim for claim in claims if not holds(claim, facts(app))] == [], (template, facts(app))
-        assert "(unknown)" not in filled(template, facts(app))
-        assert escape(filled(template, facts(app))) in words(app)
-
-    for number, step in enumerate(LESSONS[id].steps, start=1):
-        app = open_app(f"?lesson={id}&step={number}")
-        check(app, step.look_claims, step.look)
-        assert 'class="answer"' not in words(app)
-        app.radio[0].set_value(step.correct).run()
-        check(press(app, "Show the answer"), step.claims, step.answer)
-
-
-def test_a_changed_screen_is_not_described_as_the_step():
-    app = open_app("?lesson=local-experts&step=4")
-    commit(app, {"param.k": 100})
-    assert "no longer what this step describes" in app.info[0].value
-    assert ["k", "7"] in staged(press(app, "Set the step up again"))["params"]
+[[step]]
+title = "Open"
+page = "losses"
+look = "A set such as {c1, c2}, and {{braces}}."
+question = "Why?"
+answer = "Because."
+"""
 
 
-def test_a_teacher_can_add_a_lesson_and_a_broken_one_is_named(tmp_path, monkeypatch):
+def guide(app, part="step-words"):
+    """The plain text of a part of the guide. The label of fixed words shows only once they are `before`."""
+    found = [element.proto.body for element in app.get("html") if element.proto.body.startswith(f'<p class="{part}')]
+    shown = (re.sub(r'(class="step-words">)<small.*?</small>', r"\1", body) for body in found)
+    return unescape(re.sub("<.*?>", "", " ".join(shown).replace("</small>", ": ")))
+
+
+def change(app, **settings):
+    app.session_state["settings"].update(settings)
+    return checked(app.run())
+
+
+@pytest.fixture
+def released(monkeypatch):
+    """Their ids are taken by ours, so they end in -2."""
+    monkeypatch.setenv("DESSANDBOX_LESSONS", str(RELEASED))
+
+
+@pytest.fixture
+def own(monkeypatch, tmp_path):
     monkeypatch.setenv("DESSANDBOX_LESSONS", str(tmp_path))
-    ours = (FOLDER / "1-voting.toml").read_text("utf-8")
-    (tmp_path / "mine.toml").write_text(ours.replace("Why voting works", "Mine <b>"), "utf-8-sig", newline="\r\n")
-    (tmp_path / "typo.toml").write_text(ours.replace("question =", "qestion =", 1), "utf-8")
-    (tmp_path / "code.toml").write_text(ours.replace("task_cost > 0.21", "exit()"), "utf-8")
-    app = open_app("lessons")
-    assert "7. Mine &lt;b&gt;" in words(app)
-    code, typo = complaints(app)
-    assert "code.toml" in code and "a claim must be like" in code
-    assert "typo.toml" in typo and "qestion" in typo
+    (tmp_path / "mine.toml").write_text(OWN, "utf-8-sig", newline="\r\n")
+
+
+def test_the_released_ids_still_name_lessons():
+    assert (LIBRARY.unreadable, LIBRARY.notes) == ({}, [])
+    assert LIBRARY.lessons.keys() >= {"voting", "local-experts", "losses", "chains", "diversity", "limits"}
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.toml")), ids=lambda path: path.stem)
+def test_every_claim_is_true_and_every_goal_is_open_and_can_be_met(path):
+    assert check_lesson(path) == []
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.toml")), ids=lambda path: path.stem)
+def test_lessons_of_format_1_run_unchanged(path):
+    assert check_lesson(path) == []
+
+
+def test_another_method_is_not_narrated_as_the_steps(released):
+    app = open_app("?lesson=local-experts-2&step=2")
+    app.radio[0].set_value("Over 85%").run()
+    words = guide(press(app, "Show the answer"))
+    assert words.startswith(f"Over 85%. OLA gets {facts(app)['accuracy']:.0%}")
+    assert guide(change(app, present="true")) == words
+    assert guide(change(app, row="3")) == f"Before your change: {words}"
+    assert guide(change(app, method="knora-e")) == ""
+    assert "no longer" in app.info[0].value
+    assert guide(press(app, "Set the step up again")) == words
+
+
+def test_a_setting_counts_though_the_claims_still_hold(released):
+    app = open_app("?lesson=diversity-2&step=4")
+    assert "13 near rows" in guide(app)
+    assert guide(change(app, k="3")) == ""
+
+
+def test_doing_what_format_1_says_keeps_its_words_and_their_numbers(released):
+    app = open_app("chains?lesson=chains-2&step=6&revealed=true&chains_view=methods&row=92")
+    words = guide(app)
+    assert f"it scores {facts(app)['pcc_accuracy']:.0%}" in words
+    assert guide(change(app, meta_features="rbf", C="100")) == f"Before your change: {words}"
+    assert guide(app, "step-live") == f"Now: pcc accuracy {facts(app)['pcc_accuracy']:.0%}"
+
+
+def test_a_goal_is_checked_and_a_reload_keeps_the_fixed_words(own):
+    app = open_app("?lesson=mine")
+    assert guide(app) == "Three are wrong 21.6% of the time."
+    checked(app.number_input(key="set-classifiers").set_value(5).run())
+    for visit in (app, open_app("losses?lesson=mine&revealed=false&preset=independent&classifiers=5")):
+        assert guide(visit) == "Before your change: Three are wrong 21.6% of the time."
+        assert guide(visit, "step-live") == "Now: 5 are wrong 16.3% of the time."
+        assert visit.number_input(key="set-classifiers").value == 5
+    assert guide(press(app, "Show me a way"), "step-live") == "✓ Done. 7 are enough."
+
+
+def test_a_goal_is_not_met_by_a_change_that_it_does_not_invite(own):
+    app = change(open_app("?lesson=mine"), preset="experts")
+    assert facts(app)["task_cost"] == 0
+    assert guide(app, "step") == ""
+
+
+def test_a_default_is_something_that_a_step_rests_on(own):
+    app = open_app("?lesson=mine&step=2")
+    assert guide(app) == "A set such as {c1, c2}, and {braces}."
+    assert guide(change(app, blend="0.5")) == ""
+    assert guide(change(app, blend="0")).startswith("A set")
+    assert guide(press(app, "Show the answer")) == "Because."
+
+
+def test_a_link_with_every_default_stated_is_the_steps_own_screen(own):
+    app = open_app("?lesson=mine&step=2")
+    shared = next(code.value for code in app.code if "lesson=mine" in code.value)
+    assert "blend=0" in shared
+    again = open_app(f"losses?{shared.partition('?')[2]}")
+    assert (guide(again), complaints(again)) == (guide(app), [])

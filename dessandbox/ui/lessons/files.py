@@ -1,106 +1,131 @@
-"""Lessons are TOML files. docs/teaching.md describes their form."""
+"""Lessons are TOML files. docs/writing-lessons.md describes their form."""
 
-import operator
 import os
 import re
 import tomllib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from dessandbox.errors import UserError
+from dessandbox.ui.lessons.claims import suggest
+from dessandbox.ui.lessons.steps import Step, read_step
 
 FOLDER = Path(__file__).parents[2] / "lessons"
-PAGES = ("explore", "data", "pool", "compare", "losses", "chains", "diversity", "benchmark")
+FORMATS = (1, 2)
 
-_TERM = r"([a-z_]\w*|\d+(?:\.\d+)?)"
-_CLAIM = re.compile(rf"{_TERM} (<=|>=|==|<|>) {_TERM}(?: ([+-]) (\d+(?:\.\d+)?))?")
-_COMPARE = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge, ">": operator.gt}
-_FACT = re.compile(r"\{(\w+)(?::(\.\d[%f]))?\}")
+_KEYS = ("format", "title", "about", "data", "reading", "step")
 
 
-@dataclass(frozen=True)
-class Step:
-    """The page opens with `settings`. Revealing the answer adds `then`, and the answer reads the new screen."""
+class LessonError(UserError):
+    """A lesson has `slips`, each of which names the file, and the step if it lies in one."""
 
-    title: str
-    page: str
-    look: str
-    question: str
-    choices: list[str]
-    correct: str
-    answer: str
-    claims: list[str]
-    settings: dict[str, Any] = field(default_factory=dict)
-    then: dict[str, Any] = field(default_factory=dict)
-    look_claims: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        if not all(
-            isinstance(part, str) for part in (self.title, self.look, self.question, self.answer, *self.choices)
-        ):
-            raise UserError("title, look, question, answer and choices must be text")
-        if not (isinstance(self.settings, dict) and isinstance(self.then, dict)):
-            raise UserError("settings and then must be tables, such as { k = 7 }")
-        if self.page not in PAGES:
-            raise UserError(f"page must be one of {', '.join(PAGES)}; got {self.page!r}")
-        if self.correct not in self.choices:
-            raise UserError(f"correct must be one of the choices; got {self.correct!r}")
-        for claim in (*self.claims, *self.look_claims):
-            if not _CLAIM.fullmatch(claim):
-                raise UserError(f"a claim must be like 'accuracy > pool_accuracy + 0.1'; got {claim!r}")
+    def __init__(self, slips: list[str]) -> None:
+        super().__init__("\n".join(slips))
+        self.slips = slips
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """`slips` are those of the file that do not keep it from running."""
+
+    path: Path
     title: str
     about: str
     steps: list[Step]
+    slips: list[str]
+
+
+@dataclass
+class Library:
+    """The lessons by id, the slips of each file that cannot be read, and `notes` on the folder and the ids."""
+
+    lessons: dict[str, Lesson] = field(default_factory=dict)
+    unreadable: dict[Path, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def in_step(path: Path, number: int, title: Any, slip: str) -> str:
+    """A slip with the place where it lies."""
+    named = f" ({title})" if title else ""
+    return f"{path.name}, step {number}{named}: {slip}"
+
+
+def id_of(path: Path) -> str:
+    """The file's name, less a leading number."""
+    return re.sub(r"^\d+-", "", path.stem)
 
 
 def read_lesson(path: Path) -> Lesson:
-    content = tomllib.loads(path.read_text("utf-8-sig"))
-    if content.get("format") != 1:
-        raise UserError(f"format must be 1; got {content.get('format')!r}")
-    if not content.get("step"):
-        raise UserError("it has no [[step]]")
-    return Lesson(content["title"], content["about"], [Step(**step) for step in content["step"]])
-
-
-def load_lessons() -> tuple[dict[str, Lesson], list[str]]:
-    """Ours and those in the folder named by DESSANDBOX_LESSONS, by id; and what is wrong with the rest."""
-    folders = [FOLDER, *([Path(own)] if (own := os.environ.get("DESSANDBOX_LESSONS")) else [])]
-    lessons, faults = {}, []
-    for path in (path for folder in folders for path in sorted(folder.glob("*.toml"))):
-        try:
-            lessons[re.sub(r"^\d+-", "", path.stem)] = read_lesson(path)
-        except KeyError as error:
-            faults.append(f"The lesson {path.name} lacks {error}.")
-        except (OSError, ValueError, TypeError) as error:
-            faults.append(f"The lesson {path.name} cannot be read: {str(error).removeprefix('Step.__init__() ')}.")
-    return lessons, faults
-
-
-def holds(claim: str, facts: Mapping[str, Any]) -> bool:
-    """A claim about a number that is not on the screen does not hold."""
-    parsed = _CLAIM.fullmatch(claim)
-    assert parsed is not None
-    left, comparison, right, sign, margin = parsed.groups()
+    """Raises a `LessonError` if the file cannot be run as a lesson."""
     try:
-        a, b = (float(term if term[0].isdigit() else facts[term]) for term in (left, right))
-    except (KeyError, TypeError, ValueError):
-        return False
-    return _COMPARE[comparison](round(a, 9), round(b + float(f"{sign or ''}{margin or 0}"), 9))
-
-
-def filled(template: str, facts: Mapping[str, Any]) -> str:
-    """With each {fact} or {fact:.0%} replaced. One that is not on the screen becomes "(unknown)"."""
-
-    def fill(match: re.Match[str]) -> str:
+        content = _content(path)
+    except UserError as error:
+        raise LessonError([f"{path.name}: {error}"]) from None
+    unknown = [f"{path.name}: a lesson has no key {key}. {suggest(key, _KEYS)}" for key in content if key not in _KEYS]
+    if slip := _missing(content):
+        raise LessonError([*unknown, f"{path.name}: {slip}"])
+    shared: dict[str, Any] = {key: content[key] for key in ("data", "reading") if key in content}
+    steps, slips = [], []
+    for number, table in enumerate(content["step"], start=1):
         try:
-            return format(facts[match[1]], match[2] or "")
-        except (KeyError, TypeError, ValueError):
-            return "(unknown)"
+            steps.append(read_step(table, content["format"], path.parent, shared))
+        except UserError as error:
+            slips.append(in_step(path, number, table.get("title"), str(error)))
+    if slips:
+        raise LessonError([*unknown, *slips])
+    return Lesson(path, content["title"], content["about"], steps, unknown)
 
-    return _FACT.sub(fill, template)
+
+def _content(path: Path) -> dict[str, Any]:
+    try:
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise UserError(f"it cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise UserError("it must be saved as UTF-8.") from None
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        hint = " Begin each step with [[step]], not [step]." if re.search(r"^\s*\[step\]", text, re.M) else ""
+        raise UserError(f"it is not valid TOML: {error}.{hint}") from None
+
+
+def _missing(content: dict[str, Any]) -> str:
+    if content.get("format") not in FORMATS:
+        got = f"; got {content['format']!r}" if "format" in content else ""
+        return f"the file must begin with format = 1 or format = 2{got}."
+    for key in ("title", "about"):
+        if not isinstance(content.get(key), str):
+            return f'it needs {key} = "…" above the first step.'
+    steps = content.get("step")
+    if isinstance(steps, dict):
+        return "begin each step with [[step]], not [step]."
+    if not (steps and isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
+        return "it has no [[step]]."
+    return ""
+
+
+def load_lessons() -> Library:
+    """Ours, and those in the folder named by DESSANDBOX_LESSONS."""
+    library, paths = Library(), sorted(FOLDER.glob("*.toml"))
+    if own := os.environ.get("DESSANDBOX_LESSONS"):
+        if not Path(own).expanduser().is_dir():
+            library.notes.append("DESSANDBOX_LESSONS must name a folder that exists.")
+        paths += sorted(Path(own).expanduser().glob("[!.]*.toml"))
+    wanted = set(map(id_of, paths))
+    for path in paths:
+        try:
+            lesson = read_lesson(path)
+        except LessonError as error:
+            library.unreadable[path] = error.slips
+            continue
+        if (id := id_of(path)) in library.lessons:
+            first = library.lessons[id].title
+            id = next(other for n in count(2) if (other := f"{id}-{n}") not in {*wanted, *library.lessons})
+            library.notes.append(
+                f"{path.name} has the same id as “{first}”. Both are kept, and its link is ?lesson={id}."
+            )
+        library.lessons[id] = lesson
+    return library

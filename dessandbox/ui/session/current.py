@@ -15,6 +15,7 @@ from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import PoolSpec, Spec
 from dessandbox.params import Param
+from dessandbox.ui.lessons import data as lesson_data
 from dessandbox.ui.session import state, uploads
 from dessandbox.ui.session.shelf import SHELF
 
@@ -38,7 +39,8 @@ SHELF.on_drop.append(_forget_upload)
 
 
 def supplied() -> links.Supplied:
-    return links.Supplied(uploads.latest(), launcher.hosted.scene.setup if launcher.hosted else None)
+    file = lesson_data.linked(state.raw(links.FILE.name), state.raw(links.DIGEST.name)) or uploads.latest()
+    return links.Supplied(file, launcher.hosted.scene.setup if launcher.hosted else None)
 
 
 def data_id() -> str:

@@ -4,6 +4,9 @@ The session keeps every setting, so that one outlasts a visit to another page. T
 were set and that this page reads. `Run.used` also has the defaults, which a shared link needs in order to outlive them.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,6 +23,8 @@ MAX_HISTORY = 50  # addresses for which Back also restores what other pages had
 PRESENT = Param("present", "Presentation mode", False, "Enlarges the text, and hides the chosen controls.", kind=bool)
 HIDE = Param("hide", "Controls to hide", "sidebar", kind=str)
 
+_stand_in: ContextVar[dict[str, str] | None] = ContextVar("stand_in", default=None)
+
 
 @dataclass
 class Run:
@@ -30,8 +35,9 @@ class Run:
 
     moved: str | None = None  # the key of the widget that caused this run
     first: bool = False  # of this visitor
-    failed: bool = False
+    failure: str = ""  # the error that stopped the page
     used: dict[str, str] = field(default_factory=dict)
+    refused: dict[str, str] = field(default_factory=dict)  # why, for each setting
     notices: list[str] = field(default_factory=list)
     controls: dict[str, str] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
@@ -95,28 +101,45 @@ def get(param: Param) -> Any:
     return value
 
 
+def chosen() -> dict[str, str]:
+    """Every setting that has been set, on any page."""
+    stand_in = _stand_in.get()
+    return st.session_state.settings if stand_in is None else stand_in
+
+
+@contextmanager
+def standing_in(settings: dict[str, str]) -> Iterator[None]:
+    """Within this block, these take the place of the visitor's settings, which stay as they are."""
+    token = _stand_in.set(settings)
+    try:
+        yield
+    finally:
+        _stand_in.reset(token)
+
+
 def raw(name: str) -> str | None:
-    return st.session_state.settings.get(name)
+    return chosen().get(name)
 
 
 def reject(name: str, why: str) -> None:
     run().notices.append(f"A setting in the link was ignored: {why}")
+    run().refused[name] = why
     run().used.pop(name, None)
     clear(name)
 
 
 def put(**values: Any) -> None:
-    st.session_state.settings.update({name: as_text(value) for name, value in values.items()})
+    chosen().update({name: as_text(value) for name, value in values.items()})
 
 
 def clear(*names: str) -> None:
     for name in names:
-        st.session_state.settings.pop(name, None)
+        chosen().pop(name, None)
 
 
 def start_over(**values: Any) -> None:
     """Forget everything but the presentation mode."""
-    clear(*(name for name in st.session_state.settings if name not in (PRESENT.name, HIDE.name)))
+    clear(*(name for name in chosen() if name not in (PRESENT.name, HIDE.name)))
     put(**values)
 
 
@@ -126,7 +149,7 @@ def go_to(page: str) -> None:
 
 
 def hand_on() -> None:
-    """Before a page switch: keep the notices."""
+    """Before a page switch or a rerun: keep the notices."""
     st.session_state.notices = run().notices
 
 

@@ -1,0 +1,156 @@
+"""What a step rests on: whether its words are true of its screens, and how a visitor's screen differs from them."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from dessandbox.experiment import links
+from dessandbox.experiment.spec import PoolSpec, Spec
+from dessandbox.methods.registry import METHODS
+from dessandbox.pool.recipes import RECIPES
+from dessandbox.ui.lessons.claims import holds, suggest, unfillable, unknown_in, with_values
+from dessandbox.ui.lessons.steps import PLACE, Step
+from dessandbox.ui.session.state import HIDE, PRESENT, Run
+
+FRAME = frozenset((*PLACE, PRESENT.name, HIDE.name))  # these cannot bear on a step's words
+LOOKING = frozenset(("row", "edit", "feature", "member", "axes", "show", "paint", "explore_view"))  # always invited
+_NAMED_IN_WORDS = ("data", "pool", "method")
+_RESET = {
+    "data": {"file", "digest", "reading", "rows", "noise", "imbalance", "max_rows"},
+    "preset": {"table", "subset", "classifiers", "blend"},
+    "classifiers": {"table", "subset"},
+    "table": {"subset"},
+}
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What a page `read`, defaults included, the values that it `refused` and why, and its `facts`.
+
+    The facts have the settings too, so that a step's words can quote them.
+    """
+
+    read: dict[str, str]
+    refused: dict[str, str]
+    facts: dict[str, Any]
+    failure: str
+
+    @classmethod
+    def of(cls, run: Run) -> "Screen":
+        """The screen that a finished run drew."""
+        settings = {name: plain(text) for name, text in run.used.items() if name not in FRAME}
+        if (method := run.used.get("method")) in METHODS:
+            settings["method"] = METHODS[method].name
+        return cls(dict(run.used), dict(run.refused), settings | run.facts, run.failure)
+
+
+def plain(text: str) -> Any:
+    """A setting as a number or truth value, if that spells the same text."""
+    if text in ("true", "false"):
+        return text == "true"
+    for kind in (int, float):
+        with suppress(ValueError):
+            if str(kind(text)) == text and text[-1].isdigit():
+                return kind(text)
+    return text
+
+
+def without_frame(settings: Mapping[str, str]) -> dict[str, str]:
+    """The settings that can bear on a step's words."""
+    return {name: text for name, text in settings.items() if name not in FRAME}
+
+
+def changes(own: Screen, stated: Mapping[str, str], now: Screen, chosen: Mapping[str, str]) -> list[str]:
+    """The settings in which the screen `now` departs from a step's `own`.
+
+    `stated` and `chosen` are the settings behind the two. A default that merely followed another change is left out.
+    """
+    differing = [name for name, text in without_frame(own.read).items() if now.read.get(name, text) != text]
+    return [name for name in differing if chosen.get(name) != stated.get(name)] or differing
+
+
+def uninvited(step: Step, revealed: bool, changed: Iterable[str]) -> list[str]:
+    """Those of the changes that the step does not invite.
+
+    Format 1 cannot list any, though its words do invite some. So it invites all that the step leaves unsaid.
+    """
+    if step.invites is None:
+        fixed = {*step.settings(revealed), *_NAMED_IN_WORDS} - LOOKING
+        return [name for name in changed if name in fixed]
+    invited = LOOKING.union(step.invites, *map(_followers, step.invites))
+    return [name for name in changed if name not in invited]
+
+
+def _followers(name: str) -> set[str]:
+    """The settings that belong to this one, or that its control resets."""
+    if name == "method":
+        return {param.name for id in METHODS for param in links.linked_params(Spec(id)).values()}
+    if name == "pool":
+        options = {param.name for id in RECIPES for param in links.linked_params(PoolSpec(id)).values()}
+        return {"size", "drop_weak", *options}
+    return _RESET.get(name, set())
+
+
+def _unknown(names: Iterable[str]) -> list[str]:
+    known = links.TAKEN | _followers("method") | _followers("pool")
+    return [f"there is no setting {name}. {suggest(name, known)}" for name in names if name not in known]
+
+
+def untruths(step: Step, revealed: bool, screen: Screen) -> list[str]:
+    """Why the step's words cannot be shown with this, its own screen."""
+    stated = step.end if revealed else step.start
+    slips = _unknown(stated) + [why for name, why in screen.refused.items() if name in stated]
+    if not slips and "method" in stated and screen.read.get("method") not in (None, stated["method"]):
+        slips.append(f"the {step.page} page cannot show the method {stated['method']}.")
+    if slips or screen.failure:
+        return slips or [f"the page fails: {screen.failure}"]
+
+    key, words = ("answer", step.answer) if revealed else ("look", step.look)
+    slips = [f"in {key}, {slip}" for slip in unfillable(words, screen.facts)]
+    if step.goal or revealed or not step.answer:
+        slips += [f"in live, {slip}" for slip in unfillable(step.live, screen.facts)]
+    for key in ("title", "question", "task", "correct"):
+        if unfillable(getattr(step, key), {}):
+            slips.append(f"{key} cannot quote a number in braces. Put it in look.")
+    for claim in (step.claims or step.goal) if revealed else step.look_claims:
+        if unknown := unknown_in(claim, screen.facts):
+            slips += unknown
+        elif not holds(claim, screen.facts):
+            verdict = f"then does not meet the goal {claim!r}" if step.goal and revealed else f"{claim!r} is false"
+            slips.append(f"{verdict}: {with_values(claim, screen.facts)}.")
+    if step.goal and not revealed:
+        slips += [slip for claim in step.goal for slip in unknown_in(claim, screen.facts)]
+        if meets_goal(step, screen):
+            slips.append("the goal is met before the student has done anything.")
+    return slips
+
+
+def meets_goal(step: Step, screen: Screen) -> bool:
+    """Whether the step has a goal, and all of it holds."""
+    return bool(step.goal) and not screen.failure and all(holds(claim, screen.facts) for claim in step.goal)
+
+
+def all_slips(step: Step, start: Screen, end: Screen) -> list[str]:
+    """All that is wrong with a step, given both of its screens."""
+    found = untruths(step, False, start) + untruths(step, True, end)
+    if not any(screen.failure or screen.refused for screen in (start, end)):
+        found += _ignored(step, start, end)
+    return list(dict.fromkeys(found))
+
+
+def _ignored(step: Step, start: Screen, end: Screen) -> list[str]:
+    """The step's settings and invitations that have no effect on either of its screens."""
+    read = {*start.read, *end.read}
+    unread = [name for name in step.start if name not in read] + [name for name in step.then if name not in end.read]
+    unread += [name for name in step.invites or () if name not in read]
+    slips = _unknown(step.invites or ())
+    slips += [
+        f"the {step.page} page ignores {name} here: with the step's other settings, it has no such control."
+        for name in dict.fromkeys(unread)
+        if not _unknown([name])
+    ]
+    if step.goal:
+        needed = uninvited(step, False, changes(start, step.start, end, step.end))
+        slips += [f"then changes {name}, so invites must list it." for name in needed]
+    return slips
