@@ -29,7 +29,8 @@ VIEWS = {
     "sizes": "Pool size",
     "tables": "The paper's tables",
 }
-PICTURE_HEIGHT, ROW_HEIGHT = 390, 22  # pixels; whole on a screen 720 high, also in presentation mode
+ROW_HEIGHT = 22  # pixels; the papers' 18 data sets then fit a screen 720 high
+MOST_IN_A_ROW = 7
 MEASURES = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}
 
 
@@ -94,7 +95,6 @@ def show(found: Results) -> None:
     with picture:
         text.lead(section.text)
         if section.figure is not None:
-            section.figure.layout.height = min(section.figure.layout.height, PICTURE_HEIGHT)
             charts.chart(section.figure, view, section.title)
         elif tables:
             _table(*tables.pop(0), titled=len(section.tables) > 1)
@@ -108,6 +108,8 @@ def show(found: Results) -> None:
 def _table(name: str, table: pd.DataFrame, titled: bool = True) -> None:
     if titled:
         st.markdown(f"**{name}**")
+    if len(table) == 1 and len(table.columns) > MOST_IN_A_ROW:  # it would run off the screen
+        table = table.T.rename_axis(index="Method", columns=None)
     table = table.reset_index()
     st.dataframe(table, hide_index=True, placeholder="–", height="content", row_height=ROW_HEIGHT)
     charts.download("Save as CSV", lambda: table, re.sub(r"\W+", "-", name.lower()))

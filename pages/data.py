@@ -68,6 +68,7 @@ def render() -> None:
             class_sizes(counts, classes.tolist(), min(420, 110 + 40 * len(classes))),
             "classes",
             "Rows by class and part",
+            main=False,
         )
         learning = f"Members learn from {count(len(parts.y_train), 'training row')}."
         text.note(

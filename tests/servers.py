@@ -26,11 +26,11 @@ def wait_for(condition, seconds=90):
 
 
 @contextmanager
-def serve(*command, **options):
+def serve(*command, path="", **options):
     """Run a command that ends in its option for the port. Yields the address and the process."""
     port = free_port()
     command = command or (*STREAMLIT, ROOT / "app.py", "--server.headless=true", "--server.port")
-    address = f"http://127.0.0.1:{port}"
+    address = f"http://127.0.0.1:{port}{path}"
 
     def answers():
         assert process.poll() is None, "the app did not start"

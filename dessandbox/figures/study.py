@@ -23,7 +23,7 @@ from dessandbox.figures.theme import (
 )
 from dessandbox.methods import words
 
-LETTER = 8.5  # pixels that a bold letter takes, at the size of presentation mode
+LETTER = 7.4  # pixels that a letter of a name takes on average
 
 
 def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[tuple[float, float]]) -> Figure:
@@ -38,7 +38,7 @@ def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[t
         x, y = (1 - overhang if better else n + overhang), first_row + (place if better else n - 1 - place)
         traces.append(line | {"x": [rank, rank, x], "y": [0, y, y], "line": {"color": GREY, "width": 1.5}})
         text = f" <b>{literal(name, 44)}</b> {rank:.2f} "
-        widths[better] = max(widths[better], min(len(name), 44) + len(" 10.00 "))
+        widths[better] = max(widths[better], min(len(name), 44) + len(" 10.00 ") + 2)
         notes.append(
             {
                 "xref": "paper",
@@ -47,7 +47,7 @@ def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[t
                 "text": text,
                 "xanchor": "left" if better else "right",
                 "showarrow": False,
-                "font": {"size": 14},
+                "font": {"size": 15},
             }
         )
     for index, (low, high) in enumerate(cliques):

@@ -20,9 +20,10 @@ from dessandbox.ui.views import text
 
 FORMATS = (
     "CSV and other delimited text, Excel, OpenDocument, Parquet, JSON lines, ARFF, KEEL, Orange, LIBSVM or MATLAB; "
-    "also zipped or gzipped. Only this browser can see it."
+    "also zipped or gzipped. "
+    f"It stays in the server's memory, for this browser alone, up to {shelf.HOURS} hours after its last use."
 )
-KEPT = f"Kept for this browser alone, up to {shelf.HOURS} hours after its last use."
+KEPT = f"Kept {shelf.HOURS} hours, for this browser alone."
 NO_GROUP = False
 
 
@@ -39,7 +40,7 @@ def render() -> DataFile | None:
         _form(file)
     if files := uploads.removable():
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.caption(KEPT if file else f"{text.markdown(files[-1].name)}: {KEPT.lower()}", width="stretch")
+            st.caption(KEPT if file else f"{text.markdown(files[-1].name)}: {KEPT.lower()}", width="content")
             label = "Remove" if len(files) == 1 else f"Remove {count(len(files), 'file')}"
             st.button(label, on_click=_remove, type="tertiary", icon=":material/delete:")
     return file
@@ -49,6 +50,7 @@ def _take_up(file: DataFile) -> None:
     if not _has_current_rows(file):
         current.forget_data()
     uploads.make_current(file)
+    uploads.dismiss()
     st.rerun()  # the sidebar is drawn already
 
 
@@ -104,7 +106,7 @@ def _form(file: DataFile) -> None:
             _layout(file, table)
     for place, precaution in enumerate(data.precautions if data else ()):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.caption(text.markdown(precaution.sentence), width="stretch")
+            text.note(precaution.sentence)
             label = text.markdown(precaution.label)
             st.button(label, key=f"undo-{place}", on_click=_change, args=[file.digest, precaution.undo], size="small")
 
@@ -130,7 +132,8 @@ def _columns(file: DataFile, table: Columns | None, draft: bool = False, data: D
     names = {column.name: column.name for column in table.columns}
     _option(file, draft, "target", names, str(data.y.name) if data else "Automatic", "The column to predict.")
     about = "Rows that share its value stay on one side of every split."
-    _option(file, draft, "group", {NO_GROUP: "No group", **names}, about=about)
+    found = str(data.groups.name) if data and data.groups is not None else "Automatic"
+    _option(file, draft, "group", {NO_GROUP: "No group", **names}, found, about)
 
 
 def _layout(file: DataFile, table: Columns | None, draft: bool = False) -> None:

@@ -1,14 +1,16 @@
 """A visitor's uploads and runs, across reloads, browsers and restarts."""
 
 import os
+import shutil
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 import dessandbox as ds
+from dessandbox.studies.presets import SHIPPED
 from tests.browser.driving import choose, settle
-from tests.servers import serve
+from tests.servers import ROOT, STREAMLIT, serve
 
 IRIS = ds.load_dataset("iris")
 GOOD = IRIS.X.assign(site=["a", "b", "c", "d", "e", "f"] * 25, kind=IRIS.y).iloc[:, ::-1].to_csv(index=False).encode()
@@ -87,6 +89,29 @@ def test_a_run_on_an_upload_is_private_and_resumes_after_a_restart(visit, tmp_pa
         expect(page.get_by_text("To resume, upload")).to_be_visible()
         upload(page, "good.csv", GOOD)
         expect(page.get_by_text("10 of 10 runs. The command")).to_be_visible(timeout=120_000)
+
+
+def test_a_page_that_connected_without_the_cookie_takes_the_browsers_secret(visit, address):
+    page = with_good_file(visit(f"{address}/data?size=5"))
+    [cookie] = [cookie for cookie in page.context.cookies() if cookie["name"] == "dessandbox-visitor"]
+    page.context.clear_cookies(name=cookie["name"])
+    held = f"{cookie['name']}={cookie['value']}"
+    page.add_init_script(f"Object.defineProperty(document, 'cookie', {{get: () => '{held}', set() {{}}}})")
+    page.reload()
+    expect(page.locator(".heading h1")).to_have_text("good.csv")
+
+
+def test_the_starting_folder_is_listed_for_the_host_but_not_through_a_proxy(visit, tmp_path):
+    shutil.copytree(SHIPPED / "distant-diversity", tmp_path / "mine")
+    env = {name: value for name, value in os.environ.items() if name != "DESSANDBOX_RESULTS"}
+    env |= {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    for flags, path, is_host in [((), "", True), (("--server.baseUrlPath=des",), "/des", False)]:
+        command = *STREAMLIT, ROOT / "app.py", "--server.headless=true", *flags, "--server.port"
+        with serve(*command, env=env, cwd=tmp_path, path=path) as (address, _):
+            page = visit(f"{address}/benchmark?result=folder:mine")
+            expect(page.get_by_test_id("stPlotlyChart")).to_be_visible()
+            assert (page.locator(".st-key-set-result input").input_value() == "Folder mine") == is_host
+            assert [c["path"] for c in page.context.cookies() if c["name"] == "dessandbox-visitor"] == [path or "/"]
 
 
 @pytest.mark.parametrize("present", ["false", "true"])

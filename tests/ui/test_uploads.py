@@ -103,9 +103,9 @@ def test_a_precaution_is_said_and_undone_in_one_step():
     rng = np.random.default_rng(0)
     visits = pd.DataFrame({"patient_id": np.arange(120) // 4, "x": rng.random(120), "class": np.arange(120) // 4 % 2})
     app = upload(open_app("data"), visits.to_csv(index=False).encode())
-    assert any("stay on one side" in caption.value for caption in app.caption)
+    assert words(app).count("stay on one side") == 1
     assert settings(press(app, "Split by row"))["reading"] == '{"group":false}'
-    assert not any("stay on one side" in caption.value for caption in app.caption)
+    assert "stay on one side" not in words(app)
 
 
 def test_a_reload_keeps_the_file_and_the_link_says_how_it_is_read(monkeypatch):

@@ -169,7 +169,6 @@ def try_draft() -> DataFile | None:
     except Exception:
         dismiss()  # or the same fault would meet every later visit to the page
         raise
-    dismiss()
     return file
 
 
