@@ -14,13 +14,18 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import links
 from dessandbox.experiment.comparison import score_table
 from dessandbox.experiment.inputs import OWN_DATA_NAME
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
 from dessandbox.experiment.spec import Spec, method_spec
+from dessandbox.files import write_atomically
 from dessandbox.launcher import Hosted, Server
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
+from dessandbox.params import Param
+from dessandbox.stage.live import Staging
+from dessandbox.stage.page import notebook_frame, page
+from dessandbox.stage.svg import svg
 
 MethodChoice = str | Method | type[Method]
 
@@ -37,15 +42,52 @@ class Exploration(Scene):
     """
 
     def __init__(self, setup: Setup, method: MethodChoice) -> None:
-        self.spec = _spec(method)
-        if self.spec.id not in METHODS:
-            raise UserError(f"{self.spec.id} is a yardstick and selects nobody. It can be compared, but not explored.")
+        self.spec = _selecting(method)
         super().__init__(setup)
 
     def __repr__(self) -> str:
         sizes = [len(y) for y in (self.parts.y_train, self.parts.y_val, self.parts.y_test)]
         rows = "{:,} training, {:,} validation and {:,} test rows".format(*sizes)
         return f"<Scene: {self.data.name}, {rows}; {count(len(self.pool), 'member')}; {self.spec}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_frame(self, self._staging(self.spec, None))
+
+    def _staging(self, spec: Spec, row: int | None) -> Staging:
+        rows = Param("row", "Test row", 0, high=len(self.trial.test) - 1)
+        return Staging(spec, Instance(self.opening_row() if row is None else rows.check(row)), self.plane.columns)
+
+    def save(self, path: str | Path, methods: Iterable[MethodChoice] | None = None, *, row: int | None = None) -> Path:
+        """Write the stage to one file. It holds the rows that it shows, so share it as you would the data.
+
+        Parameters
+        ----------
+        path : str or path
+            With ".html", a live page that needs no server. With ".svg", a still picture for slides.
+        methods : list, optional
+            As in `compare`, without yardsticks. By default, the scene's method. A picture takes only one.
+        row : int, optional
+            The test row to open on, by position. By default, one on which selection matters.
+
+        Returns
+        -------
+        pathlib.Path
+            The file.
+        """
+        path = Path(path).expanduser()
+        if path.suffix.lower() not in (".html", ".htm", ".svg"):
+            raise UserError(f"A scene is saved as .html or .svg, and {path.name!r} is neither.")
+        if not path.parent.is_dir():
+            raise UserError(f"The folder {str(path.parent)!r} does not exist.")
+        given = [methods] if isinstance(methods, str) else methods
+        specs = [self.spec] if given is None else dict.fromkeys(map(_selecting, given))
+        stagings, still = [self._staging(spec, row) for spec in specs], path.suffix.lower() == ".svg"
+        if not stagings:
+            raise UserError("Name at least one method to save.")
+        if still and len(stagings) > 1:
+            raise UserError("A picture shows one method. Save one for each, or all in one .html page.")
+        write_atomically(path, (svg(self, stagings[0]) if still else page(self, stagings)).encode())
+        return path
 
     def compare(self, methods: Iterable[MethodChoice] | None = None) -> pd.DataFrame:
         """Score methods and yardsticks on the test rows.
@@ -170,6 +212,13 @@ def _column(frame: pd.DataFrame, given: Any, what: str) -> pd.Series:
     if not index.equals(frame.index) and Counter(index) == Counter(frame.index):
         raise DataError(f"The table and its {what} have the same index in another order. Put both in one order.")
     return pd.Series(values).set_axis(frame.index)
+
+
+def _selecting(method: MethodChoice) -> Spec:
+    spec = _spec(method)
+    if spec.id not in METHODS:
+        raise UserError(f"{spec.id} is a yardstick and selects nobody. It can be compared, but not explored.")
+    return spec
 
 
 def _spec(method: MethodChoice) -> Spec:

@@ -8,13 +8,14 @@ import pandas as pd
 from contourpy import contour_generator
 from scipy.ndimage import gaussian_filter
 
-from dessandbox.arrays import Floats, Ints
+from dessandbox.arrays import Bools, Floats, Ints
 from dessandbox.data.encoding import Encoder, as_categories
 from dessandbox.data.splitting import Split
 from dessandbox.experiment.columns import as_shown, columns_by_relevance
 
 MAX_COLUMNS_TO_PICK_FROM = 12  # with more, any two columns show too little of the data
 FEW_VALUES = 10
+STRAIGHT_WITHIN = 0.9  # of a cell
 JITTER = 0.6  # the share of the gap between two values over which equal rows are scattered
 
 
@@ -122,16 +123,36 @@ class Plane:
 
     def boundary(self, cells: Ints) -> Floats:
         """The lines between different values, as points with a row of NaN after each line."""
-        cells = cells.reshape(self.side, self.side)
-        values, pieces = np.unique(cells), [np.empty((0, 2))]
-        for value in values[1:]:
-            # Mirrored about the edge's own value, so that a straight line stays straight up to the frame.
-            padded = np.pad((cells == value).astype(float), 5, mode="reflect", reflect_type="odd")
-            smooth = gaussian_filter(padded, 1.3)[5:-5, 5:-5]
-            for line in contour_generator(self.centres[0], self.centres[1], smooth).lines(0.5):
-                points = np.asarray(line)
-                pieces += [points[:-1:3], points[-1:], np.full((1, 2), np.nan)]
-        return np.vstack(pieces)
+        pieces = [np.empty((0, 2))]
+        for value in np.unique(cells)[1:]:
+            for line in contour_generator(z=self._smoothed(cells == value)).lines(0.5):
+                pieces += [_straightened(np.asarray(line)), np.full((1, 2), np.nan)]
+        return self._from_cells(np.vstack(pieces) - 1)
+
+    def outline(self, inside: Bools) -> Floats:
+        """Closed lines round the cells that are `inside`, in the form of `boundary`."""
+        pieces = [np.empty((0, 2))]
+        for line in contour_generator(z=np.pad(self._smoothed(inside, 0.8), 1)).lines(0.5):
+            pieces += [np.asarray(line), np.full((1, 2), np.nan)]
+        return self._from_cells(np.vstack(pieces) - 2)
+
+    def _smoothed(self, inside: Bools, width: float = 1.3) -> Floats:
+        """With one more cell on every side, so that lines reach the frame."""
+        # Mirrored about the edge's own value, so that a straight line stays straight up to the frame.
+        padded = np.pad(inside.reshape(self.side, self.side).astype(float), 6, mode="reflect", reflect_type="odd")
+        return gaussian_filter(padded, width)[5:-5, 5:-5]
+
+    def _from_cells(self, positions: Floats) -> Floats:
+        return self.low + (positions + 0.5) * (self.high - self.low) / self.side
+
+
+def _straightened(line: Floats) -> Floats:
+    """A line that is straight as far as the grid can tell loses its steps. Any other is thinned."""
+    middle = line.mean(axis=0)
+    along, across = np.linalg.svd(line - middle, full_matrices=False)[2]
+    if np.abs((line - middle) @ across).max() <= STRAIGHT_WITHIN:
+        return middle + np.outer((line[[0, -1]] - middle) @ along, along)
+    return np.vstack([line[:-1:2], line[-1:]])
 
 
 def is_flat(parts: Split) -> bool:

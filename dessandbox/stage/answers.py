@@ -51,15 +51,21 @@ def answers(method: Method, rows: Outputs, classes: Labels, *, paths: bool = Tru
     return content | _shared(explained.evidence)
 
 
-def _vote(explained: Explanation, voting: str) -> Content:
+def tally(explained: Explanation, voting: str) -> tuple[Ints, int]:
+    """How much of the vote each class has, and the unit: votes where they can be counted, and otherwise percent."""
     weights = explained.weights
     if voting == "soft" or explained.decided_by == "knn" or (weights % 1).any():
         unit, total = PERCENT, 100
     else:
         unit, total = WEIGHTED_VOTES if weights.max() > 1 else VOTES, weights.sum()
+    return (explained.proba * total).round().astype(int), unit
+
+
+def _vote(explained: Explanation, voting: str) -> Content:
+    amounts, unit = tally(explained, voting)
     return {
         "label": explained.label,
-        "amounts": (explained.proba * total).round(),
+        "amounts": amounts,
         "unit": unit,
         "decider": DECIDERS.index(explained.decided_by),
         "tied": explained.tied,

@@ -31,6 +31,7 @@ TABS = {
     "vote": {"members": ""},
 }
 YARDSTICKS = {"Whole pool": WHOLE_POOL, "7-NN": Spec("knn"), "Random forest": Spec("random-forest")}
+STRAIGHT = "With straight meta-features, it cannot follow a member that is right in patches: try Bending."
 MAX_TABLE_COLUMNS = 12
 
 
@@ -140,7 +141,7 @@ def view(scene: Scene, staging: Staging) -> Content:
     return {
         "layout": staging.layout,
         "scene": scene.id,
-        "method": {"id": spec.id, "name": title(spec), "about": info.description},
+        "method": {"id": spec.id, "name": title(spec), "about": _about(spec)},
         "params": [[name, as_text(value)] for name, value in spec.items],
         "controls": [controls.described(param, staging.stops(param), info.built_in) for param in staging.params],
         "settings": {
@@ -167,6 +168,11 @@ def title(spec: Spec) -> str:
     """The method's name, which must differ from that of the plain vote beside it."""
     name = METHODS[spec.id].name
     return f"{name}, voting softly" if spec.id == WHOLE_POOL.id and spec != WHOLE_POOL else name
+
+
+def _about(spec: Spec) -> str:
+    straight = spec.params.get("meta_features") == "raw" and METHODS[spec.id].built_in
+    return f"{METHODS[spec.id].description} {STRAIGHT}" if straight else METHODS[spec.id].description
 
 
 def _notes(scene: Scene, spec: Spec) -> list[str]:

@@ -39,5 +39,5 @@ def loading(entry: str) -> str:
 
 
 @cache
-def style() -> str:
-    return (WEB / "stage.css").read_text("utf-8")
+def style(name: str = "stage.css") -> str:
+    return (WEB / name).read_text("utf-8")

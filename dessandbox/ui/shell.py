@@ -14,6 +14,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import script
 from dessandbox.launcher import app_path, stay_offline
 from dessandbox.stage.ahead import AHEAD
+from dessandbox.ui.controls import saving
 from dessandbox.ui.lessons import drafts
 from dessandbox.ui.session import current, state
 from dessandbox.ui.views import text
@@ -115,3 +116,4 @@ def share_buttons(page: str) -> None:
         if run.code:
             with st.popover("Get the code", icon=":material/code:"):
                 st.code(script.whole(run.code), wrap_lines=True, width=640)
+        saving.button()

@@ -117,7 +117,7 @@ export class Controls {
   #shown = [];
   #names = "";
   #row = box("row");
-  #caption = element("p", { class: "caption", title: CURVE }, "Curve: test accuracy, so not for choosing a value");
+  #caption = element("p", { class: "caption", title: CURVE }, "Curve: test accuracy (not for choosing)");
   element = box("controls", this.#row, this.#caption);
 
   /** @param {Actions} actions */

@@ -74,7 +74,7 @@ export class Evidence {
     if (!moment?.answer) return;
     const { answer, settings, view } = moment;
     const swaps = this.#replay.valueAsNumber;
-    const hasRoom = sheet.begin();
+    const hasRoom = sheet.begin() && sheet.height > 3 * sheet.em;
     let words = answer.summary;
     this.#memberAt = undefined;
     if (settings.tab === "path") {

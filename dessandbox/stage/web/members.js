@@ -11,6 +11,7 @@ import { Sheet } from "./sheet.js";
 const MAX_NAMED = 12;
 const MAX_PICTURED = 60;
 const MAX_LISTED = 36;
+const LEAST_CROWD_COLUMNS = 25;
 
 /** @typedef {{point: (member: number | null) => void, choose: (member: number) => void}} Hands */
 
@@ -22,13 +23,8 @@ class Tiles {
   constructor({ cast, plane }, cells, hands) {
     const { members, classes } = cast;
     const named = !cells || members.length <= MAX_NAMED;
-    const columns = named
-      ? clamp(Math.ceil(members.length / (cells ? 3 : 5)), 3, 6)
-      : members.length > 36
-        ? 15
-        : members.length > 30
-          ? 12
-          : 10;
+    const lines = named && !cells ? 5 : Math.max(3, Math.ceil(members.length / 15));
+    const columns = Math.max(Math.ceil(members.length / lines), named ? 3 : 10);
     this.element.classList.add(named ? "named" : "square");
     this.element.style.setProperty("--columns", `${columns}`);
     this.tiles = members.map((name, member) => {
@@ -61,8 +57,12 @@ class Tiles {
   }
 
   /** @param {Moment} moment */
-  update({ answer, cast, member: pointed }) {
-    if (!answer) return;
+  update({ answer, cast, plane, probe, member: pointed }) {
+    if (!answer || !plane) return;
+    probe.point.forEach((value, axis) => {
+      const share = clamp((value - plane.low[axis]) / (plane.high[axis] - plane.low[axis]), 0, 1);
+      this.element.style.setProperty(["--x", "--y"][axis], `${100 * share}%`);
+    });
     this.tiles.forEach((own, member) => {
       own.tile.classList.toggle("selected", answer.selected[member] === 1);
       own.tile.classList.toggle("pointed", member === pointed);
@@ -87,6 +87,7 @@ class Crowd {
   /** @param {number} size @param {Hands} hands */
   constructor(size, hands) {
     this.size = size;
+    this.element.style.setProperty("--lines", `${Math.ceil(size / LEAST_CROWD_COLUMNS)}`);
     const at = (/** @type {MouseEvent} */ { offsetX, offsetY }) => {
       const { columns, pitch } = this.#grid();
       const member = Math.floor(offsetY / pitch) * columns + Math.min(Math.floor(offsetX / pitch), columns - 1);
@@ -101,7 +102,7 @@ class Crowd {
 
   #grid() {
     const { width, height } = this.#sheet;
-    let columns = 1;
+    let columns = LEAST_CROWD_COLUMNS;
     while ((Math.ceil(this.size / columns) * width) / columns > height) columns++;
     return { columns, pitch: width / columns };
   }

@@ -79,6 +79,11 @@ export class Stage {
     this.refresh();
   }
 
+  /** Goes back to the view's own values of the method's parameters. */
+  forgetParams() {
+    for (const name of this.#changes.keys()) if (name.startsWith("param.")) this.#changes.delete(name);
+  }
+
   remove() {
     cancelAnimationFrame(this.#frame);
     clearTimeout(this.#timer);
@@ -100,9 +105,22 @@ export class Stage {
   }
 
   /** @param {Settings} changes */
-  #preview(changes) {
+  #change(changes) {
     clearTimeout(this.#timer);
-    for (const [name, value] of Object.entries(changes)) this.#changes.set(name, { value, id: UNSENT });
+    const apply = () => {
+      for (const [name, value] of Object.entries(changes)) this.#changes.set(name, { value, id: UNSENT });
+    };
+    apply();
+    // A saved page does not hold every mix of values. Where it lacks one, the other controls go back.
+    if (!this.view.plan && !this.#look()?.score) {
+      this.forgetParams();
+      apply();
+    }
+  }
+
+  /** @param {Settings} changes */
+  #preview(changes) {
+    this.#change(changes);
     this.refresh();
   }
 
@@ -114,8 +132,7 @@ export class Stage {
       // An earlier commit may have been overtaken, so all go again.
       this.host.commit(id, Object.fromEntries([...this.#changes].map(([name, { value }]) => [name, value])));
     };
-    clearTimeout(this.#timer);
-    for (const [name, value] of Object.entries(changes)) this.#changes.set(name, { value, id: UNSENT });
+    this.#change(changes);
     if (delay) this.#timer = setTimeout(send, delay);
     else send();
     this.refresh();

@@ -67,8 +67,8 @@ export function drawWhy(sheet, moment, answer) {
     if (member === moment.member) sheet.fill(colours.ink, 0.2, ...column);
     else if (answer.selected[member]) sheet.fill(colours.accent, 0.2, ...column);
   });
-  const which = size > MAX_COLUMNS ? `the first ${MAX_COLUMNS} members, the selected first` : "each member";
-  sheet.write(`${answer.measure} of ${which}, in the colour of its vote`, left, top / 2 - 1, {
+  const which = size > MAX_COLUMNS ? `${MAX_COLUMNS} members, the selected first` : "by member, coloured by vote";
+  sheet.write(`${answer.measure} · ${which}`, left, top / 2 - 1, {
     room: sheet.width - left,
   });
   drawBars(sheet, moment, answer, members, { left, pitch, gap, top, bottom: barsEnd });
