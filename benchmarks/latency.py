@@ -1,133 +1,190 @@
-"""From an action to the new picture, in Chromium, beside a bare page. Run: python -m benchmarks.latency"""
+"""The stage in Chromium, beside bare pages in the same run. Run: python -m benchmarks.latency [PART ...]
+
+The parts are frames, slider, click and start; by default all.
+"""
 
 import os
 import statistics
 import sys
 import time
-from collections.abc import Callable
 
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from tests.browser.driving import CHROMIUM, place_on, settle
+from tests.browser.driving import CHROMIUM, fetched, place_on, settle
 from tests.servers import ROOT, STREAMLIT, serve
 
-ROUNDS = 12
+ROUNDS, FRAMES, STARTS = 12, 300, 5
 APP = (sys.executable, "-m", "dessandbox", "--port")
 BARE = (*STREAMLIT, ROOT / "benchmarks" / "bare.py", "--server.port")  # run from the root, it gets the app's config
 HEADLESS = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+SVMS = "data=sonar&pool=subspace-svms"
+SCENES = {
+    "Explore": "",
+    "Distant diversity": "diversity",
+    "Explore, 1000 SVMs": f"?{SVMS}",
+    "Distant diversity, 1000 SVMs": f"diversity?{SVMS}",
+}
 
-# The time from the release to the first frame after the last change to any chart.
-WATCH = """() => {
-  let released, painted;
-  addEventListener('pointerup', event => { released = event.timeStamp; }, { once: true, capture: true });
-  const observer = new MutationObserver(changes => {
-    if (changes.some(change => change.target.closest?.('.js-plotly-plot .main-svg .cartesianlayer')))
-      requestAnimationFrame(() => setTimeout(() => { painted = performance.now(); }));
-  });
-  observer.observe(document.body, { childList: true, subtree: true });
-  window.painted = new Promise(resolve => {
-    const timer = setInterval(() => {
-      const idle = document.querySelector('[data-test-script-state="notRunning"]');
-      if (idle && painted > released && performance.now() - painted > 600) {
-        clearInterval(timer);
-        observer.disconnect();
-        resolve(painted - released);
-      }
-    }, 100);
-  });
+# `until` resolves just after the first paint in which its condition holds.
+HELPERS = """
+window.frame = () => new Promise(requestAnimationFrame);
+window.until = async (holds) => {
+  while (!holds()) await frame();
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now();
+};
+window.slide = (stage, stop) => {
+  const input = stage.querySelector(".slider input");
+  input.value = stop % (Number(input.max) + 1);
+  input.dispatchEvent(new Event("input"));
+};
+"""
+# The stage is given an empty plan, so that no value of a slider arrives before it is asked for.
+NOTHING_AHEAD = """
+window.desStage = {};
+desStage.module = new Promise((resolve) => { desStage.arrive = resolve; }).then((app) => ({
+  ...app,
+  show: (part) => app.show({ ...part, data: { ...part.data, view: { ...part.data.view, plan: [] } } }),
+}));
+"""
+EACH_FRAME = """async (target, frames) => {
+  const times = [];
+  for (let n = 0; n <= frames; n++) {
+    times.push(await frame());
+    %s
+  }
+  return times.slice(1).map((time, n) => time - times[n]);
+}"""
+CLEAR = 'target.getContext("2d").clearRect(0, 0, 400, 400);'
+HOVER = """const area = target.querySelector(".area"), box = area.getBoundingClientRect();
+    const clientX = box.x + box.width * (0.5 + 0.45 * Math.sin(n / 9));
+    const clientY = box.y + box.height * (0.5 + 0.45 * Math.sin(n / 14));
+    area.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, pointerType: "mouse" }));"""
+DRAG = "slide(target, n);"
+SLIDE = """async (stage, stop) => {
+  const started = performance.now();
+  slide(stage, stop);
+  await frame();
+  return await until(() => !stage.matches(".waiting") && stage.querySelector(".figure b").innerText !== "…") - started;
+}"""
+ECHO = """async (number) => {
+  const started = performance.now();
+  ask(number);
+  return await until(() => echoed === number) - started;
+}"""
+# From the release to the paint of the exact answer, or of the bare page's new points.
+WATCH_STAGE = """(stage) => {
+  const exact = () => !stage.matches(".waiting") && !stage.querySelector(".instance").innerText.includes("about");
+  window.painted = new Promise((resolve) => addEventListener("pointerup", async (event) => {
+    await frame();
+    await frame();
+    resolve(await until(exact) - event.timeStamp);
+  }, { once: true }));
+}"""
+WATCH_CHART = """() => {
+  const first = () => document.querySelector(".scatterlayer .point")?.getAttribute("transform"), before = first();
+  window.painted = new Promise((resolve) => addEventListener("pointerup", async (event) => {
+    resolve(await until(() => first() && first() !== before) - event.timeStamp);
+  }, { once: true, capture: true }));
 }"""
 
-Action = Callable[[Page, int], None]
 
-
-def slide(name: str) -> Action:
-    """Each round goes to a value that no earlier round has cached."""
-
-    def act(page: Page, round: int) -> None:
-        box = page.locator(f".st-key-set-{name}").bounding_box()
-        thumb = page.locator(f".st-key-set-{name}").get_by_role("slider").bounding_box()
-        share = (
-            [0.05, 0.7, 0.1, 0.75, 0.15, 0.8, 0.2, 0.85, 0.25, 0.9, 0.4, 0.95][round]
-            if name == "w"
-            else 0.19 + 0.01 * round + 0.11 * (round % 2)
-        )
-        page.mouse.click(box["x"] + share * box["width"], thumb["y"] + thumb["height"] / 2)
-
-    return act
-
-
-def click(page: Page, round: int) -> None:
-    page.mouse.click(*place_on(page, "map", *np.random.default_rng(round).uniform(0.1, 0.9, 2)))
-
-
-def switch(page: Page, round: int) -> None:
-    """A new k beforehand makes sure that the method is not cached."""
-    page.get_by_role("radio", name=["OLA", "KNORA-E"][round % 2]).click()
-
-
-def timed(page: Page, action: Action, round: int) -> float:
-    if action is switch:
-        slide("k")(page, round)
-        page.wait_for_timeout(400)
-        settle(page)
-    page.evaluate(WATCH)
-    action(page, round)
-    milliseconds = page.evaluate("Promise.race([painted, new Promise(r => setTimeout(r, 30000, null))])")
-    assert milliseconds, "the picture did not change"
-    settle(page)
-    return milliseconds
-
-
-def opened(browser: Browser, url: str) -> Page:
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
-    page.set_default_timeout(120_000)
+def opened(browser: Browser, url: str, script: str = "") -> Page:
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.set_default_timeout(240_000)
+    page.add_init_script(HELPERS + script)
     page.goto(url)
     return page
 
 
-def cold_start(browser: Browser, command: tuple[object, ...]) -> float:
+def report(name: str, ours: float, bare: float) -> None:
+    print(f"{name:64} {ours:6.1f} ms, bare {bare:6.1f} ms: {ours / bare:.2f} times", flush=True)
+
+
+def report_medians(name: str, pairs: list[tuple[float, float]]) -> None:
+    report(name, *map(statistics.median, zip(*pairs, strict=True)))
+
+
+def frames(browser: Browser, name: str, url: str, bare: str) -> None:
+    """The 95th percentile of the stage's frame times, beside an empty canvas's median."""
+    ours = opened(browser, url)
+    fetched(ours)
+    plain = opened(browser, "data:text/html,<canvas width=400 height=400>")
+    empty = statistics.median(plain.locator("canvas").evaluate(EACH_FRAME % CLEAR, FRAMES))
+    for action, step in (("hover", HOVER), ("drag", DRAG)):
+        times = ours.locator(".stage").evaluate(EACH_FRAME % step, FRAMES)
+        report(f"{name}: {action}, 95th percentile frame", np.percentile(times, 95), empty)
+
+
+def slider(browser: Browser, name: str, url: str, bare: str) -> None:
+    """The address has a seed of its own, so that the server has none of the values either."""
+    ours = opened(browser, f"{url}{'&' if '?' in url else '?'}seed=1", NOTHING_AHEAD)
+    fetched(ours)
+    plain = opened(browser, f"{bare}?fragment=1")
+    plain.wait_for_function("window.ask")
+    pairs = []
+    for round in range(ROUNDS):
+        own = ours.locator(".stage").evaluate(SLIDE, 8 + round)
+        fetched(ours)
+        pairs.append((own, plain.evaluate(ECHO, 1 + round)))
+        settle(plain)
+    report_medians(f"{name}: a slider value that has not arrived", pairs)
+
+
+def click(browser: Browser, name: str, url: str, bare: str) -> None:
+    """On a flat map a click is a new point, which the server must compute. A row's answer has arrived already."""
+    ours, plain = opened(browser, url), opened(browser, f"{bare}?charts=1")
+    fetched(ours)
+    plain.wait_for_selector(".scatterlayer .point")
+    pairs, rng = [], np.random.default_rng(0)
+    while len(pairs) < ROUNDS:
+        ours.mouse.move(*place_on(ours, *rng.uniform(0.1, 0.9, 2)))
+        ours.wait_for_timeout(200)
+        if ours.locator(".refusing").count() or (SVMS not in url and "about" not in ours.inner_text(".instance")):
+            continue
+        ours.locator(".stage").evaluate(WATCH_STAGE)
+        ours.mouse.down()
+        ours.mouse.up()
+        own = ours.evaluate("painted")
+        settle(ours)
+        fetched(ours)
+        plain.evaluate(WATCH_CHART)
+        track = plain.locator(".st-key-set-k").bounding_box()
+        thumb = plain.get_by_role("slider").bounding_box()
+        share = 0.2 + 0.01 * len(pairs) + 0.3 * (len(pairs) % 2)
+        plain.mouse.click(track["x"] + share * track["width"], thumb["y"] + thumb["height"] / 2)
+        pairs.append((own, plain.evaluate("painted")))
+        settle(plain)
+    report_medians(f"{name}: a click, to the whole explanation", pairs)
+
+
+def cold_start(browser: Browser, command: tuple[object, ...], picture: str) -> float:
     started = time.perf_counter()
     with serve(*command, cwd=ROOT, env=HEADLESS) as (address, _):
         page = opened(browser, address)
-        page.wait_for_selector(".js-plotly-plot .scatterlayer .point")
+        page.wait_for_selector(picture)
         seconds = time.perf_counter() - started
         page.close()
     return 1000 * seconds
 
 
-def report(name: str, pairs: list[tuple[float, float]]) -> None:
-    ours, bare = map(statistics.median, zip(*pairs, strict=True))
-    print(f"{name:44} {ours:5.0f} ms, bare {bare:5.0f} ms: {ours / bare:.2f} times", flush=True)
-
-
-def main() -> None:
-    svms = "diversity?data=sonar&pool=subspace-svms"
-    cases = [
-        ("Explore, a click", "", click),
-        ("Explore, k", "", slide("k")),
-        ("Explore, another local method", "", switch),
-        ("Distant diversity, w", "diversity", slide("w")),
-        ("Distant diversity, k", "diversity", slide("k")),
-        ("Distant diversity, w, sonar with 1000 SVMs", svms, slide("w")),
-        ("Distant diversity, k, sonar with 1000 SVMs", svms, slide("k")),
-    ]
+def main(parts: list[str]) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        report(
-            "Cold start to the first picture", [(cold_start(browser, APP), cold_start(browser, BARE)) for _ in range(5)]
-        )
+        if "start" in parts:
+            pairs = [
+                (cold_start(browser, APP, ".stage[data-fetching]"), cold_start(browser, BARE, ".scatterlayer .point"))
+                for _ in range(STARTS)
+            ]
+            report_medians("Cold start to the first picture", pairs)
         with serve(*APP, env=HEADLESS) as (app, _), serve(*BARE, cwd=ROOT, env=HEADLESS) as (bare, _):
-            for name, path, action in cases:
-                ours = opened(browser, f"{app}/{path}")
-                ours.wait_for_selector(".js-plotly-plot")
-                settle(ours)
-                plain = opened(browser, f"{bare}?charts={ours.get_by_test_id('stPlotlyChart').count()}")
-                settle(plain)
-                report(name, [(timed(ours, action, i), timed(plain, slide("k"), i)) for i in range(ROUNDS)])
-                ours.close()
-                plain.close()
+            for part in (part for part in (frames, slider, click) if part.__name__ in parts):
+                for name, path in SCENES.items():
+                    part(browser, name, f"{app}/{path}", bare)
+                    for context in browser.contexts:
+                        context.close()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["frames", "slider", "click", "start"])

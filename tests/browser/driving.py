@@ -2,6 +2,8 @@
 
 import shutil
 
+from playwright.sync_api import expect
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 SETTLED = """() => document.querySelector('[data-testid="stApp"][data-test-script-state="notRunning"]')
     && document.querySelector('[data-testid="stMain"] [data-testid="stElementContainer"]')
@@ -38,6 +40,21 @@ def place_on(page, x, y, name="Map"):
 
 def slider(page, name):
     return page.locator(".stage").get_by_role("slider", name=f"({name})")
+
+
+def slider_stop(page, name, stop):
+    """The pixel at which a slider of the stage has its nth value."""
+    box, last = slider(page, name).bounding_box(), int(slider(page, name).get_attribute("max"))
+    return box["x"] + 8 + (box["width"] - 16) * stop / last, box["y"] + box["height"] - 9
+
+
+def expect_selection(page, pool, selection, row):
+    """The stage lights the members of this row of `selection`, and gives its vote."""
+    expect(page.locator(".heading b")).to_have_text(f"{selection.n_selected[row]} of {len(pool)} selected")
+    for name, weight in zip(pool.names, selection.weights[row], strict=True):
+        if weight > 0:
+            expect(page.locator(f'.tile.selected[aria-label="{name}"]')).to_be_visible()
+    expect(page.locator(".line .chip").last).to_have_text(str(selection.labels[row]))
 
 
 def open_page(page, title):

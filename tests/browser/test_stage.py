@@ -1,0 +1,172 @@
+"""The stage in the app. What it shows is checked against `method.select`."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import dessandbox as ds
+from dessandbox.experiment.spec import Spec
+from tests.browser.driving import expect_selection, fetched, place_on, settle, slider, slider_stop
+
+COUNT_SENDS = """() => {
+  const send = WebSocket.prototype.send;
+  window.sends = 0;
+  WebSocket.prototype.send = function (message) { sends++; send.call(this, message); };
+}"""
+PARTS = ".stage :is(.bar, .area, .tools, .verdict, .members, .equation, .picture, .table)"
+PARTS += ", .st-key-editor, .st-key-chart-sweep"
+
+
+@pytest.fixture(scope="module")
+def scene():
+    return ds.explore("p2", pool="local-linear")
+
+
+def emptiest_cell(scene):
+    cells, points = scene.plane.share(scene.plane.grid), scene.plane.share(scene.trial.test.X)
+    inner = (np.abs(cells - 0.5) < 0.4).all(axis=1)
+    return int((np.linalg.norm(cells[:, None] - points, axis=2).min(axis=1) * inner).argmax())
+
+
+def test_the_selection_follows_the_pointer_and_the_server_hears_nothing(visit, address, scene):
+    page, spec, cell = visit(address), Spec("knora-e"), emptiest_cell(scene)
+    expect(page.get_by_role("status").filter(has_text="Test row")).to_contain_text(re.compile("✗ wrong.*✓ right", re.S))
+    fetched(page)
+    assert page.url == f"{address}/"
+    page.evaluate(COUNT_SENDS)
+    for row in (3, 50, 120):
+        page.mouse.move(*place_on(page, *scene.plane.share(scene.trial.test.X[row])))
+        expect(page.locator(".instance")).to_contain_text(f"Test row {row} is {scene.trial.y_test[row]}")
+        expect_selection(page, scene.pool, scene.selection(spec), row)
+    page.mouse.move(*place_on(page, *scene.plane.share(scene.plane.grid[cell])))
+    expect_selection(page, scene.pool, scene.method(spec).select(scene.plane.grid[[cell]]), 0)
+    page.get_by_role("button", name=scene.pool.names[4], exact=True).hover()
+    expect(page.locator(".legend")).to_contain_text("Selected here")
+    expect_selection(page, scene.pool, scene.selection(spec), scene.opening_row())
+    assert page.evaluate("sends") == 0
+
+
+def test_a_click_pins_the_exact_point_and_keys_move_it(visit, address, scene):
+    page, method = visit(address), scene.method(Spec("knora-e"))
+    place = scene.plane.share(scene.plane.grid[emptiest_cell(scene)])
+    entries = page.evaluate("history.length")
+
+    def pinned():
+        expect(page.locator(".instance")).to_contain_text("Your point is new")
+        fetched(page)
+        return np.array(re.search(r"edit=0%3A(.*?)%2C1%3A([^&]*)", page.url).groups(), dtype=float)
+
+    page.mouse.click(*place_on(page, *place))
+    point = pinned()
+    assert scene.plane.share(point) == pytest.approx(place, abs=0.005)
+    expect_selection(page, scene.pool, method.select(point[None]), 0)
+    assert page.evaluate("history.length") == entries + 1
+    before = page.url
+    page.keyboard.press("ArrowRight")
+    expect(page).not_to_have_url(before)
+    assert scene.plane.share(pinned()) - scene.plane.share(point) == pytest.approx([1 / scene.plane.side, 0], abs=1e-3)
+    page.keyboard.press("Escape")
+    expect(page).not_to_have_url(re.compile("edit"))
+    expect(page.locator(".instance")).to_contain_text(f"Test row {scene.opening_row()}")
+
+
+def test_a_slider_draws_while_it_is_dragged_and_commits_on_release(visit, address, scene):
+    page = visit(f"{address}/?method=ola&row=5")
+    entries, url = page.evaluate("history.length"), page.url
+    page.mouse.move(*slider_stop(page, "k", 6))
+    page.mouse.down()
+    for stop, k in [(0, 1), (30, 100), (2, 3)]:
+        page.mouse.move(*slider_stop(page, "k", stop))
+        expect(page.locator(".figure b").first).to_have_text(f"{scene.outcome(Spec.of('ola', k=k)).accuracy:.1%}")
+        expect_selection(page, scene.pool, scene.selection(Spec.of("ola", k=k)), 5)
+    assert page.url == url
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("k=3"))
+    fetched(page)
+    assert page.evaluate("history.length") == entries + 1
+    page.go_back()
+    expect(slider(page, "k")).to_have_attribute("aria-valuetext", "7")
+
+
+def test_a_value_that_has_not_arrived_is_not_shown_as_current(visit, address):
+    page = visit(f"{address}/?method=ola&rows=200")
+    fetched(page)
+    page.evaluate("() => { WebSocket.prototype.send = () => {}; }")
+    page.mouse.click(*place_on(page, 0.01, 0.99))
+    slider(page, "k").press("ArrowRight")
+    expect(page.locator(".stage")).to_have_class(re.compile("waiting"))
+    expect(page.locator(".verdict [role=status]")).to_have_attribute("aria-busy", "true")
+
+
+def test_w_and_k_move_the_objective_and_the_swaps(visit, address, scene):
+    page = visit(f"{address}/diversity?row=5&diversity_view=path")
+    expect(page.locator(".marks").first).to_have_text("paper")
+    for name, w, k in [("w", 0.35, 13), ("k", 0.35, 14)]:
+        slider(page, name).press("ArrowRight")
+        search = scene.trial.fitted(f"uwddiv:w={w}:k={k}:metric=euclidean").explain(scene.trial.test, 5).evidence
+        expect(page.locator(".equation")).to_contain_text(f"{w:.2f} × {search.accuracy[-1]:.3f} local accuracy")
+        expect(page.locator(".equation")).to_contain_text(f"= {search.objective[-1]:.3f}")
+        expect(page.locator(".summary")).to_contain_text(f"{len(search.left)} raised the objective")
+    expect(page).to_have_url(re.compile("k=14"))
+    page.get_by_role("slider", name="Replay").press("Home")
+    expect(page.locator(".summary")).to_contain_text(f"The start: objective {search.objective[0]:.3f}")
+
+
+def test_on_real_data_the_rows_are_the_instances_and_validation_rows_are_not(visit, address):
+    scene = ds.explore("penguins", pool="mixed", size=12)
+    page = visit(f"{address}/?data=penguins&pool=mixed&size=12&method=knora-u&show=validation&explore_view=rows&row=0")
+    fetched(page)
+    test, val = (scene.plane.share(scene.points(scene.plane.columns, part)) for part in ("test", "validation"))
+    gaps, url = np.linalg.norm(test[:, None] - val, axis=2), page.url
+    page.mouse.click(*place_on(page, *val[gaps.min(axis=0).argmax()]))
+    expect(page.locator(".tip")).to_contain_text(f"Validation row {gaps.min(axis=0).argmax()} is")
+    settle(page)
+    assert page.url == url
+    row = gaps.min(axis=1).argmax()
+    page.mouse.move(*place_on(page, *test[row]))
+    expect_selection(page, scene.pool, scene.selection(Spec("knora-u")), row)
+    expect(page.locator("tr.own")).to_contain_text(f"{scene.parts.raw_test.body_mass_g.iloc[row]:.0f}")
+    page.get_by_role("combobox", name="Up").select_option(label="island")
+    expect(page).to_have_url(re.compile(rf"axes=\d%2C{scene.data.X.columns.get_loc('island')}"))
+
+
+@pytest.mark.parametrize("path", ["?row=5", "compare?compare_view=matrix"])
+def test_on_a_phone_a_scroll_changes_nothing_and_a_tap_shows_the_answer(browser, address, path):
+    page = browser.new_page(viewport={"width": 390, "height": 664}, has_touch=True, is_mobile=True)
+    page.goto(f"{address}/{path}")
+    area = page.get_by_role("application")
+    expect(area).to_be_visible()
+    settle(page)
+    touch, box, url = page.context.new_cdp_session(page), area.bounding_box(), page.url
+    x, y = box["x"] + 30, box["y"] + 100
+    for kind, up in [("touchStart", 0), *(("touchMove", up) for up in (20, 40, 60)), ("touchEnd", None)]:
+        points = [] if up is None else [{"x": x, "y": y - up}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        page.wait_for_timeout(150)
+    settle(page)
+    assert page.url == url and area.bounding_box()["y"] < box["y"]
+    area.tap(position={"x": 30, "y": 100})
+    expect(page).not_to_have_url(url)
+    expect(page.locator(".verdict")).to_be_in_viewport(ratio=0.95)
+    page.close()
+
+
+@pytest.mark.parametrize("mode", ["", "&present=true", "&present=true&lesson=voting&revealed=false"])
+def test_every_part_of_the_stage_is_on_the_first_screen(visit, address, mode):
+    paths = ["?method=pcc-des&n_samples=20", "?data=penguins&explore_view=rows", "?method=uwddiv&size=100"]
+    paths += [f"diversity?diversity_view={tab}" for tab in ("grid", "path", "trade-off", "sweep&method=wddiv")]
+    page, faults = visit(f"{address}/lessons"), []
+    for path in paths:
+        page.goto(f"{address}/{path}&rows=200{mode}")
+        page.wait_for_selector(".stage[data-fetching]")
+        for width, height in [(1280, 720), (1366, 768)]:
+            page.set_viewport_size({"width": width, "height": height})
+            settle(page)
+            for part in page.locator(PARTS).filter(visible=True).all():
+                box, name = part.bounding_box(), part.get_attribute("class")
+                least = 280 if name == "area" else 90 if name in ("picture", "table") else 0
+                if box["y"] + box["height"] > height or box["x"] + box["width"] > width or box["height"] < least:
+                    faults.append((path, width, name, box))
+    assert faults == []

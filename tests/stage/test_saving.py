@@ -1,0 +1,43 @@
+from xml.etree import ElementTree
+
+import pytest
+
+import dessandbox as ds
+
+
+@pytest.mark.parametrize(
+    ("data", "size", "method"), [("moons:rows=100", 5, "knora-u"), ("iris", 70, "wddiv"), ("iris", 4, "ensemble")]
+)
+def test_a_picture_states_the_methods_vote(tmp_path, data, size, method):
+    scene = ds.explore(data, size=size, method=method)
+    texts = list(ElementTree.parse(scene.save(tmp_path / "x.svg", row=3)).getroot().itertext())
+    selection = scene.selection(scene.spec)
+    assert f"Test row 3 is {scene.trial.y_test[3]}." in texts
+    assert f"{selection.n_selected[3]} of {size} selected" in texts
+    assert any(text.startswith(ds.METHODS[method].name) and f": {selection.labels[3]}," in text for text in texts)
+
+
+def test_a_users_text_stays_text_in_a_picture(tmp_path):
+    data = ds.load_dataset("moons", rows=100)
+    labels = data.y.map({"A": "<script>a", "B": "&b\x01"})
+    scene = ds.explore(data.X.set_axis(["<a>x</a>", "y"], axis=1), labels, size=3)
+    root = ElementTree.parse(scene.save(tmp_path / "x.svg")).getroot()
+    assert {"<script>a", "&b", "<a>x</a>"} <= set(root.itertext())
+    assert {part.tag.split("}")[1] for part in root.iter()} <= {"svg", "rect", "path", "circle", "text"}
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "cause"),
+    [
+        ("x.png", {}, ".html or .svg"),
+        ("nowhere/x.html", {}, "does not exist"),
+        ("x.svg", {"methods": ["ola", "lca"]}, "one method"),
+        ("x.html", {"methods": []}, "at least one"),
+        ("x.html", {"methods": ["oracle"]}, "yardstick"),
+        ("x.html", {"row": 30}, "from 0 to 29"),
+    ],
+)
+def test_what_cannot_be_saved_says_why(tmp_path, name, arguments, cause):
+    with pytest.raises(ds.UserError, match=cause):
+        ds.explore("iris", size=3).save(tmp_path / name, **arguments)
+    assert not list(tmp_path.iterdir())
