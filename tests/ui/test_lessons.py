@@ -41,7 +41,7 @@ answer = "Because."
 def guide(app, part="step-words"):
     """The plain text of a part of the guide. The label of fixed words shows only once they are `before`."""
     found = [element.proto.body for element in app.get("html") if element.proto.body.startswith(f'<p class="{part}')]
-    shown = (re.sub(r'(class="step-words">)<small.*?</small>', r"\1", body) for body in found)
+    shown = (re.sub(r'(class="step-words(?: pinned)?">)<small.*?</small>', r"\1", body) for body in found)
     return unescape(re.sub("<.*?>", "", " ".join(shown).replace("</small>", ": ")))
 
 

@@ -89,6 +89,7 @@ export class Stage {
     clearTimeout(this.#timer);
     this.fit.stop();
     this.element.remove();
+    delete document.documentElement.dataset.stageShows;
   }
 
   refresh() {
@@ -221,6 +222,17 @@ export class Stage {
     const same = this.#onlyHover && `${before?.probe.places}` === `${probe.places}`;
     if (!same) for (const panel of this.movingPanels) panel.update(moment);
     this.#onlyHover = true;
+    this.#announce(moment);
+  }
+
+  /** Tells the page when the stage shows something that the server does not know of, for a lesson's words.
+   * @param {Moment} moment */
+  #announce({ view, probe, pinned }) {
+    const known = settingsOf(view);
+    const changed = [...this.#changes].some(([name, { value }]) => value !== `${known[name]}`);
+    const shows = changed ? "change" : probe === pinned ? "" : "pointer";
+    const { dataset } = document.documentElement;
+    if (dataset.stageShows !== shows) dataset.stageShows = shows;
   }
 
   /** @param {Moment} moment */

@@ -65,11 +65,15 @@ def _axes(scene: Scene, staging: Staging) -> dict[str, Any] | None:
 
 def vote_facts(scene: Scene, spec: Spec, instance: Instance) -> dict[str, Any]:
     explained, pool, truth = scene.explain(spec, instance), scene.explain(WHOLE_POOL, instance), scene.truth(instance)
-    return {
+    facts = {
         "row": instance.row,
         "selected": int(explained.selected.sum()),
         "prediction": explained.label,
         "pool_prediction": pool.label,
+    }
+    if truth is None:  # a made-up point is neither right nor wrong
+        return facts
+    return facts | {
         "truth": truth,
         "method_right": int(explained.label == truth),
         "pool_right": int(pool.label == truth),

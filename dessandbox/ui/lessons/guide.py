@@ -149,7 +149,7 @@ def _body(here: Place, page: str) -> bool:
     if here.revealed:
         _answer(here, own, bool(changed))
     else:
-        _fixed_words(text.escape(filled(step.look, own.facts)), bool(changed))
+        _fixed_words(step, step.look, own, bool(changed))
     if changed:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="step-now"):
             _live_line(step.live, step.answer if here.revealed else step.look, own, now)
@@ -168,10 +168,13 @@ def _warn(here: Place, slip: str) -> None:
     text.warning(f"This lesson has a slip. {in_step(here.lesson.path, here.number, None, slip)}")
 
 
-def _fixed_words(html: str, changed: bool) -> None:
-    """The style sheet heads them "Before your change", also while the stage is ahead of the server."""
-    label = '<small class="before-label">Before your change</small>'
-    st.html(f'<p class="step-words{" before" if changed else ""}">{label}{html}</p>')
+def _fixed_words(step: Step, words: str, own: Screen, changed: bool, lead: str = "") -> None:
+    """The style sheet shows their label, also while the stage is ahead of the server."""
+    marks = {"before": changed, "pinned": screens.rests_on_instance(step, words, own)}
+    classes = " ".join(["step-words", *(mark for mark, applies in marks.items() if applies)])
+    opening = f"<b>{text.escape(lead)}.</b> " if lead else ""
+    label = "<small>Before your change</small>"
+    st.html(f'<p class="{classes}">{label}{opening}{text.escape(filled(words, own.facts))}</p>')
 
 
 def _live_line(live: str, words: str, own: Screen, now: Screen) -> None:
@@ -200,20 +203,19 @@ def _ask(here: Place) -> bool:
 def _answer(here: Place, own: Screen, changed: bool) -> None:
     step, guess = here.step, st.session_state.get("guesses", {}).get(f"guess-{here.id}-{here.number}")
     mark = '<b class="right">✓</b>' if guess == step.correct else '<b class="wrong">✗</b>'
-    said = f'<p class="said">{mark} You said: {text.escape(guess)}</p>' if guess else ""
+    said = f'<p>{mark} You said: {text.escape(guess)}</p>' if guess else ""
     st.html(f'<p class="note">{text.escape(step.question)}</p>{said}')
-    correct = f"<b>{text.escape(step.correct)}.</b> " if step.correct else ""
-    _fixed_words(f'<span class="answer">{correct}{text.escape(filled(step.answer, own.facts))}</span>', changed)
+    _fixed_words(step, step.answer, own, changed, lead=step.correct)
 
 
 def _goal(here: Place, own: Screen, now: Screen, changed: bool) -> bool:
     step = here.step
     met = screens.meets_goal(step, now) and not unfillable(step.answer, now.facts)
-    _fixed_words(text.escape(filled(step.look, own.facts)), changed)
+    _fixed_words(step, step.look, own, changed)
     st.html(f"<p><b>{text.escape(step.task)}</b></p>")
     if met:
         answer = text.escape(filled(step.answer, now.facts))
-        st.html(f'<p class="step-live answer" role="status"><b class="right">✓ Done.</b> {answer}</p>')
+        st.html(f'<p class="step-live" role="status"><b class="right">✓ Done.</b> {answer}</p>')
         return True
     _live_line(step.live, step.look, own, now)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

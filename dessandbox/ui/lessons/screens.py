@@ -9,15 +9,18 @@ from dessandbox.experiment import links
 from dessandbox.experiment.spec import PoolSpec, Spec
 from dessandbox.methods.registry import METHODS
 from dessandbox.pool.recipes import RECIPES
-from dessandbox.ui.lessons.claims import holds, suggest, unfillable, unknown_in, with_values
+from dessandbox.ui.lessons.claims import holds, quoted, suggest, unfillable, unknown_in, with_values
 from dessandbox.ui.lessons.steps import PLACE, Step
 from dessandbox.ui.session.state import HIDE, PRESENT, Run
 
 FRAME = frozenset((*PLACE, PRESENT.name, HIDE.name))  # these cannot bear on a step's words
 LOOKING = frozenset(("row", "edit", "feature", "member", "axes", "show", "paint", "explore_view"))  # always invited
 _NAMED_IN_WORDS = ("data", "pool", "method")
+_OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
 _RESET = {
-    "data": {"file", "digest", "reading", "rows", "noise", "imbalance", "max_rows"},
+    "members": {"off"},
+    "size": {"off"},
+    "data": {"file", "digest", "reading", "rows", "noise", "imbalance", "max_rows", "points", "off"},
     "preset": {"table", "subset", "classifiers", "blend"},
     "classifiers": {"table", "subset"},
     "table": {"subset"},
@@ -82,13 +85,19 @@ def uninvited(step: Step, revealed: bool, changed: Iterable[str]) -> list[str]:
     return [name for name in changed if name not in invited]
 
 
+def rests_on_instance(step: Step, words: str, screen: Screen) -> bool:
+    """Whether these words may be about the one instance, which the stage leaves while it follows the pointer."""
+    numbers = quoted(words).keys() - _OF_ALL_ROWS - (screen.read.keys() - LOOKING)
+    return bool(numbers or {"row", "edit"} & step.end.keys())
+
+
 def _followers(name: str) -> set[str]:
     """The settings that belong to this one, or that its control resets."""
     if name == "method":
         return {param.name for id in METHODS for param in links.linked_params(Spec(id)).values()}
     if name == "pool":
         options = {param.name for id in RECIPES for param in links.linked_params(PoolSpec(id)).values()}
-        return {"size", "drop_weak", *options}
+        return {"size", "drop_weak", "off", *options}
     return _RESET.get(name, set())
 
 
