@@ -4,6 +4,7 @@ Work claims what it may take before it starts. A claim that is too large is refu
 what the server holds right now waits its turn.
 """
 
+import ctypes
 import gc
 import math
 import threading
@@ -20,6 +21,7 @@ from dessandbox.work import report
 MB = 10**6
 MOST_AT_ONCE = 900 * MB  # for one piece of work
 GROWTH = 2200 * MB  # for the server and its workers, beyond what it holds at its start
+HEADROOM = 1.1  # so that a claim which grows row by row is seldom made anew
 TRIFLE = 10 * MB  # less than this is not worth asking the system about
 
 
@@ -37,12 +39,17 @@ class _Budget:
             if resident() + sum(self.claims.values()) + nbytes > self.ceiling:
                 if self.claims:
                     return False
-                self.free_caches()
-                gc.collect()
+                self.make_room()
                 if resident() + nbytes > self.ceiling:
                     raise UserError("The server's memory is full at the moment. Try again in a minute.")
             self.claims[threading.current_thread()] = nbytes
             return True
+
+    def make_room(self) -> None:
+        self.free_caches()
+        gc.collect()
+        with suppress(AttributeError, OSError, TypeError):  # only glibc has it, and only glibc needs it
+            ctypes.CDLL(None).malloc_trim(0)  # freed memory counts as resident until it is handed back
 
 
 _budget: _Budget | None = None
@@ -72,8 +79,10 @@ def claim(nbytes: float, what: str, advice: str) -> None:
             f"{what} could take {nbytes / 10**9:,.1f} GB, and the app allows {MOST_AT_ONCE / 10**9:.1f} GB at a time. "
             f"{advice}, or use the command line."
         )
+    if nbytes <= _budget.claims.get(threading.current_thread(), 0) <= 2 * nbytes:
+        return
     release()
-    while nbytes > TRIFLE and not _budget.admit(nbytes):
+    while nbytes > TRIFLE and not _budget.admit(HEADROOM * nbytes):
         report("Waiting for other visitors' work to free memory", 0, 1)
         time.sleep(0.2)
 
@@ -91,8 +100,7 @@ def spare(wanted: float) -> float:
     with _budget.lock:
         claimed = sum(size for thread, size in _budget.claims.items() if thread.is_alive())
         if _budget.ceiling - resident() - claimed < wanted:
-            _budget.free_caches()
-            gc.collect()
+            _budget.make_room()
         return _budget.ceiling - resident() - claimed
 
 

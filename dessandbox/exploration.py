@@ -1,15 +1,13 @@
 """One call from a user's table, models and method to a scene."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.tables import from_table
 from dessandbox.errors import UserError
 from dessandbox.experiment import links
 from dessandbox.experiment.comparison import score_table
@@ -176,42 +174,13 @@ def explore(
     if isinstance(data, Setup):
         return Exploration(data, method)
     if not isinstance(data, str | Path | Dataset):
-        data = _dataset(data, labels, groups)
+        if labels is None:
+            raise DataError("A table needs its labels: explore(frame, labels), or the name of their column.")
+        data = from_table(data, labels, groups, OWN_DATA_NAME)
     elif labels is not None or groups is not None:
         raise UserError('labels and groups go with a table. For a file, give reading={"target": ..., "group": ...}.')
     split: dict[str, Any] = {"seed": seed, "val_share": val_share, "max_rows": max_rows}
     return Exploration(Setup(data, pool, size=size, drop_weak=drop_weak, off=off, reading=reading, **split), method)
-
-
-def _dataset(table: Any, labels: Any, groups: Any) -> Dataset:
-    if labels is None:
-        raise DataError("A table needs its labels: explore(frame, labels), or the name of their column.")
-    if (not isinstance(table, pd.DataFrame) and np.ndim(table) != 2) or hasattr(table, "toarray"):
-        raise DataError(
-            "explore shows rows in their columns, so it needs a DataFrame or a dense 2-D array. For documents or "
-            'sparse rows, fit a method itself, such as make_method("knop", pool).fit(rows, labels).'
-        )
-    frame = pd.DataFrame(table).infer_objects()
-    y, by = _column(frame, labels, "labels"), None if groups is None else _column(frame, groups, "groups")
-    named = [name for name in (labels, groups) if isinstance(name, str)]
-    if isinstance(labels, pd.Series) and labels.name in frame and y.equals(frame[labels.name]):
-        named.append(labels.name)  # left in, the labels would make every method look perfect
-    data = Dataset(frame.drop(columns=named), y, OWN_DATA_NAME, groups=by)
-    return replace(data, y=y.rename("class")) if y.name is None else data
-
-
-def _column(frame: pd.DataFrame, given: Any, what: str) -> pd.Series:
-    if isinstance(given, str):
-        if given not in frame:
-            raise DataError(f"{what} names the column {given!r}, which the table lacks.")
-        return frame[given]
-    values = given.squeeze("columns") if isinstance(given, pd.DataFrame) else given
-    if np.shape(values) != (len(frame),):
-        raise DataError(f"The table has {len(frame):,} rows, but {what} has the shape {np.shape(values)}.")
-    index = values.index if isinstance(values, pd.Series) else frame.index
-    if not index.equals(frame.index) and Counter(index) == Counter(frame.index):
-        raise DataError(f"The table and its {what} have the same index in another order. Put both in one order.")
-    return pd.Series(values).set_axis(frame.index)
 
 
 def _selecting(method: MethodChoice) -> Spec:

@@ -47,6 +47,7 @@ def test_caches_are_emptied_before_work_is_refused(held):
     held[0] = 600 * MB
     budget.claim(600 * MB, "This", "Lower it")
     assert held == [300 * MB]
+    budget.release()
     held[0] = 2000 * MB
     with pytest.raises(ds.UserError, match="memory is full"):
         budget.claim(600 * MB, "This", "Lower it")
@@ -58,3 +59,11 @@ def test_a_pools_size_is_foreseen(recipe, monkeypatch):
     setup = ds.Setup("segment", recipe, size=15, drop_weak=False)
     parts = setup.split()
     assert 0.8 < pool_bytes(setup, parts) / footprint(setup.trial(parts).pool.members) < 3
+
+
+def test_a_growing_claim_seldom_asks_the_system(held, monkeypatch):
+    asked = []
+    monkeypatch.setattr(budget, "resident", lambda: asked.append(1) or 0)
+    for megabytes in range(100, 800):
+        budget.claim(megabytes * MB, "This", "Lower it")
+    assert 5 < len(asked) < 30

@@ -40,7 +40,7 @@ def test_labels_and_groups_are_not_features():
     frame, labels = passengers()
     frame = frame.assign(fate=labels, family=frame.index // 4)
     scene = ds.explore(frame, frame.fate, groups="family", size=2)
-    assert {"fate", "family"}.isdisjoint(scene.data.X)
+    assert {"fate", "family"}.isdisjoint(scene.parts.X_train)
     assert set(scene.parts.y_train.index // 4).isdisjoint(scene.parts.y_test.index // 4)
 
 
@@ -71,3 +71,18 @@ def test_serving_answers_until_it_is_stopped_and_names_a_busy_port():
     finally:
         server.stop()
     assert server.process.poll() is not None
+
+
+def test_row_numbers_and_groups_reach_the_models_only():
+    frame, labels = passengers()
+    frame = frame.assign(fate=labels, family=frame.index // 4).sort_values("fate").assign(number=range(400))
+    models = {name: model.fit(frame.drop(columns="fate"), frame.fate) for name, model in pipelines().items()}
+    scene = ds.explore(frame, "fate", pool=models, groups="family")
+    assert {"number", "family"}.isdisjoint(scene.parts.X_val) and "'number'" in scene.data.notes[0]
+    assert scene.compare(["random-forest"]).accuracy.iloc[0] < 0.95
+
+
+def test_rows_without_a_group_are_not_one_group():
+    frame, labels = passengers()
+    scene = ds.explore(frame, labels, pool=fitted_pipelines(), groups=[i if i < 40 else None for i in range(400)])
+    assert len(scene.parts.y_val) == pytest.approx(200, abs=3)

@@ -77,3 +77,21 @@ def test_a_broken_plugin_is_named(plugin, source, cause, capsys):
     plugin.write_text(source)
     assert cli.main(["run", "iris", "--plugin", "mine.py"]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_scene_forgets_a_method_that_is_loaded_anew(plugin):
+    ds.load_plugin(plugin)
+    scene = ds.explore("iris", size=10)
+    assert scene.compare(["top-few"]).mean_selected.iloc[0] == 5
+    plugin.write_text(plugin.read_text().replace("self.size", "1"))
+    ds.load_plugin(plugin)
+    assert scene.compare(["top-few"]).mean_selected.iloc[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"), [("_judge", "judge", "named _judge"), ("int = 5", "int", "'size' needs a default")]
+)
+def test_a_slip_in_a_method_is_named(plugin, old, new, cause, capsys):
+    plugin.write_text(plugin.read_text().replace(old, new))
+    assert cli.main(["run", "iris", "--plugin", "mine.py", "--methods", "top-few", "--size", "3"]) == 2
+    assert cause in capsys.readouterr().err

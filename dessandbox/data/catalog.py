@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.drawing import DRAWN, DRAWN_TITLE, POINTS, Drawing
 from dessandbox.data.generators import GENERATORS, generate
+from dessandbox.data.tables import from_table
 
 HERE = Path(__file__).parent
 
@@ -66,7 +67,7 @@ class OwnDataset:
             return replace(loaded, name=name)
         if not (isinstance(loaded, tuple) and len(loaded) == 2):
             raise DataError(f"The function for {name} must return a Dataset or (X, y); got {type(loaded).__name__}.")
-        return Dataset(loaded[0], loaded[1], name)
+        return from_table(loaded[0], loaded[1], None, name)
 
 
 OWN_DATASETS: dict[str, OwnDataset] = {}

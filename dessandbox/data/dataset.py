@@ -60,6 +60,8 @@ class Dataset:
         The two corners of the canvas that the rows were drawn on. Scaling and maps go by it.
     declared_classes : tuple, default=()
         Classes that keep their place among `classes` even without rows.
+    identifiers : tuple, default=()
+        Columns of `X` that only name rows or groups. A user's own models get them, and nothing else does.
 
     Examples
     --------
@@ -76,6 +78,7 @@ class Dataset:
     parts: pd.Series | None = None
     frame: pd.DataFrame | None = None
     declared_classes: tuple[Any, ...] = ()
+    identifiers: tuple[Any, ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.X, pd.DataFrame):

@@ -1,6 +1,6 @@
 """From a table with gaps and categories to numbers in [0, 1], and back."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,15 +29,15 @@ class Encoder:
     levels : dict
         For each other column, its categories as text, each with the value that the table has for it.
     unused : list
-        Columns of identifiers or free text, in which hardly a value repeats. They get no feature.
+        The `identifiers`, and columns of free text, in which hardly a value repeats. They get no feature.
     """
 
-    def __init__(self, train: pd.DataFrame) -> None:
+    def __init__(self, train: pd.DataFrame, identifiers: Sequence[Hashable] = ()) -> None:
         if train.columns.has_duplicates:
             raise DataError(f"The column name {train.columns[train.columns.duplicated()][0]!r} is repeated.")
         if train.shape[1] == 0:
             raise DataError("The data has no feature columns.")
-        self.inputs = train.columns
+        self.inputs, train = train.columns, train.drop(columns=list(identifiers))
         self.numeric = train.select_dtypes(["number", "bool", "datetime", "datetimetz"]).columns
         self._dates = train.select_dtypes(["datetime", "datetimetz", "timedelta"]).dtypes.to_dict()
         numbers = self._numbers(train)
@@ -50,7 +50,7 @@ class Encoder:
 
         self.names = [str(column) for column in self.numeric]
         self.levels: dict[Hashable, dict[str, Any]] = {}
-        self.unused: list[Hashable] = []
+        self.unused = list(identifiers)
         self._features: dict[Hashable, dict[str, int]] = {}
         for column in train.columns.drop(self.numeric):
             texts = as_categories(train[column])

@@ -66,7 +66,7 @@ class Split:
         """Split at the given row positions. The encoding is learned from `train`, or without any, from `val`."""
         raw_train, raw_val, raw_test = (data.X.iloc[rows] for rows in (train, val, test))
         learned_from = raw_train if len(train) else raw_val
-        encoder = Encoder(learned_from if data.frame is None else data.frame)
+        encoder = Encoder(learned_from if data.frame is None else data.frame, data.identifiers)
         return cls(
             X_train=encoder.transform(raw_train),
             y_train=data.y.iloc[train],
@@ -205,12 +205,14 @@ def partition(y: Any, shares: Sequence[float], seed: int, groups: Any = None) ->
 
 
 def group_indices(groups: Any, n_rows: int) -> Ints | None:
-    """Each row's group as a whole number. Rows without a group count as one group."""
+    """Each row's group as a whole number. A row without a group is a group of its own."""
     if groups is None:
         return None
     if np.shape(groups) != (n_rows,):
         raise UserError(f"groups needs one value for each of the {n_rows} rows; got shape {np.shape(groups)}.")
-    return pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
+    codes, known = pd.factorize(np.asarray(groups))
+    codes[codes < 0] = len(known) + np.arange((codes < 0).sum())
+    return codes
 
 
 def _rows_by_class(y: Any) -> list[Ints]:
@@ -240,7 +242,8 @@ def _assign_groups(y: Any, groups: Any, shares: Floats, rng: np.random.Generator
     Largest first would give truer shares, but with few groups also the same split for every seed.
     """
     labels = pd.factorize(np.asarray(y))[0]
-    group = pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
+    group = group_indices(groups, len(labels))
+    assert group is not None
     counts = np.zeros((group.max() + 1, labels.max() + 1))
     np.add.at(counts, (group, labels), 1)
     quota = shares[:, None] * counts.sum(axis=0)

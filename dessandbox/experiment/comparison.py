@@ -62,7 +62,8 @@ def verdict(methods: Mapping[str, Outcome], pool: Outcome, forest: Outcome) -> s
         text = f"Selection helps this pool: {scores} ({fixed} rows fixed, {broken} broken)."
     else:
         text = (
-            f"Selection does not clearly help here: {scores}, but {fixed} rows fixed and {broken} broken could be luck."
+            f"Selection does not clearly help here: {scores}, but {fixed} rows fixed and {broken} broken could be luck"
+            + (f", given that it is the best of {len(methods)}." if len(methods) > 1 else ".")
         )
     if forest.accuracy >= best.accuracy:
         text += f" A plain random forest does at least as well, at {forest.accuracy:.1%}."

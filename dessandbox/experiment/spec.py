@@ -25,11 +25,13 @@ class Spec:
     id: str
     items: Items = field(default=(), compare=False)
     changed: Items = field(init=False, repr=False)
+    _version: int = field(init=False, repr=False)  # a method that is registered anew is another method
 
     def __post_init__(self) -> None:
         defaults = self.defaults
         changed = tuple((name, value) for name, value in self.items if (name, value) not in defaults.items())
         object.__setattr__(self, "changed", changed)
+        object.__setattr__(self, "_version", METHODS[self.id].version if self.id in METHODS else 0)
 
     @classmethod
     def of(cls, id: str, /, **params: Any) -> Self:

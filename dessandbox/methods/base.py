@@ -180,7 +180,7 @@ class Method(_Classifier):
         """Prepare from `validation_` (outputs), `y_` (class indices) and `right_` (rows, members)."""
 
     def _weigh(self, rows: Outputs) -> Weighing:
-        raise NotImplementedError
+        raise UserError(f"{self._title()} needs a method named _weigh, with one leading underscore.")
 
     def _needs(self, shape: Shape) -> Needs:
         """The memory that this class's own steps take, added to `super()._needs(shape)`. It is asked before `fit`."""

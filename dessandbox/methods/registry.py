@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, TypeVar
 
 from dessandbox.errors import UserError
@@ -29,6 +29,7 @@ class MethodInfo:
     description: str
     rule: str
     cls: type[Method]
+    version: int = 0  # how often this id was registered before
 
     @property
     def params(self) -> dict[str, Param]:
@@ -98,7 +99,8 @@ def register(
         if not (isinstance(cls, type) and issubclass(cls, Method)):
             raise UserError(f"{id} must be a subclass of LocalMethod or Method.")
         first_paragraph = " ".join(docstrings.written(cls)[""].partition("\n\n")[0].split())
-        info = MethodInfo(id, name or cls.__name__, family, reference, description or first_paragraph, rule, cls)
+        about, version = description or first_paragraph, METHODS[id].version + 1 if id in METHODS else 0
+        info = MethodInfo(id, name or cls.__name__, family, reference, about, rule, cls, version)
         if not info.built_in and (id in RESERVED_IDS or (id in METHODS and METHODS[id].built_in)):
             raise UserError(f"The id {id!r} belongs to a built-in method. Give {cls.__name__} another.")
         _check_params(cls)
@@ -116,6 +118,8 @@ def _check_params(cls: type[Method]) -> None:
             raise UserError(
                 f"{cls.__name__} cannot have a parameter named {field.name!r}: every method uses that name."
             )
+        if field.default is MISSING and field.default_factory is MISSING:
+            raise UserError(f"In {cls.__name__}, {field.name!r} needs a default, as in `{field.name}: int = 3`.")
     for attribute, param in cls.described_params().items():
         if param.name != attribute:
             raise UserError(f"In {cls.__name__}, {attribute!r} has a Param named {param.name!r}. Give both one name.")

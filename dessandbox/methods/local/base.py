@@ -164,7 +164,7 @@ class LocalMethod(Method):
 
     def _judge(self, region: Region) -> Judgement:
         """Weigh the members for all of the region's instances at once, and for each independently of the others."""
-        raise NotImplementedError
+        raise UserError(f"{self._title()} needs a method named _judge, with one leading underscore.")
 
     def _learn(self) -> None:
         self.k_ = min(int(self.k), len(self.y_))
