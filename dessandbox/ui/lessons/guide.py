@@ -203,7 +203,7 @@ def _ask(here: Place) -> bool:
 def _answer(here: Place, own: Screen, changed: bool) -> None:
     step, guess = here.step, st.session_state.get("guesses", {}).get(f"guess-{here.id}-{here.number}")
     mark = '<b class="right">✓</b>' if guess == step.correct else '<b class="wrong">✗</b>'
-    said = f'<p>{mark} You said: {text.escape(guess)}</p>' if guess else ""
+    said = f"<p>{mark} You said: {text.escape(guess)}</p>" if guess else ""
     st.html(f'<p class="note">{text.escape(step.question)}</p>{said}')
     _fixed_words(step, step.answer, own, changed, lead=step.correct)
 
