@@ -15,7 +15,7 @@ from dessandbox.experiment.columns import as_shown, columns_by_relevance
 
 MAX_COLUMNS_TO_PICK_FROM = 12  # with more, any two columns show too little of the data
 FEW_VALUES = 10
-STRAIGHT_WITHIN = 0.9  # of a cell
+STRAIGHT_WITHIN = 0.7  # of a cell
 JITTER = 0.6  # the share of the gap between two values over which equal rows are scattered
 
 
@@ -126,7 +126,7 @@ class Plane:
         pieces = [np.empty((0, 2))]
         for value in np.unique(cells)[1:]:
             for line in contour_generator(z=self._smoothed(cells == value)).lines(0.5):
-                pieces += [_straightened(np.asarray(line)), np.full((1, 2), np.nan)]
+                pieces += [_straightened(np.asarray(line), self.side), np.full((1, 2), np.nan)]
         return self._from_cells(np.vstack(pieces) - 1)
 
     def outline(self, inside: Bools) -> Floats:
@@ -146,11 +146,13 @@ class Plane:
         return self.low + (positions + 0.5) * (self.high - self.low) / self.side
 
 
-def _straightened(line: Floats) -> Floats:
+def _straightened(line: Floats, side: int) -> Floats:
     """A line that is straight as far as the grid can tell loses its steps. Any other is thinned."""
-    middle = line.mean(axis=0)
-    along, across = np.linalg.svd(line - middle, full_matrices=False)[2]
-    if np.abs((line - middle) @ across).max() <= STRAIGHT_WITHIN:
+    inner = line[((line > 2) & (line < side - 1)).all(axis=1)]  # at the frame, smoothing makes the steps larger
+    judged = inner if len(inner) > len(line) / 2 else line
+    middle = judged.mean(axis=0)
+    along, across = np.linalg.svd(judged - middle, full_matrices=False)[2]
+    if np.abs((judged - middle) @ across).max() <= STRAIGHT_WITHIN:
         return middle + np.outer((line[[0, -1]] - middle) @ along, along)
     return np.vstack([line[:-1:2], line[-1:]])
 

@@ -124,17 +124,20 @@ class Crowd {
         ((member % columns) + 0.5) * pitch,
         (Math.floor(member / columns) + 0.5) * pitch,
       ]);
+    const few = sum(answer.selected) <= this.size / 10; // and so hard to find
+    const radius = (few ? 0.55 : 0.42) * pitch;
     answer.votes.forEach((code, member) => {
       const [x, y] = centre(member);
       const { colour, shape } = cast.classes[code];
       if (!answer.selected[member]) {
-        sheet.fill(colour, 0.4, x - 0.2 * pitch, y - 0.2 * pitch, 0.4 * pitch, 0.4 * pitch);
+        sheet.fill(colour, 0.3, x - 0.2 * pitch, y - 0.2 * pitch, 0.4 * pitch, 0.4 * pitch);
         return;
       }
       sheet.pen.beginPath();
-      trace(sheet.pen, shape, x, y, 0.44 * pitch);
+      trace(sheet.pen, shape, x, y, radius);
       sheet.pen.fillStyle = colour;
       sheet.pen.fill();
+      if (few) sheet.stroke(sheet.colours.ink, 1);
     });
     if (pointed === null) return;
     sheet.pen.beginPath();

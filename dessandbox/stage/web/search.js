@@ -106,7 +106,7 @@ export function drawSearch(sheet, moment, answer) {
   const under = end + 0.7 * em;
   if (ranked) sheet.write("Nearest first", left, under, { room: edges[ranked] - left });
   if (others) {
-    const rest = ranked ? `the other ${others}, by class` : "The validation rows, by class";
+    const rest = ranked ? `${others} more, by class` : "The validation rows, by class";
     sheet.write(rest, sheet.width - 2, under, { align: "right", room: sheet.width - edges[ranked] });
   }
   return (_, y) => members[Math.floor((y - first) / pitch)];
