@@ -57,6 +57,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _serve(args: argparse.Namespace) -> None:
+    from dessandbox.ui.session.current import prepare_opening_scene
+
+    prepare_opening_scene()
     serve(args.port, args.address)
 
 

@@ -84,10 +84,11 @@ def _random_forest(trial: Scored) -> Labels:
     classes, codes = np.unique(y, return_inverse=True)
     # The same 100 trees, a few at a time: with many rows and classes, all at once would take gigabytes.
     forest, totals = RandomForestClassifier(random_state=trial.seed, warm_start=True), np.zeros(len(classes))
+    test = trial.test.X.astype(np.float32)
     for grown in range(0, TREES, TREES_AT_ONCE):
         report("Growing a random forest to compare with", grown, TREES)
         trees = forest.set_params(n_estimators=grown + TREES_AT_ONCE).fit(X, codes).estimators_
-        totals = totals + sum(tree.predict_proba(trial.test.X) for tree in trees[grown:])
+        totals = totals + sum(tree.predict_proba(test, check_input=False) for tree in trees[grown:])
         trees[grown:] = [None] * TREES_AT_ONCE
     return classes[first_best(totals)]
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-import clevercsv
 
 from dessandbox import work
 from dessandbox.data.dataset import DataError
@@ -109,6 +108,8 @@ def _dialect(text: str, separator: str | None) -> tuple[str, str]:
     marks = [separator] if separator else [mark for mark in ",;\t|" if _on_most_lines(mark, lines)]
     if not marks or marks == [" "]:
         return " ", '"'
+    import clevercsv  # slow to import, and the first screen does not need it
+
     dialect = clevercsv.Detector().detect(sample, delimiters=marks) if len(marks) > 1 or "'" in sample else None
     if dialect is None:
         return marks[-1], '"'

@@ -1,6 +1,7 @@
 """The setup, method and instance that the visitor's settings name."""
 
 import math
+import threading
 from collections.abc import Hashable
 from typing import Any
 
@@ -18,6 +19,7 @@ from dessandbox.params import Param
 from dessandbox.ui.lessons import data as lesson_data
 from dessandbox.ui.session import state, uploads
 from dessandbox.ui.session.shelf import SHELF
+from dessandbox.work import workers
 
 EDIT = Param("edit", "Edits", "", kind=str)
 PROJECTION = "projection"
@@ -65,6 +67,18 @@ def scene() -> Scene:
     if launcher.hosted and launcher.hosted.scene.setup == wanted:
         return launcher.hosted.scene
     return _SCENES.get(wanted, lambda: _build(wanted))
+
+
+def prepare_opening_scene() -> None:
+    """Start on the first screen's scene in the background, while the server and the browser are still loading."""
+    import sklearn.ensemble  # noqa: F401  # here, since two threads must not import at once
+
+    def prepare() -> None:
+        opening = links.read_setup(lambda param: param.default, links.Supplied())
+        with workers(1):
+            _SCENES.get(opening, lambda: _build(opening)).outcome(Spec("random-forest"))
+
+    threading.Thread(target=prepare, daemon=True).start()
 
 
 def split(setup: Setup) -> Split:
