@@ -1,22 +1,27 @@
 """The rows: where they come from, their classes and their split."""
 
 import pages  # noqa: F401  # first of all
-from pages._data import upload_form
+from pages._data import painting, upload_form
+
+import math
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from dessandbox.data.catalog import CATALOG, dataset_titles, find_external, how_to_get
-from dessandbox.data.dataset import DataError
+from dessandbox.data.dataset import PARTS, DataError, Dataset, UnfinishedDrawingError
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
+from dessandbox.data.splitting import Split
 from dessandbox.experiment import links, script
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.scene import part_of
+from dessandbox.experiment.setup import Setup
 from dessandbox.figures.pool import class_sizes
 from dessandbox.methods.words import count
 from dessandbox.stage import maps
+from dessandbox.stage.pieces import has_few_rows
 from dessandbox.ui import shell
 from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import current, state
@@ -39,42 +44,29 @@ def render() -> None:
         data = current.dataset(setup)
         sizes = f"{count(len(data.y), 'row')}, {count(data.X.shape[1], 'feature')}"
         text.heading(dataset_titles().get(name, data.name), f"{sizes}, {count(data.y.nunique(), 'class', 'classes')}")
-    with right, st.container(horizontal=True, gap="medium"):
-        params = (ROWS, NOISE, IMBALANCE) if name in GENERATORS else [links.max_rows_param(current.supplied(), name)]
-        for param in params:
-            widgets.control(param, then=current.forget_rows)
+        if setup.is_drawn:
+            painting.easel()
+    if not setup.is_drawn:
+        with right:
+            settings(name)
 
-    parts, classes = current.split(setup), np.unique(np.asarray(data.y))
     state.run().code += [
         script.of_setup(setup),
         "data = setup.dataset()\nprint(data.class_counts, *data.notes, sep='\\n')",
     ]
-    state.run().facts.update(
-        training_rows=len(parts.y_train), validation_rows=len(parts.y_val), test_rows=len(parts.y_test)
-    )
-    with left:
-        part = "training" if len(parts.y_train) else "validation"
-        plane, (raw, labels) = (
-            Plane(parts, default_columns(parts)),
-            (rows[:MAX_POINTS] for rows in part_of(parts, part)),
-        )
-        rows = maps.rows(plane.project(raw), np.searchsorted(classes, labels), f"{part.capitalize()} row")
-        about = f"{count(len(labels), f'{part} row')}. {plane.caveat}"
-        stage.picture("map", maps.still_map(plane, classes, rows, about=about))
+    state.run().facts.update(points=len(data.y), classes=data.y.nunique())
+    try:
+        parts = current.split(setup)
+    except UnfinishedDrawingError as hint:
+        state.run().facts.update({f"{part}_rows": int(np.sum(data.parts == part)) for part in PARTS})
+        right.info(str(hint), icon=":material/brush:")
+        return
+    state.run().facts.update({f"{part}_rows": len(part_of(parts, part)[1]) for part in PARTS})
+    if not setup.is_drawn:
+        with left:
+            rows_map(data, parts)
     with right:
-        by_part = {"Training": parts.y_train, "Validation": parts.y_val, "Test": parts.y_test}
-        counts = pd.DataFrame({part: y.value_counts().reindex(classes, fill_value=0) for part, y in by_part.items()})
-        charts.chart(
-            class_sizes(counts, classes.tolist(), min(420, 110 + 40 * len(classes))),
-            "classes",
-            "Rows by class and part",
-            main=False,
-        )
-        learning = f"Members learn from {count(len(parts.y_train), 'training row')}."
-        text.note(
-            f"{'Your models are fitted already.' if setup.has_fitted_models else learning} Methods judge them on "
-            f"{count(len(parts.y_val), 'validation row')}. Scoring alone uses {count(len(parts.y_test), 'test row')}."
-        )
+        part_sizes(setup, data, parts)
         said = tuple(precaution.sentence for precaution in data.precautions) if upload else ()
         if notes := [note for note in data.notes if not note.startswith(said)]:
             st.markdown("**How the file was read**" if upload else "**Worth knowing**")
@@ -87,7 +79,43 @@ def render() -> None:
         st.dataframe(upload.columns().preview(10), hide_index=True)
     else:
         st.dataframe(data.X.iloc[:8, :50].assign(**{str(data.y.name): data.y}), hide_index=True)
-        charts.download("Save all rows as CSV", lambda: pd.concat([data.X, data.y], axis="columns"), name)
+        charts.download("Save all rows as CSV", lambda: pd.concat([data.X, data.y, data.parts], axis="columns"), name)
+
+
+def settings(name: str) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        params = (ROWS, NOISE, IMBALANCE) if name in GENERATORS else [links.max_rows_param(current.supplied(), name)]
+        for param in params:
+            widgets.control(param, then=current.forget_rows)
+    painting.offer(name)
+
+
+def rows_map(data: Dataset, parts: Split) -> None:
+    plane, classes = Plane(parts, default_columns(parts)), data.classes
+    if has_few_rows(parts):
+        rows, about = maps.every_row(plane, parts, classes), "Every row."
+    else:
+        part = "training" if len(parts.y_train) else "validation"
+        # Evenly spread, since parts that a file names keep its order, which may go by class.
+        raw, labels = (rows[:: math.ceil(len(rows) / MAX_POINTS)] for rows in part_of(parts, part))
+        rows = maps.rows(plane.project(raw), np.searchsorted(classes, labels), f"{part.capitalize()} row")
+        about = f"{count(len(labels), f'{part} row')}."
+    stage.picture("map", maps.still_map(plane, classes, rows, about=f"{about} {plane.caveat}"))
+
+
+def part_sizes(setup: Setup, data: Dataset, parts: Split) -> None:
+    classes = data.classes
+    by_part = {"Training": parts.y_train, "Validation": parts.y_val, "Test": parts.y_test}
+    counts = pd.DataFrame({part: y.value_counts().reindex(classes, fill_value=0) for part, y in by_part.items()})
+    figure = class_sizes(counts, classes.tolist(), min(420, 110 + 40 * len(classes)))
+    charts.chart(figure, "classes", "Rows by class and part", main=False)
+    learning = f"Members learn from {count(len(parts.y_train), 'training row')}."
+    text.note(
+        f"{'Your models are fitted already.' if setup.has_fitted_models else learning} Methods judge them on "
+        f"{count(len(parts.y_val), 'validation row')}. Scoring alone uses {count(len(parts.y_test), 'test row')}."
+    )
+    if data.parts is not None:
+        text.note("The seed does not move rows out of their named parts. Repeated splits, after the first, do.")
 
 
 def offer_to_fetch(name: str) -> None:

@@ -73,17 +73,22 @@ class Drawing:
             points += [Point(found[1], parts[found[2]], place) for place in places]
         return cls(tuple(points))
 
+    @staticmethod
+    def fits(parts: Split) -> bool:
+        """Whether a generator's rows lie in the frame as they are."""
+        every = np.vstack([parts.raw_train, parts.raw_val, parts.raw_test])
+        return bool(every.min() >= 0 and every.max() <= SIDE)
+
     @classmethod
     def copying(cls, parts: Split) -> "Drawing":
         """A generator's rows in their parts. Unless they lie in the frame, they are moved and scaled to fill it."""
         rows = [(parts.raw_train, parts.y_train), (parts.raw_val, parts.y_val), (parts.raw_test, parts.y_test)]
         every = np.vstack([raw for raw, _ in rows])
         low, high = every.min(axis=0), every.max(axis=0)
-        fits = low.min() >= 0 and high.max() <= SIDE
         kept, points = min(MAX_COPIED, len(every)), []
         for part, (raw, y) in zip(PARTS, rows, strict=True):
             xy = raw.to_numpy()[: kept * len(y) // len(every)]
-            if not fits:
+            if not cls.fits(parts):
                 xy = (xy - (low + high) / 2) * 0.94 * SIDE / (high - low).max() + SIDE / 2
             points += [Point(label, part, place) for label, place in zip(y, _places(xy), strict=False)]
         return cls(tuple(points))

@@ -149,12 +149,12 @@ def _named_parts(data: Dataset, shares: dict[str, float], seed: int) -> list[Int
 
 def _check_drawing(labels: dict[str, pd.Series]) -> None:
     if pd.concat(labels.values()).nunique() < 2:
-        raise UnfinishedDrawingError("Paint points of at least two classes on the Data page.")
+        raise UnfinishedDrawingError("Paint points of at least two classes.")
     for part, y in labels.items():
         if part == "test" and y.empty:
-            raise UnfinishedDrawingError("Paint a few more points on the Data page: there is no test point yet.")
+            raise UnfinishedDrawingError("Paint a few more points: there is no test point yet.")
         if part != "test" and y.nunique() < 2:
-            raise UnfinishedDrawingError(f"Paint a few more points on the Data page: the {part} rows need two classes.")
+            raise UnfinishedDrawingError(f"Paint a few more points: the {part} rows need two classes.")
 
 
 def _check_labels(data: Dataset) -> None:

@@ -63,7 +63,8 @@ class Plane:
             self._gaps = [0.0, 0.0]
             self._mean, self._basis, self.kept = _principal(parts.X_train if len(parts.X_train) else parts.X_val)
         self.scattered = any(self._gaps)
-        points = np.vstack([self.project(raw) for raw in (parts.raw_train, parts.raw_val, parts.raw_test)])
+        bounding = (parts.raw_train, parts.raw_val, parts.raw_test) if parts.frame is None else (parts.frame,)
+        points = np.vstack([self.project(raw) for raw in bounding])
         margin = 0.03 * np.maximum(np.ptp(points, axis=0), 0.1)
         self.low, self.high = points.min(axis=0) - margin, points.max(axis=0) + margin
         self.axes = [self._axis(place, parts.raw_val) for place in (0, 1)]

@@ -18,7 +18,7 @@ from dessandbox.experiment.comparison import fixes_and_breaks
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec
-from dessandbox.experiment.trial import Outcome
+from dessandbox.experiment.trial import Outcome, Trial
 from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Explanation, Selection
 from dessandbox.pool.outputs import Outputs
@@ -27,8 +27,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 WHOLE_POOL = Spec("ensemble")
+WITHOUT_MEMBERS = ("random-forest", "single-svm")  # the costly yardsticks that no member bears on
 BUDGET = 120 * 10**6
-PARTS = ("training", "validation", "test")
 
 
 @dataclass(frozen=True)
@@ -71,22 +71,39 @@ class Scene:
         Every class of the data or the pool, sorted. Its position gives a class its colour.
     plane : Plane
         The map that the scene opens on.
+    whole : Scene
+        The same with every member on. A scene with members off takes their answers from it.
+    on : array of bool
+        Which of the whole scene's members this one has.
     id : str
         Tells a browser which scene the data that it holds belongs to.
     """
 
-    def __init__(self, setup: Setup, data: Dataset | None = None, parts: Split | None = None) -> None:
-        self.setup, self.data = setup, data or setup.dataset()
-        self.trial = setup.trial(parts or setup.split(self.data))
+    def __init__(
+        self, setup: Setup, data: Dataset | None = None, parts: Split | None = None, whole: "Scene | None" = None
+    ) -> None:
+        self._whole = (whole or Scene(setup.switching_off(()), data, parts)) if setup.off else None
+        self.setup = setup
+        self.data: Dataset = self._whole.data if self._whole else data or setup.dataset()
+        self.trial: Trial = (
+            self._whole.trial.without(setup.off) if self._whole else setup.trial(parts or setup.split(self.data))
+        )
+        self.on = ~np.isin(self.whole.trial.places, setup.off)
         self.pool, self.parts = self.trial.pool, self.trial.parts
-        self.classes = np.union1d(np.asarray(self.data.y), self.pool.classes)
+        self.classes = np.union1d(self.data.classes, self.pool.classes)
         self.cache = Cache(BUDGET, shared=(self.parts, self.pool, self.trial.val, self.trial.test))
-        self.plane = Plane(self.parts, default_columns(self.parts), side=48 if len(self.pool) <= 200 else 32)
+        self.plane = Plane(self.parts, default_columns(self.parts), side=48 if len(self.on) <= 200 else 32)
         self.id = uuid.uuid4().hex
+
+    @property
+    def whole(self) -> "Scene":
+        return self._whole or self
 
     @cached
     def outcome(self, spec: Spec) -> Outcome:
         """A method's or a yardstick's answers for the test rows."""
+        if self._whole and spec.id in WITHOUT_MEMBERS:
+            return self._whole.outcome(spec)
         return self.trial.run(spec)
 
     @cached
@@ -125,6 +142,8 @@ class Scene:
 
     @cached
     def outputs(self, instance: Instance) -> Outputs:
+        if self._whole:
+            return self.pool.share_of(self._whole.outputs(instance), self.on)
         return self.trial.outputs(self.raw_row(instance)) if instance.edits else self.trial.test[instance.row]
 
     @cached
@@ -165,6 +184,8 @@ class Scene:
     @cached
     def grid(self) -> Outputs:
         """The members' outputs for the cells of a flat plane."""
+        if self._whole:
+            return self.pool.share_of(self._whole.grid(), self.on)
         cells = self.plane.grid
         rows = self.parts.raw_test.iloc[np.zeros(len(cells), dtype=int)].reset_index(drop=True)
         return self.trial.outputs(self.parts.encoder.overwrite(rows, dict(enumerate(cells.T))))
@@ -174,11 +195,15 @@ class Scene:
 
     @cached
     def boundary(self, member: int) -> Floats:
+        if self._whole:
+            return self._whole.boundary(int(np.flatnonzero(self.on)[member]))
         return self.plane.boundary(self.member_regions(member))
 
     @cached
     def opening_row(self) -> int:
         """The test row to open on: one where a handful of members overturn a clear, wrong majority."""
+        if self._whole:
+            return self._whole.opening_row()  # the instance stays while members are switched
         knora = Spec("knora-e")
         fixed, _ = fixes_and_breaks(self.outcome(knora), self.outcome(WHOLE_POOL))
         # The weights only order the wishes, from the most important to the least.
@@ -194,6 +219,8 @@ class Scene:
     @cached
     def contested_row(self, spec: Spec) -> int:
         """The test row to open a search on: its members agree nearby, and w changes who they are."""
+        if self._whole:
+            return self._whole.contested_row(spec)
         mixed, accurate = self.selection(spec), self.selection(spec.but(w=0.9))
         swapped = (mixed.weights > accurate.weights).sum(axis=1)
         wishes = [

@@ -14,7 +14,7 @@ from dessandbox.pool.pool import Pool
 MAX_PAIRS = 3000
 
 
-def member_accuracies(pool: Pool, accuracy: Floats, marked: int, levels: dict[str, float], height: int = 480) -> Figure:
+def member_accuracies(pool: Pool, accuracy: Floats, levels: dict[str, float], height: int = 480) -> Figure:
     """Every member from best to worst, with `levels` such as the vote's accuracy drawn across."""
     order = np.argsort(-accuracy, kind="stable")
     families, names = np.array(pool.families)[order], np.array(pool.names)[order]
@@ -27,11 +27,6 @@ def member_accuracies(pool: Pool, accuracy: Floats, marked: int, levels: dict[st
             {"type": "scatter", "mode": "markers", "x": places, "y": accuracy[order[places]], "marker": marker}
             | {"name": literal(family), "hovertext": hover, "hoverinfo": "text"}
         )
-    ring = {"symbol": "circle-open", "size": 22, "color": ACCENT, "line": {"width": 3}}
-    traces.append(
-        {"type": "scatter", "mode": "markers", "x": np.flatnonzero(order == marked), "y": [accuracy[marked]]}
-        | {"marker": ring, "name": "On the map", "hoverinfo": "skip"}
-    )
     return figure(
         traces,
         height,

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,18 +28,17 @@ DRAWN_FAMILY = "Drawn line"
 class DrawnLine:
     """Says `left` on the left of the way from `start` to `end`, and `right` elsewhere.
 
-    A side that is None takes the commonest class of the training rows there.
+    A side that is None takes the class, other than the other side's, that makes the most training rows right.
     """
 
     def __init__(self, start: Floats, end: Floats, left: int | None = None, right: int | None = None) -> None:
         self.start, self.end, self.left, self.right = start, end, left, right
 
     def fit(self, X: Floats, y: Ints) -> "DrawnLine":
-        on_left = self._on_left(X)
-        self.left_, self.right_ = (
-            int(np.bincount(y[rows] if rows.any() else y).argmax()) if side is None else side
-            for side, rows in ((self.left, on_left), (self.right, ~on_left))
-        )
+        on_left, codes = self._on_left(X), range(y.max() + 1)
+        left, right = (np.bincount(y[rows], minlength=len(codes)) for rows in (on_left, ~on_left))
+        choices = product(*(codes if side is None else [side] for side in (self.left, self.right)))
+        self.left_, self.right_ = max(choices, key=lambda pair: (pair[0] != pair[1], left[pair[0]] + right[pair[1]]))
         self.classes_ = np.unique([self.left_, self.right_])
         return self
 
@@ -117,7 +117,7 @@ def _trained(design: Design, draw: Draw) -> Plan:
     sample = None
     if design.is_placed:
         distances = cdist([_encoded(design, draw, "x", "y")], draw.X)
-        sample = nearest(distances, min(design["near"] or local_rows(draw), len(draw.y)))[0]
+        sample = nearest(distances, min(design["near"] or local_rows(len(draw.y)), len(draw.y)))[0]
     elif design["near"]:
         sample = local_sample(draw, min(design["near"], len(draw.y)))
     if design["bag"]:

@@ -7,7 +7,7 @@ characters that a link carries as they are, and none that a spec or a list of sp
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
@@ -106,6 +106,11 @@ class Design:
         """The same member with these settings replaced."""
         return replace(self.of(self.kind, **(dict(self.words) | words)), number=self.number)
 
+    def parsed(self, texts: Mapping[str, str]) -> dict[str, Any]:
+        """Settings for `but`, from their texts."""
+        known = _words_of(self.kind)
+        return {name: known[name].parse(text) if name in known else text for name, text in texts.items()}
+
     @property
     def is_placed(self) -> bool:
         """Whether it has a place on a 2-D map."""
@@ -139,8 +144,6 @@ def read_designs(text: str) -> list[Design]:
         raise UserError(f"A pool by hand has at most {MAX_MEMBERS} members, and this would have {len(designs)}.")
     if sum(design.n_models for design in designs) > MAX_MODELS:
         raise UserError(f"A pool by hand has at most {MAX_MODELS:,} trees in its forests and boosted members.")
-    if any(design.kind == BORROWED and design.number > design["of"] for design in designs):
-        raise UserError("A member that is taken from a recipe has a number beyond the recipe's size.")
     if twice := [design for design, times in Counter(designs).items() if times > 1]:
         raise UserError(f"Number {twice[0].number} of {twice[0].text} is listed twice.")
     return designs

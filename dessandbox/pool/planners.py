@@ -28,9 +28,9 @@ def standardised(X: Floats) -> View:
     return View(offset=X.mean(axis=0), factor=_reciprocal(X.std(axis=0)))
 
 
-def local_rows(draw: Draw) -> int:
+def local_rows(n_training: int) -> int:
     """How many rows a local expert learns from."""
-    return min(60, max(len(draw.y) // 2, 2))
+    return min(60, max(n_training // 2, 2))
 
 
 def local_sample(draw: Draw, n_rows: int) -> Ints:
@@ -46,7 +46,7 @@ def local_sample(draw: Draw, n_rows: int) -> Ints:
 def local_linear(draw: Draw, size: int) -> list[Plan]:
     plans = []
     for number in range(1, size + 1):
-        sample = local_sample(draw, local_rows(draw))
+        sample = local_sample(draw, local_rows(len(draw.y)))
         model = logistic_regression(100)
         plans.append(Plan(f"Line {number}", "Local line", model, sample, standardised(draw.X[sample])))
     return plans

@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
+from dessandbox.data.dataset import PARTS
+from dessandbox.data.splitting import Split
 from dessandbox.experiment.plane import Plane
+from dessandbox.experiment.scene import part_of
 from dessandbox.methods.selection import Selection
 from dessandbox.stage.packing import Content
 from dessandbox.stage.pieces import class_styles, coordinates, plane_frame
@@ -24,6 +27,17 @@ def still_map(plane: Plane, classes: Labels, *layers: Content, about: str, pick:
 def rows(points: Floats, codes: Ints, noun: str) -> Content:
     """Rows in their classes' colours and shapes."""
     return {"kind": "rows", "points": coordinates(points), "codes": codes, "noun": noun}
+
+
+def every_row(plane: Plane, parts: Split, classes: Labels) -> Content:
+    """The rows of all three parts, each part marked in its own way."""
+    raws, labels = zip(*(part_of(parts, part) for part in PARTS), strict=True)
+    return {
+        "kind": "parted",
+        "points": coordinates(np.vstack([plane.project(raw) for raw in raws])),
+        "codes": np.searchsorted(classes, np.asarray(pd.concat(labels))),
+        "parts": np.repeat(np.arange(len(PARTS)), [len(y) for y in labels]),
+    }
 
 
 def rings(points: Floats, name: str) -> Content:

@@ -68,7 +68,7 @@ def page(scene: Scene, stagings: Sequence[Staging], seconds: float = SECONDS) ->
     title = f"{scene.data.name}: selecting from {count(len(scene.pool), 'member')}"
     return PAGE.format(
         title=html.escape(title),
-        style=script.style() + script.style("file.css"),
+        style=script.style("file.css"),
         loading=script.loading("file.js"),
         data=script.as_json({"views": views, "pieces": packed}),
     )

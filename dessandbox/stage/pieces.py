@@ -11,10 +11,12 @@ from functools import partial
 import numpy as np
 
 from dessandbox.arrays import Floats, Ints, Labels, chunks, first_best
+from dessandbox.data.dataset import PARTS
+from dessandbox.data.splitting import Split
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import as_shown
 from dessandbox.experiment.plane import Plane
-from dessandbox.experiment.scene import PARTS, WHOLE_POOL, Instance, Scene
+from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures.theme import colour, symbol
 from dessandbox.methods.selection import class_shares
@@ -29,6 +31,7 @@ KEPT_BYTES = 16 * 10**6  # of pieces, for each scene
 CELLS_PER_BLOCK, MAX_BLOCK = 100_000, 500
 RIVALS = ("ola", "knora-e", "des-p")
 MAX_TEXT = 30
+FEW_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,11 @@ def _votes(scene: Scene, outputs: Outputs) -> Ints:
     return np.searchsorted(scene.classes, outputs.classes).astype(np.min_scalar_type(len(scene.classes)))[outputs.votes]
 
 
+def has_few_rows(parts: Split) -> bool:
+    """Whether a map shows the rows of all three parts."""
+    return len(parts.y_train) + len(parts.y_val) + len(parts.y_test) <= FEW_ROWS
+
+
 def class_styles(classes: Labels) -> list[Content]:
     return [{"name": str(name), "colour": colour(code), "shape": symbol(code)} for code, name in enumerate(classes)]
 
@@ -95,6 +103,8 @@ def cast() -> Piece:
         return {
             "classes": class_styles(scene.classes),
             "members": list(scene.pool.names),
+            "resting": [(int(slot), scene.whole.pool.names[slot]) for slot in np.flatnonzero(~scene.on)],
+            "few": has_few_rows(scene.parts),
             "codes": {part: scene.codes(part) for part in PARTS},
             "validationVotes": _votes(scene, scene.trial.val),
             "block": block_size(scene),

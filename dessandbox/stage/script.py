@@ -39,5 +39,6 @@ def loading(entry: str) -> str:
 
 
 @cache
-def style(name: str = "stage.css") -> str:
-    return (WEB / name).read_text("utf-8")
+def style(*more: str) -> str:
+    """The stage's style, and after it that of any `more` files."""
+    return "".join((WEB / name).read_text("utf-8") for name in ("stage.css", "hand.css", *more))

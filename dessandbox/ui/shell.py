@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from dessandbox import budget
+from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
 from dessandbox.experiment import script
 from dessandbox.launcher import app_path, stay_offline
@@ -68,6 +69,10 @@ def working() -> Iterator[None]:
     try:
         with AHEAD.request(), progress(show):
             yield
+    except UnfinishedDrawingError as hint:
+        state.run().failure = str(hint)
+        st.info(str(hint), icon=":material/brush:")
+        st.button("Go to the Data page", on_click=state.go_to, args=["data"], type="primary")
     except UserError as error:
         state.run().failure = str(error)
         text.error(error)

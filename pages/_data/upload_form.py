@@ -146,6 +146,8 @@ def _layout(file: DataFile, table: Columns | None, draft: bool = False) -> None:
         if table and len(table.sheets) > 1:
             _option(file, draft, "sheet", {name: name for name in table.sheets})
     if table:
+        names = {False: "Split at random"} | {column.name: column.name for column in table.columns}
+        _option(file, draft, "parts", names, about="The column that says train, validation or test for each row.")
         _types(file, table, draft)
 
 

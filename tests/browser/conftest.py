@@ -32,8 +32,8 @@ def visit(browser):
     """Opens a URL as a new visitor. The page must not fail, nor ask any other host for anything."""
     pages, outside = [], []
 
-    def visit(url, width=1440, height=900):
-        page = browser.new_page(viewport={"width": width, "height": height})
+    def visit(url, width=1440, height=900, **device):
+        page = browser.new_page(viewport={"width": width, "height": height}, **device)
         page.set_default_timeout(40_000)
         page.route(
             re.compile(r"^https?://(?!127\.0\.0\.1[:/])"),

@@ -64,6 +64,6 @@ def open_page(page, title):
 
 def shared_link(page):
     page.get_by_role("button", name="Share", exact=True).click()
-    link = page.get_by_test_id("stPopoverBody").locator("code").inner_text()
+    link = page.get_by_test_id("stPopoverBody").locator("code").first.inner_text()
     page.keyboard.press("Escape")
     return link

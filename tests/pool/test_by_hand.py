@@ -55,7 +55,6 @@ def test_any_removal_can_be_written_and_read():
         ("stump_stump-no1", "listed twice"),
         ("from.custom", "cannot be taken"),
         ("from.nothing", "no pool recipe named"),
-        ("3from.mixed-of2", "beyond the recipe's size"),
         ("_".join(["stump"] * 300), "room for 1,200 characters"),
     ],
 )

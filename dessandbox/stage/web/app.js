@@ -2,14 +2,19 @@
 
 import { Courier } from "./courier.js";
 import { element } from "./dom.js";
+import { Easel } from "./easel.js";
 import { Matrix } from "./matrix.js";
 import { Stage } from "./stage.js";
 import { StillMap } from "./still.js";
 import { Store } from "./store.js";
+import { Workbench } from "./workbench.js";
 
 /** @import { Host } from "./types.js" */
 /** @typedef {{data: any, parentElement: ShadowRoot, setTriggerValue: (name: string, value: unknown) => void}} Component */
-/** @typedef {{shown: Stage | StillMap | Matrix, layout: string, component: Component, turn: Promise<unknown>}} Mount */
+/** @typedef {{shown: Stage | StillMap | Matrix | Workbench | Easel, layout: string, component: Component, turn: Promise<unknown>}} Mount */
+
+/** @type {Record<string, new (host: Host) => Mount["shown"]>} */
+const PICTURES = { map: StillMap, matrix: Matrix, workbench: Workbench, easel: Easel };
 
 const store = new Store(150e6);
 /** @type {Map<string, Courier>} */
@@ -39,8 +44,7 @@ function mount(component, style) {
     isFetching: () => courier.isFetching,
   };
   /** @type {Mount["shown"]} */
-  const shown =
-    view.layout === "map" ? new StillMap(host) : view.layout === "matrix" ? new Matrix(host) : new Stage(host, view);
+  const shown = view.layout in PICTURES ? new PICTURES[view.layout](host) : new Stage(host, view);
   if (shown instanceof Stage) courier.onArrival = () => shown.refresh();
   mounts.get(component.parentElement)?.shown.remove();
   component.parentElement.append(element("style", {}, style), shown.element);

@@ -10,6 +10,11 @@ import { glyph, trace } from "./marks.js";
 
 const MAX_CLASS_KEYS = 10;
 const MAX_SPOKES = 30;
+const PART_KEYS = [
+  ["•", "Training"],
+  ["○", "Validation"],
+  ["⬤", "Test"],
+];
 
 /** Smaller for many rows, and for a small map. @param {PlaneMap} map @param {Numbers} points */
 function radiusFor(map, points) {
@@ -36,6 +41,26 @@ export function rows(points, codes, classes, { hollow = false, scale = 1 } = {})
         sheet.stroke(hollow ? classes[code].colour : sheet.colours.paper, 1.5, 0.85);
         sheet.pen.fillStyle = classes[code].colour;
         if (!hollow) sheet.pen.fill();
+      });
+    },
+  };
+}
+
+/**
+ * Rows of all three parts: small for training, hollow for validation, and large for the test.
+ * @param {Numbers} points @param {Numbers} codes @param {Numbers} parts @param {ClassStyle[]} classes @returns {Layer}
+ */
+export function partedRows(points, codes, parts, classes) {
+  const looks = [{ scale: 0.68 }, { hollow: true }, { scale: 1.15 }];
+  return {
+    keys: PART_KEYS.map(([mark, name]) => ({ glyph: mark, colour: "var(--soft)", name })),
+    draw(sheet, map) {
+      const radius = radiusFor(map, points);
+      looks.forEach((look, part) => {
+        const own = points.filter((_, at) => parts[at >> 1] === part);
+        const scale = ((look.scale ?? 1) * radius) / radiusFor(map, own);
+        const ownCodes = codes.filter((_, row) => parts[row] === part);
+        rows(own, ownCodes, classes, { ...look, scale }).draw(sheet, map);
       });
     },
   };

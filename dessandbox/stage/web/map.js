@@ -41,6 +41,15 @@ export class PlaneMap {
     this.#listen(report);
   }
 
+  /** Whether the map is drawn on. Then a press is a "drag" already, and a finger drags anywhere. */
+  get sketching() {
+    return this.area.classList.contains("sketching");
+  }
+
+  set sketching(on) {
+    this.area.classList.toggle("sketching", on);
+  }
+
   /** @param {Frame} frame */
   setFrame(frame) {
     this.frame = frame;
@@ -170,16 +179,19 @@ export class PlaneMap {
       report({ type, point: [x, y], touch: event.pointerType === "touch" });
     };
     area.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
+      if (event.button !== 0 || !event.isPrimary) return;
       down = event;
-      dragging = event.pointerType === "mouse" || event.target === this.#handle;
+      dragging = this.sketching || event.pointerType === "mouse" || event.target === this.#handle;
       if (dragging) area.setPointerCapture(event.pointerId);
+      if (this.sketching) tell("drag", event);
     });
     area.addEventListener("pointermove", (event) => {
+      if (!event.isPrimary) return;
       if (down && dragging) tell("drag", event);
       else if (event.pointerType !== "touch") tell("move", event);
     });
     area.addEventListener("pointerup", (event) => {
+      if (!event.isPrimary) return;
       if (down && (dragging || isTap(down, event))) tell("pick", event);
       down = undefined;
     });

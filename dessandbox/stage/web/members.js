@@ -1,7 +1,7 @@
 // Every member in a place of its own, coloured by its vote and lit when it is selected.
 
 import { painted } from "./backdrop.js";
-import { box, clamp, element, setText, sum } from "./dom.js";
+import { box, button, clamp, element, range, setText, sum } from "./dom.js";
 import { columnOf } from "./lookup.js";
 import { trace } from "./marks.js";
 import { Sheet } from "./sheet.js";
@@ -13,7 +13,13 @@ const MAX_PICTURED = 60;
 const MAX_LISTED = 36;
 const LEAST_CROWD_COLUMNS = 25;
 
-/** @typedef {{point: (member: number | null) => void, choose: (member: number) => void}} Hands */
+/** @typedef {{point: (member: number | null) => void, choose: (member: number) => void, wake: (slot: number) => void}} Hands */
+
+/** The slot of each member that is on. Those that are off keep theirs. @param {Moment["cast"]} cast */
+function slotsOf({ members, resting }) {
+  const taken = new Set(resting.map(([slot]) => slot));
+  return range(members.length + resting.length).filter((slot) => !taken.has(slot));
+}
 
 /** A button for each member, with a small map of what it says where the plane is flat. */
 class Tiles {
@@ -22,9 +28,10 @@ class Tiles {
   /** @param {Moment} moment @param {Numbers | undefined} cells The members' votes on the grid. @param {Hands} hands */
   constructor({ cast, plane }, cells, hands) {
     const { members, classes } = cast;
-    const named = !cells || members.length <= MAX_NAMED;
-    const lines = named && !cells ? 5 : Math.max(3, Math.ceil(members.length / 15));
-    const columns = Math.max(Math.ceil(members.length / lines), named ? 3 : 10);
+    const size = members.length + cast.resting.length;
+    const named = !cells || size <= MAX_NAMED;
+    const lines = named && !cells ? 5 : Math.max(3, Math.ceil(size / 15));
+    const columns = Math.max(Math.ceil(size / lines), named ? 3 : 10);
     this.element.classList.add(named ? "named" : "square");
     this.element.style.setProperty("--columns", `${columns}`);
     this.tiles = members.map((name, member) => {
@@ -53,7 +60,14 @@ class Tiles {
       });
       return { tile, vote, code: -1 };
     });
-    this.element.append(...this.tiles.map(({ tile }) => tile));
+    const all = this.tiles.map(({ tile }) => tile);
+    for (const [slot, name] of cast.resting) {
+      const about = `${name} is off`;
+      const tile = button("", () => hands.wake(slot), { class: "tile resting", "aria-label": about, title: about });
+      tile.append(named ? element("span", {}, name) : "off");
+      all.splice(slot, 0, tile);
+    }
+    this.element.append(...all);
   }
 
   /** @param {Moment} moment */
@@ -84,19 +98,25 @@ class Crowd {
   });
   element = box("crowd", this.#sheet.canvas);
 
-  /** @param {number} size @param {Hands} hands */
-  constructor(size, hands) {
+  /** @param {Moment["cast"]} cast @param {Hands} hands */
+  constructor(cast, hands) {
+    const size = cast.members.length + cast.resting.length;
     this.size = size;
     this.element.style.setProperty("--lines", `${Math.ceil(size / LEAST_CROWD_COLUMNS)}`);
+    this.slots = slotsOf(cast);
     const at = (/** @type {MouseEvent} */ { offsetX, offsetY }) => {
       const { columns, pitch } = this.#grid();
-      const member = Math.floor(offsetY / pitch) * columns + Math.min(Math.floor(offsetX / pitch), columns - 1);
-      return member >= 0 && member < size ? member : null;
+      const slot = Math.floor(offsetY / pitch) * columns + Math.min(Math.floor(offsetX / pitch), columns - 1);
+      return { slot, member: this.slots.includes(slot) ? this.slots.indexOf(slot) : null };
     };
-    this.element.addEventListener("pointermove", (event) => event.pointerType !== "touch" && hands.point(at(event)));
+    this.element.addEventListener(
+      "pointermove",
+      (event) => event.pointerType !== "touch" && hands.point(at(event).member),
+    );
     this.element.addEventListener("click", (event) => {
-      const member = at(event);
+      const { slot, member } = at(event);
       if (member !== null) hands.choose(member);
+      else if (slot >= 0 && slot < size) hands.wake(slot);
     });
   }
 
@@ -119,15 +139,15 @@ class Crowd {
     if (!this.#moment?.answer || !sheet.begin()) return;
     const { answer, cast, member: pointed } = this.#moment;
     const { columns, pitch } = this.#grid();
-    const centre = (/** @type {number} */ member) =>
-      /** @type {[number, number]} */ ([
-        ((member % columns) + 0.5) * pitch,
-        (Math.floor(member / columns) + 0.5) * pitch,
-      ]);
+    const centre = (/** @type {number} */ slot) =>
+      /** @type {[number, number]} */ ([((slot % columns) + 0.5) * pitch, (Math.floor(slot / columns) + 0.5) * pitch]);
+    sheet.pen.beginPath();
+    for (const [slot] of cast.resting) trace(sheet.pen, "circle", ...centre(slot), 0.3 * pitch);
+    sheet.stroke(sheet.colours.soft, 1);
     const few = sum(answer.selected) <= this.size / 10; // and so hard to find
     const radius = (few ? 0.55 : 0.42) * pitch;
     answer.votes.forEach((code, member) => {
-      const [x, y] = centre(member);
+      const [x, y] = centre(this.slots[member]);
       const { colour, shape } = cast.classes[code];
       if (!answer.selected[member]) {
         sheet.fill(colour, 0.3, x - 0.2 * pitch, y - 0.2 * pitch, 0.4 * pitch, 0.4 * pitch);
@@ -141,7 +161,7 @@ class Crowd {
     });
     if (pointed === null) return;
     sheet.pen.beginPath();
-    trace(sheet.pen, "circle", ...centre(pointed), 0.5 * pitch + 2);
+    trace(sheet.pen, "circle", ...centre(this.slots[pointed]), 0.5 * pitch + 2);
     sheet.stroke(sheet.colours.ink, 2);
   }
 }
@@ -155,14 +175,22 @@ export class Members {
   #heading = element("b");
   #detail = element("span");
   #place = box("place");
-  element = box("members", box("heading", this.#heading, this.#detail), this.#place);
+  #switching = false;
+  #switch = button("On/off", () => {
+    this.#switching = !this.#switching;
+    if (this.#moment) this.update(this.#moment);
+  });
+  element = box("members", box("heading", this.#heading, this.#detail, this.#switch), this.#place);
 
   /** @param {Actions} actions */
   constructor(actions) {
     /** @type {Hands} */
     this.hands = {
       point: actions.pointAt,
+      wake: (slot) => this.#moment?.view.switches && actions.turn(slot, true),
       choose: (member) => {
+        const cast = this.#moment?.cast;
+        if (this.#switching && cast) return cast.members.length > 1 && actions.turn(slotsOf(cast)[member], false);
         if (this.#moment?.view.layout !== "explore") return actions.pointAt(member);
         const { paint, member: chosen } = this.#moment.settings;
         const again = paint === "member" && chosen === `${member}`;
@@ -177,19 +205,23 @@ export class Members {
     this.#moment = moment;
     const { view, cast, plane, answer, member, get } = moment;
     const size = cast.members.length;
+    this.#switch.hidden = !view.switches;
+    this.#switch.setAttribute("aria-pressed", `${this.#switching}`);
     /** @type {{votes: Numbers} | undefined} */
     const cells = plane?.flat ? get("votes|cells") : undefined;
     const built = `${view.scene}|${cells !== undefined}`;
     if (built !== this.#built) {
       this.#built = built;
-      const few = size <= (cells ? MAX_PICTURED : MAX_LISTED);
-      this.#shown = few ? new Tiles(moment, cells?.votes, this.hands) : new Crowd(size, this.hands);
+      const few = size + cast.resting.length <= (cells ? MAX_PICTURED : MAX_LISTED);
+      this.#shown = few ? new Tiles(moment, cells?.votes, this.hands) : new Crowd(cast, this.hands);
       this.#place.replaceChildren(this.#shown.element);
     }
     this.#shown?.update(moment);
     if (!answer) return;
     setText(this.#heading, `${sum(answer.selected).toLocaleString("en")} of ${size.toLocaleString("en")} selected`);
-    if (member === null) {
+    if (this.#switching && (member === null || size === 1)) {
+      setText(this.#detail, size > 1 ? "Click a member to switch it off or on" : "The last member stays on");
+    } else if (member === null) {
       setText(this.#detail, view.layout === "explore" ? "Point at one to see where it is selected" : "");
     } else {
       const votes = `${answer.selected[member] ? "votes" : "would vote"} ${cast.classes[answer.votes[member]].name}`;

@@ -2,7 +2,7 @@
 
 import { mask, regions, surface } from "./backdrop.js";
 import { sum } from "./dom.js";
-import { classKeys, lines, neighbours, rings, rows, star } from "./layers.js";
+import { classKeys, lines, neighbours, partedRows, rings, rows, star } from "./layers.js";
 import { byMerit, columnOf, nearRows, paintOf } from "./lookup.js";
 
 /** @import { Layer } from "./map.js" */
@@ -23,7 +23,8 @@ export class Scenery {
     const part = settings.show;
     const layers = [...this.#backgroundOf(moment, plane), { keys: classKeys(cast.classes), draw() {} }];
     if (part !== "test") layers.push(rows(plane.points[part], cast.codes[part], cast.classes, { hollow: true }));
-    if (part === "test" || !plane.flat) {
+    if (part === "test" && cast.few) layers.push(everyRow(cast, plane));
+    else if (part === "test" || !plane.flat) {
       layers.push(rows(plane.points.test, cast.codes.test, cast.classes, { scale: part === "test" ? 1 : 0.7 }));
     }
     if (member !== null && !plane.flat) {
@@ -74,6 +75,15 @@ export class Scenery {
     const { layer } = this.#background;
     return [this.waiting ? faded(layer) : layer];
   }
+}
+
+/** @param {Moment["cast"]} cast @param {Plane} plane */
+function everyRow({ codes, classes }, { points }) {
+  const names = ["training", "validation", "test"];
+  const joined = (/** @type {Record<string, Numbers>} */ by) =>
+    Float32Array.from(names.flatMap((name) => [...by[name]]));
+  const parts = Uint8Array.from(names.flatMap((name, part) => Array.from(codes[name], () => part)));
+  return partedRows(joined(points), joined(codes), parts, classes);
 }
 
 /** @param {Moment} moment @param {Paint} paint */

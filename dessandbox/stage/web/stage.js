@@ -49,6 +49,7 @@ export class Stage {
         this.#member = member;
         this.refresh();
       },
+      turn: (slot, on) => this.#commit({ [`on.${slot}`]: `${on}` }),
     };
     const [controls, scores, tools] = [new Controls(actions), new Scores(), new Tools(actions)];
     const [vote, evidence] = [new Vote(actions), new Evidence(actions)];
@@ -68,7 +69,8 @@ export class Stage {
   /** @param {View} view @param {number} seen The id of the last commit that the view has taken in. */
   show(view, seen) {
     if (view.scene !== this.view.scene) {
-      this.#changes.clear();
+      // Each switch makes a new scene, and the next may be on its way.
+      for (const name of this.#changes.keys()) if (!name.startsWith("on.")) this.#changes.delete(name);
       this.#member = null;
     }
     if (view.scene !== this.view.scene || view.plane !== this.view.plane) this.#hover = undefined;

@@ -3,7 +3,7 @@
 import { regions, surface } from "./backdrop.js";
 import { box, element, setText } from "./dom.js";
 import { fitToWindow } from "./fit.js";
-import { classKeys, lines, rings, rows, shaded, star, verdicts } from "./layers.js";
+import { classKeys, lines, partedRows, rings, rows, shaded, star, verdicts } from "./layers.js";
 import { pointOf } from "./lookup.js";
 import { PlaneMap } from "./map.js";
 import { pinning, rowAt, stepping } from "./pointing.js";
@@ -18,6 +18,10 @@ const TIP_PIXELS = 9;
 /** @type {Record<string, (layer: any, classes: ClassStyle[]) => Layer>} */
 const KINDS = {
   rows: ({ points, codes }, classes) => ({ ...rows(points, codes, classes), keys: classKeys(classes) }),
+  parted: ({ points, codes, parts }, classes) => {
+    const layer = partedRows(points, codes, parts, classes);
+    return { ...layer, keys: [...classKeys(classes), ...(layer.keys ?? [])] };
+  },
   rings: ({ points, name }) => rings(points, name, "wrong"),
   verdicts: ({ points, right }) => verdicts(points, right),
   shaded: ({ points, shares, name, colour }) => shaded(points, shares, name, colour),

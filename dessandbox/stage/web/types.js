@@ -8,7 +8,9 @@
 /**
  * @typedef {object} Cast
  * @property {ClassStyle[]} classes
- * @property {string[]} members
+ * @property {string[]} members Those that are on.
+ * @property {[number, string][]} resting Those that are off, each with its slot among all.
+ * @property {boolean} few Whether the map shows the rows of every part.
  * @property {Record<string, Numbers>} codes Each part's true classes.
  * @property {Numbers} validationVotes Rows by members.
  * @property {number} block How many test rows a place holds.
@@ -53,10 +55,11 @@
  * @property {[string, string][]} yardsticks
  * @property {(number | null)[]} clusters
  * @property {string[]} notes
+ * @property {boolean} [switches] Whether members can be switched off and on.
  * @property {string[]} [plan] The pieces to fetch ahead. A saved page has none.
  * @property {{columns: [string, string][], chosen: string[]} | null} [axes]
  */
-/** @typedef {{layout: "map" | "matrix", scene: string, content: string, below: number}} PictureView */
+/** @typedef {{layout: "map" | "matrix" | "workbench" | "easel", scene: string, content: string, below: number}} PictureView */
 
 /**
  * An instance, and where to look for its data.
@@ -107,6 +110,7 @@
  * @property {(changes: Settings) => void} preview Shows settings that are not final yet.
  * @property {(changes: Settings, delay?: number) => void} commit
  * @property {(member: number | null) => void} pointAt
+ * @property {(slot: number, on: boolean) => void} turn Switches a member.
  */
 
 /**

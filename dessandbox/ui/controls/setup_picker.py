@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dessandbox.data.catalog import CATALOG, dataset_titles, find_external
+from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.experiment import links
 from dessandbox.experiment.inputs import OWN
@@ -42,7 +43,7 @@ def render() -> None:
         uploads.dismiss()
         chosen = st.session_state["set-data"]
         if supplied.own_models(chosen) or state.raw("pool") == OWN:
-            state.clear("pool", "size", "drop_weak", "val_share", "max_rows")
+            state.clear("pool", "size", "drop_weak", "val_share", "max_rows", "off")
         if chosen == links.UPLOAD and (upload := uploads.latest()):
             uploads.make_current(upload)
 
@@ -59,11 +60,12 @@ def render() -> None:
     pool = current.pool()
     if isinstance(pool, PoolSpec) and pool.id != CUSTOM:
         widgets.whole_number(links.size_param(pool.id), current.forget_members)
-    widgets.control(links.val_share_param(pool), then=current.forget_rows)
+    if data != DRAWN:  # its points carry their parts
+        widgets.control(links.val_share_param(pool), then=current.forget_rows)
     widgets.whole_number(SEED, current.forget_rows)
 
 
 def _pool_changed(split_may_change: bool) -> None:
-    state.clear("size", "drop_weak", "member")
+    state.clear("size", "drop_weak", "member", "off")
     if split_may_change:  # fitted models need no training rows
         current.forget_rows()

@@ -7,10 +7,11 @@ from dessandbox.experiment import links, script
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.params import Param
+from dessandbox.pool.switches import read_off
 from dessandbox.stage import controls
 from dessandbox.stage.live import PAINTS, PARTS, TABS, Staging
 from dessandbox.ui.controls import instance_picker, saving
-from dessandbox.ui.session import current, state
+from dessandbox.ui.session import current, handiwork, state
 from dessandbox.ui.views import stage
 
 MAX_AXIS_CHOICES = 200
@@ -41,14 +42,29 @@ def show(scene: Scene, staging: Staging) -> None:
     names = {f"param.{name}": param.name for name, param in links.linked_params(staging.spec).items()}
     names |= {name: name for name in ("show", "paint", "member", "axes")} | {"tab": f"{staging.layout}_view"}
 
+    places = scene.whole.trial.places.tolist()
+
     def commit(changes: dict[str, str]) -> None:
         instance_picker.pin(changes)
+        if turned := {places[int(name[3:])]: on == "true" for name, on in changes.items() if name.startswith("on.")}:
+            handiwork.step(handiwork.POOL, _switch, turned, places)
         state.put(**{names[name]: value for name, value in changes.items() if name in names})
 
-    stage.show(scene, staging, commit, axes=_axes(scene, staging))
+    if refusal := handiwork.refusal():
+        state.run().notices.append(refusal)
+    switches = staging.layout == "explore" and state.shown("tools", "Tools")
+    stage.show(scene, staging, commit, axes=_axes(scene, staging), switches=switches)
     saving.offer(scene, staging)
     state.run().code.append(script.explanation(scene, staging.spec, staging.instance))
     state.run().facts.update(vote_facts(scene, staging.spec, staging.instance))
+
+
+def _switch(turned: dict[int, bool], places: list[int]) -> None:
+    off = {place for place in (*read_off(state.raw("off")), *turned) if not turned.get(place, False)}
+    handiwork.put_off(off, places)
+    state.clear("member")
+    if state.raw("paint") == "member":
+        state.clear("paint")
 
 
 def _axes(scene: Scene, staging: Staging) -> dict[str, Any] | None:
@@ -67,6 +83,7 @@ def vote_facts(scene: Scene, spec: Spec, instance: Instance) -> dict[str, Any]:
     explained, pool, truth = scene.explain(spec, instance), scene.explain(WHOLE_POOL, instance), scene.truth(instance)
     facts = {
         "row": instance.row,
+        "members_off": int((~scene.on).sum()),
         "selected": int(explained.selected.sum()),
         "prediction": explained.label,
         "pool_prediction": pool.label,

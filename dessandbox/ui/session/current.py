@@ -3,11 +3,13 @@
 import math
 import threading
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any
 
 from dessandbox import budget, launcher
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
+from dessandbox.errors import UserError
 from dessandbox.experiment import links, script
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.inputs import FILE_CACHE, DataFile, OwnModels
@@ -16,6 +18,9 @@ from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import PoolSpec, Spec
 from dessandbox.params import Param
+from dessandbox.pool.designs import Design, read_designs, write_designs
+from dessandbox.pool.recipes import CUSTOM, MEMBERS
+from dessandbox.pool.switches import read_off, write_off
 from dessandbox.ui.lessons import data as lesson_data
 from dessandbox.ui.session import state, uploads
 from dessandbox.ui.session.shelf import SHELF
@@ -25,7 +30,8 @@ EDIT = Param("edit", "Edits", "", kind=str)
 PROJECTION = "projection"
 
 _DATA = Cache(100 * 10**6)
-_SCENES = Cache(500 * 10**6)
+_SCENES = Cache(450 * 10**6)
+_SWITCHED = Cache(50 * 10**6)  # scenes with members off, kept apart so that they never push out their whole one
 
 
 def _forget_upload(digest: str) -> None:
@@ -34,7 +40,8 @@ def _forget_upload(digest: str) -> None:
 
     FILE_CACHE.forget(lambda key: key[0] == digest)
     _DATA.forget(lambda key: is_it(key[0]))
-    _SCENES.forget(lambda setup: is_it(setup.data))
+    for scenes in (_SCENES, _SWITCHED):
+        scenes.forget(lambda setup: is_it(setup.data))
 
 
 SHELF.on_drop.append(_forget_upload)
@@ -63,10 +70,24 @@ def dataset(setup: Setup) -> Dataset:
 
 def scene() -> Scene:
     wanted = setup()
-    state.run().code.append(script.of_trial(wanted))
-    if launcher.hosted and launcher.hosted.scene.setup == wanted:
-        return launcher.hosted.scene
-    return _SCENES.get(wanted, lambda: _build(wanted))
+    every = wanted.switching_off(())
+    if launcher.hosted and launcher.hosted.scene.whole.setup == every:
+        found = whole = launcher.hosted.scene.whole
+    else:
+        found = whole = _SCENES.get(every, lambda: _build(every))
+    if wanted.off:
+        try:
+            found = _SWITCHED.get(wanted, lambda: Scene(wanted, whole=whole))
+        except UserError as error:
+            state.reject("off", str(error))
+    state.run().code.append(script.of_trial(found.setup))
+    return found
+
+
+def designs() -> list[Design]:
+    """The members of a pool by hand, and for any other pool none."""
+    chosen = pool()
+    return read_designs(chosen.params[MEMBERS.name]) if isinstance(chosen, Spec) and chosen.id == CUSTOM else []
 
 
 def prepare_opening_scene() -> None:
@@ -95,7 +116,7 @@ def _build(setup: Setup) -> Scene:
 
 
 def free_caches() -> None:
-    for cache in (_SCENES, _DATA, FILE_CACHE):
+    for cache in (_SCENES, _SWITCHED, _DATA, FILE_CACHE):
         cache.clear()
 
 
@@ -163,8 +184,23 @@ def forget_rows() -> None:
 
 def forget_data() -> None:
     forget_rows()
+    forget_places()
     state.clear("axes")
 
 
+def forget_places() -> None:
+    """Spots and drawn lines belong to the map that they were put on. The other members stay, on or off."""
+    with suppress(UserError):  # a bad value is reported where it is read
+        before = read_designs(state.raw(MEMBERS.name) or MEMBERS.default)
+        if (kept := [design for design in before if not design.is_placed]) == before:
+            return
+        state.put(members=write_designs(kept) or MEMBERS.default)
+        if state.raw("pool") == CUSTOM:
+            off = read_off(state.raw("off"))
+            places = [place for place, design in enumerate(kept) if before.index(design) in off]
+            state.put(off=write_off(places if len(places) < len(kept) else ()))
+            state.clear("member")
+
+
 def forget_members() -> None:
-    state.clear("member")
+    state.clear("member", "off")

@@ -62,7 +62,7 @@ def show(
 def picture(
     layout: str, content: Content, commit: Commit | None = None, *, name: str = "map", below: float = 0
 ) -> None:
-    """A "map" or a "matrix" from `stage.maps`. It fills the window's height, but for `below` rem."""
+    """A layout of `stage.maps` or `stage.hand`. It fills the window's height, but for `below` rem."""
     packed = pack(content)
     key = hashlib.sha256(packed.encode()).hexdigest()
     with st.container(key=f"{name}-frame", gap=None):
