@@ -44,7 +44,7 @@ def render() -> None:
 
 
 def scores(scene: Scene, spec: Spec) -> dict[str, float]:
-    outcome, pool = scene.outcome(spec), scene.outcome(WHOLE_POOL)
+    outcome, pool = scene.outcome(spec), scene.brief_outcome(WHOLE_POOL, False)
     fixed, broken = (int(rows.sum()) for rows in fixes_and_breaks(outcome, pool))
     return {
         "accuracy": outcome.accuracy,

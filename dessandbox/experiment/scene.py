@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 WHOLE_POOL = Spec("ensemble")
 WITHOUT_MEMBERS = ("random-forest", "single-svm")  # the costly yardsticks that no member bears on
-BUDGET = 120 * 10**6
+BUDGET, PIECES_BUDGET = 120 * 10**6, 16 * 10**6
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,8 @@ class Scene:
         Which of the whole scene's members this one has.
     id : str
         Tells a browser which scene the data that it holds belongs to.
+    pieces : Cache
+        That data, packed. It is kept apart from `cache`, where one large selection would push it out.
     """
 
     def __init__(
@@ -93,7 +95,7 @@ class Scene:
         self.classes = np.union1d(self.data.classes, self.pool.classes)
         self.cache = Cache(BUDGET, shared=(self.parts, self.pool, self.trial.val, self.trial.test))
         self.plane = Plane(self.parts, default_columns(self.parts), side=48 if len(self.on) <= 200 else 32)
-        self.id = uuid.uuid4().hex
+        self.id, self.pieces = uuid.uuid4().hex, Cache(PIECES_BUDGET)
 
     @property
     def whole(self) -> "Scene":

@@ -132,7 +132,7 @@ class Ahead:
         for needed in (True, False) if self._is_quiet() else (True,):
             for who, wish in self._wishes.items():
                 scene, queue = wish.scene(), wish.needed if needed else wish.later
-                if scene is not None and queue and (needed or self._account(scene).left() > 0):
+                if scene is not None and queue and (needed or queue[0].free or self._account(scene).left() > 0):
                     self._wishes[who] = self._wishes.pop(who)
                     return scene, queue, needed
         return None
@@ -149,6 +149,7 @@ class Ahead:
                 return
         scene, queue, needed = turn
         piece, started = queue[0], time.thread_time()
+        paid = not (needed or piece.free)
 
         def check(what: str, done: int, total: int) -> None:
             # A pause is short, because the request may be waiting for the very thing that this thread is making.
@@ -160,7 +161,7 @@ class Ahead:
                 wishes = [wish for wish in self._wishes.values() if wish.expires > time.monotonic()]
                 if not any(wish.scene() is scene and piece in (*wish.needed, *wish.later) for wish in wishes):
                     raise _GaveWayError
-                if not needed and time.thread_time() - started > self._account(scene).left() + 1:
+                if paid and time.thread_time() - started > self._account(scene).left() + 1:
                     raise _GaveWayError
 
         with progress(check):
@@ -169,7 +170,7 @@ class Ahead:
         with self._changed:
             if finished:
                 queue.pop(0)
-            if not needed:
+            if paid:
                 self._account(scene).seconds -= time.thread_time() - started
 
 

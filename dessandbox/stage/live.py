@@ -1,7 +1,7 @@
 """What a stage shows, and the order in which its pieces are worked out."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
@@ -32,6 +32,7 @@ TABS = {
 }
 YARDSTICKS = {"Whole pool": WHOLE_POOL, "7-NN": Spec("knn"), "Random forest": Spec("random-forest")}
 STRAIGHT = "With straight meta-features, it cannot follow a member that is right in patches: try Bending."
+FIRST_HOVER_PIECES = 4  # the votes and the answers for two places: on most scenes, all there are
 MAX_TABLE_COLUMNS = 12
 
 
@@ -122,13 +123,13 @@ def ahead(scene: Scene, staging: Staging) -> list[Piece]:
     if staging.layout == "vote":
         return []
     nearby, hover = staging.nearby(), hovering(scene, staging.spec)
-    found = hover[:4]
+    found = [replace(piece, free=True) for piece in hover[:FIRST_HOVER_PIECES]]
     found += [piece for spec in nearby for piece in (pieces.explained(spec, staging.instance), pieces.score(spec))]
     if scene.plane.flat and staging.layout == "explore":
         found += [pieces.paint(spec) for spec in nearby]
     elif scene.plane.flat:
         found.append(pieces.boundaries())
-    return found + hover[4:]
+    return found + hover[FIRST_HOVER_PIECES:]
 
 
 def view(scene: Scene, staging: Staging) -> Content:
@@ -158,10 +159,15 @@ def view(scene: Scene, staging: Staging) -> Content:
         "table": pieces.table(columns).key,
         "point": scene.point(staging.axes, instance).tolist(),
         "changes": [pieces.cell_text(row[column].iloc[0]) if column in changed else None for column in columns],
-        "yardsticks": [[name, f"{scene.outcome(other).accuracy:.1%}"] for name, other in beside.items()],
+        "yardsticks": [[name, f"{accuracy(scene, other):.1%}"] for name, other in beside.items()],
         "clusters": [None if value != value else value for value in clusters.ravel().tolist()],
         "notes": _notes(scene, spec),
     }
+
+
+def accuracy(scene: Scene, yardstick: Spec) -> float:
+    """Of the whole pool, only the labels are kept: its selection can be large."""
+    return (scene.brief_outcome(yardstick, False) if yardstick == WHOLE_POOL else scene.outcome(yardstick)).accuracy
 
 
 def title(spec: Spec) -> str:

@@ -13,7 +13,6 @@ import numpy as np
 from dessandbox.arrays import Floats, Ints, Labels, chunks, first_best
 from dessandbox.data.dataset import PARTS
 from dessandbox.data.splitting import Split
-from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import as_shown
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
@@ -27,7 +26,6 @@ from dessandbox.work import serial_map
 
 Place = int | Instance | None  # a block of test rows, one instance, or the cells
 
-KEPT_BYTES = 16 * 10**6  # of pieces, for each scene
 CELLS_PER_BLOCK, MAX_BLOCK = 100_000, 500
 RIVALS = ("ola", "knora-e", "des-p")
 MAX_TEXT = 30
@@ -36,21 +34,18 @@ FEW_ROWS = 100
 
 @dataclass(frozen=True)
 class Piece:
-    """A `key`, and how to `make` the content from a scene."""
+    """A `key`, and how to `make` the content from a scene. A `free` piece is not paid from the scene's allowance."""
 
     key: str
     make: Callable[[Scene], Content] = field(compare=False)
+    free: bool = field(default=False, compare=False)
 
     def packed(self, scene: Scene) -> str:
         """The piece as the browser gets it. All visitors of a scene share it."""
-        return _kept(scene).get(self.key, lambda: pack(self.make(scene)))
+        return scene.pieces.get(self.key, lambda: pack(self.make(scene)))
 
     def is_ready(self, scene: Scene) -> bool:
-        return self.key in _kept(scene)
-
-
-def _kept(scene: Scene) -> Cache:
-    return scene.cache.get("pieces", lambda: Cache(KEPT_BYTES))
+        return self.key in scene.pieces
 
 
 def block_size(scene: Scene) -> int:
@@ -175,8 +170,8 @@ def score(spec: Spec, *, shown: bool = False) -> Piece:
         else:
             parts = serial_map(partial(_outputs, scene), blocks(scene), "Selecting")
             labels = np.concatenate(serial_map(scene.method(spec).predict, parts, "Selecting"))
-        right, pool = labels == scene.trial.y_test, scene.outcome(WHOLE_POOL)
-        rivals = [scene.outcome(Spec(id)) for id in RIVALS]
+        right, pool = labels == scene.trial.y_test, scene.brief_outcome(WHOLE_POOL, False)
+        rivals = [scene.brief_outcome(Spec(id), False) for id in RIVALS]
         return {
             "accuracy": float(right.mean()),
             "text": f"{right.mean():.1%}",

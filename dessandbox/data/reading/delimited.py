@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-
 from dessandbox import work
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits

@@ -75,7 +75,7 @@ export class Courier {
     if (reply.id !== this.#awaited) return;
     this.#awaited = 0;
     const bytes = await this.store.add(reply.scene, reply.pieces);
-    this.#room = reply.spent ? 0 : this.#room - bytes;
+    this.#room = reply.spent && reply.scene === this.#wish.scene ? 0 : this.#room - bytes;
     this.#pause = bytes ? 2 * SOONEST : Math.min(1.5 * this.#pause, LATEST);
     this.#due = performance.now() + this.#pause;
     this.#heldUntil = 0;

@@ -74,6 +74,7 @@ export class Stage {
       this.#member = null;
     }
     if (view.scene !== this.view.scene || view.plane !== this.view.plane) this.#hover = undefined;
+    if (view.method.id !== this.view.method.id) this.forgetParams();
     this.view = view;
     for (const [name, { id }] of this.#changes) if (id <= seen) this.#changes.delete(name);
     matchTheme(this.element);

@@ -7,6 +7,7 @@ from dataclasses import replace
 import streamlit as st
 
 from dessandbox import budget
+from dessandbox.errors import UserError
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.stage.live import Staging
@@ -22,28 +23,31 @@ MAX_OTHERS = 5
 
 def offer(scene: Scene, staging: Staging) -> None:
     """Have `button` save this stage. An idle tab must not keep its scene in memory, hence the weak reference."""
-    st.session_state.savable = (state.run(), weakref.ref(scene), scene.setup, staging)
+    own_name = None if isinstance(scene.setup.data, Spec) else scene.setup.data.name
+    st.session_state.savable = (state.run(), weakref.ref(scene), own_name, staging)
 
 
 def button() -> None:
     """Drawn after the page, if that has a stage."""
-    run, kept, setup, staging = st.session_state.pop("savable", (None,) * 4)
+    run, kept, own_name, staging = st.session_state.pop("savable", (None,) * 4)
     if run is not state.run() or not state.shown("downloads", "Downloads"):
         return
 
     def download(label: str, name: str, mime: str, make: Callable[[Scene], str]) -> None:
         def content() -> str:
+            if (scene := kept()) is None:
+                raise UserError("The server has let go of this scene. Reload the page, and save again.")
             try:
-                return make(kept() or Scene(setup))
+                return make(scene)
             finally:
                 budget.release()
 
         st.download_button(label, content, name, mime, key=f"download-{name}", on_click="ignore")
 
     with st.popover("Save this page", icon=":material/download:"):
-        if not isinstance(setup.data, Spec):
+        if own_name is not None:
             st.markdown(
-                f"**These files hold rows of {text.markdown(setup.data.name)}**: their values, classes and places "
+                f"**These files hold rows of {text.markdown(own_name)}**: their values, classes and places "
                 "on the map. Give them only to people who may see that data."
             )
         others = []

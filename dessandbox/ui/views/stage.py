@@ -116,4 +116,5 @@ def _reply(name: str, scene: Scene | None, offered: Mapping[str, Piece], want: M
     AHEAD.wish(
         (visitor, name), scene, *([piece for piece in queue if piece.key not in packed] for queue in (needed, later))
     )
-    return {"scene": scene.id, "pieces": packed, "spent": AHEAD.is_spent(scene)}
+    spent = AHEAD.is_spent(scene) and not any(piece.free and piece.key not in packed for piece in later)
+    return {"scene": scene.id, "pieces": packed, "spent": spent}
