@@ -1,6 +1,6 @@
-"""Thirty visitors at once, on loopback, beside a bare page. Run: python -m benchmarks.classroom [SECONDS]
+"""A hundred visitors at once, on loopback, beside a bare page. Run: python -m benchmarks.classroom [SECONDS [VISITORS]]
 
-A visitor speaks the browser's protocol over a WebSocket, since thirty browsers would not fit on two cores.
+A visitor speaks the browser's protocol over a WebSocket, since so many browsers would not fit on two cores.
 So a time is from the request to the script's end, without drawing.
 """
 
@@ -18,7 +18,7 @@ from benchmarks.latency import APP, BARE, HEADLESS
 from tests.servers import ROOT, serve
 from tests.visitors import Visitor
 
-VISITORS = 30
+VISITORS = min(int(sys.argv[2]), 300) if sys.argv[2:] else 100
 PAUSE = (2, 8)  # seconds of looking between two actions
 PAGES = ("", "", "diversity", "pool", "compare", "chains", "losses", "data")
 
@@ -76,7 +76,7 @@ def one_link(address: str) -> None:
     with ThreadPoolExecutor(VISITORS) as threads:
         list(threads.map(Visitor.run, visitors))
     print(
-        f"Thirty open one link: {sum(v.built for v in visitors)} built the pool, "
+        f"{VISITORS} open one link: {sum(v.built for v in visitors)} built the pool, "
         f"{sum(len(v.faults) for v in visitors)} errors"
     )
 

@@ -27,12 +27,14 @@ class Visitor:
         self.query, self.page = urlencode(self.own), page
         self.sliders: list = []
         self.stage = ""
+        self.hashes: dict[str, str] = {}
         self.faults: list[str] = []
         self.built = self.shared = False
 
     def run(self, slider: tuple[str, float] | None = None) -> float:
         request = BackMsg()
         request.rerun_script.query_string, request.rerun_script.page_name = self.query, self.page
+        request.rerun_script.page_script_hash = self.hashes.get(self.page, "")
         if slider and slider[0].startswith("param."):
             request.rerun_script.widget_states.widgets.append(commit_state(self.stage, {slider[0]: f"{slider[1]:g}"}))
         elif slider:
@@ -48,6 +50,8 @@ class Visitor:
         kind = element.WhichOneof("type")
         if message.HasField("page_info_changed"):
             self.query = message.page_info_changed.query_string
+        elif message.HasField("navigation"):
+            self.hashes[self.page] = message.navigation.page_script_hash
         elif kind in ("exception", "alert"):
             self.faults.append(element.alert.body or element.exception.message)
         elif kind == "slider" and element.slider.id.endswith(("set-blend", "set-noise")):

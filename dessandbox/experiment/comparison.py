@@ -1,6 +1,7 @@
 """Comparing methods on one split."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -15,7 +16,12 @@ from dessandbox.methods.selection import Selection
 
 def wilson(right: Bools) -> tuple[float, float]:
     """The 95% interval of an accuracy."""
-    low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
+    return _wilson(int(right.sum()), len(right))
+
+
+@lru_cache(10_000)
+def _wilson(hits: int, n: int) -> tuple[float, float]:
+    low, high = binomtest(hits, n).proportion_ci(method="wilson")
     return float(low), float(high)
 
 

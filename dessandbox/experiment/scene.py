@@ -19,6 +19,7 @@ from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec
 from dessandbox.experiment.trial import Outcome, Trial
+from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Explanation, Selection
 from dessandbox.pool.outputs import Outputs
@@ -116,6 +117,8 @@ class Scene:
     @cached
     def brief_outcome(self, spec: Spec, on_validation: bool) -> Outcome:
         """For pages that hold many outcomes at once."""
+        if spec.id in YARDSTICKS and not on_validation:
+            return self.outcome(spec)  # small already, and other pages need it too
         return (self.trial.on_validation() if on_validation else self.trial).run(spec).brief()
 
     def selection(self, spec: Spec) -> Selection:

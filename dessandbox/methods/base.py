@@ -4,7 +4,7 @@ import copy
 import warnings
 from collections.abc import Iterator
 from dataclasses import Field, dataclass, field, fields, replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
@@ -66,6 +66,17 @@ def param(described: Param, **changes: Any) -> Any:
     """
     described = replace(described, **changes)
     return field(default=described.default, metadata={"param": described})
+
+
+@cache
+def _described(cls: type) -> dict[str, Param]:
+    described: dict[str, Param] = {}
+    for f in fields(cls):
+        if "param" in f.metadata:
+            described[f.name] = f.metadata["param"]
+        elif f.name not in ("pool", "pool_size", "random_state") and isinstance(f.default, int | float | str):
+            described[f.name] = _plain_param(cls, f)
+    return described
 
 
 def _plain_param(cls: type, plain: Field[Any]) -> Param:
@@ -149,13 +160,7 @@ class Method(_Classifier):
     @classmethod
     def described_params(cls) -> dict[str, Param]:
         """The parameters that were declared with `param`, or with a number, boolean or text as their default."""
-        described: dict[str, Param] = {}
-        for f in fields(cls):
-            if "param" in f.metadata:
-                described[f.name] = f.metadata["param"]
-            elif f.name not in ("pool", "pool_size", "random_state") and isinstance(f.default, int | float | str):
-                described[f.name] = _plain_param(cls, f)
-        return described
+        return dict(_described(cls))
 
     def __sklearn_clone__(self) -> Self:
         """Keep the pool as it is: a clone of fitted models would be unfitted."""

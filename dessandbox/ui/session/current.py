@@ -103,9 +103,12 @@ def prepare_opening_scene() -> None:
 
 
 def split(setup: Setup) -> Split:
-    data = dataset(setup)
-    budget.claim(encoding_bytes(data), "Encoding these rows", "Lower the rows to use")
-    return setup.split(data)
+    def divide() -> Split:
+        data = dataset(setup)
+        budget.claim(encoding_bytes(data), "Encoding these rows", "Lower the rows to use")
+        return setup.split(data)
+
+    return _DATA.get((setup.data, setup.max_rows, setup.seed, setup.val_share, setup.has_fitted_models), divide)
 
 
 def _build(setup: Setup) -> Scene:
