@@ -97,10 +97,11 @@ def _benchmark(args: argparse.Namespace) -> None:
     data, reading = {}, _reading(args, study.datasets)
     for source in study.datasets:
         options = reading.options if _is_file(source) else None
-        dataset = Setup(source, seed=study.seed, reading=options).all_rows()
-        if dataset.name in data:
+        setup = Setup(source, seed=study.seed, reading=options)
+        dataset = setup.all_rows()
+        if setup.data_name in data:
             raise DataError(f"Two data sets are named {dataset.name}. Rename one of the files.")
-        data[dataset.name] = dataset
+        data[setup.data_name] = dataset
         if _is_file(source):
             _say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
 

@@ -72,7 +72,7 @@ def show(found: Results) -> None:
         text.warning(f"These scores are from before the plug-in with the {name} was edited.")
     table = found.table()
     pools = {
-        f"{pool},{size}": f"{pool}, {count(size, 'member')}"
+        f"{pool},{size}": found.study.pool_title(pool, size)
         for pool, size in table[["pool", "size"]].drop_duplicates().to_numpy()
     }
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

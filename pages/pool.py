@@ -18,7 +18,7 @@ from dessandbox.figures.theme import ACCENT
 from dessandbox.methods.words import count
 from dessandbox.pool.designs import DRAWN
 from dessandbox.pool.diversity import kappa, pair_mean
-from dessandbox.pool.recipes import RECIPES
+from dessandbox.pool.recipes import CUSTOM, RECIPES
 from dessandbox.stage import hand, maps
 from dessandbox.stage.live import title
 from dessandbox.ui import shell
@@ -71,7 +71,7 @@ def header() -> str:
         method_picker.dropdown(width=170, label_visibility="collapsed")
         if state.shown("more", "More settings"):
             with st.popover("More", icon=":material/tune:"):
-                options = links.linked_params(pool).values() if isinstance(pool, PoolSpec) else ()
+                options = links.linked_params(pool).values() if isinstance(pool, PoolSpec) and pool.id != CUSTOM else ()
                 for param in (*options, links.drop_weak_param(pool)):
                     widgets.control(param, then=current.forget_members)
     return view

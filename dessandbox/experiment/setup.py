@@ -14,7 +14,7 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.data.splitting import VAL_SHARE, Split, split, split_unseen, subsample
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
-from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of
+from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, brief_name, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.params import SEED, Param
 from dessandbox.pool.recipes import RECIPES, size_of
@@ -135,7 +135,7 @@ class Setup:
         if isinstance(self.data, DataFile):
             return self.data.dataset()
         settings = self.data.params | ({"seed": self.seed} if self.data.id in GENERATORS else {})
-        return replace(load_dataset(self.data.id, **settings), name=self.data_name)
+        return replace(load_dataset(self.data.id, **settings), name=brief_name(self.data_name))
 
     def dataset(self) -> Dataset:
         """The rows that are used."""

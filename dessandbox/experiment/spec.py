@@ -1,5 +1,6 @@
 """Methods, pools and data sets as text, such as `uwddiv:w=0.5:k=7`."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -10,9 +11,11 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param, as_text
-from dessandbox.pool.recipes import find_recipe
+from dessandbox.pool.recipes import CUSTOM, find_recipe
 
 Items = tuple[tuple[str, Any], ...]
+
+MAX_NAME = 50
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,13 @@ def method_spec(text: str) -> Spec:
 
 def id_of(text: str) -> str:
     return text.strip().partition(":")[0]
+
+
+def brief_name(text: str) -> str:
+    """A data set's or pool's name for a table. A long one by hand becomes its id and a digest, as in drawn-3fa9c1."""
+    if id_of(text) not in (DRAWN, CUSTOM) or len(text) <= MAX_NAME:
+        return text
+    return f"{id_of(text)}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
 
 
 def display_name(text: str) -> str:

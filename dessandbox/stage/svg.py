@@ -16,6 +16,7 @@ from dessandbox.methods.selection import Explanation
 from dessandbox.methods.words import count
 from dessandbox.stage.answers import PERCENT, WEIGHTED_VOTES, tally
 from dessandbox.stage.live import Staging, title
+from dessandbox.stage.pieces import has_few_rows
 
 Box = tuple[float, float, float, float]  # left, top, width, height
 
@@ -101,6 +102,9 @@ def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) 
             _add(window, "path", d=_path(pixels(scene.boundary(member))), fill="none", stroke=ACCENT, stroke_width=2)
     points = pixels(scene.points(staging.axes, staging.show))
     radius = float(np.clip(65 / math.sqrt(len(points) or 1), 2, 6))
+    for part in ("training", "validation") if staging.show == "test" and has_few_rows(scene.parts) else ():
+        for point, code in zip(pixels(scene.points(staging.axes, part)), scene.codes(part), strict=True):
+            _mark(window, point, code, 0.6 * radius, opacity=0.6)
     for point, code in zip(points, scene.codes(staging.show), strict=True):
         _mark(window, point, code, radius, stroke="white", stroke_width=0.6)
     if staging.show == "test":

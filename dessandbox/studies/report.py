@@ -169,7 +169,7 @@ def _reports(results: Results) -> Iterator[tuple[str, Report]]:
     table, methods = results.table(), default_methods(results)
     for pool, size in table[["pool", "size"]].drop_duplicates().itertuples(index=False):
         yield (
-            f"{pool}, {count(size, 'member')}",
+            results.study.pool_title(pool, size),
             Report(table, pool, size, methods, methods[0], results.study.test, "accuracy"),
         )
 

@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 from dessandbox.data.dataset import Dataset
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, OWN_DATA_NAME
-from dessandbox.experiment.spec import id_of
+from dessandbox.experiment.spec import brief_name, id_of
 from dessandbox.files import FileInUseError, to_csv, write_atomically
 from dessandbox.plugins import Origin
 from dessandbox.pool.recipes import RECIPES
@@ -70,7 +70,8 @@ class Results:
         rows = [{**record, **result} for record in self.in_order() for result in record["results"]]
         table = pd.DataFrame(rows, columns=[*CSV_COLUMNS, *POOL_COLUMNS, "selected"])
         table = table.astype(dict.fromkeys([*MEASURES, *POOL_COLUMNS], float))
-        return table.assign(spec=[_spec(row) for row in rows])
+        names = {column: table[column].map(brief_name) for column in ("dataset", "pool")}
+        return table.assign(**names, spec=[_spec(row) for row in rows])
 
     def in_order(self) -> list[Record]:
         return [self.records[run] for run in sorted(self.records)]

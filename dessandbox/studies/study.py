@@ -14,6 +14,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
 from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of, method_spec
+from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
 from dessandbox.plugins import Origin, origin
 from dessandbox.pool.recipes import RECIPES, SIZE, size_of
@@ -160,6 +161,10 @@ class Study:
         used = [("method", id_of(text)) for text in self.methods] + [("pool", id_of(text)) for text in self.pools]
         used += [("data", name) for name in self.datasets]
         return {f"{kind} {id}": found for kind, id in used if (found := origin(kind, id))}
+
+    def pool_title(self, pool: str, size: int) -> str:
+        """The heading over one pool's results."""
+        return f"{pool}, {count(size, 'member')}" + (f", {len(self.off)} off" if self.off else "")
 
     @property
     def n_splits(self) -> int:

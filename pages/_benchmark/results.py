@@ -8,6 +8,7 @@ import streamlit as st
 
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import DataFile
+from dessandbox.experiment.spec import brief_name
 from dessandbox.studies import ledger
 from dessandbox.studies.ledger import Entry
 from dessandbox.studies.presets import SHIPPED
@@ -60,7 +61,7 @@ def offered() -> dict[str, str]:
 
 
 def _about(entry: Entry) -> str:
-    first, *others = entry.study.datasets
+    first, *others = map(brief_name, entry.study.datasets)
     data = f"{first} and {len(others)} more" if others else first
     return f"{data}, {time.strftime('%d %b', time.localtime(entry.started))}"
 

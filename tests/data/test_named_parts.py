@@ -1,4 +1,5 @@
 import json
+import shlex
 from urllib.parse import urlencode
 
 import numpy as np
@@ -13,6 +14,7 @@ from dessandbox.data.drawing import MAX_COPIED, MAX_POINTS, Drawing
 from dessandbox.data.generators import GENERATORS
 from dessandbox.experiment import links
 from dessandbox.pool.designs import MAX_LENGTH
+from dessandbox.studies.store import load_results
 from dessandbox.studies.study import Study
 
 
@@ -37,7 +39,7 @@ def test_a_bad_drawing_is_refused(text):
         ds.Setup(f"drawn:points={text}")
 
 
-def test_the_fullest_link_and_its_referer_fit_in_8_kb():
+def test_the_fullest_link_leaves_a_kilobyte_of_its_five_for_other_settings():
     drawing, places = Drawing(), iter(np.linspace(0, 10, MAX_POINTS // 4))
     column = [[5, y] for y in places]
     for shift, label in enumerate("ABCD"):
@@ -91,6 +93,15 @@ def test_a_drawing_starts_from_any_generator(name):
 def test_the_command_takes_a_drawing(capsys):
     assert cli.main(["run", f"drawn:points={painted()}", "--pool", "custom:members=2knn", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["classes"] == {"A": 8, "C": 8}
+
+
+def test_a_benchmark_of_a_drawing_has_a_short_name_and_a_whole_command(tmp_path):
+    words = f"benchmark --datasets drawn:points={painted()} --pool custom:members=3knn-bag --off 1 --methods ola"
+    assert cli.main([*words.split(), "--repeats", "2", "--jobs", "1", "--out", str(tmp_path)]) == 0
+    results = load_results(tmp_path)
+    table = results.table()
+    assert (len(table.dataset[0]), set(table.status), set(table.members)) == (len("drawn-3fa9c1"), {"ok"}, {2})
+    assert set(words.split()) <= set(shlex.split(results.command))
 
 
 @pytest.fixture
