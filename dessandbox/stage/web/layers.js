@@ -67,19 +67,19 @@ export function partedRows(points, codes, parts, classes) {
 }
 
 /**
- * @param {Numbers} points @param {string} name @param {"wrong" | "accent"} colour
+ * @param {Numbers} points @param {string} name @param {"wrong" | "accent" | "ink"} colour
  * @param {(row: number) => unknown} [isRinged] @returns {Layer}
  */
-export function rings(points, name, colour, isRinged = () => true) {
+export function rings(points, name, colour, isRinged = () => true, width = 1.5) {
   return {
-    keys: [{ glyph: "○", colour: `var(--${colour})`, name }],
+    keys: [{ glyph: width > 2 ? "◎" : "○", colour: `var(--${colour})`, name }],
     draw(sheet, map) {
       const radius = radiusFor(map, points) + 3.2;
       sheet.pen.beginPath();
       for (const i of range(points.length / 2).filter(isRinged)) {
         trace(sheet.pen, "circle", map.x(points[2 * i]), map.y(points[2 * i + 1]), radius);
       }
-      sheet.stroke(sheet.colours[colour], 1.5, 0.9);
+      sheet.stroke(sheet.colours[colour], width, 0.9);
     },
   };
 }

@@ -174,7 +174,9 @@ export class Workbench {
     if (offer) layers.push({ ...lines(others, "", { width: 1.2, opacity: 0.4 }), keys: [] });
     layers.push(every ? partedRows(every.points, every.codes, every.parts, classes) : rows(points, codes, classes));
     if (picture) layers.push(rings(points, "Its mistakes", "wrong", (row) => picture.wrong[row]));
-    if (missed.includes(1)) layers.push(crosses(points, missed));
+    if (missed.includes(1) && members.filter(({ on }) => on).length > 1) {
+      layers.push(rings(points, "Nobody is right", "ink", (row) => missed[row], 2.6));
+    }
     if (picture?.line) layers.push({ ...lines([picture.line], "", { width: 3 }), keys: [] });
     if (picture?.spot) layers.push(star(picture.spot, true));
     this.#stroke.map.draw(layers);
@@ -196,22 +198,4 @@ export class Workbench {
     const details = this.#form?.read(true);
     if (details) this.#send("add", { ...details, count: "1", at: path[0] });
   }
-}
-
-/** @param {Numbers} points @param {Numbers} missed @returns {Layer} */
-function crosses(points, missed) {
-  return {
-    keys: [{ glyph: "✕", colour: "var(--ink)", name: "Nobody is right" }],
-    draw(sheet, map) {
-      sheet.pen.beginPath();
-      missed.forEach((isMissed, row) => {
-        const [x, y] = [map.x(points[2 * row]), map.y(points[2 * row + 1])];
-        for (const slope of isMissed ? [-1, 1] : []) {
-          sheet.pen.moveTo(x - 6, y - 6 * slope);
-          sheet.pen.lineTo(x + 6, y + 6 * slope);
-        }
-      });
-      sheet.stroke(sheet.colours.ink, 1.6);
-    },
-  };
 }
