@@ -60,8 +60,8 @@ CLEAR = 'target.getContext("2d").clearRect(0, 0, 400, 400);'
 HOVER = """const area = target.querySelector(".area"), box = area.getBoundingClientRect();
     const clientX = box.x + box.width * (0.5 + 0.45 * Math.sin(n / 9));
     const clientY = box.y + box.height * (0.5 + 0.45 * Math.sin(n / 14));
-    area.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, pointerType: "mouse" }));"""
-DRAG = "slide(target, n);"
+    area.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, isPrimary: true }));"""
+DRAG = "slide(target, n + 1);"
 SLIDE = """async (stage, stop) => {
   const started = performance.now();
   slide(stage, stop);
@@ -113,7 +113,9 @@ def frames(browser: Browser, name: str, url: str, bare: str) -> None:
     plain = opened(browser, "data:text/html,<canvas width=400 height=400>")
     empty = statistics.median(plain.locator("canvas").evaluate(EACH_FRAME % CLEAR, FRAMES))
     for action, step in (("hover", HOVER), ("drag", DRAG)):
+        before = ours.inner_text(".whole")
         times = ours.locator(".stage").evaluate(EACH_FRAME % step, FRAMES)
+        assert ours.inner_text(".whole") != before, "the stage did not follow"
         report(f"{name}: {action}, 95th percentile frame", np.percentile(times, 95), empty)
 
 

@@ -9,7 +9,7 @@ import { element } from "./dom.js";
  * Each pixel takes the value with the most weight among the nine cells around it.
  * @param {ArrayLike<number>} cells @param {number} side @param {Shade[]} shades @param {number} [zoom] Pixels a cell.
  */
-export function painted(cells, side, shades, zoom = 8) {
+export function painted(cells, side, shades, zoom = 6) {
   const size = side * zoom;
   const image = new ImageData(size, size);
   const pixels = new Uint32Array(image.data.buffer);
@@ -34,8 +34,9 @@ export function painted(cells, side, shades, zoom = 8) {
       }
       for (let up = 0; up < zoom; up++) {
         const start = (size - 1 - row * zoom - up) * size + column * zoom;
-        for (let across = 0; across < zoom; across++) {
-          pixels[start + across] = palette[mixed ? strongest(around, weights[up], weights[across], totals) : around[0]];
+        if (!mixed) pixels.fill(palette[around[0]], start, start + zoom);
+        for (let across = 0; mixed && across < zoom; across++) {
+          pixels[start + across] = palette[strongest(around, weights[up], weights[across], totals)];
         }
       }
     }

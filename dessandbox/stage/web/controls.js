@@ -17,6 +17,7 @@ class Slider {
   #sheet = new Sheet(() => this.#draw(), { title: CURVE });
   #value = element("b");
   #marks = box("marks");
+  #view = {};
 
   /** @param {Control} control @param {Actions} actions */
   constructor(control, actions) {
@@ -68,7 +69,8 @@ class Slider {
       const score = get(`score|${specOf(view, { ...settings, [name]: value })}`);
       return score?.accuracy;
     });
-    this.#sheet.readStyle();
+    if (view !== this.#view) this.#sheet.readStyle();
+    this.#view = view;
     this.#draw();
   }
 

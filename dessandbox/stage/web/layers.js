@@ -27,6 +27,23 @@ export function classKeys(classes) {
   return shown.map(({ name, colour, shape }) => ({ glyph: glyph(shape), colour, name }));
 }
 
+/** Layers that are drawn once, and then copied for as long as the sheet stays as it is. @param {Layer[]} layers */
+export function kept(layers) {
+  /** @type {{look: string, picture: HTMLCanvasElement} | undefined} */
+  let made;
+  return /** @type {Layer} */ ({
+    keys: layers.flatMap(({ keys }) => keys ?? []),
+    draw(sheet, map) {
+      const look = [sheet.canvas.width, sheet.canvas.height, map.width, map.height, sheet.colours.paper].join();
+      const drawAll = () => {
+        for (const layer of layers) layer.draw(sheet, map);
+      };
+      if (made?.look !== look) made = { look, picture: sheet.aside(drawAll) };
+      sheet.pen.drawImage(made.picture, 0, 0, sheet.width, sheet.height);
+    },
+  });
+}
+
 /**
  * Rows in their classes' colours and shapes. Hollow ones cannot be chosen.
  * @param {Numbers} points @param {Numbers} codes @param {ClassStyle[]} classes @returns {Layer}

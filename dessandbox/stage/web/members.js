@@ -73,11 +73,11 @@ class Tiles {
   /** @param {Moment} moment */
   update({ answer, cast, plane, probe, member: pointed }) {
     if (!answer || !plane) return;
-    probe.point.forEach((value, axis) => {
-      const share = clamp((value - plane.low[axis]) / (plane.high[axis] - plane.low[axis]), 0, 1);
-      this.element.style.setProperty(["--x", "--y"][axis], `${100 * share}%`);
-    });
+    const [x, y] = probe.point.map(
+      (value, axis) => 100 * clamp((value - plane.low[axis]) / (plane.high[axis] - plane.low[axis]), 0, 1),
+    );
     this.tiles.forEach((own, member) => {
+      if (answer.selected[member]) own.tile.style.setProperty("--at", `auto auto ${y}% ${x}%`);
       own.tile.classList.toggle("selected", answer.selected[member] === 1);
       own.tile.classList.toggle("pointed", member === pointed);
       if (own.code === answer.votes[member]) return;

@@ -2,7 +2,7 @@
 
 import { mask, regions, surface } from "./backdrop.js";
 import { sum } from "./dom.js";
-import { classKeys, lines, neighbours, partedRows, rings, rows, star } from "./layers.js";
+import { classKeys, kept, lines, neighbours, partedRows, rings, rows, star } from "./layers.js";
 import { byMerit, columnOf, nearRows, paintOf } from "./lookup.js";
 
 /** @import { Layer } from "./map.js" */
@@ -14,6 +14,10 @@ const SELECTED = "#7d5fe0";
 export class Scenery {
   /** @type {{key: string, scene: string, layer: Layer} | undefined} */
   #background;
+  /** @type {{plane: Plane, part: string, layer: Layer} | undefined} */
+  #rows;
+  /** @type {WeakMap<Paint, Layer>} The predictions' backgrounds, which a slider passes over again and again. */
+  #painted = new WeakMap();
   /** Whether the background is another setting's, and so drawn faded. */
   waiting = false;
 
@@ -21,12 +25,10 @@ export class Scenery {
   still(moment, plane) {
     const { cast, settings, score, member, view } = moment;
     const part = settings.show;
-    const layers = [...this.#backgroundOf(moment, plane), { keys: classKeys(cast.classes), draw() {} }];
-    if (part !== "test") layers.push(rows(plane.points[part], cast.codes[part], cast.classes, { hollow: true }));
-    if (part === "test" && cast.few) layers.push(everyRow(cast, plane));
-    else if (part === "test" || !plane.flat) {
-      layers.push(rows(plane.points.test, cast.codes.test, cast.classes, { scale: part === "test" ? 1 : 0.7 }));
+    if (this.#rows?.plane !== plane || this.#rows.part !== part) {
+      this.#rows = { plane, part, layer: kept(rowsOf(cast, plane, part)) };
     }
+    const layers = [...this.#backgroundOf(moment, plane), this.#rows.layer];
     if (member !== null && !plane.flat) {
       layers.push(rings(plane.points.test, "Selected here", "accent", (row) => isSelected(moment, row, member)));
     } else if (part === "test" && member === null) {
@@ -67,7 +69,9 @@ export class Scenery {
     const key = [view.scene, spec, settings.paint, member].join("|");
     if (this.#background?.key !== key) {
       const paint = paintOf(moment);
-      const layer = paint && background(moment, paint);
+      const plain = settings.paint === "prediction" && member === null;
+      const layer = paint && ((plain && this.#painted.get(paint)) || background(moment, paint));
+      if (layer && plain) this.#painted.set(paint, layer);
       if (layer) this.#background = { key, scene: view.scene, layer };
       else this.waiting = true;
     }
@@ -84,6 +88,18 @@ function everyRow({ codes, classes }, { points }) {
     Float32Array.from(names.flatMap((name) => [...by[name]]));
   const parts = Uint8Array.from(names.flatMap((name, part) => Array.from(codes[name], () => part)));
   return partedRows(joined(points), joined(codes), parts, classes);
+}
+
+/** @param {Moment["cast"]} cast @param {Plane} plane @param {string} part */
+function rowsOf(cast, plane, part) {
+  /** @type {Layer[]} */
+  const layers = [{ keys: classKeys(cast.classes), draw() {} }];
+  if (part !== "test") layers.push(rows(plane.points[part], cast.codes[part], cast.classes, { hollow: true }));
+  if (part === "test" && cast.few) layers.push(everyRow(cast, plane));
+  else if (part === "test" || !plane.flat) {
+    layers.push(rows(plane.points.test, cast.codes.test, cast.classes, { scale: part === "test" ? 1 : 0.7 }));
+  }
+  return layers;
 }
 
 /** @param {Moment} moment @param {Paint} paint */

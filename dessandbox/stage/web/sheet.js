@@ -47,6 +47,16 @@ export class Sheet {
     return true;
   }
 
+  /** What `draw` paints, on a canvas of its own. @param {() => void} draw */
+  aside(draw) {
+    const { canvas, pen } = this;
+    const own = element("canvas");
+    Object.assign(this, { canvas: own, pen: own.getContext("2d") });
+    if (this.begin()) draw();
+    Object.assign(this, { canvas, pen });
+    return own;
+  }
+
   /** @param {string} colour @param {number} alpha @param {[number, number, number, number]} rectangle */
   fill(colour, alpha, ...rectangle) {
     this.pen.fillStyle = colour;
