@@ -37,6 +37,11 @@ CONTROLS = {
     "methods": ("meta_features", "C", "inference"),
 }
 RIVALS = ("br-des", "lp-des", "pm-des", "chade", "pcc-des")
+OUTDONE = {
+    "sampled": "PCC-DES picks only among the sets that it drew, and never drew that one. Refined looks further.",
+    "refined": "Refining only climbs from the best drawn set, and can stop short of the best of all.",
+    "exhaustive": "PCC-DES has the least exact risk under the chain, and these bars only estimate it from samples.",
+}
 
 
 def render() -> None:
@@ -209,6 +214,9 @@ def five_answers(scene: Scene, spec: Spec, instance: Instance) -> None:
         f"and how often that majority fails in the chain's {len(drawn):,} samples."
         + ("" if truth is None else " ✓ and ✗ say whether its vote is really right.")
     )
+    if risks[-1] > min(risks):
+        lowest = METHODS[RIVALS[int(np.argmin(risks))]].name
+        text.note(f"{lowest} has less risk than PCC-DES here. {OUTDONE[spec.params['inference']]}")
     charts.chart(
         chains.selections_side_by_side(selections, risks, scene.pool.names),
         "answers",

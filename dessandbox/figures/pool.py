@@ -42,12 +42,14 @@ def kappa_error(kappa: Floats, accuracy: Floats, height: int = 440) -> Figure:
     """A point for each pair of members (Margineantu and Dietterich, 1997); a sample of the pairs, in a large pool."""
     x, y = over_pairs(kappa), over_pairs(1 - (accuracy[:, None] + accuracy) / 2)
     shown = np.random.default_rng(0).choice(len(x), min(len(x), MAX_PAIRS), replace=False)
-    marker = {"color": faded(ACCENT, 0.45 if len(x) < 1000 else 0.2), "size": 7}
+    marker = {"color": faded(ACCENT, 0.45 if len(x) < 1000 else 0.2), "size": 12 if len(x) < 50 else 7}
+    # Clones are always at the right edge, and an error is never negative, however few the pairs.
+    across, up = [float(np.nanmin(x, initial=0)) - 0.03, 1.03], [0, min(1, float(y.max()) + 0.05)]
     return figure(
         [{"type": "scatter", "mode": "markers", "x": x[shown], "y": y[shown], "marker": marker, "hoverinfo": "skip"}],
         height,
-        xaxis=axis("Kappa: the pair's agreement beyond chance (left is more diverse)"),
-        yaxis=axis("The pair's mean error", tickformat=".0%"),
+        xaxis=axis("Kappa: the pair's agreement beyond chance (left is more diverse)", range=across),
+        yaxis=axis("The pair's mean error", tickformat=".0%", range=up),
     )
 
 

@@ -113,7 +113,8 @@ def watching(here: Place | None, page: str) -> Iterator[None]:
 def render(here: Place, page: str) -> None:
     """Drawn after the page."""
     st.html(
-        f'<p class="note">{text.escape(here.lesson.title)} · step {here.number} of {len(here.lesson.steps)}</p>'
+        f'<p class="note">{text.escape(here.lesson.title)} · '
+        f'<span class="step-number">step {here.number} of {len(here.lesson.steps)}</span></p>'
         f'<p class="brand">{text.escape(here.step.title)}</p>'
     )
     done = _body(here, page)
