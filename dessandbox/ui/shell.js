@@ -9,7 +9,7 @@ const ROOM_BELOW = 8;
 function oneEntryAnAction() {
   const push = history.pushState.bind(history);
   let acted = false;
-  for (const type of ["pointerup", "click", "keydown", "change", "drop"]) {
+  for (const type of ["pointerup", "click", "keydown", "input", "change", "drop"]) {
     addEventListener(type, () => (acted = true), true);
   }
   addEventListener("popstate", () => (acted = false), true);

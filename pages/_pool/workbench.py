@@ -108,11 +108,12 @@ class Bench:
         if not designs:
             raise UserError("One member must stay on.")
         dropped = set(self.designs) - {self.designs[place] for place in self.places.values()}
+        settings = {} if designs == current.designs() else {"members": MEMBERS.check(write_designs(designs))}
         self._put(
             {place for place, design in enumerate(designs) if design in off},
             [place for place, design in enumerate(designs) if design not in dropped],
             designs.index(shown) if shown in designs else None,
-            members=MEMBERS.check(write_designs(designs)),
+            **settings,
         )
 
     def _shown(self, place: int, errand: Errand) -> int:
@@ -122,7 +123,7 @@ class Bench:
         """A link names the `shown` member by its position among those that are on."""
         on = [place for place in kept if place not in off]
         # Whether a new member is weak, and so has no position, is not known yet.
-        unsure = self.drop_weak and settings and settings["members"] != write_designs(self.designs)
+        unsure = self.drop_weak and "members" in settings
         if shown is not None and shown in on and not unsure:
             handiwork.put_off(off, kept, member=on.index(shown), **settings)
         else:

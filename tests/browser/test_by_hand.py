@@ -139,6 +139,16 @@ def test_data_is_painted_with_the_mouse(visit, address):
     assert drawing(page).dataset().class_counts == {"A": 66, "B": 67, "C": 67}
 
 
+def test_a_line_is_drawn_with_the_keyboard(visit, address):
+    page = visit(f"{address}/pool?pool=custom&members=stump")
+    page.get_by_role("application", name="Map").focus()
+    for key in ("ArrowLeft", "Space", *["ArrowUp"] * 4):
+        page.keyboard.press(key)
+    changing(page, lambda: page.keyboard.press("Space"))
+    line = read_designs(setting(page, "members"))[-1]
+    assert (line["u"] - line["x"], line["v"] - line["y"]) == pytest.approx((0, 1.05), abs=0.03)
+
+
 def test_a_finger_paints_and_draws_and_a_scroll_changes_nothing(visit, address):
     page = visit(f"{address}/data?data=drawn", **PHONE)
     changing(page, lambda: swipe(page, pixel(page, 0.3, 0.9), pixel(page, 0.3, 0.1)))

@@ -107,7 +107,8 @@ export class Workbench {
   #send(what, details) {
     if (what === "choose") this.#picked = details?.name;
     else if (what !== "switch" && what !== "change") this.#picked = undefined;
-    this.errands.send(what, details);
+    const resting = what === "choose" && this.#content?.members.some(({ name, on }) => name === this.#picked && !on);
+    if (!resting) this.errands.send(what, details);
     this.#update();
   }
 
