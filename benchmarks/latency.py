@@ -124,7 +124,7 @@ def slider(browser: Browser, name: str, url: str, bare: str) -> None:
     ours = opened(browser, f"{url}{'&' if '?' in url else '?'}seed=1", NOTHING_AHEAD)
     fetched(ours)
     plain = opened(browser, f"{bare}?fragment=1")
-    plain.wait_for_function("window.ask")
+    plain.wait_for_function("'ask' in window")
     pairs = []
     for round in range(ROUNDS):
         own = ours.locator(".stage").evaluate(SLIDE, 8 + round)
