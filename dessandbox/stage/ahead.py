@@ -18,6 +18,7 @@ WISH_SECONDS = 10  # a browser that still wants a piece asks again well within t
 ALLOWANCE_SECONDS, REFILL = 20, 0.2  # of work ahead for a scene, and how much of a second it earns in each
 LONG_REQUEST_SECONDS = 3  # an older request shares the cores, or one long job would stop every visitor's hover
 PAUSE_SECONDS = 0.3
+MOST_WAIT_SECONDS = 0.5  # for quick pieces on a busy machine
 
 _log = logging.getLogger(__name__)
 
@@ -91,16 +92,19 @@ class Ahead:
             return self._account(scene).failures.pop(piece.key, None)
 
     def try_now(self, scene: Scene, pieces: Sequence[Piece], seconds: float) -> None:
-        """Make in the caller's thread those pieces that turn out to be quick."""
-        deadline = time.monotonic() + seconds
+        """Make in the caller's thread those pieces that turn out to take under `seconds` of work."""
+        worked, deadline = time.thread_time() + seconds, time.monotonic() + MOST_WAIT_SECONDS
+
+        def is_late() -> bool:
+            return time.thread_time() > worked or time.monotonic() > deadline
 
         def hurry(what: str, done: int, total: int) -> None:
-            if done < total and time.monotonic() > deadline:
+            if done < total and is_late():
                 raise _GaveWayError
 
         with self.request(), progress(hurry), workers(1):
             for piece in pieces:
-                if time.monotonic() < deadline:
+                if not is_late():
                     self._make(scene, piece)
 
     def _account(self, scene: Scene) -> _Account:

@@ -26,7 +26,7 @@ class Line {
     const amount = (/** @type {number} */ value) => (unit === PERCENT ? `${value}%` : value.toLocaleString("en"));
     const top = [...amounts].sort((a, b) => b - a).slice(0, 2);
     const end = `${unit === WEIGHTED_VOTES ? " weighted votes" : ""}${tied ? ", a tie that goes to the first" : ""}.`;
-    this.#words.replaceChildren(...who, " ", chip(classes[label]), `, ${top.map(amount).join(" to ")}${end}`);
+    this.#words.replaceChildren(...who, " ", chip(classes[label]), `, ${top.map(amount).join("\u00a0to\u00a0")}${end}`);
     setText(this.#mark, truth === null ? "" : label === truth ? "✓ right" : "✗ wrong");
     this.#mark.className = label === truth ? "right" : "wrong";
     if (this.#bar.children.length !== classes.length) {

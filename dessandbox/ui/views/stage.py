@@ -104,7 +104,8 @@ def _reply(name: str, scene: Scene | None, offered: Mapping[str, Piece], want: M
         return {"scene": want["scene"], "pieces": {}, "spent": True}
     needed, later = ([offered[key] for key in dict.fromkeys(want[kind]) if key in offered] for kind in ("now", "later"))
     if want["fresh"]:
-        AHEAD.try_now(scene, needed, QUICK_SECONDS)
+        # A slider's numbers do not wait for its background.
+        AHEAD.try_now(scene, [piece for piece in needed if not piece.key.startswith("paint|")], QUICK_SECONDS)
     packed, room = {}, REPLY_BYTES
     for piece in (*needed, *later):
         if failure := AHEAD.failure(scene, piece):
