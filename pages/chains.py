@@ -209,6 +209,9 @@ def five_answers(scene: Scene, spec: Spec, instance: Instance) -> None:
         accuracies[name] = scene.outcome(rival).accuracy
         short = id.removesuffix("-des")
         state.run().facts.update({f"{short}_risk": risks[-1], f"{short}_accuracy": accuracies[name]})
+    text.numbers(
+        "Accuracy on all test rows", {name: f"{accuracy:.1%}" for name, accuracy in reversed(accuracies.items())}
+    )
     text.lead(
         f"{instance.name}: what each method selects, "
         f"and how often that majority fails in the chain's {len(drawn):,} samples."
@@ -221,9 +224,6 @@ def five_answers(scene: Scene, spec: Spec, instance: Instance) -> None:
         chains.selections_side_by_side(selections, risks, scene.pool.names),
         "answers",
         "Five methods' selections and risks",
-    )
-    text.numbers(
-        "Accuracy on all test rows", {name: f"{accuracy:.1%}" for name, accuracy in reversed(accuracies.items())}
     )
     text.note(
         "The risk is the chain's opinion, which PCC-DES is fitted to. "

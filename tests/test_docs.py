@@ -49,5 +49,7 @@ def test_the_class_links_open(link):
 
 
 def test_the_example_lesson_is_true(tmp_path):
-    (tmp_path / "circles.toml").write_text(blocks(TEACHING, "toml")[0])
+    (tmp_path / "circles.toml").write_text(
+        blocks((ROOT / "docs" / "writing-lessons.md").read_text("utf-8"), "toml")[0], "utf-8"
+    )
     assert main(["check", str(tmp_path / "circles.toml")]) == 0

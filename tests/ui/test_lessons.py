@@ -1,5 +1,6 @@
 """The shipped lessons, those of format 1, and the guide."""
 
+import json
 import re
 from html import unescape
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 
 from dessandbox.ui.lessons.check import check_lesson
 from dessandbox.ui.lessons.files import FOLDER, load_lessons
-from tests.ui.apps import checked, complaints, facts, open_app, press
+from tests.ui.apps import checked, commit, complaints, facts, open_app, press, words
 
 LIBRARY = load_lessons()
 RELEASED = Path(__file__).parent / "format1"  # the lessons of 0.1.0, never to be edited
@@ -80,13 +81,13 @@ def test_lessons_of_format_1_run_unchanged(path):
 def test_another_method_is_not_narrated_as_the_steps(released):
     app = open_app("?lesson=local-experts-2&step=2")
     app.radio[0].set_value("Over 85%").run()
-    words = guide(press(app, "Show the answer"))
-    assert words.startswith(f"Over 85%. OLA gets {facts(app)['accuracy']:.0%}")
-    assert guide(change(app, present="true")) == words
-    assert guide(change(app, row="3")) == f"Before your change: {words}"
+    said = guide(press(app, "Show the answer"))
+    assert said.startswith(f"Over 85%. OLA gets {facts(app)['accuracy']:.0%}")
+    assert guide(change(app, present="true")) == said
+    assert guide(change(app, row="3")) == f"Before your change: {said}"
     assert guide(change(app, method="knora-e")) == ""
     assert "no longer" in app.info[0].value
-    assert guide(press(app, "Set the step up again")) == words
+    assert guide(press(app, "Set the step up again")) == said
 
 
 def test_a_setting_counts_though_the_claims_still_hold(released):
@@ -97,9 +98,9 @@ def test_a_setting_counts_though_the_claims_still_hold(released):
 
 def test_doing_what_format_1_says_keeps_its_words_and_their_numbers(released):
     app = open_app("chains?lesson=chains-2&step=6&revealed=true&chains_view=methods&row=92")
-    words = guide(app)
-    assert f"it scores {facts(app)['pcc_accuracy']:.0%}" in words
-    assert guide(change(app, meta_features="rbf", C="100")) == f"Before your change: {words}"
+    said = guide(app)
+    assert f"it scores {facts(app)['pcc_accuracy']:.0%}" in said
+    assert guide(change(app, meta_features="rbf", C="100")) == f"Before your change: {said}"
     assert guide(app, "step-live") == f"Now: pcc accuracy {facts(app)['pcc_accuracy']:.0%}"
 
 
@@ -134,3 +135,39 @@ def test_a_link_with_every_default_stated_is_the_steps_own_screen(own):
     assert "blend=0" in shared
     again = open_app(f"losses?{shared.partition('?')[2]}")
     assert (guide(again), complaints(again)) == (guide(app), [])
+
+
+def test_showing_an_open_answer_keeps_the_pool_that_was_built():
+    app = change(open_app("?lesson=build-a-pool&step=6"), members="3stump-bag_knn")
+    assert guide(press(app, "Show the answer")).startswith("No. You kept")
+    assert facts(app)["members"] == 4
+
+
+def test_a_made_up_point_meets_no_goal_about_being_wrong(own, tmp_path):
+    lesson = (FOLDER / "2-local-experts.toml").read_text("utf-8").replace('0", "pool_right == 1"]', '0"]')
+    (tmp_path / "wrong.toml").write_text(lesson, "utf-8")
+    app = open_app("?lesson=wrong&step=7")
+    assert "Done" not in guide(change(app, edit="0:0.3,1:0.3"), "step-live")
+    assert "Done" in guide(change(app, edit="", row="17"), "step-live")
+
+
+def test_a_change_on_the_stage_gets_a_live_line():
+    app = open_app("?lesson=diversity&step=4")
+    said = guide(app)
+    commit(app, {"param.k": 3})
+    assert guide(app) == f"Before your change: {said}"
+    assert guide(app, "step-live").startswith(f"Now: With k = 3, local accuracy is {facts(app)['local_accuracy']:.3f}")
+
+
+def test_one_pair_of_clones_lies_at_the_right_of_possible_values():
+    layout = json.loads(open_app("?lesson=voting&step=5").get("plotly_chart")[0].proto.spec)["layout"]
+    assert layout["xaxis"]["range"] == pytest.approx([0, 1], abs=0.05)
+    assert layout["yaxis"]["range"] == pytest.approx([0, 0.255])
+
+
+def test_chains_says_why_a_rival_has_less_risk():
+    app = open_app("chains?chains_view=methods&row=92")
+    assert "has less risk" not in words(app)
+    change(app, meta_features="rbf", C="100")
+    assert facts(app)["pm_risk"] < facts(app)["pcc_risk"]
+    assert "PM-DES has less risk than PCC-DES here. PCC-DES picks only among the sets that it drew" in words(app)

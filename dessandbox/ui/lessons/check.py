@@ -8,8 +8,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from dessandbox import children
-from dessandbox.launcher import app_path
+from dessandbox import children, launcher
 from dessandbox.ui.lessons.files import Lesson, LessonError, in_step, read_lesson
 from dessandbox.ui.lessons.screens import Screen, all_slips
 from dessandbox.ui.lessons.steps import Step
@@ -48,7 +47,7 @@ def _screen(page: str, settings: Mapping[str, str]) -> Screen:
     from streamlit.testing.v1 import AppTest  # the server never needs it
 
     logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").disabled = True  # "no context"
-    app = AppTest.from_file(app_path(), default_timeout=SCREEN_SECONDS)
+    app = AppTest.from_file(launcher.app_path(), default_timeout=SCREEN_SECONDS)
     app.query_params.update(settings)
     app.session_state["next_page"] = page
     return Screen.of(app.run().session_state["run"])
@@ -71,12 +70,13 @@ def _check_apart(paths: list[Path]) -> dict[str, list[str]]:
     with tempfile.TemporaryDirectory(prefix="dessandbox-") as folder:
         found = Path(folder, "slips.json")
         with Path(folder, "log").open("w+b") as log:
-            children.start(children.pack(_write_slips, paths, found), log).wait()
+            children.start(children.pack(_write_slips, paths, found, launcher.hosted), log).wait()
         if found.exists():
             return json.loads(found.read_text("utf-8"))
         _log.error("Checking the lessons failed:\n%s", Path(folder, "log").read_text("utf-8", "replace"))
     return {str(path): [f"{path.name} could not be checked. Try: dessandbox check {path.name}"] for path in paths}
 
 
-def _write_slips(paths: list[Path], found: Path) -> None:
+def _write_slips(paths: list[Path], found: Path, hosted: launcher.Hosted | None) -> None:
+    launcher.hosted = hosted  # a step may name the host's own data
     found.write_text(json.dumps({str(path): check_lesson(path) for path in paths}), "utf-8")

@@ -63,6 +63,13 @@ class Place:
         state.start_over(**settings, lesson=self.id, step=self.number, revealed=self.revealed)
         state.go_to(self.step.page)
 
+    def reveal(self) -> None:
+        """From a callback. If the answer needs no screen of its own, what the visitor has made stays."""
+        if self.step.then:
+            replace(self, revealed=True).enter()
+        else:
+            state.put(revealed=True)
+
 
 def place() -> Place | None:
     """Where the visitor is in a lesson, if they are in one. A link needs only `lesson` and perhaps `step`."""
@@ -197,7 +204,7 @@ def _ask(here: Place) -> bool:
         st.html(f"<p><b>{text.escape(step.question)}</b></p>")
     if step.answer:
         waiting = bool(step.choices) and guess is None
-        st.button("Show the answer", on_click=replace(here, revealed=True).enter, type="primary", disabled=waiting)
+        st.button("Show the answer", on_click=here.reveal, type="primary", disabled=waiting)
     return not step.answer
 
 
@@ -206,7 +213,8 @@ def _answer(here: Place, own: Screen, changed: bool) -> None:
     mark = '<b class="right">✓</b>' if guess == step.correct else '<b class="wrong">✗</b>'
     said = f"<p>{mark} You said: {text.escape(guess)}</p>" if guess else ""
     st.html(f'<p class="note">{text.escape(step.question)}</p>{said}')
-    _fixed_words(step, step.answer, own, changed, lead=step.correct)
+    about_screen = bool(step.choices or step.then or step.claims or quoted(step.answer))
+    _fixed_words(step, step.answer, own, changed and about_screen, lead=step.correct)
 
 
 def _goal(here: Place, own: Screen, now: Screen, changed: bool) -> bool:

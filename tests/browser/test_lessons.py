@@ -1,0 +1,80 @@
+"""The guide beside a moving stage."""
+
+import os
+
+from playwright.sync_api import expect
+
+import dessandbox as ds
+from tests.browser.driving import fetched, place_on, settle, slider_stop
+from tests.servers import serve
+
+WITH_DATA = """format = 2
+title = "Birds"
+about = "On a file."
+data = "birds.csv"
+
+[[step]]
+title = "Rows"
+page = "data"
+look = "There are {test_rows} test rows."
+
+[[step]]
+title = "Other rows"
+page = "data"
+settings = { data = "moons" }
+look = "These are moons."
+"""
+
+
+def test_words_are_marked_while_the_stage_shows_something_else(visit, address):
+    page = visit(f"{address}/?lesson=local-experts&step=3", 1280, 720)
+    words, live = page.locator(".step-words"), page.locator(".step-live")
+    label = words.get_by_text("Before your change")
+    fetched(page)
+    expect(label).to_be_hidden()
+    page.mouse.move(*place_on(page, 0.2, 0.2))
+    expect(label).to_be_visible()
+    page.mouse.move(*slider_stop(page, "k", 0))
+    expect(label).to_be_hidden()
+
+    page.mouse.down()
+    page.mouse.move(*slider_stop(page, "k", 6))
+    expect(label).to_be_visible()
+    expect(live).to_have_count(0)
+    page.mouse.up()
+    for _ in range(2):
+        expect(live).to_have_text("Now: With k = 7, it keeps 7 for the star.")
+        expect(live).to_be_visible()
+        expect(words).to_contain_text("At k = 1, it keeps 12.")
+        expect(page.get_by_role("button", name="Next")).to_be_in_viewport(ratio=1)
+        page.reload()
+        settle(page)
+
+
+def test_a_drawn_line_meets_a_goal(visit, address):
+    page = visit(f"{address}/?lesson=build-a-pool", 1280, 720)
+    before = page.evaluate("history.length")
+    page.mouse.move(*place_on(page, 0.1, 0.62))
+    page.mouse.down()
+    page.mouse.move(*place_on(page, 0.9, 0.62), steps=5)
+    page.mouse.up()
+    expect(page.locator(".step-live")).to_contain_text("Done")
+    settle(page)
+    assert page.evaluate("history.length") == before + 1
+    page.go_back()
+    expect(page.locator(".step-live")).to_contain_text("Now: The oracle is 80.0%")
+
+
+def test_a_lessons_file_outlasts_back_and_a_reload(visit, tmp_path):
+    birds = ds.load_dataset("penguins")
+    birds.X.assign(**{"class": birds.y}).head(200).to_csv(tmp_path / "birds.csv", index=False)
+    (tmp_path / "birds.toml").write_text(WITH_DATA, "utf-8")
+    with serve(env=os.environ | {"DESSANDBOX_LESSONS": str(tmp_path)}) as (address, _):
+        page = visit(f"{address}/?lesson=birds")
+        page.get_by_role("button", name="Next").click()
+        expect(page.locator(".step-words")).to_contain_text("moons")
+        settle(page)
+        for go in (page.go_back, page.reload):
+            go()
+            expect(page.locator(".step-words")).to_contain_text("There are 40 test rows.", timeout=30_000)
+            expect(page.locator(".heading h1")).to_contain_text("birds")
