@@ -15,6 +15,7 @@ from dessandbox.methods.multilabel.inference import MAX_EXHAUSTIVE
 from dessandbox.methods.multilabel.inspection import FRESH_SAMPLES, Inspection, risk
 from dessandbox.methods.multilabel.pcc import PccDes
 from dessandbox.methods.registry import METHODS
+from dessandbox.methods.words import count
 from dessandbox.pool.diversity import error_correlation, over_pairs, pair_mean
 from dessandbox.stage import maps
 from dessandbox.ui import shell
@@ -88,8 +89,8 @@ def labels(scene: Scene) -> None:
     left, side = st.columns(2, gap="medium")
     with left:
         text.lead(
-            f"Each of the {len(right):,} validation rows gets {len(names):,} labels: which members are right on it. "
-            "Selection becomes multi-label prediction."
+            f"Each of the {len(right):,} validation rows gets {count(len(names), 'label')}: "
+            "which members are right on it. Selection becomes multi-label prediction."
         )
         charts.chart(
             chains.label_table(right, names, 560), "labels", "Which members are right on which validation rows"
@@ -99,7 +100,7 @@ def labels(scene: Scene) -> None:
             "No two members' errors can be compared here."
             if np.isnan(strength)
             else f"Do members fail together? Their correlation averages {pair_mean(correlation):.2f}, "
-            f"or {strength:.2f} without its sign; {strong:,} pairs are beyond ±0.5."
+            f"or {strength:.2f} without its sign, with {count(strong, 'pair')} beyond ±0.5."
         )
         charts.chart(
             chains.dependence(right, correlation, names, 560), "dependence", "The correlation of members' errors"

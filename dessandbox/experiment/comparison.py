@@ -12,6 +12,7 @@ from dessandbox.arrays import Bools
 from dessandbox.experiment.spec import display_name
 from dessandbox.experiment.trial import Outcome, Trial
 from dessandbox.methods.selection import Selection
+from dessandbox.methods.words import count
 
 
 def wilson(right: Bools) -> tuple[float, float]:
@@ -65,10 +66,11 @@ def verdict(methods: Mapping[str, Outcome], pool: Outcome, forest: Outcome) -> s
     if fixed <= broken:
         text = f"Selection does not help here. The best method, {scores.replace(' scores', ', scores', 1)}."
     elif binomtest(fixed, fixed + broken).pvalue * len(methods) < 0.05:
-        text = f"Selection helps this pool: {scores} ({fixed} rows fixed, {broken} broken)."
+        text = f"Selection helps this pool: {scores} ({count(fixed, 'row')} fixed, {broken} broken)."
     else:
         text = (
-            f"Selection does not clearly help here: {scores}, but {fixed} rows fixed and {broken} broken could be luck"
+            f"Selection does not clearly help here: {scores}, "
+            f"but {count(fixed, 'row')} fixed and {broken} broken could be luck"
             + (f", given that it is the best of {len(methods)}." if len(methods) > 1 else ".")
         )
     if forest.accuracy >= best.accuracy:
