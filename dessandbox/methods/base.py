@@ -160,7 +160,8 @@ class Method(_Classifier):
     @classmethod
     def described_params(cls) -> dict[str, Param]:
         """The parameters that were declared with `param`, or with a number, boolean or text as their default."""
-        return dict(_described(cls))
+        kind: type = cls  # mypy takes an estimator's class for unhashable
+        return dict(_described(kind))
 
     def __sklearn_clone__(self) -> Self:
         """Keep the pool as it is: a clone of fitted models would be unfitted."""
