@@ -45,6 +45,7 @@ def test_words_are_marked_while_the_stage_shows_something_else(visit, address):
     for _ in range(2):
         expect(live).to_have_text("Now: With k = 7, it keeps 7 for the star.")
         expect(live).to_be_visible()
+        expect(page.locator(".verdict")).to_contain_text("keeps 7 members")
         expect(words).to_contain_text("At k = 1, it keeps 12.")
         expect(page.get_by_role("button", name="Next")).to_be_in_viewport(ratio=1)
         page.reload()

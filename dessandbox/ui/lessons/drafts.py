@@ -56,7 +56,10 @@ def as_step(page: str, settings: Mapping[str, str]) -> str:
         "answer": "What happened, and why.",
         "claims": [],
     }
-    return tomlkit.dumps({"step": [step]})
+    table, steps = tomlkit.table(), tomlkit.aot()
+    table.update(step)  # unlike a dict, this keeps its order
+    steps.append(table)
+    return tomlkit.dumps({"step": steps})
 
 
 def _inline(values: Mapping[str, Any]) -> Any:

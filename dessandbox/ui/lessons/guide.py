@@ -131,6 +131,8 @@ def render(here: Place, page: str) -> None:
         following = finish if last else Place(here.id, here.lesson, here.number + 1).enter
         st.button("Finish" if last else "Next", on_click=following, type="primary" if done else "secondary")
         st.button("Leave", on_click=state.clear, args=PLACE, type="tertiary")
+        if here.own and screens.changes(here.own, here.settings, Screen.of(state.run()), state.chosen()):
+            st.button("Reset", on_click=here.enter, type="tertiary")
 
 
 def _body(here: Place, page: str) -> bool:
@@ -159,9 +161,7 @@ def _body(here: Place, page: str) -> bool:
     else:
         _fixed_words(step, step.look, own, bool(changed))
     if changed:
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="step-now"):
-            _live_line(step.live, step.answer if here.revealed else step.look, own, now)
-            st.button("Reset", on_click=here.enter, type="tertiary", help="Set the step up again")
+        _live_line(step.live, step.answer if here.revealed else step.look, own, now)
     if here.revealed or not step.question:
         return True
     return _ask(here)
@@ -227,10 +227,7 @@ def _goal(here: Place, own: Screen, now: Screen, changed: bool) -> bool:
         st.html(f'<p class="step-live" role="status"><b class="right">✓ Done.</b> {answer}</p>')
         return True
     _live_line(step.live, step.look, own, now)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.button("Show me a way", on_click=here.enter, args=[True])
-        if changed:
-            st.button("Reset", on_click=here.enter, type="tertiary", help="Set the step up again")
+    st.button("Show me a way", on_click=here.enter, args=[True])
     return False
 
 

@@ -117,6 +117,11 @@ def standing_in(settings: dict[str, str]) -> Iterator[None]:
         _stand_in.reset(token)
 
 
+def is_standing_in() -> bool:
+    """Whether the page runs only for its numbers, and is about to run again with the visitor's settings."""
+    return _stand_in.get() is not None
+
+
 def raw(name: str) -> str | None:
     return chosen().get(name)
 

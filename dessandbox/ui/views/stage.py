@@ -18,6 +18,7 @@ from dessandbox.stage import live, script
 from dessandbox.stage.ahead import AHEAD
 from dessandbox.stage.packing import Content, pack
 from dessandbox.stage.pieces import Piece
+from dessandbox.ui.session import state
 
 Commit = Callable[[dict[str, str]], None]
 
@@ -42,6 +43,8 @@ def show(
     scene: Scene, staging: live.Staging, commit: Commit | None = None, *, name: str = "stage", **extra: Any
 ) -> None:
     """The live stage. `commit` gets the settings that the visitor changed, and `extra` goes into the view."""
+    if state.is_standing_in():
+        return
     essentials, backdrop = live.essentials(scene, staging), live.backdrop(scene, staging)
     later = live.ahead(scene, staging)
     # A guess at what this browser holds. It asks the courier for whatever it lacks after all.
@@ -63,6 +66,8 @@ def picture(
     layout: str, content: Content, commit: Commit | None = None, *, name: str = "map", below: float = 0
 ) -> None:
     """A layout of `stage.maps` or `stage.hand`. It fills the window's height, but for `below` rem."""
+    if state.is_standing_in():
+        return
     packed = pack(content)
     key = hashlib.sha256(packed.encode()).hexdigest()
     with st.container(key=f"{name}-frame", gap=None):
