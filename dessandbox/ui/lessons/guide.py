@@ -132,7 +132,7 @@ def render(here: Place, page: str) -> None:
         st.button("Finish" if last else "Next", on_click=following, type="primary" if done else "secondary")
         st.button("Leave", on_click=state.clear, args=PLACE, type="tertiary")
         if here.own and screens.changes(here.own, here.settings, Screen.of(state.run()), state.chosen()):
-            st.button("Reset", on_click=here.enter, type="tertiary")
+            st.button("Reset", key="step-reset", on_click=here.enter, type="tertiary")
 
 
 def _body(here: Place, page: str) -> bool:
