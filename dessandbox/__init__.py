@@ -1,15 +1,19 @@
 """Dynamic ensemble selection that shows which classifiers it picks, and why."""
 
 from dessandbox.arrays import top_mask
+from dessandbox.benchmarking import run_study
 from dessandbox.data.catalog import load_dataset, register_dataset
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import read_dataset
 from dessandbox.data.reading.target import UnclearTargetError
 from dessandbox.data.splitting import Split, split, subsample
 from dessandbox.errors import UserError
+from dessandbox.experiment.measures import MEASURES
+from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.trial import Trial
+from dessandbox.experiment.verdict import Verdict
 from dessandbox.exploration import explore
 from dessandbox.losses import minimizers
 from dessandbox.methods import words
@@ -21,7 +25,8 @@ from dessandbox.methods.diversity.variants import (
     StaticDiversity,
     WeightedDistantDiversity,
 )
-from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood
+from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, WeightParts
+from dessandbox.methods.gate.method import Gate
 from dessandbox.methods.local.accuracy import DesMi, DesPerformance
 from dessandbox.methods.local.base import Judgement, LocalMethod, Region
 from dessandbox.methods.local.diverse import DesClustering, DesKnn
@@ -46,18 +51,22 @@ from dessandbox.methods.registry import DIVERSITY, MANY, METHODS, MULTILABEL, ON
 from dessandbox.methods.selection import Explanation, Selection, Weighing
 from dessandbox.methods.static.best import Best, BestN, WholePool
 from dessandbox.methods.static.best_ensemble import BestEnsemble
+from dessandbox.methods.static.greedy import Greedy
 from dessandbox.params import Param
 from dessandbox.plugins import load_plugin
+from dessandbox.pool.building import build_pool
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.plan import Draw, Plan
 from dessandbox.pool.pool import Pool
-from dessandbox.pool.recipes import RECIPES, build_pool, register_recipe
+from dessandbox.pool.recipes import RECIPES, register_recipe
+from dessandbox.studies.results import Results, load_results
 from dessandbox.version import __version__
 from dessandbox.work import progress, workers
 
 __all__ = [
     "DIVERSITY",
     "MANY",
+    "MEASURES",
     "METHODS",
     "MULTILABEL",
     "ONE",
@@ -83,7 +92,9 @@ __all__ = [
     "Evidence",
     "Explanation",
     "Exponential",
+    "Gate",
     "GlobalDiversity",
+    "Greedy",
     "IbepClr",
     "IbepMlKnn",
     "Judgement",
@@ -103,6 +114,7 @@ __all__ = [
     "MultipleClassifierBehaviour",
     "Needs",
     "Neighbourhood",
+    "Outcome",
     "Outputs",
     "OverallLocalAccuracy",
     "Param",
@@ -113,6 +125,7 @@ __all__ = [
     "RandomizedReference",
     "Rank",
     "Region",
+    "Results",
     "Scene",
     "Selection",
     "Setup",
@@ -122,7 +135,9 @@ __all__ = [
     "Trial",
     "UnclearTargetError",
     "UserError",
+    "Verdict",
     "Weighing",
+    "WeightParts",
     "WeightedDistantDiversity",
     "WholePool",
     "__version__",
@@ -130,6 +145,7 @@ __all__ = [
     "explore",
     "load_dataset",
     "load_plugin",
+    "load_results",
     "make_method",
     "minimizers",
     "param",
@@ -138,6 +154,7 @@ __all__ = [
     "register",
     "register_dataset",
     "register_recipe",
+    "run_study",
     "split",
     "subsample",
     "top_mask",

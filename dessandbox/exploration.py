@@ -14,18 +14,16 @@ from dessandbox.experiment.comparison import score_table
 from dessandbox.experiment.inputs import OWN_DATA_NAME
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
-from dessandbox.experiment.spec import Spec, method_spec
+from dessandbox.experiment.spec import MethodChoice, Spec, spec_of, with_voting
+from dessandbox.experiment.verdict import CANDIDATES, Verdict
 from dessandbox.files import write_atomically
 from dessandbox.launcher import Hosted, Server
-from dessandbox.methods.base import Method
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
 from dessandbox.params import Param
 from dessandbox.stage.live import Staging
 from dessandbox.stage.page import notebook_frame, page
 from dessandbox.stage.svg import svg
-
-MethodChoice = str | Method | type[Method]
 
 BESIDE = ("ensemble", "best", "random-forest", "oracle")
 
@@ -87,7 +85,9 @@ class Exploration(Scene):
         write_atomically(path, (svg(self, stagings[0]) if still else page(self, stagings)).encode())
         return path
 
-    def compare(self, methods: Iterable[MethodChoice] | None = None) -> pd.DataFrame:
+    def compare(
+        self, methods: Iterable[MethodChoice] | None = None, *, measure: str = "accuracy", voting: str | None = None
+    ) -> pd.DataFrame:
         """Score methods and yardsticks on the test rows.
 
         Parameters
@@ -95,21 +95,54 @@ class Exploration(Scene):
         methods : list, optional
             Ids with optional parameters, such as "knora-u:k=3", or registered classes or their instances.
             By default, the scene's method beside the whole pool, its best member, a forest and the oracle.
+        measure : str, default="accuracy"
+            A key of `MEASURES`, to get an interval for.
+        voting : {"hard", "soft"}, optional
+            For every method that does not state its own. AUC and log loss are fairer with "soft".
 
         Returns
         -------
         pandas.DataFrame
-            Indexed by the ids as given. `accuracy` and `balanced_accuracy` each come with the `_low` and
-            `_high` end of a 95% interval. `mean_selected` counts members, and `fallback` is the share of rows
-            on which nobody qualified.
+            Indexed by the ids as given, with a column for every measure. `accuracy`, `balanced_accuracy` and
+            `measure` each come with the `_low` and `_high` end of a 95% interval. `mean_selected` counts members,
+            and `fallback` is the share of rows on which nobody qualified.
         """
         if methods is None:
             methods = dict.fromkeys([str(self.spec), *BESIDE])
         given = [methods] if isinstance(methods, str) else list(methods)
-        specs = {method if isinstance(method, str) else str(_spec(method)): _spec(method) for method in given}
+        specs = {method if isinstance(method, str) else str(spec_of(method)): spec_of(method) for method in given}
         if not specs:
             raise UserError("Name at least one method to compare.")
-        return score_table({name: self.outcome(spec) for name, spec in specs.items()})
+        return score_table({name: self.outcome(with_voting(spec, voting)) for name, spec in specs.items()}, measure)
+
+    def verdict(self, methods: Iterable[MethodChoice] | None = None, *, measure: str = "accuracy") -> Verdict:
+        """Does selection help on this data and pool? Print the result for the answer in words.
+
+        One method is chosen by cross-validation on the validation rows. On the test rows it then meets the best
+        member, the plain vote, the best static weighting and a random forest, with paired bootstrap intervals.
+
+        Parameters
+        ----------
+        methods : list, optional
+            Those to choose from, as in `compare`. By default, the scene's method, gate, KNORA-U, KNORA-E,
+            META-DES and OLA.
+        measure : str, default="accuracy"
+            A key of `MEASURES`.
+
+        Returns
+        -------
+        Verdict
+            Its `winner` predicts new rows in their raw columns.
+
+        Examples
+        --------
+        >>> scene = explore("p2", pool="local-linear")
+        >>> verdict = scene.verdict(["knora-e", "ola"])
+        >>> verdict.helps, verdict.winner.predict(pd.DataFrame({"x1": [5.0], "x2": [0.5]})).tolist()
+        (True, ['A'])
+        """
+        given = [str(self.spec), *CANDIDATES] if methods is None else [methods] if isinstance(methods, str) else methods
+        return self.judged(tuple(map(spec_of, given)), measure)
 
     def serve(self, port: int | None = None, *, wait: bool | None = None) -> Server:
         """Start the app on this scene, for this machine only, and print its address.
@@ -139,9 +172,11 @@ def explore(
     groups: Any = None,
     size: int | None = None,
     drop_weak: bool | None = None,
+    cross_fit: bool | None = None,
     off: str | Iterable[int] | None = None,
     seed: int = 0,
     val_share: float | None = None,
+    test_share: float | None = None,
     max_rows: int | None = None,
     reading: Mapping[str, Any] | None = None,
 ) -> Exploration:
@@ -162,7 +197,7 @@ def explore(
         The method to open on: an id with optional parameters, such as "knora-u:k=3", or a registered class.
     groups : array or str, optional
         With a table: each row's group, or the name of its column. A group stays on one side of every split.
-    size, drop_weak, off, seed, val_share, max_rows, reading
+    size, drop_weak, cross_fit, off, seed, val_share, test_share, max_rows, reading
         As in `Setup`.
 
     Examples
@@ -179,23 +214,13 @@ def explore(
         data = from_table(data, labels, groups, OWN_DATA_NAME)
     elif labels is not None or groups is not None:
         raise UserError('labels and groups go with a table. For a file, give reading={"target": ..., "group": ...}.')
-    split: dict[str, Any] = {"seed": seed, "val_share": val_share, "max_rows": max_rows}
-    return Exploration(Setup(data, pool, size=size, drop_weak=drop_weak, off=off, reading=reading, **split), method)
+    split: dict[str, Any] = {"seed": seed, "val_share": val_share, "test_share": test_share, "max_rows": max_rows}
+    members: dict[str, Any] = {"size": size, "drop_weak": drop_weak, "cross_fit": cross_fit, "off": off}
+    return Exploration(Setup(data, pool, reading=reading, **members, **split), method)
 
 
 def _selecting(method: MethodChoice) -> Spec:
-    spec = _spec(method)
+    spec = spec_of(method)
     if spec.id not in METHODS:
         raise UserError(f"{spec.id} is a yardstick and selects nobody. It can be compared, but not explored.")
     return spec
-
-
-def _spec(method: MethodChoice) -> Spec:
-    if isinstance(method, str):
-        return method_spec(method)
-    cls = method if isinstance(method, type) else type(method)
-    id = next((id for id, info in METHODS.items() if info.cls is cls), None)
-    if id is None:
-        raise UserError(f"{cls.__name__} is not a registered method. Give an id, or put @ds.register on its class.")
-    params = METHODS[id].params.items()
-    return Spec.of(id, **{name: param.check(getattr(method, name)) for name, param in params}).short()

@@ -24,11 +24,9 @@ def _times(X: Floats, vector: Floats) -> Floats:
 
 
 @njit(nogil=True, cache=True, fastmath=True)
-def _penalised_sum(X: Floats, by_row: Floats, vector: Floats, penalty: float) -> Floats:
-    """X' by_row + penalty * vector, where the last entry is the intercept's and goes unpenalised."""
-    result = np.zeros(X.shape[1])
-    for column in range(X.shape[1] - 1):
-        result[column] = penalty * vector[column]
+def _penalised_sum(X: Floats, by_row: Floats, vector: Floats, penalty: Floats) -> Floats:
+    """X' by_row + penalty * vector."""
+    result = penalty * vector
     for row in range(X.shape[0]):
         factor = by_row[row]
         for column in range(X.shape[1]):
@@ -45,7 +43,7 @@ def _dot(a: Floats, b: Floats) -> float:
 
 
 @njit(nogil=True, cache=True)
-def _newton_step(X: Floats, curvature: Floats, gradient: Floats, penalty: float) -> Floats:
+def _newton_step(X: Floats, curvature: Floats, gradient: Floats, penalty: Floats) -> Floats:
     """Solve Hessian * step = gradient by conjugate gradients, more exactly as the optimum nears."""
     step, residual, direction = np.zeros(len(gradient)), gradient.copy(), gradient.copy()
     size = _dot(residual, residual)
@@ -66,8 +64,8 @@ def _newton_step(X: Floats, curvature: Floats, gradient: Floats, penalty: float)
 
 
 @njit(nogil=True, cache=True)
-def _objective(logits: Floats, target: Floats, weights: Floats, penalty: float) -> float:
-    total = penalty / 2 * (_dot(weights, weights) - weights[-1] ** 2)
+def _objective(logits: Floats, target: Floats, weights: Floats, penalty: Floats) -> float:
+    total = _dot(penalty * weights, weights) / 2
     for row in range(len(target)):
         logit = logits[row]
         total += max(logit, 0.0) + np.log1p(np.exp(-abs(logit))) - target[row] * logit
@@ -75,8 +73,11 @@ def _objective(logits: Floats, target: Floats, weights: Floats, penalty: float) 
 
 
 @njit(nogil=True, cache=True)
-def fit_logistic(features: Floats, target: Floats, C: float) -> Floats:
-    """Coefficients, then the intercept. `target` lies in [0, 1]; with no rows, everything is 0."""
+def fit_logistic(features: Floats, target: Floats, C: float, free_intercept: bool) -> Floats:
+    """Coefficients, then the intercept. `target` lies in [0, 1]; with no rows, everything is 0.
+
+    An intercept that is not free is penalised like a coefficient, as in liblinear.
+    """
     n, d = features.shape
     weights = np.zeros(d + 1)
     positives = _dot(target, np.ones(n))
@@ -84,13 +85,14 @@ def fit_logistic(features: Floats, target: Floats, C: float) -> Floats:
         weights[d] = 0.0 if n == 0 else CERTAIN if positives else -CERTAIN
         return weights
 
-    # Centred features leave the solution as it is, and conjugate gradients reach it sooner.
-    mean = _penalised_sum(features, np.full(n, 1 / n), np.zeros(d), 0.0)
+    penalty, mean = np.full(d + 1, 1 / C), np.zeros(d)
+    if free_intercept:
+        # Centred features then leave the solution as it is, and conjugate gradients reach it sooner.
+        penalty[d], mean = 0, _penalised_sum(features, np.full(n, 1 / n), mean, mean)
     X = np.ones((n, d + 1))
     for row in range(n):
         for column in range(d):
             X[row, column] = features[row, column] - mean[column]
-    penalty = 1 / C
     logits, error, curvature = np.zeros(n), np.empty(n), np.empty(n)
     value = _objective(logits, target, weights, penalty)
     for _ in range(100):
@@ -117,7 +119,7 @@ def fit_logistic(features: Floats, target: Floats, C: float) -> Floats:
 
 
 @njit(nogil=True, cache=True)
-def fit_duels(features: Floats, right: Floats, member: int, C: float) -> Floats:
+def fit_duels(features: Floats, right: Floats, member: int, C: float, free_intercept: bool) -> Floats:
     """For each later member, a model of "`member` is right" on the rows where just one of the two is."""
     n, d = features.shape
     models = np.empty((right.shape[1] - member - 1, d + 1))
@@ -130,7 +132,7 @@ def fit_duels(features: Floats, right: Floats, member: int, C: float) -> Floats:
                     rows[count, column] = features[row, column]
                 target[count] = right[row, member]
                 count += 1
-        model = fit_logistic(rows[:count], target[:count], C)
+        model = fit_logistic(rows[:count], target[:count], C, free_intercept)
         for column in range(d + 1):
             models[index, column] = model[column]
     return models

@@ -2,18 +2,20 @@
 
 import hashlib
 import importlib.util
+import io
+import re
 import sys
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 import cloudpickle
 
 from dessandbox.data.catalog import OWN_DATASETS
 from dessandbox.errors import UserError
-from dessandbox.methods.registry import METHODS
+from dessandbox.methods.registry import METHODS, MethodInfo
 from dessandbox.pool.recipes import RECIPES
 
 Key = tuple[str, str]  # a registry's name, and an id in it
@@ -84,7 +86,26 @@ def origin(kind: str, id: str) -> Origin | None:
     if (entry := _own_entries().get((kind, id))) is None:
         return None
     loaded, found = _origins.get((kind, id), (None, None))
-    return found if loaded is entry else Origin("", hashlib.sha256(pickled(entry)).hexdigest())
+    return found if loaded is entry else Origin("", _digest_of_code(entry))
+
+
+class _CodeWriter(cloudpickle.Pickler):
+    """Writes what code does, and not which file, line or notebook cell it came from."""
+
+    def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, CodeType):
+            constants = [sorted(map(repr, one)) if isinstance(one, frozenset) else one for one in thing.co_consts]
+            return tuple, ([thing.co_code, constants, thing.co_names],)
+        if isinstance(thing, MethodInfo):
+            return tuple, ([thing.cls],)
+        return super().reducer_override(thing)
+
+
+def _digest_of_code(entry: Any) -> str:
+    """The same whenever a script or a notebook defines the same entry, so that its study can go on."""
+    pickled(entry)  # for its error
+    _CodeWriter(written := io.BytesIO()).dump(entry)
+    return hashlib.sha256(re.sub(rb"[0-9a-f]{32}", b"", written.getvalue())).hexdigest()  # classes get random ids
 
 
 def plugin_files() -> list[str]:

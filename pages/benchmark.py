@@ -3,35 +3,25 @@
 import pages  # noqa: F401  # first of all
 from pages._benchmark import new_study, own_run, results
 
-import re
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
+from dessandbox.experiment.measures import MEASURE, MEASURES
 from dessandbox.experiment.spec import display_name
 from dessandbox.methods.words import count
-from dessandbox.studies.report import Report, default_methods, html_report, latex
-from dessandbox.studies.store import Results
+from dessandbox.studies import exports
+from dessandbox.studies.report import SECTIONS, Report, View
+from dessandbox.studies.results import Results
 from dessandbox.studies.study import TEST
+from dessandbox.studies.tables import Table
 from dessandbox.ui import shell
 from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import runs, state
 from dessandbox.ui.views import charts, text
 
-VIEWS = {
-    "ranks": "Ranks",
-    "scores": "Scores",
-    "wins": "Win, tie, loss",
-    "gain": "Gain",
-    "selected": "Number selected",
-    "sizes": "Pool size",
-    "tables": "The paper's tables",
-}
-ROW_HEIGHT = 22  # pixels; the papers' 18 data sets then fit a screen 720 high
 MOST_IN_A_ROW = 7
-MEASURES = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}
 
 
 def render() -> None:
@@ -78,53 +68,70 @@ def show(found: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         tabs = st.container(width="content")
         chosen = widgets.choice("study_pool", "Pool", pools, label_visibility="collapsed")
+        titles = {id: one.title + ("" if id in found.recorded else " (not recorded)") for id, one in MEASURES.items()}
+        measure = widgets.choice(
+            MEASURE.name, MEASURE.label, titles, found.study.measure, label_visibility="collapsed", width=170
+        )
     pool, _, size = chosen.rpartition(",")
     picture = st.container(gap="xsmall")
-    with st.expander("Methods, measure and test"):
-        names = {spec: display_name(spec) for spec in found.study.methods}
-        methods = widgets.several("ranked", "Methods", names, default_methods(found)) or default_methods(found)
-        with st.container(horizontal=True):
-            against = widgets.choice("against", "Count wins and gains from", names, methods[0])
-            measure = widgets.choice("measure", "Measure", MEASURES)
-            test = widgets.control(replace(TEST, default=found.study.test))
-    report = Report(table, pool, int(size), list(dict.fromkeys([*methods, against])), against, test, measure)
+    view = _view(found, measure)
+    view.check_recorded(found)
+    report = Report(found, table, pool, int(size), view)
     with tabs:
-        view = widgets.tabs("benchmark_view", {view: VIEWS[view] for view in report.sections})
-    section = report.sections[view]()
-    tables = list(section.tables.items())
+        key = widgets.tabs("benchmark_view", {key: SECTIONS[key] for key in report.sections})
+    section = report.sections[key]()
+    tables = list(section.tables)
     with picture:
         text.lead(section.text)
         if section.figure is not None:
-            charts.chart(section.figure, view, section.title)
+            charts.chart(section.figure, key, SECTIONS[key])
         elif tables:
-            _table(*tables.pop(0), titled=len(section.tables) > 1)
-    origin(found)
-    for note in report.scores.notes[:10]:
+            _table(tables.pop(0), measure, titled=len(section.tables) > 1)
+        if measure != MEASURE.default:
+            text.note(report.about_measure)
+    origin(report)
+    for note in report.notes[:10]:
         text.warning(note)
-    for name, table in tables:
-        _table(name, table)
+    for one in tables:
+        _table(one, measure)
 
 
-def _table(name: str, table: pd.DataFrame, titled: bool = True) -> None:
+def _view(found: Results, measure: str) -> View:
+    with st.expander("Methods and test"):
+        names, usual = {spec: display_name(spec) for spec in found.study.methods}, View.of(found).methods
+        methods = widgets.several("ranked", "Methods", names, usual) or usual
+        with st.container(horizontal=True):
+            against = widgets.choice("against", "Test the others against", names, methods[0])
+            test = widgets.control(replace(TEST, default=found.study.test))
+    return View.of(found, methods, against, measure, test)
+
+
+def _table(table: Table, measure: str, titled: bool = True) -> None:
     if titled:
-        st.markdown(f"**{name}**")
-    if len(table) == 1 and len(table.columns) > MOST_IN_A_ROW:  # it would run off the screen
-        table = table.T.rename_axis(index="Method", columns=None)
-    table = table.reset_index()
-    st.dataframe(table, hide_index=True, placeholder="–", height="content", row_height=ROW_HEIGHT)
-    charts.download("Save as CSV", lambda: table, re.sub(r"\W+", "-", name.lower()))
+        st.markdown(f"**{table.title}**")
+    too_wide = len(table.cells) == 1 and len(table.cells.columns) > MOST_IN_A_ROW
+    st.html(f'<div class="sheet results">{exports.html_table(table.turned("Method") if too_wide else table)}</div>')
+    name = exports.slug(measure, table.title.removeprefix(MEASURES[measure].title))
+    charts.download("Save as CSV", partial(exports.with_caption, table), name)
 
 
-def origin(found: Results) -> None:
-    done = f"{len(found.records):,} of {count(len(found.study.runs()), 'run')}."
+def origin(report: Report) -> None:
+    found, view = report.results, report.view
+    done = f"{found.n_done:,} of {count(len(found.study.runs()), 'run')}."
     text.note(f"{done} The command for these results:" if found.command else done)
     if found.command:
         st.code(found.command, language="bash", wrap_lines=True)
     if state.shown("downloads", "Downloads"):
+        files = {
+            "results.csv": partial(found.csv, view.methods),
+            "tables.tex": partial(exports.tables_tex, found, view),
+            "report.html": partial(exports.report_html, found, view),
+        }
+        if len(report.diagram.ranks):
+            files["ranks.svg"] = partial(exports.ranks_svg, report)
         with st.container(horizontal=True):
-            exports = {"results.csv": Results.csv, "tables.tex": latex, "report.html": html_report}
-            for name, make in exports.items():
-                st.download_button(name, partial(make, found), name, on_click="ignore", icon=":material/download:")
+            for name, make in files.items():
+                st.download_button(name, make, name, on_click="ignore", icon=":material/download:")
 
 
 if __name__ == "__main__":

@@ -141,9 +141,10 @@ def one_member(scene: Scene, instance: Instance, member: int) -> None:
         text.numbers("Test accuracy when selecting by them", {"BR-DES": f"{outcome.accuracy:.1%}"})
         text.lead(f"{instance.name}: a chance of {scene.explain(spec, instance).competence[member]:.2f}.")
         text.note(
-            "With raw features, the green can only fade in one straight direction, "
-            "so it cannot follow a member that is "
-            "right in patches. Switch to RBF and raise C to let it bend."
+            "With RBF features, the green can bend round the patches where a member is right. C sets how far."
+            if spec.params["meta_features"] == "rbf"
+            else "With raw features, the green can only fade in one straight direction, so it cannot follow a member "
+            "that is right in patches. Switch to RBF and raise C to let it bend."
         )
 
 

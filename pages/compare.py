@@ -1,34 +1,27 @@
 """Many methods on the current split."""
 
 import pages  # noqa: F401  # first of all
-from pages._compare import methods
+from pages._compare import methods, scores
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
+from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.spec import Spec, display_name, id_of, method_spec
+from dessandbox.experiment.spec import Spec, display_name, id_of
 from dessandbox.experiment.sweep import ladder
-from dessandbox.experiment.trial import Outcome
 from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.selection import Selection
-from dessandbox.methods.words import count
-from dessandbox.params import Param
 from dessandbox.stage import maps
 from dessandbox.stage.live import Staging
 from dessandbox.ui import shell
-from dessandbox.ui.controls import instance_picker, method_picker, staging, widgets
-from dessandbox.ui.session import current, runs, state
+from dessandbox.ui.controls import instance_picker, method_picker, scoring, staging, widgets
+from dessandbox.ui.session import current, state
 from dessandbox.ui.views import charts, stage, sweeps, text
-from dessandbox.work import serial_map
 
-DEFAULT = ("ola", "knora-e", "knora-u", "meta-des", "br-des", "pcc-des", "uwddiv")
-BESIDE = ("ensemble", "best", "random-forest", "majority", "oracle")
-EXTRA = ("knn", "single-svm", "stacking")
 VIEWS = {
     "scores": "Scores",
     "matrix": "Who is selected",
@@ -36,102 +29,21 @@ VIEWS = {
     "pair": "Two on one instance",
     "sweep": "Sweep",
 }
-HEADINGS = {
-    "name": "Method",
-    "accuracy": "Accuracy",
-    "accuracy_low": "Accuracy from",
-    "accuracy_high": "Accuracy to",
-    "balanced_accuracy": "Balanced",
-    "balanced_accuracy_low": "Balanced from",
-    "balanced_accuracy_high": "Balanced to",
-    "mean_selected": "Selected",
-    "fallback": "Fallback",
-    "seconds": "Seconds",
-}
-FLATTER = Param(
-    "flatter",
-    "Score on the validation rows",
-    False,
-    "The methods learned from these very rows, so the scores flatter them. Use this only to see by how much.",
-    kind=bool,
-)
 
 
 def render() -> None:
     text.heading("Compare", "Several methods on the same split and pool.")
-    view = widgets.tabs("compare_view", VIEWS)
-    scene = current.scene()
-    {"scores": scores, "matrix": matrix, "overlap": overlap, "pair": pair, "sweep": sweep}[view](scene)
-
-
-def chosen() -> list[str]:
-    """Specs as text, so that a method can come with settings, and more than once."""
-    names = {id: name for id, name in method_picker.names().items() if id not in BESIDE}
-    names |= {id: display_name(id) for id in EXTRA}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        texts = methods.several("methods", names, (*method_picker.own_methods(), *DEFAULT))
-        if state.shown("methods", "Methods"):
-            with st.popover("With settings", icon=":material/tune:"):
-                methods.adder("methods", texts)
-            st.button("All", on_click=lambda: state.put(methods=",".join(names)), help="Run every method")
-    return texts
-
-
-def run(scene: Scene, texts: list[str], on_validation: bool = False) -> dict[str, Outcome]:
-    def attempt(spec: Spec) -> Outcome | None:
-        try:
-            return scene.brief_outcome(spec, on_validation)
-        except UserError as error:
-            left_out.append(f"{display_name(str(spec))} is left out. {error}")
-            return None
-
-    left_out: list[str] = []
-    outcomes = serial_map(attempt, [method_spec(one) for one in texts], "Running methods")
-    if left_out:
-        with st.expander(f"{count(len(left_out), 'method')} could not run"):
-            text.bullets(left_out)
-    return {one: outcome for one, outcome in zip(texts, outcomes, strict=True) if outcome}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = widgets.tabs("compare_view", VIEWS)
+        scored_by = scoring.picker() if view == "scores" else None
+    if scored_by:
+        scores.render(current.scene(), *scored_by)
+    else:
+        {"matrix": matrix, "overlap": overlap, "pair": pair, "sweep": sweep}[view](current.scene())
 
 
 def selections(outcomes: dict[str, Outcome]) -> dict[str, Selection]:
     return {display_name(id): outcome.selection for id, outcome in outcomes.items() if outcome.selection is not None}
-
-
-def scores(scene: Scene) -> None:
-    ids, flatter = chosen(), state.get(FLATTER)
-    outcomes = run(scene, list(dict.fromkeys([*ids, *BESIDE])), flatter)
-    table = comparison.score_table(outcomes)
-    state.run().facts.update({id.replace("-", "_"): outcome.accuracy for id, outcome in outcomes.items()})
-    state.run().code.append(script.comparison(outcomes, flatter))
-    selecting = {id: outcomes[id] for id in ids if id_of(id) in METHODS and id in outcomes}
-    if flatter:
-        st.info("These scores are on the rows that the methods learned from. They say nothing about new rows.")
-    elif selecting:
-        text.lead(comparison.verdict(selecting, outcomes["ensemble"], outcomes["random-forest"]))
-    charts.chart(compare.scores(table, (*BESIDE, *EXTRA)), "scores", "Each method's accuracy with its interval")
-    text.note(
-        "The dashed line is the whole pool's vote. The oracle is right whenever any member is: "
-        "it is a ceiling, not a method."
-    )
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        if state.shown("repeat", "Repeat over many splits"):
-            about = "One split proves little. This makes the same comparison on ten."
-            if st.button("Repeat over many splits", type="primary", help=about):
-                runs.repeat(scene, list(outcomes))
-        charts.download(
-            "Predictions as CSV",
-            lambda: comparison.prediction_table(scene.trial.on_validation() if flatter else scene.trial, outcomes),
-            "predictions",
-        )
-        widgets.control(FLATTER)
-    shown = table.sort_values("accuracy", ascending=False).rename(columns=HEADINGS)
-    formats = dict.fromkeys(shown.columns[1:], "%.3f") | {"Selected": "%.1f", "Fallback": "percent", "Seconds": "%.2f"}
-    charts.table(shown, "scores", formats)
-    text.note(
-        "Selected is the mean number of members. Fallback is the share of instances "
-        "where nobody qualified and the whole pool "
-        "voted. Seconds cover fitting and selecting, and on a method's first use also loading it."
-    )
 
 
 def matrix(scene: Scene) -> None:
@@ -164,8 +76,8 @@ def matrix(scene: Scene) -> None:
 
 
 def overlap(scene: Scene) -> None:
-    ids = [id for id in chosen() if id_of(id) in METHODS]
-    found = selections(run(scene, ids))
+    ids = [id for id in methods.chosen() if id_of(id) in METHODS]
+    found = selections(methods.run(scene, ids))
     state.run().code.append(script.comparison(ids))
     if not found:
         text.lead("Choose at least one selection method.")

@@ -13,7 +13,7 @@ from dessandbox.data.catalog import CATALOG, dataset_titles, find_external, how_
 from dessandbox.data.dataset import PARTS, DataError, Dataset, UnfinishedDrawingError
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
-from dessandbox.data.splitting import Split
+from dessandbox.data.splitting import TEST_SHARE, Split
 from dessandbox.experiment import links, script
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.scene import part_of
@@ -110,10 +110,14 @@ def part_sizes(setup: Setup, data: Dataset, parts: Split) -> None:
     figure = class_sizes(counts, classes.tolist(), min(420, 110 + 40 * len(classes)))
     charts.chart(figure, "classes", "Rows by class and part", main=False)
     learning = f"Members learn from {count(len(parts.y_train), 'training row')}."
+    if setup.cross_fit:
+        learning = "Members are cross-fitted: each fit lacks a fifth of the validation rows."
     text.note(
         f"{'Your models are fitted already.' if setup.has_fitted_models else learning} Methods judge them on "
         f"{count(len(parts.y_val), 'validation row')}. Scoring alone uses {count(len(parts.y_test), 'test row')}."
     )
+    if data.parts is None and not setup.has_fitted_models:
+        widgets.control(TEST_SHARE, then=current.forget_rows)
     if data.parts is not None:
         text.note("The seed does not move rows out of their named parts. Repeated splits, after the first, do.")
 

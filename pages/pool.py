@@ -64,7 +64,7 @@ def header() -> str:
     if isinstance(pool, PoolSpec):
         text.heading(RECIPES[pool.id].name, RECIPES[pool.id].description)
     else:
-        origin = "as you fitted them" if pool.fitted else "trained on the training rows"
+        origin = "as you fitted them" if pool.fitted else "trained here"
         text.heading(setup_picker.OWN_MODELS, f"Your own classifiers, {origin}.")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         view = widgets.tabs("pool_view", VIEWS)

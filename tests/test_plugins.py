@@ -5,7 +5,7 @@ import pytest
 import dessandbox as ds
 from dessandbox import cli
 from dessandbox.studies import report
-from dessandbox.studies.store import load_results
+from dessandbox.studies.results import load_results
 from tests.servers import ROOT
 from tests.test_docs import blocks
 from tests.ui.apps import commit, complaints, facts, open_app, words

@@ -103,5 +103,11 @@ class Dataset:
         return np.union1d(present, self.declared_classes) if self.declared_classes else present
 
     @property
+    def positive(self) -> Any:
+        """Of two classes the rarer, or if they are level, the later in sorted order. With more, there is none."""
+        classes, counts = np.unique(np.asarray(self.y), return_counts=True)
+        return classes[int(counts[1] <= counts[0])] if len(classes) == 2 else None
+
+    @property
     def class_counts(self) -> dict[str, int]:
         return {str(label): int(count) for label, count in self.y.value_counts().sort_index().items()}

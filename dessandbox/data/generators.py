@@ -1,5 +1,6 @@
 """Problems with two features, on which every boundary can be drawn."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Floats, Ints
-from dessandbox.data.dataset import Dataset
+from dessandbox.data.dataset import PARTS, DataError, Dataset
 from dessandbox.params import SEED, Param
 
 ROWS = Param("rows", "Rows", 1000, "How many points to draw.", low=50, high=10**6, app_high=5000, step=50)
@@ -27,8 +28,8 @@ IMBALANCE = Param(
     "How many times as many rows the first class has as each other class.",
     kind=float,
     low=1,
-    high=10,
-    step=0.5,
+    high=100,
+    log=True,
 )
 
 Sampler = Callable[[np.random.Generator, int, int], Floats]
@@ -108,6 +109,11 @@ def generate(
     rng = np.random.default_rng(SEED.check(seed))
     others = generator.n_classes - 1
     minority = round(rows / (imbalance + others))
+    if minority < len(PARTS):
+        raise DataError(
+            f"At an imbalance of {imbalance:g}, {rows:,} rows leave a rare class too few to reach every part of "
+            f"a split. Use {math.ceil(len(PARTS) * (imbalance + others)):,} rows or more."
+        )
     counts = [rows - others * minority] + [minority] * others
     points = np.vstack([generator.sampler(rng, label, n) for label, n in enumerate(counts)])
     points += rng.normal(size=points.shape) * noise * points.std(axis=0) / 4

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Floats, Ints
+from dessandbox.arrays import Floats, Ints, Labels
 from dessandbox.data.dataset import PARTS, DataError, Dataset, UnfinishedDrawingError
 from dessandbox.data.encoding import Encoder
 from dessandbox.errors import UserError
@@ -20,9 +20,10 @@ VAL_SHARE = Param(
     "The share of rows on which methods judge the members. Members learn from what is left over.",
     kind=float,
     low=0.01,
-    high=0.7,
+    high=0.98,
     step=0.01,
 )
+TEST_SHARE = replace(VAL_SHARE, name="test_share", label="Test share", help="The share of rows that only score.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +40,11 @@ class Split:
         The same rows as written, as people and their own models see them.
     y_train, y_val, y_test : pandas.Series
         The labels.
-    groups_train, groups_val : pandas.Series or None
+    groups_train, groups_val, groups_test : pandas.Series or None
         Each row's group, which every inner split keeps together.
     encoder : Encoder
         Its `transform` encodes new rows in the same way.
-    frame : pandas.DataFrame or None
+    frame, positive
         As in `Dataset`.
     """
 
@@ -59,7 +60,23 @@ class Split:
     raw_test: pd.DataFrame
     groups_train: pd.Series | None = None
     groups_val: pd.Series | None = None
+    groups_test: pd.Series | None = None
     frame: pd.DataFrame | None = None
+    positive: Any = None
+
+    @property
+    def classes(self) -> Labels:
+        """The classes that have rows in any part, sorted."""
+        return np.unique(np.concatenate([np.asarray(y) for y in (self.y_train, self.y_val, self.y_test)]))
+
+    def without_training(self) -> "Split":
+        """With the training rows among the validation rows, as a cross-fitted pool has them."""
+        changes = {}
+        for name in ("X", "raw", "y", "groups"):
+            if (train := getattr(self, f"{name}_train")) is not None and len(train):
+                changes[f"{name}_train"] = train.iloc[:0]
+                changes[f"{name}_val"] = pd.concat([train, getattr(self, f"{name}_val")])
+        return replace(self, **changes) if changes else self
 
     @classmethod
     def from_rows(cls, data: Dataset, train: Ints, val: Ints, test: Ints) -> "Split":
@@ -80,7 +97,9 @@ class Split:
             raw_test=raw_test,
             groups_train=None if data.groups is None else data.groups.iloc[train],
             groups_val=None if data.groups is None else data.groups.iloc[val],
+            groups_test=None if data.groups is None else data.groups.iloc[test],
             frame=data.frame,
+            positive=data.positive,
         )
 
 
@@ -108,14 +127,21 @@ def split(data: Dataset, seed: int = 0, val_share: float = 0.2, test_share: floa
     >>> len(parts.X_train), len(parts.X_val), len(parts.X_test)
     (90, 30, 30)
     """
-    shares = [1 - val_share - test_share, val_share, test_share]
-    if min(shares) <= 1e-9:
-        raise UserError(
-            f"val_share and test_share must be positive and sum to under 1; got {val_share} and {test_share}."
-        )
+    shares = three_shares(val_share, test_share)
     if data.parts is not None:
         return Split.from_rows(data, *_named_parts(data, dict(zip(PARTS, shares, strict=True)), seed))
     return Split.from_rows(data, *_filled_parts(data, shares, seed, "training, validation and test"))
+
+
+def three_shares(val_share: float, test_share: float) -> list[float]:
+    """The shares of the training, validation and test rows."""
+    shares = [1 - val_share - test_share, val_share, test_share]
+    if min(shares) <= 1e-9:
+        raise UserError(
+            "val_share and test_share must be positive and sum to under 1, to leave training rows; "
+            f"got {val_share:g} and {test_share:g}."
+        )
+    return shares
 
 
 def split_unseen(data: Dataset, seed: int = 0, val_share: float = 0.5) -> Split:

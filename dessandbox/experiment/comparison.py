@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from dessandbox.arrays import Bools
+from dessandbox.arrays import Bools, Floats, chunks
+from dessandbox.experiment.measures import MEASURE, MEASURES
+from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import display_name
-from dessandbox.experiment.trial import Outcome, Trial
+from dessandbox.experiment.trial import Trial
 from dessandbox.methods.selection import Selection
-from dessandbox.methods.words import count
+
+DRAWS = 1000
 
 
 def wilson(right: Bools) -> tuple[float, float]:
@@ -34,48 +37,47 @@ def balanced_interval(outcome: Outcome) -> tuple[float, float]:
     return outcome.balanced_accuracy - below, outcome.balanced_accuracy + above
 
 
+def resampled(outcome: Outcome, measure: str, draws: int = DRAWS) -> Floats:
+    """The measure on bootstrap samples of the rows, or of their groups. Outcomes for the same rows share them."""
+    units = np.arange(len(outcome.truth)) if outcome.groups is None else outcome.groups
+    n, rng, answers, values = units.max() + 1, np.random.default_rng(0), outcome.answers, []
+    for part in chunks(draws, 2**20 // len(units)):
+        counts = rng.multinomial(n, np.full(n, 1 / n), part.stop - part.start)
+        values.append(MEASURES[measure].compute(answers, counts[:, units].astype(float)))
+    return np.concatenate(values)
+
+
+def interval(outcome: Outcome, measure: str) -> tuple[float, float]:
+    """A measure's 95% interval: Wilson's for the two accuracies of independent rows, and otherwise a bootstrap's."""
+    if outcome.groups is None and measure in ("accuracy", "balanced_accuracy"):
+        return wilson(outcome.right) if measure == "accuracy" else balanced_interval(outcome)
+    values = resampled(outcome, measure)
+    values = values[~np.isnan(values)]
+    low, high = np.quantile(values, [0.025, 0.975]) if len(values) else (np.nan, np.nan)
+    return float(low), float(high)
+
+
 def fixes_and_breaks(outcome: Outcome, baseline: Outcome) -> tuple[Bools, Bools]:
     return outcome.right & ~baseline.right, baseline.right & ~outcome.right
 
 
-def score_table(outcomes: Mapping[str, Outcome]) -> pd.DataFrame:
-    """A row for each method, indexed by the keys of `outcomes`, which are specs as text."""
-    rows = {}
+def score_table(outcomes: Mapping[str, Outcome], measure: str = MEASURE.default) -> pd.DataFrame:
+    """A row for each method, indexed by the keys of `outcomes`, which are specs as text.
+
+    It has every measure, and intervals for the two accuracies and for `measure`.
+    """
+    rows, bounded = {}, ("accuracy", "balanced_accuracy", MEASURE.check(measure))
     for text, outcome in outcomes.items():
-        selection = outcome.selection
-        rows[text] = {
-            "name": display_name(text),
-            "accuracy": outcome.accuracy,
-            **dict(zip(("accuracy_low", "accuracy_high"), wilson(outcome.right), strict=True)),
-            "balanced_accuracy": outcome.balanced_accuracy,
-            **dict(zip(("balanced_accuracy_low", "balanced_accuracy_high"), balanced_interval(outcome), strict=True)),
-            "mean_selected": outcome.scores["mean_selected"],
-            "fallback": None if selection is None else (selection.decided_by == "pool").mean(),
-            "seconds": outcome.seconds,
-        }
-    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
-    return table.astype({"mean_selected": float, "fallback": float})
-
-
-def verdict(methods: Mapping[str, Outcome], pool: Outcome, forest: Outcome) -> str:
-    """Whether the best of `methods` beats the whole pool, by a sign test that allows for picking the best."""
-    id = max(methods, key=lambda id: methods[id].accuracy)
-    best, name = methods[id], display_name(id)
-    fixed, broken = (int(rows.sum()) for rows in fixes_and_breaks(best, pool))
-    scores = f"{name} scores {best.accuracy:.1%} and the whole pool {pool.accuracy:.1%}"
-    if fixed <= broken:
-        text = f"Selection does not help here. The best method, {scores.replace(' scores', ', scores', 1)}."
-    elif binomtest(fixed, fixed + broken).pvalue * len(methods) < 0.05:
-        text = f"Selection helps this pool: {scores} ({count(fixed, 'row')} fixed, {broken} broken)."
-    else:
-        text = (
-            f"Selection does not clearly help here: {scores}, "
-            f"but {count(fixed, 'row')} fixed and {broken} broken could be luck"
-            + (f", given that it is the best of {len(methods)}." if len(methods) > 1 else ".")
-        )
-    if forest.accuracy >= best.accuracy:
-        text += f" A plain random forest does at least as well, at {forest.accuracy:.1%}."
-    return text
+        row: dict[str, float | None] = {}
+        for id, score in outcome.scores.items():
+            row[id] = score
+            if id in bounded:
+                row[f"{id}_low"], row[f"{id}_high"] = interval(outcome, id)
+        fallback = None if outcome.selection is None else (outcome.selection.decided_by == "pool").mean()
+        rows[text] = row | {"fallback": fallback, "seconds": outcome.seconds}
+    table = pd.DataFrame.from_dict(rows, orient="index", dtype=float).rename_axis("method")
+    table.insert(0, "name", table.index.map(display_name))
+    return table
 
 
 def overlap(selections: Mapping[str, Selection]) -> pd.DataFrame:

@@ -1,9 +1,13 @@
 """What a user brings, and a link can name but not carry: a file, or models."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+import joblib
+from sklearn import config_context
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.reading import read_bytes, read_table
@@ -12,6 +16,8 @@ from dessandbox.data.reading.columns import Columns
 from dessandbox.data.reading.settings import Reading
 from dessandbox.experiment.cache import Cache
 from dessandbox.pool.adoption import is_fitted
+from dessandbox.pool.models import final_step, is_collection, named_models
+from dessandbox.pool.pool import Pool
 
 OWN = "own"  # stands for a user's own data or models in links and studies
 OWN_DATA_NAME = "Your data"
@@ -64,6 +70,23 @@ class OwnModels:
         self.fitted = is_fitted(models)
         self.models = models.copy() if isinstance(models, list | dict) else models
 
+    @property
+    def size(self) -> int:
+        """How many members they are or will make, as far as can be told before fitting."""
+        if self.fitted or is_collection(self.models):
+            return len(Pool.from_fitted(self.models) if self.fitted else self.models)
+        ensemble = final_step(self.models)
+        return getattr(ensemble, "n_estimators", None) or len(getattr(ensemble, "estimators", [ensemble]))
+
+    @property
+    def digest(self) -> str:
+        """The same for equal models in another process: it goes by their settings, or if fitted, by their content."""
+        if self.fitted:
+            return joblib.hash(getattr(self.models, "members", self.models))
+        with config_context(print_changed_only=False):
+            settings = [(name, type(model), _settings(model)) for name, model in named_models(self.models)]
+            return hashlib.sha256(re.sub(r" at 0x\w+", "", repr(settings)).encode()).hexdigest()
+
     def _key(self) -> tuple[Any, ...]:
         if isinstance(self.models, dict):
             return tuple((name, id(model)) for name, model in self.models.items())
@@ -77,3 +100,7 @@ class OwnModels:
 
     def __repr__(self) -> str:
         return f"<your own {'fitted' if self.fitted else 'unfitted'} models>"
+
+
+def _settings(model: Any) -> dict[str, Any]:
+    return model.get_params() if hasattr(model, "get_params") else vars(model)

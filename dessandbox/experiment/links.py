@@ -10,13 +10,14 @@ from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
-from dessandbox.data.splitting import VAL_SHARE
+from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
 from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup, default_val_share
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import SEED, Param, as_text
+from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import CUSTOM, RECIPES, SIZE
 from dessandbox.pool.switches import OFF
 
@@ -45,14 +46,39 @@ LINKED_OFF = _LinkedOff(OFF.name, OFF.label, OFF.default)
 # Every name that means something in a link. A plug-in's parameter of such a name gets a prefix.
 TAKEN = frozenset(
     (
-        *("data", "rows", "noise", "imbalance", "max_rows", "seed", "val_share", "file", "digest", "reading"),
-        *("pool", "size", "drop_weak", "method", "row", "edit", "feature", "member", "axes", "show", "paint"),
+        *(
+            "data",
+            "rows",
+            "noise",
+            "imbalance",
+            "max_rows",
+            "seed",
+            "val_share",
+            "test_share",
+            "file",
+            "digest",
+            "reading",
+        ),
+        *(
+            "pool",
+            "size",
+            "drop_weak",
+            "cross_fit",
+            "method",
+            "row",
+            "edit",
+            "feature",
+            "member",
+            "axes",
+            "show",
+            "paint",
+        ),
         *("present", "hide", "lesson", "step", "revealed", "sidebar", "navigation", "more", "find", "downloads"),
         *("explore_view", "pool_view", "compare_view", "chains_view", "diversity_view", "losses_view"),
         *("methods", "first", "second", "swept", "param", "on_test", "flatter", "repeat", "weighted", "region"),
         *("members", "off", "points", "tools"),
         *("preset", "classifiers", "table", "blend", "subset", "editor", "upload"),
-        *("benchmark_view", "result", "study_pool", "ranked", "against", "measure", "test", "new"),
+        *("benchmark_view", "result", "study_pool", "ranked", "against", "measure", "test", "new", "soft"),
     )
 )
 
@@ -97,6 +123,10 @@ def size_param(recipe: str) -> Param:
 
 def drop_weak_param(pool: PoolSpec | OwnModels) -> Param:
     return replace(DROP_WEAK, default=isinstance(pool, Spec) and RECIPES[pool.id].drops_weak)
+
+
+def cross_fit_param(pool: PoolSpec | OwnModels) -> Param:
+    return replace(CROSS_FIT, default=isinstance(pool, Spec) and RECIPES[pool.id].cross_fits)
 
 
 def val_share_param(pool: PoolSpec | OwnModels) -> Param:
@@ -144,14 +174,17 @@ def read_setup(get: Getter, supplied: Supplied) -> Setup:
         data = supplied.own_data
     else:
         data = read_spec(get, DataSpec(id))
+    fitted = isinstance(pool, OwnModels) and pool.fitted
     return Setup(
         data,
         pool,
         size=get(size_param(pool.id)) if isinstance(pool, Spec) and pool.id != CUSTOM else None,
         drop_weak=get(drop_weak_param(pool)),
+        cross_fit=not fitted and get(cross_fit_param(pool)),
         off=get(LINKED_OFF),
         seed=get(SEED),
         val_share=get(val_share_param(pool)),
+        test_share=None if fitted else get(TEST_SHARE),
         max_rows=None if id in (*GENERATORS, DRAWN) else get(max_rows_param(supplied, id)),
     )
 

@@ -1,8 +1,10 @@
 """What a pool or a method may take, known before the work starts."""
 
 import numpy as np
+import pandas as pd
 
 from dessandbox.data.dataset import Dataset
+from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import Split
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.setup import Setup
@@ -10,12 +12,15 @@ from dessandbox.experiment.spec import PoolSpec, Spec
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.memory import BYTES_PER_NUMBER, Shape
 from dessandbox.methods.registry import METHODS
+from dessandbox.pool.building import build_pool
+from dessandbox.pool.crossfit import FOLDS
 from dessandbox.pool.designs import read_designs
-from dessandbox.pool.recipes import CUSTOM, MEMBERS, build_pool
+from dessandbox.pool.recipes import CUSTOM, MEMBERS
 
 PROBE_ROWS, PROBE_MEMBERS = 500, 10
 SURELY_SMALL = 100 * 10**6
 ENCODED_COPIES = 5  # of the encoded table, at the peak of splitting it, projecting it or training on it
+STRONG_MODELS = 25  # the trees that a member of that recipe is worth, on average
 NODE_NUMBERS = 8  # what a tree keeps for a node, besides a number for each class
 
 
@@ -30,24 +35,34 @@ def pool_bytes(setup: Setup, parts: Split) -> int:
     """About what a recipe's members will hold. A user's own models are there already."""
     if not isinstance(setup.pool, PoolSpec) or setup.size is None:
         return 0
-    (rows, features), classes = parts.X_train.shape, parts.y_train.nunique()
+    if not setup.cross_fit:
+        return _members_bytes(setup, setup.pool, setup.size, parts.X_train, parts.y_train, parts.encoder)
+    parts = parts.without_training()
+    one = _members_bytes(setup, setup.pool, setup.size, parts.X_val, parts.y_val, parts.encoder)
+    answers = len(parts.y_val) * setup.size * parts.y_val.nunique()
+    return (FOLDS - 1) * one + BYTES_PER_NUMBER * (2 * answers + FOLDS * parts.X_val.size)
+
+
+def _members_bytes(setup: Setup, pool: PoolSpec, size: int, X: pd.DataFrame, y: pd.Series, encoder: Encoder) -> int:
+    (rows, features), classes = X.shape, y.nunique()
     # At worst, a member keeps every row, or is a tree with a leaf for each.
-    by_hand = setup.pool.id == CUSTOM
-    models = sum(d.n_models for d in read_designs(setup.pool.full().params[MEMBERS.name])) if by_hand else setup.size
+    by_hand = pool.id == CUSTOM
+    models = size * STRONG_MODELS if pool.id == "strong" else size
+    if by_hand:
+        models = sum(design.n_models for design in read_designs(pool.full().params[MEMBERS.name]))
     worst = models * rows * BYTES_PER_NUMBER * (features + 2 * (NODE_NUMBERS + classes))
     if worst < SURELY_SMALL or rows <= PROBE_ROWS:
         return worst
     # Members grow at most in proportion to their rows, so a few small ones tell.
-    firsts = np.unique(np.asarray(parts.y_train), return_index=True)[1]
-    sample = np.union1d(firsts, np.arange(PROBE_ROWS))
-    X, y = parts.X_train.iloc[sample], parts.y_train.iloc[sample]
-    size = setup.size if by_hand else min(setup.size, PROBE_MEMBERS)  # members by hand are not alike
-    probe = build_pool(setup.pool.id, X, y, size, setup.seed, encoder=parts.encoder, **setup.pool.params)
-    return int(footprint(probe.members) * setup.size / size * rows / len(sample))
+    sample = np.union1d(np.unique(np.asarray(y), return_index=True)[1], np.arange(PROBE_ROWS))
+    few = size if by_hand else min(size, PROBE_MEMBERS)  # members by hand are not alike
+    probe = build_pool(pool.id, X.iloc[sample], y.iloc[sample], few, setup.seed, encoder=encoder, **pool.params)
+    return int(footprint(probe.members) * size / few * rows / len(sample))
 
 
 def shape_of(setup: Setup, parts: Split, members: int | None = None) -> Shape:
     """For the methods on this split. A user's own models need their number."""
+    parts = parts.without_training() if setup.cross_fit else parts
     sizes = len(parts.y_val), len(parts.y_test), members or setup.size or 1
     return Shape(*sizes, parts.y_val.nunique(), parts.X_val.shape[1])
 

@@ -9,16 +9,18 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Bools, Floats, Ints, first_best
+from dessandbox.arrays import Floats, Ints, first_best
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import columns_by_relevance
 from dessandbox.experiment.comparison import fixes_and_breaks
+from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec
-from dessandbox.experiment.trial import Outcome, Trial
+from dessandbox.experiment.trial import Trial
+from dessandbox.experiment.verdict import Verdict, judge
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Explanation, Selection
@@ -94,7 +96,7 @@ class Scene:
         self.on = ~np.isin(self.whole.trial.places, setup.off)
         self.pool, self.parts = self.trial.pool, self.trial.parts
         self.classes = np.union1d(self.data.classes, self.pool.classes)
-        self.cache = Cache(BUDGET, shared=(self.parts, self.pool, self.trial.val, self.trial.test))
+        self.cache = Cache(BUDGET, shared=(self.trial, self.parts, self.pool, self.trial.val, self.trial.test))
         self.plane = Plane(self.parts, default_columns(self.parts), side=48 if len(self.on) <= 200 else 32)
         self.id, self.pieces = uuid.uuid4().hex, Cache(PIECES_BUDGET)
 
@@ -132,8 +134,13 @@ class Scene:
         return self.trial.fitted(spec)
 
     @cached
-    def cross_validated(self, spec: Spec) -> Bools:
+    def cross_validated(self, spec: Spec) -> Outcome:
         return self.trial.cross_validated(spec)
+
+    @cached
+    def judged(self, methods: tuple[Spec, ...], measure: str) -> Verdict:
+        """Whether the best of these methods, by the validation rows, beats the plain rivals."""
+        return judge(self.trial, methods, measure, lambda spec: self.brief_outcome(spec, False), self.cross_validated)
 
     @cached
     def raw_row(self, instance: Instance) -> pd.DataFrame:

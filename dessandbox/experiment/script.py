@@ -58,9 +58,18 @@ def comparison(methods: Iterable[str], on_validation: bool = False) -> str:
     return f"for method in {list(methods)!r}:\n    print(method, {scored}.run(method).scores)"
 
 
-def sweep(specs: Iterable[Spec], on_test: bool) -> str:
-    hits = "trial.run(method).right" if on_test else "trial.cross_validated(method)"
-    return f'for method in {[str(spec.short()) for spec in specs]!r}:\n    print(method, f"{{{hits}.mean():.1%}}")'
+def keeping(methods: Iterable[str], measure: str) -> str:
+    return (
+        f"verdict = ds.explore(setup).verdict({list(methods)!r}, measure={measure!r})\n"
+        "print(verdict)\n"
+        "model = verdict.winner  # joblib.dump(model, 'model.joblib') keeps it\n"
+        "print(model.spec, model.predict(parts.raw_test.head()))  # any rows with the data's own columns"
+    )
+
+
+def sweep(specs: Iterable[Spec], on_test: bool, measure: str) -> str:
+    score = f"trial.{'run' if on_test else 'cross_validated'}(method).score({measure!r})"
+    return f"for method in {[str(spec.short()) for spec in specs]!r}:\n    print(method, round({score}, 3))"
 
 
 def _literal(value: Any) -> str:

@@ -1,5 +1,6 @@
 """Which data, which split and which pool: the one value that the app, links, commands and studies share."""
 
+import math
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, fields, replace
@@ -11,12 +12,13 @@ from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
-from dessandbox.data.splitting import VAL_SHARE, Split, split, split_unseen, subsample
+from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE, Split, split, split_unseen, subsample, three_shares
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, brief_name, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.params import SEED, Param
+from dessandbox.pool.crossfit import CROSS_FIT, FITTED_ALREADY
 from dessandbox.pool.recipes import RECIPES, size_of
 from dessandbox.pool.switches import read_off, write_off
 
@@ -49,12 +51,16 @@ class Setup:
         The number of members; by default the recipe's own.
     drop_weak : bool, optional
         Whether members below chance on the validation rows are left out; by default the recipe's choice.
+    cross_fit : bool, optional
+        Whether no rows are held out for validation: each member is fitted five times, and methods learn from
+        out-of-fold outputs. By default, only the recipe "strong" is cross-fitted.
     off : str or list of int, optional
         The members to switch off, by position from 0 before any weak ones are dropped: [0, 3] or "0,3,7-9".
     seed : int
         Decides every random draw: a generator's points, the sample, the split, the pool and the methods.
-    val_share : float, optional
-        The share of validation rows: 0.2 by default, or 0.5 with fitted models.
+    val_share, test_share : float, optional
+        The shares of the validation and test rows, 0.2 each by default. With fitted models they sum to 1, and are
+        0.5 each by default.
     max_rows : int, optional
         A larger data set is subsampled by class.
     reading : dict, optional
@@ -73,9 +79,11 @@ class Setup:
     pool: PoolSpec | OwnModels
     size: int | None
     drop_weak: bool
+    cross_fit: bool
     off: tuple[int, ...]
     seed: int
     val_share: float
+    test_share: float
     max_rows: int | None
 
     def __init__(
@@ -85,9 +93,11 @@ class Setup:
         *,
         size: int | None = None,
         drop_weak: bool | None = None,
+        cross_fit: bool | None = None,
         off: str | Iterable[int] | None = None,
         seed: int = 0,
         val_share: float | None = None,
+        test_share: float | None = None,
         max_rows: int | None = None,
         reading: Mapping[str, Any] | None = None,
     ) -> None:
@@ -97,7 +107,12 @@ class Setup:
             raise UserError("size is for a recipe. Your own models are as many as you give.")
         if drop_weak is None:
             drop_weak = recipe is not None and recipe.drops_weak
+        if cross_fit is None:
+            cross_fit = recipe is not None and recipe.cross_fits
+        if CROSS_FIT.check(cross_fit) and isinstance(pool, OwnModels) and pool.fitted:
+            raise UserError(FITTED_ALREADY)
         off = read_off(off)
+        val_share, test_share = _shares(pool, val_share, test_share)
         if isinstance(pool, Spec):
             size = size_of(pool.id, size, pool.params)
         self.__dict__.update(
@@ -105,9 +120,11 @@ class Setup:
             pool=pool,
             size=size,
             drop_weak=DROP_WEAK.check(drop_weak),
+            cross_fit=bool(cross_fit),
             off=off,
             seed=SEED.check(seed),
-            val_share=default_val_share(pool) if val_share is None else VAL_SHARE.check(val_share),
+            val_share=val_share,
+            test_share=test_share,
             max_rows=MAX_ROWS.check(max_rows),
         )
 
@@ -144,13 +161,16 @@ class Setup:
 
     def split(self, data: Dataset | None = None) -> Split:
         """Split the rows. Pass `dataset()` if you have it already."""
-        divide = split_unseen if self.has_fitted_models else split
-        return divide(data or self.dataset(), self.seed, self.val_share)
+        if self.has_fitted_models:
+            return split_unseen(data or self.dataset(), self.seed, self.val_share)
+        parts = split(data or self.dataset(), self.seed, self.val_share, self.test_share)
+        return parts.without_training() if self.cross_fit else parts
 
     def trial(self, parts: Split | None = None) -> Trial:
         """Build the pool and ask its members. Pass `split()` if you have it already."""
         pool = self.pool.models if isinstance(self.pool, OwnModels) else self.pool
-        return Trial.build(parts or self.split(), pool, self.size, self.seed, self.drop_weak).without(self.off)
+        trial = Trial.build(parts or self.split(), pool, self.size, self.seed, self.drop_weak, self.cross_fit)
+        return trial.without(self.off)
 
     def switching_off(self, off: str | Iterable[int]) -> "Setup":
         """The same setup with these members off, and all others on."""
@@ -162,6 +182,8 @@ class Setup:
         """The arguments that make this setup again, with every default stated."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         values |= {name: str(value.full()) for name, value in values.items() if isinstance(value, Spec)}
+        if self.has_fitted_models:
+            del values["test_share"]  # it is the rest
         values["off"] = write_off(self.off) or None
         if isinstance(self.data, DataFile):
             values |= {"data": self.data.path, "reading": self.data.reading.options or None}
@@ -170,6 +192,19 @@ class Setup:
 
 def default_val_share(pool: PoolSpec | OwnModels) -> float:
     return UNSEEN_VAL_SHARE if isinstance(pool, OwnModels) and pool.fitted else VAL_SHARE.default
+
+
+def _shares(pool: PoolSpec | OwnModels, val: float | None, test: float | None) -> tuple[float, float]:
+    val, test = (
+        None if share is None else param.check(share) for param, share in ((VAL_SHARE, val), (TEST_SHARE, test))
+    )
+    if not (isinstance(pool, OwnModels) and pool.fitted):
+        _, val, test = three_shares(val or VAL_SHARE.default, test or TEST_SHARE.default)
+        return val, test
+    if val and test and not math.isclose(val + test, 1):
+        raise UserError(f"Fitted models need no training rows, so the two shares must sum to 1; got {val} and {test}.")
+    val = val or (round(1 - test, 9) if test else UNSEEN_VAL_SHARE)
+    return val, round(1 - val, 9)
 
 
 def _pool(given: Any) -> PoolSpec | OwnModels:

@@ -9,11 +9,13 @@ from dessandbox.data.drawing import DRAWN, POINTS
 from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
 from dessandbox.errors import UserError
 from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.methods.base import VOTING, Method
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param, as_text
 from dessandbox.pool.recipes import CUSTOM, find_recipe
 
 Items = tuple[tuple[str, Any], ...]
+MethodChoice = str | Method | type[Method]
 
 MAX_NAME = 50
 
@@ -108,6 +110,25 @@ def method_spec(text: str) -> Spec:
     if id not in METHODS and id not in YARDSTICKS:
         raise UserError(f"There is no method named {id!r}. Choose from {', '.join([*METHODS, *YARDSTICKS])}.")
     return Spec.parse(text)
+
+
+def spec_of(method: MethodChoice) -> Spec:
+    """From text, or from a registered class or an instance of one."""
+    if isinstance(method, str):
+        return method_spec(method)
+    cls = method if isinstance(method, type) else type(method)
+    id = next((id for id, info in METHODS.items() if info.cls is cls), None)
+    if id is None:
+        raise UserError(f"{cls.__name__} is not a registered method. Give an id, or put @ds.register on its class.")
+    params = METHODS[id].params.items()
+    return Spec.of(id, **{name: param.check(getattr(method, name)) for name, param in params}).short()
+
+
+def with_voting(spec: Spec, voting: str | None) -> Spec:
+    """With this way of voting, unless it states its own or is a yardstick."""
+    if voting is None or VOTING.check(voting) == spec.defaults.get(VOTING.name, voting) or VOTING.name in spec.params:
+        return spec
+    return spec.but(voting=voting)
 
 
 def id_of(text: str) -> str:

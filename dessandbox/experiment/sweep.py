@@ -1,4 +1,4 @@
-"""Accuracy over a parameter's values."""
+"""A measure over a parameter's values."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Bools
-from dessandbox.experiment.comparison import wilson
+from dessandbox.experiment.comparison import interval
+from dessandbox.experiment.outcome import Outcome
 from dessandbox.params import Param
 
 
-def curve(values: Iterable[Any], hits: Iterable[Bools]) -> pd.DataFrame:
-    """Accuracy with its 95% interval, for each value."""
-    rows = [(value, right.mean(), *wilson(right)) for value, right in zip(values, hits, strict=True)]
-    return pd.DataFrame(rows, columns=["value", "accuracy", "low", "high"])
+def curve(values: Iterable[Any], outcomes: Iterable[Outcome], measure: str) -> pd.DataFrame:
+    """A measure with its 95% interval, for each value."""
+    pairs = zip(values, outcomes, strict=True)
+    rows = [(value, outcome.score(measure), *interval(outcome, measure)) for value, outcome in pairs]
+    return pd.DataFrame(rows, columns=["value", measure, "low", "high"])
 
 
 def ladder(param: Param, most: float = np.inf) -> list[Any]:

@@ -2,73 +2,37 @@
 
 import time
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dessandbox import budget
-from dessandbox.arrays import Bools, Ints, Labels
-from dessandbox.data.splitting import Split, partition
+from dessandbox.arrays import Floats, Ints, Labels, first_best
+from dessandbox.data.encoding import Encoder
+from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
+from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.base import LOWER, Method
 from dessandbox.methods.memory import Shape
 from dessandbox.methods.registry import make_method
-from dessandbox.methods.selection import Selection
 from dessandbox.pool.adoption import is_fitted
+from dessandbox.pool.building import build_pool, cross_fit_models, cross_fit_recipe, validated
+from dessandbox.pool.crossfit import FITTED_ALREADY
 from dessandbox.pool.forms import match_form
 from dessandbox.pool.member import Member
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
-from dessandbox.pool.recipes import build_pool, validated
+from dessandbox.pool.recipes import find_recipe
 from dessandbox.pool.switches import LAST_MEMBER, check_off
 from dessandbox.pool.table import Table
 from dessandbox.pool.training import train_pool
 from dessandbox.work import one_blas_thread
 
 FOLDS = 5
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """A method's `labels` for the test rows, beside the `truth`. A yardstick has no method or selection."""
-
-    labels: Labels
-    truth: Labels
-    seconds: float
-    method: Method | None = None
-    selection: Selection | None = None
-
-    @property
-    def right(self) -> Bools:
-        return self.labels == self.truth
-
-    @property
-    def accuracy(self) -> float:
-        return float(self.right.mean())
-
-    @property
-    def balanced_accuracy(self) -> float:
-        return float(np.mean([self.right[self.truth == label].mean() for label in np.unique(self.truth)]))
-
-    def brief(self) -> "Outcome":
-        """Without the method, the competences and the weights' sizes, so that many outcomes take little room."""
-        if (whole := self.selection) is None:
-            return self
-        chosen: Any = whole.weights > 0
-        nothing = np.empty((len(whole), 0))
-        selection = Selection(chosen, nothing, whole.proba, whole.decided_by, whole.classes)
-        return replace(self, method=None, selection=selection)
-
-    @property
-    def scores(self) -> dict[str, float | None]:
-        return {
-            "accuracy": self.accuracy,
-            "balanced_accuracy": self.balanced_accuracy,
-            "mean_selected": None if self.selection is None else self.selection.mean_selected,
-        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +75,13 @@ class Trial:
 
     @classmethod
     def build(
-        cls, parts: Split, pool: Any, size: int | None = None, seed: int = 0, drop_weak: bool | None = None
+        cls,
+        parts: Split,
+        pool: Any,
+        size: int | None = None,
+        seed: int = 0,
+        drop_weak: bool | None = None,
+        cross_fit: bool | None = None,
     ) -> "Trial":
         """Build, train or adopt a pool, and ask it about the validation and test rows.
 
@@ -129,6 +99,9 @@ class Trial:
             For the recipe, the methods, and the models whose `random_state` is unset.
         drop_weak : bool, default=None
             Whether members below chance on the validation rows go. By default, only if the recipe says so.
+        cross_fit : bool, default=None
+            Whether the members are fitted five times on the training and validation rows together. All of those are
+            then validation rows, with out-of-fold outputs. By default, only if the recipe says so.
 
         Returns
         -------
@@ -136,22 +109,16 @@ class Trial:
         """
         source = PoolSpec.parse(pool) if isinstance(pool, str) else pool
         recipe = source.id if isinstance(source, Spec) else None
-        if recipe is None and is_fitted(source):
-            members, takes_raw = match_form(Pool.from_fitted(source), parts)
-        elif not len(parts.y_train):
-            raise UserError("This split has no training rows, so it needs models that are fitted already.")
-        elif recipe is None:
-            members, takes_raw = train_pool(source, parts.raw_train, parts.y_train, seed), True
+        if cross_fit or (cross_fit is None and recipe is not None and find_recipe(recipe).cross_fits):
+            parts = parts.without_training()
+            members, val = _cross_fitted(parts, source, size, seed)
+            takes_raw = recipe is None
         else:
-            X, y, groups = parts.X_train, parts.y_train, parts.groups_train
-            members = build_pool(recipe, X, y, size, seed, groups=groups, encoder=parts.encoder, **source.params)
-            takes_raw = False
-        if takes_raw:
-            val, test = _raw_table(parts, parts.raw_val), _raw_table(parts, parts.raw_test)
-        else:
-            val, test = Table(parts.X_val), Table(parts.X_test)
-        kept, outputs = validated(members, val, parts.y_val, recipe, drop_weak)
-        return cls(parts, kept, outputs, kept.outputs(test), seed, takes_raw, members.members)
+            members, takes_raw = _fitted(parts, source, size, seed)
+            val = members.outputs(raw_table(parts.encoder, parts.raw_val) if takes_raw else Table(parts.X_val))
+        kept, val = validated(members, val, parts.y_val, recipe, drop_weak)
+        test = kept.outputs(raw_table(parts.encoder, parts.raw_test) if takes_raw else Table(parts.X_test))
+        return cls(parts, kept, val, test, seed, takes_raw, members.members)
 
     @classmethod
     def of(cls, parts: Split, pool: Any, seed: int = 0) -> "Trial":
@@ -178,9 +145,13 @@ class Trial:
     def on_validation(self) -> "Trial":
         """Scores on the very rows that methods learn from. This exists to show how optimistic that is."""
         parts = self.parts
-        return replace(
-            self, parts=replace(parts, X_test=parts.X_val, y_test=parts.y_val, raw_test=parts.raw_val), test=self.val
-        )
+        rows = {
+            "X_test": parts.X_val,
+            "y_test": parts.y_val,
+            "raw_test": parts.raw_val,
+            "groups_test": parts.groups_val,
+        }
+        return replace(self, parts=replace(parts, **rows), test=self.val)
 
     @property
     def y_val(self) -> Labels:
@@ -190,9 +161,19 @@ class Trial:
     def y_test(self) -> Labels:
         return np.asarray(self.parts.y_test)
 
+    @property
+    def positive(self) -> Any:
+        """With two classes, the one that F1 is of: the rarer in the whole data set."""
+        return self.parts.positive if len(self.classes) == 2 else None
+
+    @cached_property
+    def classes(self) -> Labels:
+        """Every class of the rows or the pool, sorted."""
+        return np.union1d(self.parts.classes, self.pool.classes)
+
     def outputs(self, rows: pd.DataFrame) -> Outputs:
         """Ask the members about new rows, given in the data set's own columns."""
-        table = _raw_table(self.parts, rows) if self.takes_raw else Table(self.parts.encoder.transform(rows))
+        table = raw_table(self.parts.encoder, rows) if self.takes_raw else Table(self.parts.encoder.transform(rows))
         return self.pool.outputs(table)
 
     def unfitted(self, spec: Spec) -> Method:
@@ -206,40 +187,77 @@ class Trial:
             return method.fit(self.val, self.y_val, groups)
         return method.fit(self.val[rows], self.y_val[rows], None if groups is None else groups.iloc[rows])
 
-    def cross_validated(self, spec: Spec | str) -> Bools:
-        """Whether each validation row comes out right when the method is fitted on the other folds.
+    def cross_validated(self, spec: Spec | str) -> Outcome:
+        """A method's answer for each validation row, when it is fitted on the other folds.
 
-        Choose parameters by this, since it never touches the test rows.
+        Choose methods and parameters by this, since it never touches the test rows.
         """
-        y = self.y_val
-        right = np.zeros(len(y), dtype=bool)
-        folds = [fold for fold in partition(y, [1] * FOLDS, self.seed, self.parts.groups_val) if len(fold)]
+        y, groups = self.y_val, self.parts.groups_val
+        folds = [fold for fold in partition(y, [1] * FOLDS, self.seed, groups) if len(fold)]
         if len(folds) < 2:
             raise UserError("The validation rows are too few, or all of one group, to cross-validate.")
+        proba = np.zeros((len(y), len(self.classes)))
         for fold in folds:
-            rest = np.setdiff1d(np.arange(len(y)), fold)
-            right[fold] = self.fitted(spec, rest).predict(self.val[fold]) == y[fold]
-        return right
+            method = self.fitted(spec, np.setdiff1d(np.arange(len(y)), fold))
+            proba[fold] = self._widened(method.predict_proba(self.val[fold]), method.classes_)
+        labels = self.classes[first_best(proba)]
+        return Outcome(labels, y, proba, self.classes, self.positive, group_indices(groups, len(y)))
 
     def run(self, spec: Spec | str) -> Outcome:
         """Fit and score a method or a yardstick, such as "uwddiv:w=0.5" or "random-forest"."""
         spec = method_spec(spec) if isinstance(spec, str) else spec
         started = time.perf_counter()
+        method = selection = None
         if spec.id in YARDSTICKS:
             shape = Shape(
                 len(self.val), len(self.test), len(self.pool), len(self.pool.classes), self.parts.X_val.shape[1]
             )
             budget.claim(YARDSTICKS[spec.id].memory(shape, **spec.params), YARDSTICKS[spec.id].name, LOWER)
             with one_blas_thread():
-                labels = YARDSTICKS[spec.id].predict(self, **spec.params)
-            return Outcome(labels, self.y_test, time.perf_counter() - started)
-        method = self.fitted(spec)
-        selection = method.select(self.test)
-        return Outcome(selection.labels, self.y_test, time.perf_counter() - started, method, selection)
+                labels, proba, classes = YARDSTICKS[spec.id].predict(self, **spec.params)
+        else:
+            method = self.fitted(spec)
+            selection = method.select(self.test)
+            labels, proba, classes = selection.labels, selection.proba, selection.classes
+        seconds, groups = time.perf_counter() - started, group_indices(self.parts.groups_test, len(labels))
+        proba = self._widened(proba, classes)
+        return Outcome(labels, self.y_test, proba, self.classes, self.positive, groups, seconds, method, selection)
+
+    def _widened(self, proba: Floats, classes: Labels) -> Floats:
+        """With a column for each of the trial's classes, of which a model may not have met all."""
+        if len(classes) == len(self.classes):
+            return proba
+        wide = np.zeros((len(proba), len(self.classes)))
+        wide[:, np.searchsorted(self.classes, classes)] = proba
+        return wide
 
 
-def _raw_table(parts: Split, raw: pd.DataFrame) -> Table:
+def _fitted(parts: Split, source: Any, size: int | None, seed: int) -> tuple[Pool, bool]:
+    """The pool, and whether it takes rows as written."""
+    if not isinstance(source, Spec) and is_fitted(source):
+        return match_form(Pool.from_fitted(source), parts)
+    if not len(parts.y_train):
+        raise UserError("This split has no training rows, so it needs models that are fitted already.")
+    if not isinstance(source, Spec):
+        return train_pool(source, parts.raw_train, parts.y_train, seed), True
+    X, y, groups = parts.X_train, parts.y_train, parts.groups_train
+    return build_pool(source.id, X, y, size, seed, groups=groups, encoder=parts.encoder, **source.params), False
+
+
+def _cross_fitted(parts: Split, source: Any, size: int | None, seed: int) -> tuple[Pool, Outputs]:
+    X, y, groups = parts.X_val, np.asarray(parts.y_val), parts.groups_val
+    if isinstance(source, Spec):
+        return cross_fit_recipe(
+            source.id, X, y, size, seed, groups=groups, encoder=parts.encoder, options=source.params
+        )
+    if is_fitted(source):
+        raise UserError(FITTED_ALREADY)
+    return cross_fit_models(source, raw_table(parts.encoder, parts.raw_val), y, groups, seed)
+
+
+def raw_table(encoder: Encoder, raw: pd.DataFrame) -> Table:
     """The rows as written, with the split's encoding as their numbers."""
-    if absent := [column for column in parts.encoder.inputs if column not in raw.columns]:
+    raw = pd.DataFrame(raw)
+    if absent := [column for column in encoder.inputs if column not in raw.columns]:
         raise UserError(f"The rows lack the column {absent[0]!r}.")
-    return Table(raw[parts.encoder.inputs]).encoded_by(parts.encoder)
+    return Table(raw[encoder.inputs]).encoded_by(encoder)

@@ -3,20 +3,21 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from dessandbox.arrays import Labels, first_best
+from dessandbox.arrays import Floats, Labels, first_best
 from dessandbox.data.splitting import Split
 from dessandbox.methods.memory import BYTES_PER_NUMBER, Shape
 from dessandbox.methods.registry import RESERVED_IDS
 from dessandbox.methods.space import METRIC, K, coordinates
 from dessandbox.params import Param
 from dessandbox.pool.knn import NeighbourVote
+from dessandbox.pool.member import squashed
 from dessandbox.pool.outputs import Outputs
 from dessandbox.work import report
 
@@ -40,11 +41,23 @@ class Scored(Protocol):
     def seed(self) -> int: ...
 
 
+class Prediction(NamedTuple):
+    """A label for each test row, and probabilities with a column for each of `classes`."""
+
+    labels: Labels
+    proba: Floats
+    classes: Labels
+
+    @classmethod
+    def likeliest(cls, proba: Floats, classes: Labels) -> "Prediction":
+        return cls(classes[first_best(proba)], proba, classes)
+
+
 @dataclass(frozen=True)
 class Yardstick:
     name: str
     description: str
-    predict: Callable[..., Labels]
+    predict: Callable[..., Prediction]
     params: dict[str, Param] = field(default_factory=dict)
     reads_proba: bool = False
 
@@ -58,26 +71,28 @@ class Yardstick:
         return BYTES_PER_NUMBER * numbers
 
 
-def _oracle(trial: Scored) -> Labels:
+def _oracle(trial: Scored) -> Prediction:
     truth = trial.y_test
-    return np.where(trial.test.right(truth).any(axis=1), truth, trial.test.labels[:, 0])
+    labels = np.where(trial.test.right(truth).any(axis=1), truth, trial.test.labels[:, 0])
+    return Prediction(labels, (labels[:, None] == trial.test.classes).astype(float), trial.test.classes)
 
 
-def _majority(trial: Scored) -> Labels:
+def _majority(trial: Scored) -> Prediction:
     classes, counts = np.unique(_seen_rows(trial)[1], return_counts=True)
-    return classes[np.full(len(trial.test), counts.argmax())]
+    return Prediction.likeliest(np.tile(counts / counts.sum(), (len(trial.test), 1)), classes)
 
 
-def _knn(trial: Scored, k: int = K.default, metric: str = METRIC.default) -> Labels:
+def _knn(trial: Scored, k: int = K.default, metric: str = METRIC.default) -> Prediction:
     model = NeighbourVote(k).fit(coordinates(trial.val, metric), trial.y_val)
-    return model.predict(coordinates(trial.test, metric))
+    return Prediction.likeliest(model.predict_proba(coordinates(trial.test, metric)), model.classes_)
 
 
-def _single_svm(trial: Scored) -> Labels:
-    return SVC().fit(*_seen_rows(trial)).predict(trial.test.X)
+def _single_svm(trial: Scored) -> Prediction:
+    model, X = SVC().fit(*_seen_rows(trial)), trial.test.X
+    return Prediction(model.predict(X), squashed(model.decision_function(X).reshape(len(X), -1)), model.classes_)
 
 
-def _random_forest(trial: Scored) -> Labels:
+def _random_forest(trial: Scored) -> Prediction:
     from sklearn.ensemble import RandomForestClassifier
 
     X, y = _seen_rows(trial)
@@ -90,15 +105,16 @@ def _random_forest(trial: Scored) -> Labels:
         trees = forest.set_params(n_estimators=grown + TREES_AT_ONCE).fit(X, codes).estimators_
         totals = totals + sum(tree.predict_proba(test, check_input=False) for tree in trees[grown:])
         trees[grown:] = [None] * TREES_AT_ONCE
-    return classes[first_best(totals)]
+    return Prediction.likeliest(totals / TREES, classes)
 
 
-def _stacking(trial: Scored) -> Labels:
+def _stacking(trial: Scored) -> Prediction:
     # The last class's probability follows from the others.
     val, test = (rows.proba[:, :, :-1].reshape(len(rows), -1) for rows in (trial.val, trial.test))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        return LogisticRegression(max_iter=500).fit(val, trial.y_val).predict(test)
+        model = LogisticRegression(max_iter=500).fit(val, trial.y_val)
+    return Prediction.likeliest(model.predict_proba(test), model.classes_)
 
 
 def _seen_rows(trial: Scored) -> tuple[Any, Labels]:

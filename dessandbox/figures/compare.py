@@ -9,6 +9,8 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from dessandbox.arrays import Floats
+from dessandbox.experiment.measures import MEASURES
+from dessandbox.experiment.spec import id_of
 from dessandbox.figures.theme import (
     ACCENT,
     GREY,
@@ -26,43 +28,31 @@ from dessandbox.figures.theme import (
 HISTOGRAM_BARS = 50
 
 
-def scores(table: pd.DataFrame, yardsticks: Collection[str]) -> Figure:
-    """Accuracy and balanced accuracy with their intervals, from `comparison.score_table`."""
-    table = table.sort_values("accuracy", ascending=False, kind="stable")
-    plain, traces, shapes = table.index.isin(yardsticks), [], []
-    for measure, x in (("accuracy", "x"), ("balanced_accuracy", "x2")):
+def scores(table: pd.DataFrame, yardsticks: Collection[str], measure: str) -> Figure:
+    """A measure with its intervals, from `comparison.score_table`, beside accuracy or else balanced accuracy."""
+    table = table.sort_values(measure, ascending=MEASURES[measure].sign < 0, kind="stable")
+    ids = table.index.map(id_of)
+    plain, traces, shapes, axes = ids.isin(yardsticks), [], [], {}
+    panels = {
+        "x": (measure, [0, 0.48]),
+        "x2": ("balanced_accuracy" if measure == "accuracy" else "accuracy", [0.52, 1]),
+    }
+    for x, (shown, domain) in panels.items():
+        share = MEASURES[shown].share
         for rows, name, shade, mark in ((~plain, "Selection", ACCENT, "circle"), (plain, "Yardstick", GREY, "diamond")):
-            values, low, high = (table[f"{measure}{end}"].to_numpy()[rows] for end in ("", "_low", "_high"))
-            bars = {
-                "type": "data",
-                "array": high - values,
-                "arrayminus": values - low,
-                "color": faded(shade, 0.6),
-                "width": 0,
-                "thickness": 3,
-            }
+            values, low, high = (table[f"{shown}{end}"].to_numpy()[rows] for end in ("", "_low", "_high"))
+            bars = {"type": "data", "array": high - values, "arrayminus": values - low}
+            bars |= {"color": faded(shade, 0.6), "width": 0, "thickness": 3}
             traces.append(
-                {
-                    "type": "scatter",
-                    "mode": "markers",
-                    "x": values,
-                    "y": np.flatnonzero(rows),
-                    "xaxis": x,
-                    "error_x": bars,
-                }
+                {"type": "scatter", "mode": "markers", "x": values, "y": np.flatnonzero(rows), "xaxis": x}
                 | {"marker": {"color": shade, "symbol": mark, "size": 12}, "name": name, "showlegend": x == "x"}
-                | {"hovertemplate": "%{x:.1%}<extra></extra>"}
+                | {"error_x": bars, "hovertemplate": f"%{{x:{'.1%' if share else '.3f'}}}<extra></extra>"}
             )
-        if "ensemble" in table.index:
-            shapes.append(rule(table.loc["ensemble", measure], x))
-    return figure(
-        traces,
-        100 + 27 * len(table),
-        xaxis=axis("Accuracy, with its 95% interval", domain=[0, 0.48], tickformat=".0%", showgrid=True),
-        xaxis2=axis("Balanced accuracy (mean over classes)", domain=[0.52, 1], tickformat=".0%", showgrid=True),
-        yaxis=axis(range=[len(table) - 0.5, -0.5], **named_ticks(table["name"].tolist(), 99, 34)),
-        shapes=shapes,
-    )
+        shapes += [rule(value, x) for value in table.loc[ids == "ensemble", shown].dropna()]
+        title = MEASURES[shown].title + (", with its 95% interval" if x == "x" else "")
+        axes[x.replace("x", "xaxis")] = axis(title, domain=domain, tickformat=".0%" if share else "", showgrid=True)
+    names = axis(range=[len(table) - 0.5, -0.5], **named_ticks(table["name"].tolist(), 99, 34))
+    return figure(traces, 100 + 27 * len(table), yaxis=names, shapes=shapes, **axes)
 
 
 def size_histograms(sizes: Mapping[str, Any], pool_size: int) -> Figure:
@@ -105,10 +95,10 @@ def share_grid(table: pd.DataFrame) -> Figure:
 
 
 def sweep(
-    curves: Mapping[str, pd.DataFrame], banded: str, x_title: str, y_title: str, *, log: bool = False, height: int = 430
+    curves: Mapping[str, pd.DataFrame], banded: str, measure: str, x_title: str, y_title: str, *, log: bool = False
 ) -> Figure:
-    """Accuracy curves from `sweep.curve`, with the 95% interval of the one named `banded`."""
-    band = curves[banded]
+    """Curves from `sweep.curve`, with the 95% interval of the one named `banded`."""
+    band, share = curves[banded], MEASURES[measure].share
     x: Floats = band.value.to_numpy()
     traces: list[Trace] = [
         {"type": "scatter", "mode": "lines", "x": np.append(x, x[::-1]), "y": np.append(band.high, band.low[::-1])}
@@ -120,6 +110,7 @@ def sweep(
             "hoverinfo": "skip",
         }
     ]
+    hover = "%{x}: %{y:.1%}" if share else "%{x}: %{y:.3f}"
     for index, (name, curve) in enumerate(curves.items()):
         line = {"color": ACCENT, "width": 3.5} if name == banded else {"color": colour(index + 2), "width": 1.5}
         traces.append(
@@ -127,11 +118,14 @@ def sweep(
                 "type": "scatter",
                 "mode": "lines+markers",
                 "x": curve.value.tolist(),
-                "y": curve.accuracy.tolist(),
+                "y": curve[measure].tolist(),
                 "name": name,
             }
-            | {"line": line, "marker": {"symbol": symbol(index), "size": 8}, "hovertemplate": "%{x}: %{y:.1%}"}
+            | {"line": line, "marker": {"symbol": symbol(index), "size": 8}, "hovertemplate": hover}
         )
     return figure(
-        traces, height, xaxis=axis(x_title, type="log" if log else "linear"), yaxis=axis(y_title, tickformat=".0%")
+        traces,
+        430,
+        xaxis=axis(x_title, type="log" if log else "linear"),
+        yaxis=axis(y_title, tickformat=".0%" if share else ""),
     )

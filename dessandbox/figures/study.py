@@ -1,77 +1,10 @@
 """Methods over many splits and data sets."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dessandbox.figures.theme import (
-    ACCENT,
-    GREY,
-    RIGHT,
-    WRONG,
-    Trace,
-    axis,
-    colour,
-    faded,
-    figure,
-    literal,
-    margins,
-    named_ticks,
-    rule,
-    symbol,
-)
+from dessandbox.figures.theme import GREY, RIGHT, WRONG, axis, colour, faded, figure, literal, named_ticks, rule, symbol
 from dessandbox.methods import words
-
-LETTER = 7.4  # pixels that a letter of a name takes on average
-
-
-def rank_diagram(ranks: pd.Series, difference: float | None, cliques: Sequence[tuple[float, float]]) -> Figure:
-    """Demšar's critical-difference diagram, with the best method on the right."""
-    n, half = len(ranks), (len(ranks) + 1) // 2
-    line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
-    first_row, overhang = 0.9 + 0.4 * len(cliques), 0.04 * n
-    traces: list[Trace] = [line | {"x": [1, n], "y": [0, 0], "line": {"color": GREY, "width": 2}}]
-    notes, widths = [], {True: 0, False: 0}
-    for place, (name, rank) in enumerate(ranks.items()):
-        better = place < half
-        x, y = (1 - overhang if better else n + overhang), first_row + (place if better else n - 1 - place)
-        traces.append(line | {"x": [rank, rank, x], "y": [0, y, y], "line": {"color": GREY, "width": 1.5}})
-        text = f" <b>{literal(name, 44)}</b> {rank:.2f} "
-        widths[better] = max(widths[better], min(len(name), 44) + len(" 10.00 ") + 2)
-        notes.append(
-            {
-                "xref": "paper",
-                "x": 1 if better else 0,
-                "y": y,
-                "text": text,
-                "xanchor": "left" if better else "right",
-                "showarrow": False,
-                "font": {"size": 15},
-            }
-        )
-    for index, (low, high) in enumerate(cliques):
-        traces.append(
-            line
-            | {"x": [low - 0.04, high + 0.04], "y": [0.45 + 0.4 * index] * 2, "line": {"color": ACCENT, "width": 6}}
-        )
-    title = "Average rank" + ("" if difference is None else f" (critical difference {difference:.3f})")
-    return figure(
-        traces,
-        int(130 + 38 * (first_row + half)),
-        showlegend=False,
-        annotations=notes,
-        margin=margins(LETTER * widths[False], 8, LETTER * widths[True], 56),
-        xaxis=axis(
-            title,
-            range=[n + overhang, 1 - overhang],
-            side="top",
-            tickvals=list(range(1, n + 1)),
-            showgrid=False,
-            ticks="outside",
-        ),
-        yaxis=axis(range=[first_row + half - 0.4, -0.02], visible=False),
-    )
 
 
 def win_tie_loss(counts: pd.DataFrame) -> Figure:
@@ -94,7 +27,7 @@ def win_tie_loss(counts: pd.DataFrame) -> Figure:
     )
 
 
-def gains(pools: pd.DataFrame, gain: pd.DataFrame) -> Figure:
+def gains(pools: pd.DataFrame, gain: pd.DataFrame, title: str) -> Figure:
     """`gain` (data sets by methods) against each of the two columns of `pools`."""
     traces = [
         {
@@ -114,7 +47,7 @@ def gains(pools: pd.DataFrame, gain: pd.DataFrame) -> Figure:
         440,
         xaxis=axis(pools.columns[0], domain=[0, 0.48]),
         xaxis2=axis(pools.columns[1], domain=[0.52, 1]),
-        yaxis=axis("Gain", tickformat="+.0%"),
+        yaxis=axis(title, tickformat="+.2f"),
         shapes=[rule(0)],
     )
 
@@ -132,4 +65,4 @@ def by_pool_size(table: pd.DataFrame, measure: str) -> Figure:
         | {"line": {"color": colour(index)}, "marker": {"symbol": symbol(index), "size": 9}}
         for index, method in enumerate(table)
     ]
-    return figure(traces, 440, xaxis=axis("Members in the pool"), yaxis=axis(measure.capitalize(), tickformat=".1%"))
+    return figure(traces, 440, xaxis=axis("Members in the pool"), yaxis=axis(measure, tickformat=".3f"))

@@ -27,7 +27,7 @@ from dessandbox.figures.theme import (
     steps,
 )
 from dessandbox.methods.base import Method
-from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search
+from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search, WeightParts
 from dessandbox.methods.selection import Explanation
 
 MAX_MEMBERS = 200
@@ -200,6 +200,15 @@ def _label_model(evidence: LabelModel, explanation: Explanation, method: Method)
     ]
     columns.add_grid(steps([faded(GREY, 0.12), faded(ACCENT, 0.75)]) | {"z": cells}, "Best candidates", rows)
     return columns.figure([key("in the candidate set", faded(ACCENT, 0.75))])
+
+
+@_view.register
+def _weight_parts(evidence: WeightParts, explanation: Explanation, method: Method) -> Figure:
+    columns = _Columns(explanation, method)
+    outline = {"color": "rgba(0,0,0,0)", "line": {"color": GREY, "width": 2}}
+    overall = {"type": "bar", "y": evidence.overall[columns.members], "marker": outline, "hoverinfo": "skip"}
+    drawn = columns.figure([overall | {"name": "overall part; the difference is the local part"}])
+    return drawn.update_layout(barmode="overlay")
 
 
 @_view.register

@@ -1,5 +1,5 @@
 """Selection methods. Importing a method's module registers it."""
 
-from dessandbox.methods import diversity, local, multilabel, static
+from dessandbox.methods import diversity, gate, local, multilabel, static
 
-__all__ = ["diversity", "local", "multilabel", "static"]
+__all__ = ["diversity", "gate", "local", "multilabel", "static"]

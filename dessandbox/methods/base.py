@@ -21,17 +21,19 @@ from dessandbox.errors import UserError
 from dessandbox.methods.memory import Needs, Shape, peak_bytes, unknown_needs
 from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, explanations, joined, vote
 from dessandbox.params import Param
-from dessandbox.pool.holdout import build_on_part
+from dessandbox.pool.building import validated
+from dessandbox.pool.crossfit import CROSS_FIT
+from dessandbox.pool.holdout import build_for_method
 from dessandbox.pool.labels import checked_labels
 from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs, encode
 from dessandbox.pool.pool import LONE_MEMBER, Pool
-from dessandbox.pool.recipes import validated
 from dessandbox.pool.table import NO_FEATURES, Table, is_documents
 from dessandbox.work import one_blas_thread, parallel_map
 
 ROWS_PER_ASKING = 2000
 ROWS_PER_EXPLAINING = 128
 CELLS_PER_CHUNK = 2**18
+BUILDING = ("pool", "pool_size", "cross_fit", "random_state")  # the arguments that are not parameters of the rule
 LOWER = "Lower the members, the rows to use or the validation share"
 
 VOTING = Param(
@@ -74,7 +76,7 @@ def _described(cls: type) -> dict[str, Param]:
     for f in fields(cls):
         if "param" in f.metadata:
             described[f.name] = f.metadata["param"]
-        elif f.name not in ("pool", "pool_size", "random_state") and isinstance(f.default, int | float | str):
+        elif f.name not in BUILDING and isinstance(f.default, int | float | str):
             described[f.name] = _plain_param(cls, f)
     return described
 
@@ -117,6 +119,9 @@ class Method(_Classifier):
         Or a recipe's name: then `fit` builds a pool on three quarters of the rows, and judges it on the rest.
     pool_size : int, default=None
         How many members a recipe builds; by default its own number.
+    cross_fit : bool, default=None
+        Whether `fit` holds no rows out, and fits each member five times instead. This takes a recipe or unfitted
+        models. By default, only the recipe "strong" is cross-fitted.
     random_state : int, RandomState or None, default=0
         Decides the method's own draws, and a recipe's pool.
     voting : {"hard", "soft"}, default="hard"
@@ -148,6 +153,7 @@ class Method(_Classifier):
 
     pool: Any = field(default="bagged-trees", kw_only=False)
     pool_size: int | None = None
+    cross_fit: bool | None = None
     random_state: Any = 0
     voting: str = param(VOTING)
     _id: ClassVar[str]
@@ -253,7 +259,8 @@ class Method(_Classifier):
             described.check(getattr(self, name))
         seeded = isinstance(self.random_state, int | np.integer)
         self.seed_ = int(self.random_state if seeded else check_random_state(self.random_state).randint(2**31))
-        prepare = self._build_pool if isinstance(self.pool, str) else self._use_pool
+        builds = isinstance(self.pool, str) or (self.cross_fit is not None and CROSS_FIT.check(self.cross_fit))
+        prepare = self._build_pool if builds else self._use_pool
         outputs, y, self.groups_ = prepare(X, y, groups)
         self.encoder_ = outputs.table.learn_encoder()
         codes = encode(y, self.pool_.classes, len(outputs))
@@ -312,22 +319,33 @@ class Method(_Classifier):
         return np.random.default_rng(self.seed_)
 
     def _build_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
-        if is_documents(X):
-            raise UserError(NO_FEATURES)
-        X, y = validate_data(self, X, y, ensure_min_samples=2, **_leniency(X))
-        self.pool_, outputs, y, groups = build_on_part(self.pool, X, y, groups, self.pool_size, self.seed_)
+        if isinstance(self.pool, str):
+            if is_documents(X):
+                raise UserError(NO_FEATURES)
+            X, y = validate_data(self, X, y, ensure_min_samples=2, **_leniency(X))
+        built = build_for_method(self.pool, X, y, groups, self.pool_size, self.seed_, self.cross_fit)
+        self.pool_, outputs, y, groups = built
+        if not isinstance(self.pool, str):
+            self._note_columns(outputs.table)
         return outputs, y, groups
+
+    def _note_columns(self, table: Table) -> None:
+        self.n_features_in_ = table.width
+        self.__dict__.pop("feature_names_in_", None)
+        if table.columns:
+            self.feature_names_in_ = np.array(table.columns, dtype=object)
 
     def _use_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
         y = checked_labels(y)
         self.pool_, outputs = validated(Pool.from_fitted(self.pool), X, y, recipe=None, drop_weak=False)
         if LONE_MEMBER in self.pool_.notes:
             warnings.warn(LONE_MEMBER, UserWarning, stacklevel=3)
-        self.n_features_in_ = outputs.table.width
-        self.__dict__.pop("feature_names_in_", None)
-        if columns := outputs.table.columns:
-            self.feature_names_in_ = np.array(columns, dtype=object)
-        if self.pool_.trained_on(outputs.table):
+        self._note_columns(outputs.table)
+        if not outputs.out_of_fold and self.pool_.trained_on(outputs.table):
+            if self.pool_.cross_fitted:
+                raise UserError(
+                    "This cross-fitted pool learned from these rows. Pass its out-of-fold outputs: trial.val."
+                )
             warnings.warn(
                 "These are mostly the pool's own training rows, on which its members look better than "
                 "they are. Fit the method on validation rows that the pool has not seen.",

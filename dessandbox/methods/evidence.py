@@ -68,6 +68,17 @@ class LabelModel(Evidence):
 
 
 @dataclass(frozen=True, eq=False)
+class WeightParts(Evidence):
+    """Each member's weight as the sum of two parts, each of shape (members,).
+
+    `overall` is what it would get on its overall record alone, and `local` what this instance adds or takes away.
+    """
+
+    overall: Floats
+    local: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Search(Evidence):
     """A swap search from the members in `start`.
 

@@ -7,13 +7,12 @@ from typing import Any, TypeVar
 
 from dessandbox.errors import UserError
 from dessandbox.methods import docstrings
-from dessandbox.methods.base import Method
+from dessandbox.methods.base import BUILDING, Method
 from dessandbox.params import Param
 from dessandbox.pool.pool import Pool
 
 FAMILIES = ("Local, many members", "Local, one member", "Multi-label", "Diversity", "Static", "Plug-in")
 MANY, ONE, MULTILABEL, DIVERSITY, STATIC, PLUGIN = FAMILIES
-RESERVED_NAMES = ("pool", "pool_size", "random_state")
 
 M = TypeVar("M", bound=type[Method])
 
@@ -114,7 +113,7 @@ def register(
 def _check_params(cls: type[Method]) -> None:
     inherited = fields(Method)
     for field in fields(cls):
-        if field not in inherited and (field.name in RESERVED_NAMES or callable(getattr(Method, field.name, None))):
+        if field not in inherited and (field.name in BUILDING or callable(getattr(Method, field.name, None))):
             raise UserError(
                 f"{cls.__name__} cannot have a parameter named {field.name!r}: every method uses that name."
             )
@@ -143,7 +142,8 @@ def make_method(id: str, pool: Any = "bagged-trees", **params: Any) -> Method:
     id : str
         A key of `METHODS`.
     pool : Pool, ensemble, list or dict of classifiers, or str, default="bagged-trees"
-        The fitted members, or the name of a recipe that `fit` builds them by.
+        The fitted members, or the name of a recipe that `fit` builds them by. Unfitted models need
+        `cross_fit=True`.
     **params
         The method's parameters, which `help(METHODS[id].cls)` lists.
 
@@ -155,7 +155,7 @@ def make_method(id: str, pool: Any = "bagged-trees", **params: Any) -> Method:
     if id not in METHODS:
         raise UserError(f"There is no method named {id!r}. Choose from {', '.join(METHODS)}.")
     info = METHODS[id]
-    known = [*info.params, "pool_size", "random_state"]
+    known = [*info.params, *BUILDING[1:]]
     if unknown := [name for name in params if name not in known]:
         raise UserError(f"{id} has no parameter {unknown[0]!r}. It has {', '.join(known)}.")
-    return info.cls(pool if isinstance(pool, str) else Pool.from_fitted(pool), **params)
+    return info.cls(pool if isinstance(pool, str) or params.get("cross_fit") else Pool.from_fitted(pool), **params)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dessandbox.arrays import Bools, Floats, Ints, Labels, first_best, tied_for_best
+from dessandbox.arrays import Bools, Floats, Ints, Labels, chunks, first_best, tied_for_best
 from dessandbox.errors import UserError
 from dessandbox.methods import words
 from dessandbox.methods.evidence import Evidence
@@ -144,6 +144,22 @@ def class_shares(votes: Ints, weights: NDArray[Any], n_classes: int) -> Floats:
     cells = votes + n_classes * np.arange(len(votes))[:, None]
     totals = np.bincount(cells.ravel(), weights.ravel(), len(votes) * n_classes).reshape(-1, n_classes)
     return totals / totals.sum(axis=1, keepdims=True)
+
+
+def ballots(rows: Outputs, voting: str) -> Floats:
+    """What each member adds to the vote, shape (rows, members, classes)."""
+    return rows.proba if voting == "soft" else np.eye(len(rows.classes))[rows.votes]
+
+
+def error_products(rows: Outputs, y: Ints, voting: str) -> Floats:
+    """A matrix over the members, G, such that w'Gw is the Brier score of the vote with weights w that sum to 1."""
+    size, n_classes = rows.votes.shape[1], len(rows.classes)
+    products = np.zeros((size, size))
+    for part in chunks(len(y), 2**18 // (size * n_classes)):
+        errors = ballots(rows[part], voting) - np.eye(n_classes)[y[part], None]
+        flat = errors.transpose(1, 0, 2).reshape(size, -1)
+        products += flat @ flat.T
+    return products / len(y)
 
 
 def checked(weighing: Weighing, rows: Outputs, method: str) -> Weighing:

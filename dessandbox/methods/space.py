@@ -1,5 +1,7 @@
 """The spaces in which neighbours are found."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -55,6 +57,17 @@ class Space:
         """Shape (rows, validation rows)."""
         return _distances(self._points(rows)[0], self.points, self.unit)
 
+    def strangers(self, k: int, groups: Ints | None) -> Ints:
+        """Each validation row's `k` nearest others, where those of its own group come last."""
+        points = self.points
+        if self.metric != "ptm":
+            return _nearest_others(lambda part: cdist(points[part], points), points, k, groups)
+        # The batch is always the same here, and probabilities are small, so rounded dot products will do.
+        sizes = np.einsum("ij,ij->i", points, points)
+        return _nearest_others(
+            lambda part: (sizes[part, None] + sizes - 2 * points[part] @ points.T).round(9), points, k, groups
+        )
+
 
 def _distances(some: Floats, others: Floats, unit: float) -> Floats:
     distances = cdist(some, others)
@@ -68,9 +81,14 @@ def search_chunks(n_rows: int, points: Floats) -> list[slice]:
 
 def neighbours_within(points: Floats, k: int, unit: float = 1) -> Ints:
     """Each point's `k` nearest other points. A lone point is its own neighbour."""
+    return _nearest_others(lambda part: _distances(points[part], points, unit), points, k, None)
 
+
+def _nearest_others(measure: Callable[[slice], Floats], points: Floats, k: int, groups: Ints | None) -> Ints:
     def search(part: slice) -> Ints:
-        distances = _distances(points[part], points, unit)
+        distances = measure(part)
+        if groups is not None:
+            distances += (distances.max() + 1) * (groups[part, None] == groups)
         np.fill_diagonal(distances[:, part], 2 * distances.max() + 1)
         return nearest(distances, k)
 

@@ -103,7 +103,9 @@ def adopt(
 
 def _classes(name: str, model: Any) -> Labels:
     if not has_classes(model):
-        raise UnfittedMemberError(f"{name!r} is not a fitted classifier: it has no classes_. Fit it first.")
+        raise UnfittedMemberError(
+            f"{name!r} is not a fitted classifier: it has no classes_. Fit it first, or give a method cross_fit=True."
+        )
     if np.ndim(model.classes_[0]):
         raise UserError(f"{name!r} predicts several targets at once. Members must predict one label for each row.")
     classes = np.asarray(model.classes_)

@@ -85,9 +85,7 @@ class Member:
             if self._sigmoids is None:
                 self._sigmoids = self._calibrate(training)
             scores = scores * self._sigmoids[:, 0] + self._sigmoids[:, 1]
-        if one_score:
-            return expit(np.hstack([-scores, scores]))
-        return softmax(log_expit(scores), axis=1)
+        return squashed(scores)
 
     def _call(self, method: str, table: Table) -> Any:
         ask = getattr(self.estimator, method)
@@ -132,8 +130,13 @@ class Member:
         for column, label in enumerate(scored):
             positives = (truth == label).sum()
             target = np.where(truth == label, 1 - 1 / (positives + 2), 1 / (len(truth) - positives + 2))
-            sigmoids.append(fit_logistic(scores[:, column, None].copy(), target, 1000.0))
+            sigmoids.append(fit_logistic(scores[:, column, None].copy(), target, 1000.0, True))
         return np.array(sigmoids)
+
+
+def squashed(scores: Floats) -> Floats:
+    """Probabilities from a sigmoid of each class's score. One column of scores stands for the second of two classes."""
+    return expit(np.hstack([-scores, scores])) if scores.shape[1] == 1 else softmax(log_expit(scores), axis=1)
 
 
 def _ask_in_either_form(ask: Any, X: Any) -> Any:

@@ -37,6 +37,8 @@ class Outputs:
         The rows as numbers, as distances and meta-learners see them.
     table : Table
         Its `given` has the rows in the form that the pool takes.
+    out_of_fold : bool
+        Whether these are a cross-fitted pool's answers for its own rows, each by the fit that lacked the row.
 
     Examples
     --------
@@ -54,6 +56,7 @@ class Outputs:
     _ask: Ask = field(repr=False)
     _borrow: Callable[[], Floats] | None = field(default=None, repr=False)  # from the outputs that these came from
     _proba: Floats | None = field(default=None, repr=False)
+    out_of_fold: bool = False
 
     def __len__(self) -> int:
         return len(self.votes)
@@ -67,7 +70,7 @@ class Outputs:
 
     @property
     def _lends(self) -> bool:
-        return self._proba is not None or self.votes.size * len(self.classes) <= MAX_SHARED_CELLS
+        return self.out_of_fold or self._proba is not None or self.votes.size * len(self.classes) <= MAX_SHARED_CELLS
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -104,7 +107,8 @@ class Outputs:
     def of_members(self, kept: Bools, pool_id: str, ask: Ask) -> "Outputs":
         """The answers of some members, for the pool that has only those. Nobody is asked again."""
         borrow = partial(_take_members, self, kept) if self._lends else None
-        return Outputs(self.table, np.ascontiguousarray(self.votes[:, kept]), self.classes, pool_id, ask, borrow)
+        votes = np.ascontiguousarray(self.votes[:, kept])
+        return replace(self, votes=votes, pool_id=pool_id, _ask=ask, _borrow=borrow, _proba=None)
 
     def with_classes(self, classes: Labels) -> "Outputs":
         """The same answers, over a wider list of classes."""

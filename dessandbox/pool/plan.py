@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,13 @@ class Plan:
     sample: Ints | None = None
     view: View = field(default_factory=View)
 
+    def within(self, rows: Ints) -> "Plan":
+        """For a table of only these sorted `rows`. A member whose whole sample is gone becomes a constant."""
+        if self.sample is None:
+            return self
+        kept = np.searchsorted(rows, self.sample[np.isin(self.sample, rows)])
+        return replace(self, sample=kept if len(kept) else np.zeros(1, dtype=int))
+
     def fit(self, table: Table, y: Ints) -> Member:
         X = self.view(table, rows=self.sample)
         if self.sample is not None:
@@ -72,9 +79,9 @@ def logistic_regression(C: float) -> LogisticRegression:
     return model.set_params(**({"alpha": 1 / C} if "alpha" in model.get_params() else {"C": C}))
 
 
-def _fitted(estimator: Any, X: Floats, y: Ints) -> Any:
+def _fitted(estimator: Any, X: Any, y: Ints) -> Any:
     """The fitted estimator, or None where this sample gives it nothing to learn."""
-    if (y == y[0]).all() or (X[0] == X).all():
+    if (y == y[0]).all() or not (X.max(axis=0) - X.min(axis=0)).max():
         return None
     # The papers' grids include settings that do not converge: those are the pool's weak members.
     with warnings.catch_warnings(), np.errstate(all="ignore"), one_blas_thread():

@@ -47,6 +47,8 @@ class Pool:
         How many columns that is.
     notes : tuple of str
         What a user should know about the pool, such as that members were dropped.
+    cross_fitted : bool
+        Whether each member is the mean of five fits.
 
     Examples
     --------
@@ -65,6 +67,7 @@ class Pool:
     n_features: int | None
     training: Training | None = None
     notes: tuple[str, ...] = ()
+    cross_fitted: bool = False
     id: str = field(default_factory=new_id)
 
     @classmethod
@@ -120,6 +123,10 @@ class Pool:
                 votes[:, index] = column
         return Outputs(table, votes, self.classes, self.id, self._proba)
 
+    def out_of_fold(self, table: Table, votes: Ints, proba: Floats) -> Outputs:
+        """Outputs from answers that were worked out in cross-fitting. Every part of them keeps those answers."""
+        return Outputs(table, votes, self.classes, self.id, self._proba, _proba=proba, out_of_fold=True)
+
     def predict(self, X: Any) -> Labels:
         """Every member's label, shape (n_rows, n_members)."""
         return self.outputs(X).labels
@@ -138,7 +145,7 @@ class Pool:
         if strong.all():
             return self, outputs
         pool = self.keeping(strong).noting(f"{(~strong).sum()} of {len(self)} members were {chance}, and were dropped.")
-        return pool, Outputs(outputs.table, outputs.votes[:, strong], outputs.classes, pool.id, pool._proba)
+        return pool, pool.share_of(outputs, strong)
 
     def keeping(self, kept: Bools) -> "Pool":
         """A pool of the very same members where `kept` is true."""

@@ -8,25 +8,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
-import numpy as np
 from sklearn.linear_model import Perceptron
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.multiclass import check_classification_targets
 
-from dessandbox.data.encoding import Encoder
-from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
 from dessandbox.params import Param
 from dessandbox.pool.custom import by_hand
 from dessandbox.pool.designs import BORROWED, read_designs, write_designs
-from dessandbox.pool.generations import first_generation, second_generation
-from dessandbox.pool.member import Training
-from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.generations import SETTINGS, first_generation, second_generation
 from dessandbox.pool.plan import Draw, Plan
 from dessandbox.pool.planners import MIXED_FAMILIES, bagged, from_function, local_linear, mixed, subspace_svms
-from dessandbox.pool.pool import Pool
-from dessandbox.pool.table import Table
-from dessandbox.work import parallel_map
+from dessandbox.pool.strong import strong
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -75,12 +67,12 @@ def _borrowed_recipe(text: str) -> tuple["Recipe", dict[str, Any]]:
 
 def _borrow(text: str, draw: Draw, size: int) -> list[Plan]:
     recipe, options = _borrowed_recipe(text)
-    return _distinct_names(recipe.plan(draw, size, **options))
+    return distinct_names(recipe.plan(draw, size, **options))
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`drops_weak` says that the app and the commands follow the build with `Pool.drop_weak`."""
+    """`drops_weak` and `cross_fits` say what a `Setup`, or a method that builds its own pool, does by default."""
 
     name: str
     description: str
@@ -88,6 +80,7 @@ class Recipe:
     size: int
     options: tuple[Param, ...] = ()
     drops_weak: bool = False
+    cross_fits: bool = False
 
 
 RECIPES = {
@@ -125,17 +118,27 @@ RECIPES = {
         30,
         (FAMILIES,),
     ),
+    "strong": Recipe(
+        "Strong models",
+        "Ten good models of different kinds: forests, boosting, SVMs, a neural network, k-NN and linear ones. "
+        "It is the pool to use for the best predictions.",
+        strong,
+        10,
+        cross_fits=True,
+    ),
     "first-generation": Recipe(
         "PCC-DES, first generation",
         "The paper's 40 MLPs, 60 k-NNs, 80 SVMs and 20 trees. Its wide grid of settings leaves many members weak.",
         first_generation,
         200,
+        (SETTINGS,),
     ),
     "second-generation": Recipe(
         "PCC-DES, second generation",
         "The paper's stronger pool: 50 bagged trees, 50 subspace trees, 22 boosted models, 24 MLPs and 54 SVMs.",
         second_generation,
         200,
+        (SETTINGS,),
     ),
     "subspace-svms": Recipe(
         "Subspace SVMs",
@@ -200,6 +203,7 @@ def register_recipe(
     >>> @register_recipe("depths", "Trees by depth", size=3)
     ... def depths(size):
     ...     return {f"Depth {d}": DecisionTreeClassifier(max_depth=d) for d in range(1, size + 1)}
+    >>> from dessandbox import build_pool
     >>> build_pool("depths", [[0], [1], [2], [3]], ["a", "a", "b", "b"]).names
     ['Depth 1', 'Depth 2', 'Depth 3']
     >>> del RECIPES["depths"]
@@ -226,85 +230,8 @@ def register_recipe(
     return add
 
 
-def build_pool(
-    recipe: str,
-    X: Any,
-    y: Any,
-    size: int | None = None,
-    random_state: int | None = 0,
-    *,
-    groups: Any = None,
-    encoder: Encoder | None = None,
-    **options: Any,
-) -> Pool:
-    """Fit a recipe's members on training rows, on all cores.
-
-    Parameters
-    ----------
-    recipe : str
-        A key of `RECIPES`.
-    X : pandas.DataFrame or array-like of shape (n_rows, n_features)
-        Complete numbers are used as they are. Rows with text or gaps are imputed, encoded and scaled, and the pool
-        does the same to every row that it is asked about.
-    y : array-like of shape (n_rows,)
-        The labels.
-    size : int, default=None
-        The number of members; by default the recipe's own.
-    random_state : int or None, default=0
-        Decides every sample and every member's seed.
-    groups : array-like of shape (n_rows,), default=None
-        A member whose scores need calibrating is then calibrated on groups that it has not seen.
-    encoder : Encoder, default=None
-        If `X` is encoded already, what encoded it. Spots and drawn lines are then in the data's own units.
-    **options
-        The recipe's own settings.
-
-    Returns
-    -------
-    Pool
-
-    Examples
-    --------
-    >>> import dessandbox as ds
-    >>> parts = ds.split(ds.load_dataset("iris"))
-    >>> build_pool("mixed", parts.X_train, parts.y_train, size=4, families="tree-knn")
-    Pool(4 members, 3 classes)
-    """
-    found = find_recipe(recipe)
-    if unknown := set(options) - {option.name for option in found.options}:
-        raise UserError(f"The recipe {recipe} has no option {min(unknown)!r}.")
-    options = {option.name: option.check(options.get(option.name, option.default)) for option in found.options}
-    table = X if isinstance(X, Table) else Table(X)
-    if not table.is_finite:
-        table = table.encoded_by(table.learn_encoder())
-    columns, width = table.columns, table.width
-    if table.encoder is None:
-        table = Table(table.numbers().copy())  # the pool must not change when the caller's array does
-    if np.shape(y) != (len(table),):
-        raise UserError(f"y needs one label for each of the {len(table)} rows; got shape {np.shape(y)}.")
-    check_classification_targets(y)
-    classes, codes = np.unique(y, return_inverse=True)
-    if len(classes) < 2:
-        raise UserError("A pool needs at least two classes to learn from; y has one class.")
-    training = Training(table, codes, group_indices(groups, len(table)))
-    encoder = table.encoder if isinstance(table.encoder, Encoder) else encoder
-    draw = Draw(table.numbers(), codes, np.random.default_rng(random_state), classes, encoder, random_state)
-    plans = _distinct_names(found.plan(draw, size_of(recipe, size, options), **options))
-    fit = partial(Plan.fit, table=Table(table.numbers()), y=codes)
-    members = tuple(parallel_map(fit, plans, "Building the pool", processes=True))
-    return Pool(members, classes, columns, width, training)
-
-
-def validated(pool: Pool, X_val: Any, y_val: Any, recipe: str | None, drop_weak: bool | None) -> tuple[Pool, Outputs]:
-    """A new pool as methods get it, with its validation outputs. By default its recipe says if weak members go."""
-    outputs = pool.outputs(X_val)
-    pool.check_labels(outputs, y_val)
-    if drop_weak is None:
-        drop_weak = recipe is not None and find_recipe(recipe).drops_weak
-    return pool.without_weak(outputs, y_val) if drop_weak else (pool, outputs)
-
-
-def _distinct_names(plans: list[Plan]) -> list[Plan]:
+def distinct_names(plans: list[Plan]) -> list[Plan]:
+    """The plans, with a number on each name that has come before."""
     seen: Counter[str] = Counter()
     named = []
     for plan in plans:

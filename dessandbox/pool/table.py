@@ -16,8 +16,8 @@ from dessandbox.errors import UserError
 
 NO_FEATURES = (
     "Raw documents and sparse rows have no features for a distance, a meta-learner or a recipe. These methods need "
-    "only the outputs of your own models: knop, ensemble, best, best-n, best-ensemble, div-acc, and any method with a "
-    'metric, given metric="ptm". For the others, turn the rows into a dense table first.'
+    "only the outputs of your own models: knop, gate, greedy, ensemble, best, best-n, best-ensemble, div-acc, and any "
+    'method with a metric, given metric="ptm". For the others, turn the rows into a dense table first.'
 )
 
 
@@ -30,7 +30,7 @@ class Table:
     def __init__(self, X: Any) -> None:
         self.given = _checked(X)
         self.encoder: Encoder | GapFiller | None = None
-        self.transformed: dict[object, Any] = {}  # what a pipeline made of the rows, which its members share
+        self.transformed: dict[object, Any] = {}  # other forms of the rows, which members share
         self._numbers: dict[type, NDArray[Any]] = {}
 
     def __len__(self) -> int:
@@ -87,6 +87,11 @@ class Table:
         if not self._numbers[dtype].shape[1]:
             raise UserError(f"Every column holds free text. {NO_FEATURES}")
         return self._numbers[dtype]
+
+    def sparse_numbers(self, dtype: type) -> Any:
+        if dtype not in self.transformed:
+            self.transformed[dtype] = sparse.csr_array(self.numbers(), dtype=dtype)
+        return self.transformed[dtype]
 
     def learn_encoder(self) -> Encoder | GapFiller | None:
         """How to turn such rows into numbers. Complete numbers stay as they are, and documents cannot be turned."""

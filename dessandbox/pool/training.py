@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from dessandbox.pool.adoption import adopt
 from dessandbox.pool.answers import failure
@@ -14,7 +13,7 @@ from dessandbox.pool.table import Table
 from dessandbox.work import one_blas_thread, parallel_map
 
 
-def train_pool(models: Any, X: pd.DataFrame, y: Any, seed: int) -> Pool:
+def train_pool(models: Any, X: Any, y: Any, seed: int) -> Pool:
     """Fit copies of an ensemble, or of a list or dict of classifiers, on rows as written, and adopt them."""
     classes, indices = np.unique(y, return_inverse=True)
     copies, earlier = {}, Counter[str]()

@@ -14,18 +14,19 @@ from dessandbox.pool.table import Table
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """How a recipe's member sees a table: some of its `features`, rescaled."""
+    """How a recipe's member sees a table: some of its `features`, rescaled, or as `sparse` rows."""
 
     features: Ints | None = None
     offset: Floats | None = None
     factor: Floats | None = None
+    sparse: bool = False
 
-    def __call__(self, table: Table, dtype: type = np.float64, rows: Ints | None = None) -> Floats:
-        X = table.numbers(dtype)
+    def __call__(self, table: Table, dtype: type = np.float64, rows: Ints | None = None) -> Any:
+        X: Any = table.sparse_numbers(dtype) if self.sparse else table.numbers(dtype)
         if rows is not None:
             X = X[rows]
         if self.features is not None:
-            X = X.take(self.features, axis=1)
+            X = X[:, self.features].sorted_indices() if self.sparse else X.take(self.features, axis=1)
         return X if self.offset is None or self.factor is None else (X - self.offset) * self.factor
 
     def plain(self, table: Table) -> "View":

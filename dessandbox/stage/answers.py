@@ -8,7 +8,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from dessandbox.arrays import Floats, Ints, Labels
 from dessandbox.methods.base import Method
-from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search
+from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search, WeightParts
 from dessandbox.methods.selection import Explanation
 from dessandbox.pool.outputs import Outputs
 from dessandbox.stage.packing import Content, rounded
@@ -80,6 +80,8 @@ def _evidence(evidence: Evidence, paths: bool) -> Content:
         return {"lists": _neighbourhood(evidence)}
     if isinstance(evidence, Search):
         return {"lists": _search(evidence, paths)}
+    if isinstance(evidence, WeightParts):
+        return {"lists": {"overall": evidence.overall}}
     return {"lists": _label_model(evidence) if isinstance(evidence, LabelModel) else {}}
 
 

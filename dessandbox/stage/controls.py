@@ -1,9 +1,11 @@
 """The sliders and switches on the stage, and the values at which they stop."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec
+from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param, as_text
 from dessandbox.stage.packing import Content
 
@@ -12,6 +14,7 @@ MAX_STOPS = 32
 COUNTS = (*range(21), 22, 25, 30, 35, 40, 50, 60, 70, 80, 90, 100, 150, 200, 300, 500, 1000)
 WORDS = {"meta_features": {"raw": "Straight", "rbf": "Bending"}, "metric": {"euclidean": "Euclidean", "ptm": "PTM"}}
 MARKS = {"w": {"0.9": "paper"}}
+ENDS = {"locality": ("static", "fully local")}  # of the sliders on which the method's own choice is marked
 
 
 def on_stage(spec: Spec) -> list[Param]:
@@ -43,12 +46,19 @@ def _round_values(param: Param) -> Iterable[Any]:
     return [param.kind(round(param.bottom + n * param.step, 9)) for n in (*range(0, steps, every), steps)]
 
 
-def described(param: Param, values: Iterable[Any], built_in: bool) -> Content:
+def described(scene: Scene, spec: Spec, param: Param, values: Sequence[Any]) -> Content:
     """A control as the browser builds it."""
-    words, marks = (WORDS.get(param.name, {}), MARKS.get(param.name, {})) if built_in else ({}, {})
-    if param.kind is bool:
-        words = {"false": "Off", "true": "On"}
+    name = param.name if METHODS[spec.id].built_in else ""
+    words = {"false": "Off", "true": "On"} if param.kind is bool else WORDS.get(name, {})
+    marks = MARKS.get(name, {})
+    if name in ENDS:
+        # "auto" takes the place of the value that it comes to, so that the slider runs in order.
+        chosen = getattr(scene.method(spec.but(**{name: None})), f"{name}_")
+        twin = None if spec.params.get(name) == chosen or None not in values else chosen
+        values = sorted(set(values) - {twin}, key=lambda value: chosen if value is None else value)
+        words, marks = {"auto": as_text(chosen)}, dict.fromkeys(("auto", as_text(chosen)), "chosen")
     options = [
         {"value": text, "label": words.get(text, text), "mark": marks.get(text, "")} for text in map(as_text, values)
     ]
-    return {"name": param.name, "label": param.label, "help": param.help, "slider": param.numeric, "options": options}
+    about = {"name": param.name, "label": param.label, "help": param.help, "ends": ENDS.get(name, ())}
+    return about | {"slider": param.numeric, "options": options}

@@ -109,7 +109,7 @@ def _fields(scene: Scene, member: int, design: Design) -> list[Content]:
 
 
 def _offer(scene: Scene) -> Content:
-    rows, features = scene.parts.X_train.shape
+    rows, features = (scene.parts.X_val if scene.setup.cross_fit else scene.parts.X_train).shape
     some = _field(replace(FEATURES, label="Features", low=1, high=features), max(features // 2, 1))
     near = _field(replace(NEAR, label="Rows", low=2), local_rows(rows))
     samples = [("all", "all rows", []), ("bag", "a bootstrap sample", []), ("features", "some features", [some])]

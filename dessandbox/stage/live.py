@@ -134,7 +134,7 @@ def ahead(scene: Scene, staging: Staging) -> list[Piece]:
 
 def view(scene: Scene, staging: Staging) -> Content:
     """The settings, the words and the keys of the pieces: small enough to send with every change."""
-    spec, instance, info = staging.spec.full(), staging.instance, METHODS[staging.spec.id]
+    spec, instance = staging.spec.full(), staging.instance
     columns, row = table_columns(scene, staging), scene.raw_row(instance)
     changed = scene.changed_columns(instance)
     beside = {name: other for name, other in YARDSTICKS.items() if other != spec and staging.layout == "explore"}
@@ -144,7 +144,7 @@ def view(scene: Scene, staging: Staging) -> Content:
         "scene": scene.id,
         "method": {"id": spec.id, "name": title(spec), "about": _about(spec)},
         "params": [[name, as_text(value)] for name, value in spec.items],
-        "controls": [controls.described(param, staging.stops(param), info.built_in) for param in staging.params],
+        "controls": [controls.described(scene, spec, param, staging.stops(param)) for param in staging.params],
         "settings": {
             "row": str(instance.row),
             "edit": instance.edit_text,

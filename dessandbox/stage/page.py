@@ -10,7 +10,6 @@ from typing import Any
 
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec
-from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
 from dessandbox.stage import controls, live, pieces, script
 from dessandbox.stage.live import Staging
@@ -116,12 +115,12 @@ def _spread(stops: list[Any], first: Any) -> list[Any]:
 
 def _view(scene: Scene, staging: Staging, done: Sequence[Spec]) -> Content:
     """With controls that stop only at what the page holds."""
-    spec, built_in = staging.spec.full(), METHODS[staging.spec.id].built_in
+    spec = staging.spec.full()
     held = [(p, [stop for stop in staging.stops(p) if spec.but(**{p.name: stop}) in done]) for p in staging.params]
     tabs = {tab: label for tab, label in live.TABS[staging.layout].items() if tab != "sweep"}
     view = live.view(scene, staging if staging.tab in tabs else replace(staging, tab=next(iter(tabs))))
     return view | {
         "scene": "saved",
-        "controls": [controls.described(param, stops, built_in) for param, stops in held if len(stops) > 1],
+        "controls": [controls.described(scene, spec, param, stops) for param, stops in held if len(stops) > 1],
         "options": view["options"] | {"tab": tabs},
     }

@@ -19,7 +19,7 @@ from dessandbox.experiment.inputs import OwnModels
 from dessandbox.plugins import pickled
 from dessandbox.studies import ledger, room
 from dessandbox.studies.ledger import Entry, FileUsed, folder_of
-from dessandbox.studies.runner import KEPT, WORKER_KILLED, StorageError, WorkerKilledError, run_study
+from dessandbox.studies.runner import KEPT, WORKER_KILLED, StorageError, WorkerKilledError, complete
 from dessandbox.studies.store import fingerprint, package_versions
 from dessandbox.studies.study import Inputs, Study
 from dessandbox.work import give_way
@@ -146,7 +146,7 @@ def delete(job: str) -> None:
 def _work(study: Study, inputs: Inputs, folder: Path, workers: int) -> None:
     give_way()
     try:
-        run_study(study, inputs, folder, workers)
+        complete(study, inputs, folder, workers)
     except UserError as error:
         with suppress(OSError):
             print(error, file=sys.stderr, flush=True)

@@ -1,226 +1,277 @@
 """A study's results as sections of words, tables and figures, for the page and for export."""
 
-import html
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dessandbox.experiment.spec import display_name
+from dessandbox.errors import UserError
+from dessandbox.experiment.measures import MEASURE, MEASURES, VOTE_SHARES
+from dessandbox.experiment.spec import brief_name, display_name, method_spec
 from dessandbox.figures import compare, study
-from dessandbox.files import write_atomically
+from dessandbox.figures.ranks import RankDiagram
 from dessandbox.methods.words import count
-from dessandbox.studies.presets import PAPER_WEIGHTS, PRESETS
+from dessandbox.studies import papers
+from dessandbox.studies.protocols import UNSHUFFLED
+from dessandbox.studies.results import Results
 from dessandbox.studies.statistics import ALPHA, Scores, cliques, critical_difference
-from dessandbox.studies.store import Results
+from dessandbox.studies.study import TEST
+from dessandbox.studies.tables import BETTER, MISSING, WORSE, Table, best_in_row, fixed, p_value
 
-_PTM = ":k=13:metric=ptm"
-PAPER_TABLES = {
-    "Table 2: the weight w": [f"{id}:w={w}" for id in ("uwddiv", "wddiv") for w in PAPER_WEIGHTS],
-    "Table 3: kinds of diversity": ["div-lacc", "ldiv-lacc", "div-acc", "uwddiv:w=0.9", "wddiv:w=0.9"],
-    "Table 4: baselines": [
-        *("uwddiv:w=0.9", "wddiv:w=0.9", f"knn{_PTM}", f"knora-e{_PTM}", f"knora-u{_PTM}"),
-        *("best", "best-n", "single-svm", "best-ensemble"),
-    ],
-}
-# A preset runs a few methods of ours beside the paper's; the ranks are of the paper's.
-_RANKED = {
-    PRESETS["pcc-des"].methods: list(PRESETS["pcc-des-sizes"].methods),
-    PRESETS["distant-diversity"].methods: PAPER_TABLES["Table 4: baselines"],
+TEST_NAMES = {"corrected": "corrected resampled t-test", "paired": "plain paired t-test"}
+SECTIONS = {
+    "ranks": "Ranks",
+    "scores": "Scores",
+    "tests": "Tests",
+    "wins": "Win, tie, loss",
+    "gain": "Gain",
+    "selected": "Number selected",
+    "sizes": "Pool size",
+    "tables": "The paper's tables",
 }
 
 
 @dataclass(frozen=True)
+class View:
+    """What a report shows: its methods, the control that they are tested `against`, its measure and its t-test."""
+
+    methods: tuple[str, ...]
+    against: str
+    measure: str
+    test: str
+
+    @classmethod
+    def of(
+        cls,
+        results: Results,
+        methods: Sequence[str] | None = None,
+        against: str | None = None,
+        measure: str | None = None,
+        test: str | None = None,
+    ) -> "View":
+        """What is not given is as the study has it. The control is the first method by default."""
+        chosen = [_in_study(results, text) for text in methods or papers.ranked(results.study.methods)]
+        control = _in_study(results, against) if against else chosen[0]
+        measure, test = MEASURE.check(measure or results.study.measure), TEST.check(test or results.study.test)
+        return cls(tuple(dict.fromkeys([*chosen, control])), control, measure, test)
+
+    def check_recorded(self, results: Results) -> None:
+        """Raise a `UserError` if the results lack the measure."""
+        if self.measure not in results.recorded:
+            has = " and ".join(MEASURES[id].noun for id in results.recorded)
+            raise UserError(
+                f"{MEASURES[self.measure].title} is not recorded in these results: they have format 1, which kept "
+                f"only {has}. Run their command again into a new folder to get it."
+            )
+
+
+def _in_study(results: Results, text: str) -> str:
+    methods = results.study.methods
+    if text in methods:
+        return text
+    shorts, wanted = results.study.meaning()["methods"], str(method_spec(text).short())
+    if wanted not in shorts:
+        raise UserError(f"The study has no method {text!r}. It has {', '.join(methods)}.")
+    return methods[shorts.index(wanted)]
+
+
+@dataclass(frozen=True)
 class Section:
-    title: str
     text: str
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    tables: Sequence[Table] = ()
     figure: Figure | None = None
 
 
-def default_methods(results: Results) -> list[str]:
-    methods = results.study.methods
-    return _RANKED.get(methods) or [spec for spec in methods if spec != "oracle"] or list(methods)
-
-
 class Report:
-    """The sections for one pool and size. `against` is the method that wins and gains are counted from."""
+    """The sections for one pool and size. `table` is the results' own, which the reports of a study share."""
 
-    def __init__(
-        self, table: pd.DataFrame, pool: str, size: int, methods: list[str], against: str, test: str, measure: str
-    ) -> None:
+    def __init__(self, results: Results, table: pd.DataFrame, pool: str, size: int, view: View) -> None:
+        self.results, self.view, self.title = results, view, results.study.pool_title(pool, size)
         self.all_sizes = table[table.pool == pool]
         self.table = self.all_sizes[self.all_sizes["size"] == size]
-        self.methods, self.against, self.test, self.measure = methods, against, test, measure
-        self.scores = Scores.from_table(self.table, methods, measure)
-        self.measure_name = measure.replace("_", " ")
+        self.scores = Scores.from_table(self.table, view.methods, view.measure)
+        self.measure, self.control = MEASURES[view.measure], display_name(view.against)
+
+    @classmethod
+    def each(cls, results: Results, view: View) -> Iterator["Report"]:
+        """One for each pool and size."""
+        view.check_recorded(results)
+        table = results.table()
+        for pool, size in table[["pool", "size"]].drop_duplicates().itertuples(index=False):
+            yield cls(results, table, pool, size, view)
 
     @property
     def sections(self) -> dict[str, Callable[[], Section]]:
-        found = {
-            "ranks": self.ranks,
-            "scores": self.means,
-            "wins": self.wins,
-            "gain": self.gain,
-            "selected": self.selected,
-        }
+        """By their keys in `SECTIONS`."""
+        found = {"ranks": self.ranks, "scores": self.means}
+        if len(self.view.methods) > 1:
+            found |= {"tests": self.tests, "wins": self.wins, "gain": self.gain}
+        found["selected"] = self.selected
         if self.all_sizes["size"].nunique() > 1:
             found["sizes"] = self.sizes
-        if any(set(specs) <= set(self.table.spec) for specs in PAPER_TABLES.values()):
+        if papers.has_tables(self.results.study.methods):
             found["tables"] = self.paper_tables
         return found
 
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know before trusting the figures."""
+        notes = list(self.scores.notes)
+        if self.results.study.protocol == UNSHUFFLED:
+            notes.append("Every repeat has the same test folds, so the t-tests find too many differences.")
+        return notes
+
+    @property
+    def about_measure(self) -> str:
+        """The measure's definition, with each data set's positive class if it matters."""
+        text, facts = f"{self.measure.title}: {self.measure.about}", self.results.datasets.items()
+        positives = [f"{one['positive']} ({brief_name(name)})" for name, one in facts if one.get("positive")]
+        if self.view.measure == "f1" and positives:
+            text += f" The positive class is {', '.join(positives)}."
+        return f"{text} {VOTE_SHARES}" if self.measure.reads_proba else text
+
+    def _table(self, title: str, about: str, cells: pd.DataFrame, bold: pd.DataFrame | None = None) -> Table:
+        return Table(title, f"{about} Pool: {self.title}.", cells, bold)
+
+    @cached_property
+    def diagram(self) -> RankDiagram:
+        """It has Nemenyi's bars only if the omnibus test finds a difference."""
+        ranks, title = self.scores.ranks, f"Average rank by {self.measure.noun}"
+        if not self.scores.differ:
+            return RankDiagram(ranks.rename(display_name), title)
+        difference = critical_difference(len(ranks), len(self.scores.complete))
+        title += f" (critical difference {difference:.2f})"
+        return RankDiagram(ranks.rename(display_name), title, cliques(ranks, difference))
+
     def ranks(self) -> Section:
-        scores, ranks = self.scores, self.scores.ranks.rename(display_name)
-        n_datasets, n_methods = scores.complete.shape
-        text = f"Average ranks by {self.measure_name} over {count(n_datasets, 'data set')}; 1 is best. "
-        difference = None
+        scores, ranks = self.scores, self.diagram.ranks
+        text = f"Average ranks by {self.measure.noun} over {count(len(scores.complete), 'data set')}; 1 is best. "
         if left_out := scores.means.index.difference(scores.complete.index).tolist():
-            text += f"Left out, because a method failed there: {', '.join(left_out)}. "
-        if (p := scores.friedman_p) is None:
-            text += scores.friedman_obstacle
+            text += f"Left out, because a method has no score there: {', '.join(left_out)}. "
+        if (test := scores.omnibus) is None:
+            text += scores.omnibus_obstacle
         else:
-            difference = critical_difference(n_methods, n_datasets)
+            p = "p < 0.001" if test.p < 0.001 else f"p = {p_value(test.p)}"
             text += (
-                f"The Friedman test finds {'a' if p < ALPHA else 'no'} difference (p = {p:.2g}). A bar joins methods "
-                f"that the Nemenyi test cannot tell apart: their ranks are within {difference:.3f}."
+                f"The Friedman test finds {'a' if scores.differ else 'no'} difference "
+                f"(Iman and Davenport's F{test.df} = {test.f:.2f}, {p})."
             )
-        bars = [] if difference is None else cliques(ranks, difference)
-        figure = study.rank_diagram(ranks, difference, bars) if len(ranks) else None
-        return Section("Ranks", text, {"Average ranks": ranks.round(2).rename_axis("Method").to_frame("Rank")}, figure)
+        values = ranks.rename_axis("Method").to_frame("Rank")
+        table = self._table("Average ranks", text, values.map(fixed(2)), best_in_row(values.T, -1).T)
+        if scores.differ:
+            text += " A bar joins methods that the Nemenyi test cannot tell apart."
+        return Section(text, [table], self.diagram.figure() if len(ranks) else None)
+
+    @cached_property
+    def _by_dataset(self) -> pd.DataFrame:
+        return self.scores.by_dataset(self.view.against, self.view.test, self.results.study.tested_share)
 
     def means(self) -> Section:
-        means, deviations = self.scores.means, self.scores.deviations
-        cells = means.map("{:.3f}".format) + deviations.map(lambda sd: "" if np.isnan(sd) else f" ± {sd:.3f}")
-        cells = cells.where(means.notna(), "failed")
+        means, deviations, marks = self.scores.means.copy(), self.scores.deviations, self._by_dataset.copy()
+        text = f"The mean {self.measure.noun} over the splits, and its standard deviation. The best is bold."
+        if compared := len(self.view.methods) > 1:
+            text += (
+                f" {BETTER} is better than {self.control} and {WORSE} worse, at p < {ALPHA} "
+                f"by the {TEST_NAMES[self.view.test]}"
+            )
         if len(complete := self.scores.complete) > 1:
-            cells.loc[f"Mean of {len(complete)}"] = complete.mean().map("{:.3f}".format)
-        text = f"The mean {self.measure_name} over the splits, and its standard deviation."
-        return Section("Scores", text, {"Mean and standard deviation": _labelled(cells.fillna("failed"))})
+            means.loc[last := f"Mean of {len(complete)}"] = complete.mean()
+            if compared:
+                tests = Scores(self.scores.runs.loc[complete.index], [], self.scores.sign).against(self.view.against)
+                marks.loc[last] = np.sign(tests.gain).where(tests.wilcoxon_holm < ALPHA, 0)
+                text += "; in the last row, by Wilcoxon's test with Holm's correction"
+        text += "." if compared else ""
+        spreads = deviations.reindex_like(means).map(lambda sd: "" if np.isnan(sd) else f" ± {sd:.3f}")
+        arrows = marks.reindex_like(means).map(lambda mark: {1: f" {BETTER}", -1: f" {WORSE}"}.get(mark, ""))
+        cells = (means.map(fixed(3)) + spreads + arrows).where(means.notna(), MISSING)
+        table = self._table(self.measure.title, text, _labelled(cells), best_in_row(means, self.scores.sign))
+        return Section(text, [table])
+
+    def tests(self) -> Section:
+        found = self.scores.against(self.view.against).rename(display_name).rename_axis("Method")
+        names = {"sign": "Sign test", "wilcoxon": "Wilcoxon", "ranks": "Ranks"}
+        cells = found[["gain"]].map(fixed(3, "+")).join(found[["better", "level", "worse"]].map(fixed(0)))
+        cells = cells.rename(columns=str.capitalize)
+        bold = pd.DataFrame(False, index=cells.index, columns=cells.columns)
+        for test, name in names.items():
+            if test != "ranks" or self.scores.differ:
+                cells[name], cells[f"{name}, Holm"] = found[test].map(p_value), found[f"{test}_holm"].map(p_value)
+                bold[name], bold[f"{name}, Holm"] = False, found[f"{test}_holm"] < ALPHA
+        text = (
+            f"Each method against {self.control}, by {self.measure.noun} over the data sets: its mean gain, how often "
+            f"it is better, and two-sided p-values. Holm's allow for the number of methods, and are bold under {ALPHA}."
+        )
+        if len(self.scores.means) < 6:
+            text += " With under six data sets, neither the sign test nor Wilcoxon's can find a difference."
+        return Section(text, [self._table("Tests across data sets", text, cells, bold)])
 
     def wins(self) -> Section:
-        counts = self.scores.win_tie_loss(self.against, self.test).rename(display_name).rename_axis("Method")
-        test = (
-            "corrected resampled t-test" if self.test == "corrected" else "plain paired t-test, which is too generous"
-        )
+        found = self._by_dataset.rename(columns=display_name)
+        kinds = {"wins": found == 1, "ties": found == 0, "losses": found == -1, "not tested": found.isna()}
+        counts = pd.DataFrame({kind: marks.sum() for kind, marks in kinds.items()}).rename_axis("Method")
+        generous = ", which is too generous" if self.view.test == "paired" else ""
         text = (
-            f"On how many data sets each method beats {display_name(self.against)}, ties with it or loses, "
-            f"at p < {ALPHA} by the {test}. A test needs two splits or more."
+            f"On how many data sets each method beats {self.control} in {self.measure.noun}, ties with it or loses, "
+            f"at p < {ALPHA} by the {TEST_NAMES[self.view.test]}{generous}. A test needs two splits or more."
         )
-        return Section("Win, tie, loss", text, {"Win, tie, loss": counts}, study.win_tie_loss(counts))
+        return Section(text, [self._table("Win, tie, loss", text, counts.astype(str))], study.win_tie_loss(counts))
 
     def gain(self) -> Section:
-        means = self.scores.means
-        gains = means.drop(columns=self.against).rsub(means[self.against], axis="index").rename(columns=display_name)
-        pools = self.table.drop_duplicates(["dataset", "run"]).groupby("dataset")[["member_error", "kappa"]].mean()
+        means, against = self.scores.means, self.view.against
+        gains = self.scores.sign * means.drop(columns=against).rsub(means[against], axis="index")
+        gains = gains.rename(columns=display_name)
+        pools = self._pool_figures
         axes = pd.DataFrame({"Members' mean error": pools.member_error, "Diversity (1 − kappa)": 1 - pools.kappa})
         text = (
-            f"The gain of {display_name(self.against)} over each other method, a point for each data set. "
+            f"The gain in {self.measure.noun} of {self.control} over each other method, for each data set. "
             f"The members' mean test error is {pools.member_error.mean():.3f} over all data sets."
         )
-        table = axes.join(gains).round(3).rename_axis("Data set")
-        return Section("Gain", text, {"Pool and gain": table}, study.gains(axes, gains))
+        table = self._table("Pool and gain", text, axes.join(gains).map(fixed(3)).rename_axis("Data set"))
+        return Section(text, [table], study.gains(axes, gains, f"Gain in {self.measure.noun}"))
+
+    @property
+    def _pool_figures(self) -> pd.DataFrame:
+        columns = ["members", "size", "member_error", "kappa", "disagreement"]
+        return self.table.drop_duplicates(["dataset", "run"]).groupby("dataset")[columns].mean()
 
     def selected(self) -> Section:
-        means = Scores.from_table(self.table, self.methods, "mean_selected").means.dropna(axis="columns", how="all")
+        means = Scores.from_table(self.table, self.view.methods, "mean_selected").means.dropna(axis=1, how="all")
         sizes = {
             display_name(spec): np.hstack(self.table.selected[self.table.spec == spec].dropna().tolist())
             for spec in means
         }
-        means.loc["Mean"] = means.mean()
         text = "How many members are selected for a test instance, where selection decides."
-        figure = compare.size_histograms(sizes, int(self.table["size"].max())) if sizes else None
-        return Section("Number selected", text, {"Mean number selected": _labelled(means.round(1))}, figure)
+        if not sizes:
+            return Section("None of these methods selects members.")
+        means.loc["Mean"] = means.mean()
+        table = self._table("Mean number selected", text, _labelled(means.map(fixed(1))))
+        return Section(text, [table], compare.size_histograms(sizes, int(self.table["size"].max())))
 
     def sizes(self) -> Section:
         by_size = {
-            size: Scores.from_table(rows, self.methods, self.measure).complete
+            size: Scores.from_table(rows, self.view.methods, self.view.measure).complete
             for size, rows in self.all_sizes.groupby("size")
         }
         shared = set.intersection(*(set(means.index) for means in by_size.values()))
-        table = pd.DataFrame({size: means.loc[sorted(shared)].mean() for size, means in by_size.items()}).T
-        table = _labelled(table.round(3), "Members")
+        means = pd.DataFrame({size: means.loc[sorted(shared)].mean() for size, means in by_size.items()}).T
+        means = _labelled(means, "Members")
         text = (
-            f"Mean {self.measure_name} against the size of the pool, "
+            f"Mean {self.measure.noun} against the size of the pool, "
             f"over the {count(len(shared), 'data set')} with every size."
         )
-        return Section("Pool size", text, {"By pool size": table}, study.by_pool_size(table, self.measure_name))
+        caption = f"{text} Pool: {self.table.pool.iloc[0]}."
+        table = Table("By pool size", caption, means.map(fixed(3)), best_in_row(means, self.scores.sign))
+        return Section(text, [table], study.by_pool_size(means, self.measure.title))
 
     def paper_tables(self) -> Section:
-        tables = {}
-        for title, specs in PAPER_TABLES.items():
-            if set(specs) <= set(self.table.spec):
-                means = Scores.from_table(self.table, specs, self.measure).means
-                means.loc["Mean"] = means.mean(skipna=False)
-                tables[title] = means.round(3).rename_axis(index="Data set", columns=None)
-        return Section(
-            "The paper's tables", "The distant-diversity paper's tables, with the figures measured here.", tables
-        )
+        tables = [papers.sets_and_pools(self.results.datasets, self._pool_figures)]
+        tables += papers.score_tables(self.table, self.view.measure)
+        text = f"The distant-diversity paper's tables, with its methods and the {self.measure.noun} measured here."
+        return Section(text, [self._table(one.title, one.caption, one.cells, one.bold) for one in tables])
 
 
 def _labelled(table: pd.DataFrame, rows: str = "Data set") -> pd.DataFrame:
     return table.rename(columns=display_name).rename_axis(index=rows, columns=None)
-
-
-def _reports(results: Results) -> Iterator[tuple[str, Report]]:
-    table, methods = results.table(), default_methods(results)
-    for pool, size in table[["pool", "size"]].drop_duplicates().itertuples(index=False):
-        yield (
-            results.study.pool_title(pool, size),
-            Report(table, pool, size, methods, methods[0], results.study.test, "accuracy"),
-        )
-
-
-def summary(results: Results) -> str:
-    parts = []
-    for title, report in _reports(results):
-        ranks = report.ranks()
-        tables = [*report.means().tables.values(), *ranks.tables.values()]
-        parts += [title, tables[0].to_string(), ranks.text.partition(" A bar")[0], tables[1].to_string()]
-        parts += report.scores.notes
-    return "\n\n".join(parts)
-
-
-def latex(results: Results) -> str:
-    parts = ["% Needs \\usepackage{booktabs}."]
-    for title, report in _reports(results):
-        for section in report.sections.values():
-            for name, table in section().tables.items():
-                safe = table.reset_index().style.hide().format(escape="latex", precision=3, na_rep="--")
-                caption = f"{name}: {title}".replace("_", r"\_")
-                parts.append(safe.format_index(escape="latex", axis="columns").to_latex(caption=caption, hrules=True))
-    return "\n".join(parts).replace("±", r"$\pm$").replace("−", "$-$")
-
-
-def html_report(results: Results) -> str:
-    """One page that holds its own scripts, so it opens offline."""
-    from plotly.offline import get_plotlyjs
-
-    def tag(name: str, text: str) -> str:
-        return f"<{name}>{html.escape(text)}</{name}>"
-
-    versions = ", ".join(f"{name} {version}" for name, version in results.versions.items())
-    body = [tag("h1", "DES Sandbox benchmark"), tag("code", results.command or "")]
-    body.append(tag("p", f"{len(results.records)} of {count(len(results.study.runs()), 'run')}. {versions}."))
-    for title, report in _reports(results):
-        body += [tag("h2", title), *(tag("p", note) for note in report.scores.notes)]
-        for section in (make() for make in report.sections.values()):
-            body += [tag("h3", section.title), tag("p", section.text)]
-            if section.figure is not None:
-                body.append(
-                    section.figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
-                )
-            body += [tag("h4", name) + table.to_html(border=0, na_rep="-") for name, table in section.tables.items()]
-    style = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
-    head = f'<meta charset="utf-8"><title>DES Sandbox benchmark</title><style>{style}</style>'
-    return (
-        f"<!doctype html><html><head>{head}<script>{get_plotlyjs()}</script></head><body>{''.join(body)}</body></html>"
-    )
-
-
-def write_reports(results: Results, folder: Path) -> None:
-    write_atomically(folder / "tables.tex", latex(results).encode())
-    write_atomically(folder / "report.html", html_report(results).encode())

@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,12 @@ from dessandbox.experiment.trial import Trial
 from dessandbox.files import FileInUseError
 from dessandbox.plugins import Additions, pickled
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
-from dessandbox.studies.store import Record, Results, open_store, package_versions
+from dessandbox.studies.results import Record, Results
+from dessandbox.studies.store import open_store, package_versions
 from dessandbox.studies.study import Inputs, Run, Study
 from dessandbox.work import as_finished, one_blas_thread, workers
 
+Task = tuple[Run, tuple[str, ...]]  # a run, and the methods that it lacks
 Finished = Generator[Record, None, None]
 
 KEPT = "The finished runs are kept."
@@ -47,7 +50,7 @@ def keeping_runs() -> Iterator[None]:
         raise StorageError(f"The results cannot be written: {error.strerror or error}. {KEPT} {_GO_ON}") from None
 
 
-def run_study(
+def complete(
     study: Study,
     inputs: Inputs,
     folder: str | Path,
@@ -55,31 +58,31 @@ def run_study(
     scheduler: str | None = None,
     on_progress: Callable[[Results], None] = lambda results: None,
 ) -> Results:
-    """Do the runs that `folder` lacks, storing each as it ends."""
+    """Do the runs and score the methods that `folder` lacks, storing each run as it ends."""
     study = study.checked()
-    data = [Setup(inputs.data[name], seed=study.seed, max_rows=study.max_rows).dataset() for name in study.datasets]
-    with keeping_runs(), open_store(Path(folder), study, dict(zip(study.datasets, data, strict=True))) as store:
-        study = store.results.study  # the same settings, perhaps in another spelling
-        by_name = {name: Inputs({name: one}, inputs.models) for name, one in zip(study.datasets, data, strict=True)}
+    data = {
+        name: Setup(inputs.data[name], seed=study.seed, max_rows=study.max_rows).dataset() for name in study.datasets
+    }
+    with keeping_runs(), open_store(Path(folder), study, replace(inputs, data=data)) as store:
+        study = store.results.study  # with all that the folder had, and in its spelling
+        by_name = {(name := study.spelled(asked)): Inputs({name: rows}, inputs.models) for asked, rows in data.items()}
         on_progress(store.results)
-        if pending := store.results.pending:
+        if tasks := [(run, store.results.lacking(run)) for run in store.results.pending]:
             finished = (
-                _on_cluster(study, by_name, pending, scheduler)
-                if scheduler
-                else _locally(study, by_name, pending, jobs)
+                _on_cluster(study, by_name, tasks, scheduler) if scheduler else _locally(study, by_name, tasks, jobs)
             )
             with closing(finished):
                 for record in finished:
-                    store.add(Run(*(record[name] for name in Run._fields)), record)
+                    store.add(record)
                     on_progress(store.results)
         return store.results
 
 
-def do_run(study: Study, additions: Additions, inputs: Inputs, run: Run) -> Record:
-    """Score every method on one split. A failure is a result too, recorded with its reason."""
+def do_run(study: Study, additions: Additions, inputs: Inputs, run: Run, methods: tuple[str, ...]) -> Record:
+    """Score methods on one split. A failure is a result too, recorded with its reason."""
     additions.install()
     record: Record = run._asdict()
-    specs = [method_spec(text) for text in study.methods]
+    specs = [method_spec(text) for text in methods]
     results = record["results"] = [{"method": spec.id, "params": spec.params_text} for spec in specs]
     with workers(1), one_blas_thread():
         try:
@@ -98,7 +101,7 @@ def do_run(study: Study, additions: Additions, inputs: Inputs, run: Run) -> Reco
 
 def _scores(trial: Trial, spec: Spec) -> Record:
     outcome = trial.run(spec)
-    scores: Record = {**outcome.scores, "status": "ok"}
+    scores: Record = {**outcome.scores, "status": "ok", "confusion": outcome.answers.confusion.tolist()}
     if outcome.selection is not None:
         scores["selected"] = np.array(outcome.selection.size_counts).tolist()
     return scores
@@ -118,12 +121,13 @@ def _failure(error: Exception) -> Record:
     return {"status": "failed", "error": f"{type(error).__name__}: {error}"}
 
 
-def _locally(study: Study, inputs: Mapping[str, Inputs], runs: list[Run], jobs: int) -> Finished:
+def _locally(study: Study, inputs: Mapping[str, Inputs], tasks: list[Task], jobs: int) -> Finished:
     additions = Additions.here()
-    return as_finished(lambda task: do_run(study, additions, *task), [(inputs[run.dataset], run) for run in runs], jobs)
+    loaded = [(inputs[run.dataset], run, methods) for run, methods in tasks]
+    return as_finished(lambda task: do_run(study, additions, *task), loaded, jobs)
 
 
-def _on_cluster(study: Study, inputs: Mapping[str, Inputs], runs: list[Run], address: str) -> Finished:
+def _on_cluster(study: Study, inputs: Mapping[str, Inputs], tasks: list[Task], address: str) -> Finished:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
@@ -137,8 +141,10 @@ def _on_cluster(study: Study, inputs: Mapping[str, Inputs], runs: list[Run], add
         sent = {name: client.submit(pickle.loads, pickled(own)) for name, own in inputs.items()}
         versions, additions = package_versions(), Additions.here()
         futures = [
-            client.submit(_do_remote_run, versions, study, additions, sent[run.dataset], tuple(run), priority=-index)
-            for index, run in enumerate(runs)
+            client.submit(
+                _do_remote_run, versions, study, additions, sent[run.dataset], tuple(run), methods, priority=-index
+            )
+            for index, (run, methods) in enumerate(tasks)
         ]
         for future in as_completed(futures, loop=client.loop):
             try:
@@ -148,8 +154,13 @@ def _on_cluster(study: Study, inputs: Mapping[str, Inputs], runs: list[Run], add
 
 
 def _do_remote_run(
-    versions: dict[str, str], study: Study, additions: Additions, inputs: Inputs, run: tuple[str, str, int, int]
+    versions: dict[str, str],
+    study: Study,
+    additions: Additions,
+    inputs: Inputs,
+    run: tuple[str, str, int, int],
+    methods: tuple[str, ...],
 ) -> Record:
     if (own := package_versions()) != versions:
         raise UserError(f"A worker has the package versions {own}, but this command has {versions}.")
-    return do_run(study, additions, inputs, Run(*run))
+    return do_run(study, additions, inputs, Run(*run), methods)

@@ -1,37 +1,28 @@
-"""What a benchmark runs: its settings and its protocols."""
+"""What a benchmark runs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from dessandbox.data.catalog import dataset_titles
-from dessandbox.data.dataset import PARTS, DataError, Dataset
-from dessandbox.data.splitting import VAL_SHARE, Split, partition, rows_of
+from dessandbox.data.dataset import Dataset
+from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE, Split, three_shares
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
+from dessandbox.experiment.measures import MEASURE
 from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of, method_spec
 from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
 from dessandbox.plugins import Origin, origin
+from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import RECIPES, SIZE, size_of
 from dessandbox.pool.switches import read_off
+from dessandbox.studies.protocols import CV, DEFAULT_REPEATS, FOLDS, HOLDOUT, PROTOCOL, REPEATS, fold_of, holdout
 
-SHARED = ("seed", "max_rows", "val_share", "drop_weak", "off")  # what all of a study's setups have in common
-FOLDS = 5
-DEFAULT_REPEATS = {"cv": 5, "holdout": 10}
-PROTOCOL = Param(
-    "protocol",
-    "Protocol",
-    "holdout",
-    "Holdout splits 60/20/20. CV has 5 folds, and splits each training fold 75/25 into pool and validation rows.",
-    kind=str,
-    choices=("holdout", "cv"),
-)
-REPEATS = Param("repeats", "Repeats", None, "How often to split anew.", low=1, high=1000, app_high=30, auto=True)
+SHARED = ("seed", "max_rows", "val_share", "test_share", "drop_weak", "cross_fit", "off")  # by all of a study's setups
+FIXED = ("protocol", "folds", *SHARED)  # what decides a run's scores, and so cannot change as a study grows
 TEST = Param(
     "test",
     "Test",
@@ -54,10 +45,14 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Inputs:
-    """What a study's names stand for: each data set, and the user's models if a pool is named "own"."""
+    """What a study's names stand for: each data set, and the user's models if a pool is named "own".
+
+    No command can name the data sets that are `in_memory`.
+    """
 
     data: Mapping[str, Dataset]
     models: OwnModels | None = None
+    in_memory: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +61,7 @@ class Study:
 
     Data sets, pools and methods go by name, so that a study can be stored and read without them.
     Without `sizes`, each pool has its size in `recipe_sizes`, which `checked` looks up.
+    The `measure` and the `test` only say what its reports open on.
     """
 
     datasets: tuple[str, ...]
@@ -77,7 +73,11 @@ class Study:
     seed: int = 0
     max_rows: int | None = None
     val_share: float = VAL_SHARE.default
+    test_share: float = TEST_SHARE.default
+    folds: int = FOLDS.default
     drop_weak: bool | None = None
+    cross_fit: bool | None = None
+    measure: str = MEASURE.default
     test: str = TEST.default
     reading: tuple[str, ...] = ()  # the command's options for reading files
     recipe_sizes: tuple[int, ...] = ()
@@ -105,12 +105,15 @@ class Study:
         """Whether this is one of the study's runs."""
         if run.dataset not in self.datasets or run.pool not in self.pools:
             return False
-        return run.size in self._sizes_of(self.pools.index(run.pool)) and run.run in range(self.n_splits)
+        return run.size in self.sizes_of(run.pool) and run.run in range(self.n_splits)
 
     def setup(self, run: Run, inputs: Inputs) -> Setup:
         """The setup of one run. Its data set is sampled already, once for the whole study."""
         shared = {name: getattr(self, name) for name in SHARED}
         shared.update(seed=self.seed_of(run.run), max_rows=None)
+        shared["test_share"] = self.tested_share
+        if run.pool == OWN and inputs.models and inputs.models.fitted:
+            shared["val_share"] = round(1 - self.tested_share, 9)  # they need no training rows
         if run.pool == OWN:
             return Setup(inputs.data[run.dataset], inputs.models, **shared)
         return Setup(inputs.data[run.dataset], run.pool, size=run.size, **shared)
@@ -121,40 +124,91 @@ class Study:
             if not getattr(self, name):
                 raise UserError(f"A benchmark needs at least one entry in {name}.")
         pools = _once([text if text == OWN else PoolSpec.parse(text) for text in self.pools])
-        specs = [pool for pool in pools if isinstance(pool, PoolSpec)]
-        recipes = [RECIPES[pool.id] for pool in specs]
-        sizes = [size_of(pool.id, size, pool.params) for pool in specs for size in self.sizes or (None,)]
-        if len(recipes) < len(pools) and not self.sizes:
+        given = dict(zip(self.pools, self.recipe_sizes, strict=False))
+        if OWN in pools and not (self.sizes or OWN in given):
             raise UserError(f"There is no pool recipe named {OWN!r}. Choose from {', '.join(RECIPES)}.")
-        if self.protocol == "cv" and self.val_share != VAL_SHARE.default:
-            raise UserError("The cv protocol has its own shares. Use holdout to set val_share.")
-        as_recipes = len(recipes) == len(pools) and all(recipe.drops_weak == self.drop_weak for recipe in recipes)
+        sizes = [
+            size_of(pool.id, size, pool.params) if isinstance(pool, Spec) else given.get(OWN, 0)
+            for pool in pools
+            for size in self.sizes or (None,)
+        ]
+        recipes = [RECIPES[pool.id] if isinstance(pool, Spec) else None for pool in pools]
+        self._check_shares()
         return replace(
             self,
             datasets=_once(self.datasets),
             methods=tuple(map(str, _once([method_spec(text) for text in self.methods]))),
             pools=tuple(map(str, pools)),
-            repeats=REPEATS.check(self.repeats) or DEFAULT_REPEATS[PROTOCOL.check(self.protocol)],
+            repeats=REPEATS.check(self.repeats) or DEFAULT_REPEATS[self.protocol],
             sizes=_once([SIZE.check(size) for size in self.sizes]),
             seed=SEED.check(self.seed),
             max_rows=MAX_ROWS.check(self.max_rows),
-            val_share=VAL_SHARE.check(self.val_share),
-            drop_weak=None if as_recipes or self.drop_weak is None else DROP_WEAK.check(self.drop_weak),
+            drop_weak=_unless_usual(DROP_WEAK, self.drop_weak, [bool(one and one.drops_weak) for one in recipes]),
+            cross_fit=_unless_usual(CROSS_FIT, self.cross_fit, [bool(one and one.cross_fits) for one in recipes]),
+            measure=MEASURE.check(self.measure),
             test=TEST.check(self.test),
             recipe_sizes=() if self.sizes else tuple(sizes),
             off=read_off(self.off),
         )
 
+    def _check_shares(self) -> None:
+        val, test, folds = VAL_SHARE.check(self.val_share), TEST_SHARE.check(self.test_share), FOLDS.check(self.folds)
+        if PROTOCOL.check(self.protocol) == HOLDOUT and folds != FOLDS.default:
+            raise UserError("folds is for the cv protocol. With holdout, set test_share.")
+        if self.protocol != HOLDOUT and test != TEST_SHARE.default:
+            raise UserError("With cv, each fold is the test part once. Set folds in place of test_share.")
+        if self.pools != (OWN,) or self.protocol != HOLDOUT:  # fitted models need no training rows
+            three_shares(val, self.tested_share)
+
+    @property
+    def tested_share(self) -> float:
+        """The share of the rows that a run tests on."""
+        return self.test_share if self.protocol == HOLDOUT else 1 / self.folds
+
     def meaning(self) -> dict[str, Any]:
         """The settings in one spelling, whether a default is stated or not."""
-        named = dataset_titles()
         return asdict(self) | {
-            "datasets": [_short(DataSpec, text) if id_of(text) in named else text for text in self.datasets],
+            "datasets": list(map(_short_data, self.datasets)),
             "methods": [_short(Spec, text) for text in self.methods],
             "pools": [_short(PoolSpec, text) for text in self.pools],
-            "sizes": [self._sizes_of(place) for place in range(len(self.pools))],
+            "sizes": list(map(self.sizes_of, self.pools)),
             "recipe_sizes": None,
         }
+
+    def spelled(self, dataset: str) -> str:
+        """A data set's name as this study has it."""
+        return next(name for name in self.datasets if _short_data(name) == _short_data(dataset))
+
+    def grown_by(self, other: "Study") -> "Study":
+        """With the data sets, methods, pools, sizes and repeats of both, and the other's measure and test.
+
+        Raises a `UserError` that names the setting if their runs cannot be compared.
+        """
+        for name in FIXED:
+            if (old := getattr(self, name)) != (new := getattr(other, name)):
+                raise UserError(f"{name} was {old} and is now {new}")
+        ours, theirs = self.meaning(), other.meaning()
+        added = {
+            name: [
+                text for text, short in zip(getattr(other, name), theirs[name], strict=True) if short not in ours[name]
+            ]
+            for name in ("datasets", "methods", "pools")
+        }
+        changes: dict[str, Any] = {name: (*getattr(self, name), *new) for name, new in added.items()}
+        sizes = [*ours["sizes"], *map(other.sizes_of, added["pools"])]
+        for short, asked in zip(theirs["pools"], theirs["sizes"], strict=True):
+            if short in ours["pools"]:
+                place = ours["pools"].index(short)
+                sizes[place] = _once([*sizes[place], *asked])
+        if self.sizes or max(map(len, sizes)) > 1:
+            if OWN in changes["pools"] and len(set(sizes)) > 1:
+                raise UserError("your own models have one size, so the study cannot take others")
+            changes |= {"sizes": _once([size for some in sizes for size in some]), "recipe_sizes": ()}
+        else:
+            changes["recipe_sizes"] = tuple(size for (size,) in sizes)
+        repeats = max(self.repeats or 0, other.repeats or 0)
+        changes |= {"measure": other.measure, "test": other.test}
+        return replace(self, **changes, repeats=repeats, reading=other.reading or self.reading)
 
     def origins(self) -> dict[str, Origin]:
         """Where the code of each plug-in's method, recipe and data set is now."""
@@ -168,43 +222,34 @@ class Study:
 
     @property
     def n_splits(self) -> int:
-        return (self.repeats or DEFAULT_REPEATS[self.protocol]) * (FOLDS if self.protocol == "cv" else 1)
+        return (self.repeats or DEFAULT_REPEATS[self.protocol]) * (1 if self.protocol == HOLDOUT else self.folds)
 
     def runs(self) -> list[Run]:
         """Split by split, so that a study in progress has results for every data set."""
         return [
             Run(dataset, pool, size, run)
-            for run, dataset, (place, pool) in product(range(self.n_splits), self.datasets, enumerate(self.pools))
-            for size in self._sizes_of(place)
+            for run, dataset, pool in product(range(self.n_splits), self.datasets, self.pools)
+            for size in self.sizes_of(pool)
         ]
 
-    def _sizes_of(self, pool: int) -> tuple[int, ...]:
-        return self.sizes or (self.recipe_sizes[pool],)
+    def sizes_of(self, pool: str) -> tuple[int, ...]:
+        return self.sizes or (self.recipe_sizes[self.pools.index(pool)],)
 
     def seed_of(self, number: int) -> int:
         """Split 0 has the study's seed, so it is the split that the app and `dessandbox run` show."""
         return (self.seed + 1_000_003 * number) % 2**32
 
     def split(self, setup: Setup, run: int) -> Split:
-        """Parts that the data names are the first holdout split. Every other split divides the rows anew.
+        """The rows of the run with this number, whose `setup` it is."""
+        if self.protocol == HOLDOUT:
+            return holdout(setup, first=run == 0)
+        repeat, fold = divmod(run, self.folds)
+        return fold_of(setup, fold, self.folds, self.seed_of(repeat) if self.protocol == CV else None)
 
-        The same parts each time would vary only the pool, and the tests would find differences that are not there.
-        """
-        data, (repeat, fold) = setup.dataset(), divmod(run, FOLDS)
-        if self.protocol == "holdout" and run == 0:
-            return setup.split(data)
-        if data.parts is not None:
-            unseen = np.flatnonzero(data.parts != PARTS[0])
-            data = replace(rows_of(data, unseen) if setup.has_fitted_models else data, parts=None)
-        if self.protocol == "holdout":
-            return setup.split(data)
-        test = partition(data.y, [1] * FOLDS, self.seed_of(repeat), data.groups)[fold]
-        rest = np.setdiff1d(np.arange(len(data.y)), test)
-        groups = None if data.groups is None else data.groups.iloc[rest]
-        train, val = (rest[rows] for rows in partition(data.y.iloc[rest], [3, 1], setup.seed, groups))
-        if not (len(test) and len(val)):
-            raise DataError(f"{data.name} has too few rows or groups for {FOLDS} folds.")
-        return Split.from_rows(data, train, val, test)
+
+def _unless_usual(param: Param, value: bool | None, usual: list[bool]) -> bool | None:
+    """None stands for each pool's `usual` choice."""
+    return None if value is None or set(usual) == {param.check(value)} else bool(value)
 
 
 def _short(kind: type[Spec], text: str) -> str:
@@ -213,6 +258,10 @@ def _short(kind: type[Spec], text: str) -> str:
         return str(kind.parse(text).short())
     except UserError:
         return text
+
+
+def _short_data(text: str) -> str:
+    return _short(DataSpec, text) if id_of(text) in dataset_titles() else text
 
 
 def _once(values: Sequence[Any]) -> tuple[Any, ...]:

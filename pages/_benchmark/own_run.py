@@ -12,7 +12,7 @@ from dessandbox.experiment.inputs import DataFile
 from dessandbox.methods.words import count
 from dessandbox.studies import job, ledger
 from dessandbox.studies.ledger import Entry, FileUsed
-from dessandbox.studies.store import Results
+from dessandbox.studies.results import Results
 from dessandbox.ui.session import runs, state, uploads, visitor
 from dessandbox.ui.views import text
 
@@ -42,7 +42,7 @@ def menu(entry: Entry) -> None:
 def status(id: str, found: Results | None) -> None:
     """How far a job is, or why it stopped. Only its owner gets the buttons."""
     if job.is_running(id):
-        _watch(id, len(found.records) if found else -1)
+        _watch(id, found.n_done if found else -1)
         return
     if found and not found.pending:
         return
@@ -72,7 +72,7 @@ def _watch(id: str, shown: int) -> None:
     if not results.may_see(id):
         st.rerun()
     found = results.load(id)
-    done, total = (len(found.records), len(found.study.runs())) if found else (-1, 1)
+    done, total = (found.n_done, len(found.study.runs())) if found else (-1, 1)
     with st.container(horizontal=True, vertical_alignment="center"):
         words = f"{done:,} of {count(total, 'run')}. You can leave this page and come back." if found else "Starting"
         st.progress(max(done, 0) / total, words)

@@ -12,15 +12,18 @@ from dessandbox.experiment.spec import brief_name
 from dessandbox.studies import ledger
 from dessandbox.studies.ledger import Entry
 from dessandbox.studies.presets import SHIPPED
-from dessandbox.studies.store import Results, load_results, parse_results
+from dessandbox.studies.results import Results, load_results, parse_results
 from dessandbox.ui.session import runs, state, uploads, visitor
 from dessandbox.ui.session.shelf import SHELF
 from dessandbox.ui.views import text
 
 SHIPPED_NAMES = {
     "pcc-des": "The PCC-DES study, repeated",
+    "pcc-des-authors": "PCC-DES with its authors' settings",
     "pcc-des-sizes": "PCC-DES by pool size",
     "distant-diversity": "The distant-diversity study, repeated",
+    "gate-held-out": "The gate, on data sets held out",
+    "gate-development": "The gate, on its development sets",
 }
 UPLOADED = "uploaded"
 FILES = {".json": "study.json", ".jsonl": "runs.jsonl"}

@@ -7,14 +7,53 @@ from typing import Any
 import streamlit as st
 
 from dessandbox.errors import UserError
+from dessandbox.experiment.outcome import Outcome
+from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec, display_name, id_of, method_spec
 from dessandbox.methods.registry import METHODS
+from dessandbox.methods.words import count
 from dessandbox.params import Param, as_text
 from dessandbox.ui.controls import method_picker, widgets
 from dessandbox.ui.session import state
+from dessandbox.ui.views.text import bullets
+from dessandbox.work import serial_map
 
+DEFAULT = ("ola", "knora-e", "knora-u", "meta-des", "br-des", "pcc-des", "uwddiv", "gate")
+BESIDE = ("ensemble", "best", "greedy", "random-forest", "majority", "oracle")
+EXTRA = ("knn", "single-svm", "stacking")
 MAX_METHODS = 60
 TYPE_IT = "You can also type a method with settings, such as knora-e:k=3."
+
+
+def chosen() -> list[str]:
+    """Specs as text, so that a method can come with settings, and more than once."""
+    names = {id: name for id, name in method_picker.names().items() if id not in BESIDE}
+    names |= {id: display_name(id) for id in EXTRA}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        texts = several("methods", names, (*method_picker.own_methods(), *DEFAULT))
+        if state.shown("methods", "Methods"):
+            with st.popover("With settings", icon=":material/tune:"):
+                adder("methods", texts)
+            st.button("All", on_click=lambda: state.put(methods=",".join(names)), help="Run every method")
+    return texts
+
+
+def run(scene: Scene, texts: list[str], on_validation: bool = False) -> dict[str, Outcome]:
+    """Those that cannot run are left out, with their reasons."""
+
+    def attempt(spec: Spec) -> Outcome | None:
+        try:
+            return scene.brief_outcome(spec, on_validation)
+        except UserError as error:
+            left_out.append(f"{display_name(str(spec))} is left out. {error}")
+            return None
+
+    left_out: list[str] = []
+    outcomes = serial_map(attempt, [method_spec(one) for one in texts], "Running methods")
+    if left_out:
+        with st.expander(f"{count(len(left_out), 'method')} could not run"):
+            bullets(left_out)
+    return {one: outcome for one, outcome in zip(texts, outcomes, strict=True) if outcome}
 
 
 def several(name: str, offered: Mapping[str, str], default: Sequence[str]) -> list[str]:

@@ -54,6 +54,7 @@ class Bench:
     @classmethod
     def of(cls, scene: Scene, member: int) -> "Bench":
         whole, parts, setup = scene.whole, scene.parts, scene.setup
+        X, y = (parts.X_val, parts.y_val) if setup.cross_fit else (parts.X_train, parts.y_train)
         return cls(
             dict(zip(whole.pool.names, whole.trial.places.tolist(), strict=True)),
             len(scene.trial.built),
@@ -61,7 +62,7 @@ class Bench:
             current.designs(),
             {BORROWED: setup.pool_name, "of": setup.size},
             setup.drop_weak,
-            (parts.X_train.to_numpy(), np.asarray(parts.y_train)) if scene.plane.flat else None,
+            (X.to_numpy(), np.asarray(y)) if scene.plane.flat else None,
             parts.encoder.low,
             parts.encoder.span,
         )

@@ -78,6 +78,7 @@ def test_popovers_take_the_focus_and_a_lesson_keeps_it(visit, address):
     expect(page.get_by_test_id("stPopoverBody")).to_be_focused()
     page.keyboard.press("Escape")
     page.locator(".st-key-guide input[type=radio]").first.press("Space")
+    expect(page.get_by_role("button", name="Show the answer")).to_be_enabled()
     page.get_by_role("button", name="Show the answer").press("Enter")
     expect(page.get_by_role("button", name="Next")).to_be_focused()
     page.keyboard.press("Enter")

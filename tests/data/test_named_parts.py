@@ -14,7 +14,7 @@ from dessandbox.data.drawing import MAX_COPIED, MAX_POINTS, Drawing
 from dessandbox.data.generators import GENERATORS
 from dessandbox.experiment import links
 from dessandbox.pool.designs import MAX_LENGTH
-from dessandbox.studies.store import load_results
+from dessandbox.studies.results import load_results
 from dessandbox.studies.study import Study
 
 

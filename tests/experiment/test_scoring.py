@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from dessandbox.experiment import comparison
 from dessandbox.experiment.spec import Spec
-from dessandbox.experiment.trial import Outcome
 from dessandbox.files import to_csv
 
 
@@ -23,7 +22,14 @@ def test_yardsticks_equal_scikit_learns_models(opening):
         "random-forest": RandomForestClassifier(random_state=0).fit(X, y),
     }
     for spec, model in expected.items():
-        assert (opening.run(spec).labels == model.predict(parts.X_test)).all()
+        outcome = opening.run(spec)
+        assert (outcome.labels == model.predict(parts.X_test)).all()
+        if spec == "single-svm":
+            assert outcome.score("auc") == pytest.approx(
+                roc_auc_score(parts.y_test, model.decision_function(parts.X_test))
+            )
+        else:
+            assert outcome.proba == pytest.approx(model.predict_proba(parts.X_test))
     assert opening.run("majority").accuracy == 0.5
     assert opening.run("stacking").accuracy > opening.run("ensemble").accuracy
     assert (opening.run("knn:metric=ptm").labels != opening.run("knn").labels).any()
@@ -37,18 +43,6 @@ def test_scores_and_intervals(blobs):
     assert 0 < low < outcome.balanced_accuracy < high <= 1
 
 
-@pytest.mark.parametrize(
-    ("hits", "words"), [(60, "does not help"), (62, "does not clearly help"), (90, "helps this pool")]
-)
-def test_the_verdict_is_plain(hits, words):
-    def scoring(n):
-        return Outcome(np.arange(100) < n, np.ones(100, dtype=bool), 0)
-
-    verdict = comparison.verdict({"ola": scoring(hits)}, scoring(60), scoring(80))
-    assert words in verdict
-    assert ("random forest" in verdict) == (hits <= 80)
-
-
 def test_overlap(opening):
     shares = comparison.overlap({id: opening.run(id).selection for id in ("ensemble", "best", "best-n")})
     assert shares.loc["best"].tolist() == pytest.approx([1 / 30, 1, 1 / 11])
@@ -57,7 +51,7 @@ def test_overlap(opening):
 def test_a_sweep_never_scores_a_row_that_it_learned_from_or_reads_test_rows(opening):
     spec = Spec.of("knora-e", k=1)
     assert opening.on_validation().run(spec).accuracy == 1
-    assert 0.7 < replace(opening, test=None).cross_validated(spec).mean() < 0.95
+    assert 0.7 < replace(opening, test=None).cross_validated(spec).accuracy < 0.95
 
 
 def test_csv_cells_cannot_run_as_formulas():

@@ -27,7 +27,9 @@ def test_logistic_kernel_equals_scikit_learn(seed, d, C):
     rng = np.random.default_rng(seed)
     X, y = rng.random((30, d)), rng.permutation(30) % 2
     expected = exact_logistic(X, y, C)
-    assert fit_logistic(X, y.astype(float), C) == pytest.approx([*expected.coef_[0], *expected.intercept_], abs=1e-4)
+    assert fit_logistic(X, y.astype(float), C, True) == pytest.approx(
+        [*expected.coef_[0], *expected.intercept_], abs=1e-4
+    )
 
 
 @given(seeds, sizes, st.integers(2, 3), st.sampled_from(["first", "smallest"]), st.sampled_from(["pool", "random"]))

@@ -6,7 +6,6 @@ from sklearn.linear_model import Perceptron
 
 import dessandbox as ds
 from dessandbox.experiment.spec import Spec
-from dessandbox.experiment.sweep import cross_validated
 
 # The first feature is the group, so a model's rows tell which groups it saw.
 GROUPS = np.repeat(np.arange(40), 6)
@@ -47,5 +46,5 @@ def test_a_trial_passes_groups_to_its_pool_methods_and_sweeps(monkeypatch):
         lambda method: sizes.append({*np.bincount(method.groups_)}) or learn(method),
     )
     trial.run("ibep-mlknn")
-    cross_validated(trial, Spec("ibep-mlknn"))
+    trial.cross_validated(Spec("ibep-mlknn"))
     assert sizes == [{6}] * 6

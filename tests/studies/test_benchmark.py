@@ -14,12 +14,14 @@ import psutil
 import pytest
 
 import dessandbox as ds
-from dessandbox import cli
-from dessandbox.studies import report
+from dessandbox import arguments, cli
+from dessandbox.studies import exports
 from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.presets import command as stated_command
-from dessandbox.studies.runner import run_study
-from dessandbox.studies.store import load_results, open_store
+from dessandbox.studies.report import View
+from dessandbox.studies.results import load_results
+from dessandbox.studies.runner import complete
+from dessandbox.studies.store import open_store
 from dessandbox.studies.study import SHARED, Inputs, Study
 from tests.servers import free_port, wait_for
 from tests.test_plugins import EXAMPLE
@@ -49,9 +51,9 @@ def unbroken(tmp_path_factory):
 
 def test_the_results_file(unbroken):
     table = pd.read_csv(unbroken / "results.csv")
-    assert (
-        ",".join(table) == "dataset,pool,size,run,method,params,accuracy,balanced_accuracy,mean_selected,status,error"
-    )
+    released = "dataset,pool,size,run,method,params,accuracy,balanced_accuracy,mean_selected,status,error"
+    assert ",".join(table) == f"{released},f1,g_mean,mcc,auc,log_loss"
+    assert table[list(ds.MEASURES)].notna().all(axis=None)
     assert len(table) == 2 * 15 * 3
     assert set(table.status) == {"ok"}
     assert set(table.params.dropna()) == {"w=0.5"}
@@ -135,7 +137,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results_and_runs_plugins(
 
 
 def test_nothing_else_mixes_into_a_folder(tmp_path):
-    run_study(STUDY, Inputs(IRIS), tmp_path, jobs=1)
+    complete(STUDY, Inputs(IRIS), tmp_path, jobs=1)
     before = {path: path.read_bytes() for path in tmp_path.glob("[!.]*")}
     changed = {"iris": replace(IRIS["iris"], X=IRIS["iris"].X + 1e-9)}
     for study, data, cause in [
@@ -143,36 +145,39 @@ def test_nothing_else_mixes_into_a_folder(tmp_path):
         (STUDY, changed, "other data: iris"),
     ]:
         with pytest.raises(ValueError, match=cause):
-            run_study(study, Inputs(data), tmp_path, jobs=1)
-    with open_store(tmp_path, STUDY.checked(), IRIS), pytest.raises(ValueError, match="Another benchmark is running"):
-        run_study(STUDY, Inputs(IRIS), tmp_path, jobs=1)
+            complete(study, Inputs(data), tmp_path, jobs=1)
+    with (
+        open_store(tmp_path, STUDY.checked(), Inputs(IRIS)),
+        pytest.raises(ValueError, match="Another benchmark is running"),
+    ):
+        complete(STUDY, Inputs(IRIS), tmp_path, jobs=1)
     assert {path: path.read_bytes() for path in tmp_path.glob("[!.]*")} == before
 
 
 def test_a_folder_with_other_files_or_versions_is_refused(tmp_path, monkeypatch):
-    with open_store(tmp_path / "begun", STUDY.checked(), IRIS):
+    with open_store(tmp_path / "begun", STUDY.checked(), Inputs(IRIS)):
         monkeypatch.setattr("dessandbox.studies.store.__version__", "99")
     with pytest.raises(ValueError, match="other package versions"):
-        run_study(STUDY, Inputs(IRIS), tmp_path / "begun")
+        complete(STUDY, Inputs(IRIS), tmp_path / "begun")
     with pytest.raises(ValueError, match="Choose an empty folder"):
-        run_study(STUDY, Inputs(IRIS), tmp_path)
+        complete(STUDY, Inputs(IRIS), tmp_path)
 
 
 def test_a_failing_method_is_recorded_and_the_rest_goes_on(tmp_path):
     study = replace(STUDY, methods=("pcc-des:inference=exhaustive", "ola"), sizes=(3, 13))
-    results = run_study(study, Inputs(IRIS), tmp_path, jobs=1)
+    results = complete(study, Inputs(IRIS), tmp_path, jobs=1)
     failed = results.table().query("status == 'failed'")
     assert failed[["size", "method"]].drop_duplicates().to_numpy().tolist() == [[13, "pcc-des"]]
     assert "at most 12 members" in failed.error.iloc[0]
-    assert "is left out on iris" in report.summary(results)
-    assert "is left out on iris" in report.html_report(results)
+    assert "is left out on iris" in exports.summary(results, View.of(results))
+    assert "is left out on iris" in exports.report_html(results, View.of(results))
 
 
 def test_a_data_sets_name_stays_text_in_every_export(tmp_path):
     name = "=<img src=x>_&.csv"
-    results = run_study(replace(STUDY, datasets=(name,)), Inputs({name: IRIS["iris"]}), tmp_path, jobs=1)
-    assert "<img" not in report.html_report(results).partition("</head>")[2]
-    assert r"\_\&.csv" in report.latex(results)
+    results = complete(replace(STUDY, datasets=(name,)), Inputs({name: IRIS["iris"]}), tmp_path, jobs=1)
+    assert "<img" not in exports.report_html(results, View.of(results)).partition("</head>")[2]
+    assert r"\_\&.csv" in exports.tables_tex(results, View.of(results))
     assert f"\n'{name}," in results.csv()
 
 
@@ -183,20 +188,22 @@ def test_a_data_sets_name_stays_text_in_every_export(tmp_path):
         *PRESETS.values(),
         replace(PRESETS["pcc-des"], repeats=2, max_rows=500),
         replace(STUDY, val_share=0.3, drop_weak=True),
+        replace(STUDY, protocol="cv", folds=3, cross_fit=True, measure="mcc"),
     ],
 )
 def test_the_stated_command_asks_for_the_same_study(study):
-    args = cli._parser().parse_args(shlex.split(stated_command(study.checked()))[1:])
-    assert cli._study(args) == study.checked()
+    args = arguments.parser().parse_args(shlex.split(stated_command(study.checked()))[1:])
+    assert cli._study(args).checked() == study.checked()
 
 
-@pytest.mark.parametrize("name", PRESETS)
-def test_shipped_results_open_whole(name):
-    """They are format 1 as released, so they also guard that format."""
+@pytest.mark.parametrize("name", sorted(folder.name for folder in SHIPPED.iterdir()))
+def test_shipped_results_are_whole_and_have_every_measure(name):
     results = load_results(SHIPPED / name)
-    assert not results.pending
+    assert not results.pending and results.recorded == list(ds.MEASURES)
     assert set(results.table().status) == {"ok"}
-    assert ("Table 4: baselines" in report.latex(results)) == (name == "distant-diversity")
+    assert set(results.study.methods) == set(PRESETS[name].checked().methods)
+    tables = exports.tables_tex(results, View.of(results))
+    assert ("tab:accuracy-the-sweep-over-k" in tables) == ("Class ratio" in tables) == (name == "distant-diversity")
 
 
 def test_damaged_or_newer_results_are_refused(tmp_path):
@@ -217,7 +224,14 @@ def test_the_stated_command_keeps_the_way_a_file_was_read(tmp_path, monkeypatch)
 
 def test_a_study_of_a_setup_keeps_every_setting_and_begins_with_its_split(tmp_path):
     setup = ds.Setup(
-        "xor:rows=300:noise=2:imbalance=2", "local-linear", size=9, drop_weak=True, seed=4, val_share=0.35, max_rows=250
+        "xor:rows=300:noise=2:imbalance=2",
+        "local-linear",
+        size=9,
+        drop_weak=True,
+        seed=4,
+        val_share=0.35,
+        test_share=0.3,
+        max_rows=250,
     )
     study, trial = Study.of(setup, ["ola"], 9), setup.trial()
     assert len(trial.pool) < 9

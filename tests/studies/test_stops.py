@@ -12,9 +12,9 @@ import pytest
 
 import dessandbox as ds
 from dessandbox import budget, cli, files
-from dessandbox.studies import job, ledger, room, store
-from dessandbox.studies.runner import run_study
-from dessandbox.studies.store import load_results, parse_results
+from dessandbox.studies import job, ledger, room
+from dessandbox.studies.results import FORMAT, load_results, parse_results
+from dessandbox.studies.runner import complete
 from dessandbox.studies.study import Inputs, Study
 
 STUDY = Study(("iris",), ("ola",), ("bagged-stumps",), repeats=4, sizes=(3,)).checked()
@@ -47,7 +47,7 @@ def test_a_full_disk_gives_one_line_and_keeps_the_finished_runs(tmp_path, monkey
         with pytest.raises(ValueError, match=r"^The server's disk is full[^/]*$"):
             job.start(STUDY, IRIS, "Ann")
     assert len(load_results(tmp_path).records) == 2
-    assert not run_study(STUDY, IRIS, tmp_path, jobs=1).pending
+    assert not complete(STUDY, IRIS, tmp_path, jobs=1).pending
 
 
 def test_a_killed_worker_gives_one_line(tmp_path, capsys):
@@ -78,7 +78,7 @@ def lock(monkeypatch, name, while_):
 def test_a_file_that_is_open_for_a_while_catches_up(tmp_path, monkeypatch, name):
     done = [0]
     lock(monkeypatch, name, lambda: done[-1] < 4)
-    results = run_study(STUDY, IRIS, tmp_path, jobs=1, on_progress=lambda results: done.append(len(results.records)))
+    results = complete(STUDY, IRIS, tmp_path, jobs=1, on_progress=lambda results: done.append(len(results.records)))
     assert load_results(tmp_path) == results and not results.pending
     assert (tmp_path / "results.csv").read_bytes().decode() == results.csv()
 
@@ -95,13 +95,13 @@ def test_a_csv_that_stays_open_stops_no_run_and_is_named_at_the_end(tmp_path, mo
     [({"seed": 1}, False), ({"methods": ("lca",)}, True), ({"sizes": (4,)}, True), ({"repeats": 5}, True)],
 )
 def test_the_files_of_two_studies_are_refused(tmp_path, change, told_in_format_1):
-    run_study(STUDY, IRIS, tmp_path / "a", jobs=1)
-    other = run_study(replace(STUDY, **change), IRIS, tmp_path / "b", jobs=1)
+    complete(STUDY, IRIS, tmp_path / "a", jobs=1)
+    other = complete(replace(STUDY, **change), IRIS, tmp_path / "b", jobs=1)
     header = (tmp_path / "a/study.json").read_bytes()
     with pytest.raises(ValueError, match="two different studies"):
         parse_results(header, (tmp_path / "b/runs.jsonl").read_bytes())
     if told_in_format_1:
-        old_header = header.replace(f'"format": {store.FORMAT}'.encode(), b'"format": 1')
+        old_header = header.replace(f'"format": {FORMAT}'.encode(), b'"format": 1')
         old_runs = [{name: value for name, value in run.items() if name != "study"} for run in other.in_order()]
         with pytest.raises(ValueError, match="two different studies"):
             parse_results(old_header, "\n".join(map(json.dumps, old_runs)).encode())

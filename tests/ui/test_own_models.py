@@ -5,7 +5,7 @@ import pytest
 import dessandbox as ds
 from dessandbox.launcher import Server
 from dessandbox.studies import job, ledger
-from dessandbox.studies.store import load_results
+from dessandbox.studies.results import load_results
 from tests.own import fitted_pipelines, passengers, pipelines
 from tests.servers import wait_for
 from tests.ui.apps import checked, complaints, facts, open_app, piece, press, staged, words

@@ -33,6 +33,13 @@ META_FEATURES = Param(
     choices=("raw", "rbf"),
     leading=True,
 )
+INTERCEPT = Param(
+    "intercept",
+    "Intercept",
+    "free",
+    "Whether the meta-learner's intercept is penalised like its coefficients, as in the PCC-DES authors' code.",
+    choices=("free", "penalised"),
+)
 
 
 class MetaLearner(Method):
@@ -46,6 +53,12 @@ class MetaLearner(Method):
 
     C: float = param(COST)
     meta_features: str = param(META_FEATURES)
+    intercept: str = param(INTERCEPT)
+
+    @property
+    def _penalty(self) -> tuple[float, bool]:
+        """C, and whether the intercept is free."""
+        return float(self.C), self.intercept == "free"
 
     def _n_coefficients(self, shape: Shape) -> int:
         """Of one regression, at most."""
@@ -78,12 +91,15 @@ class MetaLearner(Method):
         return rows.X.copy() if self.basis_ is None else rows.X @ self.basis_
 
 
-def fit_marginals(design: Floats, right: Bools, C: float) -> Floats:
-    """One logistic regression a member: coefficients, then the intercept, shape (members, features + 1)."""
+def fit_marginals(design: Floats, marks: Bools, C: float, free_intercept: bool) -> Floats:
+    """A logistic regression for each column of `marks`: coefficients, then the intercept."""
     from dessandbox.logistic import fit_logistic
 
-    targets = list(np.ascontiguousarray(right.T, dtype=float))
-    return np.array(list(parallel_map(lambda t: fit_logistic(design, t, float(C)), targets, "Learning who is right")))
+    targets = list(np.ascontiguousarray(marks.T, dtype=float))
+    fits = parallel_map(
+        lambda target: fit_logistic(design, target, C, free_intercept), targets, "Learning who is right"
+    )
+    return np.array(list(fits))
 
 
 def logits(models: Floats, design: Floats) -> Floats:

@@ -26,14 +26,14 @@ class Chain:
     links: Floats
 
     @classmethod
-    def fit(cls, design: Floats, right: Bools, order: Ints, C: float) -> "Chain":
+    def fit(cls, design: Floats, right: Bools, order: Ints, C: float, free_intercept: bool) -> "Chain":
         from dessandbox.logistic import fit_logistic
 
         d, size = design.shape[1], len(order)
         inputs = np.hstack([design, right[:, order]])
 
         def fit_link(j: int) -> Floats:
-            return fit_logistic(inputs[:, : d + j].copy(), inputs[:, d + j].copy(), float(C))
+            return fit_logistic(inputs[:, : d + j].copy(), inputs[:, d + j].copy(), C, free_intercept)
 
         models, links = np.empty((size, d + 1)), np.zeros((size, size))
         for j, weights in enumerate(parallel_map(fit_link, range(size), "Fitting the chain")):

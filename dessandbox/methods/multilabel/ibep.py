@@ -67,7 +67,7 @@ class LabelRanking:
     A member's score is the share of its duels that it wins. A duel with nothing to learn from is a draw.
     """
 
-    def __init__(self, design: Floats, right: Bools, C: float) -> None:
+    def __init__(self, design: Floats, right: Bools, C: float, free_intercept: bool) -> None:
         from dessandbox.logistic import fit_duels
 
         size = right.shape[1]
@@ -78,8 +78,9 @@ class LabelRanking:
                 f"fit in memory; the pool has {size}. Use a smaller pool, or ibep-mlknn."
             )
         labels = np.ascontiguousarray(right, dtype=float)
-        self.neutral = fit_marginals(design, right, C)
-        self.duels = list(parallel_map(lambda m: fit_duels(design, labels, m, float(C)), range(size), "Ranking pairs"))
+        self.neutral = fit_marginals(design, right, C, free_intercept)
+        duels = parallel_map(lambda m: fit_duels(design, labels, m, C, free_intercept), range(size), "Ranking pairs")
+        self.duels = list(duels)
 
     def scores(self, design: Floats) -> Floats:
         def wins(models: Floats) -> Floats:
@@ -228,4 +229,4 @@ class IbepClr(ThresholdMethod, MetaLearner):
         return self.design(rows)
 
     def _scorer(self, inputs: Floats, right: Bools) -> LabelRanking:
-        return LabelRanking(inputs, right, self.C)
+        return LabelRanking(inputs, right, *self._penalty)

@@ -26,7 +26,7 @@ class MarginalMethod(MetaLearner):
 
     def _learn(self) -> None:
         super()._learn()
-        self.models_ = fit_marginals(self.design_, self.right_, self.C)
+        self.models_ = fit_marginals(self.design_, self.right_, *self._penalty)
 
     def _chances(self, rows: Outputs) -> Floats:
         return expit(logits(self.models_, self.design(rows)))

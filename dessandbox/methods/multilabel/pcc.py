@@ -48,9 +48,16 @@ TIE = Param(
     "tie",
     "Among equal risks",
     "first",
-    "Take the first candidate, or the one with the fewest members.",
+    "Take the first candidate, the last as the authors' code does, or the one with the fewest members.",
     kind=str,
-    choices=("first", "smallest"),
+    choices=("first", "last", "smallest"),
+)
+ALWAYS_RIGHT = Param(
+    "always_right",
+    "Faultless members",
+    "drawn",
+    "A member that is right on every validation row is in every draw. By a slip, the authors' code leaves it out.",
+    choices=("drawn", "left-out"),
 )
 
 
@@ -81,7 +88,7 @@ class ChainMethod(MetaLearner):
             "worst-first": ranking(-accuracy),
             "random": self._rng().spawn(1)[0].permutation(len(accuracy)),
         }[self.order]
-        self.chain_ = Chain.fit(self.design_, self.right_, order, self.C)
+        self.chain_ = Chain.fit(self.design_, self.right_, order, *self._penalty)
 
 
 @register(
@@ -136,6 +143,7 @@ class PccDes(ChainMethod):
     n_samples: int = param(N_SAMPLES)
     inference: str = param(INFERENCE)
     tie: str = param(TIE)
+    always_right: str = param(ALWAYS_RIGHT)
 
     def _learn(self) -> None:
         if self.inference == "exhaustive" and len(self.pool_) > MAX_EXHAUSTIVE:
@@ -144,6 +152,8 @@ class PccDes(ChainMethod):
                 f"this pool has {len(self.pool_)}. Use a smaller pool, or sampled or refined inference."
             )
         super()._learn()
+        if self.always_right == "left-out":
+            self.chain_.models[self.right_.all(axis=0)[self.chain_.order], -1] *= -1  # sure to be wrong instead
         self.sampler_ = Sampler(self.chain_, int(self.n_samples), self._rng())
 
     def _needs(self, shape: Shape) -> Needs:
@@ -214,4 +224,6 @@ class PccDes(ChainMethod):
 
 def best_candidate(risks: Floats, sizes: Ints, tie: str) -> Ints:
     tied = tied_for_best(-risks)
+    if tie == "last":
+        return tied.shape[-1] - 1 - tied[..., ::-1].argmax(axis=-1)
     return tied.argmax(axis=-1) if tie == "first" else np.where(tied, sizes, np.inf).argmin(axis=-1)

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from dessandbox.arrays import first_best, tied_for_best
+from dessandbox.arrays import Floats, first_best, tied_for_best
 from dessandbox.methods import words
 from dessandbox.methods.evidence import LabelModel
 from dessandbox.methods.memory import Needs, Shape
-from dessandbox.methods.multilabel.base import CHANCE, PAPER, MetaLearner
+from dessandbox.methods.multilabel.base import CHANCE, PAPER, MetaLearner, fit_marginals, logits
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing
 from dessandbox.methods.ties import outright
+from dessandbox.pool.member import squashed
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.plan import logistic_regression
 from dessandbox.work import report
@@ -50,8 +51,9 @@ class LabelPowerset(MetaLearner):
     ----------
     patterns_ : boolean ndarray of shape (patterns, members)
         The distinct patterns of right members.
-    model_ : LogisticRegression or None
-        Predicts the pattern. None if there is only one.
+    model_ : LogisticRegression, ndarray or None
+        Predicts the pattern; None if there is only one. With a penalised intercept, each pattern is learned against
+        the rest, as in liblinear, and this holds their coefficients.
     """
 
     def _needs(self, shape: Shape) -> Needs:
@@ -65,16 +67,25 @@ class LabelPowerset(MetaLearner):
     def _learn(self) -> None:
         super()._learn()
         self.patterns_, pattern = np.unique(self.right_, axis=0, return_inverse=True)
-        self.model_ = None
-        if len(self.patterns_) > 1:
+        self.model_: Any = None
+        if len(self.patterns_) > 1 and self.intercept == "penalised":
+            self.model_ = fit_marginals(self.design_, pattern[:, None] == np.unique(pattern), *self._penalty)
+        elif len(self.patterns_) > 1:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)
                 warnings.filterwarnings("ignore", "The number of unique classes")  # often one a row
                 model = logistic_regression(self.C).set_callbacks(_Progress())
                 self.model_ = model.fit(self.design_, pattern).set_callbacks()
 
+    def _chances(self, rows: Outputs) -> Floats:
+        if self.model_ is None:
+            return np.ones((len(rows), 1))
+        if self.intercept == "penalised":
+            return squashed(logits(self.model_, self.design(rows)))
+        return self.model_.predict_proba(self.design(rows))
+
     def _weigh(self, rows: Outputs) -> Weighing:
-        chances = np.ones((len(rows), 1)) if self.model_ is None else self.model_.predict_proba(self.design(rows))
+        chances = self._chances(rows)
         best = first_best(chances)
 
         def evidence(i: int) -> LabelModel:

@@ -58,7 +58,7 @@ export function withStyle(style) {
     show(component) {
       const { view, pieces, seen, name } = component.data;
       const old = mounts.get(component.parentElement);
-      const own = old && old.layout === view.layout ? old : mount(component, style);
+      const own = old?.shown.element.isConnected && old.layout === view.layout ? old : mount(component, style);
       own.component = component;
       mounts.set(component.parentElement, own);
       // Unpacking takes a moment, and views must be shown in the order in which they came.

@@ -49,7 +49,9 @@ class Slider {
       element("span", {}, control.label),
       this.#value,
     );
-    this.element = box("slider", head, box("track", this.#sheet.canvas, input, this.#marks));
+    const [low, high] = control.ends.map((end) => element("span", { class: "end" }, end));
+    const track = box("track", this.#sheet.canvas, input, this.#marks);
+    this.element = box("slider", head, low ? box("between", low, track, high) : track);
   }
 
   /** @param {Moment} moment @param {Control} control */
@@ -59,10 +61,15 @@ class Slider {
     const { options } = this.control;
     this.input.max = `${options.length - 1}`;
     this.input.value = `${options.findIndex(({ value }) => value === settings[name])}`;
-    this.input.setAttribute("aria-valuetext", settings[name]);
-    setText(this.#value, settings[name]);
+    const label = options.find(({ value }) => value === settings[name])?.label ?? settings[name];
+    this.input.setAttribute("aria-valuetext", label);
+    setText(this.#value, label);
     const mark = (/** @type {string} */ text, /** @type {number} */ at) =>
-      element("span", { style: `left:${(100 * at) / (options.length - 1)}%` }, text);
+      element(
+        "span",
+        { style: `left:${(100 * at) / (options.length - 1)}%`, class: 2 * at < options.length ? "early" : "" },
+        text,
+      );
     this.#marks.replaceChildren(...options.flatMap((option, at) => (option.mark ? [mark(option.mark, at)] : [])));
     this.#curve = options.map(({ value }) => {
       /** @type {Score | undefined} */

@@ -31,6 +31,7 @@
 
 /**
  * @typedef {object} Control
+ * @property {string[]} ends
  * @property {string} name
  * @property {string} label
  * @property {string} help

@@ -32,6 +32,8 @@ function linesOf({ colours }, { cast }, answer) {
     }));
     return { title: "The best candidate sets", lines };
   }
+  if (lists.overall)
+    return { title: "Outlined: the overall part. What a bar gains or lacks is the local part.", lines: [] };
   const near = Array.from(nearRows(answer).subarray(0, MAX_NEIGHBOURS), (row, at) => ({
     label: `${at + 1}`,
     code: cast.codes.validation[row],
@@ -116,11 +118,14 @@ export function drawWhy(sheet, moment, answer) {
  * @param {Sheet} sheet @param {Moment} moment @param {Answer} answer @param {number[]} members
  * @param {{left: number, pitch: number, gap: number, top: number, bottom: number}} place
  */
-function drawBars(sheet, { cast }, { competence, selected, votes, lists }, members, { left, pitch, gap, top, bottom }) {
+function drawBars(sheet, { cast }, answer, members, { left, pitch, gap, top, bottom }) {
+  const { competence, selected, votes, lists } = answer;
   const values = members.map((member) => competence[member]).filter(Number.isFinite);
   const threshold = lists.threshold?.[0];
-  const [low, most] = [Math.min(0, ...values), Math.max(0, threshold ?? 0, ...values)];
-  const high = most > 0.2 && most < 1 ? 1 : most; // shares keep one scale while the pointer moves
+  const [low, most] = [Math.min(0, ...values), Math.max(0, threshold ?? 0, ...values, ...(lists.overall ?? []))];
+  // Shares keep one scale while the pointer moves. Weights, which sum to 1, have a few.
+  const tops = answer.measure === "Weight" ? [0.05, 0.1, 0.25, 0.5, 1] : most > 0.2 ? [1] : [];
+  const high = tops.find((one) => one >= most) ?? most;
   const y = (/** @type {number} */ value) =>
     bottom - ((bottom - top) * (Math.max(low, Math.min(value, high)) - low)) / (high - low || 1);
   members.forEach((member, at) => {
@@ -133,6 +138,13 @@ function drawBars(sheet, { cast }, { competence, selected, votes, lists }, membe
     ]);
     sheet.fill(cast.classes[votes[member]].colour, selected[member] ? 1 : 0.35, ...bar);
   });
+  if (lists.overall) {
+    sheet.pen.beginPath();
+    members.forEach((member, at) => {
+      sheet.pen.rect(left + at * pitch + gap, y(0), pitch - 2 * gap, y(lists.overall[member]) - y(0));
+    });
+    sheet.stroke(sheet.colours.ink, 1.2, 0.9);
+  }
   sheet.write(`${high}`, left - 5, top + 5, { align: "right", size: 0.8 });
   if (bottom - top > 2 * sheet.em) sheet.write(`${low}`, left - 5, bottom - 5, { align: "right", size: 0.8 });
   if (threshold === undefined) return;

@@ -1,14 +1,17 @@
 """Choosing the data set, the pool and the split."""
 
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
 from dessandbox.data.catalog import CATALOG, dataset_titles, find_external
+from dessandbox.data.dataset import PARTS
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
+from dessandbox.errors import UserError
 from dessandbox.experiment import links
-from dessandbox.experiment.inputs import OWN
+from dessandbox.experiment.inputs import OWN, OwnModels
 from dessandbox.experiment.spec import PoolSpec
 from dessandbox.params import SEED
 from dessandbox.pool.recipes import CUSTOM, RECIPES
@@ -43,7 +46,7 @@ def render() -> None:
         uploads.dismiss()
         chosen = st.session_state["set-data"]
         if supplied.own_models(chosen) or state.raw("pool") == OWN:
-            state.clear("pool", "size", "drop_weak", "val_share", "max_rows", "off")
+            state.clear("pool", "size", "drop_weak", "cross_fit", "val_share", "test_share", "max_rows", "off")
         if chosen == links.UPLOAD and (upload := uploads.latest()):
             uploads.make_current(upload)
 
@@ -60,12 +63,23 @@ def render() -> None:
     pool = current.pool()
     if isinstance(pool, PoolSpec) and pool.id != CUSTOM:
         widgets.whole_number(links.size_param(pool.id), current.forget_members)
-    if data != DRAWN:  # its points carry their parts
+    fitted = isinstance(pool, OwnModels) and pool.fitted
+    cross_fit = not fitted and widgets.control(links.cross_fit_param(pool))
+    if not (cross_fit or _names_its_parts(data)):
         widgets.control(links.val_share_param(pool), then=current.forget_rows)
     widgets.whole_number(SEED, current.forget_rows)
 
 
+def _names_its_parts(data: str) -> bool:
+    """Whether the rows say which are validation rows, so that no share has a say."""
+    if data == links.UPLOAD:
+        with suppress(UserError):  # the page itself says what is wrong
+            parts = current.setup().all_rows().parts
+            return parts is not None and PARTS[1] in parts.to_numpy()
+    return data == DRAWN
+
+
 def _pool_changed(split_may_change: bool) -> None:
-    state.clear("size", "drop_weak", "member", "off")
+    state.clear("size", "drop_weak", "cross_fit", "member", "off")
     if split_may_change:  # fitted models need no training rows
         current.forget_rows()

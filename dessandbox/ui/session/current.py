@@ -108,12 +108,13 @@ def split(setup: Setup) -> Split:
         budget.claim(encoding_bytes(data), "Encoding these rows", "Lower the rows to use")
         return setup.split(data)
 
-    return _DATA.get((setup.data, setup.max_rows, setup.seed, setup.val_share, setup.has_fitted_models), divide)
+    shares = setup.val_share, setup.test_share, setup.has_fitted_models, setup.cross_fit
+    return _DATA.get((setup.data, setup.max_rows, setup.seed, *shares), divide)
 
 
 def _build(setup: Setup) -> Scene:
     parts = split(setup)
-    nbytes = pool_bytes(setup, parts) + ENCODED_COPIES * 8 * parts.X_train.size
+    nbytes = pool_bytes(setup, parts) + ENCODED_COPIES * 8 * (parts.X_val if setup.cross_fit else parts.X_train).size
     budget.claim(nbytes, "This pool", "Lower the members or the rows to use")
     return Scene(setup, dataset(setup), parts)
 

@@ -10,6 +10,7 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
+from dessandbox.experiment.measures import MEASURE
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import id_of
@@ -31,7 +32,7 @@ def start(study: Study, setups: Sequence[Setup]) -> None:
 
 def repeat(scene: Scene, methods: Sequence[str]) -> None:
     """Compare these methods over many splits, of which the first is the scene's, and go to the Benchmark page."""
-    start(Study.of(scene.setup, methods, len(scene.pool)), [scene.setup])
+    start(replace(Study.of(scene.setup, methods, len(scene.pool)), measure=state.get(MEASURE)), [scene.setup])
     state.put(benchmark_view="scores")
     state.go_to("benchmark")
     st.rerun()

@@ -1,19 +1,23 @@
-"""Accuracy over a parameter's values. Each point is cached, so a sweep that a click interrupts resumes."""
+"""A measure over a parameter's values. Each point is cached, so a sweep that a click interrupts resumes."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import streamlit as st
 
-from dessandbox.arrays import Bools
+from dessandbox.errors import UserError
 from dessandbox.experiment import script
+from dessandbox.experiment.measures import MEASURES
+from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.spec import Spec, with_voting
 from dessandbox.experiment.sweep import curve
 from dessandbox.experiment.trial import FOLDS
 from dessandbox.figures.compare import sweep
 from dessandbox.params import Param
-from dessandbox.ui.controls import widgets
+from dessandbox.ui.controls import scoring, widgets
 from dessandbox.ui.session import state
 from dessandbox.ui.views import charts, text
 from dessandbox.work import serial_map
@@ -23,33 +27,35 @@ ON_TEST = Param("on_test", "Show the test rows' curve (not for choosing)", False
 
 def show(scene: Scene, lines: Mapping[str, Spec], main: str, param: Param, values: Sequence[Any]) -> None:
     """A curve for each of `lines`, with the interval of the one named `main`."""
-    on_test = widgets.control(ON_TEST)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        id, voting = scoring.picker()
+        on_test = widgets.control(ON_TEST)
 
-    def hits(spec: Spec) -> Bools:
-        if on_test:
-            return scene.brief_outcome(spec, False).right
-        return scene.cross_validated(spec)
+    def outcome(spec: Spec) -> Outcome:
+        return scene.brief_outcome(spec, False) if on_test else scene.cross_validated(spec)
 
-    specs = [spec.but(**{param.name: value}) for spec in lines.values() for value in values]
-    state.run().code.append(script.sweep(specs, on_test))
-    found = iter(serial_map(hits, specs, "Sweeping"))
-    curves = {name: curve(values, [next(found) for _ in values]) for name in lines}
-    own = curves[main]
-    spread, noise = own.accuracy.max() - own.accuracy.min(), (own.high - own.low).mean() / 2
-    state.run().facts.update(
-        spread=spread, noise=noise, best_value=own.value[own.accuracy.idxmax()], best_score=own.accuracy.max()
+    specs = [with_voting(spec, voting).but(**{param.name: value}) for spec in lines.values() for value in values]
+    state.run().code.append(script.sweep(specs, on_test, id))
+    found, measure = iter(serial_map(outcome, specs, "Sweeping")), MEASURES[id]
+    curves = {name: curve(values, [next(found) for _ in values], id) for name in lines}
+    own, rows = curves[main].dropna(subset=id), "test" if on_test else "validation"
+    if own.empty:
+        raise UserError(f"{measure.title} is not defined on the {rows} rows, which lack a class.")
+    spread, noise, best = np.ptp(own[id]), (own.high - own.low).mean() / 2, (measure.sign * own[id]).idxmax()
+    state.run().facts.update(spread=spread, noise=noise, best_value=own.value[best], best_score=own[id][best])
+    moves, luck = (f"{100 * size:.1f} points" if measure.share else f"{size:.3f}" for size in (spread, noise))
+    clear = (
+        "the ends differ, but neighbouring values may not" if spread > 2 * noise else "none of this is a clear effect"
     )
-    rows = "test" if on_test else "validation"
     text.lead(
-        f"Across these values of {param.name}, the thick line moves by {100 * spread:.1f} points. With "
-        f"{len(scene.trial.test if on_test else scene.trial.val):,} {rows} rows, "
-        f"luck alone is worth about ±{100 * noise:.1f}, "
-        + (
-            "so the ends differ, but neighbouring values may not."
-            if spread > 2 * noise
-            else "so none of this is a clear effect."
-        )
+        f"Across these values of {param.name}, the thick line moves by {moves}. With "
+        f"{len(scene.trial.test if on_test else scene.trial.val):,} {rows} rows, luck alone is worth about ±{luck}, "
+        f"so {clear}."
     )
-    y_title = "Test accuracy: not for choosing" if on_test else f"Accuracy, {FOLDS}-fold on the validation rows"
-    charts.chart(sweep(curves, main, param.label, y_title, log=param.log), "sweep", f"Accuracy over {param.name}")
-    charts.download("Save as CSV", lambda: pd.concat(curves, names=["line"]).reset_index(0), "sweep")
+    y_title = (
+        f"Test {measure.noun}: not for choosing" if on_test else f"{measure.title}, {FOLDS}-fold on validation rows"
+    )
+    figure = sweep(curves, main, id, param.label, y_title, log=param.log)
+    charts.chart(figure, "sweep", f"{measure.title} over {param.name}")
+    scoring.note(scene)
+    charts.download("Save as CSV", lambda: pd.concat(curves, names=["line"]).reset_index(0), f"sweep-{id}")

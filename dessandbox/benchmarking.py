@@ -1,0 +1,216 @@
+"""One call that runs a study, for Python and for the command."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dessandbox.data.catalog import dataset_titles
+from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.reading.settings import Reading
+from dessandbox.data.tables import from_table
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN, OwnModels
+from dessandbox.experiment.setup import DEFAULT_POOL, Setup
+from dessandbox.experiment.spec import MethodChoice, id_of, spec_of, with_voting
+from dessandbox.pool.models import is_collection
+from dessandbox.studies.presets import PRESETS
+from dessandbox.studies.results import Results, load_results
+from dessandbox.studies.runner import complete, keeping_runs
+from dessandbox.studies.study import Inputs, Study
+
+if TYPE_CHECKING:
+    from dessandbox.studies.report import View
+
+USUAL_METHODS = ("ensemble", "best", "ola", "knora-e", "br-des", "pcc-des", "uwddiv", "random-forest")
+
+
+def run_study(
+    datasets: Iterable[str | Path | Dataset] | Mapping[str, Any] | None = None,
+    methods: Iterable[MethodChoice] | None = None,
+    pools: Any = None,
+    *,
+    out: str | Path,
+    preset: str | None = None,
+    sizes: int | Iterable[int] | None = None,
+    protocol: str | None = None,
+    repeats: int | None = None,
+    folds: int | None = None,
+    val_share: float | None = None,
+    test_share: float | None = None,
+    seed: int | None = None,
+    max_rows: int | None = None,
+    drop_weak: bool | None = None,
+    cross_fit: bool | None = None,
+    off: str | Iterable[int] | None = None,
+    voting: str | None = None,
+    measure: str | None = None,
+    against: str | None = None,
+    test: str | None = None,
+    reading: Mapping[str, Any] | None = None,
+    jobs: int = -1,
+    scheduler: str | None = None,
+    on_progress: Callable[[Results], None] = lambda results: None,
+) -> Results:
+    """Score methods on many splits of many data sets, and write the report, as `dessandbox benchmark` does.
+
+    A folder that holds the study already gets only what it lacks: further methods, data sets, pools or repeats.
+
+    Parameters
+    ----------
+    datasets : list or dict
+        Catalog names, generators such as "moons:imbalance=20", files and `Dataset`s. A dict names your own data:
+        each value is a `Dataset`, or a table and its labels, as in {"wards": (frame, "outcome")}.
+    methods : list, optional
+        Ids with optional parameters, such as "knora-u:k=3", or registered classes or their instances.
+    pools : list, optional
+        Recipes, and at most one pool of your own: an ensemble, or a list or dict of models, as in
+        ["bagged-trees", {"forest": forest, "boost": pipeline}]. Unfitted models are trained anew in each run.
+    out : str or path
+        The folder for the results.
+    preset : str, optional
+        A published study, such as "cruz". The other arguments change it.
+    sizes : int or list of int, optional
+        Every recipe is built at each of these sizes; by default at its own.
+    protocol : {"holdout", "cv", "cv-unshuffled"}, default="holdout"
+    repeats, folds : int, optional
+        By default, holdout is repeated ten times, and cv has five folds five times.
+    val_share, test_share, seed, max_rows, drop_weak, cross_fit, off, reading
+        As in `Setup`.
+    voting : {"hard", "soft"}, optional
+        For every method that does not state its own.
+    measure, against, test : str, optional
+        What the report shows: a key of `MEASURES`, the method that the others are tested against, and "corrected"
+        or "paired". Every measure is stored whatever the report shows.
+    jobs : int, optional
+        How many cores to use; all by default.
+    scheduler : str, optional
+        The address of a Dask scheduler, to use in place of local cores.
+    on_progress : callable, optional
+        Gets the results so far after each run.
+
+    Returns
+    -------
+    Results
+        Its `table()` has a row for each run and method.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as out:
+    ...     results = run_study(["iris"], ["ola", "best"], ["bagged-stumps"], sizes=5, repeats=2, jobs=1, out=out)
+    >>> results.table().groupby("spec").f1.size().to_dict()
+    {'best': 2, 'ola': 2}
+    """
+    study = base_study(preset)
+    given: dict[str, Any] = {"protocol": protocol, "repeats": repeats, "folds": folds, "seed": seed}
+    given |= {"val_share": val_share, "test_share": test_share, "max_rows": max_rows, "measure": measure, "test": test}
+    given |= {"drop_weak": drop_weak, "cross_fit": cross_fit, "off": off, "sizes": sizes and tuple(_listed(sizes))}
+    settings = {name: value for name, value in given.items() if value is not None}
+    specs = [with_voting(spec_of(one), voting) for one in (study.methods if methods is None else _listed(methods))]
+    study, models = _with_pools(replace(study, methods=tuple(map(str, specs)), **settings), pools)
+    sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
+    control = against and str(with_voting(spec_of(against), voting))
+    return carry_out(study, sources, models, files, Path(out), control, jobs, scheduler, on_progress)[0]
+
+
+def base_study(preset: str | None) -> Study:
+    """The study that the user's settings change."""
+    if preset is not None and preset not in PRESETS:
+        raise UserError(f"There is no preset named {preset!r}. Choose from {', '.join(PRESETS)}.")
+    return PRESETS[preset] if preset else Study((), USUAL_METHODS, (DEFAULT_POOL,))
+
+
+def carry_out(
+    study: Study,
+    datasets: Any,
+    models: OwnModels | None,
+    reading: Reading,
+    folder: Path,
+    against: str | None,
+    jobs: int,
+    scheduler: str | None,
+    on_progress: Callable[[Results], None],
+) -> "tuple[Results, View]":
+    """Load the data sets, do the runs that the folder lacks, and write its reports."""
+    from dessandbox.studies.exports import write_reports
+    from dessandbox.studies.report import View
+
+    inputs = replace(_inputs(datasets, study.seed, reading), models=models)
+    study = replace(study, datasets=tuple(inputs.data), reading=reading.to_flags())
+    if (folder / "study.json").exists():
+        study, inputs = _with_stored_sets(study, inputs, load_results(folder))
+
+    def progress(results: Results) -> None:
+        View.of(results, against=against).check_recorded(results)  # before hours of runs, and not after them
+        on_progress(results)
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="joblib")  # its remarks on the runs that Ctrl-C cancels
+        results = complete(study, inputs, folder, jobs, scheduler, progress)
+    if (table := results.table()).status.eq("failed").all():
+        raise UserError(f"Every run failed. The first said: {table.error[0]}")
+    with keeping_runs():
+        write_reports(results, view := View.of(results, against=against), folder)
+    return results, view
+
+
+def _with_stored_sets(study: Study, inputs: Inputs, stored: Results) -> tuple[Study, Inputs]:
+    """A folder's catalog sets and generators need not be named again when something is added to it."""
+    asked = study.meaning()["datasets"]
+    names = zip(stored.study.datasets, stored.study.meaning()["datasets"], strict=True)
+    data = dict(inputs.data)
+    for name in (name for name, short in names if short not in asked and not stored.datasets[name].get("in_memory")):
+        if not is_file(name):
+            with suppress(DataError):  # if it is needed after all, the folder says so
+                data[name] = Setup(name, seed=study.seed).all_rows()
+    return replace(study, datasets=tuple(data)), replace(inputs, data=data)
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _with_pools(study: Study, pools: Any) -> tuple[Study, OwnModels | None]:
+    if pools is None:
+        return study, None
+    entries = list(pools) if isinstance(pools, list | tuple) else [pools]
+    if len(entries) > 1 and not any(isinstance(entry, str) or is_collection(entry) for entry in entries):
+        entries = [entries]  # a list of models is one pool
+    own = [OwnModels(entry) for entry in entries if not isinstance(entry, str)]
+    if len(own) > 1:
+        raise UserError("A study takes one pool of your own models. Make recipes of the others, with register_recipe.")
+    study = replace(study, pools=tuple(entry if isinstance(entry, str) else OWN for entry in entries))
+    if not own:
+        return study, None
+    if len(entries) > 1 and study.sizes:
+        raise UserError("sizes cannot go with your own models, which are as many as you give.")
+    return replace(study, sizes=(), recipe_sizes=(own[0].size,) * len(entries)), own[0]
+
+
+def _inputs(datasets: Any, seed: int, reading: Reading) -> Inputs:
+    if isinstance(datasets, Mapping):
+        datasets = [_named(str(name), value) for name, value in datasets.items()]
+    data: dict[str, Dataset] = {}
+    sources = _listed(datasets)
+    for source in sources:
+        setup = Setup(source, seed=seed, reading=reading.options if is_file(source) else None)
+        if setup.data_name in data:
+            raise DataError(f"Two data sets are named {setup.data_name}. Rename one of them.")
+        data[setup.data_name] = setup.all_rows()
+    return Inputs(data, in_memory=tuple(source.name for source in sources if isinstance(source, Dataset)))
+
+
+def _named(name: str, given: Any) -> Dataset:
+    if isinstance(given, tuple) and len(given) == 2:
+        return from_table(*given, None, name)
+    if not isinstance(given, Dataset):
+        raise DataError(f"{name} must be a Dataset, or a table and its labels; got {type(given).__name__}.")
+    return replace(given, name=name)
+
+
+def is_file(source: Any) -> bool:
+    """Whether a data set is given as a path."""
+    return isinstance(source, Path) or (isinstance(source, str) and id_of(source) not in dataset_titles())

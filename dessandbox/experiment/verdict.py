@@ -1,0 +1,226 @@
+"""Does selection help on this data and pool?"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.arrays import Floats, Labels, first_best
+from dessandbox.data.encoding import Encoder
+from dessandbox.errors import UserError
+from dessandbox.experiment.comparison import resampled
+from dessandbox.experiment.measures import MEASURE, MEASURES, Measure
+from dessandbox.experiment.outcome import Outcome
+from dessandbox.experiment.spec import Spec, display_name, with_voting
+from dessandbox.experiment.trial import Trial, raw_table
+from dessandbox.methods.base import Method
+from dessandbox.methods.registry import METHODS, STATIC
+from dessandbox.methods.selection import Selection
+from dessandbox.methods.words import count
+from dessandbox.work import serial_map
+
+Scorer = Callable[[Spec], Outcome]
+Answer = Literal["helps", "does not help", "too few rows"]
+
+CANDIDATES = ("gate", "knora-u", "knora-e", "meta-des", "ola")
+STATIC_RIVALS = {"best": "the best member", "ensemble": "the plain vote", "greedy": "the best static weighting"}
+FOREST, MAJORITY = "random-forest", "majority"
+LEAST_ROWS = 20  # or groups; a bootstrap of fewer is too sure of itself
+WORTH_KNOWING = 0.05  # while a gain as large as this is still possible, the rows are too few to say no
+
+
+class Gain(NamedTuple):
+    """The champion's lead over a rival with this `score`, and the lead's paired 95% interval."""
+
+    score: float
+    gain: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Winner:
+    """A fitted method that takes rows in the data's own columns. `joblib.dump` keeps it, with its pool.
+
+    Attributes
+    ----------
+    spec : str
+        The method's id and parameters.
+    method : Method
+    """
+
+    spec: str
+    method: Method = field(repr=False)
+    _encoder: Encoder = field(repr=False)
+    _takes_raw: bool = field(repr=False)
+
+    @property
+    def classes_(self) -> Labels:
+        return self.method.classes_
+
+    def select(self, rows: pd.DataFrame) -> Selection:
+        """Who votes on each row. Further columns, such as the target, are ignored."""
+        table = raw_table(self._encoder, rows)
+        return self.method.select(self.method.pool_.outputs(table) if self._takes_raw else table.numbers())
+
+    def predict(self, rows: pd.DataFrame) -> Labels:
+        """A label for each row."""
+        return self.select(rows).labels
+
+    def predict_proba(self, rows: pd.DataFrame) -> Floats:
+        """Each class's share of the vote, in the order of `classes_`."""
+        return self.select(rows).proba
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """Whether selection helps. Its `str()` is the answer in words.
+
+    Attributes
+    ----------
+    answer : {"helps", "does not help", "too few rows"}
+        It helps only if the champion's lead over the best member, the plain vote, the best static weighting and
+        the commonest class has a paired 95% interval above 0 each time. `helps` says the same as a boolean.
+    champion : str
+        The selection method that did best in cross-validation on the validation rows. The test rows had no say.
+    table : pandas.DataFrame
+        For each rival, the forest included: its `score`, and the champion's `gain` with its `low` and `high` end.
+    winner : Winner
+        What to keep: the champion if selection helps, and otherwise the static method that validates best.
+    """
+
+    champion: str
+    measure: str
+    score: float
+    _gains: Mapping[str, Gain]
+    _candidates: int
+    _units: tuple[int, str]  # how many rows or groups the test part has
+    _trial: Trial
+    _validate: Scorer
+    _static: Sequence[Spec]
+
+    @property
+    def helps(self) -> bool:
+        return self.answer == "helps"
+
+    @property
+    def answer(self) -> Answer:
+        plain = [gain for id, gain in self._gains.items() if id != FOREST]
+        if self._units[0] < LEAST_ROWS or np.isnan(plain).any():
+            return "too few rows"
+        if all(gain.low > 0 for gain in plain):
+            return "helps"
+        return (
+            "does not help" if any(gain.high <= WORTH_KNOWING and gain.low <= 0 for gain in plain) else "too few rows"
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self._gains.values(), index=pd.Index(self._gains, name="rival"))
+
+    @cached_property
+    def winner(self) -> Winner:
+        spec = Spec.parse(self.champion) if self.helps else _champion(self._static, self._validate, self.measure)
+        return Winner(str(spec), self._trial.fitted(spec), self._trial.parts.encoder, self._trial.takes_raw)
+
+    def __str__(self) -> str:
+        measure, rows = MEASURES[self.measure], count(*self._units)
+        opening = {
+            "helps": "Selection helps here.",
+            "does not help": "Selection does not help here.",
+            "too few rows": "Too few rows to tell whether selection helps.",
+        }[self.answer]
+        if np.isnan(self.score):
+            return f"{opening} {measure.title} is not defined on these {rows}."
+        chosen = f", the best of {self._candidates} on the validation rows," if self._candidates > 1 else ""
+        score = _score(measure, self.score) + ("" if self.measure == MEASURE.default else f" in {measure.noun}")
+        rivals = dict(STATIC_RIVALS)
+        if self._gains[MAJORITY].low <= 0:
+            rivals[MAJORITY] = "always saying the commonest class"
+        *first, last = (f"{_lead(measure, self._gains[id])} on {name}" for id, name in rivals.items())
+        unit = " in points" if measure.share else ""
+        return (
+            f"{opening} {display_name(self.champion)}{chosen} scores {score} on {rows}, and gains "
+            f"{', '.join(first)} and {last}{f' ({unit.strip()}, with' if unit else ' (with'} 95% intervals). "
+            f"{self._forest(measure)}"
+        )
+
+    __repr__ = __str__
+
+    def _forest(self, measure: Measure) -> str:
+        forest = self._gains[FOREST]
+        trained = self._trial.pool.cross_fitted or len(self._trial.parts.y_train)
+        name = "A plain random forest" if trained else "A random forest, given only the validation rows,"
+        clear = self._units[0] >= LEAST_ROWS and (forest.high < 0 or forest.low > 0)
+        how = "cannot be told apart from it" if not clear else "does better" if forest.gain < 0 else "does worse"
+        return f"{name} {how}: it scores {_score(measure, forest.score)}, a gain of {_lead(measure, forest)}."
+
+
+def _score(measure: Measure, value: float) -> str:
+    return f"{value:.1%}" if measure.share else f"{value:.3f}"
+
+
+def _lead(measure: Measure, gain: Gain) -> str:
+    value, low, high = (f"{100 * one:+z.1f}" if measure.share else f"{one:+z.3f}" for one in gain[1:])
+    return f"{value} ({low} to {high})".replace("-", "−")
+
+
+def is_dynamic(spec: Spec) -> bool:
+    """Whether a method may pick other members for other instances."""
+    return spec.id in METHODS and METHODS[spec.id].family != STATIC and spec.id != "div-acc"
+
+
+def judge(
+    trial: Trial,
+    methods: Iterable[Spec],
+    measure: str = MEASURE.default,
+    run: Scorer | None = None,
+    validate: Scorer | None = None,
+) -> Verdict:
+    """Choose among the dynamic `methods` on the validation rows, and test that one against plain rivals.
+
+    `run` and `validate` stand in for the trial's `run` and `cross_validated`, where their results are remembered.
+    """
+    run, validate = run or trial.run, validate or trial.cross_validated
+    # Shares of a hard vote would lose by their coarseness alone.
+    voting = "soft" if MEASURES[MEASURE.check(measure)].reads_proba else None
+    candidates = list(dict.fromkeys(with_voting(spec, voting) for spec in methods if is_dynamic(spec)))
+    if not candidates:
+        raise UserError("A verdict needs a dynamic selection method to judge, such as gate or knora-u.")
+    champion = _champion(candidates, validate, measure)
+    rivals = {id: with_voting(Spec(id), voting) for id in (*STATIC_RIVALS, MAJORITY, FOREST)}
+    outcome = run(champion)
+    own = resampled(outcome, measure)
+    gains = {id: _gain(outcome, own, run(spec), measure) for id, spec in rivals.items()}
+    units = (len(outcome.truth), "test row") if outcome.groups is None else (outcome.groups.max() + 1, "test group")
+    static = [rivals[id] for id in reversed(STATIC_RIVALS)]
+    return Verdict(
+        str(champion), measure, outcome.score(measure), gains, len(candidates), units, trial, validate, static
+    )
+
+
+def _champion(specs: Sequence[Spec], validate: Scorer, measure: str) -> Spec:
+    """The best by cross-validation. One that cannot be validated, as on very few rows, comes last."""
+
+    def merit(spec: Spec) -> Any:
+        with suppress(UserError):
+            return np.nan_to_num(MEASURES[measure].sign * validate(spec).score(measure), nan=-np.inf)
+        return -np.inf
+
+    if len(specs) == 1:
+        return specs[0]
+    merits = serial_map(merit, specs, "Choosing a method on the validation rows")
+    return specs[int(first_best(np.array(merits)))]
+
+
+def _gain(outcome: Outcome, draws: Floats, rival: Outcome, measure: str) -> Gain:
+    """Both are scored on the same bootstrap samples, of which the champion's scores are `draws`."""
+    sign = MEASURES[measure].sign
+    leads = sign * (draws - resampled(rival, measure))
+    leads = leads[~np.isnan(leads)]
+    low, high = np.quantile(leads, [0.025, 0.975]).round(12).tolist() if len(leads) else (np.nan, np.nan)
+    return Gain(rival.score(measure), sign * (outcome.score(measure) - rival.score(measure)), low, high)

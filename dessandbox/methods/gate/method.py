@@ -1,0 +1,102 @@
+"""The gate as a method."""
+
+import numpy as np
+from scipy.special import softmax
+
+from dessandbox.arrays import TOLERANCE, Floats, nearest
+from dessandbox.methods import words
+from dessandbox.methods.base import VOTING, Method, param
+from dessandbox.methods.evidence import WeightParts
+from dessandbox.methods.gate.records import N_TERMS, NEIGHBOURS, Records
+from dessandbox.methods.gate.training import FOLDS, train
+from dessandbox.methods.memory import Needs, Shape, distance_needs, search_within
+from dessandbox.methods.registry import MANY, register
+from dessandbox.methods.selection import Weighing, ballots
+from dessandbox.methods.space import Space
+from dessandbox.methods.ties import outright
+from dessandbox.params import Param
+from dessandbox.pool.outputs import Outputs
+
+NEGLIGIBLE = 0.1  # of an even share of the weight
+LOCALITY = Param(
+    "locality",
+    "How local",
+    None,
+    "At 0 the weights are the same everywhere, and at 1 the members' records nearby count as much as they can. "
+    "By default, cross-validation on the validation rows chooses.",
+    kind=float,
+    high=1,
+    step=0.1,
+    auto=True,
+    leading=True,
+)
+
+
+@register(
+    "gate",
+    "Gate",
+    MANY,
+    reference="DES Sandbox's own. Its relatives are mixtures of experts (Jacobs, Jordan, Nowlan and Hinton, 1991) "
+    "and META-DES (Cruz, Sabourin, Cavalcanti and Ren, 2015).",
+    rule=r"w_m(x) = \operatorname{softmax}_m \big( a_m + \mathbf{b} \cdot \mathbf{f}_m(x) \big)",
+)
+class Gate(Method):
+    """Weighs each member by its overall and its local record, trained on the error of the vote itself.
+    It finds by cross-validation how local to be, down to not at all, and leaves out members of negligible weight.
+
+    Attributes
+    ----------
+    locality_ : float
+        How local it is, from 0 to 1.
+    scores_ : Scores
+        Each member's `overall` score, and the `worth` of the local terms.
+    """
+
+    voting: str = param(VOTING, default="soft")
+    locality: float | None = param(LOCALITY)
+
+    def _needs(self, shape: Shape) -> Needs:
+        # Each fold holds all rows in single precision; making one takes a few tables more.
+        folds = shape.answers * ((FOLDS + 1) * (N_TERMS + shape.classes) / 2 + 2 * shape.classes + 6)
+        own = Needs(
+            held=folds + 12 * NEIGHBOURS * shape.validation_rows,
+            per_instance=(N_TERMS + shape.classes + 8) * shape.members + 12 * NEIGHBOURS,
+            per_worker=search_within(shape),
+            cells=N_TERMS * shape.members,
+        )
+        return super()._needs(shape) + own + distance_needs(shape, "ptm")
+
+    def _learn(self) -> None:
+        # Documents and sparse rows have no features, so only the members' outputs say what is near.
+        metrics = ("euclidean" if self.validation_.table.is_finite else "ptm", "ptm")
+        self.spaces_ = [Space(self.validation_, metric) for metric in metrics]
+        self._k = max(1, min(NEIGHBOURS, len(self.y_) - 1))
+        near = [space.strangers(self._k, self.groups_) for space in self.spaces_]
+        cast = ballots(self.validation_, self.voting)
+        self.records_ = Records.of(cast, self.y_)
+        self.scores_, self.locality_ = train(
+            self.records_, cast, self.y_, near, self.locality, self.seed_, self.groups_
+        )
+
+    def _weigh(self, rows: Outputs) -> Weighing:
+        overall = softmax(self.scores_.overall)
+        shares = np.broadcast_to(overall, rows.votes.shape)
+        if self.locality_:
+            near = [nearest(space.distances(rows), self._k) for space in self.spaces_]
+            shares = softmax(self.scores_.at(self.records_.terms(ballots(rows, self.voting), near)), axis=1)
+        weights = np.where(shares > NEGLIGIBLE / len(overall) + TOLERANCE, shares, 0)
+
+        def evidence(i: int) -> WeightParts:
+            return WeightParts(self._summary(weights[i], shares[i] - overall), "Weight", overall, shares[i] - overall)
+
+        return Weighing(weights, shares, evidence, credit=outright)
+
+    def _summary(self, weights: Floats, local: Floats) -> str:
+        how = "Cross-validation chose" if self.locality is None else "You set"
+        kept = f"It keeps {words.members(weights)}"
+        if not self.locality_:
+            return f"{how} 0 for how local to be, so the weights are the same everywhere. {kept}."
+        return (
+            f"{how} {self.locality_:g} for how local to be. Here the local records move {local.clip(min=0).sum():.0%} "
+            f"of the weight to other members. {kept}."
+        )

@@ -1,0 +1,115 @@
+"""A study's report as files. Each follows one `View`, and names it."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from dessandbox.experiment.measures import MEASURES
+from dessandbox.experiment.spec import display_name
+from dessandbox.files import write_atomically
+from dessandbox.methods.words import count
+from dessandbox.studies import latex
+from dessandbox.studies.report import SECTIONS, TEST_NAMES, Report, View
+from dessandbox.studies.results import Results
+from dessandbox.studies.tables import Table
+
+STYLE = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
+
+
+def slug(*words: str) -> str:
+    """For a file's name or a label."""
+    return re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower()).strip("-")
+
+
+def described(view: View) -> str:
+    """The view in words."""
+    return (
+        f"Measure: {MEASURES[view.measure].noun}. Methods: {'; '.join(map(display_name, view.methods))}. "
+        f"Control: {display_name(view.against)}. Test within a data set: {TEST_NAMES[view.test]}."
+    )
+
+
+def with_caption(table: Table) -> pd.DataFrame:
+    """For a spreadsheet, which has no other place for a caption than a column."""
+    flat = table.flat
+    flat.insert(len(flat.columns), "About", [table.caption, *[""] * len(flat)][: len(flat)], allow_duplicates=True)
+    return flat
+
+
+def summary(results: Results, view: View) -> str:
+    """The main tables as plain text."""
+    parts = []
+    for report in Report.each(results, view):
+        parts += [report.title, report.about_measure]
+        for key in ("scores", "ranks", "tests") if len(results.datasets) > 1 else ("scores", "ranks"):
+            for table in report.sections[key]().tables if key in report.sections else ():
+                parts += [table.caption.rpartition(" Pool: ")[0], table.cells.to_string()]
+        parts += report.notes
+    return "\n\n".join(parts)
+
+
+def tables_tex(results: Results, view: View) -> str:
+    def labelled() -> Iterator[tuple[str, Table]]:
+        for number, report in enumerate(reports, start=1):
+            pool = str(number) if len(reports) > 1 else ""
+            for make in report.sections.values():
+                for table in make().tables:
+                    yield slug(view.measure, table.title.removeprefix(report.measure.title) or "scores", pool), table
+
+    reports = list(Report.each(results, view))
+    remarks = [described(view), *dict.fromkeys(text for one in reports for text in (one.about_measure, *one.notes))]
+    return "".join(f"% {latex.escape(text)}\n" for text in remarks) + latex.document(labelled())
+
+
+def report_html(results: Results, view: View) -> str:
+    """One page that holds its own scripts, so it opens offline."""
+    from plotly.offline import get_plotlyjs
+
+    versions = ", ".join(f"{name} {version}" for name, version in results.versions.items())
+    body = [_tag("h1", "DES Sandbox benchmark"), _tag("code", results.command or ""), _tag("p", described(view))]
+    body.append(_tag("p", f"{results.n_done} of {count(len(results.study.runs()), 'run')}. {versions}."))
+    for report in Report.each(results, view):
+        body += [_tag("h2", report.title), *(_tag("p", note) for note in (report.about_measure, *report.notes))]
+        for key, make in report.sections.items():
+            section = make()
+            body += [_tag("h3", SECTIONS[key]), _tag("p", section.text)]
+            if section.figure is not None:
+                body.append(
+                    section.figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
+                )
+            body += [_tag("h4", table.title) + html_table(table) for table in section.tables]
+    head = f'<meta charset="utf-8"><title>DES Sandbox benchmark</title><style>{STYLE}</style>'
+    return (
+        f"<!doctype html><html><head>{head}<script>{get_plotlyjs()}</script></head><body>{''.join(body)}</body></html>"
+    )
+
+
+def _tag(name: str, text: str) -> str:
+    return f"<{name}>{html.escape(text)}</{name}>"
+
+
+def html_table(table: Table) -> str:
+    rows = ["".join(_tag("th", str(name)) for name in table.flat.columns)]
+    for cells, marks in zip(table.flat.to_numpy(), table.flat_bold.to_numpy(), strict=True):
+        pairs = zip(cells, marks, strict=True)
+        rows.append("".join(f"<td>{_tag('b', cell)}</td>" if bold else _tag("td", cell) for cell, bold in pairs))
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+
+def ranks_svg(report: Report) -> str:
+    return report.diagram.svg(report.ranks().tables[0].caption)
+
+
+def write_reports(results: Results, view: View, folder: Path) -> list[str]:
+    """Write the tables, the report, and a rank diagram for each pool. Returns the files' names."""
+    files = {"tables.tex": tables_tex(results, view), "report.html": report_html(results, view)}
+    for number, report in enumerate(Report.each(results, view), start=1):
+        if len(report.diagram.ranks):
+            files["ranks.svg" if number == 1 else f"ranks-{number}.svg"] = ranks_svg(report)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        write_atomically(folder / name, text.encode())
+    return list(files)

@@ -1,0 +1,99 @@
+"""Tables as LaTeX that needs only booktabs, whatever their text holds."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from dessandbox.studies.tables import BETTER, WORSE, Table
+
+LINE_LETTERS = 78  # about what a page has room for in a small font; wider tables are cut into several
+TABLES_AT_ONCE = 8  # LaTeX can hold only so many floats back
+PREAMBLE = (
+    "% Needs \\usepackage{booktabs}.\n"
+    "% pdfLaTeX shows a letter that it lacks by its code; XeLaTeX and LuaLaTeX show the letter if the font has it.\n"
+    "\\providecommand{\\anyletter}[2]{\\ifdefined\\Umathcode#1\\else#2\\fi}\n"
+)
+_COMMANDS = {
+    **{"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "|": "textbar"},
+    **{"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "\u0131": "i"},
+}
+_MATH = {"<": "<", ">": ">", "−": "-", "±": r"\pm", "≤": r"\le", "≥": r"\ge", BETTER: r"\uparrow", WORSE: r"\downarrow"}
+_SPELLED = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # at the start of a row, these would be read as an option
+    **{sign: f"\\{name}{{}}" for sign, name in _COMMANDS.items()},
+    **{sign: f"${formula}$" for sign, formula in _MATH.items()},
+    **{"–": "--", "’": "'", '"': "''"},
+}
+# Combining marks, with the command that puts each on a letter.
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
+)
+
+
+def escape(text: str) -> str:
+    """Text that LaTeX prints as it is."""
+    escaped = "".join(map(_letter, unicodedata.normalize("NFC", " ".join(text.split()))))
+    return re.sub(r"^-(?=\d)", "$-$", escaped)
+
+
+def _letter(letter: str) -> str:
+    if letter in _SPELLED or (letter.isascii() and letter.isprintable()):
+        return _SPELLED.get(letter, letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    code = f"[U+{ord(letter):04X}]"
+    return f"\\anyletter{{{letter}}}{{{code}}}" if letter.isprintable() else f"{{{code}}}"
+
+
+def document(tables: Iterable[tuple[str, Table]]) -> str:
+    """Floats with captions, from tables with their labels."""
+    floats = [text for label, table in tables for text in _floats(label, table)]
+    ends = ("\\clearpage\n" if number % TABLES_AT_ONCE == 0 else "" for number in range(1, len(floats) + 1))
+    return "\n".join([PREAMBLE, *(text + end for text, end in zip(floats, ends, strict=True))])
+
+
+def _floats(label: str, table: Table) -> Iterator[str]:
+    flat, bold = table.flat, table.flat_bold.to_numpy()
+    cells = [
+        [f"\\textbf{{{escape(c)}}}" if b else escape(c) for c, b in zip(*row, strict=True)]
+        for row in zip(flat.to_numpy(), bold, strict=True)
+    ]
+    widths = [max(map(len, [*_lines(str(name)), *values])) + 2 for name, values in flat.items()]
+    for part, columns in enumerate(_side_by_side(widths)):
+        heads = [_heading(str(flat.columns[column])) for column in columns]
+        rows = [" & ".join(row[column] for column in columns) + r" \\" for row in cells]
+        caption = escape(table.caption) + (" (Continued.)" if part else "")
+        yield "\n".join(
+            [
+                r"\begin{table}[htbp]",
+                r"\centering\footnotesize",
+                f"\\caption{{{caption}}}",
+                f"\\label{{tab:{label}{f'-{part + 1}' if part else ''}}}",
+                f"\\begin{{tabular}}{{l{'c' * (len(columns) - 1)}}}",
+                *(r"\toprule", " & ".join(heads) + r" \\", r"\midrule", *rows, r"\bottomrule"),
+                r"\end{tabular}",
+                "\\end{table}\n",
+            ]
+        )
+
+
+def _lines(heading: str) -> list[str]:
+    """A long heading breaks before its parameters, and between them."""
+    return re.split(r" (?=\()|(?<=,) ", heading)
+
+
+def _heading(text: str) -> str:
+    first, *more = map(escape, _lines(text))
+    return "\\shortstack{" + r" \\ ".join([first, *more]) + "}" if more else first
+
+
+def _side_by_side(widths: list[int]) -> list[list[int]]:
+    """The columns in runs that fit a line. Each starts with the column that names the rows."""
+    parts = [[0]]
+    for column in range(1, len(widths)):
+        if len(parts[-1]) > 1 and sum(widths[one] for one in [*parts[-1], column]) > LINE_LETTERS:
+            parts.append([0])
+        parts[-1].append(column)
+    return parts

@@ -1,0 +1,180 @@
+"""A study with its finished runs, and reading them from the files of any format."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dessandbox.data.splitting import TEST_SHARE
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN
+from dessandbox.experiment.measures import MEASURE, MEASURES
+from dessandbox.experiment.spec import brief_name, id_of
+from dessandbox.files import to_csv
+from dessandbox.plugins import Origin
+from dessandbox.pool.recipes import RECIPES
+from dessandbox.studies.presets import command
+from dessandbox.studies.protocols import FOLDS, PROTOCOL, REPEATS
+from dessandbox.studies.study import FIXED, TEST, Run, Study
+
+FORMAT = 2
+FORMAT_1_MEASURES = ("accuracy", "balanced_accuracy")
+# The measures that format 1 lacked come last, so that its columns keep their places.
+CSV_COLUMNS = [*Run._fields, "method", "params", *FORMAT_1_MEASURES, "mean_selected", "status", "error"]
+CSV_COLUMNS += [id for id in MEASURES if id not in FORMAT_1_MEASURES]
+POOL_COLUMNS = ["members", "member_error", "kappa", "disagreement"]
+
+Record = dict[str, Any]
+
+
+@dataclass(repr=False)
+class Results:
+    """A study and the runs that have finished so far. `run_study` and `load_results` give one.
+
+    Attributes
+    ----------
+    study : Study
+        The settings.
+    datasets : dict
+        By name: each data set's digest, its numbers of rows, features and rows by class, and its `positive` class.
+    versions : dict
+        Of the packages that the results depend on.
+    records : dict
+        By run: the pool's figures, and each method's measures, confusion matrix and numbers selected.
+    """
+
+    study: Study
+    datasets: dict[str, Record]
+    versions: dict[str, str]
+    plugins: dict[str, Origin] = field(default_factory=dict)
+    records: dict[Run, Record] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Results: {self.n_done} of {len(self.study.runs())} runs of {', '.join(self.study.methods)}>"
+
+    @property
+    def command(self) -> str | None:
+        """None for a study of models, rows or methods that only a script or a notebook had."""
+        files = [found.file for found in self.plugins.values()]
+        if OWN in self.study.pools or any(facts.get("in_memory") for facts in self.datasets.values()) or not all(files):
+            return None
+        return command(self.study, list(dict.fromkeys(files)))
+
+    @property
+    def outdated(self) -> list[str]:
+        """The methods and recipes whose plug-in has been edited since."""
+        return [name for name, now in self.study.origins().items() if self.plugins.get(name, now).digest != now.digest]
+
+    def lacking(self, run: Run) -> tuple[str, ...]:
+        """The methods that a run has yet to score. A study grows only at the end of its list."""
+        return self.study.methods[len(self.records[run]["results"]) if run in self.records else 0 :]
+
+    @property
+    def pending(self) -> list[Run]:
+        return [run for run in self.study.runs() if self.lacking(run)]
+
+    @property
+    def n_done(self) -> int:
+        return sum(not self.lacking(run) for run in self.records)
+
+    @property
+    def recorded(self) -> list[str]:
+        """The measures that the runs have."""
+        scored = (result for record in self.records.values() for result in record["results"] if "accuracy" in result)
+        first = next(scored, MEASURES)
+        return [id for id in MEASURES if id in first]
+
+    def table(self) -> pd.DataFrame:
+        """A row for each run and method, with every measure and the pool's figures.
+
+        `spec` is the method with its parameters. A measure that was not recorded, or is not defined, is NaN.
+        """
+        rows = [{**record, **result} for record in self.in_order() for result in record["results"]]
+        table = pd.DataFrame(rows, columns=[*CSV_COLUMNS, *POOL_COLUMNS, "selected", "confusion"])
+        table = table.astype(dict.fromkeys([*MEASURES, "mean_selected", *POOL_COLUMNS], float))
+        names = {column: table[column].map(brief_name) for column in ("dataset", "pool")}
+        return table.assign(**names, spec=[_spec(row) for row in rows])
+
+    def in_order(self) -> list[Record]:
+        return [self.records[run] for run in sorted(self.records)]
+
+    def csv(self, methods: tuple[str, ...] | None = None) -> str:
+        """The text of results.csv, for all methods or for some."""
+        table = self.table()
+        return to_csv(table.loc[table.spec.isin(methods or self.study.methods), CSV_COLUMNS])
+
+    def stamp(self, dataset: str) -> str:
+        """Tells a run from those of studies with other settings or data."""
+        # Defaults are left out, so that a setting which a later version adds changes no stamp.
+        settings = {name: value for name in FIXED if (value := getattr(self.study, name)) != getattr(Study, name)}
+        facts = [sorted(settings.items()), self.datasets[dataset]["digest"]]
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
+
+
+def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
+    """Results from their two files. Raises a `UserError` if these are damaged, too new, or of two studies."""
+    try:
+        header = json.loads(study_json)
+        if header["format"] > FORMAT:
+            raise NotImplementedError(header["format"])
+        records = [json.loads(line) for line in runs_jsonl.splitlines()]
+        by_run = {Run(*(record[name] for name in Run._fields)): record for record in records}
+        study = Study.from_json(header["settings"])
+        if header["format"] == 1:
+            study = _from_format_1(study)
+        plugins = {name: Origin(*map(str, found)) for name, found in header.get("plugins", {}).items()}
+        facts = {name: dict(header["datasets"][name]) for name in study.datasets}
+        results = Results(_readable(study), facts, dict(header["versions"]), plugins, by_run)
+        results.table()
+        stranger = _stranger(results, stamped=header["format"] > 1)
+    except NotImplementedError as error:
+        raise UserError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UserError(f"These are not whole benchmark results ({type(error).__name__}: {error}).") from None
+    if stranger:
+        raise UserError(f"This study.json and runs.jsonl are from two different studies: {stranger}.")
+    return results
+
+
+def load_results(folder: str | Path) -> Results:
+    """The results in a benchmark's folder, finished or not. Their `table()` is a DataFrame of all runs."""
+    header, runs = Path(folder) / "study.json", Path(folder) / "runs.jsonl"
+    if not header.is_file():
+        raise UserError(f"{folder} holds no benchmark: it has no study.json.")
+    return parse_results(header.read_bytes(), runs.read_bytes() if runs.is_file() else b"")
+
+
+def _stranger(results: Results, stamped: bool) -> str | None:
+    """What shows that a run is another study's. Runs of format 1 have no stamp, so only their names can tell."""
+    for run, record in results.records.items():
+        if not results.study.has(run):
+            return f"the study has no run {run.run} of {run.dataset} with {run.pool} of size {run.size}"
+        specs = tuple(map(_spec, record["results"]))
+        if specs != results.study.methods[: len(specs) if stamped else None]:
+            return "the runs have other methods"
+        if (stamped or "study" in record) and record.get("study") != results.stamp(run.dataset):
+            return "the runs were made with other settings or data"
+    return None
+
+
+def _spec(result: Record) -> str:
+    return f"{result['method']}:{result['params']}".rstrip(":")
+
+
+def _from_format_1(study: Study) -> Study:
+    """Format 1 left each pool's size to its recipe."""
+    return study if study.sizes else replace(study, recipe_sizes=tuple(RECIPES[id_of(p)].size for p in study.pools))
+
+
+def _readable(study: Study) -> Study:
+    """Check what a reader relies on. The methods and pools need not be known here."""
+    names = (*study.datasets, *study.methods, *study.pools, *study.reading)
+    if not (study.datasets and study.methods and study.pools and all(isinstance(name, str) for name in names)):
+        raise ValueError("its data sets, methods and pools must be lists of names")
+    for param in (PROTOCOL, REPEATS, FOLDS, TEST_SHARE, MEASURE, TEST):
+        param.check(getattr(study, param.name))
+    study.meaning()
+    return study

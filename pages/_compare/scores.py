@@ -1,0 +1,89 @@
+"""The first tab: whether selection helps, and every method's scores."""
+
+from pages._compare import methods
+
+import streamlit as st
+
+from dessandbox.errors import UserError
+from dessandbox.experiment import comparison, script
+from dessandbox.experiment.measures import MEASURES
+from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.spec import method_spec, with_voting
+from dessandbox.experiment.verdict import STATIC_RIVALS, is_dynamic
+from dessandbox.figures import compare
+from dessandbox.params import Param
+from dessandbox.ui.controls import scoring, widgets
+from dessandbox.ui.session import runs, state
+from dessandbox.ui.views import charts, text
+
+HEADINGS = {"name": "Method", "mean_selected": "Selected", "fallback": "Fallback", "seconds": "Seconds"}
+HEADINGS |= {
+    f"{id}{end}": f"{measure.title}{word}"
+    for id, measure in MEASURES.items()
+    for end, word in (("", ""), ("_low", " from"), ("_high", " to"))
+}
+FLATTER = Param(
+    "flatter",
+    "Score on the validation rows",
+    False,
+    "The methods learned from these very rows, so the scores flatter them. Use this only to see by how much.",
+    kind=bool,
+)
+
+
+def render(scene: Scene, measure: str, voting: str | None) -> None:
+    ids, flatter = methods.chosen(), state.get(FLATTER)
+    texts = {str(with_voting(method_spec(id), voting)): id for id in (*ids, *methods.BESIDE)}
+    outcomes = methods.run(scene, list(texts), flatter)
+    table = comparison.score_table(outcomes, measure)
+    state.run().facts.update({texts[one].replace("-", "_"): found.score(measure) for one, found in outcomes.items()})
+    state.run().code.append(script.comparison(outcomes, flatter))
+    if flatter:
+        st.info("These scores are on the rows that the methods learned from. They say nothing about new rows.")
+    judged = not flatter and _verdict(scene, [one for one in outcomes if is_dynamic(method_spec(one))], measure)
+    figure = compare.scores(table, (*methods.BESIDE, *methods.EXTRA), measure)
+    charts.chart(figure, "scores", f"Each method's {MEASURES[measure].noun} with its interval")
+    text.note(
+        "The dashed line is the whole pool's vote. The greedy ensemble is the best static weighting. "
+        "The oracle is right whenever any member is: it is a ceiling, not a method."
+    )
+    scoring.note(scene)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        if state.shown("repeat", "Repeat over many splits"):
+            about = "One split proves little. This makes the same comparison on ten."
+            if st.button("Repeat over many splits", type="primary", help=about):
+                runs.repeat(scene, list(outcomes))
+        if judged and state.shown("downloads", "Downloads"):
+            with st.popover("Keep the winner"):
+                text.note("This fits the method to keep, and predicts new rows in the data's own columns.")
+                code = [script.of_trial(scene.setup), state.run().code[-1]]
+                st.code(script.whole(code), wrap_lines=True, width=640)
+        trial = scene.trial.on_validation() if flatter else scene.trial
+        charts.download("Predictions as CSV", lambda: comparison.prediction_table(trial, outcomes), "predictions")
+        widgets.control(FLATTER)
+    others = [f"{id}_{end}" for id in MEASURES if id != measure for end in ("low", "high")]
+    shown = table.sort_values(measure, ascending=MEASURES[measure].sign < 0).drop(columns=others, errors="ignore")
+    shown = shown.rename(columns=HEADINGS)
+    formats = dict.fromkeys(shown.columns[1:], "%.3f") | {"Selected": "%.1f", "Fallback": "percent", "Seconds": "%.2f"}
+    charts.table(shown, "scores", formats)
+    text.note(
+        "Selected is the mean number of members. Fallback is the share of instances where nobody qualified and the "
+        "whole pool voted. Seconds cover fitting and selecting, and on a method's first use also loading it."
+    )
+
+
+def _verdict(scene: Scene, candidates: list[str], measure: str) -> bool:
+    """Whether there is one."""
+    if not candidates:
+        return False
+    try:
+        verdict = scene.judged(tuple(map(method_spec, candidates)), measure)
+    except UserError as error:
+        text.warning(f"There is no verdict. {error}")
+        return False
+    answer, _, reasons = str(verdict).partition(". ")
+    st.html(f'<p class="verdict"><b>{text.escape(answer)}.</b> {text.escape(reasons)}</p>')
+    state.run().code.append(script.keeping(candidates, measure))
+    least = verdict.table.loc[list(STATIC_RIVALS)].min()
+    state.run().facts.update(verdict=f"{answer}.", least_gain=least.gain, sure_gain=least.low, likely_gain=least.high)
+    return True

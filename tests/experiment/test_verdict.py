@@ -1,0 +1,102 @@
+"""Does selection help here?"""
+
+from dataclasses import replace
+
+import joblib
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import dessandbox as ds
+from benchmarks.verdict import on_noise
+from dessandbox import cli
+from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.verdict import judge
+
+SPECS = [Spec(id) for id in ("ola", "knora-u", "lca", "knora-e")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_helps_on_the_opening_scene(seed):
+    verdict = ds.explore("p2", pool="local-linear", seed=seed).verdict()
+    assert verdict.helps and str(verdict).startswith("Selection helps here.")
+    assert all(name in str(verdict) for name in ("best member", "plain vote", "static weighting", "random forest"))
+    assert verdict.winner.spec == verdict.champion
+
+
+def test_the_words_are_the_measured_scores(opening):
+    verdict = judge(opening, SPECS)
+    own, vote = opening.run(verdict.champion), opening.run("ensemble")
+    gain, gains = verdict.table.loc["ensemble"], own.right.astype(int) - vote.right
+    assert f"scores {own.accuracy:.1%}" in str(verdict) and f"{100 * gain.gain:+.1f} (" in str(verdict)
+    reach = 1.96 * gains.std() / np.sqrt(200)
+    assert gain.tolist() == pytest.approx(
+        [vote.accuracy, gains.mean(), gains.mean() - reach, gains.mean() + reach], abs=0.012
+    )
+
+
+def test_the_test_rows_have_no_say_in_the_champion(opening):
+    wrong = opening.parts.y_test.map({"A": "B", "B": "A"})
+    flipped = judge(replace(opening, parts=replace(opening.parts, y_test=wrong)), SPECS)
+    best = max(SPECS, key=lambda spec: opening.cross_validated(spec).accuracy)
+    assert flipped.champion == judge(opening, SPECS).champion == best.id and flipped.answer == "does not help"
+
+
+@pytest.mark.parametrize(
+    ("data", "pool", "answer"),
+    [
+        ("p2:rows=80", "local-linear", "too few rows"),
+        ("sonar", "mixed", "too few rows"),
+        ("blobs", "mixed", "does not help"),
+    ],
+)
+def test_the_other_answers(data, pool, answer):
+    verdict = ds.explore(data, pool=pool, size=10).verdict(["knora-u", "ola"])
+    assert verdict.answer == answer and answer in str(verdict).lower()
+    assert verdict.winner.spec in ("greedy", "ensemble", "best")
+
+
+def test_noise_is_seldom_a_gain():
+    assert sum(on_noise(seed).helps for seed in range(20)) <= 1
+
+
+def test_a_lower_log_loss_is_a_gain_and_votes_are_soft(opening):
+    verdict = judge(opening, [Spec("gate")], "log_loss")
+    assert verdict.helps and verdict.table.score["ensemble"] == opening.run("ensemble:voting=soft").score("log_loss")
+
+
+def test_own_fitted_models_and_keeping_the_winner(tmp_path):
+    data = ds.load_dataset("xor", rows=1200)
+    X = data.X * [1000, 1]
+    seen, halves = X[:400], {"left": X.x1[:400] < 0, "right": X.x1[:400] > 0}
+    pool = {
+        name: make_pipeline(StandardScaler(), LogisticRegression()).fit(seen[rows], data.y[:400][rows])
+        for name, rows in halves.items()
+    }
+    verdict = ds.explore(X[400:1000], data.y[400:1000], pool=pool).verdict()
+    assert verdict.helps and "given only the validation rows" in str(verdict)
+    joblib.dump(verdict.winner, tmp_path / "model.joblib")
+    new = X[1000:].assign(note="further columns do no harm")[["note", "x2", "x1"]]
+    assert (joblib.load(tmp_path / "model.joblib").predict(new) == data.y[1000:]).mean() > 0.9
+
+
+@pytest.mark.parametrize("cross_fit", [False, True])
+def test_a_recipes_winner_takes_text_and_gaps(cross_fit, tmp_path):
+    scene = ds.explore("penguins", pool="mixed", size=5, cross_fit=cross_fit)
+    joblib.dump(scene.verdict("ola").winner, tmp_path / "model.joblib")
+    winner = joblib.load(tmp_path / "model.joblib")
+    assert winner.predict_proba(scene.parts.raw_test) == pytest.approx(scene.trial.run(winner.spec).proba)
+    with pytest.raises(ds.UserError, match="lack the column"):
+        winner.predict(scene.parts.raw_test.iloc[:, 1:])
+
+
+def test_the_command_says_it(capsys):
+    assert cli.main(["run", "p2", "--pool=local-linear", "--methods=knora-e,ola,best"]) == 0
+    assert str(ds.explore("p2", pool="local-linear").verdict(["knora-e", "ola"])) in capsys.readouterr().out
+
+
+def test_static_methods_alone_get_no_verdict(opening):
+    with pytest.raises(ds.UserError, match="needs a dynamic selection method"):
+        judge(opening, [Spec("best"), Spec("knn")])

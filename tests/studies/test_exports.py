@@ -1,0 +1,100 @@
+"""Exports say what the screen says."""
+
+import io
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+import dessandbox as ds
+from dessandbox import cli
+from dessandbox.studies import exports, latex
+from dessandbox.studies.presets import SHIPPED
+from dessandbox.studies.report import Report, View
+from dessandbox.studies.tables import fixed
+
+FORMAT_1 = Path(__file__).parent / "format1"  # as commit ebf29bc wrote it
+NAMES = ["[v2] a<b>c|d", "*café_50%&Ørsted ≤ ß", "данные 中文 ✓ ą", "$x^2$ #{~}\\input", "ok"]
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    data = {name: ds.load_dataset("moons", rows=150, noise=2, imbalance=3, seed=at) for at, name in enumerate(NAMES)}
+    methods = ["knora-u:k=3:voting=soft", "ola", "best", "majority", "ensemble", "knn", "stacking", "oracle"]
+    return ds.run_study(data, methods, "local-linear", sizes=5, repeats=3, jobs=1, out=tmp_path_factory.mktemp("out"))
+
+
+def test_every_export_follows_the_view_and_names_it(results):
+    view = View.of(results, ["ola", "majority", "best"], "best", "g_mean", "paired")
+    [report] = Report.each(results, view)
+    means = results.table().pivot_table("g_mean", "dataset", "spec")[list(view.methods)]
+    ranks = means.rank(axis="columns", ascending=False).mean()
+    tex, page, picture = (
+        exports.tables_tex(results, view),
+        exports.report_html(results, view),
+        exports.ranks_svg(report),
+    )
+    assert (
+        rf"Majority class & {ranks['majority']:.2f} \\" in tex and f"Majority class {ranks['majority']:.2f}<" in picture
+    )
+    assert rf"\textbf{{{means.loc['ok'].max():.3f} $\pm$" in tex and f"<b>{means.loc['ok'].max():.3f} ±" in page
+    assert r"$\downarrow$" in tex and r"\label{tab:g-mean-scores}" in tex
+    for text in (tex, page.partition("</code>")[2], exports.with_caption(report.means().tables[0]).to_csv()):
+        assert all(words in text for words in ("G-mean", "plain paired t-test", "Best member"))
+        assert "Stacking" not in text and "accuracy" not in text
+    assert set(pd.read_csv(io.StringIO(results.csv(view.methods))).method) == set(view.methods)
+    assert "G-mean" in "".join(ElementTree.fromstring(picture).itertext())
+
+
+def test_numbers_are_rounded_once():
+    assert [fixed(2)(2.9667), fixed(3)(2.9667), fixed(3, "+")(-1e-5)] == ["2.97", "2.967", "+0.000"]
+
+
+def test_bars_are_drawn_only_when_the_omnibus_test_finds_a_difference(results):
+    [alike] = Report.each(results, View.of(results, ["ola", "knn", "stacking"]))
+    [unlike] = Report.each(results, View.of(results, ["ola", "knn", "majority", "oracle"], measure="f1"))
+    assert "finds no difference" in alike.ranks().text and not alike.diagram.cliques
+    assert "Ranks" not in alike.tests().tables[0].cells and "Nemenyi" not in alike.ranks().text
+    assert unlike.diagram.cliques and "Ranks, Holm" in unlike.tests().tables[0].cells
+
+
+def test_text_stays_text_in_latex():
+    assert latex.escape("[v2] <é_") == r"{[}v2{]} $<$\'{e}\_"
+
+
+def test_the_tables_compile_and_fit_the_page(results, tmp_path):
+    if not shutil.which("pdflatex") and not os.environ.get("CI"):
+        pytest.skip("it needs pdflatex")
+    studies = [results, ds.load_results(SHIPPED / "distant-diversity"), ds.load_results(SHIPPED / "pcc-des-sizes")]
+    for study in studies:
+        (tmp_path / "tables.tex").write_text(exports.tables_tex(study, View.of(study)), "utf-8")
+        (tmp_path / "paper.tex").write_text(
+            r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables}\end{document}"
+        )
+        done = subprocess.run(["pdflatex", "-halt-on-error", "-interaction=batchmode", "paper"], cwd=tmp_path)
+        log = (tmp_path / "paper.log").read_text("latin-1")
+        assert done.returncode == 0, log[-1500:]
+        assert "multiply" not in log and "Missing character" not in log
+
+
+def test_format_1_opens_whole_with_the_other_measures_not_recorded(tmp_path, capsys):
+    old, written = ds.load_results(FORMAT_1), pd.read_csv(FORMAT_1 / "results.csv")
+    now = pd.read_csv(io.StringIO(old.csv()))
+    pd.testing.assert_frame_equal(now[written.columns], written)
+    assert not old.pending and old.recorded == ["accuracy", "balanced_accuracy"] and now.f1.isna().all()
+    assert cli.main(["report", str(FORMAT_1), "--measure=balanced_accuracy", f"--out={tmp_path}"]) == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"tables.tex", "report.html", "ranks.svg"}
+    assert cli.main(["report", str(FORMAT_1), "--measure=f1", f"--out={tmp_path}"]) == 2
+    assert "F1 is not recorded" in capsys.readouterr().err
+
+
+def test_the_command_of_a_format_1_study_gives_the_same_scores_and_leaves_its_files_alone(tmp_path):
+    folder, old = shutil.copytree(FORMAT_1, tmp_path / "old"), ds.load_results(FORMAT_1)
+    for out in (folder, tmp_path / "new"):
+        assert cli.main([*old.command.split()[1:-1], str(out), "--jobs=1"]) == 0
+    assert all((folder / name).read_bytes() == (FORMAT_1 / name).read_bytes() for name in ("study.json", "runs.jsonl"))
+    assert ds.load_results(tmp_path / "new").table().accuracy.tolist() == pytest.approx(old.table().accuracy.tolist())
