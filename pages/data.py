@@ -117,7 +117,7 @@ def part_sizes(setup: Setup, data: Dataset, parts: Split) -> None:
         f"{count(len(parts.y_val), 'validation row')}. Scoring alone uses {count(len(parts.y_test), 'test row')}."
     )
     if data.parts is None and not setup.has_fitted_models:
-        widgets.control(TEST_SHARE, then=current.forget_rows)
+        widgets.control(links.within_reach(TEST_SHARE, setup.val_share), then=current.forget_rows)
     if data.parts is not None:
         text.note("The seed does not move rows out of their named parts. Repeated splits, after the first, do.")
 

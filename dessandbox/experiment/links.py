@@ -133,6 +133,11 @@ def val_share_param(pool: PoolSpec | OwnModels) -> Param:
     return replace(VAL_SHARE, default=default_val_share(pool))
 
 
+def within_reach(share: Param, other: float) -> Param:
+    """A share's slider ends where the `other` share leaves it no more room."""
+    return replace(share, app_high=max(round(0.99 - other, 9), 2 * share.low))
+
+
 def max_rows_param(supplied: Supplied, data: str) -> Param:
     """The host's own data set is used as the host set it up, so that the app agrees with her script."""
     if supplied.own is not None and data == data_id(supplied.own):

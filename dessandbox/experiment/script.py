@@ -7,6 +7,7 @@ import pandas as pd
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.experiment.inputs import OwnModels
+from dessandbox.experiment.measures import MEASURES
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec
@@ -68,8 +69,9 @@ def keeping(methods: Iterable[str], measure: str) -> str:
 
 
 def sweep(specs: Iterable[Spec], on_test: bool, measure: str) -> str:
+    form = ".1%" if MEASURES[measure].share else ".3f"
     score = f"trial.{'run' if on_test else 'cross_validated'}(method).score({measure!r})"
-    return f"for method in {[str(spec.short()) for spec in specs]!r}:\n    print(method, round({score}, 3))"
+    return f"for method in {[str(spec.short()) for spec in specs]!r}:\n    print(method, format({score}, {form!r}))"
 
 
 def _literal(value: Any) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Floats, Labels, first_best
+from dessandbox.arrays import TOLERANCE, Floats, Labels, first_best
 from dessandbox.data.encoding import Encoder
 from dessandbox.errors import UserError
 from dessandbox.experiment.comparison import resampled
@@ -114,9 +114,9 @@ class Verdict:
             return "too few rows"
         if all(gain.low > 0 for gain in plain):
             return "helps"
-        return (
-            "does not help" if any(gain.high <= WORTH_KNOWING and gain.low <= 0 for gain in plain) else "too few rows"
-        )
+        # Even with no row fixed, fewer rows than this leave room for such a gain, by the rule of three.
+        most = WORTH_KNOWING if self._units[0] >= 3 / WORTH_KNOWING else -TOLERANCE
+        return "does not help" if any(gain.low <= 0 and gain.high <= most for gain in plain) else "too few rows"
 
     @property
     def table(self) -> pd.DataFrame:

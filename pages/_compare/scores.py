@@ -55,9 +55,8 @@ def render(scene: Scene, measure: str, voting: str | None) -> None:
                 runs.repeat(scene, list(outcomes))
         if judged and state.shown("downloads", "Downloads"):
             with st.popover("Keep the winner"):
-                text.note("This fits the method to keep, and predicts new rows in the data's own columns.")
-                code = [script.of_trial(scene.setup), state.run().code[-1]]
-                st.code(script.whole(code), wrap_lines=True, width=640)
+                text.note("“Get the code” ends with these lines. They fit the method to keep, and predict new rows.")
+                st.code(state.run().code[-1], wrap_lines=True, width=640)
         trial = scene.trial.on_validation() if flatter else scene.trial
         charts.download("Predictions as CSV", lambda: comparison.prediction_table(trial, outcomes), "predictions")
         widgets.control(FLATTER)

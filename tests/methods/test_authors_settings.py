@@ -32,7 +32,7 @@ def test_the_last_of_tied_samples():
 
 
 def test_a_faultless_member_is_always_drawn_or_never():
-    trial = ds.Setup("iris", "mixed", size=10, seed=1).trial()
+    trial = ds.Setup("moons:rows=200", "mixed", size=10).trial()
     faultless = trial.val.right(trial.y_val).all(axis=0)
     drawn, left_out = (trial.run(f"pcc-des:always_right={how}").selection for how in ("drawn", "left-out"))
     assert faultless.any()

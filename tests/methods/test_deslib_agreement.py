@@ -44,7 +44,7 @@ def their_competence(peer, X):
 
 
 def test_all_twenty_are_compared():
-    assert set(DESLIB) == {id for id, info in ds.METHODS.items() if info.family.startswith("Local")}
+    assert set(DESLIB) == {id for id, info in ds.METHODS.items() if info.family.startswith("Local")} - {"gate"}
     assert len(DESLIB) == 20
 
 

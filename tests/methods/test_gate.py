@@ -5,6 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import check_grad
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.random_projection import GaussianRandomProjection
 
 import dessandbox as ds
 from dessandbox.methods.gate import training
@@ -12,17 +15,17 @@ from dessandbox.methods.gate.records import Records
 from dessandbox.stage import live
 
 
-def test_greedy_is_caruanas_forward_selection(blobs):
-    proba, truth = blobs.val.proba, blobs.y_val[:, None] == blobs.pool.classes
+def test_greedy_is_caruanas_forward_selection(opening):
+    proba, truth = opening.val.proba, opening.y_val[:, None] == opening.pool.classes
     chosen, path = [], []
     for _ in range(12):
-        errors = [((proba[:, [*chosen, m]].mean(axis=1) - truth) ** 2).sum(axis=1).mean() for m in range(10)]
+        errors = [((proba[:, [*chosen, m]].mean(axis=1) - truth) ** 2).sum(axis=1).mean() for m in range(30)]
         chosen.append(int(np.argmin(errors)))
         path.append(min(errors))
-    method = blobs.fitted("greedy:rounds=12")
-    counts = np.bincount(chosen[: np.argmin(path) + 1], minlength=10)
+    method = opening.fitted("greedy:rounds=12")
+    counts = np.bincount(chosen[: np.argmin(path) + 1], minlength=30)
     assert method.counts_.tolist() == counts.tolist() and counts.sum() > 1
-    assert method.predict_proba(blobs.test) == pytest.approx(np.average(blobs.test.proba, axis=1, weights=counts))
+    assert method.predict_proba(opening.test) == pytest.approx(np.average(opening.test.proba, axis=1, weights=counts))
 
 
 def test_it_is_local_where_members_are_local_experts(opening):
@@ -34,13 +37,19 @@ def test_it_is_local_where_members_are_local_experts(opening):
     assert (same.selection.weights == chosen.selection.weights).all()
 
 
-def test_it_is_seldom_local_on_noise_even_if_groups_share_their_labels():
-    def locality(seed):
-        rng, groups = np.random.default_rng(seed), np.repeat(np.arange(150), 4)
-        X, y = rng.normal(size=(150, 3))[groups] + rng.normal(size=(600, 3)) / 100, rng.integers(2, size=150)[groups]
-        return ds.Setup(ds.Dataset(X, y, groups=groups), size=10, val_share=0.5).trial().fitted("gate").locality_
+def test_it_is_static_where_one_member_is_best_everywhere():
+    lines = [LogisticRegression(C=100), *[make_pipeline(GaussianRandomProjection(1), LogisticRegression())] * 3]
+    X = np.random.default_rng(0).normal(size=(500, 8))
+    method = ds.explore(X, X.sum(axis=1) > 0, pool=lines).trial.fitted("gate")
+    assert method.locality_ == 0 and method.select(X).weights[:, 0].min() > 0.8
 
-    assert np.median([locality(seed) for seed in range(7)]) == 0
+
+def test_rows_of_ones_own_group_are_no_neighbours():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(150), 4)
+    X, y = rng.normal(size=(150, 3))[groups] + rng.normal(size=(600, 3)) / 100, rng.integers(2, size=150)[groups]
+    trial = ds.Setup(ds.Dataset(X, y, groups=groups), size=10, val_share=0.5).trial()
+    grouped, fooled = trial.fitted("gate"), ds.Gate(trial.pool).fit(trial.val, trial.y_val)
+    assert grouped.scores_.worth[:6].sum() < fooled.scores_.worth[:6].sum() / 4
 
 
 def test_the_evidence_is_the_weight_in_two_parts(opening):

@@ -167,7 +167,7 @@ def test_label_ranking_equals_its_duels(seed):
         + sum(wins(right[:, a] != right[:, b], right[:, a]) for b in range(4) if b != a)
         for a in range(4)
     ]
-    assert LabelRanking(X, right, 1.0).scores(new) == pytest.approx(np.array(votes).T / 4)
+    assert LabelRanking(X, right, 1.0, True).scores(new) == pytest.approx(np.array(votes).T / 4)
 
 
 @pytest.mark.parametrize("id", ["ibep-mlknn", "ibep-clr"])

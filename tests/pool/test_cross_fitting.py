@@ -19,7 +19,7 @@ RNG = np.random.default_rng(0)
 GROUPS = np.repeat(np.arange(150), 2)
 # Both rows of a group are nearly the same, and its label is pure noise.
 X = RNG.normal(size=(150, 4))[GROUPS] + RNG.normal(size=(300, 4)) / 1000
-Y = RNG.choice(["no", "yes"], 150)[GROUPS]
+Y = RNG.permutation(["no", "yes"] * 75)[GROUPS]
 MEMORISERS = {"tree": DecisionTreeClassifier(), "nearest": KNeighborsClassifier(1)}
 
 

@@ -16,7 +16,7 @@ SIZED = [recipe for recipe in ds.RECIPES if recipe != "custom"]
 
 def plans(recipe, size):
     draw = Draw(SONAR.X_train.to_numpy(), np.arange(len(SONAR.X_train)) % 2, np.random.default_rng(0))
-    return ds.RECIPES[recipe].plan(draw, size)
+    return ds.RECIPES[recipe].plan(draw, size, "ours")
 
 
 @pytest.mark.parametrize("recipe", SIZED)
@@ -75,7 +75,7 @@ def test_samples_with_one_class_do_not_stop_the_build(recipe):
     X, y = np.arange(6.0)[:, None], ["common"] * 5 + ["rare"]
     pool = ds.build_pool(recipe, X, y, size=15)
     assert np.isfinite(pool.outputs(X).proba).all()
-    assert recipe == "first-generation" or any(name.endswith("(constant)") for name in pool.names)
+    assert recipe in ("first-generation", "strong") or any(name.endswith("(constant)") for name in pool.names)
 
 
 def test_calibration_is_lazy_and_sensible():

@@ -25,7 +25,7 @@ ROUNDS = Param("rounds", "Rounds", 50, "How many times a member is added, at mos
 )
 class Greedy(Method):
     """Adds, again and again, the member that most lowers the vote's squared error on the validation rows.
-    A member may be added many times, which is its weight everywhere. AutoML systems build their ensembles so.
+    A member may be added many times, which is its weight everywhere, as in AutoML systems.
 
     Attributes
     ----------

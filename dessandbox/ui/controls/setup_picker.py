@@ -9,6 +9,7 @@ from dessandbox.data.catalog import CATALOG, dataset_titles, find_external
 from dessandbox.data.dataset import PARTS
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
+from dessandbox.data.splitting import TEST_SHARE
 from dessandbox.errors import UserError
 from dessandbox.experiment import links
 from dessandbox.experiment.inputs import OWN, OwnModels
@@ -66,7 +67,8 @@ def render() -> None:
     fitted = isinstance(pool, OwnModels) and pool.fitted
     cross_fit = not fitted and widgets.control(links.cross_fit_param(pool))
     if not (cross_fit or _names_its_parts(data)):
-        widgets.control(links.val_share_param(pool), then=current.forget_rows)
+        share = links.within_reach(links.val_share_param(pool), 0.01 if fitted else state.get(TEST_SHARE))
+        widgets.control(share, then=current.forget_rows)
     widgets.whole_number(SEED, current.forget_rows)
 
 
