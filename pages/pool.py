@@ -74,6 +74,8 @@ def header() -> str:
                 options = links.linked_params(pool).values() if isinstance(pool, PoolSpec) and pool.id != CUSTOM else ()
                 for param in (*options, links.drop_weak_param(pool)):
                     widgets.control(param, then=current.forget_members)
+                if isinstance(pool, PoolSpec) or not pool.fitted:
+                    widgets.control(links.cross_fit_param(pool))
     return view
 
 

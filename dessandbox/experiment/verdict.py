@@ -141,11 +141,14 @@ class Verdict:
         rivals = dict(STATIC_RIVALS)
         if self._gains[MAJORITY].low <= 0:
             rivals[MAJORITY] = "always saying the commonest class"
-        *first, last = (f"{_lead(measure, self._gains[id])} on {name}" for id, name in rivals.items())
-        unit = " in points" if measure.share else ""
+        (name, gain), *others = ((name, self._gains[id]) for id, name in rivals.items())
+        unit = " points" if measure.share else ""
+        *leads, last = [
+            f"{_lead(measure, gain, unit)} {name} (95% interval of its lead: {_interval(measure, gain)})",
+            *(f"{_lead(measure, gain)} {name} ({_interval(measure, gain)})" for name, gain in others),
+        ]
         return (
-            f"{opening} {display_name(self.champion)}{chosen} scores {score} on {rows}, and gains "
-            f"{', '.join(first)} and {last}{f' ({unit.strip()}, with' if unit else ' (with'} 95% intervals). "
+            f"{opening} {display_name(self.champion)}{chosen} scores {score} on {rows}: {', '.join(leads)} and {last}. "
             f"{self._forest(measure)}"
         )
 
@@ -156,17 +159,26 @@ class Verdict:
         trained = self._trial.pool.cross_fitted or len(self._trial.parts.y_train)
         name = "A plain random forest" if trained else "A random forest, given only the validation rows,"
         clear = self._units[0] >= LEAST_ROWS and (forest.high < 0 or forest.low > 0)
-        how = "cannot be told apart from it" if not clear else "does better" if forest.gain < 0 else "does worse"
-        return f"{name} {how}: it scores {_score(measure, forest.score)}, a gain of {_lead(measure, forest)}."
+        how = "within luck of that" if not clear else "clearly better" if forest.gain < 0 else "clearly worse"
+        return f"{name} scores {_score(measure, forest.score)}, which is {how} ({_interval(measure, forest)})."
 
 
 def _score(measure: Measure, value: float) -> str:
     return f"{value:.1%}" if measure.share else f"{value:.3f}"
 
 
-def _lead(measure: Measure, gain: Gain) -> str:
-    value, low, high = (f"{100 * one:+z.1f}" if measure.share else f"{one:+z.3f}" for one in gain[1:])
-    return f"{value} ({low} to {high})".replace("-", "−")
+def _difference(measure: Measure, value: float, sign: str = "") -> str:
+    return (f"{100 * value:{sign}z.1f}" if measure.share else f"{value:{sign}z.3f}").replace("-", "−")
+
+
+def _lead(measure: Measure, gain: Gain, unit: str = "") -> str:
+    if abs(gain.gain) <= TOLERANCE:
+        return "level with"
+    return f"{_difference(measure, abs(gain.gain))}{unit} {'ahead of' if gain.gain > 0 else 'behind'}"
+
+
+def _interval(measure: Measure, gain: Gain) -> str:
+    return f"{_difference(measure, gain.low, '+')} to {_difference(measure, gain.high, '+')}"
 
 
 def is_dynamic(spec: Spec) -> bool:

@@ -30,7 +30,9 @@ def test_the_words_are_the_measured_scores(opening):
     verdict = judge(opening, SPECS)
     own, vote = opening.run(verdict.champion), opening.run("ensemble")
     gain, gains = verdict.table.loc["ensemble"], own.right.astype(int) - vote.right
-    assert f"scores {own.accuracy:.1%}" in str(verdict) and f"{100 * gain.gain:+.1f} (" in str(verdict)
+    assert f"scores {own.accuracy:.1%}" in str(verdict) and f"{100 * gain.gain:.1f} ahead of the plain vote (" in str(
+        verdict
+    )
     reach = 1.96 * gains.std() / np.sqrt(200)
     assert gain.tolist() == pytest.approx(
         [vote.accuracy, gains.mean(), gains.mean() - reach, gains.mean() + reach], abs=0.012

@@ -65,8 +65,9 @@ def render() -> None:
     if isinstance(pool, PoolSpec) and pool.id != CUSTOM:
         widgets.whole_number(links.size_param(pool.id), current.forget_members)
     fitted = isinstance(pool, OwnModels) and pool.fitted
-    cross_fit = not fitted and widgets.control(links.cross_fit_param(pool))
-    if not (cross_fit or _names_its_parts(data)):
+    if not fitted and state.get(links.cross_fit_param(pool)):
+        st.caption("Cross-fitted, so no validation rows are held out. The switch is on Pool, under More.")
+    elif not _names_its_parts(data):
         share = links.within_reach(links.val_share_param(pool), 0.01 if fitted else state.get(TEST_SHARE))
         widgets.control(share, then=current.forget_rows)
     widgets.whole_number(SEED, current.forget_rows)
