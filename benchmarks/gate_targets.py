@@ -9,7 +9,8 @@ STRONG = ("random-forest", "ensemble:voting=soft", "best", "gate:locality=0", "g
 
 def against_the_best(means):
     others = means.mean()[[id for id in means if id in ds.METHODS and id != "gate"]]
-    return f"gate {means.gate.mean():.2f}, {others.idxmax()} {others.max():.2f}, static gate {means['gate:locality=0'].mean():.2f}"
+    static = means["gate:locality=0"].mean()
+    return f"gate {means.gate.mean():.2f}, {others.idxmax()} {others.max():.2f}, static gate {static:.2f}"
 
 
 def main():

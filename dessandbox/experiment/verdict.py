@@ -100,7 +100,6 @@ class Verdict:
     _candidates: int
     _units: tuple[int, str]  # how many rows or groups the test part has
     _trial: Trial
-    _validate: Scorer
     _static: Sequence[Spec]
 
     @property
@@ -124,7 +123,11 @@ class Verdict:
 
     @cached_property
     def winner(self) -> Winner:
-        spec = Spec.parse(self.champion) if self.helps else _champion(self._static, self._validate, self.measure)
+        spec = (
+            Spec.parse(self.champion)
+            if self.helps
+            else _champion(self._static, self._trial.cross_validated, self.measure)
+        )
         return Winner(str(spec), self._trial.fitted(spec), self._trial.parts.encoder, self._trial.takes_raw)
 
     def __str__(self) -> str:
@@ -210,9 +213,7 @@ def judge(
     gains = {id: _gain(outcome, own, run(spec), measure) for id, spec in rivals.items()}
     units = (len(outcome.truth), "test row") if outcome.groups is None else (outcome.groups.max() + 1, "test group")
     static = [rivals[id] for id in reversed(STATIC_RIVALS)]
-    return Verdict(
-        str(champion), measure, outcome.score(measure), gains, len(candidates), units, trial, validate, static
-    )
+    return Verdict(str(champion), measure, outcome.score(measure), gains, len(candidates), units, trial, static)
 
 
 def _champion(specs: Sequence[Spec], validate: Scorer, measure: str) -> Spec:

@@ -61,11 +61,6 @@ def star(point: Floats) -> Content:
     return {"kind": "star", "points": coordinates(point)}
 
 
-def regions(codes: Ints) -> Content:
-    """A class for each cell of a flat plane."""
-    return {"kind": "regions", "codes": codes}
-
-
 def surface(shares: Floats, name: str, colour: str) -> Content:
     """A value from 0 to 1 for each cell of a flat plane."""
     return {"kind": "surface", "shares": shares.round(2), "name": name, "colour": colour}

@@ -40,7 +40,10 @@ def render(scene: Scene, measure: str, voting: str | None) -> None:
     state.run().code.append(script.comparison(outcomes, flatter))
     if flatter:
         st.info("These scores are on the rows that the methods learned from. They say nothing about new rows.")
-    judged = not flatter and _verdict(scene, [one for one in outcomes if is_dynamic(method_spec(one))], measure)
+    # The verdict fits every method five times more, so the picture does not wait for it.
+    candidates, top = [one for one in outcomes if is_dynamic(method_spec(one)) and not flatter], st.empty()
+    if candidates:
+        top.html('<p class="verdict">Working out whether selection helps…</p>')
     figure = compare.scores(table, (*methods.BESIDE, *methods.EXTRA), measure)
     charts.chart(figure, "scores", f"Each method's {MEASURES[measure].noun} with its interval")
     text.note(
@@ -53,10 +56,7 @@ def render(scene: Scene, measure: str, voting: str | None) -> None:
             about = "One split proves little. This makes the same comparison on ten."
             if st.button("Repeat over many splits", type="primary", help=about):
                 runs.repeat(scene, list(outcomes))
-        if judged and state.shown("downloads", "Downloads"):
-            with st.popover("Keep the winner"):
-                text.note("“Get the code” ends with these lines. They fit the method to keep, and predict new rows.")
-                st.code(state.run().code[-1], wrap_lines=True, width=640)
+        keeping = st.empty()
         trial = scene.trial.on_validation() if flatter else scene.trial
         charts.download("Predictions as CSV", lambda: comparison.prediction_table(trial, outcomes), "predictions")
         widgets.control(FLATTER)
@@ -69,12 +69,16 @@ def render(scene: Scene, measure: str, voting: str | None) -> None:
         "Selected is the mean number of members. Fallback is the share of instances where nobody qualified and the "
         "whole pool voted. Seconds cover fitting and selecting, and on a method's first use also loading it."
     )
+    with top:
+        judged = candidates and _verdict(scene, candidates, measure)
+    if judged and state.shown("downloads", "Downloads"):
+        with keeping.popover("Keep the winner"):
+            text.note("“Get the code” ends with these lines. They fit the method to keep, and predict new rows.")
+            st.code(state.run().code[-1], wrap_lines=True, width=640)
 
 
 def _verdict(scene: Scene, candidates: list[str], measure: str) -> bool:
-    """Whether there is one."""
-    if not candidates:
-        return False
+    """Show it, and return whether there is one."""
     try:
         verdict = scene.judged(tuple(map(method_spec, candidates)), measure)
     except UserError as error:

@@ -1,6 +1,6 @@
 // A map whose layers Python has laid out, as `maps.py` describes them.
 
-import { regions, surface } from "./backdrop.js";
+import { surface } from "./backdrop.js";
 import { box, element, setText } from "./dom.js";
 import { fitToWindow } from "./fit.js";
 import { classKeys, lines, partedRows, rings, rows, shaded, star, verdicts } from "./layers.js";
@@ -27,7 +27,6 @@ const KINDS = {
   shaded: ({ points, shares, name, colour }) => shaded(points, shares, name, colour),
   line: ({ points, name }) => lines([points], name, { width: 3 }),
   star: ({ points }) => star(points),
-  regions: ({ codes }, classes) => regions(codes, classes),
   surface: ({ shares, name, colour }) => surface(shares, name, colour),
 };
 

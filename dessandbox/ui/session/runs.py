@@ -27,7 +27,8 @@ def start(study: Study, setups: Sequence[Setup]) -> None:
     files = [setup.data for setup in setups if isinstance(setup.data, DataFile)]
     own_data = current.supplied().own_data
     used = (FileUsed(file.name, file.digest, file.reading.to_json()) for file in files if file != own_data)
-    show(job.start(study, Inputs(data, models), visitor.id(), next(used, None)))
+    in_memory = tuple(setup.data_name for setup in setups if isinstance(setup.data, Dataset))
+    show(job.start(study, Inputs(data, models, in_memory), visitor.id(), next(used, None)))
 
 
 def repeat(scene: Scene, methods: Sequence[str]) -> None:

@@ -7,8 +7,6 @@ from typing import Any
 
 import streamlit as st
 
-from dessandbox.figures.theme import colour
-
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, addresses, emoji codes and arrows are found after escapes are undone, so these need breaking up.
 _FOUND_LATE = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=\S)(?=@)|(?<=[-<>])(?=[->=])", re.I)
@@ -23,11 +21,6 @@ def markdown(text: Any) -> str:
 
 def escape(text: Any) -> str:
     return html.escape(str(text))
-
-
-def chip(label: Any, code: Any) -> str:
-    """A class's name in the class's colour, as HTML."""
-    return f'<span class="chip" style="--c:{colour(code)}">{escape(label)}</span>'
 
 
 def lead(text: str) -> None:
