@@ -62,7 +62,7 @@ def run_study(
     ----------
     datasets : list or dict
         Catalog names, generators such as "moons:imbalance=20", files and `Dataset`s. A dict names your own data:
-        each value is a `Dataset`, or a table and its labels, as in {"wards": (frame, "outcome")}.
+        each value is a `Dataset`, or a table with its labels and perhaps its groups: {"wards": (frame, "outcome")}.
     methods : list, optional
         Ids with optional parameters, such as "knora-u:k=3", or registered classes or their instances.
     pools : list, optional
@@ -104,7 +104,7 @@ def run_study(
     >>> results.table().groupby("spec").f1.size().to_dict()
     {'best': 2, 'ola': 2}
     """
-    study = base_study(preset)
+    study = base_study(preset, None if datasets is not None else Path(out))
     given: dict[str, Any] = {"protocol": protocol, "repeats": repeats, "folds": folds, "seed": seed}
     given |= {"val_share": val_share, "test_share": test_share, "max_rows": max_rows, "measure": measure, "test": test}
     given |= {"drop_weak": drop_weak, "cross_fit": cross_fit, "off": off, "sizes": sizes and tuple(_listed(sizes))}
@@ -112,12 +112,13 @@ def run_study(
     specs = [with_voting(spec_of(one), voting) for one in (study.methods if methods is None else _listed(methods))]
     study, models = _with_pools(replace(study, methods=tuple(map(str, specs)), **settings), pools)
     sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
-    control = against and str(with_voting(spec_of(against), voting))
-    return carry_out(study, sources, models, files, Path(out), control, jobs, scheduler, on_progress)[0]
+    return carry_out(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
 
 
-def base_study(preset: str | None) -> Study:
-    """The study that the user's settings change."""
+def base_study(preset: str | None, folder: Path | None) -> Study:
+    """The study that the user's settings change: a preset, or the `folder`'s own if she names no data set."""
+    if preset is None and folder and (folder / "study.json").exists():
+        return load_results(folder).study
     if preset is not None and preset not in PRESETS:
         raise UserError(f"There is no preset named {preset!r}. Choose from {', '.join(PRESETS)}.")
     return PRESETS[preset] if preset else Study((), USUAL_METHODS, (DEFAULT_POOL,))
@@ -204,8 +205,8 @@ def _inputs(datasets: Any, seed: int, reading: Reading) -> Inputs:
 
 
 def _named(name: str, given: Any) -> Dataset:
-    if isinstance(given, tuple) and len(given) == 2:
-        return from_table(*given, None, name)
+    if isinstance(given, tuple) and len(given) in (2, 3):
+        return from_table(given[0], given[1], given[2] if given[2:] else None, name)
     if not isinstance(given, Dataset):
         raise DataError(f"{name} must be a Dataset, or a table and its labels; got {type(given).__name__}.")
     return replace(given, name=name)

@@ -86,7 +86,7 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _study(args: argparse.Namespace) -> Study:
-    study = base_study(args.preset)
+    study = base_study(args.preset, None if "datasets" in args else args.out)
     study = replace(study, **{name: value for name, value in vars(args).items() if name in vars(study)})
     return replace(study, methods=tuple(str(with_voting(method_spec(one), args.voting)) for one in study.methods))
 
@@ -96,6 +96,8 @@ def _benchmark(args: argparse.Namespace) -> None:
 
     study = _study(args).checked()
     reading = _reading(args, study.datasets)
+    if study.reading and not reading.options:  # the folder's own files are read as they were
+        reading = _reading(parser().parse_args(["benchmark", f"--out={args.out}", *study.reading]), study.datasets)
     for source in filter(is_file, study.datasets):
         dataset = Setup(source, reading=reading.options).all_rows()
         _say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
@@ -103,8 +105,9 @@ def _benchmark(args: argparse.Namespace) -> None:
     def show(results: Results) -> None:
         _say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(len(results.study.runs()), 'run')} done")
 
-    against = args.against and str(with_voting(method_spec(args.against), args.voting))
-    results, view = carry_out(study, study.datasets, None, reading, args.out, against, args.jobs, args.scheduler, show)
+    results, view = carry_out(
+        study, study.datasets, None, reading, args.out, args.against, args.jobs, args.scheduler, show
+    )
     files = "results.csv, tables.tex, report.html and ranks.svg"
     print(summary(results, view), f"Results are in {args.out}: {files}.", sep="\n\n")
 

@@ -20,6 +20,7 @@ from dessandbox.pool.recipes import RECIPES
 
 Key = tuple[str, str]  # a registry's name, and an id in it
 
+PLUGIN_MODULE = "dessandbox_plugin_"  # how the name of a plug-in's module starts
 _REGISTRIES: dict[str, dict[str, Any]] = {"method": METHODS, "pool": RECIPES, "data": OWN_DATASETS}
 _BUILT_IN = {(kind, id) for kind, registry in _REGISTRIES.items() for id in registry}
 
@@ -48,7 +49,7 @@ def load_plugin(path: str | Path) -> None:
         if _lies_in(name, file.parent):
             del sys.modules[name]  # it may have been edited too
     before, known = _own_entries(), set(sys.modules)
-    source, module = file.read_bytes(), ModuleType(f"dessandbox_plugin_{file.stem}")
+    source, module = file.read_bytes(), ModuleType(PLUGIN_MODULE + file.stem)
     module.__file__, sys.modules[module.__name__] = str(file), module
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))

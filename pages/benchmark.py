@@ -9,7 +9,6 @@ from functools import partial
 import streamlit as st
 
 from dessandbox.experiment.measures import MEASURE, MEASURES
-from dessandbox.experiment.spec import display_name
 from dessandbox.methods.words import count
 from dessandbox.studies import exports
 from dessandbox.studies.report import SECTIONS, Report, View
@@ -98,7 +97,7 @@ def show(found: Results) -> None:
 
 def _view(found: Results, measure: str) -> View:
     with st.expander("Methods and test"):
-        names, usual = {spec: display_name(spec) for spec in found.study.methods}, View.of(found).methods
+        names, usual = {spec: found.name(spec) for spec in found.study.methods}, View.of(found).methods
         methods = widgets.several("ranked", "Methods", names, usual) or usual
         with st.container(horizontal=True):
             against = widgets.choice("against", "Test the others against", names, methods[0])

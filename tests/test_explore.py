@@ -86,3 +86,12 @@ def test_rows_without_a_group_are_not_one_group():
     frame, labels = passengers()
     scene = ds.explore(frame, labels, pool=fitted_pipelines(), groups=[i if i < 40 else None for i in range(400)])
     assert len(scene.parts.y_val) == pytest.approx(200, abs=3)
+
+
+def test_the_labels_are_never_a_feature_and_must_be_classes():
+    data = ds.load_dataset("iris")
+    with pytest.warns(UserWarning, match="'code' is the labels over again"):
+        scene = ds.explore(data.X.assign(code=data.y.str.len() + (data.y < "t")), data.y.to_numpy(), size=2)
+    assert list(scene.data.X) == list(data.X)
+    with pytest.raises(ds.DataError, match="regression is not supported"):
+        ds.explore(data.X, data.X.columns[0])

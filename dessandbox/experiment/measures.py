@@ -112,6 +112,7 @@ class Measure:
     compute: Callable[[Answers, Floats], Floats]
     share: bool = False
     reads_proba: bool = False
+    by_class: bool = True  # whether a rare class counts as much as a common one
     sign: int = 1  # -1 if lower is better
 
     @property
@@ -125,7 +126,7 @@ class Measure:
 
 
 MEASURES = {
-    "accuracy": Measure("accuracy", "The share of rows that come out right.", _accuracy, share=True),
+    "accuracy": Measure("accuracy", "The share of rows that come out right.", _accuracy, share=True, by_class=False),
     "balanced_accuracy": Measure("balanced accuracy", "The mean of the classes' recalls.", _balanced_accuracy, True),
     "f1": Measure("F1", "F1 of the rarer class; with more than two, the unweighted mean over the classes.", _f1),
     "g_mean": Measure("G-mean", "The geometric mean of the classes' recalls.", _g_mean),
@@ -141,6 +142,7 @@ MEASURES = {
         "The mean of minus the log of the true class's probability. Lower is better.",
         _log_loss,
         reads_proba=True,
+        by_class=False,
         sign=-1,
     ),
 }

@@ -142,9 +142,9 @@ def brief_name(text: str) -> str:
     return f"{id_of(text)}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
 
 
-def display_name(text: str) -> str:
-    """A method's or yardstick's name, with any stated parameters. An id that is not known here stands for itself."""
+def display_name(text: str, name: str | None = None) -> str:
+    """A method's or yardstick's `name`, with any stated parameters. An id that is not known here stands for itself."""
     id, _, params = text.strip().partition(":")
     known = METHODS.get(id) or YARDSTICKS.get(id)
-    name = known.name if known else id
+    name = name or (known.name if known else id)
     return f"{name} ({params.replace(':', ', ')})" if params else name

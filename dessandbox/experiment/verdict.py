@@ -42,6 +42,26 @@ class Gain(NamedTuple):
     high: float
 
 
+class Support(NamedTuple):
+    """How many independent rows the test part is `worth` to a measure, and that part in `words`."""
+
+    worth: float
+    words: str
+
+    @classmethod
+    def of(cls, outcome: Outcome, measure: str) -> "Support":
+        rows = len(outcome.truth)
+        units = np.arange(rows) if outcome.groups is None else outcome.groups
+        worth: float = len(np.unique(units))
+        words = count(rows, "test row") + ("" if outcome.groups is None else f" in {count(worth, 'group')}")
+        if MEASURES[measure].by_class:
+            # A mean over classes is as uncertain as that many even rows would make it.
+            sizes = np.array([len(np.unique(units[outcome.truth == label])) for label in np.unique(outcome.truth)])
+            worth = min(worth, len(sizes) ** 2 / (1 / sizes).sum()) if len(sizes) > 1 else 0
+            words += f" ({sizes.min():,} in the rarest class)" if len(sizes) > 1 else " of one class"
+        return cls(worth, words)
+
+
 @dataclass(frozen=True, eq=False)
 class Winner:
     """A fitted method that takes rows in the data's own columns. `joblib.dump` keeps it, with its pool.
@@ -64,7 +84,7 @@ class Winner:
 
     def select(self, rows: pd.DataFrame) -> Selection:
         """Who votes on each row. Further columns, such as the target, are ignored."""
-        table = raw_table(self._encoder, rows)
+        table = raw_table(self._encoder, pd.DataFrame([rows]) if isinstance(rows, pd.Series) else rows)
         return self.method.select(self.method.pool_.outputs(table) if self._takes_raw else table.numbers())
 
     def predict(self, rows: pd.DataFrame) -> Labels:
@@ -86,7 +106,7 @@ class Verdict:
         It helps only if the champion's lead over the best member, the plain vote, the best static weighting and
         the commonest class has a paired 95% interval above 0 each time. `helps` says the same as a boolean.
     champion : str
-        The selection method that did best in cross-validation on the validation rows. The test rows had no say.
+        The one of `candidates` that did best in cross-validation on the validation rows. The test rows had no say.
     table : pandas.DataFrame
         For each rival, the forest included: its `score`, and the champion's `gain` with its `low` and `high` end.
     winner : Winner
@@ -94,11 +114,11 @@ class Verdict:
     """
 
     champion: str
+    candidates: tuple[str, ...]
     measure: str
     score: float
     _gains: Mapping[str, Gain]
-    _candidates: int
-    _units: tuple[int, str]  # how many rows or groups the test part has
+    _support: Support
     _trial: Trial
     _static: Sequence[Spec]
 
@@ -109,13 +129,19 @@ class Verdict:
     @property
     def answer(self) -> Answer:
         plain = [gain for id, gain in self._gains.items() if id != FOREST]
-        if self._units[0] < LEAST_ROWS or np.isnan(plain).any():
+        if self._support.worth < LEAST_ROWS or np.isnan(plain).any() or self._is_blind:
             return "too few rows"
         if all(gain.low > 0 for gain in plain):
             return "helps"
         # Even with no row fixed, fewer rows than this leave room for such a gain, by the rule of three.
-        most = WORTH_KNOWING if self._units[0] >= 3 / WORTH_KNOWING else -TOLERANCE
+        most = WORTH_KNOWING if self._support.worth >= 3 / WORTH_KNOWING else -TOLERANCE
         return "does not help" if any(gain.low <= 0 and gain.high <= most for gain in plain) else "too few rows"
+
+    @property
+    def _is_blind(self) -> bool:
+        """One missed class makes a G-mean 0, however good the rest."""
+        scores = [self.score, *(self._gains[id].score for id in STATIC_RIVALS)]
+        return self.measure == "g_mean" and not any(scores)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -131,15 +157,17 @@ class Verdict:
         return Winner(str(spec), self._trial.fitted(spec), self._trial.parts.encoder, self._trial.takes_raw)
 
     def __str__(self) -> str:
-        measure, rows = MEASURES[self.measure], count(*self._units)
+        measure, rows = MEASURES[self.measure], self._support.words
         opening = {
             "helps": "Selection helps here.",
-            "does not help": "Selection does not help here.",
+            "does not help": "Selection does not help here, so a static ensemble will do.",
             "too few rows": "Too few rows to tell whether selection helps.",
         }[self.answer]
         if np.isnan(self.score):
             return f"{opening} {measure.title} is not defined on these {rows}."
-        chosen = f", the best of {self._candidates} on the validation rows," if self._candidates > 1 else ""
+        if self._is_blind:
+            return f"{opening} On these {rows} every method misses a whole class, so every G-mean is 0."
+        chosen = f", the best of {len(self.candidates)} on the validation rows," if self.candidates[1:] else ""
         score = _score(measure, self.score) + ("" if self.measure == MEASURE.default else f" in {measure.noun}")
         rivals = dict(STATIC_RIVALS)
         if self._gains[MAJORITY].low <= 0:
@@ -161,9 +189,14 @@ class Verdict:
         forest = self._gains[FOREST]
         trained = self._trial.pool.cross_fitted or len(self._trial.parts.y_train)
         name = "A plain random forest" if trained else "A random forest, given only the validation rows,"
-        clear = self._units[0] >= LEAST_ROWS and (forest.high < 0 or forest.low > 0)
+        clear = self._support.worth >= LEAST_ROWS and (forest.high < 0 or forest.low > 0)
         how = "within luck of that" if not clear else "clearly better" if forest.gain < 0 else "clearly worse"
-        return f"{name} scores {_score(measure, forest.score)}, which is {how} ({_interval(measure, forest)})."
+        if self._support.worth < LEAST_ROWS:
+            return f"{name} scores {_score(measure, forest.score)}."
+        own = forest._replace(low=-forest.high, high=-forest.low)
+        return (
+            f"{name} scores {_score(measure, forest.score)}, which is {how} (its own lead: {_interval(measure, own)})."
+        )
 
 
 def _score(measure: Measure, value: float) -> str:
@@ -211,9 +244,10 @@ def judge(
     outcome = run(champion)
     own = resampled(outcome, measure)
     gains = {id: _gain(outcome, own, run(spec), measure) for id, spec in rivals.items()}
-    units = (len(outcome.truth), "test row") if outcome.groups is None else (outcome.groups.max() + 1, "test group")
-    static = [rivals[id] for id in reversed(STATIC_RIVALS)]
-    return Verdict(str(champion), measure, outcome.score(measure), gains, len(candidates), units, trial, static)
+    static, names = [rivals[id] for id in reversed(STATIC_RIVALS)], tuple(map(str, candidates))
+    return Verdict(
+        str(champion), names, measure, outcome.score(measure), gains, Support.of(outcome, measure), trial, static
+    )
 
 
 def _champion(specs: Sequence[Spec], validate: Scorer, measure: str) -> Spec:

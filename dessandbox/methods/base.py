@@ -366,6 +366,8 @@ class Method(_Classifier):
                 raise UserError("These outputs are for other columns, or another order, than the method was fitted on.")
             return outputs.with_table(table)
         if isinstance(self.pool, str):
+            if isinstance(X, pd.DataFrame) and columns is not None and set(columns) <= set(X.columns):
+                X = X[columns]
             return Table(validate_data(self, X, reset=False, **_leniency(X)))
         return Table(X).aligned(columns, self.n_features_in_)
 

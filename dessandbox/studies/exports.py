@@ -8,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 
 from dessandbox.experiment.measures import MEASURES
-from dessandbox.experiment.spec import display_name
 from dessandbox.files import write_atomically
 from dessandbox.methods.words import count
 from dessandbox.studies import latex
@@ -24,11 +23,11 @@ def slug(*words: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower()).strip("-")
 
 
-def described(view: View) -> str:
+def described(results: Results, view: View) -> str:
     """The view in words."""
     return (
-        f"Measure: {MEASURES[view.measure].noun}. Methods: {'; '.join(map(display_name, view.methods))}. "
-        f"Control: {display_name(view.against)}. Test within a data set: {TEST_NAMES[view.test]}."
+        f"Measure: {MEASURES[view.measure].noun}. Methods: {'; '.join(map(results.name, view.methods))}. "
+        f"Control: {results.name(view.against)}. Test within a data set: {TEST_NAMES[view.test]}."
     )
 
 
@@ -60,7 +59,10 @@ def tables_tex(results: Results, view: View) -> str:
                     yield slug(view.measure, table.title.removeprefix(report.measure.title) or "scores", pool), table
 
     reports = list(Report.each(results, view))
-    remarks = [described(view), *dict.fromkeys(text for one in reports for text in (one.about_measure, *one.notes))]
+    remarks = [
+        described(results, view),
+        *dict.fromkeys(text for one in reports for text in (one.about_measure, *one.notes)),
+    ]
     return "".join(f"% {latex.escape(text)}\n" for text in remarks) + latex.document(labelled())
 
 
@@ -69,7 +71,11 @@ def report_html(results: Results, view: View) -> str:
     from plotly.offline import get_plotlyjs
 
     versions = ", ".join(f"{name} {version}" for name, version in results.versions.items())
-    body = [_tag("h1", "DES Sandbox benchmark"), _tag("code", results.command or ""), _tag("p", described(view))]
+    body = [
+        _tag("h1", "DES Sandbox benchmark"),
+        _tag("code", results.command or ""),
+        _tag("p", described(results, view)),
+    ]
     body.append(_tag("p", f"{results.n_done} of {count(len(results.study.runs()), 'run')}. {versions}."))
     for report in Report.each(results, view):
         body += [_tag("h2", report.title), *(_tag("p", note) for note in (report.about_measure, *report.notes))]

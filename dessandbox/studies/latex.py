@@ -1,12 +1,16 @@
 """Tables as LaTeX that needs only booktabs, whatever their text holds."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from dessandbox.studies.tables import BETTER, WORSE, Table
 
-LINE_LETTERS = 78  # about what a page has room for in a small font; wider tables are cut into several
+HEADING_LETTERS = 13
+LINE_LETTERS = 80  # about what a page has room for in a small font; wider tables are cut into several
 TABLES_AT_ONCE = 8  # LaTeX can hold only so many floats back
 PREAMBLE = (
     "% Needs \\usepackage{booktabs}.\n"
@@ -68,7 +72,7 @@ def _floats(label: str, table: Table) -> Iterator[str]:
         yield "\n".join(
             [
                 r"\begin{table}[htbp]",
-                r"\centering\footnotesize",
+                r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
                 f"\\caption{{{caption}}}",
                 f"\\label{{tab:{label}{f'-{part + 1}' if part else ''}}}",
                 f"\\begin{{tabular}}{{l{'c' * (len(columns) - 1)}}}",
@@ -80,8 +84,8 @@ def _floats(label: str, table: Table) -> Iterator[str]:
 
 
 def _lines(heading: str) -> list[str]:
-    """A long heading breaks before its parameters, and between them."""
-    return re.split(r" (?=\()|(?<=,) ", heading)
+    """A long heading takes several lines."""
+    return textwrap.wrap(heading, HEADING_LETTERS, break_long_words=False, break_on_hyphens=False) or [""]
 
 
 def _heading(text: str) -> str:
@@ -90,10 +94,10 @@ def _heading(text: str) -> str:
 
 
 def _side_by_side(widths: list[int]) -> list[list[int]]:
-    """The columns in runs that fit a line. Each starts with the column that names the rows."""
-    parts = [[0]]
-    for column in range(1, len(widths)):
-        if len(parts[-1]) > 1 and sum(widths[one] for one in [*parts[-1], column]) > LINE_LETTERS:
-            parts.append([0])
-        parts[-1].append(column)
-    return parts
+    """The columns in the fewest even runs that fit a line. Each starts with the column that names the rows."""
+    columns = np.arange(1, len(widths))
+    for n_parts in range(1, len(widths)):
+        parts = [[0, *some.tolist()] for some in np.array_split(columns, n_parts)]
+        if all(len(part) == 2 or sum(widths[column] for column in part) <= LINE_LETTERS for part in parts):
+            return parts
+    return [[0]]

@@ -10,15 +10,17 @@ from plotly.graph_objects import Figure
 
 from dessandbox.errors import UserError
 from dessandbox.experiment.measures import MEASURE, MEASURES, VOTE_SHARES
-from dessandbox.experiment.spec import brief_name, display_name, method_spec
+from dessandbox.experiment.spec import Spec, brief_name, id_of
+from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.figures import compare, study
 from dessandbox.figures.ranks import RankDiagram
+from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
 from dessandbox.studies import papers
 from dessandbox.studies.protocols import UNSHUFFLED
 from dessandbox.studies.results import Results
 from dessandbox.studies.statistics import ALPHA, Scores, cliques, critical_difference
-from dessandbox.studies.study import TEST
+from dessandbox.studies.study import TEST, shortest
 from dessandbox.studies.tables import BETTER, MISSING, WORSE, Table, best_in_row, fixed, p_value
 
 TEST_NAMES = {"corrected": "corrected resampled t-test", "paired": "plain paired t-test"}
@@ -69,13 +71,17 @@ class View:
 
 
 def _in_study(results: Results, text: str) -> str:
+    """The study's method that `text` spells, or else the only one that has its id and the settings that it states."""
     methods = results.study.methods
     if text in methods:
         return text
-    shorts, wanted = results.study.meaning()["methods"], str(method_spec(text).short())
-    if wanted not in shorts:
-        raise UserError(f"The study has no method {text!r}. It has {', '.join(methods)}.")
-    return methods[shorts.index(wanted)]
+    shorts = results.study.meaning()["methods"]
+    if (short := shortest(Spec, text)) in shorts:
+        return methods[shorts.index(short)]
+    stated = set(short.split(":"))
+    if len(fits := [one for one in methods if id_of(one) == id_of(text) and stated <= set(one.split(":"))]) != 1:
+        raise UserError(f"The study has no one method {text!r}. It has {', '.join(methods)}.")
+    return fits[0]
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,17 @@ class Report:
         self.all_sizes = table[table.pool == pool]
         self.table = self.all_sizes[self.all_sizes["size"] == size]
         self.scores = Scores.from_table(self.table, view.methods, view.measure)
-        self.measure, self.control = MEASURES[view.measure], display_name(view.against)
+        self.measure = MEASURES[view.measure]
+        votings = {_voting(spec) for spec in view.methods} - {None}
+        self.votes_hard, self.votes_soft = "hard" in votings, votings == {"soft"}
+        self.control = self.name(view.against)
+
+    def name(self, spec: str) -> str:
+        """If all methods vote softly, the captions say so once."""
+        return self.results.name(spec.replace(":voting=soft", "") if self.votes_soft else spec)
+
+    def _labelled(self, table: pd.DataFrame, rows: str = "Data set") -> pd.DataFrame:
+        return table.rename(columns=self.name).rename_axis(index=rows, columns=None)
 
     @classmethod
     def each(cls, results: Results, view: View) -> Iterator["Report"]:
@@ -131,20 +147,24 @@ class Report:
         positives = [f"{one['positive']} ({brief_name(name)})" for name, one in facts if one.get("positive")]
         if self.view.measure == "f1" and positives:
             text += f" The positive class is {', '.join(positives)}."
-        return f"{text} {VOTE_SHARES}" if self.measure.reads_proba else text
+        return f"{text} {VOTE_SHARES}" if self.measure.reads_proba and self.votes_hard else text
 
     def _table(self, title: str, about: str, cells: pd.DataFrame, bold: pd.DataFrame | None = None) -> Table:
-        return Table(title, f"{about} Pool: {self.title}.", cells, bold)
+        return Table(title, f"{about} Pool: {self.title}. {self._protocol}", cells, bold)
+
+    @property
+    def _protocol(self) -> str:
+        return f"{self.results.study.in_words}{' Votes are soft.' if self.votes_soft else ''}"
 
     @cached_property
     def diagram(self) -> RankDiagram:
         """It has Nemenyi's bars only if the omnibus test finds a difference."""
         ranks, title = self.scores.ranks, f"Average rank by {self.measure.noun}"
         if not self.scores.differ:
-            return RankDiagram(ranks.rename(display_name), title)
+            return RankDiagram(ranks.rename(self.name), title)
         difference = critical_difference(len(ranks), len(self.scores.complete))
         title += f" (critical difference {difference:.2f})"
-        return RankDiagram(ranks.rename(display_name), title, cliques(ranks, difference))
+        return RankDiagram(ranks.rename(self.name), title, cliques(ranks, difference))
 
     def ranks(self) -> Section:
         scores, ranks = self.scores, self.diagram.ranks
@@ -187,21 +207,21 @@ class Report:
         spreads = deviations.reindex_like(means).map(lambda sd: "" if np.isnan(sd) else f" ± {sd:.3f}")
         arrows = marks.reindex_like(means).map(lambda mark: {1: f" {BETTER}", -1: f" {WORSE}"}.get(mark, ""))
         cells = (means.map(fixed(3)) + spreads + arrows).where(means.notna(), MISSING)
-        table = self._table(self.measure.title, text, _labelled(cells), best_in_row(means, self.scores.sign))
+        table = self._table(self.measure.title, text, self._labelled(cells), best_in_row(means, self.scores.sign))
         return Section(text, [table])
 
     def tests(self) -> Section:
-        found = self.scores.against(self.view.against).rename(display_name).rename_axis("Method")
+        found = self.scores.against(self.view.against).rename(self.name).rename_axis("Method")
         names = {"sign": "Sign test", "wilcoxon": "Wilcoxon", "ranks": "Ranks"}
         cells = found[["gain"]].map(fixed(3, "+")).join(found[["better", "level", "worse"]].map(fixed(0)))
-        cells = cells.rename(columns=str.capitalize)
+        cells = cells.rename(columns={"gain": "lead"}).rename(columns=str.capitalize)
         bold = pd.DataFrame(False, index=cells.index, columns=cells.columns)
         for test, name in names.items():
             if test != "ranks" or self.scores.differ:
                 cells[name], cells[f"{name}, Holm"] = found[test].map(p_value), found[f"{test}_holm"].map(p_value)
                 bold[name], bold[f"{name}, Holm"] = False, found[f"{test}_holm"] < ALPHA
         text = (
-            f"Each method against {self.control}, by {self.measure.noun} over the data sets: its mean gain, how often "
+            f"Each method against {self.control}, by {self.measure.noun} over the data sets: its mean lead, how often "
             f"it is better, and two-sided p-values. Holm's allow for the number of methods, and are bold under {ALPHA}."
         )
         if len(self.scores.means) < 6:
@@ -209,7 +229,7 @@ class Report:
         return Section(text, [self._table("Tests across data sets", text, cells, bold)])
 
     def wins(self) -> Section:
-        found = self._by_dataset.rename(columns=display_name)
+        found = self._by_dataset.rename(columns=self.name)
         kinds = {"wins": found == 1, "ties": found == 0, "losses": found == -1, "not tested": found.isna()}
         counts = pd.DataFrame({kind: marks.sum() for kind, marks in kinds.items()}).rename_axis("Method")
         generous = ", which is too generous" if self.view.test == "paired" else ""
@@ -222,7 +242,7 @@ class Report:
     def gain(self) -> Section:
         means, against = self.scores.means, self.view.against
         gains = self.scores.sign * means.drop(columns=against).rsub(means[against], axis="index")
-        gains = gains.rename(columns=display_name)
+        gains = gains.rename(columns=self.name)
         pools = self._pool_figures
         axes = pd.DataFrame({"Members' mean error": pools.member_error, "Diversity (1 − kappa)": 1 - pools.kappa})
         text = (
@@ -240,14 +260,13 @@ class Report:
     def selected(self) -> Section:
         means = Scores.from_table(self.table, self.view.methods, "mean_selected").means.dropna(axis=1, how="all")
         sizes = {
-            display_name(spec): np.hstack(self.table.selected[self.table.spec == spec].dropna().tolist())
-            for spec in means
+            self.name(spec): np.hstack(self.table.selected[self.table.spec == spec].dropna().tolist()) for spec in means
         }
         text = "How many members are selected for a test instance, where selection decides."
         if not sizes:
             return Section("None of these methods selects members.")
         means.loc["Mean"] = means.mean()
-        table = self._table("Mean number selected", text, _labelled(means.map(fixed(1))))
+        table = self._table("Mean number selected", text, self._labelled(means.map(fixed(1))))
         return Section(text, [table], compare.size_histograms(sizes, int(self.table["size"].max())))
 
     def sizes(self) -> Section:
@@ -257,12 +276,12 @@ class Report:
         }
         shared = set.intersection(*(set(means.index) for means in by_size.values()))
         means = pd.DataFrame({size: means.loc[sorted(shared)].mean() for size, means in by_size.items()}).T
-        means = _labelled(means, "Members")
+        means = self._labelled(means, "Members")
         text = (
             f"Mean {self.measure.noun} against the size of the pool, "
             f"over the {count(len(shared), 'data set')} with every size."
         )
-        caption = f"{text} Pool: {self.table.pool.iloc[0]}."
+        caption = f"{text} Pool: {self.table.pool.iloc[0]}. {self._protocol}"
         table = Table("By pool size", caption, means.map(fixed(3)), best_in_row(means, self.scores.sign))
         return Section(text, [table], study.by_pool_size(means, self.measure.title))
 
@@ -273,5 +292,7 @@ class Report:
         return Section(text, [self._table(one.title, one.caption, one.cells, one.bold) for one in tables])
 
 
-def _labelled(table: pd.DataFrame, rows: str = "Data set") -> pd.DataFrame:
-    return table.rename(columns=display_name).rename_axis(index=rows, columns=None)
+def _voting(spec: str) -> str | None:
+    id, *settings = spec.split(":")
+    usual = METHODS[id].params["voting"].default if id in METHODS else None if id in YARDSTICKS else "hard"
+    return dict(setting.split("=", 1) for setting in settings).get("voting", usual)

@@ -12,7 +12,7 @@ from dessandbox.data.splitting import TEST_SHARE
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN
 from dessandbox.experiment.measures import MEASURE, MEASURES
-from dessandbox.experiment.spec import brief_name, id_of
+from dessandbox.experiment.spec import brief_name, display_name, id_of
 from dessandbox.files import to_csv
 from dessandbox.plugins import Origin
 from dessandbox.pool.recipes import RECIPES
@@ -51,6 +51,7 @@ class Results:
     versions: dict[str, str]
     plugins: dict[str, Origin] = field(default_factory=dict)
     records: dict[Run, Record] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)  # of the plug-ins' methods, by id
 
     def __repr__(self) -> str:
         return f"<Results: {self.n_done} of {len(self.study.runs())} runs of {', '.join(self.study.methods)}>"
@@ -67,6 +68,10 @@ class Results:
     def outdated(self) -> list[str]:
         """The methods and recipes whose plug-in has been edited since."""
         return [name for name, now in self.study.origins().items() if self.plugins.get(name, now).digest != now.digest]
+
+    def name(self, spec: str) -> str:
+        """A method's name with its stated parameters, also if its plug-in is not loaded."""
+        return display_name(spec, self.names.get(id_of(spec)))
 
     def lacking(self, run: Run) -> tuple[str, ...]:
         """The methods that a run has yet to score. A study grows only at the end of its list."""
@@ -127,7 +132,8 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
             study = _from_format_1(study)
         plugins = {name: Origin(*map(str, found)) for name, found in header.get("plugins", {}).items()}
         facts = {name: dict(header["datasets"][name]) for name in study.datasets}
-        results = Results(_readable(study), facts, dict(header["versions"]), plugins, by_run)
+        names = {id: str(name) for id, name in header.get("names", {}).items()}
+        results = Results(_readable(study), facts, dict(header["versions"]), plugins, by_run, names)
         results.table()
         stranger = _stranger(results, stamped=header["format"] > 1)
     except NotImplementedError as error:

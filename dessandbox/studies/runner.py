@@ -1,6 +1,7 @@
 """Running a study, on local cores or on a Dask cluster."""
 
 import pickle
+import traceback
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
@@ -14,7 +15,7 @@ from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec, method_spec
 from dessandbox.experiment.trial import Trial
 from dessandbox.files import FileInUseError
-from dessandbox.plugins import Additions, pickled
+from dessandbox.plugins import PLUGIN_MODULE, Additions, pickled
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
 from dessandbox.studies.results import Record, Results
 from dessandbox.studies.store import open_store, package_versions
@@ -118,7 +119,10 @@ def _pool_figures(trial: Trial) -> Record:
 
 
 def _failure(error: Exception) -> Record:
-    return {"status": "failed", "error": f"{type(error).__name__}: {error}"}
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__", "").startswith(PLUGIN_MODULE)]
+    where = f" ({Path(own[-1][0].f_code.co_filename).name}, line {own[-1][1]})" if own else ""
+    return {"status": "failed", "error": f"{type(error).__name__}: {error}{where}"}
 
 
 def _locally(study: Study, inputs: Mapping[str, Inputs], tasks: list[Task], jobs: int) -> Finished:

@@ -135,7 +135,8 @@ class Scores:
 def t_test(gains: Floats, tested_share: float) -> float:
     """The two-sided p-value of the corrected resampled t-test. With a share of 0, it is the plain paired test."""
     if np.ptp(gains) <= TOLERANCE:
-        return float(abs(gains[0]) <= TOLERANCE)
+        # Scores come in steps of one row, so a few equal gains are no proof. Only their signs are left to test.
+        return 1.0 if abs(gains[0]) <= TOLERANCE else sign_test(gains)
     variance = gains.var(ddof=1) * (1 / len(gains) + tested_share / (1 - tested_share))
     return float(2 * stats.t.sf(abs(gains.mean()) / np.sqrt(variance), len(gains) - 1))
 

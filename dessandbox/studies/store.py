@@ -21,6 +21,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN
 from dessandbox.experiment.spec import id_of
 from dessandbox.files import FileInUseError, write_atomically
+from dessandbox.methods.registry import METHODS
 from dessandbox.plugins import Origin
 from dessandbox.studies.results import FORMAT, POOL_COLUMNS, Record, Results, load_results
 from dessandbox.studies.study import Inputs, Run, Study
@@ -81,7 +82,8 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
     """Start, resume or add to a study in `folder`, as its only writer. The lock ends with the process."""
     plugins = study.origins() | ({_OWN_POOL: Origin("", inputs.models.digest)} if inputs.models else {})
     facts = {name: fingerprint(data) | {"in_memory": name in inputs.in_memory} for name, data in inputs.data.items()}
-    wanted = Results(study, facts, package_versions(), plugins)
+    names = {id: METHODS[id].name for id in map(id_of, study.methods) if f"method {id}" in plugins}
+    wanted = Results(study, facts, package_versions(), plugins, names=names)
     header = folder / "study.json"
     if not header.exists() and (other := next(folder.glob("[!.]*"), None)):
         raise UserError(f"{folder} holds {other.name}, which is not a benchmark's. Choose an empty folder.")
@@ -96,7 +98,7 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
         # An older version's folder keeps its files as they are.
         if results != stored and results.versions["dessandbox"] == __version__:
             content = {"format": FORMAT, "settings": asdict(results.study), "datasets": results.datasets}
-            content |= {"plugins": results.plugins, "versions": results.versions}
+            content |= {"plugins": results.plugins, "names": results.names, "versions": results.versions}
             write_atomically(header, json.dumps(content, indent=1).encode())
         store = Store(folder, results)
         store.try_to_write("results.csv")  # a crash may have come between the two files
@@ -123,6 +125,7 @@ def _grown(folder: Path, stored: Results, wanted: Results) -> Results:
             raise refusal("other models" if name == _OWN_POOL else f"the {name} from before its plug-in was edited")
     datasets = {name: stored.datasets.get(name) or facts[name] for name in study.datasets}
     grown = replace(stored, study=study, datasets=datasets, plugins=stored.plugins | wanted.plugins)
+    grown.names = stored.names | wanted.names
     if pending := grown.pending:
         for name, here in wanted.versions.items():
             if stored.versions.get(name) != here:
@@ -130,7 +133,10 @@ def _grown(folder: Path, stored: Results, wanted: Results) -> Results:
         absent = [f"the data set {run.dataset}" for run in pending if run.dataset not in facts]
         absent += [f"the {name}" for name in _code_for(grown, pending) - study.origins().keys() - wanted.plugins.keys()]
         if absent:
-            raise refusal(f"{absent[0]}, which the new runs need too", "Give it as well, or choose another folder.")
+            raise refusal(
+                f"{' and '.join(dict.fromkeys(absent))}, which the new runs need too",
+                "Give those as well, or choose another folder.",
+            )
     return grown
 
 

@@ -165,12 +165,20 @@ class Study:
         """The share of the rows that a run tests on."""
         return self.test_share if self.protocol == HOLDOUT else 1 / self.folds
 
+    @property
+    def in_words(self) -> str:
+        """The protocol, for a caption."""
+        if self.protocol == HOLDOUT:
+            return f"{count(self.n_splits, 'random split')}, testing on {self.test_share:.0%} of the rows."
+        order = "" if self.protocol == CV else " unshuffled"
+        return f"{self.repeats} × {self.folds}-fold{order} cross-validation."
+
     def meaning(self) -> dict[str, Any]:
         """The settings in one spelling, whether a default is stated or not."""
         return asdict(self) | {
             "datasets": list(map(_short_data, self.datasets)),
-            "methods": [_short(Spec, text) for text in self.methods],
-            "pools": [_short(PoolSpec, text) for text in self.pools],
+            "methods": [shortest(Spec, text) for text in self.methods],
+            "pools": [shortest(PoolSpec, text) for text in self.pools],
             "sizes": list(map(self.sizes_of, self.pools)),
             "recipe_sizes": None,
         }
@@ -252,8 +260,8 @@ def _unless_usual(param: Param, value: bool | None, usual: list[bool]) -> bool |
     return None if value is None or set(usual) == {param.check(value)} else bool(value)
 
 
-def _short(kind: type[Spec], text: str) -> str:
-    """Text that cannot be read here, such as a missing plug-in's, stands for itself."""
+def shortest(kind: type[Spec], text: str) -> str:
+    """With no default stated. Text that cannot be read here, such as a missing plug-in's, stands for itself."""
     try:
         return str(kind.parse(text).short())
     except UserError:
@@ -261,7 +269,7 @@ def _short(kind: type[Spec], text: str) -> str:
 
 
 def _short_data(text: str) -> str:
-    return _short(DataSpec, text) if id_of(text) in dataset_titles() else text
+    return shortest(DataSpec, text) if id_of(text) in dataset_titles() else text
 
 
 def _once(values: Sequence[Any]) -> tuple[Any, ...]:

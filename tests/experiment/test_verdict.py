@@ -60,6 +60,18 @@ def test_the_other_answers(data, pool, answer):
     assert verdict.winner.spec in ("greedy", "ensemble", "best")
 
 
+@pytest.mark.parametrize("measure", ["balanced_accuracy", "f1", "g_mean", "mcc", "auc"])
+def test_two_rare_rows_are_too_few_whatever_the_others(measure):
+    verdict = ds.explore("moons:imbalance=100", size=5).verdict("ola", measure=measure)
+    assert verdict.answer == "too few rows" and "200 test rows (2 in the rarest class)" in str(verdict)
+
+
+def test_a_g_mean_of_0_for_all_tells_nothing():
+    assert "every G-mean is 0" in str(
+        ds.explore("digits", pool="bagged-stumps", size=2).verdict("ola", measure="g_mean")
+    )
+
+
 def test_noise_is_seldom_a_gain():
     assert sum(on_noise(seed).helps for seed in range(20)) <= 1
 
@@ -90,6 +102,7 @@ def test_a_recipes_winner_takes_text_and_gaps(cross_fit, tmp_path):
     joblib.dump(scene.verdict("ola").winner, tmp_path / "model.joblib")
     winner = joblib.load(tmp_path / "model.joblib")
     assert winner.predict_proba(scene.parts.raw_test) == pytest.approx(scene.trial.run(winner.spec).proba)
+    assert winner.predict(scene.parts.raw_test.iloc[0]) == scene.trial.run(winner.spec).labels[:1]
     with pytest.raises(ds.UserError, match="lack the column"):
         winner.predict(scene.parts.raw_test.iloc[:, 1:])
 

@@ -82,6 +82,7 @@ def test_a_method_cross_fits_the_strong_pool_on_text_and_gaps():
     data = ds.load_dataset("penguins")
     method = ds.make_method("gate", "strong").fit(data.X[::2], data.y[::2])
     assert (len(method.pool_), len(method.y_)) == (10, 172) and method.score(data.X[1::2], data.y[1::2]) > 0.95
+    assert (method.predict(data.X.iloc[:9, ::-1].assign(more=1)) == method.predict(data.X[:9])).all()
     assert len(ds.make_method("best", "strong", pool_size=2, cross_fit=False).fit(data.X, data.y).y_) == 86
 
 

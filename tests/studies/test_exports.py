@@ -79,6 +79,7 @@ def test_the_tables_compile_and_fit_the_page(results, tmp_path):
         log = (tmp_path / "paper.log").read_text("latin-1")
         assert done.returncode == 0, log[-1500:]
         assert "multiply" not in log and "Missing character" not in log
+        assert study is results or r"Overfull \hbox" not in log  # its names are too long for any page
 
 
 def test_format_1_opens_whole_with_the_other_measures_not_recorded(tmp_path, capsys):

@@ -142,3 +142,21 @@ def test_a_pool_that_does_not_come_out_the_same_takes_no_new_method(tmp_path):
     ds.run_study(["iris"], ["ola"], **settings)
     with pytest.raises(ds.UserError, match="came out otherwise"):
         ds.run_study(["iris"], ["best"], **settings)
+
+
+def test_a_folder_gives_its_settings_and_its_plugins_names_to_later_commands(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    IRIS.X.assign(kind=IRIS.y).to_csv("mine.csv", index=False)
+    (tmp_path / "mine.py").write_text(
+        "import dessandbox as ds\n@ds.register('mine', 'My rule')\nclass Mine(ds.KnoraUnion): pass\n"
+        "@ds.register('typo')\nclass Typo(ds.LocalMethod):\n    def _judge(self, region): return region.rihgt\n"
+    )
+    first = "--datasets mine.csv --target kind --methods mine,typo --plugin mine.py --size 3 --seed 7 --repeats 2"
+    for words in (first, "--methods ola"):
+        assert cli.main(["benchmark", *words.split(), "--voting=soft", "--jobs=1", "--out=out"]) == 0
+        ds.METHODS.pop("mine", None), ds.METHODS.pop("typo", None)
+    assert "(mine.py, line 6)" in capsys.readouterr().out and len(ds.load_results("out").table()) == 6
+    assert cli.main(["report", "out", "--methods=ola,mine", "--against=mine", "--measure=auc"]) == 0
+    tables = (tmp_path / "out/tables.tex").read_text()
+    assert "OLA & My rule" in tables and "2 random splits, testing on 20\\% of the rows. Votes are soft." in tables
+    assert "hard voting" not in tables

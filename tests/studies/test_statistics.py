@@ -63,7 +63,7 @@ def test_the_corrected_test_is_nadeau_and_bengios(share, ratio):
     t = gains.mean() / np.sqrt((1 / 25 + ratio) * gains.var(ddof=1))
     assert t_test(gains, share) == pytest.approx(2 * stats.t.sf(t, 24))
     assert t_test(gains, 0) == pytest.approx(stats.ttest_rel(gains, 0 * gains).pvalue)
-    assert (t_test(np.zeros(5), share), t_test(np.full(5, 0.1), share)) == (1, 0)
+    assert (t_test(np.zeros(5), share), t_test(np.full(2, 0.1), share)) == (1, 0.5)
 
 
 @pytest.mark.parametrize(("measure", "sign"), [("accuracy", 1), ("log_loss", -1)])
