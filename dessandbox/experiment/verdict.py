@@ -169,9 +169,15 @@ class Verdict:
             return f"{opening} On these {rows} every method misses a whole class, so every G-mean is 0."
         chosen = f", the best of {len(self.candidates)} on the validation rows," if self.candidates[1:] else ""
         score = _score(measure, self.score) + ("" if self.measure == MEASURE.default else f" in {measure.noun}")
+        score += " (lower is better)" if measure.sign < 0 else ""
         rivals = dict(STATIC_RIVALS)
         if self._gains[MAJORITY].low <= 0:
             rivals[MAJORITY] = "always saying the commonest class"
+        if self._support.worth < LEAST_ROWS:  # an interval would look surer than it is
+            beside = ", ".join(f"{name} {_score(measure, self._gains[id].score)}" for id, name in rivals.items())
+            return (
+                f"{opening} On {rows}, {display_name(self.champion)} scores {score}, {beside}. {self._forest(measure)}"
+            )
         (name, gain), *others = ((name, self._gains[id]) for id, name in rivals.items())
         unit = " points" if measure.share else ""
         *leads, last = [

@@ -21,8 +21,8 @@ CROSS_FIT = Param(
     "cross_fit",
     "Cross-fit",
     False,
-    "Holds no rows out. Each member is fitted five times, and methods judge it on each row by the fit that lacked "
-    "that row. A new row gets the mean of the five.",
+    "Uses the training and validation rows together. Each member is fitted five times, and methods judge it on each "
+    "row by the fit that lacked that row. A new row gets the mean of the five.",
 )
 
 

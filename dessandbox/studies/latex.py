@@ -10,7 +10,7 @@ import numpy as np
 from dessandbox.studies.tables import BETTER, WORSE, Table
 
 HEADING_LETTERS = 13
-LINE_LETTERS = 80  # about what a page has room for in a small font; wider tables are cut into several
+LINE_LETTERS = 82  # about what a page has room for in a small font; wider tables are cut into several
 TABLES_AT_ONCE = 8  # LaTeX can hold only so many floats back
 PREAMBLE = (
     "% Needs \\usepackage{booktabs}.\n"
@@ -21,7 +21,8 @@ _COMMANDS = {
     **{"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "|": "textbar"},
     **{"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "\u0131": "i"},
 }
-_MATH = {"<": "<", ">": ">", "−": "-", "±": r"\pm", "≤": r"\le", "≥": r"\ge", BETTER: r"\uparrow", WORSE: r"\downarrow"}
+_MATH = {"<": "<", ">": ">", "−": "-", "±": r"\pm", "×": r"\times", "≤": r"\le", "≥": r"\ge"}
+_MATH |= {BETTER: r"\uparrow", WORSE: r"\downarrow"}
 _SPELLED = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*`"},  # at the start of a row, these would be read as an option
@@ -75,6 +76,7 @@ def _floats(label: str, table: Table) -> Iterator[str]:
                 r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
                 f"\\caption{{{caption}}}",
                 f"\\label{{tab:{label}{f'-{part + 1}' if part else ''}}}",
+                r"\smallskip",
                 f"\\begin{{tabular}}{{l{'c' * (len(columns) - 1)}}}",
                 *(r"\toprule", " & ".join(heads) + r" \\", r"\midrule", *rows, r"\bottomrule"),
                 r"\end{tabular}",

@@ -213,8 +213,8 @@ class Report:
     def tests(self) -> Section:
         found = self.scores.against(self.view.against).rename(self.name).rename_axis("Method")
         names = {"sign": "Sign test", "wilcoxon": "Wilcoxon", "ranks": "Ranks"}
-        cells = found[["gain"]].map(fixed(3, "+")).join(found[["better", "level", "worse"]].map(fixed(0)))
-        cells = cells.rename(columns={"gain": "lead"}).rename(columns=str.capitalize)
+        counts = found[["better", "level", "worse"]].map(fixed(0)).agg(" / ".join, axis="columns")
+        cells = pd.DataFrame({"Lead": found.gain.map(fixed(3, "+")), "Better / level / worse": counts})
         bold = pd.DataFrame(False, index=cells.index, columns=cells.columns)
         for test, name in names.items():
             if test != "ranks" or self.scores.differ:

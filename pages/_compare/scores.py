@@ -8,7 +8,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
 from dessandbox.experiment.measures import MEASURES
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.spec import method_spec, with_voting
+from dessandbox.experiment.spec import id_of, method_spec, with_voting
 from dessandbox.experiment.verdict import STATIC_RIVALS, is_dynamic
 from dessandbox.figures import compare
 from dessandbox.params import Param
@@ -53,9 +53,10 @@ def render(scene: Scene, measure: str, voting: str | None) -> None:
     scoring.note(scene)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         if state.shown("repeat", "Repeat over many splits"):
-            about = "One split proves little. This makes the same comparison on ten."
+            about = "One split proves little. This makes the same comparison on ten, against the greedy ensemble."
             if st.button("Repeat over many splits", type="primary", help=about):
-                runs.repeat(scene, list(outcomes))
+                # The first is the control, which should be the rival that selection has to beat.
+                runs.repeat(scene, sorted(outcomes, key=lambda text: id_of(text) != "greedy"))
         keeping = st.empty()
         trial = scene.trial.on_validation() if flatter else scene.trial
         charts.download("Predictions as CSV", lambda: comparison.prediction_table(trial, outcomes), "predictions")

@@ -24,7 +24,7 @@ class Slider {
     this.control = control;
     const input = element("input", { type: "range", min: "0", "aria-label": control.label });
     this.input = input;
-    let byKey = false;
+    let [byKey, scrolling] = [false, false];
     const chosen = () => ({ [`param.${control.name}`]: this.control.options[input.valueAsNumber].value });
     const release = () => {
       if (this.moved) actions.commit(chosen(), byKey ? KEY_DELAY : 0);
@@ -32,12 +32,21 @@ class Slider {
     };
     this.moved = false;
     input.addEventListener("keydown", () => {
-      byKey = true;
+      [byKey, scrolling] = [true, false];
     });
     input.addEventListener("pointerdown", () => {
-      byKey = false;
+      [byKey, scrolling] = [false, false];
+    });
+    // A finger moves the thumb as it lands, before the browser knows that it means to scroll.
+    input.addEventListener("pointercancel", () => {
+      [this.moved, scrolling] = [false, true];
+      actions.withdraw();
+    });
+    input.addEventListener("touchend", () => {
+      scrolling = false;
     });
     input.addEventListener("input", () => {
+      if (scrolling) return;
       this.moved = true;
       actions.preview(chosen());
     });

@@ -44,6 +44,10 @@ export class Stage {
     const actions = {
       preview: (changes) => this.#preview(changes),
       commit: (changes, delay) => this.#commit(changes, delay),
+      withdraw: () => {
+        this.forgetParams();
+        this.refresh();
+      },
       pointAt: (member) => {
         if (member === this.#member) return;
         this.#member = member;

@@ -110,6 +110,7 @@
  * @typedef {object} Actions
  * @property {(changes: Settings) => void} preview Shows settings that are not final yet.
  * @property {(changes: Settings, delay?: number) => void} commit
+ * @property {() => void} withdraw Takes back what was previewed.
  * @property {(member: number | null) => void} pointAt
  * @property {(slot: number, on: boolean) => void} turn Switches a member.
  */

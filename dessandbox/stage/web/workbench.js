@@ -131,7 +131,7 @@ export class Workbench {
     this.#roster.update(members, chosen?.name ?? "", { switches: content.tools, removal: Boolean(content.offer) });
     const on = members.filter((member) => member.on).length;
     const size = `${on < members.length ? `${on} of ` : ""}${count(members.length, "member")}`;
-    setText(this.#size, `${size}, with their validation accuracy`);
+    setText(this.#size, `${size}, with validation accuracy`);
     this.#edit.hidden = !content.canEdit;
     this.#undo.hidden = !content.tools || !(content.canUndo || content.offer);
     this.#undo.disabled = !content.canUndo;

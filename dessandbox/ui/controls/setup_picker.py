@@ -66,7 +66,10 @@ def render() -> None:
         widgets.whole_number(links.size_param(pool.id), current.forget_members)
     fitted = isinstance(pool, OwnModels) and pool.fitted
     if not fitted and state.get(links.cross_fit_param(pool)):
-        st.caption("Cross-fitted, so no validation rows are held out. The switch is on Pool, under More.")
+        st.caption(
+            "Cross-fitted (see Pool > More): a member is drawn as the mean of five fits, and judged on each "
+            "validation row by the fit that lacked it."
+        )
     elif not _names_its_parts(data):
         share = links.within_reach(links.val_share_param(pool), 0.01 if fitted else state.get(TEST_SHARE))
         widgets.control(share, then=current.forget_rows)
