@@ -141,15 +141,15 @@ def test_on_a_phone_a_scroll_changes_nothing_and_a_tap_shows_the_answer(browser,
     settle(page)
     touch, box, url = page.context.new_cdp_session(page), area.bounding_box(), page.url
     sliders = page.locator(".stage .slider input").all()
-    values = [slider.input_value() for slider in sliders]
-    for start, right, down in (*((slider, 100, 20) for slider in sliders), (area, 30, 100)):
+    values = [one.input_value() for one in sliders]
+    for start, right, down in (*((one, 100, 20) for one in sliders), (area, 30, 100)):
         x, y = start.bounding_box()["x"] + right, start.bounding_box()["y"] + down
         for kind, up in [("touchStart", 0), *(("touchMove", up) for up in (20, 40, 60)), ("touchEnd", None)]:
             points = [] if up is None else [{"x": x, "y": y - up}]
             touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
             page.wait_for_timeout(150)
         settle(page)
-    assert [slider.input_value() for slider in sliders] == values
+    assert [one.input_value() for one in sliders] == values
     assert page.url == url and area.bounding_box()["y"] < box["y"]
     area.tap(position={"x": 30, "y": 100})
     expect(page).not_to_have_url(url)
