@@ -13,10 +13,11 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, OwnModels
-from dessandbox.experiment.setup import DEFAULT_POOL, Setup
+from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
 from dessandbox.experiment.spec import MethodChoice, id_of, spec_of, with_voting
 from dessandbox.pool.models import is_collection
 from dessandbox.studies.presets import PRESETS
+from dessandbox.studies.protocols import HOLDOUT
 from dessandbox.studies.results import Results, load_results
 from dessandbox.studies.runner import complete, keeping_runs
 from dessandbox.studies.study import Inputs, Study
@@ -111,6 +112,9 @@ def run_study(
     settings = {name: value for name, value in given.items() if value is not None}
     specs = [with_voting(spec_of(one), voting) for one in (study.methods if methods is None else _listed(methods))]
     study, models = _with_pools(replace(study, methods=tuple(map(str, specs)), **settings), pools)
+    if models and models.fitted and study.pools == (OWN,) and study.protocol == HOLDOUT and datasets is not None:
+        val_share, test_share = shares_for(models, val_share, test_share)
+        study = replace(study, val_share=val_share, test_share=test_share)
     sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
     return carry_out(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
 

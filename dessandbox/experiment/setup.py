@@ -112,7 +112,7 @@ class Setup:
         if CROSS_FIT.check(cross_fit) and isinstance(pool, OwnModels) and pool.fitted:
             raise UserError(FITTED_ALREADY)
         off = read_off(off)
-        val_share, test_share = _shares(pool, val_share, test_share)
+        val_share, test_share = shares_for(pool, val_share, test_share)
         if isinstance(pool, Spec):
             size = size_of(pool.id, size, pool.params)
         self.__dict__.update(
@@ -194,7 +194,8 @@ def default_val_share(pool: PoolSpec | OwnModels) -> float:
     return UNSEEN_VAL_SHARE if isinstance(pool, OwnModels) and pool.fitted else VAL_SHARE.default
 
 
-def _shares(pool: PoolSpec | OwnModels, val: float | None, test: float | None) -> tuple[float, float]:
+def shares_for(pool: PoolSpec | OwnModels, val: float | None, test: float | None) -> tuple[float, float]:
+    """The validation and test shares, checked, and with those that are not given filled in."""
     val, test = (
         None if share is None else param.check(share) for param, share in ((VAL_SHARE, val), (TEST_SHARE, test))
     )

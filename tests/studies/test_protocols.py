@@ -108,6 +108,15 @@ def test_own_unfitted_models_on_an_own_table(tmp_path):
         ds.run_study(data, ["ola"], [models | {"line": make_pipeline(LogisticRegression(C=1))}], **settings)
 
 
+@pytest.mark.parametrize(("given", "tested"), [({}, 40), ({"val_share": 0.25}, 60), ({"protocol": "cv"}, 16)])
+def test_fitted_models_get_no_training_rows(given, tested, tmp_path):
+    data = ds.load_dataset("moons", rows=160)
+    models = [model.fit(data.X[:80], data.y[:80]) for model in (GaussianNB(), LogisticRegression())]
+    unseen = {"unseen": (data.X[80:], data.y[80:])}
+    table = ds.run_study(unseen, ["ola"], models, repeats=1, jobs=1, out=tmp_path, **given).table()
+    assert np.sum(table.confusion[0]) == tested
+
+
 SCRIPT = """
 import sys
 import dessandbox as ds
