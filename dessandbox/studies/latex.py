@@ -65,7 +65,7 @@ def _floats(label: str, table: Table) -> Iterator[str]:
         [f"\\textbf{{{escape(c)}}}" if b else escape(c) for c, b in zip(*row, strict=True)]
         for row in zip(flat.to_numpy(), bold, strict=True)
     ]
-    widths = [max(map(len, [*_lines(str(name)), *values])) + 2 for name, values in flat.items()]
+    widths = [max(map(_width, [*_lines(str(name)), *values])) + 2 for name, values in flat.items()]
     for part, columns in enumerate(_side_by_side(widths)):
         heads = [_heading(str(flat.columns[column])) for column in columns]
         rows = [" & ".join(row[column] for column in columns) + r" \\" for row in cells]
@@ -85,6 +85,11 @@ def _floats(label: str, table: Table) -> Iterator[str]:
         )
 
 
+def _width(text: str) -> float:
+    """In digits. A capital takes more room."""
+    return len(text) + 0.5 * sum(map(str.isupper, text))
+
+
 def _lines(heading: str) -> list[str]:
     """A long heading takes several lines."""
     return textwrap.wrap(heading, HEADING_LETTERS, break_long_words=False, break_on_hyphens=False) or [""]
@@ -95,7 +100,7 @@ def _heading(text: str) -> str:
     return "\\shortstack{" + r" \\ ".join([first, *more]) + "}" if more else first
 
 
-def _side_by_side(widths: list[int]) -> list[list[int]]:
+def _side_by_side(widths: list[float]) -> list[list[int]]:
     """The columns in the fewest even runs that fit a line. Each starts with the column that names the rows."""
     columns = np.arange(1, len(widths))
     for n_parts in range(1, len(widths)):

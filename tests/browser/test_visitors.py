@@ -125,5 +125,5 @@ def test_every_tab_of_the_benchmark_shows_its_picture_whole(visit, address, resu
     for tab in page.locator(".st-key-set-benchmark_view button").all():
         tab.click()
         settle(page)
-        picture = page.locator('[data-testid="stPlotlyChart"], [data-testid="stDataFrame"]').first
+        picture = page.locator('[data-testid="stPlotlyChart"], .sheet').first
         assert bottom(picture) <= 720, tab.inner_text()

@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import ExitStack
 from dataclasses import fields, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,9 @@ WORDS = shlex.split(
 
 def command(folder, *more):
     words = [sys.executable, "-m", "dessandbox", *WORDS, "--out", folder, *more]
-    return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    # A test run that was started in the background would hand down its deafness to Ctrl-C.
+    hearing = partial(signal.signal, signal.SIGINT, signal.default_int_handler) if os.name == "posix" else None
+    return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=hearing)
 
 
 def stored(folder):

@@ -38,7 +38,8 @@ function mount(component, style) {
     get: (scene, key) => store.get(scene, key),
     commit(id, changes) {
       courier.hold();
-      mounts.get(component.parentElement)?.component.setTriggerValue("commit", { id, changes });
+      // Sent in one batch with a request of the courier's, it might run only the courier's fragment.
+      setTimeout(() => mounts.get(component.parentElement)?.component.setTriggerValue("commit", { id, changes }));
     },
     want: (scene, now, later) => (shown.element.isConnected ? courier.want(scene, now, later) : undefined),
     isFetching: () => courier.isFetching,

@@ -210,7 +210,8 @@ export class Members {
     /** @type {{votes: Numbers} | undefined} */
     const cells = plane?.flat ? get("votes|cells") : undefined;
     const built = `${view.scene}|${cells !== undefined}`;
-    if (built !== this.#built) {
+    // New tiles under a pressed button would swallow its click.
+    if (built !== this.#built && !(this.#built.startsWith(view.scene) && this.#place.matches(":active"))) {
       this.#built = built;
       const few = size + cast.resting.length <= (cells ? MAX_PICTURED : MAX_LISTED);
       this.#shown = few ? new Tiles(moment, cells?.votes, this.hands) : new Crowd(cast, this.hands);
