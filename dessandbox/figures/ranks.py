@@ -11,7 +11,7 @@ from plotly.graph_objects import Figure
 from dessandbox.figures.theme import ACCENT, GREY, Trace, axis, figure, literal, margins
 
 LETTER, ROW = 7.4, 38  # pixels that a letter of a name takes on average, and that a row takes
-LONGEST_NAME = 70
+LONGEST_NAME = 40
 AXIS_WIDTH, HEAD, PRINT_ROW = 400, 56, 22  # of the vector file
 
 

@@ -16,7 +16,10 @@ import { Workbench } from "./workbench.js";
 /** @type {Record<string, new (host: Host) => Mount["shown"]>} */
 const PICTURES = { map: StillMap, matrix: Matrix, workbench: Workbench, easel: Easel };
 
+const SETTLING = 500; // milliseconds in which the page around a new stage takes its shape
+
 const store = new Store(150e6);
+let openedFromMatrix = false;
 /** @type {Map<string, Courier>} */
 const couriers = new Map();
 /** @type {WeakMap<ShadowRoot, Mount>} */
@@ -38,6 +41,7 @@ function mount(component, style) {
     get: (scene, key) => store.get(scene, key),
     commit(id, changes) {
       courier.hold();
+      openedFromMatrix = shown instanceof Matrix;
       // Sent in one batch with a request of the courier's, it might run only the courier's fragment.
       setTimeout(() => mounts.get(component.parentElement)?.component.setTriggerValue("commit", { id, changes }));
     },
@@ -66,6 +70,12 @@ export function withStyle(style) {
       own.turn = Promise.all([own.turn, store.add(view.scene, pieces)]).then(() => {
         courierOf(name).restart();
         own.shown.show(view, seen);
+        if (openedFromMatrix && own.shown instanceof Stage) {
+          // On a phone the vote lies below the map, and it is what the tap asked for.
+          const vote = own.shown.vote.element;
+          setTimeout(() => vote.scrollIntoView({ block: "nearest" }), SETTLING);
+          openedFromMatrix = false;
+        }
       });
       return () => {
         if (own.shown instanceof Stage) courierOf(name).stop();
