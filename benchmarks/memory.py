@@ -86,7 +86,7 @@ def files() -> dict[str, bytes]:
     return {
         "8 million cells.csv": table(400_000, 20, 10**4),
         "24 million cells.csv": table(240_000, 100, 10),
-        "400 MB.csv.gz": gzip.compress(table(1000, 5, 2) * 33_000, 1),
+        "400 MB.csv.gz": gzip.compress(table(1000, 5, 1) * 33_000),
     }
 
 
