@@ -51,7 +51,11 @@ def interval(outcome: Outcome, measure: str) -> tuple[float, float]:
     """A measure's 95% interval: Wilson's for the two accuracies of independent rows, and otherwise a bootstrap's."""
     if outcome.groups is None and measure in ("accuracy", "balanced_accuracy"):
         return wilson(outcome.right) if measure == "accuracy" else balanced_interval(outcome)
-    values = resampled(outcome, measure)
+    return central_95(resampled(outcome, measure))
+
+
+def central_95(values: Floats) -> tuple[float, float]:
+    """The percentile interval of bootstrap values, without the draws that define none."""
     values = values[~np.isnan(values)]
     low, high = np.quantile(values, [0.025, 0.975]) if len(values) else (np.nan, np.nan)
     return float(low), float(high)

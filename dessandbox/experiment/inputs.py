@@ -102,5 +102,10 @@ class OwnModels:
         return f"<your own {'fitted' if self.fitted else 'unfitted'} models>"
 
 
+def are_fitted(pool: object) -> bool:
+    """Whether a setup's pool is models that are fitted already, and so needs no training rows."""
+    return isinstance(pool, OwnModels) and pool.fitted
+
+
 def _settings(model: Any) -> dict[str, Any]:
     return model.get_params() if hasattr(model, "get_params") else vars(model)

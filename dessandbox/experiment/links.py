@@ -12,7 +12,7 @@ from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
+from dessandbox.experiment.inputs import OWN, DataFile, OwnModels, are_fitted
 from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup, default_val_share
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec
 from dessandbox.methods.registry import METHODS
@@ -179,7 +179,7 @@ def read_setup(get: Getter, supplied: Supplied) -> Setup:
         data = supplied.own_data
     else:
         data = read_spec(get, DataSpec(id))
-    fitted = isinstance(pool, OwnModels) and pool.fitted
+    fitted = are_fitted(pool)
     return Setup(
         data,
         pool,

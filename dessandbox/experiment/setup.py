@@ -14,7 +14,7 @@ from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE, Split, split, split_unseen, subsample, three_shares
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
+from dessandbox.experiment.inputs import OWN, DataFile, OwnModels, are_fitted
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, brief_name, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.params import SEED, Param
@@ -109,7 +109,7 @@ class Setup:
             drop_weak = recipe is not None and recipe.drops_weak
         if cross_fit is None:
             cross_fit = recipe is not None and recipe.cross_fits
-        if CROSS_FIT.check(cross_fit) and isinstance(pool, OwnModels) and pool.fitted:
+        if CROSS_FIT.check(cross_fit) and are_fitted(pool):
             raise UserError(FITTED_ALREADY)
         off = read_off(off)
         val_share, test_share = shares_for(pool, val_share, test_share)
@@ -143,7 +143,7 @@ class Setup:
 
     @property
     def has_fitted_models(self) -> bool:
-        return isinstance(self.pool, OwnModels) and self.pool.fitted
+        return are_fitted(self.pool)
 
     def all_rows(self) -> Dataset:
         """The data set before `max_rows` applies."""
@@ -191,7 +191,7 @@ class Setup:
 
 
 def default_val_share(pool: PoolSpec | OwnModels) -> float:
-    return UNSEEN_VAL_SHARE if isinstance(pool, OwnModels) and pool.fitted else VAL_SHARE.default
+    return UNSEEN_VAL_SHARE if are_fitted(pool) else VAL_SHARE.default
 
 
 def shares_for(pool: PoolSpec | OwnModels, val: float | None, test: float | None) -> tuple[float, float]:
@@ -199,7 +199,7 @@ def shares_for(pool: PoolSpec | OwnModels, val: float | None, test: float | None
     val, test = (
         None if share is None else param.check(share) for param, share in ((VAL_SHARE, val), (TEST_SHARE, test))
     )
-    if not (isinstance(pool, OwnModels) and pool.fitted):
+    if not are_fitted(pool):
         _, val, test = three_shares(val or VAL_SHARE.default, test or TEST_SHARE.default)
         return val, test
     if val and test and not math.isclose(val + test, 1):

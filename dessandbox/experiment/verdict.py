@@ -12,7 +12,7 @@ import pandas as pd
 from dessandbox.arrays import TOLERANCE, Floats, Labels, first_best
 from dessandbox.data.encoding import Encoder
 from dessandbox.errors import UserError
-from dessandbox.experiment.comparison import resampled
+from dessandbox.experiment.comparison import central_95, resampled
 from dessandbox.experiment.measures import MEASURE, MEASURES, Measure
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import Spec, display_name, with_voting
@@ -195,10 +195,10 @@ class Verdict:
         forest = self._gains[FOREST]
         trained = self._trial.pool.cross_fitted or len(self._trial.parts.y_train)
         name = "A plain random forest" if trained else "A random forest, given only the validation rows,"
-        clear = self._support.worth >= LEAST_ROWS and (forest.high < 0 or forest.low > 0)
-        how = "within luck of that" if not clear else "clearly better" if forest.gain < 0 else "clearly worse"
         if self._support.worth < LEAST_ROWS:
             return f"{name} scores {_score(measure, forest.score)}."
+        clear = forest.high < 0 or forest.low > 0
+        how = "within luck of that" if not clear else "clearly better" if forest.gain < 0 else "clearly worse"
         own = forest._replace(low=-forest.high, high=-forest.low)
         return (
             f"{name} scores {_score(measure, forest.score)}, which is {how} (its own lead: {_interval(measure, own)})."
@@ -273,7 +273,5 @@ def _champion(specs: Sequence[Spec], validate: Scorer, measure: str) -> Spec:
 def _gain(outcome: Outcome, draws: Floats, rival: Outcome, measure: str) -> Gain:
     """Both are scored on the same bootstrap samples, of which the champion's scores are `draws`."""
     sign = MEASURES[measure].sign
-    leads = sign * (draws - resampled(rival, measure))
-    leads = leads[~np.isnan(leads)]
-    low, high = np.quantile(leads, [0.025, 0.975]).round(12).tolist() if len(leads) else (np.nan, np.nan)
+    low, high = np.round(central_95(sign * (draws - resampled(rival, measure))), 12).tolist()
     return Gain(rival.score(measure), sign * (outcome.score(measure) - rival.score(measure)), low, high)

@@ -38,6 +38,7 @@ _RANKED = {
 def ranked(methods: tuple[str, ...]) -> tuple[str, ...]:
     """The methods that a study's report opens on. The oracle is no rival."""
     usual = tuple(spec for spec in methods if spec != "oracle") or methods
+    # The sweep over k is left out of the key, since results of format 1 lack it.
     return _RANKED.get(tuple(spec for spec in methods if SWEEP.get(spec, (13,))[0] == 13), usual)
 
 

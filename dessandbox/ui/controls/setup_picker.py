@@ -12,7 +12,7 @@ from dessandbox.data.generators import GENERATORS
 from dessandbox.data.splitting import TEST_SHARE
 from dessandbox.errors import UserError
 from dessandbox.experiment import links
-from dessandbox.experiment.inputs import OWN, OwnModels
+from dessandbox.experiment.inputs import OWN, are_fitted
 from dessandbox.experiment.spec import PoolSpec
 from dessandbox.params import SEED
 from dessandbox.pool.recipes import CUSTOM, RECIPES
@@ -64,7 +64,7 @@ def render() -> None:
     pool = current.pool()
     if isinstance(pool, PoolSpec) and pool.id != CUSTOM:
         widgets.whole_number(links.size_param(pool.id), current.forget_members)
-    fitted = isinstance(pool, OwnModels) and pool.fitted
+    fitted = are_fitted(pool)
     if not fitted and state.get(links.cross_fit_param(pool)):
         st.caption(
             "Cross-fitted (see Pool > More): a member is drawn as the mean of five fits, and judged on each "
