@@ -12,6 +12,7 @@ from pathlib import Path
 
 from dessandbox import children
 from dessandbox.errors import UserError
+from dessandbox.experiment import links
 from dessandbox.experiment.scene import Scene
 from dessandbox.params import Param
 from dessandbox.work import keep_one_blas_thread
@@ -106,3 +107,9 @@ def _serve_scene(scene: Hosted, port: int) -> None:
     global hosted
     hosted = scene
     serve(port, LOOPBACK[0], "--server.headless=true")
+
+
+def serve_scene(scene: Scene, port: int | None, wait: bool | None) -> Server:
+    """See `Scene.serve`."""
+    settings = links.setup_settings(scene.setup) | {"method": scene.spec.id} | links.spec_settings(scene.spec)
+    return Server.start(Hosted(scene, settings), port, wait)

@@ -1,9 +1,11 @@
 """A setup's data, split and pool, and everything that is worked out from them."""
 
+import pkgutil
 import uuid
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -12,24 +14,28 @@ import pandas as pd
 from dessandbox.arrays import Floats, Ints, first_best
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
+from dessandbox.errors import UserError
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import columns_by_relevance
-from dessandbox.experiment.comparison import fixes_and_breaks
+from dessandbox.experiment.comparison import fixes_and_breaks, score_table
+from dessandbox.experiment.links import OPENING_METHOD
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.spec import MethodChoice, Spec, selecting_spec, spec_of, with_voting
 from dessandbox.experiment.trial import Trial
-from dessandbox.experiment.verdict import Verdict, judge
+from dessandbox.experiment.verdict import CANDIDATES, Verdict, judge
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Explanation, Selection
+from dessandbox.methods.words import count
 from dessandbox.pool.outputs import Outputs
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 WHOLE_POOL = Spec("ensemble")
+BESIDE = ("ensemble", "best", "random-forest", "oracle")
 WITHOUT_MEMBERS = ("random-forest", "single-svm")  # the costly yardsticks that no member bears on
 BUDGET, PIECES_BUDGET = 120 * 10**6, 16 * 10**6
 
@@ -65,6 +71,8 @@ class Scene:
     Attributes
     ----------
     setup : Setup
+    spec : Spec
+        The method to open on, with its parameters.
     data : Dataset
         The rows that are used.
     trial : Trial
@@ -85,8 +93,15 @@ class Scene:
     """
 
     def __init__(
-        self, setup: Setup, data: Dataset | None = None, parts: Split | None = None, whole: "Scene | None" = None
+        self,
+        setup: Setup,
+        data: Dataset | None = None,
+        parts: Split | None = None,
+        whole: "Scene | None" = None,
+        *,
+        method: MethodChoice = OPENING_METHOD,
     ) -> None:
+        self.spec = selecting_spec(method)
         self._whole = (whole or Scene(setup.switching_off(()), data, parts)) if setup.off else None
         self.setup = setup
         self.data: Dataset = self._whole.data if self._whole else data or setup.dataset()
@@ -99,6 +114,118 @@ class Scene:
         self.cache = Cache(BUDGET, shared=(self.trial, self.parts, self.pool, self.trial.val, self.trial.test))
         self.plane = Plane(self.parts, default_columns(self.parts), side=48 if len(self.on) <= 200 else 32)
         self.id, self.pieces = uuid.uuid4().hex, Cache(PIECES_BUDGET)
+
+    def __repr__(self) -> str:
+        sizes = [len(y) for y in (self.parts.y_train, self.parts.y_val, self.parts.y_test)]
+        rows = "{:,} training, {:,} validation and {:,} test rows".format(*sizes)
+        return f"<Scene: {self.data.name}, {rows}; {count(len(self.pool), 'member')}; {self.spec}>"
+
+    def _repr_html_(self) -> str:
+        return _host("stage.saving:notebook")(self)
+
+    def compare(
+        self, methods: Iterable[MethodChoice] | None = None, *, measure: str = "accuracy", voting: str | None = None
+    ) -> pd.DataFrame:
+        """Score methods and yardsticks on the test rows.
+
+        Parameters
+        ----------
+        methods : list, optional
+            Ids with optional parameters, such as "knora-u:k=3", or registered classes or their instances.
+            By default, the scene's method beside the whole pool, its best member, a forest and the oracle.
+        measure : str, default="accuracy"
+            A key of `MEASURES`, to get an interval for.
+        voting : {"hard", "soft"}, optional
+            For every method that does not state its own. AUC and log loss are fairer with "soft".
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by the ids as given, with a column for every measure. `accuracy`, `balanced_accuracy` and
+            `measure` each come with the `_low` and `_high` end of a 95% interval. `mean_selected` counts members,
+            and `fallback` is the share of rows on which nobody qualified.
+        """
+        if methods is None:
+            methods = dict.fromkeys([str(self.spec), *BESIDE])
+        given = [methods] if isinstance(methods, str) else list(methods)
+        specs = {method if isinstance(method, str) else str(spec_of(method)): spec_of(method) for method in given}
+        if not specs:
+            raise UserError("Name at least one method to compare.")
+        return score_table({name: self.outcome(with_voting(spec, voting)) for name, spec in specs.items()}, measure)
+
+    def verdict(self, methods: Iterable[MethodChoice] | None = None, *, measure: str = "accuracy") -> Verdict:
+        """Does selection help on this data and pool? Print the result for the answer in words.
+
+        One method is chosen by cross-validation on the validation rows. On the test rows it then meets the best
+        member, the plain vote, the best static weighting and a random forest, with paired bootstrap intervals.
+
+        Parameters
+        ----------
+        methods : list, optional
+            Those to choose from, as in `compare`. By default, the scene's method, gate, KNORA-U, KNORA-E,
+            META-DES and OLA.
+        measure : str, default="accuracy"
+            A key of `MEASURES`.
+
+        Returns
+        -------
+        Verdict
+            Its `winner` predicts new rows in their raw columns.
+
+        Examples
+        --------
+        >>> scene = Scene(Setup("p2", "local-linear"))
+        >>> verdict = scene.verdict(["knora-e", "ola"])
+        >>> verdict.helps, verdict.winner.predict(pd.DataFrame({"x1": [5.0], "x2": [0.5]})).tolist()
+        (True, ['A'])
+        """
+        given = [str(self.spec), *CANDIDATES] if methods is None else [methods] if isinstance(methods, str) else methods
+        return self.judged(tuple(map(spec_of, given)), measure)
+
+    def save(
+        self,
+        path: str | Path,
+        methods: Iterable[MethodChoice] | None = None,
+        *,
+        row: int | None = None,
+        include: Iterable[Hashable] = (),
+    ) -> Path:
+        """Write the stage to one file. It holds the rows that it shows, so share it as you would the data.
+
+        Parameters
+        ----------
+        path : str or path
+            With ".html", a live page that needs no server. With ".svg", a still picture for slides.
+        methods : list, optional
+            As in `compare`, without yardsticks. By default, the scene's method. A picture takes only one.
+        row : int, optional
+            The test row to open on, by position. By default, one on which selection matters.
+        include : list of str, optional
+            Columns that the models leave out, such as names, which the page should show all the same.
+
+        Returns
+        -------
+        pathlib.Path
+            The file.
+        """
+        return _host("stage.saving:save")(self, path, methods, row, include)
+
+    def serve(self, port: int | None = None, *, wait: bool | None = None) -> Any:
+        """Start the app on this scene, for this machine only, and print its address.
+
+        Parameters
+        ----------
+        port : int, optional
+            By default 8501, or the next free one.
+        wait : bool, optional
+            Whether to return only after Ctrl-C. By default a script waits, and a notebook or a prompt goes on.
+
+        Returns
+        -------
+        Server
+            With its `url`, and `stop()`. It also ends with this Python process.
+        """
+        return _host("launcher:serve_scene")(self, port, wait)
 
     @property
     def whole(self) -> "Scene":
@@ -245,6 +372,11 @@ class Scene:
 
     def _off_centre(self) -> Floats:
         return np.abs(self.plane.share(self.points(self.plane.columns, "test")) - 0.5).max(axis=1)
+
+
+def _host(name: str) -> Callable[..., Any]:
+    """What shows a scene is built on the library, so it is loaded only when a scene is saved or served."""
+    return pkgutil.resolve_name(f"dessandbox.{name}")
 
 
 def part_of(parts: Split, part: str) -> tuple[pd.DataFrame, pd.Series]:

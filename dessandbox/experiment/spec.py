@@ -124,6 +124,14 @@ def spec_of(method: MethodChoice) -> Spec:
     return Spec.of(id, **{name: param.check(getattr(method, name)) for name, param in params}).short()
 
 
+def selecting_spec(method: MethodChoice) -> Spec:
+    """As `spec_of`, but a baseline is refused."""
+    spec = spec_of(method)
+    if spec.id not in METHODS:
+        raise UserError(f"{spec.id} is a yardstick and selects nobody. It can be compared, but not explored.")
+    return spec
+
+
 def with_voting(spec: Spec, voting: str | None) -> Spec:
     """With this way of voting, unless it states its own or is a yardstick."""
     if voting is None or VOTING.check(voting) == spec.defaults.get(VOTING.name, voting) or VOTING.name in spec.params:

@@ -10,7 +10,6 @@ import pandas as pd
 
 from dessandbox import budget
 from dessandbox.arrays import Floats, Ints, Labels, first_best
-from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
 from dessandbox.experiment.outcome import Outcome
@@ -28,7 +27,7 @@ from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.recipes import find_recipe
 from dessandbox.pool.switches import LAST_MEMBER, check_off
-from dessandbox.pool.table import Table
+from dessandbox.pool.table import Table, raw_table
 from dessandbox.pool.training import train_pool
 from dessandbox.work import one_blas_thread
 
@@ -253,11 +252,3 @@ def _cross_fitted(parts: Split, source: Any, size: int | None, seed: int) -> tup
     if is_fitted(source):
         raise UserError(FITTED_ALREADY)
     return cross_fit_models(source, raw_table(parts.encoder, parts.raw_val), y, groups, seed)
-
-
-def raw_table(encoder: Encoder, raw: pd.DataFrame) -> Table:
-    """The rows as written, with the split's encoding as their numbers."""
-    raw = pd.DataFrame(raw)
-    if absent := [column for column in encoder.inputs if column not in raw.columns]:
-        raise UserError(f"The rows lack the column {absent[0]!r}.")
-    return Table(raw[encoder.inputs]).encoded_by(encoder)

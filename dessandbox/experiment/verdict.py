@@ -16,11 +16,12 @@ from dessandbox.experiment.comparison import central_95, resampled
 from dessandbox.experiment.measures import MEASURE, MEASURES, Measure
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import Spec, display_name, with_voting
-from dessandbox.experiment.trial import Trial, raw_table
+from dessandbox.experiment.trial import Trial
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import METHODS, STATIC
 from dessandbox.methods.selection import Selection
 from dessandbox.methods.words import count
+from dessandbox.pool.table import raw_table
 from dessandbox.work import serial_map
 
 Scorer = Callable[[Spec], Outcome]

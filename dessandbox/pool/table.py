@@ -130,6 +130,14 @@ class Table:
         return self
 
 
+def raw_table(encoder: Encoder, raw: pd.DataFrame) -> Table:
+    """The rows as written, with the split's encoding as their numbers."""
+    raw = pd.DataFrame(raw)
+    if absent := [column for column in encoder.inputs if column not in raw.columns]:
+        raise UserError(f"The rows lack the column {absent[0]!r}.")
+    return Table(raw[encoder.inputs]).encoded_by(encoder)
+
+
 def is_documents(X: Any) -> bool:
     """Whether each row is one text or dict, as a vectorizer takes it."""
     flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
