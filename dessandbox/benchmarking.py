@@ -1,7 +1,8 @@
-"""One call that runs a study, for Python and for the command."""
+"""Running and reporting a study, for Python and for the commands."""
 
+import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +16,9 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, OwnModels
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
 from dessandbox.experiment.spec import MethodChoice, id_of, spec_of, with_voting
+from dessandbox.methods.words import count
 from dessandbox.pool.models import is_collection
-from dessandbox.studies.presets import PRESETS
+from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.protocols import HOLDOUT
 from dessandbox.studies.results import Results, load_results
 from dessandbox.studies.runner import complete, keeping_runs
@@ -105,7 +107,7 @@ def run_study(
     >>> results.table().groupby("spec").f1.size().to_dict()
     {'best': 2, 'ola': 2}
     """
-    study = base_study(preset, None if datasets is not None else Path(out))
+    study = _base_study(preset, None if datasets is not None else Path(out))
     given: dict[str, Any] = {"protocol": protocol, "repeats": repeats, "folds": folds, "seed": seed}
     given |= {"val_share": val_share, "test_share": test_share, "max_rows": max_rows, "measure": measure, "test": test}
     given |= {"drop_weak": drop_weak, "cross_fit": cross_fit, "off": off, "sizes": sizes and tuple(_listed(sizes))}
@@ -116,10 +118,62 @@ def run_study(
         val_share, test_share = shares_for(models, val_share, test_share)
         study = replace(study, val_share=val_share, test_share=test_share)
     sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
-    return carry_out(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
+    return _carry_out(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
 
 
-def base_study(preset: str | None, folder: Path | None) -> Study:
+def study_of(args: Mapping[str, Any]) -> Study:
+    """The study that the options of `dessandbox benchmark` ask for."""
+    study = _base_study(args["preset"], None if "datasets" in args else args["out"])
+    study = replace(study, **{name: value for name, value in args.items() if name in vars(study)})
+    methods = tuple(str(with_voting(spec_of(one), args["voting"])) for one in study.methods)
+    return replace(study, methods=methods).checked()
+
+
+def benchmark(
+    study: Study,
+    reading: Reading,
+    folder: Path,
+    against: str | None,
+    jobs: int,
+    scheduler: str | None,
+    say: Callable[[str], None],
+) -> str:
+    """Do what `dessandbox benchmark` does, and return its summary. `say` gets the files' notes and the progress."""
+    from dessandbox.studies.exports import summary
+
+    for source in filter(is_file, study.datasets):
+        dataset = Setup(source, reading=reading.options).all_rows()
+        say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
+
+    def show(results: Results) -> None:
+        say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(len(results.study.runs()), 'run')} done")
+
+    results, view = _carry_out(study, study.datasets, None, reading, folder, against, jobs, scheduler, show)
+    return f"{summary(results, view)}\n\nResults are in {folder}: results.csv, tables.tex, report.html and ranks.svg."
+
+
+def report(
+    source: Path,
+    out: Path | None,
+    methods: Sequence[str] | None,
+    against: str | None,
+    measure: str | None,
+    test: str | None,
+) -> str:
+    """Do what `dessandbox report` does with a folder or a shipped study's name, and return its summary."""
+    from dessandbox.studies.exports import summary, write_reports
+    from dessandbox.studies.report import View
+
+    shipped = str(source) in PRESETS and not source.exists()
+    results = load_results(SHIPPED / source if shipped else source)
+    if shipped and out is None:
+        raise UserError("A shipped study's report needs --out, a folder to write to.")
+    view = View.of(results, methods, against, measure, test)
+    written = write_reports(results, view, out or source)
+    return f"{summary(results, view)}\n\nWrote {', '.join(written)} to {out or source}."
+
+
+def _base_study(preset: str | None, folder: Path | None) -> Study:
     """The study that the user's settings change: a preset, or the `folder`'s own if she names no data set."""
     if preset is None and folder and (folder / "study.json").exists():
         return load_results(folder).study
@@ -128,7 +182,7 @@ def base_study(preset: str | None, folder: Path | None) -> Study:
     return PRESETS[preset] if preset else Study((), USUAL_METHODS, (DEFAULT_POOL,))
 
 
-def carry_out(
+def _carry_out(
     study: Study,
     datasets: Any,
     models: OwnModels | None,

@@ -4,16 +4,14 @@ import argparse
 import io
 import json
 import sys
-import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 import pandas as pd
 
 from dessandbox.arguments import parser
-from dessandbox.benchmarking import base_study, carry_out, is_file
+from dessandbox.benchmarking import benchmark, is_file, report, study_of
 from dessandbox.data.dataset import DataError
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.reading.settings import Reading
@@ -25,9 +23,7 @@ from dessandbox.experiment.verdict import is_dynamic, judge
 from dessandbox.launcher import serve
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
-from dessandbox.studies.presets import PRESETS, SHIPPED
-from dessandbox.studies.results import Results, load_results
-from dessandbox.studies.study import SHARED, Study
+from dessandbox.studies.study import SHARED
 from dessandbox.work import progress
 
 
@@ -85,44 +81,16 @@ def _run(args: argparse.Namespace) -> None:
     print("", " ".join(notes), *(("", verdict) if verdict else ()), sep="\n")
 
 
-def _study(args: argparse.Namespace) -> Study:
-    study = base_study(args.preset, None if "datasets" in args else args.out)
-    study = replace(study, **{name: value for name, value in vars(args).items() if name in vars(study)})
-    return replace(study, methods=tuple(str(with_voting(method_spec(one), args.voting)) for one in study.methods))
-
-
 def _benchmark(args: argparse.Namespace) -> None:
-    from dessandbox.studies.exports import summary
-
-    study = _study(args).checked()
+    study = study_of(vars(args))
     reading = _reading(args, study.datasets)
     if study.reading and not reading.options:  # the folder's own files are read as they were
         reading = _reading(parser().parse_args(["benchmark", f"--out={args.out}", *study.reading]), study.datasets)
-    for source in filter(is_file, study.datasets):
-        dataset = Setup(source, reading=reading.options).all_rows()
-        _say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
-
-    def show(results: Results) -> None:
-        _say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(len(results.study.runs()), 'run')} done")
-
-    results, view = carry_out(
-        study, study.datasets, None, reading, args.out, args.against, args.jobs, args.scheduler, show
-    )
-    files = "results.csv, tables.tex, report.html and ranks.svg"
-    print(summary(results, view), f"Results are in {args.out}: {files}.", sep="\n\n")
+    print(benchmark(study, reading, args.out, args.against, args.jobs, args.scheduler, _say))
 
 
 def _report(args: argparse.Namespace) -> None:
-    from dessandbox.studies.exports import summary, write_reports
-    from dessandbox.studies.report import View
-
-    shipped = str(args.results) in PRESETS and not args.results.exists()
-    results = load_results(SHIPPED / args.results if shipped else args.results)
-    if shipped and args.out is None:
-        raise UserError("A shipped study's report needs --out, a folder to write to.")
-    view, folder = View.of(results, args.methods, args.against, args.measure, args.test), args.out or args.results
-    written = write_reports(results, view, folder)
-    print(summary(results, view), f"Wrote {', '.join(written)} to {folder}.", sep="\n\n")
+    print(report(args.results, args.out, args.methods, args.against, args.measure, args.test))
 
 
 def _check(args: argparse.Namespace) -> None:

@@ -16,6 +16,7 @@ import pytest
 
 import dessandbox as ds
 from dessandbox import arguments, cli
+from dessandbox.benchmarking import study_of
 from dessandbox.studies import exports
 from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.presets import command as stated_command
@@ -196,7 +197,7 @@ def test_a_data_sets_name_stays_text_in_every_export(tmp_path):
 )
 def test_the_stated_command_asks_for_the_same_study(study):
     args = arguments.parser().parse_args(shlex.split(stated_command(study.checked()))[1:])
-    assert cli._study(args).checked() == study.checked()
+    assert study_of(vars(args)) == study.checked()
 
 
 @pytest.mark.parametrize("name", sorted(folder.name for folder in SHIPPED.iterdir()))
