@@ -25,7 +25,7 @@ from dessandbox.studies.runner import complete, keeping_runs
 from dessandbox.studies.study import Inputs, Study
 
 if TYPE_CHECKING:
-    from dessandbox.studies.report import View
+    from dessandbox.studies.report import ReportOptions
 
 USUAL_METHODS = ("ensemble", "best", "ola", "knora-e", "br-des", "pcc-des", "uwddiv", "random-forest")
 
@@ -148,8 +148,10 @@ def benchmark(
     def show(results: Results) -> None:
         say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(len(results.study.runs()), 'run')} done")
 
-    results, view = _carry_out(study, study.datasets, None, reading, folder, against, jobs, scheduler, show)
-    return f"{summary(results, view)}\n\nResults are in {folder}: results.csv, tables.tex, report.html and ranks.svg."
+    results, options = _carry_out(study, study.datasets, None, reading, folder, against, jobs, scheduler, show)
+    return (
+        f"{summary(results, options)}\n\nResults are in {folder}: results.csv, tables.tex, report.html and ranks.svg."
+    )
 
 
 def report(
@@ -162,15 +164,15 @@ def report(
 ) -> str:
     """Do what `dessandbox report` does with a folder or a shipped study's name, and return its summary."""
     from dessandbox.studies.exports import summary, write_reports
-    from dessandbox.studies.report import View
+    from dessandbox.studies.report import ReportOptions
 
     shipped = str(source) in PRESETS and not source.exists()
     results = load_results(SHIPPED / source if shipped else source)
     if shipped and out is None:
         raise UserError("A shipped study's report needs --out, a folder to write to.")
-    view = View.of(results, methods, against, measure, test)
-    written = write_reports(results, view, out or source)
-    return f"{summary(results, view)}\n\nWrote {', '.join(written)} to {out or source}."
+    options = ReportOptions.of(results, methods, against, measure, test)
+    written = write_reports(results, options, out or source)
+    return f"{summary(results, options)}\n\nWrote {', '.join(written)} to {out or source}."
 
 
 def _base_study(preset: str | None, folder: Path | None) -> Study:
@@ -192,10 +194,10 @@ def _carry_out(
     jobs: int,
     scheduler: str | None,
     on_progress: Callable[[Results], None],
-) -> "tuple[Results, View]":
+) -> "tuple[Results, ReportOptions]":
     """Load the data sets, do the runs that the folder lacks, and write its reports."""
     from dessandbox.studies.exports import write_reports
-    from dessandbox.studies.report import View
+    from dessandbox.studies.report import ReportOptions
 
     inputs = replace(_inputs(datasets, study.seed, reading), models=models)
     study = replace(study, datasets=tuple(inputs.data), reading=reading.to_flags())
@@ -203,7 +205,7 @@ def _carry_out(
         study, inputs = _with_stored_sets(study, inputs, load_results(folder))
 
     def progress(results: Results) -> None:
-        View.of(results, against=against).check_recorded(results)  # before hours of runs, and not after them
+        ReportOptions.of(results, against=against).check_recorded(results)  # before hours of runs, and not after them
         on_progress(results)
 
     with warnings.catch_warnings():
@@ -212,8 +214,8 @@ def _carry_out(
     if (table := results.table()).status.eq("failed").all():
         raise UserError(f"Every run failed. The first said: {table.error[0]}")
     with keeping_runs():
-        write_reports(results, view := View.of(results, against=against), folder)
-    return results, view
+        write_reports(results, options := ReportOptions.of(results, against=against), folder)
+    return results, options
 
 
 def _with_stored_sets(study: Study, inputs: Inputs, stored: Results) -> tuple[Study, Inputs]:

@@ -11,10 +11,10 @@ import streamlit as st
 from dessandbox.experiment.measures import MEASURE, MEASURES
 from dessandbox.methods.words import count
 from dessandbox.studies import exports
-from dessandbox.studies.report import SECTIONS, Report, View
+from dessandbox.studies.report import SECTIONS, Report, ReportOptions
 from dessandbox.studies.results import Results
 from dessandbox.studies.study import TEST
-from dessandbox.studies.tables import Table
+from dessandbox.studies.tables import ReportTable
 from dessandbox.ui import shell
 from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import runs, state
@@ -73,9 +73,9 @@ def show(found: Results) -> None:
         )
     pool, _, size = chosen.rpartition(",")
     picture = st.container(gap="xsmall")
-    view = _view(found, measure)
-    view.check_recorded(found)
-    report = Report(found, table, pool, int(size), view)
+    options = _view(found, measure)
+    options.check_recorded(found)
+    report = Report(found, table, pool, int(size), options)
     with tabs:
         key = widgets.tabs("benchmark_view", {key: SECTIONS[key] for key in report.sections})
     section = report.sections[key]()
@@ -95,17 +95,17 @@ def show(found: Results) -> None:
         _table(one, measure)
 
 
-def _view(found: Results, measure: str) -> View:
+def _view(found: Results, measure: str) -> ReportOptions:
     with st.expander("Methods and test"):
-        names, usual = {spec: found.name(spec) for spec in found.study.methods}, View.of(found).methods
+        names, usual = {spec: found.name(spec) for spec in found.study.methods}, ReportOptions.of(found).methods
         methods = widgets.several("ranked", "Methods", names, usual) or usual
         with st.container(horizontal=True):
             against = widgets.choice("against", "Test the others against", names, methods[0])
             test = widgets.control(replace(TEST, default=found.study.test))
-    return View.of(found, methods, against, measure, test)
+    return ReportOptions.of(found, methods, against, measure, test)
 
 
-def _table(table: Table, measure: str, titled: bool = True) -> None:
+def _table(table: ReportTable, measure: str, titled: bool = True) -> None:
     if titled:
         st.markdown(f"**{table.title}**")
     too_wide = len(table.cells) == 1 and len(table.cells.columns) > MOST_IN_A_ROW
@@ -115,16 +115,16 @@ def _table(table: Table, measure: str, titled: bool = True) -> None:
 
 
 def origin(report: Report) -> None:
-    found, view = report.results, report.view
+    found, options = report.results, report.options
     done = f"{found.n_done:,} of {count(len(found.study.runs()), 'run')}."
     text.note(f"{done} The command for these results:" if found.command else done)
     if found.command:
         st.code(found.command, language="bash", wrap_lines=True)
     if state.shown("downloads", "Downloads"):
         files = {
-            "results.csv": partial(found.csv, view.methods),
-            "tables.tex": partial(exports.tables_tex, found, view),
-            "report.html": partial(exports.report_html, found, view),
+            "results.csv": partial(found.csv, options.methods),
+            "tables.tex": partial(exports.tables_tex, found, options),
+            "report.html": partial(exports.report_html, found, options),
         }
         if len(report.diagram.ranks):
             files["ranks.svg"] = partial(exports.ranks_svg, report)

@@ -5,7 +5,7 @@ import pytest
 import dessandbox as ds
 from dessandbox import cli
 from dessandbox.studies import exports
-from dessandbox.studies.report import View
+from dessandbox.studies.report import ReportOptions
 from dessandbox.studies.results import load_results
 from tests.servers import ROOT
 from tests.test_docs import blocks
@@ -53,7 +53,9 @@ def test_workers_get_the_plugin_and_its_results_open_without_it(plugin, monkeypa
     unload()
     results = load_results("out")
     assert (set(results.table().status), results.table().accuracy[0], results.pending) == ({"ok"}, expected, [])
-    assert "top-few" in exports.report_html(results, View.of(results)) and "--plugin=mine.py" in results.command
+    assert (
+        "top-few" in exports.report_html(results, ReportOptions.of(results)) and "--plugin=mine.py" in results.command
+    )
     monkeypatch.setenv("DESSANDBOX_RESULTS", str(plugin.parent))
     app = open_app("benchmark?result=folder:out")
     assert not complaints(app) and "2 of 2 runs" in words(app)

@@ -1,4 +1,4 @@
-"""A study's report as files. Each follows one `View`, and names it."""
+"""A study's report as files. Each follows one `ReportOptions`, and names it."""
 
 import html
 import re
@@ -11,9 +11,9 @@ from dessandbox.experiment.measures import MEASURES
 from dessandbox.files import write_atomically
 from dessandbox.methods.words import count
 from dessandbox.studies import latex
-from dessandbox.studies.report import SECTIONS, TEST_NAMES, Report, View
+from dessandbox.studies.report import SECTIONS, TEST_NAMES, Report, ReportOptions
 from dessandbox.studies.results import Results
-from dessandbox.studies.tables import Table
+from dessandbox.studies.tables import ReportTable
 
 STYLE = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
 
@@ -23,25 +23,25 @@ def slug(*words: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower()).strip("-")
 
 
-def described(results: Results, view: View) -> str:
-    """The view in words."""
+def described(results: Results, options: ReportOptions) -> str:
+    """The options in words."""
     return (
-        f"Measure: {MEASURES[view.measure].noun}. Methods: {'; '.join(map(results.name, view.methods))}. "
-        f"Control: {results.name(view.against)}. Test within a data set: {TEST_NAMES[view.test]}."
+        f"Measure: {MEASURES[options.measure].noun}. Methods: {'; '.join(map(results.name, options.methods))}. "
+        f"Control: {results.name(options.against)}. Test within a data set: {TEST_NAMES[options.test]}."
     )
 
 
-def with_caption(table: Table) -> pd.DataFrame:
+def with_caption(table: ReportTable) -> pd.DataFrame:
     """For a spreadsheet, which has no other place for a caption than a column."""
     flat = table.flat
     flat.insert(len(flat.columns), "About", [table.caption, *[""] * len(flat)][: len(flat)], allow_duplicates=True)
     return flat
 
 
-def summary(results: Results, view: View) -> str:
+def summary(results: Results, options: ReportOptions) -> str:
     """The main tables as plain text."""
     parts = []
-    for report in Report.each(results, view):
+    for report in Report.each(results, options):
         parts += [report.title, report.about_measure]
         for key in ("scores", "ranks", "tests") if len(results.datasets) > 1 else ("scores", "ranks"):
             for table in report.sections[key]().tables if key in report.sections else ():
@@ -50,23 +50,23 @@ def summary(results: Results, view: View) -> str:
     return "\n\n".join(parts)
 
 
-def tables_tex(results: Results, view: View) -> str:
-    def labelled() -> Iterator[tuple[str, Table]]:
+def tables_tex(results: Results, options: ReportOptions) -> str:
+    def labelled() -> Iterator[tuple[str, ReportTable]]:
         for number, report in enumerate(reports, start=1):
             pool = str(number) if len(reports) > 1 else ""
             for make in report.sections.values():
                 for table in make().tables:
-                    yield slug(view.measure, table.title.removeprefix(report.measure.title) or "scores", pool), table
+                    yield slug(options.measure, table.title.removeprefix(report.measure.title) or "scores", pool), table
 
-    reports = list(Report.each(results, view))
+    reports = list(Report.each(results, options))
     remarks = [
-        described(results, view),
+        described(results, options),
         *dict.fromkeys(text for one in reports for text in (one.about_measure, *one.notes)),
     ]
     return "".join(f"% {latex.escape(text)}\n" for text in remarks) + latex.document(labelled())
 
 
-def report_html(results: Results, view: View) -> str:
+def report_html(results: Results, options: ReportOptions) -> str:
     """One page that holds its own scripts, so it opens offline."""
     from plotly.offline import get_plotlyjs
 
@@ -74,10 +74,10 @@ def report_html(results: Results, view: View) -> str:
     body = [
         _tag("h1", "DES Sandbox benchmark"),
         _tag("code", results.command or ""),
-        _tag("p", described(results, view)),
+        _tag("p", described(results, options)),
     ]
     body.append(_tag("p", f"{results.n_done} of {count(len(results.study.runs()), 'run')}. {versions}."))
-    for report in Report.each(results, view):
+    for report in Report.each(results, options):
         body += [_tag("h2", report.title), *(_tag("p", note) for note in (report.about_measure, *report.notes))]
         for key, make in report.sections.items():
             section = make()
@@ -97,7 +97,7 @@ def _tag(name: str, text: str) -> str:
     return f"<{name}>{html.escape(text)}</{name}>"
 
 
-def html_table(table: Table) -> str:
+def html_table(table: ReportTable) -> str:
     rows = ["".join(_tag("th", str(name)) for name in table.flat.columns)]
     for cells, marks in zip(table.flat.to_numpy(), table.flat_bold.to_numpy(), strict=True):
         pairs = zip(cells, marks, strict=True)
@@ -109,10 +109,10 @@ def ranks_svg(report: Report) -> str:
     return report.diagram.svg(report.ranks().tables[0].caption)
 
 
-def write_reports(results: Results, view: View, folder: Path) -> list[str]:
+def write_reports(results: Results, options: ReportOptions, folder: Path) -> list[str]:
     """Write the tables, the report, and a rank diagram for each pool. Returns the files' names."""
-    files = {"tables.tex": tables_tex(results, view), "report.html": report_html(results, view)}
-    for number, report in enumerate(Report.each(results, view), start=1):
+    files = {"tables.tex": tables_tex(results, options), "report.html": report_html(results, options)}
+    for number, report in enumerate(Report.each(results, options), start=1):
         if len(report.diagram.ranks):
             files["ranks.svg" if number == 1 else f"ranks-{number}.svg"] = ranks_svg(report)
     folder.mkdir(parents=True, exist_ok=True)

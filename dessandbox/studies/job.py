@@ -17,8 +17,8 @@ from dessandbox import budget, children
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OwnModels
 from dessandbox.plugins import pickled
-from dessandbox.studies import ledger, room
-from dessandbox.studies.ledger import Entry, FileUsed, folder_of
+from dessandbox.studies import job_index, job_memory
+from dessandbox.studies.job_index import FileUsed, JobEntry, folder_of
 from dessandbox.studies.runner import KEPT, WORKER_KILLED, StorageError, WorkerKilledError, complete
 from dessandbox.studies.store import fingerprint, package_versions
 from dessandbox.studies.study import Inputs, Study
@@ -69,32 +69,32 @@ def start(study: Study, inputs: Inputs, owner: str, file: FileUsed | None = None
     Raises
     ------
     UserError
-        If the server has no room for the study. Nothing is stored then.
+        If the server cannot take the study. Nothing is stored then.
     """
     data = [fingerprint(dataset) for dataset in inputs.data.values()]
     identity = json.dumps([owner, study.meaning(), data, study.origins(), package_versions()]).encode()
     job = hashlib.sha256(identity + pickled(inputs.models)).hexdigest()[:24]
-    launch(ledger.find(job) or Entry(job, owner, study, time.time(), file), inputs)
+    launch(job_index.find(job) or JobEntry(job, owner, study, time.time(), file), inputs)
     return job
 
 
-def launch(entry: Entry, inputs: Inputs) -> None:
-    """Do the runs that a job lacks, if the server has room. One that is running is left alone."""
-    needed = room.worker_bytes(entry.study, inputs)
+def launch(entry: JobEntry, inputs: Inputs) -> None:
+    """Do the runs that a job lacks, if the server can take it. One that is running is left alone."""
+    needed = job_memory.worker_bytes(entry.study, inputs)
     with _lock:
         if is_running(entry.id):
             return
         running = [launched for job, launched in _launched.items() if is_running(job)]
         if len(running) >= MAX_RUNNING:
             raise UserError(f"This server is running {MAX_RUNNING} benchmarks already. Try again when one has ended.")
-        workers, nbytes = room.allot(needed, taken=sum(launched.nbytes for launched in running))
+        workers, nbytes = job_memory.allot(needed, taken=sum(launched.nbytes for launched in running))
         call = children.pack(_work, entry.study, inputs, folder_of(entry.id), workers)
         with storing():
             entry.save()
             with (folder_of(entry.id) / ".log").open("wb") as log:
                 process = children.start(call, log)
         _launched[entry.id] = _Launched(process, nbytes)
-        budget.reserve(process.pid, room.PROCESS_START + nbytes)
+        budget.reserve(process.pid, job_memory.PROCESS_START + nbytes)
         if inputs.models:
             _models[entry.id] = inputs.models
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from dessandbox.studies.tables import BETTER, WORSE, Table
+from dessandbox.studies.tables import BETTER, WORSE, ReportTable
 
 HEADING_LETTERS = 13
 LINE_LETTERS = 82  # about what a page has room for in a small font; wider tables are cut into several
@@ -52,14 +52,14 @@ def _letter(letter: str) -> str:
     return f"\\anyletter{{{letter}}}{{{code}}}" if letter.isprintable() else f"{{{code}}}"
 
 
-def document(tables: Iterable[tuple[str, Table]]) -> str:
+def document(tables: Iterable[tuple[str, ReportTable]]) -> str:
     """Floats with captions, from tables with their labels."""
     floats = [text for label, table in tables for text in _floats(label, table)]
     ends = ("\\clearpage\n" if number % TABLES_AT_ONCE == 0 else "" for number in range(1, len(floats) + 1))
     return "\n".join([PREAMBLE, *(text + end for text, end in zip(floats, ends, strict=True))])
 
 
-def _floats(label: str, table: Table) -> Iterator[str]:
+def _floats(label: str, table: ReportTable) -> Iterator[str]:
     flat, bold = table.flat, table.flat_bold.to_numpy()
     cells = [
         [f"\\textbf{{{escape(c)}}}" if b else escape(c) for c, b in zip(*row, strict=True)]

@@ -9,7 +9,7 @@ from dessandbox.experiment.measures import MEASURES
 from dessandbox.experiment.spec import brief_name, display_name
 from dessandbox.studies.presets import AUTHORS_METHODS, PAPER_KS, PAPER_WEIGHTS, PCC_DES_METHODS, PRESETS, distant
 from dessandbox.studies.statistics import Scores
-from dessandbox.studies.tables import Table, best_in_row, fixed
+from dessandbox.studies.tables import ReportTable, best_in_row, fixed
 
 _PTM = ":k=13:metric=ptm"
 _PROPOSED = {"uwddiv:w=0.9": "UwDDiv", "wddiv:w=0.9": "WDDiv"}
@@ -46,7 +46,7 @@ def has_tables(methods: Sequence[str]) -> bool:
     return any(columns.keys() <= set(methods) for columns in TABLES.values())
 
 
-def sets_and_pools(datasets: Mapping[str, Mapping[str, Any]], pools: pd.DataFrame) -> Table:
+def sets_and_pools(datasets: Mapping[str, Mapping[str, Any]], pools: pd.DataFrame) -> ReportTable:
     """The paper's Table 1, from the data sets' facts and the mean figures of their `pools`."""
     facts = pd.DataFrame.from_dict({brief_name(name): one for name, one in datasets.items()}, orient="index")
     facts = facts.loc[pools.index]
@@ -58,10 +58,10 @@ def sets_and_pools(datasets: Mapping[str, Mapping[str, Any]], pools: pd.DataFram
         "Disagreement": pools.disagreement.map(fixed(3)),
     }
     caption = "The data sets, the members that beat chance, and how often two of those disagree on the test rows."
-    return Table("Table 1: the sets and pools", caption, pd.DataFrame(cells).rename_axis("Data set"))
+    return ReportTable("Table 1: the sets and pools", caption, pd.DataFrame(cells).rename_axis("Data set"))
 
 
-def score_tables(table: pd.DataFrame, measure: str) -> Iterator[Table]:
+def score_tables(table: pd.DataFrame, measure: str) -> Iterator[ReportTable]:
     """Those of its other tables, and its sweep over k, for which one pool's rows of `Results.table()` have the runs."""
     noun, sign, present = MEASURES[measure].noun, MEASURES[measure].sign, set(table.spec)
     for title, columns in TABLES.items():
@@ -70,9 +70,9 @@ def score_tables(table: pd.DataFrame, measure: str) -> Iterator[Table]:
             means.loc["Mean"] = means.mean(skipna=False)
             cells = means.map(fixed(3)).rename_axis(index="Data set", columns=None)
             caption = f"{title.partition(', ')[2] or title.partition(': ')[2]}".capitalize()
-            yield Table(title, f"{caption}. Mean {noun}; the best is bold.", cells, best_in_row(means, sign))
+            yield ReportTable(title, f"{caption}. Mean {noun}; the best is bold.", cells, best_in_row(means, sign))
     if SWEEP.keys() <= present:
         means = Scores.from_table(table, list(SWEEP), measure).complete.mean().reindex(list(SWEEP))
         means = means.set_axis(pd.MultiIndex.from_tuples(SWEEP.values())).unstack(sort=False).rename_axis("k")
         caption = f"Unweighted distant diversity by k and w. Mean {noun} over the data sets; the best is bold."
-        yield Table("The sweep over k", caption, means.map(fixed(3)), best_in_row(means, sign))
+        yield ReportTable("The sweep over k", caption, means.map(fixed(3)), best_in_row(means, sign))

@@ -21,7 +21,7 @@ from dessandbox.studies.protocols import UNSHUFFLED
 from dessandbox.studies.results import Results
 from dessandbox.studies.statistics import ALPHA, Scores, cliques, critical_difference
 from dessandbox.studies.study import TEST, shortest
-from dessandbox.studies.tables import BETTER, MISSING, WORSE, Table, best_in_row, fixed, p_value
+from dessandbox.studies.tables import BETTER, MISSING, WORSE, ReportTable, best_in_row, fixed, p_value
 
 TEST_NAMES = {"corrected": "corrected resampled t-test", "paired": "plain paired t-test"}
 SECTIONS = {
@@ -37,7 +37,7 @@ SECTIONS = {
 
 
 @dataclass(frozen=True)
-class View:
+class ReportOptions:
     """What a report shows: its methods, the control that they are tested `against`, its measure and its t-test."""
 
     methods: tuple[str, ...]
@@ -53,7 +53,7 @@ class View:
         against: str | None = None,
         measure: str | None = None,
         test: str | None = None,
-    ) -> "View":
+    ) -> "ReportOptions":
         """What is not given is as the study has it. The control is the first method by default."""
         chosen = [_in_study(results, text) for text in methods or papers.ranked(results.study.methods)]
         control = _in_study(results, against) if against else chosen[0]
@@ -87,22 +87,22 @@ def _in_study(results: Results, text: str) -> str:
 @dataclass(frozen=True)
 class Section:
     text: str
-    tables: Sequence[Table] = ()
+    tables: Sequence[ReportTable] = ()
     figure: Figure | None = None
 
 
 class Report:
     """The sections for one pool and size. `table` is the results' own, which the reports of a study share."""
 
-    def __init__(self, results: Results, table: pd.DataFrame, pool: str, size: int, view: View) -> None:
-        self.results, self.view, self.title = results, view, results.study.pool_title(pool, size)
+    def __init__(self, results: Results, table: pd.DataFrame, pool: str, size: int, options: ReportOptions) -> None:
+        self.results, self.options, self.title = results, options, results.study.pool_title(pool, size)
         self.all_sizes = table[table.pool == pool]
         self.table = self.all_sizes[self.all_sizes["size"] == size]
-        self.scores = Scores.from_table(self.table, view.methods, view.measure)
-        self.measure = MEASURES[view.measure]
-        votings = {_voting(spec) for spec in view.methods} - {None}
+        self.scores = Scores.from_table(self.table, options.methods, options.measure)
+        self.measure = MEASURES[options.measure]
+        votings = {_voting(spec) for spec in options.methods} - {None}
         self.votes_hard, self.votes_soft = "hard" in votings, votings == {"soft"}
-        self.control = self.name(view.against)
+        self.control = self.name(options.against)
 
     def name(self, spec: str) -> str:
         """If all methods vote softly, the captions say so once."""
@@ -112,18 +112,18 @@ class Report:
         return table.rename(columns=self.name).rename_axis(index=rows, columns=None)
 
     @classmethod
-    def each(cls, results: Results, view: View) -> Iterator["Report"]:
+    def each(cls, results: Results, options: ReportOptions) -> Iterator["Report"]:
         """One for each pool and size."""
-        view.check_recorded(results)
+        options.check_recorded(results)
         table = results.table()
         for pool, size in table[["pool", "size"]].drop_duplicates().itertuples(index=False):
-            yield cls(results, table, pool, size, view)
+            yield cls(results, table, pool, size, options)
 
     @property
     def sections(self) -> dict[str, Callable[[], Section]]:
         """By their keys in `SECTIONS`."""
         found = {"ranks": self.ranks, "scores": self.means}
-        if len(self.view.methods) > 1:
+        if len(self.options.methods) > 1:
             found |= {"tests": self.tests, "wins": self.wins, "gain": self.gain}
         found["selected"] = self.selected
         if self.all_sizes["size"].nunique() > 1:
@@ -145,12 +145,12 @@ class Report:
         """The measure's definition, with each data set's positive class if it matters."""
         text, facts = f"{self.measure.title}: {self.measure.about}", self.results.datasets.items()
         positives = [f"{one['positive']} ({brief_name(name)})" for name, one in facts if one.get("positive")]
-        if self.view.measure == "f1" and positives:
+        if self.options.measure == "f1" and positives:
             text += f" The positive class is {', '.join(positives)}."
         return f"{text} {VOTE_SHARES}" if self.measure.reads_proba and self.votes_hard else text
 
-    def _table(self, title: str, about: str, cells: pd.DataFrame, bold: pd.DataFrame | None = None) -> Table:
-        return Table(title, f"{about} Pool: {self.title}. {self._protocol}", cells, bold)
+    def _table(self, title: str, about: str, cells: pd.DataFrame, bold: pd.DataFrame | None = None) -> ReportTable:
+        return ReportTable(title, f"{about} Pool: {self.title}. {self._protocol}", cells, bold)
 
     @property
     def _protocol(self) -> str:
@@ -187,20 +187,20 @@ class Report:
 
     @cached_property
     def _by_dataset(self) -> pd.DataFrame:
-        return self.scores.by_dataset(self.view.against, self.view.test, self.results.study.tested_share)
+        return self.scores.by_dataset(self.options.against, self.options.test, self.results.study.tested_share)
 
     def means(self) -> Section:
         means, deviations, marks = self.scores.means.copy(), self.scores.deviations, self._by_dataset.copy()
         text = f"The mean {self.measure.noun} over the splits, and its standard deviation. The best is bold."
-        if compared := len(self.view.methods) > 1:
+        if compared := len(self.options.methods) > 1:
             text += (
                 f" {BETTER} is better than {self.control} and {WORSE} worse, at p < {ALPHA} "
-                f"by the {TEST_NAMES[self.view.test]}"
+                f"by the {TEST_NAMES[self.options.test]}"
             )
         if len(complete := self.scores.complete) > 1:
             means.loc[last := f"Mean of {len(complete)}"] = complete.mean()
             if compared:
-                tests = Scores(self.scores.runs.loc[complete.index], [], self.scores.sign).against(self.view.against)
+                tests = Scores(self.scores.runs.loc[complete.index], [], self.scores.sign).against(self.options.against)
                 marks.loc[last] = np.sign(tests.gain).where(tests.wilcoxon_holm < ALPHA, 0)
                 text += "; in the last row, by Wilcoxon's test with Holm's correction"
         text += "." if compared else ""
@@ -211,7 +211,7 @@ class Report:
         return Section(text, [table])
 
     def tests(self) -> Section:
-        found = self.scores.against(self.view.against).rename(self.name).rename_axis("Method")
+        found = self.scores.against(self.options.against).rename(self.name).rename_axis("Method")
         names = {"sign": "Sign test", "wilcoxon": "Wilcoxon", "ranks": "Ranks"}
         counts = found[["better", "level", "worse"]].map(fixed(0)).agg(" / ".join, axis="columns")
         cells = pd.DataFrame({"Lead": found.gain.map(fixed(3, "+")), "Better / level / worse": counts})
@@ -232,15 +232,15 @@ class Report:
         found = self._by_dataset.rename(columns=self.name)
         kinds = {"wins": found == 1, "ties": found == 0, "losses": found == -1, "not tested": found.isna()}
         counts = pd.DataFrame({kind: marks.sum() for kind, marks in kinds.items()}).rename_axis("Method")
-        generous = ", which is too generous" if self.view.test == "paired" else ""
+        generous = ", which is too generous" if self.options.test == "paired" else ""
         text = (
             f"On how many data sets each method beats {self.control} in {self.measure.noun}, ties with it or loses, "
-            f"at p < {ALPHA} by the {TEST_NAMES[self.view.test]}{generous}. A test needs two splits or more."
+            f"at p < {ALPHA} by the {TEST_NAMES[self.options.test]}{generous}. A test needs two splits or more."
         )
         return Section(text, [self._table("Win, tie, loss", text, counts.astype(str))], study.win_tie_loss(counts))
 
     def gain(self) -> Section:
-        means, against = self.scores.means, self.view.against
+        means, against = self.scores.means, self.options.against
         gains = self.scores.sign * means.drop(columns=against).rsub(means[against], axis="index")
         gains = gains.rename(columns=self.name)
         pools = self._pool_figures
@@ -258,7 +258,7 @@ class Report:
         return self.table.drop_duplicates(["dataset", "run"]).groupby("dataset")[columns].mean()
 
     def selected(self) -> Section:
-        means = Scores.from_table(self.table, self.view.methods, "mean_selected").means.dropna(axis=1, how="all")
+        means = Scores.from_table(self.table, self.options.methods, "mean_selected").means.dropna(axis=1, how="all")
         sizes = {
             self.name(spec): np.hstack(self.table.selected[self.table.spec == spec].dropna().tolist()) for spec in means
         }
@@ -271,7 +271,7 @@ class Report:
 
     def sizes(self) -> Section:
         by_size = {
-            size: Scores.from_table(rows, self.view.methods, self.view.measure).complete
+            size: Scores.from_table(rows, self.options.methods, self.options.measure).complete
             for size, rows in self.all_sizes.groupby("size")
         }
         shared = set.intersection(*(set(means.index) for means in by_size.values()))
@@ -282,12 +282,12 @@ class Report:
             f"over the {count(len(shared), 'data set')} with every size."
         )
         caption = f"{text} Pool: {self.table.pool.iloc[0]}. {self._protocol}"
-        table = Table("By pool size", caption, means.map(fixed(3)), best_in_row(means, self.scores.sign))
+        table = ReportTable("By pool size", caption, means.map(fixed(3)), best_in_row(means, self.scores.sign))
         return Section(text, [table], study.by_pool_size(means, self.measure.title))
 
     def paper_tables(self) -> Section:
         tables = [papers.sets_and_pools(self.results.datasets, self._pool_figures)]
-        tables += papers.score_tables(self.table, self.view.measure)
+        tables += papers.score_tables(self.table, self.options.measure)
         text = f"The distant-diversity paper's tables, with its methods and the {self.measure.noun} measured here."
         return Section(text, [self._table(one.title, one.caption, one.cells, one.bold) for one in tables])
 

@@ -18,12 +18,12 @@ from dessandbox.plugins import Origin
 from dessandbox.pool.recipes import RECIPES
 from dessandbox.studies.presets import command
 from dessandbox.studies.protocols import FOLDS, PROTOCOL, REPEATS
-from dessandbox.studies.study import FIXED, TEST, Run, Study
+from dessandbox.studies.study import FIXED, TEST, RunKey, Study
 
 FORMAT = 2
 FORMAT_1_MEASURES = ("accuracy", "balanced_accuracy")
 # The measures that format 1 lacked come last, so that its columns keep their places.
-CSV_COLUMNS = [*Run._fields, "method", "params", *FORMAT_1_MEASURES, "mean_selected", "status", "error"]
+CSV_COLUMNS = [*RunKey._fields, "method", "params", *FORMAT_1_MEASURES, "mean_selected", "status", "error"]
 CSV_COLUMNS += [id for id in MEASURES if id not in FORMAT_1_MEASURES]
 POOL_COLUMNS = ["members", "member_error", "kappa", "disagreement"]
 
@@ -50,7 +50,7 @@ class Results:
     datasets: dict[str, Record]
     versions: dict[str, str]
     plugins: dict[str, Origin] = field(default_factory=dict)
-    records: dict[Run, Record] = field(default_factory=dict)
+    records: dict[RunKey, Record] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)  # of the plug-ins' methods, by id
 
     def __repr__(self) -> str:
@@ -73,12 +73,12 @@ class Results:
         """A method's name with its stated parameters, also if its plug-in is not loaded."""
         return display_name(spec, self.names.get(id_of(spec)))
 
-    def lacking(self, run: Run) -> tuple[str, ...]:
+    def lacking(self, run: RunKey) -> tuple[str, ...]:
         """The methods that a run has yet to score. A study grows only at the end of its list."""
         return self.study.methods[len(self.records[run]["results"]) if run in self.records else 0 :]
 
     @property
-    def pending(self) -> list[Run]:
+    def pending(self) -> list[RunKey]:
         return [run for run in self.study.runs() if self.lacking(run)]
 
     @property
@@ -126,7 +126,7 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
         if header["format"] > FORMAT:
             raise NotImplementedError(header["format"])
         records = [json.loads(line) for line in runs_jsonl.splitlines()]
-        by_run = {Run(*(record[name] for name in Run._fields)): record for record in records}
+        by_run = {RunKey(*(record[name] for name in RunKey._fields)): record for record in records}
         study = Study.from_json(header["settings"])
         if header["format"] == 1:
             study = _from_format_1(study)

@@ -19,10 +19,10 @@ from dessandbox.plugins import PLUGIN_MODULE, Additions, pickled
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
 from dessandbox.studies.results import Record, Results
 from dessandbox.studies.store import open_store, package_versions
-from dessandbox.studies.study import Inputs, Run, Study
+from dessandbox.studies.study import Inputs, RunKey, Study
 from dessandbox.work import as_finished, one_blas_thread, workers
 
-Task = tuple[Run, tuple[str, ...]]  # a run, and the methods that it lacks
+Task = tuple[RunKey, tuple[str, ...]]  # a run, and the methods that it lacks
 Finished = Generator[Record, None, None]
 
 KEPT = "The finished runs are kept."
@@ -79,7 +79,7 @@ def complete(
         return store.results
 
 
-def do_run(study: Study, additions: Additions, inputs: Inputs, run: Run, methods: tuple[str, ...]) -> Record:
+def do_run(study: Study, additions: Additions, inputs: Inputs, run: RunKey, methods: tuple[str, ...]) -> Record:
     """Score methods on one split. A failure is a result too, recorded with its reason."""
     additions.install()
     record: Record = run._asdict()
@@ -167,4 +167,4 @@ def _do_remote_run(
 ) -> Record:
     if (own := package_versions()) != versions:
         raise UserError(f"A worker has the package versions {own}, but this command has {versions}.")
-    return do_run(study, additions, inputs, Run(*run), methods)
+    return do_run(study, additions, inputs, RunKey(*run), methods)

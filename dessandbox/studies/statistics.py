@@ -162,8 +162,8 @@ def iman_davenport(ranks: Floats, n_datasets: int) -> Omnibus:
     """From the average ranks. As in Demšar's worked example, and unlike SciPy's, ties get no correction."""
     k = len(ranks)
     chi2 = ((ranks - (k + 1) / 2) ** 2).sum() * 2 / rank_error(k, n_datasets) ** 2
-    room, df = n_datasets * (k - 1) - chi2, (k - 1, (k - 1) * (n_datasets - 1))
-    f = (n_datasets - 1) * chi2 / room if room > 1e-9 else np.inf  # infinite if all data sets agree
+    rest, df = n_datasets * (k - 1) - chi2, (k - 1, (k - 1) * (n_datasets - 1))
+    f = (n_datasets - 1) * chi2 / rest if rest > 1e-9 else np.inf  # infinite if all data sets agree
     return Omnibus(float(f), df, float(stats.f.sf(f, *df)))
 
 

@@ -24,7 +24,7 @@ from dessandbox.files import FileInUseError, write_atomically
 from dessandbox.methods.registry import METHODS
 from dessandbox.plugins import Origin
 from dessandbox.studies.results import FORMAT, POOL_COLUMNS, Record, Results, load_results
-from dessandbox.studies.study import Inputs, Run, Study
+from dessandbox.studies.study import Inputs, RunKey, Study
 from dessandbox.version import __version__
 
 RETRY_SECONDS = 30  # before a file that another program has open is tried again
@@ -42,7 +42,7 @@ class Store:
 
     def add(self, record: Record) -> None:
         """Store a finished run, or the methods that a run lacked."""
-        run = Run(*(record[name] for name in Run._fields))
+        run = RunKey(*(record[name] for name in RunKey._fields))
         if earlier := self.results.records.get(run):
             if "members" in record and any(earlier.get(name, record[name]) != record[name] for name in POOL_COLUMNS):
                 raise UserError(
@@ -140,7 +140,7 @@ def _grown(folder: Path, stored: Results, wanted: Results) -> Results:
     return grown
 
 
-def _code_for(results: Results, runs: list[Run]) -> set[str]:
+def _code_for(results: Results, runs: list[RunKey]) -> set[str]:
     """The user's own methods and pools that these runs need."""
     names = {f"pool {id_of(run.pool)}" for run in runs}
     names |= {f"method {id_of(text)}" for run in runs for text in results.lacking(run)}

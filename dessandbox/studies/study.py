@@ -34,7 +34,7 @@ TEST = Param(
 )
 
 
-class Run(NamedTuple):
+class RunKey(NamedTuple):
     """One split of one data set with one pool. All the methods share it."""
 
     dataset: str
@@ -101,13 +101,13 @@ class Study:
         values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in settings.items()}
         return cls(**values)
 
-    def has(self, run: Run) -> bool:
+    def has(self, run: RunKey) -> bool:
         """Whether this is one of the study's runs."""
         if run.dataset not in self.datasets or run.pool not in self.pools:
             return False
         return run.size in self.sizes_of(run.pool) and run.run in range(self.n_splits)
 
-    def setup(self, run: Run, inputs: Inputs) -> Setup:
+    def setup(self, run: RunKey, inputs: Inputs) -> Setup:
         """The setup of one run. Its data set is sampled already, once for the whole study."""
         shared = {name: getattr(self, name) for name in SHARED}
         shared.update(seed=self.seed_of(run.run), max_rows=None)
@@ -232,10 +232,10 @@ class Study:
     def n_splits(self) -> int:
         return (self.repeats or DEFAULT_REPEATS[self.protocol]) * (1 if self.protocol == HOLDOUT else self.folds)
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[RunKey]:
         """Split by split, so that a study in progress has results for every data set."""
         return [
-            Run(dataset, pool, size, run)
+            RunKey(dataset, pool, size, run)
             for run, dataset, pool in product(range(self.n_splits), self.datasets, self.pools)
             for size in self.sizes_of(pool)
         ]

@@ -12,7 +12,7 @@ BETTER, WORSE = "↑", "↓"
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ReportTable:
     """`cells` are text, under named rows and columns, and `bold` marks the winners among them.
 
     The `caption` says all that is needed to read the table away from its report.
@@ -36,10 +36,10 @@ class Table:
             marks.iloc[:, 1:] = self.bold.to_numpy(dtype=bool)
         return marks
 
-    def turned(self, rows: str) -> "Table":
+    def turned(self, rows: str) -> "ReportTable":
         """With rows for columns, which are then called `rows`."""
         bold = None if self.bold is None else self.bold.T
-        return Table(self.title, self.caption, self.cells.T.rename_axis(index=rows), bold)
+        return ReportTable(self.title, self.caption, self.cells.T.rename_axis(index=rows), bold)
 
 
 def fixed(digits: int, sign: str = "") -> Callable[[float], str]:

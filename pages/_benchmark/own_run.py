@@ -10,20 +10,20 @@ import streamlit as st
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import DataFile
 from dessandbox.methods.words import count
-from dessandbox.studies import job, ledger
-from dessandbox.studies.ledger import Entry, FileUsed
+from dessandbox.studies import job, job_index
+from dessandbox.studies.job_index import FileUsed, JobEntry
 from dessandbox.studies.results import Results
 from dessandbox.ui.session import runs, state, uploads, visitor
 from dessandbox.ui.views import text
 
 
-def mine(id: str) -> Entry | None:
+def mine(id: str) -> JobEntry | None:
     """The run's entry, if it is this visitor's."""
-    entry = ledger.find(id)
+    entry = job_index.find(id)
     return entry if entry and entry.owner == visitor.id() else None
 
 
-def menu(entry: Entry) -> None:
+def menu(entry: JobEntry) -> None:
     """Sharing and deleting. The button's label says who can see the run."""
     label, icon = ("Shared", ":material/group:") if entry.shared else ("Private", ":material/lock:")
     with st.popover(label, icon=icon, key=f"run-menu-{entry.id}"):

@@ -9,8 +9,8 @@ import streamlit as st
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import DataFile
 from dessandbox.experiment.spec import brief_name
-from dessandbox.studies import ledger
-from dessandbox.studies.ledger import Entry
+from dessandbox.studies import job_index
+from dessandbox.studies.job_index import JobEntry
 from dessandbox.studies.presets import SHIPPED
 from dessandbox.studies.results import Results, load_results, parse_results
 from dessandbox.ui.session import runs, state, uploads, visitor
@@ -39,9 +39,9 @@ def _root() -> Path | None:
 
 def may_see(id: str) -> bool:
     """Whether this visitor may see the job with this id."""
-    if entry := ledger.find(id):
+    if entry := job_index.find(id):
         return entry.shared or entry.owner == visitor.id()
-    return visitor.is_host() and id in ledger.ownerless()
+    return visitor.is_host() and id in job_index.ownerless()
 
 
 def offered() -> dict[str, str]:
@@ -52,18 +52,18 @@ def offered() -> dict[str, str]:
         folders = sorted(path.parent.relative_to(root).as_posix() for path in headers)
         names |= {f"folder:{name}": f"Folder {name}" for name in folders}
     if visitor.is_host():
-        names |= {id: f"Earlier run {id[:6]}" for id in ledger.ownerless()}
-    for number, entry in enumerate(ledger.owned_by(visitor.id()), start=1):
+        names |= {id: f"Earlier run {id[:6]}" for id in job_index.ownerless()}
+    for number, entry in enumerate(job_index.owned_by(visitor.id()), start=1):
         names[entry.id] = f"Your run {number}: {_about(entry)}"
-    if (linked := state.raw("result") or "") not in names and ledger.is_id(linked):
-        shared = ledger.find(linked)
+    if (linked := state.raw("result") or "") not in names and job_index.is_id(linked):
+        shared = job_index.find(linked)
         names[linked] = f"Shared run: {_about(shared)}" if shared and shared.shared else "Not available"
     if set(FILES.values()) <= SHELF.files(visitor.id()).keys():
         names[UPLOADED] = "Your uploaded results"
     return names
 
 
-def _about(entry: Entry) -> str:
+def _about(entry: JobEntry) -> str:
     first, *others = map(brief_name, entry.study.datasets)
     data = f"{first} and {len(others)} more" if others else first
     return f"{data}, {time.strftime('%d %b', time.localtime(entry.started))}"
@@ -73,10 +73,10 @@ def load(id: str) -> Results | None:
     """The results with an id from `offered()`. None for a job that is only just starting."""
     if id == UPLOADED:
         return _parse([SHELF.get(visitor.id(), name) for name in FILES.values()])
-    if ledger.is_id(id):
+    if job_index.is_id(id):
         if not may_see(id):
             raise UserError("There is no such run for this browser. Its owner has not shared it, or has deleted it.")
-        folder = ledger.folder_of(id)
+        folder = job_index.folder_of(id)
     elif id in SHIPPED_NAMES:
         folder = SHIPPED / id
     else:

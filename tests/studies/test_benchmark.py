@@ -20,7 +20,7 @@ from dessandbox.benchmarking import study_of
 from dessandbox.studies import exports
 from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.presets import command as stated_command
-from dessandbox.studies.report import View
+from dessandbox.studies.report import ReportOptions
 from dessandbox.studies.results import load_results
 from dessandbox.studies.runner import complete
 from dessandbox.studies.store import open_store
@@ -173,15 +173,15 @@ def test_a_failing_method_is_recorded_and_the_rest_goes_on(tmp_path):
     failed = results.table().query("status == 'failed'")
     assert failed[["size", "method"]].drop_duplicates().to_numpy().tolist() == [[13, "pcc-des"]]
     assert "at most 12 members" in failed.error.iloc[0]
-    assert "is left out on iris" in exports.summary(results, View.of(results))
-    assert "is left out on iris" in exports.report_html(results, View.of(results))
+    assert "is left out on iris" in exports.summary(results, ReportOptions.of(results))
+    assert "is left out on iris" in exports.report_html(results, ReportOptions.of(results))
 
 
 def test_a_data_sets_name_stays_text_in_every_export(tmp_path):
     name = "=<img src=x>_&.csv"
     results = complete(replace(STUDY, datasets=(name,)), Inputs({name: IRIS["iris"]}), tmp_path, jobs=1)
-    assert "<img" not in exports.report_html(results, View.of(results)).partition("</head>")[2]
-    assert r"\_\&.csv" in exports.tables_tex(results, View.of(results))
+    assert "<img" not in exports.report_html(results, ReportOptions.of(results)).partition("</head>")[2]
+    assert r"\_\&.csv" in exports.tables_tex(results, ReportOptions.of(results))
     assert f"\n'{name}," in results.csv()
 
 
@@ -206,7 +206,7 @@ def test_shipped_results_are_whole_and_have_every_measure(name):
     assert not results.pending and results.recorded == list(ds.MEASURES)
     assert set(results.table().status) == {"ok"}
     assert set(results.study.methods) == set(PRESETS[name].checked().methods)
-    tables = exports.tables_tex(results, View.of(results))
+    tables = exports.tables_tex(results, ReportOptions.of(results))
     assert ("tab:accuracy-the-sweep-over-k" in tables) == ("Class ratio" in tables) == (name == "distant-diversity")
 
 

@@ -14,7 +14,7 @@ import dessandbox as ds
 from dessandbox import cli
 from dessandbox.studies import exports, latex
 from dessandbox.studies.presets import SHIPPED
-from dessandbox.studies.report import Report, View
+from dessandbox.studies.report import Report, ReportOptions
 from dessandbox.studies.tables import fixed
 
 FORMAT_1 = Path(__file__).parent / "format1"  # as commit ebf29bc wrote it
@@ -29,13 +29,13 @@ def results(tmp_path_factory):
 
 
 def test_every_export_follows_the_view_and_names_it(results):
-    view = View.of(results, ["ola", "majority", "best"], "best", "g_mean", "paired")
-    [report] = Report.each(results, view)
-    means = results.table().pivot_table("g_mean", "dataset", "spec")[list(view.methods)]
+    options = ReportOptions.of(results, ["ola", "majority", "best"], "best", "g_mean", "paired")
+    [report] = Report.each(results, options)
+    means = results.table().pivot_table("g_mean", "dataset", "spec")[list(options.methods)]
     ranks = means.rank(axis="columns", ascending=False).mean()
     tex, page, picture = (
-        exports.tables_tex(results, view),
-        exports.report_html(results, view),
+        exports.tables_tex(results, options),
+        exports.report_html(results, options),
         exports.ranks_svg(report),
     )
     assert (
@@ -46,7 +46,7 @@ def test_every_export_follows_the_view_and_names_it(results):
     for text in (tex, page.partition("</code>")[2], exports.with_caption(report.means().tables[0]).to_csv()):
         assert all(words in text for words in ("G-mean", "plain paired t-test", "Best member"))
         assert "Stacking" not in text and "accuracy" not in text
-    assert set(pd.read_csv(io.StringIO(results.csv(view.methods))).method) == set(view.methods)
+    assert set(pd.read_csv(io.StringIO(results.csv(options.methods))).method) == set(options.methods)
     assert "G-mean" in "".join(ElementTree.fromstring(picture).itertext())
 
 
@@ -55,8 +55,8 @@ def test_numbers_are_rounded_once():
 
 
 def test_bars_are_drawn_only_when_the_omnibus_test_finds_a_difference(results):
-    [alike] = Report.each(results, View.of(results, ["ola", "knn", "stacking"]))
-    [unlike] = Report.each(results, View.of(results, ["ola", "knn", "majority", "oracle"], measure="f1"))
+    [alike] = Report.each(results, ReportOptions.of(results, ["ola", "knn", "stacking"]))
+    [unlike] = Report.each(results, ReportOptions.of(results, ["ola", "knn", "majority", "oracle"], measure="f1"))
     assert "finds no difference" in alike.ranks().text and not alike.diagram.cliques
     assert "Ranks" not in alike.tests().tables[0].cells and "Nemenyi" not in alike.ranks().text
     assert unlike.diagram.cliques and "Ranks, Holm" in unlike.tests().tables[0].cells
@@ -71,7 +71,7 @@ def test_the_tables_compile_and_fit_the_page(results, tmp_path):
         pytest.skip("it needs pdflatex")
     studies = [results, ds.load_results(SHIPPED / "distant-diversity"), ds.load_results(SHIPPED / "pcc-des-sizes")]
     for study in studies:
-        (tmp_path / "tables.tex").write_text(exports.tables_tex(study, View.of(study)), "utf-8")
+        (tmp_path / "tables.tex").write_text(exports.tables_tex(study, ReportOptions.of(study)), "utf-8")
         (tmp_path / "paper.tex").write_text(
             r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables}\end{document}"
         )

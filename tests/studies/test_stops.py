@@ -12,7 +12,7 @@ import pytest
 
 import dessandbox as ds
 from dessandbox import budget, cli, files
-from dessandbox.studies import job, ledger, room
+from dessandbox.studies import job, job_index, job_memory
 from dessandbox.studies.results import FORMAT, load_results, parse_results
 from dessandbox.studies.runner import complete
 from dessandbox.studies.study import Inputs, Study
@@ -112,16 +112,16 @@ def test_a_job_that_could_take_too_much_memory_is_refused_with_what_to_lower():
     study = Study(("many",), ("meta-des",), ("bagged-stumps",), sizes=(10, 1000)).checked()
     with pytest.raises(ValueError, match=r"META-DES on many could take .* lower the pool size"):
         job.start(study, Inputs({"many": many}), "Ann")
-    assert not ledger.owned_by("Ann")
+    assert not job_index.owned_by("Ann")
 
 
 def test_jobs_get_fewer_workers_when_memory_is_short(monkeypatch):
-    monkeypatch.setattr(room, "n_workers", lambda: 64)
-    workers, taken = room.allot(10**7, 0)
-    assert workers > 1 and taken <= room.BUDGET
-    assert room.allot(10**7, taken)[0] == room.allot(room.BUDGET // 2, 0)[0] == 1
+    monkeypatch.setattr(job_memory, "n_workers", lambda: 64)
+    workers, taken = job_memory.allot(10**7, 0)
+    assert workers > 1 and taken <= job_memory.BUDGET
+    assert job_memory.allot(10**7, taken)[0] == job_memory.allot(job_memory.BUDGET // 2, 0)[0] == 1
     with pytest.raises(ValueError, match="Try again"):
-        room.allot(room.BUDGET // 2, taken)
+        job_memory.allot(job_memory.BUDGET // 2, taken)
 
 
 def test_a_jobs_memory_counts_for_the_server_before_it_is_taken():

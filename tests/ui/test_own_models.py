@@ -4,7 +4,7 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.launcher import Server
-from dessandbox.studies import job, ledger
+from dessandbox.studies import job, job_index
 from dessandbox.studies.results import load_results
 from tests.own import fitted_pipelines, passengers, pipelines
 from tests.servers import wait_for
@@ -68,5 +68,5 @@ def test_repeating_a_comparison_begins_with_the_same_split(scene):
     app = press(open_app("compare?methods=ola"), "Repeat over many splits")
     id = app.session_state["settings"]["result"]
     wait_for(lambda: not job.is_running(id))
-    table = load_results(ledger.folder_of(id)).table().query("method == 'ola'")
+    table = load_results(job_index.folder_of(id)).table().query("method == 'ola'")
     assert (len(table), table.accuracy.iloc[0]) == (10, scene.compare(["ola"]).accuracy["ola"])

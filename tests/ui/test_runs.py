@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 import streamlit as st
 
-from dessandbox.studies import job, ledger
+from dessandbox.studies import job, job_index
 from dessandbox.studies.presets import SHIPPED
 from dessandbox.ui.session import visitor
 from tests.ui.apps import checked, complaints, open_app, press
@@ -61,7 +61,7 @@ def test_a_run_is_private_until_shared_and_only_its_owner_controls_it():
     press(owner, "Stop sharing")
     assert "no such run" in complaints(other.run())[0]
     press(owner, "Delete this run")
-    assert not ledger.folder_of(id).exists() and not job.is_running(id) and "Your run" not in listed(owner)
+    assert not job_index.folder_of(id).exists() and not job.is_running(id) and "Your run" not in listed(owner)
 
 
 def test_cancel_leaves_another_visitors_run_of_the_same_study():
@@ -73,7 +73,7 @@ def test_cancel_leaves_another_visitors_run_of_the_same_study():
 def test_after_a_restart_a_run_resumes_and_asks_only_for_its_file(calls):
     owner = checked(upload(open_app("data")).selectbox(key="reading-target").set_value("kind").run())
     _, id = start("upload", owner)
-    assert b"setosa" not in b"".join(path.read_bytes() for path in ledger.folder_of(id).iterdir())
+    assert b"setosa" not in b"".join(path.read_bytes() for path in job_index.folder_of(id).iterdir())
     job._launched.clear()
     press(owner, "Remove")
     app = open_app(f"benchmark?result={id}", owner)
@@ -98,9 +98,9 @@ def test_a_stopped_job_gives_one_line_without_a_path(status, cause):
 
 def test_the_starting_folder_and_ownerless_runs_are_for_the_host_alone(tmp_path, monkeypatch):
     monkeypatch.delenv("DESSANDBOX_RESULTS")
-    monkeypatch.setattr(ledger, "user_data_path", lambda name: tmp_path / "data")
+    monkeypatch.setattr(job_index, "user_data_path", lambda name: tmp_path / "data")
     monkeypatch.chdir(tmp_path)
-    for folder in (tmp_path / "secret", ledger.folder_of("a" * 24)):
+    for folder in (tmp_path / "secret", job_index.folder_of("a" * 24)):
         shutil.copytree(SHIPPED / "distant-diversity", folder)
     app = open_app(f"benchmark?result={'a' * 24}")
     assert "secret" not in listed(app) and "no such run" in complaints(app)[0]

@@ -15,7 +15,7 @@ from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import id_of
 from dessandbox.studies import job
-from dessandbox.studies.ledger import Entry, FileUsed
+from dessandbox.studies.job_index import FileUsed, JobEntry
 from dessandbox.studies.study import Inputs, Study
 from dessandbox.ui.session import current, state, uploads, visitor
 
@@ -62,7 +62,7 @@ def as_used(file: DataFile, used: FileUsed) -> DataFile:
     return replace(file, path=used.name, reading=Reading.from_json(used.reading))
 
 
-def resume(entry: Entry) -> None:
+def resume(entry: JobEntry) -> None:
     """Go on with a job from its stored settings. Raises a `UserError` if its data or models are gone."""
     models = job.models_of(entry.id)
     if OWN in entry.study.pools and models is None:
@@ -70,7 +70,7 @@ def resume(entry: Entry) -> None:
     job.launch(entry, Inputs({name: _dataset(entry, name) for name in entry.study.datasets}, models))
 
 
-def _dataset(entry: Entry, name: str) -> Dataset:
+def _dataset(entry: JobEntry, name: str) -> Dataset:
     if entry.file and entry.file.name == name:
         if file := kept_file(entry.file):
             return file.dataset()

@@ -25,7 +25,7 @@ class FileUsed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class JobEntry:
     """One job. Only its `owner` sees it, unless it is `shared`. `started` is in seconds since 1970."""
 
     id: str
@@ -56,18 +56,18 @@ def is_id(text: str) -> bool:
     return bool(_ID.fullmatch(text))
 
 
-def find(job: str) -> Entry | None:
+def find(job: str) -> JobEntry | None:
     """The entry of a job, or None if there is no readable one."""
     if not is_id(job):
         return None
     try:
-        entry = Entry(**(stored := json.loads((folder_of(job) / _ENTRY).read_bytes())))
+        entry = JobEntry(**(stored := json.loads((folder_of(job) / _ENTRY).read_bytes())))
         return replace(entry, study=Study.from_json(stored["study"]), file=entry.file and FileUsed(*entry.file))
     except (OSError, ValueError, TypeError):
         return None
 
 
-def owned_by(owner: str) -> list[Entry]:
+def owned_by(owner: str) -> list[JobEntry]:
     """A visitor's jobs, the oldest first."""
     entries = (find(path.parent.name) for path in _root().glob(f"*/{_ENTRY}"))
     return sorted((entry for entry in entries if entry and entry.owner == owner), key=lambda entry: entry.started)
