@@ -146,7 +146,7 @@ def benchmark(
         say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
 
     def show(results: Results) -> None:
-        say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(len(results.study.runs()), 'run')} done")
+        say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(results.study.n_runs, 'run')} done")
 
     results, options = _carry_out(study, study.datasets, None, reading, folder, against, jobs, scheduler, show)
     return (
@@ -196,7 +196,7 @@ def _carry_out(
     on_progress: Callable[[Results], None],
 ) -> "tuple[Results, ReportOptions]":
     """Load the data sets, do the runs that the folder lacks, and write its reports."""
-    from dessandbox.studies.exports import write_reports
+    from dessandbox.studies.exports import check_replaceable, write_reports
     from dessandbox.studies.report import ReportOptions
 
     inputs = replace(_inputs(datasets, study.seed, reading), models=models)
@@ -204,13 +204,13 @@ def _carry_out(
     if (folder / "study.json").exists():
         study, inputs = _with_stored_sets(study, inputs, load_results(folder))
 
-    def progress(results: Results) -> None:
-        ReportOptions.of(results, against=against).check_recorded(results)  # before hours of runs, and not after them
-        on_progress(results)
+    def check(results: Results) -> None:  # before hours of runs, and not after them
+        ReportOptions.of(results, against=against).check_recorded(results)
+        check_replaceable(results, folder)
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="joblib")  # its remarks on the runs that Ctrl-C cancels
-        results = complete(study, inputs, folder, jobs, scheduler, progress)
+        results = complete(study, inputs, folder, jobs, scheduler, on_progress, check)
     if (table := results.table()).status.eq("failed").all():
         raise UserError(f"Every run failed. The first said: {table.error[0]}")
     with keeping_runs():

@@ -2,7 +2,7 @@
 
 import os
 import re
-import tempfile
+import secrets
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +28,10 @@ def write_atomically(path: Path, content: bytes) -> None:
     FileInUseError
         If the old file stays locked, as it does on Windows while Excel has it open.
     """
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
-        draft = Path(folder) / path.name
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+    # Not by tempfile, whose files and folders only their owner may read: the draft's rights become the file's.
+    draft = path.with_name(f".partial-{secrets.token_hex(8)}")
+    try:
+        append_durably(draft, content)
         locked = retry_if_exception_type(PermissionError)
         try:
             Retrying(retry=locked, stop=stop_after_delay(PATIENCE), wait=wait_fixed(0.05), reraise=True)(
@@ -44,6 +42,21 @@ def write_atomically(path: Path, content: bytes) -> None:
                 f"{path} cannot be replaced: it is open in another program, such as Excel, or is read-only. "
                 "Close it and try again."
             ) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def append_durably(path: Path, content: bytes) -> None:
+    """Add to the end of a file, and wait until it is on the disk. After a full disk, the file is as it was."""
+    with path.open("ab", buffering=0) as file:
+        size, rest = file.tell(), memoryview(content)
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
 
 
 def to_csv(table: pd.DataFrame) -> str:

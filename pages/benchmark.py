@@ -116,7 +116,7 @@ def _table(table: ReportTable, measure: str, titled: bool = True) -> None:
 
 def origin(report: Report) -> None:
     found, options = report.results, report.options
-    done = f"{found.n_done:,} of {count(len(found.study.runs()), 'run')}."
+    done = f"{found.n_done:,} of {count(found.study.n_runs, 'run')}."
     text.note(f"{done} The command for these results:" if found.command else done)
     if found.command:
         st.code(found.command, language="bash", wrap_lines=True)

@@ -1,5 +1,6 @@
 """A study's report as files. Each follows one `ReportOptions`, and names it."""
 
+import hashlib
 import html
 import re
 from collections.abc import Iterator
@@ -7,15 +8,22 @@ from pathlib import Path
 
 import pandas as pd
 
+from dessandbox.errors import UserError
 from dessandbox.experiment.measures import MEASURES
 from dessandbox.files import write_atomically
 from dessandbox.methods.words import count
 from dessandbox.studies import latex
 from dessandbox.studies.report import SECTIONS, TEST_NAMES, Report, ReportOptions
-from dessandbox.studies.results import Results
+from dessandbox.studies.results import FORMAT, Results, load_results
 from dessandbox.studies.tables import ReportTable
 
 STYLE = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
+# How the reports of versions 0.1 and 0.2 begin. They have no checksum.
+_EARLIER_REPORT = re.compile(
+    rb"(% Measure: .*\n(% .*\n)*)?% Needs \\usepackage\{booktabs\}\.\n"
+    rb'|<!doctype html><html><head><meta charset="utf-8"><title>DES Sandbox benchmark</title>'
+    rb'|<svg xmlns="[^>]*font-size="14"><title>Average ranks by '
+)
 
 
 def slug(*words: str) -> str:
@@ -76,7 +84,7 @@ def report_html(results: Results, options: ReportOptions) -> str:
         _tag("code", results.command or ""),
         _tag("p", described(results, options)),
     ]
-    body.append(_tag("p", f"{results.n_done} of {count(len(results.study.runs()), 'run')}. {versions}."))
+    body.append(_tag("p", f"{results.n_done} of {count(results.study.n_runs, 'run')}. {versions}."))
     for report in Report.each(results, options):
         body += [_tag("h2", report.title), *(_tag("p", note) for note in (report.about_measure, *report.notes))]
         for key, make in report.sections.items():
@@ -114,8 +122,39 @@ def write_reports(results: Results, options: ReportOptions, folder: Path) -> lis
     files = {"tables.tex": tables_tex(results, options), "report.html": report_html(results, options)}
     for number, report in enumerate(Report.each(results, options), start=1):
         if len(report.diagram.ranks):
-            files["ranks.svg" if number == 1 else f"ranks-{number}.svg"] = ranks_svg(report)
+            files[_ranks_name(number)] = ranks_svg(report)
+    check_replaceable(results, folder)
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        write_atomically(folder / name, text.encode())
+        write_atomically(folder / name, _with_checksum(text.encode(), name))
     return list(files)
+
+
+def check_replaceable(results: Results, folder: Path) -> None:
+    """Raise a `UserError` if a report would replace a file that we did not write, or that was edited since."""
+    study = results.study
+    diagrams = map(_ranks_name, range(1, 1 + sum(len(study.sizes_of(pool)) for pool in study.pools)))
+    for name in ("tables.tex", "report.html", *diagrams):
+        if (folder / name).exists() and not _is_ours(folder / name):
+            raise UserError(
+                f"{folder / name} was not written by this version of DES Sandbox, or has been edited since. "
+                "No report was written. Move or delete that file, or choose another folder."
+            )
+
+
+def _ranks_name(number: int) -> str:
+    return "ranks.svg" if number == 1 else f"ranks-{number}.svg"
+
+
+def _with_checksum(content: bytes, name: str) -> bytes:
+    content = content.replace(b"\r\n", b"\n")
+    remark = f"DES Sandbox replaces this file unless it was edited. {hashlib.sha256(content).hexdigest()[:16]}"
+    return content + (f"\n% {remark}\n" if name.endswith(".tex") else f"\n<!-- {remark} -->\n").encode()
+
+
+def _is_ours(path: Path) -> bool:
+    content = path.read_bytes().replace(b"\r\n", b"\n")  # Git changes line endings on Windows
+    if content == _with_checksum(content.rsplit(b"\n", 2)[0], path.name):
+        return True
+    is_earlier = _EARLIER_REPORT.match(content) and b"DES Sandbox replaces" not in content
+    return bool(is_earlier) and (path.parent / "study.json").exists() and load_results(path.parent).format < FORMAT

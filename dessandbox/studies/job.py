@@ -19,6 +19,7 @@ from dessandbox.experiment.inputs import OwnModels
 from dessandbox.plugins import pickled
 from dessandbox.studies import job_index, job_memory
 from dessandbox.studies.job_index import FileUsed, JobEntry, folder_of
+from dessandbox.studies.results import FORMAT
 from dessandbox.studies.runner import KEPT, WORKER_KILLED, StorageError, WorkerKilledError, complete
 from dessandbox.studies.store import fingerprint, package_versions
 from dessandbox.studies.study import Inputs, Study
@@ -32,7 +33,7 @@ _FAULT, _NO_SPACE, _KILLED, _CHANGED = 1, 3, 4, 5
 _CAUSES = {
     _FAULT: "The program or a plug-in failed. The run's log on the server has the details.",
     _NO_SPACE: NO_SPACE,
-    _CHANGED: "The program or the data have changed since this benchmark began, so it cannot go on.",
+    _CHANGED: "The program or the data have changed since this benchmark began, so it cannot go on. Start a new one.",
 }
 
 
@@ -72,7 +73,7 @@ def start(study: Study, inputs: Inputs, owner: str, file: FileUsed | None = None
         If the server cannot take the study. Nothing is stored then.
     """
     data = [fingerprint(dataset) for dataset in inputs.data.values()]
-    identity = json.dumps([owner, study.meaning(), data, study.origins(), package_versions()]).encode()
+    identity = json.dumps([owner, study.meaning(), data, study.origins(), package_versions(), FORMAT]).encode()
     job = hashlib.sha256(identity + pickled(inputs.models)).hexdigest()[:24]
     launch(job_index.find(job) or JobEntry(job, owner, study, time.time(), file), inputs)
     return job

@@ -23,7 +23,7 @@ def worker_bytes(study: Study, inputs: Inputs) -> int:
     UserError
         If that is more than the budget. The message says what to lower.
     """
-    if (runs := len(study.runs())) > MAX_RUNS:
+    if (runs := study.n_runs) > MAX_RUNS:
         raise UserError(
             f"This benchmark has {runs:,} runs, and the app takes up to {MAX_RUNS:,}. "
             "Lower the repeats, data sets, pools or sizes, or use the command line."

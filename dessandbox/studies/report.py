@@ -136,6 +136,8 @@ class Report:
     def notes(self) -> list[str]:
         """What a reader must know before trusting the figures."""
         notes = list(self.scores.notes)
+        if retried := sum(bool(self.results.to_retry(run)) for run in self.results.records):
+            notes.append(f"In {count(retried, 'run')}, the cause of a failure may have passed. A resume tries again.")
         if self.results.study.protocol == UNSHUFFLED:
             notes.append("Every repeat has the same test folds, so the t-tests find too many differences.")
         return notes

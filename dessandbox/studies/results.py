@@ -20,7 +20,7 @@ from dessandbox.studies.presets import command
 from dessandbox.studies.protocols import FOLDS, PROTOCOL, REPEATS
 from dessandbox.studies.study import FIXED, TEST, RunKey, Study
 
-FORMAT = 2
+FORMAT = 3  # raised whenever a rule that decides scores changes, since only this format takes new runs
 FORMAT_1_MEASURES = ("accuracy", "balanced_accuracy")
 # The measures that format 1 lacked come last, so that its columns keep their places.
 CSV_COLUMNS = [*RunKey._fields, "method", "params", *FORMAT_1_MEASURES, "mean_selected", "status", "error"]
@@ -52,9 +52,10 @@ class Results:
     plugins: dict[str, Origin] = field(default_factory=dict)
     records: dict[RunKey, Record] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)  # of the plug-ins' methods, by id
+    format: int = FORMAT
 
     def __repr__(self) -> str:
-        return f"<Results: {self.n_done} of {len(self.study.runs())} runs of {', '.join(self.study.methods)}>"
+        return f"<Results: {self.n_done} of {self.study.n_runs} runs of {', '.join(self.study.methods)}>"
 
     @property
     def command(self) -> str | None:
@@ -74,12 +75,17 @@ class Results:
         return display_name(spec, self.names.get(id_of(spec)))
 
     def lacking(self, run: RunKey) -> tuple[str, ...]:
-        """The methods that a run has yet to score. A study grows only at the end of its list."""
+        """The methods that a run has yet to try. A study grows only at the end of its list."""
         return self.study.methods[len(self.records[run]["results"]) if run in self.records else 0 :]
+
+    def to_retry(self, run: RunKey) -> tuple[str, ...]:
+        """The methods that failed in a run for a cause that may have passed, such as a lack of memory."""
+        return tuple(spec_in(one) for one in self.records.get(run, {}).get("results", ()) if one.get("retry"))
 
     @property
     def pending(self) -> list[RunKey]:
-        return [run for run in self.study.runs() if self.lacking(run)]
+        """The runs that a resume works on."""
+        return [run for run in self.study.runs() if self.lacking(run) or self.to_retry(run)]
 
     @property
     def n_done(self) -> int:
@@ -101,7 +107,7 @@ class Results:
         table = pd.DataFrame(rows, columns=[*CSV_COLUMNS, *POOL_COLUMNS, "selected", "confusion"])
         table = table.astype(dict.fromkeys([*MEASURES, "mean_selected", *POOL_COLUMNS], float))
         names = {column: table[column].map(brief_name) for column in ("dataset", "pool")}
-        return table.assign(**names, spec=[_spec(row) for row in rows])
+        return table.assign(**names, spec=[spec_in(row) for row in rows])
 
     def in_order(self) -> list[Record]:
         return [self.records[run] for run in sorted(self.records)]
@@ -109,13 +115,14 @@ class Results:
     def csv(self, methods: tuple[str, ...] | None = None) -> str:
         """The text of results.csv, for all methods or for some."""
         table = self.table()
-        return to_csv(table.loc[table.spec.isin(methods or self.study.methods), CSV_COLUMNS])
+        return to_csv(table.loc[table.spec.isin(self.study.methods if methods is None else methods), CSV_COLUMNS])
 
     def stamp(self, dataset: str) -> str:
         """Tells a run from those of studies with other settings or data."""
         # Defaults are left out, so that a setting which a later version adds changes no stamp.
         settings = {name: value for name in FIXED if (value := getattr(self.study, name)) != getattr(Study, name)}
         facts = [sorted(settings.items()), self.datasets[dataset]["digest"]]
+        facts += [self.format] if self.format > 2 else []
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 
@@ -125,6 +132,8 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
         header = json.loads(study_json)
         if header["format"] > FORMAT:
             raise NotImplementedError(header["format"])
+        if header["format"] > 2:  # runs are appended: a crash may have cut the last, and a later line of a run holds
+            runs_jsonl = runs_jsonl.rpartition(b"\n")[0]
         records = [json.loads(line) for line in runs_jsonl.splitlines()]
         by_run = {RunKey(*(record[name] for name in RunKey._fields)): record for record in records}
         study = Study.from_json(header["settings"])
@@ -133,9 +142,9 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
         plugins = {name: Origin(*map(str, found)) for name, found in header.get("plugins", {}).items()}
         facts = {name: dict(header["datasets"][name]) for name in study.datasets}
         names = {id: str(name) for id, name in header.get("names", {}).items()}
-        results = Results(_readable(study), facts, dict(header["versions"]), plugins, by_run, names)
+        results = Results(_readable(study), facts, dict(header["versions"]), plugins, by_run, names, header["format"])
         results.table()
-        stranger = _stranger(results, stamped=header["format"] > 1)
+        stranger = _stranger(results)
     except NotImplementedError as error:
         raise UserError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -153,12 +162,13 @@ def load_results(folder: str | Path) -> Results:
     return parse_results(header.read_bytes(), runs.read_bytes() if runs.is_file() else b"")
 
 
-def _stranger(results: Results, stamped: bool) -> str | None:
+def _stranger(results: Results) -> str | None:
     """What shows that a run is another study's. Runs of format 1 have no stamp, so only their names can tell."""
+    stamped = results.format > 1
     for run, record in results.records.items():
         if not results.study.has(run):
             return f"the study has no run {run.run} of {run.dataset} with {run.pool} of size {run.size}"
-        specs = tuple(map(_spec, record["results"]))
+        specs = tuple(map(spec_in, record["results"]))
         if specs != results.study.methods[: len(specs) if stamped else None]:
             return "the runs have other methods"
         if (stamped or "study" in record) and record.get("study") != results.stamp(run.dataset):
@@ -166,7 +176,8 @@ def _stranger(results: Results, stamped: bool) -> str | None:
     return None
 
 
-def _spec(result: Record) -> str:
+def spec_in(result: Record) -> str:
+    """The method of one of a run's results, with its parameters."""
     return f"{result['method']}:{result['params']}".rstrip(":")
 
 

@@ -22,9 +22,11 @@ from dessandbox.studies.store import open_store, package_versions
 from dessandbox.studies.study import Inputs, RunKey, Study
 from dessandbox.work import as_finished, one_blas_thread, workers
 
-Task = tuple[RunKey, tuple[str, ...]]  # a run, and the methods that it lacks
+Task = tuple[RunKey, tuple[str, ...]]  # a run, and the methods to score in it
 Finished = Generator[Record, None, None]
 
+# What a machine may do once and not again. Threads and GPU libraries tell a lack of memory by a RuntimeError.
+PASSING = (MemoryError, OSError, RuntimeError)
 KEPT = "The finished runs are kept."
 WORKER_KILLED = "A worker was killed, perhaps for lack of memory."
 _GO_ON = "Start the same benchmark again to go on."
@@ -58,6 +60,7 @@ def complete(
     jobs: int = -1,
     scheduler: str | None = None,
     on_progress: Callable[[Results], None] = lambda results: None,
+    on_start: Callable[[Results], None] = lambda results: None,
 ) -> Results:
     """Do the runs and score the methods that `folder` lacks, storing each run as it ends."""
     study = study.checked()
@@ -65,18 +68,19 @@ def complete(
         name: Setup(inputs.data[name], seed=study.seed, max_rows=study.max_rows).dataset() for name in study.datasets
     }
     with keeping_runs(), open_store(Path(folder), study, replace(inputs, data=data)) as store:
-        study = store.results.study  # with all that the folder had, and in its spelling
+        results, study = store.results, store.results.study  # with all that the folder had, and in its spelling
         by_name = {(name := study.spelled(asked)): Inputs({name: rows}, inputs.models) for asked, rows in data.items()}
-        on_progress(store.results)
-        if tasks := [(run, store.results.lacking(run)) for run in store.results.pending]:
+        on_start(results)
+        on_progress(results)
+        if tasks := [(run, results.to_retry(run) + results.lacking(run)) for run in results.pending]:
             finished = (
                 _on_cluster(study, by_name, tasks, scheduler) if scheduler else _locally(study, by_name, tasks, jobs)
             )
             with closing(finished):
                 for record in finished:
                     store.add(record)
-                    on_progress(store.results)
-        return store.results
+                    on_progress(results)
+        return results
 
 
 def do_run(study: Study, additions: Additions, inputs: Inputs, run: RunKey, methods: tuple[str, ...]) -> Record:
@@ -122,7 +126,12 @@ def _failure(error: Exception) -> Record:
     frames = traceback.walk_tb(error.__traceback__)
     own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__", "").startswith(PLUGIN_MODULE)]
     where = f" ({Path(own[-1][0].f_code.co_filename).name}, line {own[-1][1]})" if own else ""
-    return {"status": "failed", "error": f"{type(error).__name__}: {error}{where}"}
+    failure = {"status": "failed", "error": f"{type(error).__name__}: {error}{where}"}
+    return failure | {"retry": True} if _may_pass(error) else failure
+
+
+def _may_pass(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, PASSING) or _may_pass(error.__cause__))
 
 
 def _locally(study: Study, inputs: Mapping[str, Inputs], tasks: list[Task], jobs: int) -> Finished:

@@ -2,11 +2,11 @@
 
 `study.json` holds the format version, the settings, digests of the data and the plug-ins, and the package versions.
 `runs.jsonl` holds one run a line, stamped with a digest of its settings and data. `results.csv` is derived from it.
+Both get each run at their end as it finishes, and are put in order when a command begins and ends.
 """
 
 import hashlib
 import json
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -20,14 +20,14 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN
 from dessandbox.experiment.spec import id_of
-from dessandbox.files import FileInUseError, write_atomically
+from dessandbox.files import FileInUseError, append_durably, write_atomically
 from dessandbox.methods.registry import METHODS
 from dessandbox.plugins import Origin
-from dessandbox.studies.results import FORMAT, POOL_COLUMNS, Record, Results, load_results
+from dessandbox.studies.results import CSV_COLUMNS, FORMAT, POOL_COLUMNS, Record, Results, load_results, spec_in
 from dessandbox.studies.study import Inputs, RunKey, Study
 from dessandbox.version import __version__
 
-RETRY_SECONDS = 30  # before a file that another program has open is tried again
+RUNS, CSV = "runs.jsonl", "results.csv"
 PACKAGES = ("dessandbox", "numpy", "scipy", "scikit-learn", "pandas", "numba")
 _OWN_POOL = f"pool {OWN}"
 
@@ -38,43 +38,48 @@ class Store:
 
     folder: Path
     results: Results
-    _behind: dict[str, float] = field(default_factory=dict)  # when each such file was last tried
+    _behind: set[str] = field(default_factory=set)  # files that lack something, and so take no further lines
 
     def add(self, record: Record) -> None:
-        """Store a finished run, or the methods that a run lacked."""
+        """Store a finished run, or the methods that a run lacked or tried again. Its cost is that of one run."""
         run = RunKey(*(record[name] for name in RunKey._fields))
-        if earlier := self.results.records.get(run):
-            if "members" in record and any(earlier.get(name, record[name]) != record[name] for name in POOL_COLUMNS):
-                raise UserError(
-                    f"The pool {run.pool} on {run.dataset} came out otherwise than when {self.folder} was made, so new "
-                    "methods cannot be compared with the old. Seed all its members, and choose another folder."
-                )
-            record = earlier | {"results": earlier["results"] + record["results"]}
-        self.results.records[run] = record | {"study": self.results.stamp(run.dataset)}
-        self._behind.pop("runs.jsonl", None)  # always worth the wait
-        self.try_to_write("runs.jsonl")
-        self.try_to_write("results.csv")
+        earlier = self.results.records.get(run, {})
+        if "members" in record and any(earlier.get(name, record[name]) != record[name] for name in POOL_COLUMNS):
+            raise UserError(
+                f"The pool {run.pool} on {run.dataset} came out otherwise than when {self.folder} was made, so new "
+                "methods cannot be compared with the old. Seed all its members, and choose another folder."
+            )
+        added = replace(self.results, records={run: record}).csv(self.results.lacking(run))
+        by_method = {spec_in(one): one for one in (*earlier.get("results", ()), *record["results"])}
+        whole = record | earlier | {"results": list(by_method.values()), "study": self.results.stamp(run.dataset)}
+        self.results.records[run] = whole
+        self._append(RUNS, _line(whole))
+        self._append(CSV, added.partition("\n")[2])
+
+    def _append(self, name: str, text: str) -> None:
+        if name not in self._behind:
+            try:
+                append_durably(self.folder / name, text.encode())
+            except PermissionError:
+                self._behind.add(name)
+        elif name == RUNS:  # always worth the wait
+            self.try_to_write(name)
 
     def try_to_write(self, name: str) -> None:
-        """Bring a file up to date, unless it is in use."""
-        if name not in self._behind or time.monotonic() - self._behind[name] > RETRY_SECONDS:
-            self._behind[name] = time.monotonic()
-            with suppress(FileInUseError):
-                self._write(name)
+        """Write a file anew, unless it is in use."""
+        self._behind.add(name)
+        with suppress(FileInUseError):
+            self.write(name)
 
-    def catch_up(self) -> None:
-        """Write the files that were in use. Raises a `FileInUseError` if one still is."""
-        for name in ("runs.jsonl", "results.csv"):
-            if name in self._behind:
-                self._write(name)
-
-    def _write(self, name: str) -> None:
-        if name == "results.csv":
-            content = self.results.csv()
-        else:
-            content = "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in self.results.in_order())
+    def write(self, name: str) -> None:
+        """Write a file anew, with its runs in order. Raises a `FileInUseError` if it is in use."""
+        content = self.results.csv() if name == CSV else "".join(map(_line, self.results.in_order()))
         write_atomically(self.folder / name, content.encode())
-        del self._behind[name]
+        self._behind.discard(name)
+
+
+def _line(record: Record) -> str:
+    return json.dumps(record, separators=(",", ":")) + "\n"
 
 
 @contextmanager
@@ -95,21 +100,36 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
     with lock:
         stored = load_results(folder) if header.exists() else None
         results = _grown(folder, stored, wanted) if stored else wanted
-        # An older version's folder keeps its files as they are.
-        if results != stored and results.versions["dessandbox"] == __version__:
+        _check_csv(folder / CSV)
+        is_current = results.format == FORMAT  # an older folder keeps its two JSON files as they are
+        if is_current and results != stored:
             content = {"format": FORMAT, "settings": asdict(results.study), "datasets": results.datasets}
             content |= {"plugins": results.plugins, "names": results.names, "versions": results.versions}
             write_atomically(header, json.dumps(content, indent=1).encode())
-        store = Store(folder, results)
-        store.try_to_write("results.csv")  # a crash may have come between the two files
+        store, names = Store(folder, results), (RUNS, CSV) if is_current else (CSV,)
+        for name in names if results.pending else ():
+            store.try_to_write(name)  # a crash may have cut a line, or come between the two files
         yield store
-        store.catch_up()
+        for name in names:
+            store.write(name)
+
+
+def _check_csv(path: Path) -> None:
+    """Ours has our columns, of which format 1 had those up to the error."""
+    lines = path.read_bytes().splitlines() if path.exists() else []
+    ours = (CSV_COLUMNS, CSV_COLUMNS[: CSV_COLUMNS.index("error") + 1])
+    if lines and lines[0] not in [",".join(columns).encode() for columns in ours]:
+        raise UserError(f"{path} is not as a benchmark writes it, so it was left alone. Move it, and try again.")
 
 
 def _grown(folder: Path, stored: Results, wanted: Results) -> Results:
     """The stored results as a part of both studies, unless the runs of the two could not be compared."""
 
     def refusal(cause: str, advice: str = "Choose another folder.") -> UserError:
+        if stored.format < FORMAT:  # whatever else differs may follow from that
+            cause = "the rules of an earlier version, which are never mixed with today's"
+            advice = "They still open. To go on or to add to them, run the whole study into a new folder"
+            advice += f": {stored.command}" if stored.command else "."
         return UserError(f"{folder} holds results made with {cause}. Nothing was changed. {advice}")
 
     try:
@@ -127,6 +147,8 @@ def _grown(folder: Path, stored: Results, wanted: Results) -> Results:
     grown = replace(stored, study=study, datasets=datasets, plugins=stored.plugins | wanted.plugins)
     grown.names = stored.names | wanted.names
     if pending := grown.pending:
+        if stored.format < FORMAT:
+            raise refusal("other rules")
         for name, here in wanted.versions.items():
             if stored.versions.get(name) != here:
                 raise refusal(f"other package versions: {name} was {stored.versions.get(name)} and is now {here}")
@@ -143,7 +165,7 @@ def _grown(folder: Path, stored: Results, wanted: Results) -> Results:
 def _code_for(results: Results, runs: list[RunKey]) -> set[str]:
     """The user's own methods and pools that these runs need."""
     names = {f"pool {id_of(run.pool)}" for run in runs}
-    names |= {f"method {id_of(text)}" for run in runs for text in results.lacking(run)}
+    names |= {f"method {id_of(text)}" for run in runs for text in (*results.to_retry(run), *results.lacking(run))}
     return names & results.plugins.keys()
 
 

@@ -232,6 +232,10 @@ class Study:
     def n_splits(self) -> int:
         return (self.repeats or DEFAULT_REPEATS[self.protocol]) * (1 if self.protocol == HOLDOUT else self.folds)
 
+    @property
+    def n_runs(self) -> int:
+        return self.n_splits * len(self.datasets) * sum(len(self.sizes_of(pool)) for pool in self.pools)
+
     def runs(self) -> list[RunKey]:
         """Split by split, so that a study in progress has results for every data set."""
         return [

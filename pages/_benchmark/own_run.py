@@ -12,7 +12,8 @@ from dessandbox.experiment.inputs import DataFile
 from dessandbox.methods.words import count
 from dessandbox.studies import job, job_index
 from dessandbox.studies.job_index import FileUsed, JobEntry
-from dessandbox.studies.results import Results
+from dessandbox.studies.results import FORMAT, Results
+from dessandbox.studies.runner import KEPT
 from dessandbox.ui.session import runs, state, uploads, visitor
 from dessandbox.ui.views import text
 
@@ -33,10 +34,16 @@ def menu(entry: JobEntry) -> None:
             text.note("Only this browser can see this run. Its address gives others nothing.")
         if entry.file:
             text.note(f"It shows the name of {entry.file.name}, its reading settings and the scores, but no rows.")
+        if st.session_state.get("deleting") == entry.id:
+            text.warning("Delete this run and all its results? This cannot be undone.")
+            with st.container(horizontal=True):
+                st.button("Keep it", on_click=_ask, args=[None], type="primary")
+                st.button("Delete it for good", on_click=_delete, args=[entry.id], icon=":material/delete:")
+            return
         with st.container(horizontal=True):
             label = "Stop sharing" if entry.shared else "Share this run"
             st.button(label, on_click=_share, args=[entry.id, not entry.shared], type="primary")
-            st.button("Delete this run", on_click=_delete, args=[entry.id], icon=":material/delete:")
+            st.button("Delete this run", on_click=_ask, args=[entry.id], icon=":material/delete:")
 
 
 def status(id: str, found: Results | None) -> None:
@@ -46,12 +53,17 @@ def status(id: str, found: Results | None) -> None:
         return
     if found and not found.pending:
         return
+    if found and found.format < FORMAT:
+        text.warning(f"An earlier version began this benchmark under other rules. {KEPT} To go on, start a new one.")
+        return
     entry = mine(id)
     with st.container(horizontal=True, vertical_alignment="center"):
         if problem := job.problem(id):
             text.error(problem)
+        elif found and found.n_done == found.study.n_runs:
+            text.warning("Some runs failed for a cause that may have passed, such as a lack of memory.")
         else:
-            text.warning("This benchmark was stopped before its end. The finished runs are kept.")
+            text.warning(f"This benchmark was stopped before its end. {KEPT}")
         if entry is None:
             return
         if entry.file and not runs.kept_file(entry.file):
@@ -72,7 +84,7 @@ def _watch(id: str, shown: int) -> None:
     if not results.may_see(id):
         st.rerun()
     found = results.load(id)
-    done, total = (found.n_done, len(found.study.runs())) if found else (-1, 1)
+    done, total = (found.n_done, found.study.n_runs) if found else (-1, 1)
     with st.container(horizontal=True, vertical_alignment="center"):
         words = f"{done:,} of {count(total, 'run')}. You can leave this page and come back." if found else "Starting"
         st.progress(max(done, 0) / total, words)
@@ -103,7 +115,12 @@ def _share(id: str, shared: bool) -> None:
         results.complain(error)
 
 
+def _ask(id: str | None) -> None:
+    st.session_state.deleting = id
+
+
 def _delete(id: str) -> None:
+    _ask(None)
     try:
         if mine(id):
             job.delete(id)

@@ -63,7 +63,7 @@ def test_the_results_file(unbroken):
     assert set(table.params.dropna()) == {"w=0.5"}
     assert table[table.method == "knn"].mean_selected.isna().all()
     header = json.loads((unbroken / "study.json").read_text())
-    assert (header["format"], len(header["datasets"]["sonar"]["digest"])) == (2, 64)
+    assert (header["format"], len(header["datasets"]["sonar"]["digest"])) == (3, 64)
     assert "scikit-learn" in header["versions"]
 
 
@@ -211,7 +211,7 @@ def test_shipped_results_are_whole_and_have_every_measure(name):
 
 
 def test_damaged_or_newer_results_are_refused(tmp_path):
-    for content, cause in [("{", "not whole"), ('{"format": 3}', "format 3")]:
+    for content, cause in [("{", "not whole"), ('{"format": 4}', "format 4")]:
         (tmp_path / "study.json").write_text(content)
         with pytest.raises(ValueError, match=cause):
             load_results(tmp_path)

@@ -82,20 +82,27 @@ def test_the_tables_compile_and_fit_the_page(results, tmp_path):
         assert study is results or r"Overfull \hbox" not in log  # its names are too long for any page
 
 
-def test_format_1_opens_whole_with_the_other_measures_not_recorded(tmp_path, capsys):
-    old, written = ds.load_results(FORMAT_1), pd.read_csv(FORMAT_1 / "results.csv")
-    now = pd.read_csv(io.StringIO(old.csv()))
-    pd.testing.assert_frame_equal(now[written.columns], written)
-    assert not old.pending and old.recorded == ["accuracy", "balanced_accuracy"] and now.f1.isna().all()
-    assert cli.main(["report", str(FORMAT_1), "--measure=balanced_accuracy", f"--out={tmp_path}"]) == 0
-    assert {path.name for path in tmp_path.iterdir()} == {"tables.tex", "report.html", "ranks.svg"}
-    assert cli.main(["report", str(FORMAT_1), "--measure=f1", f"--out={tmp_path}"]) == 2
-    assert "F1 is not recorded" in capsys.readouterr().err
+@pytest.mark.parametrize("name", ["tables.tex", "report.html", "ranks.svg"])
+def test_a_report_replaces_its_own_files_but_no_other_and_none_that_was_edited(tmp_path, capsys, name):
+    words = ["report", str(FORMAT_1), f"--out={tmp_path}"]
+    assert cli.main(words) == 0
+    ours = (tmp_path / name).read_bytes()
+    for hers in (b"my own", b"", ours.replace(b"rank", b"place"), ours + b"% my remark\n"):
+        (tmp_path / name).write_bytes(hers)
+        before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+        assert cli.main([*words, "--measure=balanced_accuracy"]) == 2 and name in capsys.readouterr().err
+        assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    (tmp_path / name).write_bytes(ours.replace(b"\n", b"\r\n"))
+    assert cli.main([*words, "--measure=balanced_accuracy"]) == 0
+    assert "balanced accuracy" in (tmp_path / name).read_text("utf-8")
+    assert ElementTree.parse(tmp_path / "ranks.svg").getroot().tag.endswith("svg")
 
 
-def test_the_command_of_a_format_1_study_gives_the_same_scores_and_leaves_its_files_alone(tmp_path):
-    folder, old = shutil.copytree(FORMAT_1, tmp_path / "old"), ds.load_results(FORMAT_1)
-    for out in (folder, tmp_path / "new"):
-        assert cli.main([*old.command.split()[1:-1], str(out), "--jobs=1"]) == 0
-    assert all((folder / name).read_bytes() == (FORMAT_1 / name).read_bytes() for name in ("study.json", "runs.jsonl"))
-    assert ds.load_results(tmp_path / "new").table().accuracy.tolist() == pytest.approx(old.table().accuracy.tolist())
+@pytest.mark.parametrize("name", ["tables.tex", "results.csv"])
+def test_a_study_refuses_before_its_runs_to_replace_a_users_file(tmp_path, name):
+    settings = {"pools": "bagged-stumps", "sizes": 3, "jobs": 1, "out": tmp_path}
+    ds.run_study(["iris"], ["ola"], repeats=1, **settings)
+    (tmp_path / name).write_text("my own")
+    with pytest.raises(ds.UserError, match=f"{name}.* Move"):
+        ds.run_study(["iris"], ["ola"], repeats=2, **settings)
+    assert (tmp_path / name).read_text() == "my own" and ds.load_results(tmp_path).n_done == 1

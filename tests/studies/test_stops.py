@@ -9,10 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 import dessandbox as ds
 from dessandbox import budget, cli, files
-from dessandbox.studies import job, job_index, job_memory
+from dessandbox.studies import job, job_index, job_memory, runner, store
 from dessandbox.studies.results import FORMAT, load_results, parse_results
 from dessandbox.studies.runner import complete
 from dessandbox.studies.study import Inputs, Study
@@ -41,13 +42,66 @@ def fill_the_disk_after(monkeypatch, writes):
 
 def test_a_full_disk_gives_one_line_and_keeps_the_finished_runs(tmp_path, monkeypatch, capsys):
     with monkeypatch.context() as patch:
-        fill_the_disk_after(patch, 6)
+        fill_the_disk_after(patch, 7)
         assert cli.main([*WORDS, "--jobs=1", f"--out={tmp_path}"]) == 2
         assert "No space left on device. The finished runs are kept." in last_line(capsys)
         with pytest.raises(ValueError, match=r"^The server's disk is full[^/]*$"):
             job.start(STUDY, IRIS, "Ann")
     assert len(load_results(tmp_path).records) == 2
     assert not complete(STUDY, IRIS, tmp_path, jobs=1).pending
+
+
+def test_storing_a_run_only_appends_to_both_files(tmp_path, monkeypatch):
+    rewritten, seen, write = [], [], store.write_atomically
+    monkeypatch.setattr(store, "write_atomically", lambda *args: rewritten.append(args) or write(*args))
+
+    def look(results):
+        assert load_results(tmp_path) == results and (tmp_path / "results.csv").read_bytes() == results.csv().encode()
+        seen.append(len(rewritten))
+
+    complete(STUDY, IRIS, tmp_path, jobs=1, on_progress=look)
+    assert seen == [3] * 5
+
+
+@pytest.mark.parametrize("cut", [1, 40])
+def test_a_line_that_a_crash_cut_costs_only_its_run(tmp_path, cut):
+    complete(STUDY, IRIS, tmp_path, jobs=1)
+    whole = {path: path.read_bytes() for path in (tmp_path / "runs.jsonl", tmp_path / "results.csv")}
+    for path, content in whole.items():
+        path.write_bytes(content[:-cut])
+    assert load_results(tmp_path).n_done == 3
+    complete(STUDY, IRIS, tmp_path, jobs=1, on_progress=lambda results: load_results(tmp_path))
+    assert {path: path.read_bytes() for path in whole} == whole
+
+
+@pytest.mark.parametrize("fault", [MemoryError, OSError, ZeroDivisionError])
+def test_a_resume_tries_again_only_what_failed_for_a_passing_cause(tmp_path, monkeypatch, fault):
+    study, scored, score = replace(STUDY, methods=("ola", "lca")), [], runner._scores
+
+    def fails_once(trial, spec):
+        scored.append(spec.id)
+        if len(scored) == 3:
+            raise fault
+        return score(trial, spec)
+
+    whole = complete(study, IRIS, tmp_path / "whole", jobs=1)
+    monkeypatch.setattr(runner, "_scores", fails_once)
+    assert list(complete(study, IRIS, tmp_path / "out", jobs=1).table().status).count("failed") == 1
+    again, passes = complete(study, IRIS, tmp_path / "out", jobs=1), fault is not ZeroDivisionError
+    assert scored[8:] == ["ola"] * passes and (again == whole) == passes and not again.pending
+    assert ((tmp_path / "out/results.csv").read_bytes() == whole.csv().encode()) == passes
+
+
+def test_a_pool_that_lacked_memory_is_built_again(tmp_path, monkeypatch):
+    def no_memory(*args, **kwargs):
+        raise MemoryError
+
+    settings = {"pools": [[GaussianNB(), GaussianNB(var_smoothing=1)]], "repeats": 2, "jobs": 1, "out": tmp_path}
+    with monkeypatch.context() as patch, pytest.raises(ds.UserError, match="Every run failed"):
+        patch.setattr(GaussianNB, "fit", no_memory)
+        ds.run_study(["iris"], ["ola"], **settings)
+    table = ds.run_study(["iris"], ["ola"], **settings).table()
+    assert list(table.status) == ["ok"] * 2 and list(table.members) == [2, 2]
 
 
 def test_a_killed_worker_gives_one_line(tmp_path, capsys):

@@ -60,7 +60,9 @@ def test_a_run_is_private_until_shared_and_only_its_owner_controls_it():
     assert not buttons(other) & {"Cancel", "Stop sharing", "Delete this run"}
     press(owner, "Stop sharing")
     assert "no such run" in complaints(other.run())[0]
-    press(owner, "Delete this run")
+    press(press(owner, "Delete this run"), "Keep it")
+    assert job_index.folder_of(id).exists() and job.is_running(id)
+    press(press(owner, "Delete this run"), "Delete it for good")
     assert not job_index.folder_of(id).exists() and not job.is_running(id) and "Your run" not in listed(owner)
 
 

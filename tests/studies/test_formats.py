@@ -1,0 +1,79 @@
+"""Folders of earlier formats open whole, keep their numbers, and take no runs under today's rules."""
+
+import io
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import dessandbox as ds
+from dessandbox import cli
+from dessandbox.studies.results import parse_results
+
+FORMAT_1 = Path(__file__).parent / "format1"  # as commit ebf29bc wrote it
+FORMAT_2 = Path(__file__).parent / "format2"  # as commit 8fc7180 wrote it, less its large report.html
+JSON_FILES = ("study.json", "runs.jsonl")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
+
+
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2])
+def test_an_earlier_folder_opens_whole_with_its_numbers(folder):
+    old, written = ds.load_results(folder), pd.read_csv(folder / "results.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(old.csv()))[written.columns], written)
+    assert not old.pending
+
+
+def test_format_1_has_the_other_measures_not_recorded(tmp_path, capsys):
+    old = ds.load_results(FORMAT_1)
+    assert old.recorded == ["accuracy", "balanced_accuracy"] and old.table().f1.isna().all()
+    assert cli.main(["report", str(FORMAT_1), "--measure=balanced_accuracy", f"--out={tmp_path}"]) == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"tables.tex", "report.html", "ranks.svg"}
+    assert cli.main(["report", str(FORMAT_1), "--measure=f1", f"--out={tmp_path}"]) == 2
+    assert "F1 is not recorded" in capsys.readouterr().err
+
+
+def test_the_command_of_a_format_1_study_gives_the_same_scores(tmp_path):
+    old = ds.load_results(FORMAT_1)
+    assert cli.main([*old.command.split()[1:-1], str(tmp_path), "--jobs=1"]) == 0
+    assert ds.load_results(tmp_path).table().accuracy.tolist() == pytest.approx(old.table().accuracy.tolist())
+
+
+@pytest.mark.parametrize(
+    ("source", "tables"), [(FORMAT_1, "% Needs \\usepackage{booktabs}.\n\\begin{table}"), (FORMAT_2, None)]
+)
+def test_its_own_command_replaces_an_earlier_folders_reports_and_leaves_its_runs(tmp_path, source, tables):
+    folder = shutil.copytree(source, tmp_path / "old")
+    if tables:
+        (folder / "tables.tex").write_text(tables)
+    page = '<!doctype html><html><head><meta charset="utf-8"><title>DES Sandbox benchmark</title></head></html>'
+    (folder / "report.html").write_text(page)
+    before, words = contents(folder), [*ds.load_results(source).command.split()[1:-1], str(folder), "--jobs=1"]
+    assert cli.main(words) == 0
+    changed = {name for name, content in contents(folder).items() if content != before.get(name)}
+    assert changed - {"results.csv"} == {"tables.tex", "report.html", "ranks.svg"}
+    for hers in ((folder / "tables.tex").read_text().replace("OLA", "Ours"), "\\begin{table}"):
+        (folder / "tables.tex").write_text(hers)
+        assert cli.main(words) == 2
+
+
+@pytest.mark.parametrize("source", [FORMAT_1, FORMAT_2])
+@pytest.mark.parametrize("more", ["--repeats=3", "--methods=lca", "resume"])
+def test_an_earlier_folder_takes_no_new_runs(tmp_path, capsys, source, more):
+    folder = shutil.copytree(source, tmp_path / "old")
+    if more == "resume":
+        (folder / "runs.jsonl").write_bytes((source / "runs.jsonl").read_bytes().splitlines(keepends=True)[0])
+    before = contents(folder)
+    assert cli.main(["benchmark", f"--out={folder}", "--jobs=1" if more == "resume" else more]) == 2
+    said = capsys.readouterr().err
+    assert "rules of an earlier version" in said and f"new folder: {ds.load_results(source).command}" in said
+    assert contents(folder) == before
+
+
+def test_earlier_runs_do_not_pass_for_todays():
+    header, runs = ((FORMAT_2 / name).read_bytes() for name in JSON_FILES)
+    with pytest.raises(ds.UserError, match="two different studies"):
+        parse_results(header.replace(b'"format": 2', b'"format": 3'), runs)
