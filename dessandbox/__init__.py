@@ -8,7 +8,6 @@ from dessandbox.data.reading import read_dataset
 from dessandbox.data.reading.target import UnclearTargetError
 from dessandbox.data.splitting import Split, split, subsample
 from dessandbox.errors import UserError
-from dessandbox.experiment.measures import MEASURES
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
@@ -42,6 +41,7 @@ from dessandbox.methods.local.single import (
     OverallLocalAccuracy,
     Rank,
 )
+from dessandbox.methods.measures import MEASURES
 from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.multilabel.ibep import IbepClr, IbepMlKnn
 from dessandbox.methods.multilabel.marginal import BinaryRelevance, PrecisionMinimizer

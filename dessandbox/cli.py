@@ -16,11 +16,11 @@ from dessandbox.data.dataset import DataError
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
-from dessandbox.experiment.measures import MEASURES, VOTE_SHARES
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import method_spec, with_voting
 from dessandbox.experiment.verdict import is_dynamic, judge
 from dessandbox.launcher import serve
+from dessandbox.methods.measures import MEASURES, VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
 from dessandbox.studies.study import SHARED

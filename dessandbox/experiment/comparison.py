@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from dessandbox.arrays import Bools, Floats, chunks
-from dessandbox.experiment.measures import MEASURE, MEASURES
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import display_name
 from dessandbox.experiment.trial import Trial
+from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.selection import Selection
 
 DRAWS = 1000
@@ -40,7 +40,7 @@ def balanced_interval(outcome: Outcome) -> tuple[float, float]:
 def resampled(outcome: Outcome, measure: str, draws: int = DRAWS) -> Floats:
     """The measure on bootstrap samples of the rows, or of their groups. Outcomes for the same rows share them."""
     units = np.arange(len(outcome.truth)) if outcome.groups is None else outcome.groups
-    n, rng, answers, values = units.max() + 1, np.random.default_rng(0), outcome.answers, []
+    n, rng, answers, values = units.max() + 1, np.random.default_rng(0), outcome.answers_for(measure), []
     for part in chunks(draws, 2**20 // len(units)):
         counts = rng.multinomial(n, np.full(n, 1 / n), part.stop - part.start)
         values.append(MEASURES[measure].compute(answers, counts[:, units].astype(float)))

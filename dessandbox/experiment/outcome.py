@@ -1,14 +1,17 @@
 """What a method or a yardstick answered for some rows, and how well it did."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
-from dessandbox.experiment.measures import MEASURE, MEASURES, Answers
+from dessandbox.errors import UserError
 from dessandbox.methods.base import Method
-from dessandbox.methods.selection import Selection
+from dessandbox.methods.measures import MEASURE, MEASURES, Answers
+from dessandbox.methods.selection import Selection, soft_vote
+from dessandbox.pool.outputs import Outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +23,12 @@ class Outcome:
     labels, truth : ndarray of shape (n_rows,)
         The predicted and the true classes.
     proba : ndarray of shape (n_rows, n_classes)
-        The probabilities, or with hard voting, the shares of the vote.
+        What AUC and log loss read: the mean probabilities of the selected members, also where their labels were
+        counted. They are asked for when this is first read. If `hard`, it is `shares`.
+    shares : ndarray of shape (n_rows, n_classes)
+        The vote that gave `labels`, or a yardstick's probabilities.
+    hard : bool
+        Whether the method's spec states `voting=hard`.
     classes : ndarray of shape (n_classes,)
         Every class of the data and the pool, sorted.
     positive : label or None
@@ -35,13 +43,32 @@ class Outcome:
 
     labels: Labels
     truth: Labels
-    proba: Floats
+    shares: Floats
     classes: Labels
     positive: Any = None
     groups: Ints | None = None
     seconds: float = 0
     method: Method | None = None
     selection: Selection | None = None
+    hard: bool = False
+    _soft: Floats | Outputs | None = None  # the soft vote, or the rows to work it out from
+
+    @cached_property
+    def proba(self) -> Floats:
+        return self.shares if self.hard else self._soft_proba()
+
+    def _soft_proba(self) -> Floats:
+        if not isinstance(self._soft, Outputs):
+            return self.shares if self._soft is None else self._soft
+        assert self.selection is not None
+        try:
+            return widened(soft_vote(self.selection, self._soft), self.selection.classes, self.classes)
+        except UserError:  # a member's faulty probabilities are reported when a method votes with them
+            return np.full(self.shares.shape, np.nan)
+
+    def read_as(self, hard: bool) -> "Outcome":
+        """The same answers, for an equal spec that does or does not state hard voting."""
+        return self if hard == self.hard else replace(self, hard=hard)
 
     @property
     def right(self) -> Bools:
@@ -49,9 +76,13 @@ class Outcome:
 
     @property
     def answers(self) -> Answers:
+        return self.answers_for("log_loss")
+
+    def answers_for(self, measure: str) -> Answers:
+        """As much as this measure reads: a measure of labels asks no member for probabilities."""
         truth, said = (np.searchsorted(self.classes, labels) for labels in (self.truth, self.labels))
         positive = None if self.positive is None else int(np.searchsorted(self.classes, self.positive))
-        return Answers(truth, said, self.proba, positive)
+        return Answers(truth, said, self.proba if MEASURES[measure].reads_proba else self.shares, positive)
 
     @property
     def accuracy(self) -> float:
@@ -63,12 +94,12 @@ class Outcome:
 
     def score(self, measure: str) -> float:
         """One of `MEASURES`, by its id. It is NaN where the rows do not define it."""
-        value = MEASURES[MEASURE.check(measure)].of(self.answers)
+        value = MEASURES[MEASURE.check(measure)].of(self.answers_for(measure))
         return np.nan if value is None else value
 
     @property
     def scores(self) -> dict[str, float | None]:
-        """Every measure, and the mean number of members selected."""
+        """Every measure, and the mean number of members selected. AUC and log loss are of `proba`."""
         answers, selected = self.answers, None if self.selection is None else self.selection.mean_selected
         return {id: measure.of(answers) for id, measure in MEASURES.items()} | {"mean_selected": selected}
 
@@ -79,4 +110,15 @@ class Outcome:
         chosen: Any = whole.weights > 0
         nothing = np.empty((len(whole), 0))
         selection = Selection(chosen, nothing, whole.proba, whole.decided_by, whole.classes)
-        return replace(self, method=None, selection=selection)
+        # The soft vote can wait only if the mask is all that there is to the weights.
+        soft = self._soft if np.array_equal(chosen, whole.weights) else self._soft_proba()
+        return replace(self, method=None, selection=selection, _soft=soft)
+
+
+def widened(proba: Floats, own: Labels, classes: Labels) -> Floats:
+    """With a column for each of `classes`, of which a model may have met only its `own`."""
+    if len(own) == len(classes):
+        return proba
+    wide = np.zeros((len(proba), len(classes)))
+    wide[:, np.searchsorted(classes, own)] = proba
+    return wide

@@ -22,7 +22,7 @@ from dessandbox.experiment.links import OPENING_METHOD
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import MethodChoice, Spec, selecting_spec, spec_of, with_voting
+from dessandbox.experiment.spec import MethodChoice, Spec, for_measure, selecting_spec, spec_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.experiment.verdict import CANDIDATES, Verdict, judge
 from dessandbox.experiment.yardsticks import YARDSTICKS
@@ -61,6 +61,19 @@ def cached(method: Callable[Concatenate["Scene", P], T]) -> Callable[Concatenate
     @wraps(method)
     def get(scene: "Scene", /, *args: P.args, **kwargs: P.kwargs) -> T:
         return scene.cache.get((method.__name__, args, *kwargs.items()), lambda: method(scene, *args, **kwargs))
+
+    return get
+
+
+def cached_outcome(
+    method: Callable[Concatenate["Scene", Spec, P], Outcome],
+) -> Callable[Concatenate["Scene", Spec, P], Outcome]:
+    """Equal specs share the work, but one that states hard voting reads other probabilities from it."""
+    remembered = cached(method)
+
+    @wraps(method)
+    def get(scene: "Scene", spec: Spec, /, *args: P.args, **kwargs: P.kwargs) -> Outcome:
+        return remembered(scene, spec, *args, **kwargs).read_as(spec.asks_hard)
 
     return get
 
@@ -134,9 +147,9 @@ class Scene:
             Ids with optional parameters, such as "knora-u:k=3", or registered classes or their instances.
             By default, the scene's method beside the whole pool, its best member, a forest and the oracle.
         measure : str, default="accuracy"
-            A key of `MEASURES`, to get an interval for.
+            A key of `MEASURES`. It gets an interval, and the static methods choose their members by it.
         voting : {"hard", "soft"}, optional
-            For every method that does not state its own. AUC and log loss are fairer with "soft".
+            For every method that does not state its own. AUC and log loss read soft votes, unless this is "hard".
 
         Returns
         -------
@@ -151,7 +164,8 @@ class Scene:
         specs = {method if isinstance(method, str) else str(spec_of(method)): spec_of(method) for method in given}
         if not specs:
             raise UserError("Name at least one method to compare.")
-        return score_table({name: self.outcome(with_voting(spec, voting)) for name, spec in specs.items()}, measure)
+        outcomes = {name: self.outcome(for_measure(spec, measure, voting)) for name, spec in specs.items()}
+        return score_table(outcomes, measure)
 
     def verdict(self, methods: Iterable[MethodChoice] | None = None, *, measure: str = "accuracy") -> Verdict:
         """Does selection help on this data and pool? Print the result for the answer in words.
@@ -231,19 +245,19 @@ class Scene:
     def whole(self) -> "Scene":
         return self._whole or self
 
-    @cached
+    @cached_outcome
     def outcome(self, spec: Spec) -> Outcome:
         """A method's or a yardstick's answers for the test rows."""
         if self._whole and spec.id in WITHOUT_MEMBERS:
             return self._whole.outcome(spec)
         return self.trial.run(spec)
 
-    @cached
+    @cached_outcome
     def validation_outcome(self, spec: Spec) -> Outcome:
         """The same for the very rows that the method learned from, which flatters it."""
         return self.trial.on_validation().run(spec)
 
-    @cached
+    @cached_outcome
     def brief_outcome(self, spec: Spec, on_validation: bool) -> Outcome:
         """For pages that hold many outcomes at once."""
         if spec.id in YARDSTICKS and not on_validation:
@@ -260,7 +274,7 @@ class Scene:
         """The method, fitted on the validation rows."""
         return self.trial.fitted(spec)
 
-    @cached
+    @cached_outcome
     def cross_validated(self, spec: Spec) -> Outcome:
         return self.trial.cross_validated(spec)
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.experiment.inputs import OwnModels
-from dessandbox.experiment.measures import MEASURES
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec
+from dessandbox.methods.measures import MEASURES
 from dessandbox.plugins import plugin_files
 
 

@@ -10,7 +10,9 @@ from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
 from dessandbox.errors import UserError
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.base import VOTING, Method
+from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.registry import METHODS
+from dessandbox.methods.static.base import ByMeasure
 from dessandbox.params import Param, as_text
 from dessandbox.pool.recipes import CUSTOM, find_recipe
 
@@ -24,7 +26,8 @@ MAX_NAME = 50
 class Spec:
     """A method's or a yardstick's id with the parameters that were stated. It can key a cache or a result.
 
-    Two specs are equal if they mean the same, whether a default is stated or not.
+    Two specs are equal if they select and predict the same, whether a default is stated or not. Stating
+    `voting=hard` also has AUC and log loss read the shares of the vote: see `asks_hard`.
     """
 
     id: str
@@ -71,12 +74,21 @@ class Spec:
     def params_text(self) -> str:
         return ":".join(f"{name}={as_text(value)}" for name, value in self.items)
 
+    @property
+    def asks_hard(self) -> bool:
+        """Whether hard voting is stated, and not just the default."""
+        return self.id in METHODS and (VOTING.name, "hard") in self.items
+
     def but(self, /, **params: Any) -> Self:
         return self.of(self.id, **(self.params | params))
 
-    def short(self) -> Self:
-        """The same, with no default stated."""
+    def without_defaults(self) -> Self:
+        """For a spec that was filled in from controls or an estimator, where a default says nothing."""
         return type(self)(self.id, self.changed)
+
+    def short(self) -> Self:
+        """The shortest spec that scores the same."""
+        return self.without_defaults().but(voting="hard") if self.asks_hard else self.without_defaults()
 
     def full(self) -> Self:
         """The same, with every default stated."""
@@ -121,7 +133,7 @@ def spec_of(method: MethodChoice) -> Spec:
     if id is None:
         raise UserError(f"{cls.__name__} is not a registered method. Give an id, or put @ds.register on its class.")
     params = METHODS[id].params.items()
-    return Spec.of(id, **{name: param.check(getattr(method, name)) for name, param in params}).short()
+    return Spec.of(id, **{name: param.check(getattr(method, name)) for name, param in params}).without_defaults()
 
 
 def selecting_spec(method: MethodChoice) -> Spec:
@@ -130,6 +142,25 @@ def selecting_spec(method: MethodChoice) -> Spec:
     if spec.id not in METHODS:
         raise UserError(f"{spec.id} is a yardstick and selects nobody. It can be compared, but not explored.")
     return spec
+
+
+def for_measure(spec: Spec, measure: str, voting: str | None = None) -> Spec:
+    """The spec as it is run when methods are compared by `measure`. Whatever it states itself stays.
+
+    Static methods choose their members by the measure. Votes are as `voting` says, or else soft for AUC and log loss.
+
+    >>> [str(for_measure(Spec(id), "accuracy")) for id in ("best", "greedy", "ola")]
+    ['best', 'greedy:measure=accuracy', 'ola']
+    >>> str(for_measure(Spec("best"), "auc")), str(for_measure(Spec("ola"), "auc", "hard"))
+    ('best:measure=auc:voting=soft', 'ola:voting=hard')
+    """
+    usual = "soft" if MEASURES[MEASURE.check(measure)].reads_proba else None
+    voting = usual if voting is None else VOTING.check(voting)
+    if spec.id not in METHODS:
+        return spec
+    wanted = {MEASURE.name: measure} if issubclass(METHODS[spec.id].cls, ByMeasure) else {}
+    wanted |= {VOTING.name: voting} if voting else {}
+    return spec.of(spec.id, **(spec.of(spec.id, **wanted).short().params | spec.params))
 
 
 def with_voting(spec: Spec, voting: str | None) -> Spec:

@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from dessandbox import budget
-from dessandbox.arrays import Floats, Ints, Labels, first_best
+from dessandbox.arrays import Ints, Labels, first_best
 from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
-from dessandbox.experiment.outcome import Outcome
+from dessandbox.experiment.outcome import Outcome, widened
 from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
 from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.base import LOWER, Method
 from dessandbox.methods.memory import Shape
 from dessandbox.methods.registry import make_method
+from dessandbox.methods.static.base import ByMeasure
 from dessandbox.pool.adoption import is_fitted
 from dessandbox.pool.building import build_pool, cross_fit_models, cross_fit_recipe, validated
 from dessandbox.pool.crossfit import FITTED_ALREADY
@@ -176,7 +177,9 @@ class Trial:
         return self.pool.outputs(table)
 
     def unfitted(self, spec: Spec) -> Method:
-        return make_method(spec.id, self.pool, random_state=self.seed, **spec.params)
+        method = make_method(spec.id, self.pool, random_state=self.seed, **spec.params)
+        # The validation rows' rarer class need not be the data set's, which the scores go by.
+        return method.set_params(positive=self.positive) if isinstance(method, ByMeasure) else method
 
     def fitted(self, spec: Spec | str, rows: Ints | None = None) -> Method:
         """A method fitted on the validation rows, or on those at the positions `rows`, with their groups."""
@@ -191,22 +194,23 @@ class Trial:
 
         Choose methods and parameters by this, since it never touches the test rows.
         """
+        spec = method_spec(spec) if isinstance(spec, str) else spec
         y, groups = self.y_val, self.parts.groups_val
         folds = [fold for fold in partition(y, [1] * FOLDS, self.seed, groups) if len(fold)]
         if len(folds) < 2:
             raise UserError("The validation rows are too few, or all of one group, to cross-validate.")
-        proba = np.zeros((len(y), len(self.classes)))
+        shares, soft = np.zeros((2, len(y), len(self.classes)))
         for fold in folds:
-            method = self.fitted(spec, np.setdiff1d(np.arange(len(y)), fold))
-            proba[fold] = self._widened(method.predict_proba(self.val[fold]), method.classes_)
-        labels = self.classes[first_best(proba)]
-        return Outcome(labels, y, proba, self.classes, self.positive, group_indices(groups, len(y)))
+            method, rows = self.fitted(spec, np.setdiff1d(np.arange(len(y)), fold)), self.val[fold]
+            found = self._outcome(method, rows, y[fold])
+            shares[fold], soft[fold] = found.shares, found.proba
+        labels, units = self.classes[first_best(shares)], group_indices(groups, len(y))
+        return Outcome(labels, y, shares, self.classes, self.positive, units, hard=spec.asks_hard, _soft=soft)
 
     def run(self, spec: Spec | str) -> Outcome:
         """Fit and score a method or a yardstick, such as "uwddiv:w=0.5" or "random-forest"."""
         spec = method_spec(spec) if isinstance(spec, str) else spec
         started = time.perf_counter()
-        method = selection = None
         if spec.id in YARDSTICKS:
             shape = Shape(
                 len(self.val), len(self.test), len(self.pool), len(self.pool.classes), self.parts.X_val.shape[1]
@@ -214,21 +218,18 @@ class Trial:
             budget.claim(YARDSTICKS[spec.id].memory(shape, **spec.params), YARDSTICKS[spec.id].name, LOWER)
             with one_blas_thread():
                 labels, proba, classes = YARDSTICKS[spec.id].predict(self, **spec.params)
+            outcome = Outcome(labels, self.y_test, widened(proba, classes, self.classes), self.classes, self.positive)
         else:
-            method = self.fitted(spec)
-            selection = method.select(self.test)
-            labels, proba, classes = selection.labels, selection.proba, selection.classes
-        seconds, groups = time.perf_counter() - started, group_indices(self.parts.groups_test, len(labels))
-        proba = self._widened(proba, classes)
-        return Outcome(labels, self.y_test, proba, self.classes, self.positive, groups, seconds, method, selection)
+            outcome = self._outcome(self.fitted(spec), self.test, self.y_test)
+        seconds, groups = time.perf_counter() - started, group_indices(self.parts.groups_test, len(self.test))
+        return replace(outcome, groups=groups, seconds=seconds, hard=spec.asks_hard)
 
-    def _widened(self, proba: Floats, classes: Labels) -> Floats:
-        """With a column for each of the trial's classes, of which a model may not have met all."""
-        if len(classes) == len(self.classes):
-            return proba
-        wide = np.zeros((len(proba), len(self.classes)))
-        wide[:, np.searchsorted(self.classes, classes)] = proba
-        return wide
+    def _outcome(self, method: Method, rows: Outputs, truth: Labels) -> Outcome:
+        selection = method.select(rows)
+        shares = widened(selection.proba, selection.classes, self.classes)
+        return Outcome(
+            selection.labels, truth, shares, self.classes, self.positive, method=method, selection=selection, _soft=rows
+        )
 
 
 def _fitted(parts: Split, source: Any, size: int | None, seed: int) -> tuple[Pool, bool]:

@@ -13,11 +13,11 @@ from dessandbox.arrays import TOLERANCE, Floats, Labels, first_best
 from dessandbox.data.encoding import Encoder
 from dessandbox.errors import UserError
 from dessandbox.experiment.comparison import central_95, resampled
-from dessandbox.experiment.measures import MEASURE, MEASURES, Measure
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import Spec, display_name, with_voting
 from dessandbox.experiment.trial import Trial
 from dessandbox.methods.base import Method
+from dessandbox.methods.measures import MEASURE, MEASURES, Measure
 from dessandbox.methods.registry import METHODS, STATIC
 from dessandbox.methods.selection import Selection
 from dessandbox.methods.words import count

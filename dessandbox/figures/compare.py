@@ -9,7 +9,6 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from dessandbox.arrays import Floats
-from dessandbox.experiment.measures import MEASURES
 from dessandbox.experiment.spec import id_of
 from dessandbox.figures.theme import (
     ACCENT,
@@ -24,6 +23,7 @@ from dessandbox.figures.theme import (
     rule,
     symbol,
 )
+from dessandbox.methods.measures import MEASURES
 
 HISTOGRAM_BARS = 50
 

@@ -37,11 +37,14 @@ def document(cls: type[Method], title: str, description: str, reference: str) ->
     cls._written_doc = vars(cls).get("_written_doc", cls.__doc__)
     described = cls.described_params()
     added = [f.name for f in fields(cls) if f.name not in {f.name for f in fields(Method)}]
+    bases = [written(base) for base in reversed(cls.__mro__) if issubclass(base, Method)]
+    inherited = "\n".join(base["Parameters"] for base in bases if "Parameters" in base)
+    added = [name for name in added if name in described or f"\n{name} : " not in inherited]
     parameters = [_entry(described[name]) if name in described else name for name in added]
-    attributes = [written(base).get("Attributes") for base in reversed(cls.__mro__) if issubclass(base, Method)]
+    attributes = [base.get("Attributes") for base in bases]
     name = f"ds.{cls.__name__}" if cls.__module__.startswith("dessandbox.") else cls.__name__
     sections = {
-        "Parameters": "\n".join([written(Method).get("Parameters", ""), *parameters]),
+        "Parameters": "\n".join([inherited, *parameters]),
         "Attributes": "",
         "References": textwrap.fill(reference, 100),
         "Examples": EXAMPLE.format(name=name),

@@ -12,7 +12,7 @@ from dessandbox.errors import UserError
 from dessandbox.methods import words
 from dessandbox.methods.evidence import Evidence
 from dessandbox.methods.ties import CreditRule, share_last_places
-from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,8 @@ class Weighing:
     credit : callable, optional
         How `Selection.credit` shares ties, from `dessandbox.methods.ties`. The default suits any rule that
         takes the most competent members.
+    voting : {"hard", "soft"}, optional
+        How the votes are counted, for a method that decides this itself.
     """
 
     weights: NDArray[Any]
@@ -42,6 +44,7 @@ class Weighing:
     handed_off: Bools | None = None
     knn_proba: Floats | None = None
     credit: CreditRule = share_last_places
+    voting: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +154,11 @@ def ballots(rows: Outputs, voting: str) -> Floats:
     return rows.proba if voting == "soft" else np.eye(len(rows.classes))[rows.votes]
 
 
+def ballot(rows: Outputs, member: int, voting: str) -> Floats:
+    """One member's part of `ballots`, shape (rows, classes)."""
+    return rows.proba[:, member] if voting == "soft" else np.eye(len(rows.classes)).take(rows.votes[:, member], axis=0)
+
+
 def error_products(rows: Outputs, y: Ints, voting: str) -> Floats:
     """A matrix over the members, G, such that w'Gw is the Brier score of the vote with weights w that sum to 1."""
     size, n_classes = rows.votes.shape[1], len(rows.classes)
@@ -209,13 +217,23 @@ def joined(parts: Iterable[Selection], n_instances: int, n_members: int, classes
     return whole
 
 
+def soft_vote(selection: Selection, rows: Outputs) -> Floats:
+    """The members' mean probabilities under the weights of a `selection` for these rows, however it counted them."""
+    proba = np.empty_like(selection.proba)
+    for part in chunks(len(rows), MAX_SHARED_CELLS // (rows.votes.shape[1] * len(selection.classes))):
+        weights, by_knn = selection.weights[part], selection.decided_by[part] == "knn"
+        weighing = Weighing(weights, weights, handed_off=by_knn, knn_proba=selection.proba[part])
+        proba[part] = vote(weighing, rows[part].with_classes(selection.classes), "soft").proba
+    return proba
+
+
 def vote(weighing: Weighing, rows: Outputs, voting: str) -> Selection:
     """Count the votes. Where nobody has a weight, the whole pool votes."""
     weights = np.array(weighing.weights, dtype=float)
     decided_by = np.full(len(rows), "selection")
     nobody = ~weights.any(axis=1)
     weights[nobody], decided_by[nobody] = 1, "pool"
-    if voting == "soft":
+    if (weighing.voting or voting) == "soft":
         proba = np.einsum("im,imc->ic", weights, rows.proba) / weights.sum(axis=1, keepdims=True)
     else:
         proba = class_shares(rows.votes, weights, len(rows.classes))

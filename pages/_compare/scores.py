@@ -6,11 +6,11 @@ import streamlit as st
 
 from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
-from dessandbox.experiment.measures import MEASURES
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import id_of, method_spec, with_voting
 from dessandbox.experiment.verdict import STATIC_RIVALS, is_dynamic
 from dessandbox.figures import compare
+from dessandbox.methods.measures import MEASURES
 from dessandbox.params import Param
 from dessandbox.ui.controls import scoring, widgets
 from dessandbox.ui.session import runs, state

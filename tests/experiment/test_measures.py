@@ -62,7 +62,7 @@ def test_intervals_are_wider_when_rows_come_in_groups():
 
 def test_compare_gives_every_measure_and_soft_voting():
     scene = ds.explore("moons:noise=2:imbalance=4:rows=400", pool="mixed", size=10)
-    hard, soft = (scene.compare(["ola", "knn"], measure="log_loss", voting=voting) for voting in (None, "soft"))
+    hard, soft = (scene.compare(["ola", "knn"], measure="log_loss", voting=voting) for voting in ("hard", None))
     assert set(ds.MEASURES) < set(hard) and (soft.log_loss_low < soft.log_loss).all()
     assert soft.log_loss["ola"] < hard.log_loss["ola"] and soft.log_loss["knn"] == hard.log_loss["knn"]
 

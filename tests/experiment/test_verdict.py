@@ -101,7 +101,7 @@ def test_a_recipes_winner_takes_text_and_gaps(cross_fit, tmp_path):
     scene = ds.explore("penguins", pool="mixed", size=5, cross_fit=cross_fit)
     joblib.dump(scene.verdict("ola").winner, tmp_path / "model.joblib")
     winner = joblib.load(tmp_path / "model.joblib")
-    assert winner.predict_proba(scene.parts.raw_test) == pytest.approx(scene.trial.run(winner.spec).proba)
+    assert winner.predict_proba(scene.parts.raw_test) == pytest.approx(scene.trial.run(winner.spec).shares)
     assert winner.predict(scene.parts.raw_test.iloc[0]) == scene.trial.run(winner.spec).labels[:1]
     with pytest.raises(ds.UserError, match="lack the column"):
         winner.predict(scene.parts.raw_test.iloc[:, 1:])

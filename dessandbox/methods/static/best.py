@@ -7,7 +7,7 @@ from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.registry import STATIC, register
 from dessandbox.methods.sizes import N_SELECTED, ensemble_size
-from dessandbox.methods.static.base import StaticMethod
+from dessandbox.methods.static.base import ByMeasure, StaticMethod
 
 
 @register(
@@ -22,8 +22,8 @@ class WholePool(StaticMethod):
     This is the baseline that selection has to beat.
     """
 
-    def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
-        everyone = np.ones(len(accuracy), dtype=bool)
+    def _choose(self, competence: Floats) -> tuple[Bools, str]:
+        everyone = np.ones(len(competence), dtype=bool)
         return everyone, "Nobody is left out: the whole pool votes, whatever the instance."
 
 
@@ -34,14 +34,16 @@ class WholePool(StaticMethod):
     reference="Ruta and Gabrys (2005), Classifier selection for majority voting.",
     rule=r"E = \{\arg\max_m \mathrm{Acc}_m\}",
 )
-class Best(StaticMethod):
-    """The member with the best validation accuracy answers alone.
+class Best(ByMeasure, StaticMethod):
+    """The member with the best validation accuracy, or another measure, answers alone.
     It is the same one everywhere.
     """
 
-    def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
-        summary = f"The best member is right on {accuracy.max():.0%} of {words.count(len(self.y_), 'validation row')}."
-        return top_mask(accuracy, 1), summary + words.tie_note(tied_for_best(accuracy).sum())
+    def _choose(self, competence: Floats) -> tuple[Bools, str]:
+        score, rows = self._score_text(competence.max()), words.count(len(self.y_), "validation row")
+        how = f"is right on {score} of" if self.measure == "accuracy" else f"scores {score} in {self._measure.noun} on"
+        summary = f"The best member {how} {rows}."
+        return top_mask(competence, 1), summary + words.tie_note(tied_for_best(competence).sum())
 
 
 @register(
@@ -51,8 +53,8 @@ class Best(StaticMethod):
     reference="Yaşar Sağlam and Street, Diversity in Dynamic Class Prediction (its Best 25).",
     rule=r"E = \text{the } n \text{ members with the largest } \mathrm{Acc}_m",
 )
-class BestN(StaticMethod):
-    """The n members with the best validation accuracy vote.
+class BestN(ByMeasure, StaticMethod):
+    """The n members with the best validation accuracy, or another measure, vote.
     They are the same ones everywhere.
 
     Attributes
@@ -63,9 +65,9 @@ class BestN(StaticMethod):
 
     n_selected: int | None = param(N_SELECTED, leading=True)
 
-    def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
-        self.n_selected_ = ensemble_size(self.n_selected, len(accuracy))
-        chosen = top_mask(accuracy, self.n_selected_)
-        lowest = accuracy[chosen].min()
-        summary = f"It keeps the top {words.members(chosen)}, with a validation accuracy of at least {lowest:.0%}."
-        return chosen, summary + words.cut_note(accuracy, chosen)
+    def _choose(self, competence: Floats) -> tuple[Bools, str]:
+        self.n_selected_ = ensemble_size(self.n_selected, len(competence))
+        chosen = top_mask(competence, self.n_selected_)
+        bound = f"at {'least' if self._measure.sign > 0 else 'most'} {self._score_text(competence[chosen].min())}"
+        summary = f"It keeps the top {words.members(chosen)}, with a validation {self._measure.noun} of {bound}."
+        return chosen, summary + words.cut_note(competence, chosen)

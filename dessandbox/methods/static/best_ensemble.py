@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from dessandbox.arrays import Bools, Floats, Ints, top_mask
+from dessandbox.arrays import TOLERANCE, Bools, Floats, top_mask
 from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.registry import STATIC, register
+from dessandbox.methods.selection import ballot
 from dessandbox.methods.sizes import N_SELECTED, N_STEPS, draw_swaps, ensemble_size
-from dessandbox.methods.static.base import StaticMethod
+from dessandbox.methods.static.base import ByMeasure, StaticMethod
 from dessandbox.methods.ties import CreditRule, outright
 from dessandbox.work import report
 
@@ -20,9 +21,9 @@ from dessandbox.work import report
     reference="Yaşar Sağlam and Street, Diversity in Dynamic Class Prediction (our reading of its Best Ens).",
     rule=r"\max_{|E| = n} \mathrm{Acc}(\text{majority vote of } E)",
 )
-class BestEnsemble(StaticMethod):
-    """Starts from the n most accurate members and keeps any swap that improves their vote on the validation rows.
-    The result is used for every instance.
+class BestEnsemble(ByMeasure, StaticMethod):
+    """Starts from the n best members and keeps any swap that improves their vote on the validation rows.
+    It goes by accuracy or another measure, and the result is used for every instance.
 
     Attributes
     ----------
@@ -34,35 +35,33 @@ class BestEnsemble(StaticMethod):
     n_steps: int = param(N_STEPS)
 
     def _needs(self, shape: Shape) -> Needs:
-        tallies = 3 * shape.validation_rows * shape.classes
+        tallies = 5 * shape.validation_rows * shape.classes
         return super()._needs(shape) + Needs(held=2 * shape.answers + tallies + 6 * self.n_steps)
 
     def _credit_rule(self) -> CreditRule:
         return outright
 
-    def _choose(self, accuracy: Floats) -> tuple[Bools, str]:
-        self.n_selected_ = ensemble_size(self.n_selected, len(accuracy))
-        chosen = top_mask(accuracy, self.n_selected_)
+    def _choose(self, competence: Floats) -> tuple[Bools, str]:
+        self.n_selected_ = ensemble_size(self.n_selected, len(competence))
+        chosen = top_mask(competence, self.n_selected_)
         inside, outside = np.flatnonzero(chosen), np.flatnonzero(~chosen)
-        n_rows, n_classes = len(self.y_), len(self.classes_)
-        # For each member, the cells of the flattened (rows, classes) tally that it votes for.
-        cells = np.ascontiguousarray(self.validation_.votes.T) + n_classes * np.arange(n_rows)
-        tally = np.bincount(cells[inside].ravel(), minlength=n_rows * n_classes)
+        rows, positive = self.validation_, self._positive
+        voting = self.voting if self._measure.reads_proba else "hard"
 
-        def vote_accuracy(tally: Ints) -> float:
-            return int(np.count_nonzero(tally.reshape(n_rows, n_classes).argmax(axis=1) == self.y_)) / n_rows
+        def merit(tally: Floats) -> float:
+            return self._merits(self._measure.of_votes(self.y_, tally[None] / len(inside), positive)).item()
 
-        first = best = vote_accuracy(tally)
+        tally: Floats = sum((ballot(rows, member, voting) for member in inside.tolist()), np.zeros(1))
+        first = best = merit(tally)
         swaps = 0
         for step, (out, into) in enumerate(draw_swaps(self._rng(), self.n_steps, len(inside), len(outside))):
             report("Trying swaps", step, self.n_steps)
-            tried = tally.copy()
-            tried[cells[inside[out]]] -= 1
-            tried[cells[outside[into]]] += 1
-            if (score := vote_accuracy(tried)) > best:
+            tried = tally - ballot(rows, inside[out], voting) + ballot(rows, outside[into], voting)
+            if (score := merit(tried)) > best + TOLERANCE:
                 inside[out], outside[into] = outside[into], inside[out]
                 tally, best, swaps = tried, score, swaps + 1
-        return np.isin(np.arange(len(accuracy)), inside), (
-            f"The vote of the top {self.n_selected_} gets {first:.0%} of the validation rows. "
-            f"After {words.count(swaps, 'swap')} it gets {best:.0%}."
+        of = "of" if self.measure == "accuracy" else f"in {self._measure.noun} on"
+        return np.isin(np.arange(len(competence)), inside), (
+            f"The vote of the top {self.n_selected_} gets {self._score_text(first)} {of} the validation rows. "
+            f"After {words.count(swaps, 'swap')} it gets {self._score_text(best)}."
         )

@@ -2,18 +2,23 @@
 
 import numpy as np
 
-from dessandbox.arrays import Floats, Ints, first_best
+from dessandbox.arrays import Floats, Ints, first_best, ranking, top_mask
 from dessandbox.methods import words
-from dessandbox.methods.base import VOTING, Method, param
+from dessandbox.methods.base import VOTING, param
 from dessandbox.methods.evidence import Evidence
+from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.registry import STATIC, register
-from dessandbox.methods.selection import Weighing, error_products
+from dessandbox.methods.selection import Weighing, ballot, error_products
+from dessandbox.methods.static.base import CHOSEN_BY, ByMeasure
 from dessandbox.methods.ties import outright
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
+from dessandbox.work import report
 
 ROUNDS = Param("rounds", "Rounds", 50, "How many times a member is added, at most.", low=1, app_high=200, leading=True)
+BRIER = "brier"
+SHORTLIST = 8  # members that a round tries for the error that they leave, and as many for their own score
 
 
 @register(
@@ -23,45 +28,80 @@ ROUNDS = Param("rounds", "Rounds", 50, "How many times a member is added, at mos
     reference="Caruana, Niculescu-Mizil, Crew and Ksikes (2004), Ensemble selection from libraries of models.",
     rule=r"E_{t+1} = E_t \uplus \{\arg\min_m \mathrm{Brier}(E_t \uplus \{m\})\}",
 )
-class Greedy(Method):
-    """Adds, again and again, the member that most lowers the vote's squared error on the validation rows.
-    A member may be added many times, which is its weight everywhere, as in AutoML systems.
+class Greedy(ByMeasure):
+    """Adds, again and again, the member that most improves the vote's squared error, or another measure, on the
+    validation rows. A member may be added many times, which is its weight everywhere, as in AutoML systems.
+
+    With another measure, the squared error (the Brier score) breaks ties, and each round tries a shortlist: the eight
+    members that would lower that error most, and the eight that score best alone. Averaging probabilities loses a
+    tuned threshold. So where a member votes against its likeliest class, a measure of labels is also searched with
+    hard votes, and the better result is kept.
 
     Attributes
     ----------
     counts_ : ndarray of shape (members,)
-        How often each member was added, up to the round with the lowest error.
+        How often each member was added, up to the best round.
+    voting_ : {"hard", "soft"}
+        How their votes are counted.
     """
 
     voting: str = param(VOTING, default="soft")
+    measure: str = param(MEASURE, default=BRIER, choices=(BRIER, *MEASURES), help=CHOSEN_BY)
     rounds: int = param(ROUNDS)
 
     def _needs(self, shape: Shape) -> Needs:
-        return super()._needs(shape) + Needs(held=2 * shape.members**2 + 2**20 + self.rounds)
+        tried = 0 if self.measure == BRIER else 2 * SHORTLIST * shape.validation_rows * (3 * shape.classes + 4)
+        return super()._needs(shape) + Needs(held=2 * shape.members**2 + 2**20 + self.rounds + tried + shape.answers)
 
     def _learn(self) -> None:
-        self.counts_, self.errors_ = forward_selection(
-            error_products(self.validation_, self.y_, self.voting), self.rounds
-        )
+        votings = [self.voting]
+        if self.voting == "soft" and self.measure != BRIER and not self._measure.reads_proba and self._has_thresholds():
+            votings.append("hard")
+        paths = [self._search(voting) for voting in votings]
+        best = int(first_best(np.array([merits[-1] for _, merits in paths])))
+        (added, self.merits_), self.voting_ = paths[best], votings[best]
+        self.counts_ = np.bincount(added, minlength=len(self.pool_))
+
+    def _has_thresholds(self) -> bool:
+        rows = self.validation_
+        return any((first_best(rows.proba[:, m]) != rows.votes[:, m]).any() for m in range(len(self.pool_)))
+
+    def _search(self, voting: str) -> tuple[Ints, Floats]:
+        """The members in the order of adding, up to the best round, and the vote's merit after each."""
+        rows, by_error = self.validation_, self.measure == BRIER
+        products = error_products(rows, self.y_, voting)
+        with_chosen, total, tally = np.zeros(len(products)), 0.0, np.zeros((len(rows), len(self.classes_)))
+        best_alone = None if by_error else top_mask(self._member_merits(), SHORTLIST)
+        path = []
+        for size in range(1, self.rounds + 1):
+            report("Adding members", size - 1, self.rounds)
+            totals = total + 2 * with_chosen + products.diagonal()
+            errors = totals / size**2
+            if best_alone is None:
+                member = int(first_best(-errors))
+                merit = -errors[member]
+            else:
+                tried = np.flatnonzero(best_alone | top_mask(-errors, SHORTLIST))
+                tried = tried[ranking(-errors[tried])]
+                votes = np.stack([tally + ballot(rows, member, voting) for member in tried.tolist()]) / size
+                merits = self._merits(self._measure.of_votes(self.y_, votes, self._positive))
+                member, merit = int(tried[first_best(merits)]), merits.max()
+                tally += ballot(rows, member, voting)
+            total, with_chosen = totals[member], with_chosen + products[member]
+            path.append((member, merit, errors[member]))
+        added, merits, errors = map(np.array, zip(*path, strict=True))
+        by_lowest_error = ranking(-errors)
+        last = by_lowest_error[first_best(merits[by_lowest_error])]
+        return added[: last + 1], merits[: last + 1]
 
     def _weigh(self, rows: Outputs) -> Weighing:
-        first, last = self.errors_
+        noun = "squared error" if self.measure == BRIER else self._measure.noun
+        first, last = (f"{-m:.3f}" if self.measure == BRIER else self._score_text(m) for m in self.merits_[[0, -1]])
         summary = (
-            f"In {words.count(self.counts_.sum(), 'round')} it adds {words.members(self.counts_)}, and the squared "
-            f"error on the validation rows goes from {first:.3f} to {last:.3f}. The weights are the same everywhere."
+            f"In {words.count(self.counts_.sum(), 'round')} it adds {words.members(self.counts_)}, and the {noun} "
+            f"on the validation rows goes from {first} to {last}. The weights are the same everywhere."
         )
+        if self.voting_ != self.voting:
+            summary += " It counts the members' own votes, which did better than their probabilities."
         shares = np.broadcast_to(self.counts_ / self.counts_.sum(), rows.votes.shape)
-        return Weighing(shares, shares, lambda _: Evidence(summary, "Weight"), credit=outright)
-
-
-def forward_selection(products: Floats, rounds: int) -> tuple[Ints, tuple[float, float]]:
-    """How often each member is in the best ensemble on the way, and the errors of the first and of that one."""
-    own, with_chosen, total = products.diagonal(), np.zeros(len(products)), 0.0
-    added, errors = [], []
-    for size in range(1, rounds + 1):
-        totals = total + 2 * with_chosen + own
-        added.append(member := int(first_best(-totals / size**2)))
-        total, with_chosen = totals[member], with_chosen + products[member]
-        errors.append(total / size**2)
-    best = first_best(-np.array(errors))
-    return np.bincount(added[: best + 1], minlength=len(products)), (errors[0], errors[best])
+        return Weighing(shares, shares, lambda _: Evidence(summary, "Weight"), credit=outright, voting=self.voting_)

@@ -97,7 +97,7 @@ def dropdown(**settings: Any) -> None:
         state.clear(*(param.name for param in links.linked_params(Spec(st.session_state["set-method"])).values()))
 
     widgets.choice("method", "Method", names(), links.OPENING_METHOD, then=forget_settings, **settings)
-    if (spec := current.method().short()).items:
+    if (spec := current.method().without_defaults()).items:
         text.note(f"With {spec.params_text.replace(':', ', ')}, as set on Explore.")
 
 

@@ -1,7 +1,7 @@
 """Choosing the measure that methods are scored by."""
 
-from dessandbox.experiment.measures import MEASURE, MEASURES, VOTE_SHARES
 from dessandbox.experiment.scene import Scene
+from dessandbox.methods.measures import MEASURE, MEASURES, VOTE_SHARES
 from dessandbox.params import Param
 from dessandbox.ui.controls import widgets
 from dessandbox.ui.session import state

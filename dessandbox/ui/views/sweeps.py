@@ -9,13 +9,13 @@ import streamlit as st
 
 from dessandbox.errors import UserError
 from dessandbox.experiment import script
-from dessandbox.experiment.measures import MEASURES
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec, with_voting
 from dessandbox.experiment.sweep import curve
 from dessandbox.experiment.trial import FOLDS
 from dessandbox.figures.compare import sweep
+from dessandbox.methods.measures import MEASURES
 from dessandbox.params import Param
 from dessandbox.ui.controls import scoring, widgets
 from dessandbox.ui.session import state
