@@ -33,9 +33,11 @@ def slug(*words: str) -> str:
 
 def described(results: Results, options: ReportOptions) -> str:
     """The options in words."""
+    tested = any(not record.get("named_test_rows") for record in results.records.values())
     return (
         f"Measure: {MEASURES[options.measure].noun}. Methods: {'; '.join(map(results.name, options.methods))}. "
-        f"Control: {results.name(options.against)}. Test within a data set: {TEST_NAMES[options.test]}."
+        f"Control: {results.name(options.against)}. "
+        f"Test within a data set: {TEST_NAMES[options.test] if tested else 'none'}."
     )
 
 

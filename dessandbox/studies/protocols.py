@@ -24,11 +24,19 @@ REPEATS = Param("repeats", "Repeats", None, "How often to split anew.", low=1, h
 FOLDS = Param("folds", "Folds", 5, "For cv: each fold is the test part once.", low=2, high=100)
 
 
-def holdout(setup: Setup, first: bool) -> Split:
-    """Parts that the data names are the `first` split. Every other split divides the rows anew.
+def keeps_test_rows(setup: Setup) -> bool:
+    """Whether every run, under any protocol, tests on the very rows that the data names as its test rows.
 
-    The same parts each time would vary only the pool, and the tests would find differences that are not there.
+    A drawing's parts are dealt as it is painted, and are no test set that was held out. Fitted models without named
+    validation rows take those from the named test rows, which can then be divided anew.
     """
+    data = setup.dataset()
+    named = set() if data.parts is None or data.frame is not None else set(data.parts.unique())
+    return "test" in named and ("validation" in named or not setup.has_fitted_models)
+
+
+def holdout(setup: Setup, first: bool) -> Split:
+    """Parts that the data names are the `first` split. Every other split divides the rows anew."""
     return setup.split() if first else _without_parts(setup).split()
 
 

@@ -103,6 +103,8 @@ class Report:
         votings = {_voting(spec) for spec in options.methods} - {None}
         self.votes_hard, self.votes_soft = "hard" in votings, votings == {"soft"}
         self.control = self.name(options.against)
+        self.named_tests = results.named_test_sets(pool)
+        self.all_named = set(self.named_tests) >= set(self.table.dataset)
 
     def name(self, spec: str) -> str:
         """If all methods vote softly, the captions say so once."""
@@ -125,6 +127,8 @@ class Report:
         found = {"ranks": self.ranks, "scores": self.means}
         if len(self.options.methods) > 1:
             found |= {"tests": self.tests, "wins": self.wins, "gain": self.gain}
+            if self.all_named:
+                del found["wins"]
         found["selected"] = self.selected
         if self.all_sizes["size"].nunique() > 1:
             found["sizes"] = self.sizes
@@ -138,7 +142,9 @@ class Report:
         notes = list(self.scores.notes)
         if retried := sum(bool(self.results.to_retry(run)) for run in self.results.records):
             notes.append(f"In {count(retried, 'run')}, the cause of a failure may have passed. A resume tries again.")
-        if self.results.study.protocol == UNSHUFFLED:
+        if self.named_tests:
+            notes.append(f"{self._on_named_rows} To split all rows at random, give parts=False or --no-parts.")
+        if self.results.study.protocol == UNSHUFFLED and not self.all_named:
             notes.append("Every repeat has the same test folds, so the t-tests find too many differences.")
         return notes
 
@@ -156,7 +162,18 @@ class Report:
 
     @property
     def _protocol(self) -> str:
-        return f"{self.results.study.in_words}{' Votes are soft.' if self.votes_soft else ''}"
+        study = self.results.study
+        splits = f"{count(study.n_splits, 'run')}." if self.all_named else study.in_words
+        return " ".join(filter(None, [splits, self._on_named_rows, "Votes are soft." if self.votes_soft else ""]))
+
+    @property
+    def _on_named_rows(self) -> str:
+        if not self.named_tests:
+            return ""
+        return (
+            f"Every run on {', '.join(self.named_tests)} is scored on the test rows that the data names. "
+            "Such runs cannot show how other test rows would turn out, so no t-test is run on them."
+        )
 
     @cached_property
     def diagram(self) -> RankDiagram:
@@ -189,28 +206,29 @@ class Report:
 
     @cached_property
     def _by_dataset(self) -> pd.DataFrame:
-        return self.scores.by_dataset(self.options.against, self.options.test, self.results.study.tested_share)
+        marks = self.scores.by_dataset(self.options.against, self.options.test, self.results.study.tested_share)
+        marks.loc[marks.index.isin(self.named_tests)] = np.nan
+        return marks
 
     def means(self) -> Section:
         means, deviations, marks = self.scores.means.copy(), self.scores.deviations, self._by_dataset.copy()
-        text = f"The mean {self.measure.noun} over the splits, and its standard deviation. The best is bold."
-        if compared := len(self.options.methods) > 1:
-            text += (
-                f" {BETTER} is better than {self.control} and {WORSE} worse, at p < {ALPHA} "
-                f"by the {TEST_NAMES[self.options.test]}"
-            )
+        text = f"The mean {self.measure.noun} over the runs, and its standard deviation. The best is bold."
+        compared, by = len(self.options.methods) > 1, []
+        if compared and not self.all_named:
+            by.append(f"by the {TEST_NAMES[self.options.test]}")
         if len(complete := self.scores.complete) > 1:
             means.loc[last := f"Mean of {len(complete)}"] = complete.mean()
             if compared:
                 tests = Scores(self.scores.runs.loc[complete.index], [], self.scores.sign).against(self.options.against)
                 marks.loc[last] = np.sign(tests.gain).where(tests.wilcoxon_holm < ALPHA, 0)
-                text += "; in the last row, by Wilcoxon's test with Holm's correction"
-        text += "." if compared else ""
+                by.append("in the last row, by Wilcoxon's test with Holm's correction")
+        if by:
+            text += f" {BETTER} is better than {self.control} and {WORSE} worse, at p < {ALPHA} {'; '.join(by)}."
         spreads = deviations.reindex_like(means).map(lambda sd: "" if np.isnan(sd) else f" ± {sd:.3f}")
         arrows = marks.reindex_like(means).map(lambda mark: {1: f" {BETTER}", -1: f" {WORSE}"}.get(mark, ""))
         cells = (means.map(fixed(3)) + spreads + arrows).where(means.notna(), MISSING)
         table = self._table(self.measure.title, text, self._labelled(cells), best_in_row(means, self.scores.sign))
-        return Section(text, [table])
+        return Section(f"{text} {self._on_named_rows}".strip(), [table])
 
     def tests(self) -> Section:
         found = self.scores.against(self.options.against).rename(self.name).rename_axis("Method")
@@ -239,7 +257,8 @@ class Report:
             f"On how many data sets each method beats {self.control} in {self.measure.noun}, ties with it or loses, "
             f"at p < {ALPHA} by the {TEST_NAMES[self.options.test]}{generous}. A test needs two splits or more."
         )
-        return Section(text, [self._table("Win, tie, loss", text, counts.astype(str))], study.win_tie_loss(counts))
+        table = self._table("Win, tie, loss", text, counts.astype(str))
+        return Section(f"{text} {self._on_named_rows}".strip(), [table], study.win_tie_loss(counts))
 
     def gain(self) -> Section:
         means, against = self.scores.means, self.options.against

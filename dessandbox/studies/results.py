@@ -98,6 +98,11 @@ class Results:
         first = next(scored, MEASURES)
         return [id for id in MEASURES if id in first]
 
+    def named_test_sets(self, pool: str) -> list[str]:
+        """The data sets whose named test rows are those of every run with this pool. Both go by their brief names."""
+        runs = {(run.dataset, run.pool) for run, record in self.records.items() if record.get("named_test_rows")}
+        return sorted(brief_name(dataset) for dataset, its_pool in runs if brief_name(its_pool) == pool)
+
     def table(self) -> pd.DataFrame:
         """A row for each run and method, with every measure and the pool's figures.
 
@@ -132,10 +137,11 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
         header = json.loads(study_json)
         if header["format"] > FORMAT:
             raise NotImplementedError(header["format"])
-        if header["format"] > 2:  # runs are appended: a crash may have cut the last, and a later line of a run holds
-            runs_jsonl = runs_jsonl.rpartition(b"\n")[0]
-        records = [json.loads(line) for line in runs_jsonl.splitlines()]
-        by_run = {RunKey(*(record[name] for name in RunKey._fields)): record for record in records}
+        lines = runs_jsonl.splitlines()
+        if header["format"] > 2 and lines and not _is_json(lines[-1]):
+            lines.pop()  # runs are appended, and a crash cut this one
+        records = [json.loads(line) for line in lines]
+        by_run = {RunKey(*(record[name] for name in RunKey._fields)): record for record in records}  # the latest line
         study = Study.from_json(header["settings"])
         if header["format"] == 1:
             study = _from_format_1(study)
@@ -160,6 +166,14 @@ def load_results(folder: str | Path) -> Results:
     if not header.is_file():
         raise UserError(f"{folder} holds no benchmark: it has no study.json.")
     return parse_results(header.read_bytes(), runs.read_bytes() if runs.is_file() else b"")
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True
 
 
 def _stranger(results: Results) -> str | None:

@@ -17,6 +17,7 @@ from dessandbox.experiment.trial import Trial
 from dessandbox.files import FileInUseError
 from dessandbox.plugins import PLUGIN_MODULE, Additions, pickled
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
+from dessandbox.studies.protocols import keeps_test_rows
 from dessandbox.studies.results import Record, Results
 from dessandbox.studies.store import open_store, package_versions
 from dessandbox.studies.study import Inputs, RunKey, Study
@@ -92,6 +93,7 @@ def do_run(study: Study, additions: Additions, inputs: Inputs, run: RunKey, meth
     with workers(1), one_blas_thread():
         try:
             setup = study.setup(run, inputs)
+            record |= {"named_test_rows": True} if keeps_test_rows(setup) else {}
             trial = setup.trial(study.split(setup, run.run))
             record |= _pool_figures(trial)
         except Exception as error:

@@ -19,7 +19,17 @@ from dessandbox.plugins import Origin, origin
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import RECIPES, SIZE, size_of
 from dessandbox.pool.switches import read_off
-from dessandbox.studies.protocols import CV, DEFAULT_REPEATS, FOLDS, HOLDOUT, PROTOCOL, REPEATS, fold_of, holdout
+from dessandbox.studies.protocols import (
+    CV,
+    DEFAULT_REPEATS,
+    FOLDS,
+    HOLDOUT,
+    PROTOCOL,
+    REPEATS,
+    fold_of,
+    holdout,
+    keeps_test_rows,
+)
 
 SHARED = ("seed", "max_rows", "val_share", "test_share", "drop_weak", "cross_fit", "off")  # by all of a study's setups
 FIXED = ("protocol", "folds", *SHARED)  # what decides a run's scores, and so cannot change as a study grows
@@ -253,6 +263,8 @@ class Study:
 
     def split(self, setup: Setup, run: int) -> Split:
         """The rows of the run with this number, whose `setup` it is."""
+        if keeps_test_rows(setup):
+            return setup.split()
         if self.protocol == HOLDOUT:
             return holdout(setup, first=run == 0)
         repeat, fold = divmod(run, self.folds)

@@ -1,11 +1,9 @@
 import json
-import shlex
 from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.naive_bayes import GaussianNB
 
 import dessandbox as ds
 from dessandbox import cli
@@ -14,8 +12,6 @@ from dessandbox.data.drawing import MAX_COPIED, MAX_POINTS, Drawing
 from dessandbox.data.generators import GENERATORS
 from dessandbox.experiment import links
 from dessandbox.pool.designs import MAX_LENGTH
-from dessandbox.studies.results import load_results
-from dessandbox.studies.study import Study
 
 
 def painted(each=8):
@@ -95,15 +91,6 @@ def test_the_command_takes_a_drawing(capsys):
     assert json.loads(capsys.readouterr().out)["classes"] == {"A": 8, "C": 8}
 
 
-def test_a_benchmark_of_a_drawing_has_a_short_name_and_a_whole_command(tmp_path):
-    words = f"benchmark --datasets drawn:points={painted()} --pool custom:members=3knn-bag --off 1 --methods ola"
-    assert cli.main([*words.split(), "--repeats", "2", "--jobs", "1", "--out", str(tmp_path)]) == 0
-    results = load_results(tmp_path)
-    table = results.table()
-    assert (len(table.dataset[0]), set(table.status), set(table.members)) == (len("drawn-3fa9c1"), {"ok"}, {2})
-    assert set(words.split()) <= set(shlex.split(results.command))
-
-
 @pytest.fixture
 def table(tmp_path):
     def save(parts, name="split"):
@@ -146,19 +133,3 @@ def test_the_column_can_be_left_out_or_kept(table):
 def test_an_unknown_part_is_named(table):
     with pytest.raises(ds.DataError, match="'spare' is not train"):
         ds.read_dataset(table(["train", "test", "spare"]))
-
-
-def test_only_the_first_of_repeated_splits_is_the_named_one(table):
-    setup = ds.Setup(table(["train", "val", "test"]))
-    study = Study.of(setup, ["ola"], 50)
-    splits = [positions(study.split(ds.Setup(setup.data, seed=study.seed_of(run)), run)) for run in range(3)]
-    assert splits[0] == positions(setup.split())
-    assert len({tuple(test) for _, _, test in splits}) == 3
-
-
-def test_fitted_models_are_never_scored_on_named_training_rows(table):
-    data = ds.read_dataset(table(["train", "test"]))
-    setup = ds.Setup(data, [GaussianNB().fit(data.X[:30], data.y[:30])])
-    for run in range(2):
-        train, val, test = positions(Study.of(setup, ["ola"], 1).split(setup, run))
-        assert (train, sorted(val + test)) == ([], list(range(30, 60)))

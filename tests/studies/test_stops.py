@@ -63,13 +63,13 @@ def test_storing_a_run_only_appends_to_both_files(tmp_path, monkeypatch):
     assert seen == [3] * 5
 
 
-@pytest.mark.parametrize("cut", [1, 40])
-def test_a_line_that_a_crash_cut_costs_only_its_run(tmp_path, cut):
+@pytest.mark.parametrize(("cut", "left"), [(1, 4), (2, 3), (40, 3)])
+def test_a_line_that_a_crash_cut_costs_only_its_run(tmp_path, cut, left):
     complete(STUDY, IRIS, tmp_path, jobs=1)
     whole = {path: path.read_bytes() for path in (tmp_path / "runs.jsonl", tmp_path / "results.csv")}
     for path, content in whole.items():
         path.write_bytes(content[:-cut])
-    assert load_results(tmp_path).n_done == 3
+    assert load_results(tmp_path).n_done == left
     complete(STUDY, IRIS, tmp_path, jobs=1, on_progress=lambda results: load_results(tmp_path))
     assert {path: path.read_bytes() for path in whole} == whole
 
