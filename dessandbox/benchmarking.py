@@ -15,7 +15,7 @@ from dessandbox.data.tables import from_table
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, OwnModels
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
-from dessandbox.experiment.spec import MethodChoice, id_of, spec_of, with_voting
+from dessandbox.experiment.spec import MethodChoice, for_measure, id_of, spec_of
 from dessandbox.methods.words import count
 from dessandbox.pool.models import is_collection
 from dessandbox.studies.presets import PRESETS, SHIPPED
@@ -81,12 +81,14 @@ def run_study(
     repeats, folds : int, optional
         By default, holdout is repeated ten times, and cv has five folds five times.
     val_share, test_share, seed, max_rows, drop_weak, cross_fit, off, reading
-        As in `Setup`.
+        As in `Setup`. Test rows that the data names are those of every run, unless `reading={"parts": False}`.
     voting : {"hard", "soft"}, optional
-        For every method that does not state its own.
-    measure, against, test : str, optional
-        What the report shows: a key of `MEASURES`, the method that the others are tested against, and "corrected"
-        or "paired". Every measure is stored whatever the report shows.
+        For every method that does not state its own. AUC and log loss come from soft votes unless it is "hard".
+    measure : str, optional
+        A key of `MEASURES`. The report shows it, and static methods such as "best" choose their members by it.
+        A folder goes on choosing by the measure that it began with. Every measure is stored.
+    against, test : str, optional
+        The method that the report tests the others against, and "corrected" or "paired".
     jobs : int, optional
         How many cores to use; all by default.
     scheduler : str, optional
@@ -112,8 +114,8 @@ def run_study(
     given |= {"val_share": val_share, "test_share": test_share, "max_rows": max_rows, "measure": measure, "test": test}
     given |= {"drop_weak": drop_weak, "cross_fit": cross_fit, "off": off, "sizes": sizes and tuple(_listed(sizes))}
     settings = {name: value for name, value in given.items() if value is not None}
-    specs = [with_voting(spec_of(one), voting) for one in (study.methods if methods is None else _listed(methods))]
-    study, models = _with_pools(replace(study, methods=tuple(map(str, specs)), **settings), pools)
+    specs = _voting(study.methods if methods is None else _listed(methods), voting)
+    study, models = _with_pools(replace(study, methods=specs, **settings), pools)
     if models and models.fitted and study.pools == (OWN,) and study.protocol == HOLDOUT and datasets is not None:
         val_share, test_share = shares_for(models, val_share, test_share)
         study = replace(study, val_share=val_share, test_share=test_share)
@@ -125,8 +127,13 @@ def study_of(args: Mapping[str, Any]) -> Study:
     """The study that the options of `dessandbox benchmark` ask for."""
     study = _base_study(args["preset"], None if "datasets" in args else args["out"])
     study = replace(study, **{name: value for name, value in args.items() if name in vars(study)})
-    methods = tuple(str(with_voting(spec_of(one), args["voting"])) for one in study.methods)
-    return replace(study, methods=methods).checked()
+    return replace(study, methods=_voting(study.methods, args["voting"])).checked()
+
+
+def _voting(methods: Iterable[MethodChoice], voting: str | None) -> tuple[str, ...]:
+    """With `voting` stated where it matters. What the measure decides is left to the study."""
+    pairs = ((spec, for_measure(spec, "accuracy", voting).params) for spec in map(spec_of, methods))
+    return tuple(str(spec.but(voting=run["voting"]) if "voting" in run else spec) for spec, run in pairs)
 
 
 def benchmark(
@@ -205,7 +212,7 @@ def _carry_out(
         study, inputs = _with_stored_sets(study, inputs, load_results(folder))
 
     def check(results: Results) -> None:  # before hours of runs, and not after them
-        ReportOptions.of(results, against=against).check_recorded(results)
+        ReportOptions.of(results, None, against, study.measure).check_recorded(results)
         check_replaceable(results, folder)
 
     with warnings.catch_warnings():
@@ -214,7 +221,7 @@ def _carry_out(
     if (table := results.table()).status.eq("failed").all():
         raise UserError(f"Every run failed. The first said: {table.error[0]}")
     with keeping_runs():
-        write_reports(results, options := ReportOptions.of(results, against=against), folder)
+        write_reports(results, options := ReportOptions.of(results, None, against, study.measure), folder)
     return results, options
 
 
@@ -260,7 +267,8 @@ def _inputs(datasets: Any, seed: int, reading: Reading) -> Inputs:
         setup = Setup(source, seed=seed, reading=reading.options if is_file(source) else None)
         if setup.data_name in data:
             raise DataError(f"Two data sets are named {setup.data_name}. Rename one of them.")
-        data[setup.data_name] = setup.all_rows()
+        rows = setup.all_rows()
+        data[setup.data_name] = replace(rows, parts=None) if reading.parts is False and not setup.is_drawn else rows
     return Inputs(data, in_memory=tuple(source.name for source in sources if isinstance(source, Dataset)))
 
 

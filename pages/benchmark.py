@@ -8,11 +8,11 @@ from functools import partial
 
 import streamlit as st
 
-from dessandbox.experiment.measures import MEASURE, MEASURES
+from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.words import count
 from dessandbox.studies import exports
 from dessandbox.studies.report import SECTIONS, Report, ReportOptions
-from dessandbox.studies.results import Results
+from dessandbox.studies.results import FORMAT, Results
 from dessandbox.studies.study import TEST
 from dessandbox.studies.tables import ReportTable
 from dessandbox.ui import shell
@@ -86,7 +86,7 @@ def show(found: Results) -> None:
             charts.chart(section.figure, key, SECTIONS[key])
         elif tables:
             _table(tables.pop(0), measure, titled=len(section.tables) > 1)
-        if measure != MEASURE.default:
+        if measure != MEASURE.default or report.caveats:
             text.note(report.about_measure)
     origin(report)
     for note in report.notes[:10]:
@@ -117,7 +117,8 @@ def _table(table: ReportTable, measure: str, titled: bool = True) -> None:
 def origin(report: Report) -> None:
     found, options = report.results, report.options
     done = f"{found.n_done:,} of {count(found.study.n_runs, 'run')}."
-    text.note(f"{done} The command for these results:" if found.command else done)
+    about = "these results" if found.format == FORMAT else "this study, whose scores may differ under today's rules"
+    text.note(f"{done} The command for {about}:" if found.command else done)
     if found.command:
         st.code(found.command, language="bash", wrap_lines=True)
     if state.shown("downloads", "Downloads"):

@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from dessandbox.errors import UserError
-from dessandbox.experiment.measures import MEASURES
 from dessandbox.files import write_atomically
+from dessandbox.methods.measures import MEASURES
 from dessandbox.methods.words import count
 from dessandbox.studies import latex
 from dessandbox.studies.report import SECTIONS, TEST_NAMES, Report, ReportOptions

@@ -5,7 +5,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.memory import encoding_bytes, method_bytes, pool_bytes, shape_of
 from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import display_name, method_spec
+from dessandbox.experiment.spec import display_name
 from dessandbox.studies.study import Inputs, Study
 from dessandbox.work import n_workers, report, workers
 
@@ -45,7 +45,7 @@ def worker_bytes(study: Study, inputs: Inputs) -> int:
             advice = "Leave it out, lower the pool size or the rows to use"
             for spec in study.methods:
                 with workers(1):
-                    whole = pool + method_bytes(method_spec(spec), shape_of(setup, parts, run.size))
+                    whole = pool + method_bytes(study.spec(spec), shape_of(setup, parts, run.size))
                 _require(whole, f"{display_name(spec)} on {name}", advice)
                 most = max(most, whole)
     budget.release()

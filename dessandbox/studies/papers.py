@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from dessandbox.experiment.measures import MEASURES
 from dessandbox.experiment.spec import brief_name, display_name
+from dessandbox.methods.measures import MEASURES
 from dessandbox.studies.presets import AUTHORS_METHODS, PAPER_KS, PAPER_WEIGHTS, PCC_DES_METHODS, PRESETS, distant
 from dessandbox.studies.statistics import Scores
 from dessandbox.studies.tables import ReportTable, best_in_row, fixed

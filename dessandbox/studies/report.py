@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from dessandbox.data.catalog import dataset_titles
 from dessandbox.errors import UserError
-from dessandbox.experiment.measures import MEASURE, MEASURES, VOTE_SHARES
-from dessandbox.experiment.spec import Spec, brief_name, id_of
-from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.experiment.spec import brief_name, id_of
 from dessandbox.figures import compare, study
 from dessandbox.figures.ranks import RankDiagram
+from dessandbox.methods.measures import MEASURE, MEASURES, VOTE_SHARES
 from dessandbox.methods.registry import METHODS
+from dessandbox.methods.static.base import ByMeasure
 from dessandbox.methods.words import count
 from dessandbox.studies import papers
 from dessandbox.studies.protocols import UNSHUFFLED
-from dessandbox.studies.results import Results
+from dessandbox.studies.results import FORMAT, Results
 from dessandbox.studies.statistics import ALPHA, Scores, cliques, critical_difference
-from dessandbox.studies.study import TEST, shortest
+from dessandbox.studies.study import TEST
 from dessandbox.studies.tables import BETTER, MISSING, WORSE, ReportTable, best_in_row, fixed, p_value
 
 TEST_NAMES = {"corrected": "corrected resampled t-test", "paired": "plain paired t-test"}
@@ -76,9 +77,9 @@ def _in_study(results: Results, text: str) -> str:
     if text in methods:
         return text
     shorts = results.study.meaning()["methods"]
-    if (short := shortest(Spec, text)) in shorts:
+    if (short := results.study.identity(text)) in shorts:
         return methods[shorts.index(short)]
-    stated = set(short.split(":"))
+    stated = set(text.split(":")) & set(short.split(":"))  # less its defaults
     if len(fits := [one for one in methods if id_of(one) == id_of(text) and stated <= set(one.split(":"))]) != 1:
         raise UserError(f"The study has no one method {text!r}. It has {', '.join(methods)}.")
     return fits[0]
@@ -100,8 +101,7 @@ class Report:
         self.table = self.all_sizes[self.all_sizes["size"] == size]
         self.scores = Scores.from_table(self.table, options.methods, options.measure)
         self.measure = MEASURES[options.measure]
-        votings = {_voting(spec) for spec in options.methods} - {None}
-        self.votes_hard, self.votes_soft = "hard" in votings, votings == {"soft"}
+        self.votes_soft = {results.settings(spec).get("voting") for spec in options.methods} - {None} == {"soft"}
         self.control = self.name(options.against)
         self.named_tests = results.named_test_sets(pool)
         self.all_named = set(self.named_tests) >= set(self.table.dataset)
@@ -139,14 +139,19 @@ class Report:
     @property
     def notes(self) -> list[str]:
         """What a reader must know before trusting the figures."""
-        notes = list(self.scores.notes)
-        if retried := sum(bool(self.results.to_retry(run)) for run in self.results.records):
-            notes.append(f"In {count(retried, 'run')}, the cause of a failure may have passed. A resume tries again.")
+        notes = []
         if self.named_tests:
             notes.append(f"{self._on_named_rows} To split all rows at random, give parts=False or --no-parts.")
+        if self.results.format < FORMAT and any(id_of(name) not in dataset_titles() for name in self.results.datasets):
+            notes.append(
+                "An earlier version made these results. It kept no copies or neighbours in time together, and kept "
+                "named test rows only in the first holdout split. On such data, the scores may be too high."
+            )
+        if retried := sum(bool(self.results.to_retry(run)) for run in self.results.records):
+            notes.append(f"In {count(retried, 'run')}, the cause of a failure may have passed. A resume tries again.")
         if self.results.study.protocol == UNSHUFFLED and not self.all_named:
             notes.append("Every repeat has the same test folds, so the t-tests find too many differences.")
-        return notes
+        return notes + self.scores.notes
 
     @property
     def about_measure(self) -> str:
@@ -155,7 +160,30 @@ class Report:
         positives = [f"{one['positive']} ({brief_name(name)})" for name, one in facts if one.get("positive")]
         if self.options.measure == "f1" and positives:
             text += f" The positive class is {', '.join(positives)}."
-        return f"{text} {VOTE_SHARES}" if self.measure.reads_proba and self.votes_hard else text
+        return " ".join([text, *self.caveats, *([VOTE_SHARES] if self._by_vote_shares else [])])
+
+    @property
+    def _by_vote_shares(self) -> list[str]:
+        return [
+            spec for spec in self.options.methods if self.measure.reads_proba and self.results.reads_vote_shares(spec)
+        ]
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """Where the methods were not run as would suit the report's measure."""
+        chosen_by: dict[str, list[str]] = {}
+        for spec in self.options.methods:
+            if id_of(spec) in METHODS and issubclass(METHODS[id_of(spec)].cls, ByMeasure):
+                chosen_by.setdefault(self.results.settings(spec)["measure"], []).append(self.name(spec))
+        found = [
+            f"For {', '.join(names)}, members were chosen by {MEASURES[id].noun if id in MEASURES else 'Brier score'}, "
+            f"not by {self.measure.noun}."
+            for id, names in chosen_by.items()
+            if id != self.options.measure
+        ]
+        if hard := ", ".join(map(self.name, self._by_vote_shares)):
+            found.append(f"For {hard}, {self.measure.noun} is from the shares of a hard vote.")
+        return found
 
     def _table(self, title: str, about: str, cells: pd.DataFrame, bold: pd.DataFrame | None = None) -> ReportTable:
         return ReportTable(title, f"{about} Pool: {self.title}. {self._protocol}", cells, bold)
@@ -164,7 +192,8 @@ class Report:
     def _protocol(self) -> str:
         study = self.results.study
         splits = f"{count(study.n_splits, 'run')}." if self.all_named else study.in_words
-        return " ".join(filter(None, [splits, self._on_named_rows, "Votes are soft." if self.votes_soft else ""]))
+        votes = "Votes are soft." if self.votes_soft else ""
+        return " ".join(filter(None, [splits, self._on_named_rows, votes, *self.caveats]))
 
     @property
     def _on_named_rows(self) -> str:
@@ -311,9 +340,3 @@ class Report:
         tables += papers.score_tables(self.table, self.options.measure)
         text = f"The distant-diversity paper's tables, with its methods and the {self.measure.noun} measured here."
         return Section(text, [self._table(one.title, one.caption, one.cells, one.bold) for one in tables])
-
-
-def _voting(spec: str) -> str | None:
-    id, *settings = spec.split(":")
-    usual = METHODS[id].params["voting"].default if id in METHODS else None if id in YARDSTICKS else "hard"
-    return dict(setting.split("=", 1) for setting in settings).get("voting", usual)

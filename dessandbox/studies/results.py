@@ -11,9 +11,11 @@ import pandas as pd
 from dessandbox.data.splitting import TEST_SHARE
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN
-from dessandbox.experiment.measures import MEASURE, MEASURES
-from dessandbox.experiment.spec import brief_name, display_name, id_of
+from dessandbox.experiment.spec import Spec, brief_name, display_name, for_measure, id_of
+from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.files import to_csv
+from dessandbox.methods.measures import MEASURE, MEASURES
+from dessandbox.methods.registry import METHODS
 from dessandbox.plugins import Origin
 from dessandbox.pool.recipes import RECIPES
 from dessandbox.studies.presets import command
@@ -74,6 +76,17 @@ class Results:
         """A method's name with its stated parameters, also if its plug-in is not loaded."""
         return display_name(spec, self.names.get(id_of(spec)))
 
+    def settings(self, spec: str) -> dict[str, Any]:
+        """A method's parameters as they were in the runs. Before format 3, the study's measure had no say in them."""
+        id, *stated = spec.split(":")
+        usual = Spec(id if id in METHODS or id in YARDSTICKS else "ensemble")  # a missing plug-in's votes as usual
+        usual = for_measure(usual, self.study.measure) if self.format > 2 else usual
+        return usual.full().params | dict(setting.split("=", 1) for setting in stated)
+
+    def reads_vote_shares(self, spec: str) -> bool:
+        """Whether a method's AUC and log loss are of hard votes. Since format 3, only if it asks for that."""
+        return self.settings(spec).get("voting") == "hard" and (self.format < 3 or ":voting=hard" in spec)
+
     def lacking(self, run: RunKey) -> tuple[str, ...]:
         """The methods that a run has yet to try. A study grows only at the end of its list."""
         return self.study.methods[len(self.records[run]["results"]) if run in self.records else 0 :]
@@ -127,7 +140,7 @@ class Results:
         # Defaults are left out, so that a setting which a later version adds changes no stamp.
         settings = {name: value for name in FIXED if (value := getattr(self.study, name)) != getattr(Study, name)}
         facts = [sorted(settings.items()), self.datasets[dataset]["digest"]]
-        facts += [self.format] if self.format > 2 else []
+        facts += [self.format, self.study.measure] if self.format > 2 else []
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 

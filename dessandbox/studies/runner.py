@@ -12,7 +12,7 @@ import numpy as np
 
 from dessandbox.errors import UserError
 from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import Spec, method_spec
+from dessandbox.experiment.spec import Spec, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.files import FileInUseError
 from dessandbox.plugins import PLUGIN_MODULE, Additions, pickled
@@ -88,8 +88,8 @@ def do_run(study: Study, additions: Additions, inputs: Inputs, run: RunKey, meth
     """Score methods on one split. A failure is a result too, recorded with its reason."""
     additions.install()
     record: Record = run._asdict()
-    specs = [method_spec(text) for text in methods]
-    results = record["results"] = [{"method": spec.id, "params": spec.params_text} for spec in specs]
+    specs = [study.spec(text) for text in methods]
+    results = record["results"] = [{"method": id_of(text), "params": text.partition(":")[2]} for text in methods]
     with workers(1), one_blas_thread():
         try:
             setup = study.setup(run, inputs)

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from dessandbox.arrays import TOLERANCE, Floats
-from dessandbox.experiment.measures import MEASURES
+from dessandbox.methods.measures import MEASURES
 from dessandbox.methods.words import count
 
 ALPHA = 0.05
@@ -56,7 +56,7 @@ class Scores:
         for dataset, rows in table[(table.status == "ok") & table[measure].isna()].groupby("dataset"):
             notes.append(
                 f"On {dataset}, {MEASURES[measure].noun} is not defined in {count(rows.run.nunique(), 'run')}, "
-                "whose test rows lack a class. The means are over the other runs."
+                "as happens when the test rows lack a class. The means are over the other runs."
             )
         return cls(runs, notes, MEASURES[measure].sign)
 

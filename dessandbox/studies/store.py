@@ -106,11 +106,11 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
             content = {"format": FORMAT, "settings": asdict(results.study), "datasets": results.datasets}
             content |= {"plugins": results.plugins, "names": results.names, "versions": results.versions}
             write_atomically(header, json.dumps(content, indent=1).encode())
-        store, names = Store(folder, results), (RUNS, CSV) if is_current else (CSV,)
-        for name in names if results.pending else ():
+        store, files = Store(folder, results), (RUNS, CSV) if is_current else (CSV,)
+        for name in files if results.pending else ():
             store.try_to_write(name)  # a crash may have cut a line, or come between the two files
         yield store
-        for name in names:
+        for name in files:
             store.write(name)
 
 

@@ -10,9 +10,9 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE, Split, three_shares
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
-from dessandbox.experiment.measures import MEASURE
 from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup
-from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of, method_spec
+from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, id_of, method_spec
+from dessandbox.methods.measures import MEASURE
 from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
 from dessandbox.plugins import Origin, origin
@@ -71,7 +71,7 @@ class Study:
 
     Data sets, pools and methods go by name, so that a study can be stored and read without them.
     Without `sizes`, each pool has its size in `recipe_sizes`, which `checked` looks up.
-    The `measure` and the `test` only say what its reports open on.
+    Methods are run as `spec` gives them, for the study's `measure`. The `test` only says what its reports open on.
     """
 
     datasets: tuple[str, ...]
@@ -94,12 +94,13 @@ class Study:
     off: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, setup: Setup, methods: Sequence[str], members: int) -> "Study":
+    def of(cls, setup: Setup, methods: Sequence[str], members: int, measure: str = MEASURE.default) -> "Study":
         """One setup over many splits, of which the first is its own. Its pool has that many `members`."""
         return cls(
             (setup.data_name,),
-            tuple(methods),
+            tuple(text.replace(f":measure={measure}", "") for text in methods),  # the study says it once
             (setup.pool_name,),
+            measure=measure,
             sizes=(setup.size or members + len(setup.off),),
             reading=setup.data.reading.to_flags() if isinstance(setup.data, DataFile) else (),
             **{name: getattr(setup, name) for name in SHARED},
@@ -116,6 +117,17 @@ class Study:
         if run.dataset not in self.datasets or run.pool not in self.pools:
             return False
         return run.size in self.sizes_of(run.pool) and run.run in range(self.n_splits)
+
+    def spec(self, method: str) -> Spec:
+        """A method as it is run: unless it says otherwise, it chooses and votes as suits the study's measure."""
+        return for_measure(method_spec(method), self.measure)
+
+    def identity(self, method: str) -> str:
+        """The same for all spellings of a method that are run alike. A missing plug-in's stands for itself."""
+        try:
+            return str(self.spec(method).short())
+        except UserError:
+            return method
 
     def setup(self, run: RunKey, inputs: Inputs) -> Setup:
         """The setup of one run. Its data set is sampled already, once for the whole study."""
@@ -144,10 +156,13 @@ class Study:
         ]
         recipes = [RECIPES[pool.id] if isinstance(pool, Spec) else None for pool in pools]
         self._check_shares()
+        methods: dict[str, str] = {}
+        for text in self.methods:
+            methods.setdefault(self.identity(text), str(method_spec(text)))
         return replace(
             self,
             datasets=_once(self.datasets),
-            methods=tuple(map(str, _once([method_spec(text) for text in self.methods]))),
+            methods=tuple(methods.values()),
             pools=tuple(map(str, pools)),
             repeats=REPEATS.check(self.repeats) or DEFAULT_REPEATS[self.protocol],
             sizes=_once([SIZE.check(size) for size in self.sizes]),
@@ -187,8 +202,8 @@ class Study:
         """The settings in one spelling, whether a default is stated or not."""
         return asdict(self) | {
             "datasets": list(map(_short_data, self.datasets)),
-            "methods": [shortest(Spec, text) for text in self.methods],
-            "pools": [shortest(PoolSpec, text) for text in self.pools],
+            "methods": list(map(self.identity, self.methods)),
+            "pools": [_shortest(PoolSpec, text) for text in self.pools],
             "sizes": list(map(self.sizes_of, self.pools)),
             "recipe_sizes": None,
         }
@@ -198,14 +213,14 @@ class Study:
         return next(name for name in self.datasets if _short_data(name) == _short_data(dataset))
 
     def grown_by(self, other: "Study") -> "Study":
-        """With the data sets, methods, pools, sizes and repeats of both, and the other's measure and test.
+        """With the data sets, methods, pools, sizes and repeats of both, and the other's test. The measure stays.
 
         Raises a `UserError` that names the setting if their runs cannot be compared.
         """
         for name in FIXED:
             if (old := getattr(self, name)) != (new := getattr(other, name)):
                 raise UserError(f"{name} was {old} and is now {new}")
-        ours, theirs = self.meaning(), other.meaning()
+        ours, theirs = self.meaning(), replace(other, measure=self.measure).meaning()
         added = {
             name: [
                 text for text, short in zip(getattr(other, name), theirs[name], strict=True) if short not in ours[name]
@@ -225,8 +240,7 @@ class Study:
         else:
             changes["recipe_sizes"] = tuple(size for (size,) in sizes)
         repeats = max(self.repeats or 0, other.repeats or 0)
-        changes |= {"measure": other.measure, "test": other.test}
-        return replace(self, **changes, repeats=repeats, reading=other.reading or self.reading)
+        return replace(self, **changes, repeats=repeats, test=other.test, reading=other.reading or self.reading)
 
     def origins(self) -> dict[str, Origin]:
         """Where the code of each plug-in's method, recipe and data set is now."""
@@ -276,7 +290,7 @@ def _unless_usual(param: Param, value: bool | None, usual: list[bool]) -> bool |
     return None if value is None or set(usual) == {param.check(value)} else bool(value)
 
 
-def shortest(kind: type[Spec], text: str) -> str:
+def _shortest(kind: type[Spec], text: str) -> str:
     """With no default stated. Text that cannot be read here, such as a missing plug-in's, stands for itself."""
     try:
         return str(kind.parse(text).short())
@@ -285,7 +299,7 @@ def shortest(kind: type[Spec], text: str) -> str:
 
 
 def _short_data(text: str) -> str:
-    return shortest(DataSpec, text) if id_of(text) in dataset_titles() else text
+    return _shortest(DataSpec, text) if id_of(text) in dataset_titles() else text
 
 
 def _once(values: Sequence[Any]) -> tuple[Any, ...]:

@@ -12,6 +12,7 @@ from dessandbox.experiment.links import APP_MAX_ROWS, UPLOAD, read_spec
 from dessandbox.experiment.setup import MAX_ROWS, Setup
 from dessandbox.experiment.spec import DataSpec, PoolSpec, display_name
 from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.params import SEED, Param
 from dessandbox.pool.recipes import RECIPES, SIZE
 from dessandbox.studies.presets import PRESETS
@@ -22,6 +23,7 @@ from dessandbox.ui.session import current, runs, state
 from dessandbox.ui.views import text
 
 AS_SET = "Generators and pools have the settings that you gave them on the Data and Pool pages."
+CHOSEN_BY = "The best member and other static methods are chosen by it. Every measure is stored."
 OWN_STUDY = "Your own"
 QUICK = Study(
     ("sonar", "ionosphere", "liver_disorders", "vehicle", "glass"),
@@ -53,6 +55,8 @@ def render() -> None:
             base.sizes,
             placeholder="The recipe's own",
         )
+        at = MEASURE.choices.index(state.get(MEASURE) if base is QUICK else base.measure)
+        measure = st.selectbox(MEASURE.label, list(MEASURES), at, lambda id: MEASURES[id].title, help=CHOSEN_BY)
     with st.container(horizontal=True):
         protocol = st.selectbox(
             PROTOCOL.label, PROTOCOL.choices, PROTOCOL.choices.index(base.protocol), help=PROTOCOL.help
@@ -77,7 +81,7 @@ def render() -> None:
             recipes = tuple(str(read_spec(state.get, PoolSpec.parse(id)).short()) for id in pools)
             lists = tuple(one.data_name for one in setups), tuple(methods), recipes
             study = Study(*lists, protocol, repeats, tuple(sizes), seed, max_rows, *shares)
-            study = replace(study, test=base.test, reading=reading)
+            study = replace(study, measure=measure, test=base.test, reading=reading)
             runs.start(study.checked(), setups)
         except UserError as error:
             text.error(error)

@@ -45,7 +45,7 @@ def test_every_export_follows_the_view_and_names_it(results):
     assert r"$\downarrow$" in tex and r"\label{tab:g-mean-scores}" in tex
     for text in (tex, page.partition("</code>")[2], exports.with_caption(report.means().tables[0]).to_csv()):
         assert all(words in text for words in ("G-mean", "plain paired t-test", "Best member"))
-        assert "Stacking" not in text and "accuracy" not in text
+        assert "Stacking" not in text and text.count("accuracy") == text.count("chosen by accuracy, not by G-mean") > 0
     assert set(pd.read_csv(io.StringIO(results.csv(options.methods))).method) == set(options.methods)
     assert "G-mean" in "".join(ElementTree.fromstring(picture).itertext())
 

@@ -9,6 +9,8 @@ import pytest
 
 import dessandbox as ds
 from dessandbox import cli
+from dessandbox.studies import exports
+from dessandbox.studies.report import ReportOptions
 from dessandbox.studies.results import parse_results
 
 FORMAT_1 = Path(__file__).parent / "format1"  # as commit ebf29bc wrote it
@@ -71,6 +73,16 @@ def test_an_earlier_folder_takes_no_new_runs(tmp_path, capsys, source, more):
     said = capsys.readouterr().err
     assert "rules of an earlier version" in said and f"new folder: {ds.load_results(source).command}" in said
     assert contents(folder) == before
+
+
+def test_an_earlier_study_is_described_by_the_rules_that_made_it():
+    old = ds.load_results(FORMAT_2)
+    assert old.study.measure == "balanced_accuracy"
+    text = exports.summary(old, ReportOptions.of(old))
+    assert "For Best member, members were chosen by accuracy, not by balanced accuracy." in text
+    assert "For Greedy ensemble, members were chosen by Brier score" in text
+    text = exports.summary(old, ReportOptions.of(old, measure="auc"))
+    assert "For OLA, Best member, AUC is from the shares of a hard vote." in text
 
 
 def test_earlier_runs_do_not_pass_for_todays():

@@ -91,6 +91,12 @@ def test_only_the_data_sets_that_name_test_rows_go_untested(file, tmp_path, monk
     assert any(NO_TEST in one.value.replace("\\", "") for one in open_app("benchmark?result=folder:out").warning)
 
 
+def test_a_dataset_keeps_its_named_rows_until_told_otherwise(file, tmp_path):
+    for name, reading in [("named", None), ("random", {"parts": False})]:
+        results = ds.run_study([ds.read_dataset(file())], reading=reading, repeats=2, out=tmp_path / name, **SMALL)
+        assert (results.table().query("spec == 'ola'").accuracy.max() == 0) == (name == "named")
+
+
 def test_one_step_splits_at_random_again(file, tmp_path):
     results = ds.run_study([file()], reading={"parts": False}, out=tmp_path / "out", **SMALL)
     assert results.table().query("spec == 'ola'").accuracy.mean() > 0.7 and "--no-parts" in results.command

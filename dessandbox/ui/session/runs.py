@@ -10,10 +10,10 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
-from dessandbox.experiment.measures import MEASURE
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import id_of
+from dessandbox.methods.measures import MEASURE
 from dessandbox.studies import job
 from dessandbox.studies.job_index import FileUsed, JobEntry
 from dessandbox.studies.study import Inputs, Study
@@ -33,7 +33,7 @@ def start(study: Study, setups: Sequence[Setup]) -> None:
 
 def repeat(scene: Scene, methods: Sequence[str]) -> None:
     """Compare these methods over many splits, of which the first is the scene's, and go to the Benchmark page."""
-    start(replace(Study.of(scene.setup, methods, len(scene.pool)), measure=state.get(MEASURE)), [scene.setup])
+    start(Study.of(scene.setup, methods, len(scene.pool), state.get(MEASURE)), [scene.setup])
     state.put(benchmark_view="scores")
     state.go_to("benchmark")
     st.rerun()
