@@ -85,6 +85,10 @@ def _in_study(results: Results, text: str) -> str:
     return fits[0]
 
 
+def _and(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 @dataclass(frozen=True)
 class Section:
     text: str
@@ -141,7 +145,8 @@ class Report:
         """What a reader must know before trusting the figures."""
         notes = []
         if self.named_tests:
-            notes.append(f"{self._on_named_rows} To split all rows at random, give parts=False or --no-parts.")
+            undo = "To split all rows at random, undo the parts on the Data page, or give --no-parts or parts=False."
+            notes.append(f"{self._on_named_rows} {undo}")
         if self.results.format < FORMAT and any(id_of(name) not in dataset_titles() for name in self.results.datasets):
             notes.append(
                 "An earlier version made these results. It kept no copies or neighbours in time together, and kept "
@@ -176,13 +181,13 @@ class Report:
             if id_of(spec) in METHODS and issubclass(METHODS[id_of(spec)].cls, ByMeasure):
                 chosen_by.setdefault(self.results.settings(spec)["measure"], []).append(self.name(spec))
         found = [
-            f"For {', '.join(names)}, members were chosen by {MEASURES[id].noun if id in MEASURES else 'Brier score'}, "
+            f"For {_and(names)}, members were chosen by {MEASURES[id].noun if id in MEASURES else 'Brier score'}, "
             f"not by {self.measure.noun}."
             for id, names in chosen_by.items()
             if id != self.options.measure
         ]
-        if hard := ", ".join(map(self.name, self._by_vote_shares)):
-            found.append(f"For {hard}, {self.measure.noun} is from the shares of a hard vote.")
+        if hard := [self.name(spec) for spec in self._by_vote_shares]:
+            found.append(f"For {_and(hard)}, {self.measure.noun} is from the shares of a hard vote.")
         return found
 
     def _table(self, title: str, about: str, cells: pd.DataFrame, bold: pd.DataFrame | None = None) -> ReportTable:
@@ -200,7 +205,7 @@ class Report:
         if not self.named_tests:
             return ""
         return (
-            f"Every run on {', '.join(self.named_tests)} is scored on the test rows that the data names. "
+            f"Every run on {_and(self.named_tests)} is scored on the test rows that the data names. "
             "Such runs cannot show how other test rows would turn out, so no t-test is run on them."
         )
 

@@ -82,7 +82,7 @@ def test_an_earlier_study_is_described_by_the_rules_that_made_it():
     assert "For Best member, members were chosen by accuracy, not by balanced accuracy." in text
     assert "For Greedy ensemble, members were chosen by Brier score" in text
     text = exports.summary(old, ReportOptions.of(old, measure="auc"))
-    assert "For OLA, Best member, AUC is from the shares of a hard vote." in text
+    assert "For OLA and Best member, AUC is from the shares of a hard vote." in text
 
 
 def test_earlier_runs_do_not_pass_for_todays():

@@ -14,7 +14,7 @@ from tests.ui.apps import open_app
 DATA = "moons:imbalance=6:noise=3:rows=400"
 SETUP = ds.Setup(DATA, "local-linear", size=12)
 SMALL = {"pools": "local-linear", "sizes": 12, "repeats": 1, "jobs": 1}
-CHOSEN = "For Best member, Greedy ensemble, members were chosen by balanced accuracy, not by F1."
+CHOSEN = "For Best member and Greedy ensemble, members were chosen by balanced accuracy, not by F1."
 
 
 @pytest.fixture(scope="module")
