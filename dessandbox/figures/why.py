@@ -223,11 +223,11 @@ def search_grid(
     chosen, by_accuracy = explanation.selected, ranking(explanation.competence)
     groups = {"": chosen & before, "+ ": chosen & ~before, "− ": before & ~chosen}
     members = [member for mask in groups.values() for member in by_accuracy[mask[by_accuracy]]]
-    tie_breakers = set(search.entered[search.broke_tie])
+    tied = search.tied_entrants(explanation.competence)
     names = [
         next(mark for mark, mask in groups.items() if mask[m])
         + literal(method.pool_.members[m].name, 22)
-        + (" (tie)" if m in tie_breakers and chosen[m] and not before[m] else "")
+        + (" (tie)" if tied[m] else "")
         for m in members
     ]
     votes, n, n_classes = method.validation_.votes[search.order], int(chosen.sum()), len(explanation.classes)

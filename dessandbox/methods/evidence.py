@@ -108,6 +108,16 @@ class Search(Evidence):
         """The swaps that left accuracy as it was."""
         return np.abs(np.diff(self.accuracy)) <= TOLERANCE
 
+    def tied_entrants(self, accuracy: Floats) -> Bools:
+        """Those who came in at no cost: each is paired with its own member that left for good, of equal `accuracy`."""
+        end = self.members_after(len(self.left))
+        gone, tied = list(accuracy[self.start & ~end]), np.zeros_like(end)
+        for member in np.flatnonzero(end & ~self.start):
+            if equals := [at for at, other in enumerate(gone) if abs(other - accuracy[member]) <= TOLERANCE]:
+                tied[member] = True
+                del gone[equals[0]]
+        return tied
+
     def members_after(self, n_swaps: int) -> Bools:
         members = self.start.copy()
         for left, entered in zip(self.left[:n_swaps], self.entered[:n_swaps], strict=True):

@@ -135,6 +135,7 @@ class Explanation:
     votes: Ints
     classes: Labels
     evidence: Evidence
+    credit: Floats
 
     @property
     def selected(self) -> Bools:
@@ -191,7 +192,7 @@ def checked(weighing: Weighing, rows: Outputs, method: str) -> Weighing:
 
 def explanations(weighing: Weighing, selection: Selection, votes: Ints) -> Iterator[Explanation]:
     """Each instance of `selection` with its evidence, which also says if the whole pool had to vote."""
-    labels, tied = selection.labels, selection.tied
+    labels, tied, credit = selection.labels, selection.tied, selection.credit
     for i, decided_by in enumerate(selection.decided_by.tolist()):
         weights, competence = selection.weights[i], selection.competence[i]
         if weighing.evidence is None:
@@ -200,8 +201,8 @@ def explanations(weighing: Weighing, selection: Selection, votes: Ints) -> Itera
             evidence = weighing.evidence(i)
         if decided_by == "pool":
             evidence = replace(evidence, summary=evidence.summary + words.fallback_note(len(weights)))
-        proba, classes = selection.proba[i], selection.classes
-        yield Explanation(weights, competence, proba, decided_by, labels[i], bool(tied[i]), votes[i], classes, evidence)
+        outcome = selection.proba[i], decided_by, labels[i], bool(tied[i])
+        yield Explanation(weights, competence, *outcome, votes[i], selection.classes, evidence, credit[i])
 
 
 def joined(parts: Iterable[Selection], n_instances: int, n_members: int, classes: Labels) -> Selection:

@@ -12,6 +12,11 @@ from dessandbox.arrays import TOLERANCE, Bools, Floats
 CreditRule = Callable[[Bools, Floats], Floats]
 
 
+def is_shared(credit: Floats) -> Bools:
+    """The members that tied for a place, so that the order of the pool decided whether they got it."""
+    return (credit > TOLERANCE) & (credit < 1 - TOLERANCE)
+
+
 def outright(chosen: Bools, competence: Floats) -> Floats:
     """For a method that picks whole sets, in which members of equal competence cannot stand in for each other."""
     return chosen.astype(float)

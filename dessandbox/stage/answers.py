@@ -10,6 +10,7 @@ from dessandbox.arrays import Floats, Ints, Labels
 from dessandbox.methods.base import Method
 from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search, WeightParts
 from dessandbox.methods.selection import Explanation
+from dessandbox.methods.ties import is_shared
 from dessandbox.pool.outputs import Outputs
 from dessandbox.stage.packing import Content, rounded
 from dessandbox.work import report
@@ -26,7 +27,7 @@ def answers(method: Method, rows: Outputs, classes: Labels, *, paths: bool = Tru
     """Everything that the stage shows of `method` for each of `rows`. Without `paths`, a search keeps only its ends."""
     found: list[Content] = []
     for done, explained in enumerate(method.explain_each(rows)):
-        found.append(_vote(explained, method.voting) | _evidence(explained.evidence, paths))
+        found.append(_vote(explained, method.voting) | _evidence(explained, paths))
         if done % 16 == 0:
             report("Explaining", done, len(rows))
 
@@ -40,6 +41,7 @@ def answers(method: Method, rows: Outputs, classes: Labels, *, paths: bool = Tru
     content = {
         "label": np.searchsorted(classes, column("label")),
         "amounts": amounts,
+        "inTie": is_shared(column("credit")),
         "competence": rounded(column("competence")),
         "summaries": list(summaries),
         "summary": np.array([summaries[one["summary"]] for one in found]),
@@ -70,16 +72,18 @@ def _vote(explained: Explanation, voting: str) -> Content:
         "decider": DECIDERS.index(explained.decided_by),
         "tied": explained.tied,
         "selected": explained.selected,
+        "credit": explained.credit,
         "competence": explained.competence,
         "summary": explained.evidence.summary,
     }
 
 
-def _evidence(evidence: Evidence, paths: bool) -> Content:
+def _evidence(explained: Explanation, paths: bool) -> Content:
+    evidence = explained.evidence
     if isinstance(evidence, Neighbourhood):
         return {"lists": _neighbourhood(evidence)}
     if isinstance(evidence, Search):
-        return {"lists": _search(evidence, paths)}
+        return {"lists": _search(evidence, explained.competence, paths)}
     if isinstance(evidence, WeightParts):
         return {"lists": {"overall": evidence.overall}}
     return {"lists": _label_model(evidence) if isinstance(evidence, LabelModel) else {}}
@@ -96,17 +100,16 @@ def _neighbourhood(evidence: Neighbourhood) -> Content:
     return lists
 
 
-def _search(search: Search, paths: bool) -> Content:
+def _search(search: Search, accuracy: Floats, paths: bool) -> Content:
     n_near = 0 if search.distances is None else np.count_nonzero(search.near)
     rows = search.order[: min(max(n_near, MIN_RANKED), MAX_MARKED) if n_near else 0].copy()
     steps = slice(None) if paths else [0, -1]
-    broke_tie, tie_breakers = search.broke_tie, np.zeros(len(search.start), dtype=bool)
-    tie_breakers[search.entered[broke_tie]] = True
+    broke_tie = search.broke_tie
     lists = {
         "rows": rows,
         "near": np.array([n_near]),
         "start": search.start,
-        "tieBreakers": tie_breakers,
+        "tiedEntrants": search.tied_entrants(accuracy),
         "swaps": np.array([len(search.left), broke_tie.sum()]),
         **{name: getattr(search, name)[steps].round(3) for name in ("accuracy", "diversity", "objective")},
     }

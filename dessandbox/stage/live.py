@@ -56,6 +56,8 @@ class Staging:
         The one that `paint="member"` is about.
     hidden : set of str
         The controls to leave out, by their names in links.
+    unused : column names
+        Columns that the models leave out, and that the table of rows shows all the same.
     """
 
     spec: Spec
@@ -67,6 +69,7 @@ class Staging:
     paint: str = "prediction"
     member: int = 0
     hidden: frozenset[str] = frozenset()
+    unused: tuple[Hashable, ...] = ()
 
     @property
     def params(self) -> list[Param]:
@@ -86,10 +89,15 @@ class Staging:
         return [spec for _, spec in sorted(found, key=lambda pair: pair[0])]
 
 
+def unused_columns(scene: Scene) -> tuple[Hashable, ...]:
+    """Identifiers, names and free text. They may be personal, so they leave the app only on request."""
+    return tuple(scene.parts.raw_test.columns.difference(scene.parts.encoder.columns, sort=False))
+
+
 def table_columns(scene: Scene, staging: Staging) -> tuple[Hashable, ...]:
     changed = scene.changed_columns(staging.instance)
-    every = [*changed, *staging.axes, *scene.relevant_columns(), *scene.parts.encoder.unused]
-    return tuple(dict.fromkeys(every))[:MAX_TABLE_COLUMNS]
+    used = tuple(dict.fromkeys([*changed, *staging.axes, *scene.relevant_columns()]))
+    return used[:MAX_TABLE_COLUMNS] + staging.unused
 
 
 def essentials(scene: Scene, staging: Staging) -> list[Piece]:

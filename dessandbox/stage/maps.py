@@ -11,6 +11,7 @@ from dessandbox.data.splitting import Split
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.scene import part_of
 from dessandbox.methods.selection import Selection
+from dessandbox.methods.ties import is_shared
 from dessandbox.stage.packing import Content
 from dessandbox.stage.pieces import class_styles, coordinates, plane_frame
 
@@ -76,7 +77,8 @@ def instance_order(selection: Selection) -> Ints:
 
 def matrix(selection: Selection, names: Sequence[str], families: Sequence[str]) -> Content:
     """Instances by members. Members are grouped by family, the most used first."""
-    order, used = instance_order(selection), selection.credit.mean(axis=0)
+    order, credit = instance_order(selection), selection.credit
+    used = credit.mean(axis=0)
     family, kinds = pd.factorize(np.asarray(families))
     members = np.lexsort((-used, family))
     return {
@@ -84,5 +86,6 @@ def matrix(selection: Selection, names: Sequence[str], families: Sequence[str]) 
         "members": [names[member] for member in members],
         "used": used[members].round(2),
         "selected": (selection.weights > 0)[order][:, members],
+        "inTie": is_shared(credit)[order][:, members],
         "families": list(zip(kinds.tolist(), np.bincount(family).tolist(), strict=True)),
     }

@@ -19,6 +19,7 @@ from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures.theme import colour, symbol
 from dessandbox.methods.selection import class_shares
+from dessandbox.methods.ties import is_shared
 from dessandbox.pool.outputs import Outputs
 from dessandbox.stage.answers import answers
 from dessandbox.stage.packing import Content, pack
@@ -156,7 +157,8 @@ def paint(spec: Spec) -> Piece:
 
     def make(scene: Scene) -> Content:
         selection = scene.method(spec).select(scene.grid())
-        return {"label": np.searchsorted(scene.classes, selection.labels), "selected": selection.weights > 0}
+        label = np.searchsorted(scene.classes, selection.labels)
+        return {"label": label, "selected": selection.weights > 0, "inTie": is_shared(selection.credit)}
 
     return Piece(f"paint|{spec.full()}", make)
 

@@ -1,6 +1,7 @@
 """A scene from Python as a file, or in a notebook."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from dessandbox.errors import UserError
@@ -8,7 +9,7 @@ from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import MethodChoice, Spec, selecting_spec
 from dessandbox.files import write_atomically
 from dessandbox.params import Param
-from dessandbox.stage.live import Staging
+from dessandbox.stage.live import Staging, unused_columns
 from dessandbox.stage.page import notebook_frame, page
 from dessandbox.stage.svg import svg
 
@@ -24,7 +25,12 @@ def save(
         raise UserError(f"The folder {str(path.parent)!r} does not exist.")
     given = [methods] if isinstance(methods, str) else methods
     specs = [scene.spec] if given is None else dict.fromkeys(map(selecting_spec, given))
-    stagings, still = [_staging(scene, spec, row) for spec in specs], path.suffix.lower() == ".svg"
+    asked = [include] if isinstance(include, str) else list(include)
+    if absent := [column for column in asked if column not in scene.data.X.columns]:
+        raise UserError(f"include names the column {absent[0]!r}, which the scene's data lacks.")
+    unused = tuple(column for column in unused_columns(scene) if column in asked)
+    stagings = [replace(_staging(scene, spec, row), unused=unused) for spec in specs]
+    still = path.suffix.lower() == ".svg"
     if not stagings:
         raise UserError("Name at least one method to save.")
     if still and len(stagings) > 1:

@@ -1,5 +1,7 @@
 """What is sent to the browser is what the methods computed."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -72,3 +74,29 @@ def test_a_slider_has_a_few_valid_stops_with_the_default_among_them(param):
 def test_a_straight_members_boundary_is_one_straight_line():
     scene = ds.explore("p2", pool="local-linear")
     assert {len(scene.boundary(member)) for member in range(len(scene.pool))} <= {0, 3}
+
+
+def test_a_member_comes_in_by_a_tie_only_in_place_of_an_equal_one_that_left():
+    scene = ds.explore("p2", pool="local-linear")
+    spec, marked = Spec.parse("uwddiv:w=0.3:metric=euclidean"), 0
+    sent = unpack(pieces.explained(spec, 0).packed(scene))["lists"]["tiedEntrants"]["values"].reshape(200, -1)
+    for tied, why in zip(sent, scene.method(spec).explain_each(scene.trial.test), strict=True):
+        accuracy, start = why.competence.round(9), why.evidence.start
+        came, left = Counter(accuracy[why.selected & ~start]), Counter(accuracy[start & ~why.selected])
+        assert Counter(accuracy[tied]) == came & left and not (tied & (start | ~why.selected)).any()
+        marked += tied.sum()
+    assert marked > 0 and not sent[20, [3, 12]].any()
+
+
+def test_where_a_member_wins_outright_does_not_depend_on_the_order_of_the_pool():
+    scene = ds.explore("p2:rows=300", pool="local-linear", size=8)
+    models = {name: member.estimator for name, member in zip(scene.pool.names, scene.pool.members, strict=True)}
+    rows, labels, found = scene.parts.X_train.to_numpy(), scene.parts.y_train.to_numpy(), []
+    for step in (1, -1):
+        own = ds.explore(rows, (labels == "B") * 1, pool=dict(list(models.items())[::step]))
+        for piece in (pieces.paint(Spec("ola")), pieces.explained(Spec("ola"), None)):
+            sent = unpack(piece.packed(own))
+            selected, tied = (sent[name].reshape(-1, 8)[:, ::step] for name in ("selected", "inTie"))
+            found.append((selected, np.array([selected & ~tied, tied])))
+    assert (found[0][0] != found[2][0]).any() and found[0][1].any(axis=(1, 2)).all()
+    assert all((standing == found[0][1]).all() for _, standing in found)

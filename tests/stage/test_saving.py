@@ -1,3 +1,7 @@
+import base64
+import html
+import re
+import zlib
 from xml.etree import ElementTree
 
 import pytest
@@ -41,3 +45,24 @@ def test_what_cannot_be_saved_says_why(tmp_path, name, arguments, cause):
     with pytest.raises(ds.UserError, match=cause):
         ds.explore("iris", size=3).save(tmp_path / name, **arguments)
     assert not list(tmp_path.iterdir())
+
+
+def _held(page):
+    """Everything that a saved page holds, as text."""
+    frames = re.findall(r'"(eJ[A-Za-z0-9+/=]+)"', page)
+    assert frames
+    return page + "".join(zlib.decompress(base64.b64decode(frame)).decode("latin-1") for frame in frames)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_page_or_notebook_holds_no_column_that_the_models_leave_out_unless_asked(tmp_path, monkeypatch):
+    monkeypatch.setattr("dessandbox.stage.page.MAX_STOPS", 1)
+    data = ds.load_dataset("iris")
+    rows = data.X.assign(email=[f"person{n}@example.org" for n in range(150)], id=range(770_000, 770_150))
+    scene = ds.explore(rows, data.y, size=3)
+    for page in (scene.save(tmp_path / "x.html").read_text("utf-8"), html.unescape(scene._repr_html_())):
+        assert "sepal" in _held(page) and not re.search(r'@example\.org|"770\d\d\d"', _held(page))
+    asked = _held(scene.save(tmp_path / "x.html", include=["email"]).read_text("utf-8"))
+    assert "@example.org" in asked and not re.search(r'"770\d\d\d"', asked)
+    with pytest.raises(ds.UserError, match="'mail'"):
+        scene.save(tmp_path / "x.html", include=["mail"])

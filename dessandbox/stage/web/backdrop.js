@@ -5,6 +5,9 @@ import { element } from "./dom.js";
 /** @import { Layer, Key } from "./map.js" */
 /** @typedef {[string, number]} Shade A colour as "#rrggbb", and its opacity. */
 
+export const TIE_COLOUR = "#64748b";
+export const STANDINGS = ["", "Selected here", "Loses a tie", "Wins a tie, by the pool's order"];
+
 /**
  * Each pixel takes the value with the most weight among the nine cells around it.
  * @param {ArrayLike<number>} cells @param {number} side @param {Shade[]} shades @param {number} [zoom] Pixels a cell.
@@ -76,6 +79,22 @@ export function regions(codes, classes) {
 export function mask(inside, name, colour) {
   const shades = [0, 0.3].map((opacity) => /** @type {Shade} */ ([colour, opacity]));
   return backdrop(inside, shades, [{ glyph: "■", colour: `${colour}66`, name }]);
+}
+
+/** Where one member is selected, by its `standing` in each cell. @param {Uint8Array} standings @param {string} colour */
+export function selectedRegions(standings, colour) {
+  /** @type {Shade[]} */
+  const shades = [
+    [colour, 0],
+    [colour, 0.4],
+    [TIE_COLOUR, 0.1],
+    [TIE_COLOUR, 0.32],
+  ];
+  const keys = STANDINGS.flatMap((name, at) => {
+    const opacity = Math.round(330 * shades[at][1]).toString(16);
+    return name && (at === 1 || standings.includes(at)) ? [{ glyph: "■", colour: shades[at][0] + opacity, name }] : [];
+  });
+  return backdrop(standings, shades, keys);
 }
 
 /** The keys of a scale from 0 to `top`. @param {string} name @param {string} colour @param {string} top */

@@ -14,7 +14,8 @@ import { drawWhy } from "./why.js";
 function searchWords({ settings }, { lists, selected }) {
   const came = selected.filter((chosen, member) => chosen && !lists.start[member]).length;
   const start = settings["param.start"] === "random" ? "the random start" : "w = 1";
-  return `Compared with ${start}, ${count(came, "member")} came in (+) and ${came} left (−). “Tie”: at no cost in accuracy.`;
+  const tie = lists.tiedEntrants.includes(1) ? " “Tie”: as accurate nearby as one that left." : "";
+  return `Compared with ${start}, ${count(came, "member")} came in (+) and ${came} left (−).${tie}`;
 }
 
 export class Evidence {

@@ -84,7 +84,7 @@ export function partedRows(points, codes, parts, classes) {
 }
 
 /**
- * @param {Numbers} points @param {string} name @param {"wrong" | "accent" | "ink"} colour
+ * @param {Numbers} points @param {string} name @param {"wrong" | "accent" | "ink" | "soft"} colour
  * @param {(row: number) => unknown} [isRinged] @returns {Layer}
  */
 export function rings(points, name, colour, isRinged = () => true, width = 1.5) {

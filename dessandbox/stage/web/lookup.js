@@ -85,6 +85,7 @@ export function answerFor(get, cast, spec, probe) {
       },
       decider: all.decider[index],
       selected: own(all.selected, cast.members),
+      inTie: own(all.inTie, cast.members),
       competence: own(all.competence, cast.members),
       summary: all.summaries[all.summary[index]],
       measure: all.measure,
@@ -116,6 +117,12 @@ export function paintOf({ get, spec }) {
 /** One member's column of a table of instances by members. @param {Numbers} table @param {number} member @param {Cast} cast */
 export function columnOf(table, member, { members }) {
   return Uint16Array.from({ length: table.length / members.length }, (_, i) => table[i * members.length + member]);
+}
+
+/** How a member fared: 0 if left out, 1 if selected outright, 2 if it lost a tie and 3 if it won one.
+ * @param {{selected: Numbers, inTie: Numbers}} table @param {number} at */
+export function standing({ selected, inTie }, at) {
+  return selected[at] + 2 * inTie[at];
 }
 
 /** Members by competence, the selected first. @param {Answer} answer */

@@ -2,12 +2,21 @@
 
 import { box, clamp, element, setText } from "./dom.js";
 import { fitToWindow } from "./fit.js";
+import { standing } from "./lookup.js";
 import { matchTheme, Sheet } from "./sheet.js";
 
 /** @import { Host, Numbers, PictureView } from "./types.js" */
-/** @typedef {{rows: Numbers, members: string[], used: Numbers, selected: Numbers, families: [string, number][]}} Content */
+/** @typedef {{rows: Numbers, members: string[], used: Numbers, selected: Numbers, inTie: Numbers,
+ *   families: [string, number][]}} Content */
 
 const MAX_NAMED = 40;
+/** Red, green, blue and opacity for each `standing`. */
+const SHADES = [
+  [125, 95, 224, 12],
+  [125, 95, 224, 255],
+  [100, 116, 139, 50],
+  [100, 116, 139, 190],
+];
 
 export class Matrix {
   /** @type {Content | undefined} */
@@ -54,8 +63,12 @@ export class Matrix {
     this.element.style.setProperty("--below", `${view.below}rem`);
     this.#fit.measure();
     const image = new ImageData(content.members.length, content.rows.length);
-    const [off, on] = new Uint32Array(Uint8Array.of(125, 95, 224, 12, 125, 95, 224, 255).buffer);
-    new Uint32Array(image.data.buffer).set(Uint32Array.from(content.selected, (chosen) => (chosen ? on : off)));
+    const shades = new Uint32Array(Uint8Array.from(SHADES.flat()).buffer);
+    new Uint32Array(image.data.buffer).set(
+      Uint32Array.from(content.selected, (_, at) => shades[standing(content, at)]),
+    );
+    const legend = "Purple: selected. Dark grey: won a tie, by the pool's order. Light grey: lost one.";
+    setText(this.#about, content.inTie.includes(1) ? legend : "\u00a0");
     Object.assign(this.#picture, { width: image.width, height: image.height });
     this.#picture.getContext("2d")?.putImageData(image, 0, 0);
     this.#frame.readStyle();

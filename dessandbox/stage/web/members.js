@@ -2,7 +2,7 @@
 
 import { painted } from "./backdrop.js";
 import { box, button, clamp, element, range, setText, sum } from "./dom.js";
-import { columnOf } from "./lookup.js";
+import { columnOf, standing } from "./lookup.js";
 import { trace } from "./marks.js";
 import { Sheet } from "./sheet.js";
 
@@ -225,7 +225,8 @@ export class Members {
     } else if (member === null) {
       setText(this.#detail, view.layout === "explore" ? "Point at one to see where it is selected" : "");
     } else {
-      const votes = `${answer.selected[member] ? "votes" : "would vote"} ${cast.classes[answer.votes[member]].name}`;
+      const how = ["would vote", "votes", "lost a tie, and would vote", "won a tie, and votes"];
+      const votes = `${how[standing(answer, member)]} ${cast.classes[answer.votes[member]].name}`;
       setText(this.#detail, `${cast.members[member]} ${votes} · ${answer.measure}: ${answer.competence[member]}`);
     }
   }

@@ -1,9 +1,9 @@
 // Chooses the layers of the live map.
 
-import { mask, regions, surface } from "./backdrop.js";
+import { mask, regions, STANDINGS, selectedRegions, surface } from "./backdrop.js";
 import { sum } from "./dom.js";
 import { classKeys, kept, lines, neighbours, partedRows, rings, rows, star } from "./layers.js";
-import { byMerit, columnOf, nearRows, paintOf } from "./lookup.js";
+import { byMerit, nearRows, paintOf, standing } from "./lookup.js";
 
 /** @import { Layer } from "./map.js" */
 /** @import { Moment, Numbers, Paint, Plane } from "./types.js" */
@@ -30,7 +30,12 @@ export class Scenery {
     }
     const layers = [...this.#backgroundOf(moment, plane), this.#rows.layer];
     if (member !== null && !plane.flat) {
-      layers.push(rings(plane.points.test, "Selected here", "accent", (row) => isSelected(moment, row, member)));
+      const has = (/** @type {number} */ wanted) => (/** @type {number} */ row) =>
+        standingOn(moment, row, member) === wanted;
+      layers.push(rings(plane.points.test, STANDINGS[1], "accent", has(1), 2.2));
+      if (cast.codes.test.some((_, row) => has(3)(row))) {
+        layers.push(rings(plane.points.test, STANDINGS[3], "soft", has(3), 1));
+      }
     } else if (part === "test" && member === null) {
       layers.push(rings(plane.points.test, "Mistake", "wrong", (row) => score?.wrong[row]));
     }
@@ -103,9 +108,12 @@ function rowsOf(cast, plane, part) {
 }
 
 /** @param {Moment} moment @param {Paint} paint */
-function background({ cast, settings, member, get }, { label, selected }) {
-  const size = cast.members.length;
-  if (member !== null) return mask(columnOf(selected, member, cast), "Selected here", SELECTED);
+function background({ cast, settings, member, get }, paint) {
+  const [{ label, selected }, size] = [paint, cast.members.length];
+  if (member !== null) {
+    const standings = Uint8Array.from(label, (_, cell) => standing(paint, cell * size + member));
+    return selectedRegions(standings, SELECTED);
+  }
   if (settings.paint === "count") {
     const shares = Array.from(label, (_, cell) => sum(selected.subarray(cell * size, (cell + 1) * size)) / size);
     return surface(shares, "Members selected", SELECTED, `${size}`);
@@ -129,8 +137,8 @@ function faded(layer) {
 }
 
 /** @param {Moment} moment @param {number} row @param {number} member */
-function isSelected({ get, spec, cast }, row, member) {
+function standingOn({ get, spec, cast }, row, member) {
   /** @type {Paint | undefined} */
   const block = get(`answers|${spec}|rows-${Math.floor(row / cast.block)}`);
-  return block?.selected[(row % cast.block) * cast.members.length + member];
+  return block && standing(block, (row % cast.block) * cast.members.length + member);
 }

@@ -78,7 +78,7 @@ export function drawSearch(sheet, moment, answer) {
     const height = Math.max(1, Math.round(first + (line + 1) * pitch) - y - (pitch > 5 ? 1 : 0));
     band((row) => cast.validationVotes[row * size + member], y, height, selected[member] ? 0.85 : 0.25);
     const sign = selected[member] ? (lists.start[member] ? "" : "+ ") : "− ";
-    const name = `${sign}${cast.members[member]}${sign === "+ " && lists.tieBreakers[member] ? " (tie)" : ""}`;
+    const name = `${sign}${cast.members[member]}${lists.tiedEntrants[member] ? " (tie)" : ""}`;
     const colour = member === moment.member ? colours.ink : sign === "+ " ? colours.accent : colours.soft;
     if (pitch >= 8) label(name, y + height / 2, colour, Math.min(0.8, (pitch + 1) / em));
   });

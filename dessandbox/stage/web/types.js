@@ -26,7 +26,7 @@
  */
 /** @typedef {Frame & {points: Record<string, Numbers>, caveat: string}} Plane */
 /** @typedef {{accuracy: number, text: string, wrong: Numbers, found: Record<string, Numbers>}} Score */
-/** @typedef {{label: Numbers, selected: Numbers}} Paint */
+/** @typedef {{label: Numbers, selected: Numbers, inTie: Numbers}} Paint */
 /** @typedef {{columns: {name: string, test: string[], validation: string[]}[], target: string, width: number}} Table */
 
 /**
@@ -78,6 +78,7 @@
  * @property {Tally} tally
  * @property {number} decider 0 is the selection, 1 the whole pool and 2 k-NN.
  * @property {Numbers} selected
+ * @property {Numbers} inTie Who tied for a place, which the pool's order then gave to some.
  * @property {Numbers} competence
  * @property {string} summary
  * @property {string} measure

@@ -24,7 +24,7 @@ MAX_OTHERS = 5
 def offer(scene: Scene, staging: Staging) -> None:
     """Have `button` save this stage. An idle tab must not keep its scene in memory, hence the weak reference."""
     own_name = None if isinstance(scene.setup.data, Spec) else scene.setup.data.name
-    st.session_state.savable = (state.run(), weakref.ref(scene), own_name, staging)
+    st.session_state.savable = (state.run(), weakref.ref(scene), own_name, replace(staging, unused=()))
 
 
 def button() -> None:

@@ -9,12 +9,12 @@ from dessandbox.experiment.spec import Spec
 from dessandbox.params import Param
 from dessandbox.pool.switches import read_off
 from dessandbox.stage import controls
-from dessandbox.stage.live import PAINTS, PARTS, TABS, Staging
+from dessandbox.stage.live import PAINTS, PARTS, TABS, Staging, unused_columns
 from dessandbox.ui.controls import instance_picker, saving
 from dessandbox.ui.session import current, handiwork, state
 from dessandbox.ui.views import stage
 
-MAX_AXIS_CHOICES = 200
+MAX_AXIS_CHOICES, MAX_UNUSED = 200, 4
 
 
 def _choice(name: str, options: dict[str, str]) -> str:
@@ -25,6 +25,7 @@ def read(scene: Scene, spec: Spec, instance: Instance, layout: Literal["explore"
     """The stage as the visitor's settings have it."""
     tab, linked = f"{layout}_view", links.linked_params(spec)
     staging = Staging(spec, instance, current.axes(scene), layout, _choice(tab, TABS[layout]), show="validation")
+    staging = replace(staging, unused=unused_columns(scene)[:MAX_UNUSED])
     hideable = {param.name: (linked[param.name].name, param.label) for param in controls.on_stage(spec)}
     hideable |= {"row": ("row", "Test row"), "tab": (tab, "Tabs")}
     if layout == "explore":
