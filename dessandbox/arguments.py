@@ -104,7 +104,7 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     grouping = files.add_mutually_exclusive_group()
     grouping.add_argument("--group", metavar="COLUMN", help="rows that share its value stay on one side of a split")
     grouping.add_argument(
-        "--no-group", dest="group", action="store_const", const=False, help="split by row though an id repeats"
+        "--no-group", dest="group", action="store_const", const=False, help="split by row, though rows are related"
     )
     parting = files.add_mutually_exclusive_group()
     parting.add_argument("--parts", metavar="COLUMN", help="it says train, validation or test for each row")
@@ -118,7 +118,7 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="COLUMN=TYPE",
-        help="number or category, which keeps the column, or ignore; may be repeated",
+        help="number, category or date, which keeps the column, or ignore; may be repeated",
     )
     files.add_argument("--separator", help="comma, semicolon, tab, pipe, space, or one character")
     files.add_argument("--decimal", choices=("point", "comma"))

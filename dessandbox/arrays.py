@@ -5,7 +5,9 @@ Values within `TOLERANCE` are tied, and a tie goes to the lowest index. Everythi
 
 from typing import Any
 
+import narwhals
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -69,3 +71,21 @@ def chunks(length: int, size: int) -> list[slice]:
     """Consecutive slices of `size` items, or at least of one, that cover `length`."""
     size = max(1, size)
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def as_pandas(given: Any) -> Any:
+    """A table or a column of polars, Arrow or the like as pandas has it, with its names. All else stays as it is."""
+    if isinstance(given, pd.DataFrame | pd.Series):
+        return given
+    found = narwhals.from_native(given, pass_through=True, allow_series=True)
+    return found.to_pandas() if isinstance(found, narwhals.DataFrame | narwhals.Series) else given
+
+
+def plain_labels(y: pd.Series) -> pd.Series:
+    """Labels as scikit-learn keeps them: nullable ones in NumPy's type, and intervals, dates and the like as text."""
+    kind = pd.api.types.infer_dtype(np.asarray(y), skipna=True)
+    if kind in ("integer", "floating", "mixed-integer-float", "boolean"):
+        return pd.Series(np.asarray(y), y.index, name=y.name).infer_objects()
+    if kind not in ("string", "empty"):
+        return y.astype(object).astype("str")
+    return y.cat.remove_unused_categories() if isinstance(y.dtype, pd.CategoricalDtype) else y

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import UserError
 from dessandbox.experiment import links
@@ -14,6 +15,7 @@ from dessandbox.experiment.inputs import OWN_DATA_NAME
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
 from dessandbox.experiment.spec import MethodChoice
+from dessandbox.pool.table import warn_of_unused
 
 
 def explore(
@@ -38,19 +40,21 @@ def explore(
     Parameters
     ----------
     data : str, path, Dataset, DataFrame, array or Setup
-        A catalog name, a generator such as "moons:noise=1", a file, or a table with text and gaps as they are.
-        A `Setup` says everything but the method.
+        A catalog name, a generator such as "moons:noise=1", a file, or a table of pandas, polars or Arrow. A table
+        is read as a file is, and one warning says what was left out. A `Setup` says everything but the method.
     labels : array or str, optional
         With a table: each row's class, or the name of the column that holds it.
     pool : str or models
-        A recipe, a `Pool`, an ensemble, or a list or dict of models, which get the rows as you gave them.
-        Unfitted models are trained on the training part. With fitted ones, give only rows that they have
+        A recipe, a `Pool`, an ensemble, or a list or dict of models. Unfitted models are trained on the training
+        part, without identifiers. Fitted ones get the rows as you wrote them. Give only rows that they have
         not seen: these are divided into validation and test rows.
     method : str or Method
         The method to open on: an id with optional parameters, such as "knora-u:k=3", or a registered class.
     groups : array or str, optional
         With a table: each row's group, or the name of its column. A group stays on one side of every split.
-    size, drop_weak, cross_fit, off, seed, val_share, test_share, max_rows, reading
+    reading : dict, optional
+        Arguments of `read_dataset`, such as `{"types": {"year": "category"}, "group": False}`, for a file or a table.
+    size, drop_weak, cross_fit, off, seed, val_share, test_share, max_rows
         As in `Setup`.
 
     Examples
@@ -61,12 +65,20 @@ def explore(
     """
     if isinstance(data, Setup):
         return Scene(data, method=method)
+    is_read = isinstance(data, Dataset)
     if not isinstance(data, str | Path | Dataset):
-        if labels is None:
+        settings, reading = Reading.of(reading or {}), None
+        if labels is None and settings.target is None:
             raise DataError("A table needs its labels: explore(frame, labels), or the name of their column.")
-        data = from_table(data, labels, groups, OWN_DATA_NAME)
+        data = from_table(data, settings.target if labels is None else labels, groups, OWN_DATA_NAME, settings)
     elif labels is not None or groups is not None:
         raise UserError('labels and groups go with a table. For a file, give reading={"target": ..., "group": ...}.')
     split: dict[str, Any] = {"seed": seed, "val_share": val_share, "test_share": test_share, "max_rows": max_rows}
     members: dict[str, Any] = {"size": size, "drop_weak": drop_weak, "cross_fit": cross_fit, "off": off}
-    return Scene(Setup(data, pool, reading=reading, **members, **split), method=method)
+    setup = Setup(data, pool, reading=reading, **members, **split)
+    if not is_read:  # before a model can fail for want of a column
+        setup.all_rows().announced()
+    scene = Scene(setup, method=method)
+    if not scene.data.fields and not scene.data.identifiers:
+        warn_of_unused(scene.parts.encoder)
+    return scene

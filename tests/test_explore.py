@@ -78,7 +78,7 @@ def test_row_numbers_and_groups_reach_the_models_only():
     frame = frame.assign(fate=labels, family=frame.index // 4).sort_values("fate").assign(number=range(400))
     models = {name: model.fit(frame.drop(columns="fate"), frame.fate) for name, model in pipelines().items()}
     scene = ds.explore(frame, "fate", pool=models, groups="family")
-    assert {"number", "family"}.isdisjoint(scene.parts.X_val) and "'number'" in scene.data.notes[0]
+    assert {"number", "family"}.isdisjoint(scene.parts.X_val) and "'number'" in " ".join(scene.data.notes)
     assert scene.compare(["random-forest"]).accuracy.iloc[0] < 0.95
 
 
@@ -90,7 +90,7 @@ def test_rows_without_a_group_are_not_one_group():
 
 def test_the_labels_are_never_a_feature_and_must_be_classes():
     data = ds.load_dataset("iris")
-    with pytest.warns(UserWarning, match="'code' is the labels over again"):
+    with pytest.warns(UserWarning, match="'code': it is the target under another spelling"):
         scene = ds.explore(data.X.assign(code=data.y.str.len() + (data.y < "t")), data.y.to_numpy(), size=2)
     assert list(scene.data.X) == list(data.X)
     with pytest.raises(ds.DataError, match="regression is not supported"):

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.drawing import DRAWN, DRAWN_TITLE, POINTS, Drawing
 from dessandbox.data.generators import GENERATORS, generate
 from dessandbox.data.tables import from_table
+from dessandbox.errors import ReadingWarning
 
 HERE = Path(__file__).parent
 
@@ -62,7 +64,8 @@ class OwnDataset:
     function: Loader
 
     def load(self, name: str) -> Dataset:
-        loaded = self.function()
+        with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # its notes say the same
+            loaded = self.function()
         if isinstance(loaded, Dataset):
             return replace(loaded, name=name)
         if not (isinstance(loaded, tuple) and len(loaded) == 2):

@@ -1,13 +1,14 @@
 """A labelled table, and the error for one that cannot be used."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Labels
-from dessandbox.errors import UserError
+from dessandbox.arrays import Labels, as_pandas, plain_labels
+from dessandbox.errors import ReadingWarning, UserError, warn
 
 PARTS = ("training", "validation", "test")
 
@@ -45,7 +46,7 @@ class Dataset:
     Parameters
     ----------
     X : pandas.DataFrame or array-like of shape (n_rows, n_columns)
-        Numeric columns are numbers and all others are categories. Either may have missing values.
+        Numeric columns are numbers, and the others are typed as a file's are. Any may have missing values.
     y : pandas.Series or array-like of shape (n_rows,)
         The labels, matched with the rows by position.
     name : str, default="data"
@@ -61,7 +62,9 @@ class Dataset:
     declared_classes : tuple, default=()
         Classes that keep their place among `classes` even without rows.
     identifiers : tuple, default=()
-        Columns of `X` that only name rows or groups. A user's own models get them, and nothing else does.
+        Columns that only name rows or groups. Models that were fitted on them get them, and nothing else does.
+    fields, written
+        From the reader: how it read each column, and the columns as they were before, the left-out ones too.
 
     Examples
     --------
@@ -79,12 +82,13 @@ class Dataset:
     frame: pd.DataFrame | None = None
     declared_classes: tuple[Any, ...] = ()
     identifiers: tuple[Any, ...] = ()
+    fields: Mapping[Hashable, Any] = field(default_factory=dict, repr=False)
+    written: pd.DataFrame | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.X, pd.DataFrame):
-            object.__setattr__(self, "X", pd.DataFrame(self.X))
-        if not isinstance(self.y, pd.Series):
-            object.__setattr__(self, "y", pd.Series(self.y))
+            object.__setattr__(self, "X", pd.DataFrame(as_pandas(self.X)))
+        object.__setattr__(self, "y", plain_labels(pd.Series(as_pandas(self.y))))
         if len(self.X) != len(self.y):
             raise DataError(f"X has {len(self.X)} rows, but y has {len(self.y)} labels.")
         if self.groups is not None:
@@ -95,6 +99,13 @@ class Dataset:
             object.__setattr__(self, "parts", pd.Series(self.parts))
             if len(self.parts) != len(self.y) or not self.parts.isin(PARTS).all():
                 raise DataError(f"parts needs one of {', '.join(PARTS)} for each of the {len(self.y)} rows.")
+
+    def announced(self) -> "Dataset":
+        """The same data set, after one warning of what the reader left out or guarded against."""
+        starts = "Left out", "Dropped", "Scores may", f"In {self.y.name!r},", *(p.sentence for p in self.precautions)
+        if told := [note for note in self.notes if note.startswith(starts) and not note.endswith("you chose so.")]:
+            warn(" ".join(told), ReadingWarning)
+        return self
 
     @property
     def classes(self) -> Labels:

@@ -1,13 +1,15 @@
 """From a table with gaps and categories to numbers in [0, 1], and back."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Floats
-from dessandbox.data.dataset import DataError
+from dessandbox.arrays import Floats, as_pandas
+from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.reading.fields import Field, learn_fields
+from dessandbox.errors import warn
 
 MISSING = "(missing)"
 
@@ -17,6 +19,7 @@ class Encoder:
 
     A missing number becomes the median. A missing category is a category of its own. A column with two
     categories becomes one 0/1 column. Rows outside the training range fall outside [0, 1].
+    How cells are read comes from the whole `data`, if that is given.
 
     Attributes
     ----------
@@ -29,16 +32,26 @@ class Encoder:
     levels : dict
         For each other column, its categories as text, each with the value that the table has for it.
     unused : list
-        The `identifiers`, and columns of free text, in which hardly a value repeats. They get no feature.
+        The inputs that get no feature, such as identifiers and free text.
+    fields : dict
+        How each column is read.
+    untidy : list
+        The columns that tidying changes in the data itself, which a user's own models are used to as written.
     """
 
-    def __init__(self, train: pd.DataFrame, identifiers: Sequence[Hashable] = ()) -> None:
+    def __init__(self, train: pd.DataFrame, data: Dataset | None = None) -> None:
         if train.columns.has_duplicates:
             raise DataError(f"The column name {train.columns[train.columns.duplicated()][0]!r} is repeated.")
         if train.shape[1] == 0:
             raise DataError("The data has no feature columns.")
-        self.inputs, train = train.columns, train.drop(columns=list(identifiers))
-        self.numeric = train.select_dtypes(["number", "bool", "datetime", "datetimetz"]).columns
+        rows, known = (train, {}) if data is None else (data.X, data.fields)
+        self.fields: dict[Hashable, Field] = {**known, **learn_fields(rows.drop(columns=list(known), errors="ignore"))}
+        self.fields |= {column: Field("ignore") for column in (data.identifiers if data else ()) if column not in known}
+        self.inputs = train.columns
+        self.unused = [column for column in train if self.fields[column].kind == "ignore"]
+        self.untidy = [column for column, (cells, _) in self._read(rows).items() if not cells.equals(rows[column])]
+        train = self.tidy(train).drop(columns=self.unused)
+        self.numeric = train.columns[[self._is_numeric(column) for column in train]]
         self._dates = train.select_dtypes(["datetime", "datetimetz", "timedelta"]).dtypes.to_dict()
         numbers = self._numbers(train)
         numbers[:, np.isnan(numbers).all(axis=0)] = 0
@@ -50,14 +63,10 @@ class Encoder:
 
         self.names = [str(column) for column in self.numeric]
         self.levels: dict[Hashable, dict[str, Any]] = {}
-        self.unused = list(identifiers)
         self._features: dict[Hashable, dict[str, int]] = {}
         for column in train.columns.drop(self.numeric):
             texts = as_categories(train[column])
             first = ~texts.duplicated().to_numpy()
-            if _is_free_text(train[column], int(first.sum())):
-                self.unused.append(column)
-                continue
             self.levels[column] = dict(sorted(zip(texts[first], train[column][first], strict=True)))
             seen = list(self.levels[column])
             coded = seen[1:] if len(seen) == 2 else seen
@@ -70,10 +79,40 @@ class Encoder:
         """The columns that have features."""
         return [*self.numeric, *self.levels]
 
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        """Encode rows that have the training rows' columns. A category that training lacked gets all zeros."""
-        if absent := [column for column in self.columns if column not in X.columns]:
+    def matched(self, rows: Any) -> pd.DataFrame:
+        """The `inputs` among rows in any form: by name, whatever its spaces and case, or else by position."""
+        rows = pd.DataFrame([rows] if isinstance(rows, pd.Series) else as_pandas(rows))
+        if rows.columns.equals(self.inputs):
+            return rows
+        nameless = self.inputs.dtype.kind == "i" and not self.inputs.isin(rows.columns).any()
+        layouts = [names for names in (self.inputs, list(self.fields)) if len(names) == rows.shape[1]]
+        if layouts and (nameless or isinstance(rows.columns, pd.RangeIndex)):
+            rows = rows.set_axis(layouts[0], axis=1)
+        spelled = {_plain(name): name for name in self.inputs if name not in rows}
+        rows = rows.rename(columns={name: spelled.get(_plain(name), name) for name in rows if name not in self.inputs})
+        if absent := [column for column in self.inputs if column not in rows and column not in self.unused]:
             raise DataError(f"The rows lack the column {absent[0]!r}.")
+        return rows.loc[:, ~rows.columns.duplicated()][[column for column in self.inputs if column in rows]]
+
+    def tidy(self, rows: Any, quiet: bool = False) -> pd.DataFrame:
+        """Rows in any form, read as the data was. Unless `quiet`, one warning names the values that it never had."""
+        rows, unseen = self.matched(rows).copy(deep=False), []
+        for column, (cells, new) in self._read(rows).items():
+            rows[column] = cells
+            unseen += [f"{', '.join(repr(text[:40]) for text in new[:5])} in {column!r}"] if new else []
+        if unseen and not quiet:
+            warn(f"These rows have unseen values, so their predictions are less sure: {'; '.join(unseen)}.")
+        return rows
+
+    def _read(self, rows: pd.DataFrame) -> dict[Hashable, tuple[pd.Series, list[str]]]:
+        return {c: self.fields[c].read(rows[c]) for c, dtype in rows.dtypes.items() if not self.fields[c].fits(dtype)}
+
+    def _is_numeric(self, column: Hashable) -> bool:
+        return self.fields[column].kind != "category" or self.fields[column].dtype == np.dtype(bool)
+
+    def transform(self, X: Any, quiet: bool = False) -> pd.DataFrame:
+        """Tidy and encode rows. A category that training lacked gets all zeros."""
+        X = self.tidy(X, quiet)
         numbers = self._numbers(X)
         blocks = [(np.where(np.isnan(numbers), self.median, numbers) - self.low) / self.span]
         for column, features in self._features.items():
@@ -103,11 +142,11 @@ class Encoder:
         encoded = self.transform(rows).to_numpy(copy=True)
         for feature, values in features.items():
             encoded[:, feature] = values
-        changed = rows.copy()
+        changed, tidy = rows.copy(), self.tidy(rows)
         for column in self.columns:
             own = self.features_of(column)
             if not features.keys().isdisjoint(own):
-                changed[column] = self._decode(column, encoded[:, own], rows[column].dtype).set_axis(rows.index)
+                changed[column] = self._decode(column, encoded[:, own], tidy[column].dtype).set_axis(rows.index)
         return changed
 
     def _decode(self, column: Hashable, encoded: Floats, dtype: Any) -> pd.Series:
@@ -129,12 +168,8 @@ class Encoder:
     def _numbers(self, X: pd.DataFrame) -> Floats:
         table = X[self.numeric]
         for column in self._dates:
-            table[column] = _seconds(table[column])
-        try:
-            numbers = table.to_numpy(dtype=float, na_value=np.nan)
-        except (TypeError, ValueError) as error:
-            column = table.select_dtypes(exclude=["number", "bool"]).columns[0]
-            raise DataError(f"The column {column!r} held numbers in fitting, and now does not ({error}).") from None
+            table[column] = _seconds(table[column]) if table[column].dtype.kind in "mM" else table[column]
+        numbers = table.to_numpy(dtype=float, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
@@ -154,12 +189,11 @@ class GapFiller:
 
 def as_categories(column: pd.Series) -> pd.Series:
     """Each cell as the text of its category."""
-    return column.astype("str").fillna(MISSING)
+    return column.astype(object).astype("str").fillna(MISSING)
 
 
-def _is_free_text(column: pd.Series, distinct: int) -> bool:
-    """A 0/1 column for each name or remark would only make the table huge. A declared category is kept."""
-    return not isinstance(column.dtype, pd.CategoricalDtype) and distinct > max(20, len(column) / 2)
+def _plain(name: Hashable) -> str:
+    return " ".join(str(name).split()).casefold()
 
 
 def _origin(dtype: Any) -> Any:

@@ -83,7 +83,7 @@ class Split:
         """Split at the given row positions. The encoding is learned from `train`, or without any, from `val`."""
         raw_train, raw_val, raw_test = (data.X.iloc[rows] for rows in (train, val, test))
         learned_from = raw_train if len(train) else raw_val
-        encoder = Encoder(learned_from if data.frame is None else data.frame, data.identifiers)
+        encoder = Encoder(learned_from if data.frame is None else data.frame, data)
         return cls(
             X_train=encoder.transform(raw_train),
             y_train=data.y.iloc[train],
@@ -215,8 +215,8 @@ def subsample(data: Dataset, rows: int, seed: int = 0) -> Dataset:
 
 def rows_of(data: Dataset, rows: Ints) -> Dataset:
     """The rows at these positions."""
-    groups, parts = (None if column is None else column.iloc[rows] for column in (data.groups, data.parts))
-    return replace(data, X=data.X.iloc[rows], y=data.y.iloc[rows], groups=groups, parts=parts)
+    by_row = {name: getattr(data, name) for name in ("X", "y", "groups", "parts", "written")}
+    return replace(data, **{name: values.iloc[rows] for name, values in by_row.items() if values is not None})
 
 
 def partition(y: Any, shares: Sequence[float], seed: int, groups: Any = None) -> list[Ints]:

@@ -85,7 +85,7 @@ def _conditions(parts: Split, feature: int, lower: Bools, upper: Bools) -> tuple
     if column in encoder.levels:
         level = next(text for text in encoder.levels[column] if encoder.encode_value(column, text)[feature])
         return f"{column} is not {level}", f"{column} is {level}"
-    values = parts.raw_test[column]
+    values = encoder.tidy(parts.raw_test)[column]
     filled = encoder.overwrite(parts.raw_test, {feature: parts.X_test.iloc[:, feature].to_numpy()})[column]
     cut = _cut_between(filled[lower].max(), filled[upper].min())
     sides = (f"{column} ≤ {cut}", lower), (f"{column} > {cut}", upper)

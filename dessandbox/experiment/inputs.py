@@ -2,17 +2,21 @@
 
 import hashlib
 import re
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import joblib
+import numpy as np
+import pandas as pd
 from sklearn import config_context
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.reading import read_bytes, read_table
 from dessandbox.data.reading.assemble import assemble
 from dessandbox.data.reading.columns import Columns
+from dessandbox.data.reading.fields import Field
 from dessandbox.data.reading.settings import Reading
 from dessandbox.experiment.cache import Cache
 from dessandbox.pool.adoption import is_fitted
@@ -87,6 +91,36 @@ class OwnModels:
             settings = [(name, type(model), _settings(model)) for name, model in named_models(self.models)]
             return hashlib.sha256(re.sub(r" at 0x\w+", "", repr(settings)).encode()).hexdigest()
 
+    def rows(self, data: Dataset) -> Dataset:
+        """The data set with the columns that these models get as its `X`.
+
+        Fitted models get theirs as written. Unfitted ones get the tidy features and the free text. Where a pipeline
+        asks for an identifier, if only to drop it, it finds one value in every row.
+        """
+        written = {} if data.written is None else dict(data.written.items())
+        fields, order = dict(data.fields), list(dict.fromkeys([*data.fields, *data.X]))
+        spare = [column for column in order if column in data.identifiers or _is_ignored(fields.get(column))]
+        columns = {column: cells for column, cells in data.X.items() if column not in spare}
+        if self.fitted:
+            pool, every = Pool.from_fitted(self.models), dict(data.X.items()) | written
+            names = {name.replace(" ", "_") for name in pool.columns or ()}  # as LightGBM remembers them
+            needed = [column for column in spare if not names or str(column).replace(" ", "_") in names]
+            if not names and pool.n_features == len(columns):
+                needed = []
+            columns = {column: every[column] for column in (*columns, *needed)}
+        else:
+            asked = list(_asked_columns(self.models))
+            by_position = any(not isinstance(key, str) for key in asked)
+            for column in spare:
+                cells = written[column] if column in written else data.X[column]
+                if column not in data.identifiers:
+                    columns[column] = cells
+                elif by_position or column in asked:
+                    value = next(iter(cells.dropna()), np.nan)
+                    columns[column], fields[column] = pd.Series(value, cells.index), Field("ignore", levels={"": value})
+        X = pd.DataFrame({column: columns[column].array for column in order if column in columns}, data.X.index)
+        return replace(data, X=X, fields=fields)
+
     def _key(self) -> tuple[Any, ...]:
         if isinstance(self.models, dict):
             return tuple((name, id(model)) for name, model in self.models.items())
@@ -105,6 +139,19 @@ class OwnModels:
 def are_fitted(pool: object) -> bool:
     """Whether a setup's pool is models that are fitted already, and so needs no training rows."""
     return isinstance(pool, OwnModels) and pool.fitted
+
+
+def _is_ignored(found: Field | None) -> bool:
+    return found is not None and found.kind == "ignore"
+
+
+def _asked_columns(models: Any) -> Iterator[Hashable]:
+    """The names and positions that the models' ColumnTransformers pick columns by."""
+    for _, model in named_models(models):
+        for part in (model, *_settings(model).values()):
+            for *_, keys in getattr(part, "transformers", ()):
+                if not callable(keys):
+                    yield from np.ravel(keys).tolist()
 
 
 def _settings(model: Any) -> dict[str, Any]:

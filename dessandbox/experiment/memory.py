@@ -26,7 +26,7 @@ NODE_NUMBERS = 8  # what a tree keeps for a node, besides a number for each clas
 
 def encoding_bytes(data: Dataset) -> int:
     """The most that splitting and encoding these rows takes."""
-    texts = data.X.select_dtypes(exclude=["number", "bool"])
+    texts = data.X.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
     width = data.X.shape[1] + sum(min(texts[column].nunique(), len(data.y) // 2) for column in texts)
     return ENCODED_COPIES * BYTES_PER_NUMBER * len(data.y) * width
 

@@ -71,6 +71,7 @@ class Plane:
 
     def project(self, rows: pd.DataFrame) -> Floats:
         """The points of raw rows, shape (rows, 2). A missing number is drawn at the median."""
+        rows = self.encoder.tidy(rows)
         encoded = self.encoder.transform(rows).to_numpy()
         if not self.columns:
             return (encoded - self._mean) @ self._basis

@@ -155,9 +155,10 @@ class Setup:
         return replace(load_dataset(self.data.id, **settings), name=brief_name(self.data_name))
 
     def dataset(self) -> Dataset:
-        """The rows that are used."""
+        """The rows that are used, with the columns that the pool gets."""
         data = self.all_rows()
-        return data if self.max_rows is None else subsample(data, self.max_rows, self.seed)
+        data = data if self.max_rows is None else subsample(data, self.max_rows, self.seed)
+        return self.pool.rows(data) if isinstance(self.pool, OwnModels) else data
 
     def split(self, data: Dataset | None = None) -> Split:
         """Split the rows. Pass `dataset()` if you have it already."""

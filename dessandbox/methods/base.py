@@ -14,7 +14,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dessandbox import budget
-from dessandbox.arrays import Floats, Ints, Labels, chunks
+from dessandbox.arrays import Floats, Ints, Labels, as_pandas, chunks
 from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
@@ -24,10 +24,10 @@ from dessandbox.params import Param
 from dessandbox.pool.building import validated
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.holdout import build_for_method
-from dessandbox.pool.labels import checked_labels
+from dessandbox.pool.labels import checked_labels, in_own_type
 from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs, encode
 from dessandbox.pool.pool import LONE_MEMBER, Pool
-from dessandbox.pool.table import NO_FEATURES, Table, is_documents
+from dessandbox.pool.table import NO_FEATURES, Table, is_documents, warn_of_unused
 from dessandbox.work import one_blas_thread, parallel_map
 
 ROWS_PER_ASKING = 2000
@@ -261,8 +261,10 @@ class Method(_Classifier):
         self.seed_ = int(self.random_state if seeded else check_random_state(self.random_state).randint(2**31))
         builds = isinstance(self.pool, str) or (self.cross_fit is not None and CROSS_FIT.check(self.cross_fit))
         prepare = self._build_pool if builds else self._use_pool
-        outputs, y, self.groups_ = prepare(X, y, groups)
+        outputs, y, self.groups_ = prepare(as_pandas(X), in_own_type(y), groups)
         self.encoder_ = outputs.table.learn_encoder()
+        if isinstance(self.encoder_, Encoder) and not isinstance(X, Outputs):
+            warn_of_unused(self.encoder_)
         codes = encode(y, self.pool_.classes, len(outputs))
         unknown = codes < 0
         self.classes_ = np.union1d(self.pool_.classes, y[unknown]) if unknown.any() else self.pool_.classes
@@ -359,12 +361,20 @@ class Method(_Classifier):
         columns = getattr(self, "feature_names_in_", None)
         if isinstance(X, Outputs):
             outputs = self.pool_.outputs(X)
+            if isinstance(self.encoder_, Encoder) and outputs.table.encoder is self.encoder_:
+                return outputs
             table = outputs.table.aligned(columns, self.n_features_in_)
             if table is outputs.table:
                 return outputs
             if self.pool_.columns is None:  # the members went by position
                 raise UserError("These outputs are for other columns, or another order, than the method was fitted on.")
             return outputs.with_table(table)
+        X = as_pandas(X)
+        if isinstance(self.encoder_, Encoder) and isinstance(X, pd.DataFrame):
+            tidy = self.encoder_.tidy(X)  # which warns of unseen values, once
+            if self.pool_.encoder is self.encoder_:
+                return Table(tidy.reindex(columns=self.encoder_.inputs))
+            return Table(self.encoder_.matched(X))
         if isinstance(self.pool, str):
             if isinstance(X, pd.DataFrame) and columns is not None and set(columns) <= set(X.columns):
                 X = X[columns]

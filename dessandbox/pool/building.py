@@ -13,6 +13,7 @@ from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
 from dessandbox.pool.crossfit import cross_fit
+from dessandbox.pool.labels import in_own_type
 from dessandbox.pool.member import Training
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.plan import Draw, Plan
@@ -63,6 +64,7 @@ class _Rows:
         columns, width = table.columns, table.width
         if table.encoder is None:
             table = Table(table.numbers().copy())  # the pool must not change when the caller's array does
+        y = in_own_type(y)
         if np.shape(y) != (len(table),):
             raise UserError(f"y needs one label for each of the {len(table)} rows; got shape {np.shape(y)}.")
         check_classification_targets(y)
@@ -162,7 +164,7 @@ def cross_fit_models(models: Any, table: Table, y: Labels, groups: Any, seed: in
     """Cross-fit copies of a user's unfitted models on rows as written."""
 
     def fit_on(at: Ints) -> Pool:
-        return train_pool(models, table[at].given, y[at], seed)
+        return train_pool(models, table[at], y[at], seed)
 
     return cross_fit(fit_on, table, y, group_indices(groups, len(y)), seed)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
-from dessandbox.arrays import Labels
+from dessandbox.arrays import Labels, as_pandas, plain_labels
 from dessandbox.errors import UserError
 
 CLEARLY_BETTER = 0.1  # in balanced accuracy
@@ -16,6 +16,13 @@ RECODING = (
     "..., so give y as indices, or pass the forest itself. cross_val_predict turns y into indices when it is asked "
     "for probabilities, so there the pool must be fitted on indices too."
 )
+
+
+def in_own_type(y: Any) -> Any:
+    """scikit-learn would turn a column of nullable labels into floats, and refuse one of intervals."""
+    y = as_pandas(y)
+    is_column = isinstance(y, pd.Series | pd.api.extensions.ExtensionArray)
+    return np.asarray(plain_labels(pd.Series(y))) if is_column else y
 
 
 def checked_labels(y: Any) -> Labels:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from dessandbox.arrays import Floats
+from dessandbox.arrays import Floats, as_pandas
 from dessandbox.data.encoding import Encoder, GapFiller
-from dessandbox.errors import UserError
+from dessandbox.errors import ReadingWarning, UserError, warn
 
 NO_FEATURES = (
     "Raw documents and sparse rows have no features for a distance, a meta-learner or a recipe. These methods need "
@@ -28,7 +28,7 @@ class Table:
     """
 
     def __init__(self, X: Any) -> None:
-        self.given = _checked(X)
+        self.given = _checked(as_pandas(X))
         self.encoder: Encoder | GapFiller | None = None
         self.transformed: dict[object, Any] = {}  # other forms of the rows, which members share
         self._numbers: dict[type, NDArray[Any]] = {}
@@ -112,9 +112,7 @@ class Table:
         if isinstance(encoder, GapFiller):
             return self.numbers() if self.encoder is None and self.is_finite else encoder.transform(self.frame)
         frame = self.given if isinstance(self.given, pd.DataFrame) else self.frame
-        if self.width == len(encoder.inputs) and not encoder.inputs.isin(frame.columns).any():
-            frame = frame.set_axis(encoder.inputs, axis=1)  # one side has no names, so positions count
-        return np.ascontiguousarray(encoder.transform(frame), dtype=float)
+        return np.ascontiguousarray(encoder.transform(frame, quiet=True), dtype=float)
 
     def aligned(self, columns: Sequence[str] | None, width: int | None) -> "Table":
         """These rows with the expected columns: by name if both sides have names, else by position."""
@@ -130,12 +128,23 @@ class Table:
         return self
 
 
-def raw_table(encoder: Encoder, raw: pd.DataFrame) -> Table:
-    """The rows as written, with the split's encoding as their numbers."""
-    raw = pd.DataFrame(raw)
-    if absent := [column for column in encoder.inputs if column not in raw.columns]:
-        raise UserError(f"The rows lack the column {absent[0]!r}.")
-    return Table(raw[encoder.inputs]).encoded_by(encoder)
+def raw_table(encoder: Encoder, raw: Any) -> Table:
+    """Rows in any form as a user's own models had the data's, with the split's encoding as their numbers."""
+    written = encoder.matched(raw)
+    rows = encoder.tidy(written)
+    for column in encoder.untidy:
+        rows[column] = written[column]
+    for column in encoder.unused:
+        if blank := encoder.fields[column].levels:
+            rows[column] = blank[""]
+    return Table(rows[[column for column in encoder.inputs if column in rows]]).encoded_by(encoder)
+
+
+def warn_of_unused(encoder: Encoder) -> None:
+    """For rows that did not come through the reader, whose notes would name these columns."""
+    if names := ", ".join(map(repr, encoder.unused)):
+        message = f"Distances and recipes leave out {names}: identifiers, free text or times."
+        warn(f'{message} To keep a column, convert it with astype("category").', ReadingWarning)
 
 
 def is_documents(X: Any) -> bool:

@@ -95,7 +95,7 @@ class OwnView:
 
     def _model_input(self, table: Table) -> Any:
         if self.encoder is not None:
-            table = Table(self.encoder.transform(table.given))
+            table = Table(self.encoder.transform(table.given, quiet=True))
         if not table.is_tabular:
             return table.given
         if self.columns is None:

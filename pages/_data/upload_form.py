@@ -25,6 +25,7 @@ FORMATS = (
 )
 KEPT = f"Kept {shelf.HOURS} hours, for this browser alone."
 NO_GROUP = False
+MAX_BUTTONS = 12
 
 
 def render() -> DataFile | None:
@@ -75,7 +76,7 @@ def _refusal(draft: uploads.Draft) -> None:
         text.lead(f"Which column of {draft.name} is to be predicted?")
         text.note(f"{draft.problem.partition(' Choose the column')[0]} The likeliest is first.")
         with st.container(horizontal=True, gap="xsmall"):
-            for place, name in enumerate(draft.candidates):
+            for place, name in enumerate(draft.candidates[:MAX_BUTTONS]):
                 st.button(
                     text.markdown(name),
                     key=f"candidate-{place}",
@@ -83,6 +84,15 @@ def _refusal(draft: uploads.Draft) -> None:
                     on_click=_change,
                     args=[None, {"target": name}],
                 )
+        if others := draft.candidates[MAX_BUTTONS:]:
+            key = f"candidate-other-{draft.digest}"
+            st.selectbox(
+                "Another column",
+                others,
+                index=None,
+                key=key,
+                on_change=lambda: _change(None, {"target": st.session_state[key]}),
+            )
     else:
         text.error(f"{draft.name}: {draft.problem} Nothing has changed.")
     with st.container(horizontal=True, gap="xsmall"):

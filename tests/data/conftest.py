@@ -1,6 +1,9 @@
+import warnings
+
 import pytest
 
 import dessandbox as ds
+from dessandbox.errors import ReadingWarning
 
 
 @pytest.fixture
@@ -12,6 +15,7 @@ def read(tmp_path):
             content = content.to_csv(index=False)
         path = tmp_path / "data"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return ds.read_dataset(path, **options)
+        with warnings.catch_warnings(action="ignore", category=ReadingWarning):
+            return ds.read_dataset(path, **options)
 
     return read

@@ -32,15 +32,38 @@ def test_choosing_the_target(read):
         ([f"S{i:03}" for i in range(40)], "identifiers or free text"),
         ([f'He said "no", then\nleft at {i}' for i in range(40)], "identifiers or free text"),
         ([7] * 40, "constant"),
-        (["2024-01-05", "2024-02-11"] * 20, "dates"),
-        (["5/1/2024 10:30", "11/2/2024 9:00"] * 20, "dates"),
-        (["5 Jan 2024", "March 3, 2024"] * 20, "dates"),
+        (["10:30", "9:00"] * 20, "times"),
     ],
 )
 def test_columns_that_are_no_features_are_left_out(read, values, reason):
     data = read(CLEAN.assign(extra=values).to_csv(index=False))
     assert "extra" not in data.X
     assert said(data, "'extra'", reason)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%m/%d/%Y %H:%M", "%d/%m/%Y", "%d.%m.%y", "%d %b %Y", "%B %d, %Y"])
+def test_dates_are_features(read, form):
+    days = pd.Timestamp("2024") + pd.to_timedelta(np.arange(40) * 17 % 40 * 9, "D")
+    assert read(CLEAN.assign(day=days.strftime(form))).X.day.tolist() == days.tolist()
+
+
+@pytest.mark.parametrize("name", ["MEMBERNUM", "PolicyNumber", "cardnr"])
+def test_long_numbers_under_a_name_for_them_are_identifiers(read, name):
+    assert name not in read(CLEAN.assign(**{name: rng.integers(10**8, 10**9, 40)})).X
+
+
+def test_a_column_that_is_filled_for_one_class_is_pointed_out(read):
+    drain = np.where(np.arange(40) < 21, rng.normal(size=40), np.nan)
+    assert said(read(CLEAN.assign(drain=drain)), "Whether 'drain' is filled", "97.5%")
+
+
+@pytest.mark.parametrize("version", [114, 118])
+def test_files_of_statistics_programs_are_refused_by_name(read, version):
+    content = io.BytesIO()
+    CLEAN[["income"]].to_stata(content, version=version)
+    for name, start in (("Stata", content.getvalue()), ("SPSS", b"$FL2@(#) SPSS DATA FILE\0")):
+        with pytest.raises(ds.DataError, match=f"{name} files.*CSV"):
+            read(start)
 
 
 def test_types_can_be_set(read):

@@ -58,6 +58,7 @@ def test_a_clear_target_is_taken(read, columns, target):
         ("class:words a:real label:words", ("label", "class")),
         ("sex:words a:real target:real", ("sex",)),
         ("sex:words a:real species_id:rating", ("species_id", "sex")),
+        ("a:words Attrition:words b:words", ("Attrition", "b", "a")),
         ("y:rating x:rating drink:words", ("drink", "y", "x")),
     ],
 )
@@ -67,6 +68,13 @@ def test_an_unclear_target_is_asked_for_likeliest_first(read, columns, candidate
         read(frame)
     assert caught.value.candidates == candidates
     assert [read(frame, target=name).y.name for name in candidates] == list(candidates)
+
+
+def test_every_candidate_is_offered(read):
+    with pytest.raises(ds.UnclearTargetError) as caught:
+        read(table(" ".join(f"c{number}:words" for number in range(30))))
+    assert len(caught.value.candidates) == 30
+    assert all(repr(name) in str(caught.value) for name in caught.value.candidates)
 
 
 def test_arff_puts_the_class_last_unless_a_name_says_otherwise(read):

@@ -38,9 +38,9 @@ def read_dataset(
         The column to predict.
     group : str or False, optional
         Rows that share its value stay together in every split. By default it is an identifier that repeats, if
-        there is one. False splits by row.
-    types : mapping of str to {"number", "category", "ignore"}, optional
-        Columns' types. A number or a category is kept even if it would be left out.
+        there is one. Copies and stretches of time stay together too. False splits by row.
+    types : mapping of str to {"number", "category", "date", "ignore"}, optional
+        Columns' types. With any but "ignore", a column is kept even if it would be left out.
     separator : str, optional
         One character, or "comma", "semicolon", "tab", "pipe" or "space".
     decimal : {"point", "comma"}, optional
@@ -59,6 +59,7 @@ def read_dataset(
     -------
     Dataset
         Its `notes` list everything that was done, and its `precautions` the safe defaults that can be undone.
+        One warning names what was left out.
 
     Raises
     ------
@@ -68,7 +69,7 @@ def read_dataset(
         If the file cannot be read safely. The message names the cause, and the setting to give.
     """
     reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet, encoding, parts)
-    return assemble(read_table(read_bytes(path), reading.layout), Path(path).name, reading)
+    return assemble(read_table(read_bytes(path), reading.layout), Path(path).name, reading).announced()
 
 
 def read_bytes(path: str | Path) -> bytes:

@@ -1,8 +1,10 @@
 """From typed columns to a data set, with an account of every change."""
 
+import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Hashable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,126 +12,226 @@ import pandas as pd
 from dessandbox import work
 from dessandbox.arrays import Bools, Ints
 from dessandbox.data.dataset import PARTS, DataError, Dataset, Precaution
-from dessandbox.data.reading import leaks, limits
+from dessandbox.data.reading import leaks, limits, related
 from dessandbox.data.reading.column import KINDS, Column
-from dessandbox.data.reading.columns import Columns, listed
+from dessandbox.data.reading.columns import FREE_TEXT, Columns, listed
+from dessandbox.data.reading.fields import Field
 from dessandbox.data.reading.parts import account, find_parts, read_parts
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import choose_target, objection
 
+_CHOSEN = "you chose so"
+_TIME_NAME = re.compile(r"\b(date|datetime|timestamp)\b")  # numbers such as 20240131
 
-def assemble(table: Columns, name: str, reading: Reading) -> Dataset:
-    """The data set that `reading` makes of a file's columns."""
-    if isinstance(reading.parts, str):
-        column: Column | None = table.find(reading.parts)
-        if column in [table.find(given) for given in (reading.target, reading.group) if given]:
-            raise DataError(f"{reading.parts!r} cannot name the parts and be the target or the group as well.")
-    else:
-        # A column that the user gave a type or a role keeps it.
-        spoken_for = [table.find(given) for given in (reading.target, reading.group, *dict(reading.types)) if given]
-        column = find_parts([column for column in table.columns if column not in (*spoken_for, table.target)])
-    data, kept = _assemble(table, name, reading, column)
-    if column is None:
-        return data
-    if reading.parts is False:
-        return replace(
-            data, notes=(*data.notes, f"Left out {column.name!r}: it names parts, which you chose not to use.")
+
+def assemble(table: Columns, name: str, reading: Reading, group: Column | None = None) -> Dataset:
+    """The data set that `reading` makes of a table's columns. A `group` that is given here is kept to in any case."""
+    return _Assembly(table, reading).dataset(name, group)
+
+
+class _Assembly:
+    def __init__(self, table: Columns, reading: Reading) -> None:
+        if wrong := [kind for _, kind in reading.types if kind not in KINDS]:
+            raise DataError(f"A column's type must be one of {', '.join(KINDS)}; got {wrong[0]!r}.")
+        self.table, self.reading, self.notes = table, reading, list(table.notes)
+        self.chosen = {table.find(column): kind for column, kind in reading.types}
+        self.precautions: list[Precaution] = []
+
+    def dataset(self, name: str, group: Column | None) -> Dataset:
+        if group is None and self.reading.group:
+            group = self.table.find(self.reading.group)
+        target, parting = self._target_and_parts(group)
+        y = target.labels(self.chosen.get(target) == "category")
+        others = [column for column in self.table.columns if column not in (target, parting)]
+        group = self._group(group, others, y)
+        groups = np.arange(len(y)) if group is None else leaks.group_codes(group)
+        y, kept = _labels(target, y, target in self.chosen, None if group is None else groups, self.notes)
+        X, fields = self._features([column for column in others if column is not group], kept, y.index)
+        X = self._without_leaks(X, y)
+        by = self._with_related(X, y, others, kept, pd.Series(groups[kept], y.index, name=group and group.name))
+        parts = None if parting is None else self._parts(parting, kept, y.index, by)
+
+        columns = [column for column in self.table.columns if column is not target]
+        fields = {c.label: fields[c.label] if c.label in X else Field("ignore") for c in columns}
+        plain = {c.label for c in columns if fields[c.label].kind == c.kind == "number" and c.given is None}
+        untidy = {c.label: _as_written(c)[kept].set_axis(y.index) for c in columns if c.label not in plain}
+        identifiers = tuple(c.label for c in columns if c.label not in X and c.reason != FREE_TEXT)
+        extras: dict[str, Any] = {
+            "identifiers": identifiers,
+            "fields": fields,
+            "written": pd.DataFrame(untidy, y.index),
+        }
+        return Dataset(X, y, name, tuple(self.notes), by, tuple(self.precautions), parts, **extras)
+
+    def _take(self, precaution: Precaution, advice: str) -> None:
+        self.precautions.append(precaution)
+        self.notes.append(f"{precaution.sentence} {advice}")
+
+    def _split_by(self, rows: str, groups: Ints) -> None:
+        sentence = (
+            f"{rows} stay on one side of every split ({groups.max() + 1:,} groups), "
+            "since related rows on both sides would inflate the scores."
         )
-    parts = read_parts(column)[kept].reset_index(drop=True)
-    sizes = ", ".join(f"{(parts == part).sum():,} {part}" for part in PARTS)
-    sentence = f"{column.name!r} names the parts ({sizes} rows), and is not a feature."
-    notes = [f"{sentence} To split at random, give parts=False, or --no-parts."]
-    notes += account(parts, int(column.gaps[column.codes][kept].sum()), data.groups)
-    precautions = (*data.precautions, Precaution(sentence, "Split at random", {"parts": False}))
-    return replace(data, parts=parts, notes=(*data.notes, *notes), precautions=precautions)
+        advice = "To split by row, give group=False, or --no-group."
+        self._take(Precaution(sentence, "Split by row", {"group": False}), advice)
+
+    def _target_and_parts(self, group: Column | None) -> tuple[Column, Column | None]:
+        table, reading = self.table, self.reading
+        target, why = None if reading.target is None else table.find(reading.target), "you chose it"
+        if isinstance(reading.parts, str):
+            parting: Column | None = table.find(reading.parts)
+            if parting in (target, group):
+                raise DataError(f"{reading.parts!r} cannot name the parts and be the target or the group as well.")
+        else:  # a column that the user gave a type or a role keeps it
+            parting = find_parts([c for c in table.columns if c not in (target, group, table.target, *self.chosen)])
+        if target is None:
+            target, why = choose_target(replace(table, columns=[c for c in table.columns if c is not parting]))
+        if target is group:
+            raise DataError(f"{target.name!r} cannot be both the target and the group.")
+        if target.given is None:  # in Python, the labels are handed over as classes
+            if problem := objection(target, self.chosen.get(target) == "category"):
+                raise DataError(f"The target {target.name!r} {problem}.")
+            self.notes.append(f"The target is {target.name!r}, because {why}.")
+        return target, parting
+
+    def _group(self, group: Column | None, others: list[Column], y: pd.Series) -> Column | None:
+        if group is not None:
+            count = leaks.group_codes(group).max() + 1
+            self.notes.append(f"Rows with the same {group.name!r} stay on one side of every split ({count:,} groups).")
+        elif self.reading.group is None:
+            # A column that the user made a feature stays one.
+            group = leaks.find_group([column for column in others if self.chosen.get(column, "ignore") == "ignore"], y)
+            if group is not None:
+                self._split_by(f"Rows with the same {group.name!r}", leaks.group_codes(group))
+        if group is None:
+            self.notes += [
+                f"Values of {column.name!r} repeat. If its rows belong together (a patient, a speaker), make it the "
+                "group: a split by row puts near copies on both sides, and flatters local methods."
+                for column in [column for column in others if column.is_identifier and leaks.repeats(column)][:3]
+            ]
+        elif alone := int(group.counts[group.gaps].sum()):
+            self.notes.append(f"Each row without a {group.name!r} is a group of its own ({_rows(alone)}).")
+        return group
+
+    def _with_related(
+        self, X: pd.DataFrame, y: pd.Series, columns: list[Column], kept: Bools, by: pd.Series
+    ) -> pd.Series | None:
+        """The groups `by`, which have no name if each row is one, joined by copies and by stretches of time."""
+        times = {"index": y.index.to_series()} if y.index.dtype.kind == "M" else {}
+        for column in columns:
+            kind = "date" if column.notation.dates or self.chosen.get(column) == "date" else "number"
+            if kind == "date" or _TIME_NAME.search(column.words):
+                times[column.name] = pd.Series(column.read_as(kind)[column.codes][kept])
+        labels = pd.factorize(y)[0]
+        guards: dict[str, Any] = {"copies": (related.find_copies, X), "time": (related.find_stretches, times)}
+        for name, (find, among) in guards.items() if self.reading.group is not False else ():
+            if found := find(among, labels, groups := pd.factorize(by)[0]):
+                if leaks.can_split(labels, groups := related.joined(groups, found[1])):
+                    self._split_by(found[0], groups)
+                    by = pd.Series(groups, y.index, name=f"{by.name} and {name}" if by.name else name)
+                else:
+                    self.notes.append(f"Scores may be inflated. {found[0]} would make too few groups to split.")
+        return None if by.name is None else by
+
+    def _parts(self, column: Column, kept: Bools, index: pd.Index, groups: pd.Series | None) -> pd.Series | None:
+        if self.reading.parts is False:
+            self.notes.append(f"{column.name!r} names parts, which you chose not to use, and is not a feature.")
+            return None
+        parts = read_parts(column)[kept].set_axis(index)
+        sizes = ", ".join(f"{(parts == part).sum():,} {part}" for part in PARTS)
+        sentence = f"{column.name!r} names the parts ({sizes} rows), and is not a feature."
+        advice = "To split at random, give parts=False, or --no-parts."
+        self._take(Precaution(sentence, "Split at random", {"parts": False}), advice)
+        self.notes += account(parts, int(column.gaps[column.codes][kept].sum()), groups)
+        return parts
+
+    def _features(
+        self, columns: list[Column], kept: Bools, index: pd.Index
+    ) -> tuple[pd.DataFrame, dict[Hashable, Field]]:
+        features, fields, left_out, width = {}, {}, dict[str, list[Column]](), 0
+        for done, column in enumerate(columns):
+            work.report("Making the features", done, len(columns))
+            kind, chosen = self.chosen.get(column, column.kind), column in self.chosen
+            if kind == "ignore":
+                left_out.setdefault(_CHOSEN if chosen else column.reason, []).append(column)
+                continue
+            field = fields[column.label] = Field.of(column, kind, as_written=chosen)
+            is_tidy = column.given is not None and field.fits(column.given.dtype)
+            values = (column.given if is_tidy and column.given is not None else field.apply(column)[0]).array[kept]
+            codes, distinct = pd.factorize(values)
+            levels = len(distinct) + (kind == "category" and codes.min() < 0)
+            if chosen and kind != "category" and not levels:
+                raise DataError(f"The column {column.name!r} holds no {kind}s, so its type cannot be {kind}.")
+            if levels < 2 and not chosen:
+                left_out.setdefault("it is constant", []).append(column)
+                continue
+            self.notes += _strays(column, kind) if kind != "category" else [] if chosen else _merges(column)
+            features[column.label], width = values, width + (levels if kind == "category" and levels > 2 else 1)
+        told = [f"Left out {listed(group, 30)}: {why}.{_advice(group[0], why)}" for why, group in left_out.items()]
+        self.notes += told
+        if not features:
+            raise DataError(" ".join(["No feature is left.", *told]))
+        if width * kept.sum() > limits.MAX_CELLS and columns[0].given is None:
+            raise DataError(
+                f"With a column for each category, the table has {width * kept.sum():,} cells; the limit is "
+                f"{limits.MAX_CELLS:,}. Leave out columns with many categories."
+            )
+        X = pd.DataFrame(features, index)
+        if gaps := X.isna().to_numpy().sum():
+            self.notes.append(
+                f"Missing cells: {gaps:,}. A number becomes the training median, and a category gets its own code."
+            )
+        return X, fields
+
+    def _without_leaks(self, X: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
+        columns = {column.label: column for column in self.table.columns}
+        copies, left_out = leaks.copies_of_target(X, y), []
+        later = "Leave it out if it is known only afterwards."
+        for label in dict.fromkeys(copies + leaks.giveaways(X, y)):
+            column, values = columns[label], X[label]
+            numbers_rows = values.is_unique and values.dtype.kind in "iuf" and (values % 1 == 0).all()
+            if column in self.chosen or not (label in copies or numbers_rows or column.kind == "date"):
+                self.notes.append(f"{column.name!r} alone gives away the target. {later}")
+                continue
+            what = "its whole numbers all differ and" if numbers_rows else "its dates"
+            why = "it is the target under another spelling"
+            why = why if label in copies else f"{what} follow the classes, as row numbers do"
+            undo = {"types": {other.name: kind for other, kind in self.chosen.items()} | {column.name: column.kind}}
+            precaution = Precaution(f"Left out {column.name!r}: {why}.", f"Keep {column.name!r}", undo)
+            self._take(precaution, _advice(column, why).strip())
+            left_out.append(label)
+        if len(left_out) == X.shape[1]:
+            raise DataError(f"No feature is left. {self.notes[-1]}")
+        X = X.drop(columns=left_out)
+        for label, share in list(leaks.told_by_gaps(X, y).items())[:20]:
+            self.notes.append(
+                f"Whether {columns[label].name!r} is filled gives away {share:.1%} of the classes. {later}"
+            )
+        if texts := [
+            columns[label] for label in X if self.chosen.get(columns[label], columns[label].kind) == "category"
+        ]:
+            self.notes.append(f"Read as categories: {listed(texts)}.")
+        return X
 
 
-def _assemble(table: Columns, name: str, reading: Reading, set_aside: Column | None) -> tuple[Dataset, Bools]:
-    """Also gives the rows of the file that are kept."""
-    features = [column for column in table.columns if column is not set_aside]
-    target, types = reading.target, dict(reading.types)
-    if wrong := [kind for kind in types.values() if kind not in KINDS]:
-        raise DataError(f"A column's type must be one of {', '.join(KINDS)}; got {wrong[0]!r}.")
-    chosen = {table.find(column): kind for column, kind in types.items()}
-    if target is not None:
-        label_column, why = table.find(target), "you chose it"
-    else:
-        label_column, why = choose_target(replace(table, columns=features))
-    as_written = chosen.get(label_column) == "category"
-    if problem := objection(label_column, as_written):
-        raise DataError(f"The target {label_column.name!r} {problem}.")
-    notes = [*table.notes, f"The target is {label_column.name!r}, because {why}."]
-    precautions: list[Precaution] = []
-
-    y = label_column.labels(as_written)
-    others = [column for column in features if column is not label_column]
-    if reading.group is None:
-        # A column that the user made a feature stays one.
-        group = leaks.find_group([column for column in others if chosen.get(column, "ignore") == "ignore"], y)
-    else:
-        group = None if reading.group is False else table.find(reading.group)
-    if group is label_column:
-        raise DataError(f"{label_column.name!r} cannot be both the target and the group.")
-    groups = None if group is None else _groups(group, reading.group is None, notes, precautions)
-    y, kept = _labels(label_column, y, as_written, groups, notes)
-    X = _features([column for column in others if column is not group], chosen, kept, notes)
-    X = _without_leaks(X, y, table, chosen, notes, precautions)
-    if group is None or groups is None:
-        notes += [
-            f"Values of {column.name!r} repeat. If its rows belong together (a patient, a speaker), make it the "
-            "group: a split by row puts near copies on both sides, and flatters local methods."
-            for column in [column for column in others if column.is_identifier and leaks.repeats(column)][:3]
-        ]
-        return Dataset(X, y, name, tuple(notes), None, tuple(precautions)), kept
-    return Dataset(X, y, name, tuple(notes), pd.Series(groups[kept], name=group.name), tuple(precautions)), kept
+def _advice(column: Column, why: str) -> str:
+    kind = column.kind if column.kind != "ignore" else "category" if column.strays.any() else "number"
+    flag = shlex.quote(f"{column.name}={kind}")
+    return (
+        "" if why in (_CHOSEN, "it is empty") else f" To keep it, give types={ {column.name: kind} }, or --type {flag}."
+    )
 
 
-def _groups(column: Column, automatic: bool, notes: list[str], precautions: list[Precaution]) -> Ints:
-    groups = leaks.group_codes(column)
-    sentence = f"Rows with the same {column.name!r} stay on one side of every split ({groups.max() + 1:,} groups)"
-    if automatic:
-        sentence += ", since related rows on both sides would inflate the scores."
-        precautions.append(Precaution(sentence, "Split by row", {"group": False}))
-        notes.append(f"{sentence} To split by row, give group=False, or --no-group.")
-    else:
-        notes.append(f"{sentence}.")
-    if alone := int(column.counts[column.gaps].sum()):
-        notes.append(f"Each row without a {column.name!r} is a group of its own ({_rows(alone)}).")
-    return groups
-
-
-def _without_leaks(
-    X: pd.DataFrame,
-    y: pd.Series,
-    table: Columns,
-    chosen: Mapping[Column, str],
-    notes: list[str],
-    precautions: list[Precaution],
-) -> pd.DataFrame:
-    types = {column.name: kind for column, kind in chosen.items()}
-    copies = leaks.copies_of_target(X, y)
-    left_out = []
-    for name in dict.fromkeys(copies + leaks.giveaways(X, y)):
-        values = X[name]
-        numbers_rows = values.is_unique and values.dtype == float and (values % 1 == 0).all()
-        if name in types or not (name in copies or numbers_rows):
-            notes.append(f"{name!r} alone gives away the target. Leave it out if it is known only afterwards.")
-            continue
-        if name in copies:
-            sentence = f"Left out {name!r}: it is the target under another spelling."
-        else:
-            sentence = f"Left out {name!r}: its whole numbers all differ and follow the classes, as row numbers do."
-        keep = {name: table.find(name).kind}
-        precautions.append(Precaution(sentence, f"Keep {name!r}", {"types": types | keep}))
-        notes.append(f"{sentence} To keep it, give types={keep}, or --type {shlex.quote(f'{name}={keep[name]}')}.")
-        left_out.append(name)
-    if len(left_out) == X.shape[1]:
-        raise DataError(f"No feature is left. {notes[-1]}")
-    X = X.drop(columns=left_out)
-    categorical = set(X.select_dtypes("category").columns)
-    if texts := [column for column in table.columns if column.name in categorical]:
-        notes.append(f"Read as categories: {listed(texts)}.")
-    return X
+def _as_written(column: Column) -> pd.Series:
+    """As fitted models get it: a DataFrame's column itself, and a file's as numbers, as truth values or as text."""
+    if column.given is not None:
+        return column.given
+    if not column.declared and not column.strays.any():
+        return pd.Series(column.numbers())
+    if set(column.keys) == {"true", "false"} and not column.declared:
+        return Field.of(column, "category").apply(column)[0]
+    texts = pd.Series(column.written).mask(column.gaps).astype("category" if column.kind == "category" else "str")
+    return texts.iloc[column.codes]
 
 
 def _labels(
@@ -157,59 +259,24 @@ def _labels(
             + f"; {len(units) - len(rare)} of its classes have that many."
         )
     kept = y.isin(units.index[units >= limits.MIN_CLASS_SIZE]).to_numpy(dtype=bool)
-    dtype = "str" if isinstance(y.dtype, pd.CategoricalDtype) else "int64"
-    return y[kept].astype(dtype).reset_index(drop=True).rename(column.name), kept
+    if column.given is None:
+        dtype = "str" if isinstance(y.dtype, pd.CategoricalDtype) else "int64"
+        return y[kept].astype(dtype).reset_index(drop=True).rename(column.name), kept
+    # Each class keeps the user's own value for it, the most common one if spellings were merged.
+    rows = np.flatnonzero(kept)
+    classes, common = pd.factorize(y[kept])[0], column.counts[column.codes[rows]]
+    usual = pd.Series(common, rows).groupby(classes).idxmax().to_numpy()
+    return column.given.iloc[usual[classes]].set_axis(column.given.index[kept]), kept
 
 
-def _features(columns: list[Column], chosen: Mapping[Column, str], kept: Bools, notes: list[str]) -> pd.DataFrame:
-    features, left_out = {}, dict[str, list[Column]]()
-    width, gaps = 0, 0
-    for done, column in enumerate(columns):
-        work.report("Making the features", done, len(columns))
-        kind = chosen.get(column, column.kind)
-        if kind == "ignore":
-            left_out.setdefault("you chose so" if column in chosen else column.reason, []).append(column)
-            continue
-        if kind == "number":
-            values = column.numbers()[kept]
-            if np.isnan(values).all() and column in chosen:
-                raise DataError(f"The column {column.name!r} holds no numbers, so its type cannot be number.")
-            missing, varies, columns_made = (np.isnan(values).sum(), np.fmin.reduce(values) < np.fmax.reduce(values), 1)
-        else:
-            values = column.categories(as_written=column in chosen).array[kept].remove_unused_categories()
-            levels = len(np.unique(values.codes))
-            missing, varies, columns_made = values.isna().sum(), levels > 1, levels if levels > 2 else 1
-        if not varies and column not in chosen:
-            left_out.setdefault("it is constant", []).append(column)
-            continue
-        if kind == "number":
-            notes += _strays(column)
-        elif column not in chosen:
-            notes += _merges(column)
-        features[column.name], width, gaps = values, width + columns_made, gaps + missing
-    notes += [f"Left out {listed(group)}: {reason}." for reason, group in left_out.items()]
-    if not features:
-        raise DataError(" ".join(["No feature is left.", *notes[len(notes) - len(left_out) :]]))
-    if width * kept.sum() > limits.MAX_CELLS:
-        raise DataError(
-            f"With a column for each category, the table has {width * kept.sum():,} cells; the limit is "
-            f"{limits.MAX_CELLS:,}. Leave out columns with many categories."
-        )
-    if gaps:
-        notes.append(
-            f"Missing cells: {gaps:,}. A number becomes the training median, and a category gets its own code."
-        )
-    return pd.DataFrame(features)
-
-
-def _strays(column: Column) -> list[str]:
-    odd = column.strays | np.isinf(column.values)
-    if not odd.any():
-        return []
-    examples = ", ".join(repr(text[:30]) for text in column.written[odd][:3])
-    return [
-        f"In {column.name!r}, {_rows(column.counts[odd].sum())} with no finite number ({examples}) count as missing."
-    ]
+def _strays(column: Column, kind: str) -> list[str]:
+    form = column.notation.dates
+    notes = [f"Read the dates in {column.name!r} as {form}."] if kind == "date" and "%" in form else []
+    if (odd := (pd.isna(column.read_as(kind)) & ~column.gaps) | np.isinf(column.values)).any():
+        examples = ", ".join(repr(text[:30]) for text in column.written[odd][:3])
+        what = f"{_rows(column.counts[odd].sum())} with no {'date' if kind == 'date' else 'finite number'}"
+        notes.append(f"In {column.name!r}, {what} ({examples}) count as missing.")
+    return notes
 
 
 def _merges(column: Column) -> list[str]:

@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
+from dessandbox.data.reading.numbers import Notation, read_dates
 
-KINDS = ("number", "category", "ignore")
+KINDS = ("number", "category", "date", "ignore")
 USUAL_NAMES = ("class", "target", "label", "classes", "labels", "class label", "class_label", "classlabel")
 NO_VALUE = ("", "?", "<null>")  # missing even where a column is taken as written
 
@@ -20,7 +23,7 @@ class Column:
     """Row i holds the distinct cell `codes[i]`, written `texts`, and worth `values` (NaN if no number).
 
     A column that was stored as numbers has no `texts`. `kind` is what it seems to be, and `reason` why it
-    is ignored. `is_identifier` marks an ignored column that names things.
+    is ignored. `is_identifier` marks an ignored column that names things. A DataFrame's column is `given`.
     """
 
     name: str
@@ -32,6 +35,12 @@ class Column:
     kind: str = "number"
     reason: str = ""
     is_identifier: bool = False
+    notation: Notation = field(default_factory=Notation)
+    given: pd.Series | None = None
+
+    @property
+    def label(self) -> Hashable:
+        return self.name if self.given is None else self.given.name
 
     @property
     def words(self) -> str:
@@ -57,28 +66,35 @@ class Column:
         """The distinct cells that are neither numbers nor marks of a gap."""
         return np.isnan(self.values) & ~self.gaps
 
-    def numbers(self) -> Floats:
-        return np.where(np.isfinite(self.values), self.values, np.nan)[self.codes]
-
-    def spellings(self, as_written: bool = False) -> Labels:
-        """For each distinct cell, the most common of the spellings that mean the same: a, A or a.; 1 or 1.0."""
-        written = self.written
-        if as_written or self.declared:
-            return np.array([None if text in NO_VALUE else text for text in written], dtype=object)
-        keys = [
+    @property
+    def keys(self) -> list[str]:
+        """For each distinct cell, a text that is equal for spellings that mean the same: a, A or a.; 1 or 1.0."""
+        return [
             " ".join(unicodedata.normalize("NFKC", text).split()).casefold().removesuffix(".")
             if np.isnan(value) or _padded(text)
             else str(value)
-            for text, value in zip(written, self.values, strict=True)
+            for text, value in zip(self.written, self.values, strict=True)
         ]
+
+    def read_as(self, kind: str) -> Any:
+        """Each distinct cell as a date or as a number."""
+        if kind == "date":
+            return read_dates(self.written, self.notation.dates)
+        return np.where(np.isfinite(self.values), self.values, np.nan)
+
+    def numbers(self) -> Floats:
+        return self.read_as("number")[self.codes]
+
+    def spellings(self, as_written: bool = False) -> Labels:
+        """For each distinct cell, the most common of the spellings that mean the same."""
+        written, keys = self.written, self.keys
+        if as_written or self.declared:
+            return np.array([None if text in NO_VALUE else text for text in written], dtype=object)
         usage: dict[str, Counter[str]] = {}
         for key, text, count in zip(keys, written, self.counts, strict=True):
             usage.setdefault(key, Counter())[" ".join(text.split())] += count
         usual = {key: min(counts, key=lambda text: (-counts[text], text)) for key, counts in usage.items()}
         return np.array([None if gap else usual[key] for key, gap in zip(keys, self.gaps, strict=True)], dtype=object)
-
-    def categories(self, as_written: bool = False) -> pd.Series:
-        return pd.Series(pd.Categorical(self.spellings(as_written)).take(self.codes))
 
     def labels(self, as_written: bool = False) -> pd.Series:
         """Whole numbers if all are such, so that 1, +1 and 1.0 are one class. Otherwise text."""
@@ -87,7 +103,7 @@ class Column:
         zero_padded = self.texts is not None and any(map(_padded, self.texts))
         if whole and not zero_padded and not (as_written and self.texts is not None):
             return pd.Series(self.numbers()).astype("Int64")
-        return self.categories(as_written)
+        return pd.Series(pd.Categorical(self.spellings(as_written)).take(self.codes))
 
 
 def _padded(text: str) -> bool:

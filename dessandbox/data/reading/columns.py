@@ -6,22 +6,27 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dessandbox import work
 from dessandbox.arrays import Floats
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.column import NO_VALUE, Column
-from dessandbox.data.reading.numbers import Readings, is_date, is_missing, read_numbers, tidy
+from dessandbox.data.reading.numbers import Notation, Readings, date_format, is_date, is_missing, read_numbers
 from dessandbox.data.reading.sheet import DECIMALS, Layout, Sheet
+from dessandbox.data.reading.typed import to_arrow
 
 MAX_CATEGORIES = 100
+FREE_TEXT = "it holds identifiers or free text"
 PERSON_NAME = re.compile(
     r"(patient|pid|subject|subj|speaker|person|participant|user|customer|writer) ?(id|no|nr|num|number|name|code)?"
+    r"|(member|client|employee|student|account) ?(id|no|nr|num|number)"
 )
 ID_NAME = re.compile(
     r"(.* )?(id|uuid|guid)|id .*|(row|record|case|sample|serial) ?(no|nr|num|number|name|index)|" + PERSON_NAME.pattern
 )
 _COUNTER_NAME = re.compile(r"index|idx|row|rownames|unnamed \d+|no|nr")  # only if its values hardly repeat
+_CODE_NAME = re.compile(r".*(num|number|nr| no|key|code)")  # and only if its numbers are long as well
 _GAPS_AMONG_NUMBERS = (".", "-", "--", "–", "na", "n.a.")
 
 
@@ -56,13 +61,26 @@ def listed(columns: list[Column], most: int = 6) -> str:
     return ", ".join(repr(column.name) for column in columns[:most]) + more
 
 
+def read_frame(frame: pd.DataFrame, layout: Layout | None = None) -> Columns:
+    """A DataFrame's typed columns. A Categorical counts as declared."""
+    if frame.columns.has_duplicates:
+        raise DataError(f"The column name {frame.columns[frame.columns.duplicated()][0]!r} is repeated.")
+    given = [cells for _, cells in frame.items()]
+    declared = {place for place, cells in enumerate(given) if isinstance(cells.dtype, pd.CategoricalDtype)}
+    names = [str(name) or "unnamed 0" for name in frame]
+    table = read_columns(Sheet(names, [*map(to_arrow, given)], [], None, declared, separator=","), layout or Layout())
+    for column, cells in zip(table.columns, given, strict=True):
+        column.given = cells
+    return table
+
+
 def read_columns(sheet: Sheet, layout: Layout) -> Columns:
     """Give each column of `sheet` a distinct name, its values and a type."""
     if not sheet.columns or not len(sheet.columns[0]):
-        raise DataError("The file has no rows of data.")
+        raise DataError("The table has no rows of data.")
     notes = list(sheet.notes)
     names = _distinct_names(sheet.names, notes)
-    read = work.serial_map(lambda named: _read(*named), list(zip(names, sheet.columns, strict=True)), "Reading columns")
+    read = work.serial_map(lambda at: read_column(names[at], sheet.columns[at]), range(len(names)), "Reading columns")
     for position, (column, _) in enumerate(read):
         if position in sheet.categories:
             column.declared, column.gaps = True, np.isin(column.written, NO_VALUE)
@@ -96,23 +114,26 @@ def _distinct_names(given: list[str], notes: list[str]) -> list[str]:
     return names
 
 
-def _read(name: str, cells: pa.Array) -> tuple[Column, Readings | None]:
+def read_column(name: str, cells: pa.Array, known: Notation | None = None) -> tuple[Column, Readings | None]:
+    """New rows are read in the notation that is `known` from the data."""
     if pa.types.is_dictionary(cells.type):
         codes = cells.indices.cast(pa.int64()).fill_null(len(cells.dictionary)).to_numpy()
         used, codes = np.unique(codes, return_inverse=True)
         cells = pa.concat_arrays([cells.dictionary, pa.nulls(1, cells.dictionary.type)]).take(used)
-        column, readings = _read(name, cells)
+        column, readings = read_column(name, cells, known)
         column.codes = column.codes[codes]
         return column, readings
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
         numbers = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         codes, values = pd.factorize(numbers, use_na_sentinel=False)
         return Column(name, codes.astype(np.int32), values, ~np.isfinite(values)), None
-    encoded = tidy(cells.cast(pa.string())).dictionary_encode()
+    encoded = pc.utf8_trim_whitespace(cells.cast(pa.string()).fill_null("")).dictionary_encode()
     distinct = encoded.dictionary
-    readings = read_numbers(distinct)
-    gaps = is_missing(distinct) | np.isinf(readings.either)
-    column = Column(name, encoded.indices.to_numpy(), readings.either, gaps, distinct.to_numpy(zero_copy_only=False))
+    readings = read_numbers(distinct, known.unit if known else "")
+    notation = known or Notation(unit=readings.unit)
+    values, texts = readings.values(notation.comma), distinct.to_numpy(zero_copy_only=False)
+    gaps = is_missing(distinct) | np.isinf(values)
+    column = Column(name, encoded.indices.to_numpy(), values, gaps, texts, notation=notation)
     if np.isfinite(column.values).any() and np.isin(column.written[column.strays], _GAPS_AMONG_NUMBERS).all():
         column.gaps = gaps | column.strays
     return column, readings
@@ -150,7 +171,7 @@ def _settle_decimals(
                     "and the rest of the file does not settle it. Say which with the decimal setting: point or comma."
                 )
         if lead > 0:
-            column.values = np.where(np.isnan(readings.comma), readings.point, readings.comma)
+            column.values, column.notation = readings.values(comma=True), column.notation._replace(comma=True)
         if len(doubtful) and ("." if lead > 0 else ",") in doubtful[0]:
             notes.append(f"Read a thousands separator in {column.name!r}, as in {doubtful[0]!r}.")
         if own > 0 or (lead > 0 and len(doubtful) and "," in doubtful[0]):
@@ -162,7 +183,8 @@ def _settle_decimals(
 def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -> None:
     present = ~column.gaps
     n_present, distinct = int(column.counts[present].sum()), int(present.sum())
-    counter = bool(_COUNTER_NAME.fullmatch(column.words)) and distinct >= 0.9 * n_present
+    long_code = _CODE_NAME.fullmatch(column.words) and (column.values[present] >= 10**6).all()
+    counter = bool(_COUNTER_NAME.fullmatch(column.words) or long_code) and distinct >= 0.9 * n_present
     named_as_id = bool(ID_NAME.fullmatch(column.words)) or counter or (first and unnamed and has_header)
     column.kind = "number" if _mostly_numbers(column) else "category"
     identifier = reason = ""
@@ -178,15 +200,17 @@ def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -
                 identifier = "it is an identifier"
     else:
         texts = column.written[present]
-        if is_date(pa.array(texts[:500])).mean() > 0.8:
-            reason = "it holds dates or times"
+        if is_date(pa.array(texts[:500])).mean() > 0.8 and (form := date_format(texts)):
+            column.kind, column.notation = "date", Notation(dates=form)
+        elif is_date(pa.array(texts[:500])).mean() > 0.8 and not column.declared:
+            reason = "it holds times, or dates in no single format"
         elif named_as_id and distinct >= 5:
             identifier = "it is an identifier"
         elif not column.declared:
             levels = len({text.casefold() for text in texts})
             coded = levels > 20 and all(re.fullmatch(r"\D+\d{3,}", text) for text in texts[:100])
             if levels > min(MAX_CATEGORIES, max(5, n_present / 2)) or coded:
-                identifier = "it holds identifiers or free text"
+                identifier = f"{FREE_TEXT}, such as codes" if coded else FREE_TEXT
     if identifier or reason:
         column.kind, column.reason, column.is_identifier = "ignore", identifier or reason, bool(identifier)
 

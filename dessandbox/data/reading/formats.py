@@ -24,6 +24,7 @@ SUPPORTED = "Use delimited text, Excel, Parquet, JSON lines, ARFF, KEEL, Orange,
 _DECLARATION = re.compile(r"^[ \t]*@attribute\s", re.I | re.M)
 _LIBSVM_LINE = re.compile(r"\s*[+-]?[\d.]+\s+(qid:\d+\s+)?\d+:[^\s,;]+(\s|$)")
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*[\[{])')
+_STATISTICS = re.compile(rb"(?P<Stata><stata_dta>|[f-s][\x00-\x02]\x01\x00..)|(?P<SPSS>\$FL[23])", re.S)
 _NO_TABLE = re.compile(r"\..*|index|(read ?me|licen[cs]e).*|.*\.(names|info|md|pdf|docx?|html?|png|jpe?g)", re.I)
 
 
@@ -40,6 +41,8 @@ def read_cells(content: bytes, layout: Layout, *, in_zip: bool = False) -> Sheet
         return typed.read_parquet(content)
     if re.match(rb"MATLAB \d\.\d MAT-file", content):
         return read_matlab(content)
+    if found := _STATISTICS.match(content):
+        raise DataError(f"{found.lastgroup} files cannot be read. Save the table as CSV.")
     text, encoding = _decode(content, layout.encoding)
     sheet = _read_text(text, layout)
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig") and not content.isascii():

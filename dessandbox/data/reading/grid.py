@@ -88,7 +88,7 @@ def _is_title(rows: list[Row], width: int, typical: int, padded: bool) -> bool:
 
 
 def _is_number(cell: str) -> bool:
-    return not np.isnan(read_numbers(pa.array([cell])).either[0])
+    return not np.isnan(read_numbers(pa.array([cell])).values()[0])
 
 
 def _header_lead(first: list[str], body: list[list[str]]) -> int:
@@ -99,7 +99,7 @@ def _header_lead(first: list[str], body: list[list[str]]) -> int:
         below = [row[position] for row in body if position < len(row) and row[position] not in MISSING]
         if cell in MISSING or not below:
             continue
-        own, *numbers = read_numbers(pa.array([cell, *below])).either
+        own, *numbers = read_numbers(pa.array([cell, *below])).values()
         finite = np.array(numbers)[np.isfinite(numbers)]
         if cell.casefold() in {value.casefold() for value in below}:
             lead -= 1
@@ -115,7 +115,7 @@ def _header_lead(first: list[str], body: list[list[str]]) -> int:
 
 def _is_header(first: list[str], body: list[list[str]]) -> bool:
     # Columns may be named 0, 1, 2 (as pandas does) or 400, 450, 500.
-    numbers = read_numbers(pa.array([cell for cell in first[:-1] if cell], pa.string())).either
+    numbers = read_numbers(pa.array([cell for cell in first[:-1] if cell], pa.string())).values()
     steps = np.diff(numbers[np.isfinite(numbers)])
     new_last = not any(row[-1].casefold() == first[-1].casefold() for row in body)
     if len(steps) >= 2 and steps[0] > 0 and (steps == steps[0]).all() and (new_last or len(steps) >= 5):

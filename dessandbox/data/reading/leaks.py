@@ -1,6 +1,7 @@
 """Finding what would let a model score without learning: related rows, and columns that hold the answer."""
 
 import re
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def find_group(columns: list[Column], y: pd.Series) -> Column | None:
     for done, column in enumerate(suspects):
         work.report("Looking for related rows", done, len(suspects))
         groups = group_codes(column)
-        if not _can_split(labels, groups):
+        if not can_split(labels, groups):
             continue
         if _names_people(column) or (ID_NAME.fullmatch(column.words) and column.n_values >= MANY_VALUES):
             return column
@@ -64,7 +65,7 @@ def _names_people(column: Column) -> bool:
     return column.words != "subject" or bool(re.search(r"\d", "".join(column.written[:50])))  # not a school subject
 
 
-def _can_split(labels: Ints, groups: Ints) -> bool:
+def can_split(labels: Ints, groups: Ints) -> bool:
     """Whether two classes and most rows would stay, with no group that outweighs all the others."""
     labels, groups = labels[labels >= 0], groups[labels >= 0]
     n_groups = pd.Series(groups).groupby(labels).nunique()
@@ -84,7 +85,7 @@ def _explained(values: Floats, groups: Ints) -> float:
     return 1 - ((series - by_group.transform("mean")) ** 2).sum() / freedom / series.var()
 
 
-def copies_of_target(X: pd.DataFrame, y: pd.Series) -> list[str]:
+def copies_of_target(X: pd.DataFrame, y: pd.Series) -> list[Hashable]:
     """Columns with exactly one value for each class, and another for every other, but for a few typing slips."""
     labels, classes = pd.factorize(y)
 
@@ -106,18 +107,29 @@ def copies_of_target(X: pd.DataFrame, y: pd.Series) -> list[str]:
     return found
 
 
-def giveaways(X: pd.DataFrame, y: pd.Series) -> list[str]:
+def giveaways(X: pd.DataFrame, y: pd.Series) -> list[Hashable]:
     """Columns that, when the rows are sorted by them, leave the classes almost perfectly sorted too."""
     rows = np.random.default_rng(0).permutation(len(y))[:2000]
     labels = pd.factorize(y)[0][rows]
     by_chance = len(rows) * (1 - ((np.bincount(labels) / len(rows)) ** 2).sum())
     found = []
     for name, column in X.iloc[rows].items():
-        categorical = isinstance(column.dtype, pd.CategoricalDtype)
-        values = (column.cat.codes if categorical else column).to_numpy()
+        categorical = column.dtype.kind in "bOU"
+        values = pd.factorize(column, sort=not categorical)[0]
         order = np.argsort(values, kind="stable")
         changes = np.diff(labels[order]) != 0
         allowed = (changes & (np.diff(values[order]) != 0)).sum() if categorical else labels.max()
         if changes.sum() - allowed <= 0.04 * by_chance and allowed < len(rows) / 4:
             found.append(name)
     return found[:20]
+
+
+def told_by_gaps(X: pd.DataFrame, y: pd.Series) -> dict[Hashable, float]:
+    """Columns that are filled for one class, each with the share of the rows whose class that tells."""
+    labels, gaps = pd.factorize(y)[0], X.isna()
+    baseline, found = np.bincount(labels).max() / len(y), {}
+    for name, gap in gaps.loc[:, gaps.any()].items():
+        share = sum(np.bincount(labels[rows], minlength=1).max() for rows in (gap.to_numpy(), ~gap.to_numpy())) / len(y)
+        if 1 - share <= 0.2 * (1 - baseline):
+            found[name] = share
+    return found

@@ -1,12 +1,17 @@
 """Numbers, gaps and dates as people write them."""
 
+import re
+import warnings
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.tseries.api import guess_datetime_format
 
-from dessandbox.arrays import Bools, Floats
+from dessandbox.arrays import Bools, Floats, Labels
 
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>")
 _ORNAMENTS = r"^[$€£¥]\s*|\s*[$€£¥%]$"
@@ -22,16 +27,26 @@ _DATE = (
 )
 
 
+class Notation(NamedTuple):
+    """How a column writes its values: with a decimal `comma`, a `unit`, or a format of `dates`."""
+
+    comma: bool = False
+    unit: str = ""
+    dates: str = ""
+
+
 @dataclass(frozen=True)
 class Readings:
     """Cells read with a decimal `point`, and with a decimal `comma`. NaN is where a cell is no such number."""
 
     point: Floats
     comma: Floats
+    unit: str = ""
 
-    @property
-    def either(self) -> Floats:
-        return np.where(np.isnan(self.point), self.comma, self.point)
+    def values(self, comma: bool = False) -> Floats:
+        """With this decimal mark, or where that makes no number, with the other."""
+        first, second = (self.comma, self.point) if comma else (self.point, self.comma)
+        return np.where(np.isnan(first), second, first)
 
     @property
     def lead_of_comma(self) -> int:
@@ -44,11 +59,6 @@ class Readings:
         return (self.point < self.comma) | (self.point > self.comma)
 
 
-def tidy(cells: pa.Array) -> pa.Array:
-    """Text without the spaces around it, and with "" for null."""
-    return pc.utf8_trim_whitespace(cells.fill_null(""))
-
-
 def is_missing(cells: pa.Array) -> Bools:
     """Which cells are a usual mark of a gap."""
     return pc.is_in(cells, pa.array(MISSING, cells.type)).to_numpy(zero_copy_only=False)
@@ -59,8 +69,26 @@ def is_date(cells: pa.Array) -> Bools:
     return pc.match_substring_regex(cells, _DATE).to_numpy(zero_copy_only=False)
 
 
-def read_numbers(cells: pa.Array) -> Readings:
-    """Text as numbers, with thousands separators, currency signs and units taken off."""
+def date_format(texts: Labels) -> str:
+    """The format that reads the most of these dates, or nothing if they have no year or are not read."""
+    sample = texts[:: len(texts) // 300 + 1]
+    if not re.search(r"\d{4}|\d+[-/. ]\w+[-/. ]\d\d", sample[0]):
+        return ""
+    with warnings.catch_warnings(action="ignore"):  # pandas warns if the day cannot be where it was asked for
+        guessed = [guess_datetime_format(text, first) for text in sample[:3] for first in ("." in text[:3], True)]
+    formats = dict.fromkeys(filter(None, ["ISO8601", *guessed, "%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%b-%y"]))
+    shares = {form: pd.notna(read_dates(sample, form)).mean() for form in formats}
+    return max(shares, key=shares.__getitem__) if max(shares.values()) > 0.8 else ""
+
+
+def read_dates(texts: Labels, form: str) -> Any:
+    """Dates in this format or in ISO's, in universal time. Any other cell is NaT."""
+    own, iso = (pd.to_datetime(texts, format=one, errors="coerce", utc=True) for one in (form or "ISO8601", "ISO8601"))
+    return own.as_unit("us").where(own.notna(), iso.as_unit("us")).tz_localize(None).to_numpy()
+
+
+def read_numbers(cells: pa.Array, unit: str = "") -> Readings:
+    """Text as numbers, with thousands separators, currency signs and the known or usual `unit` taken off."""
     try:
         point = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
@@ -68,20 +96,20 @@ def read_numbers(cells: pa.Array) -> Readings:
             cells = pa.array([cell.translate(_FULL_WIDTH) for cell in cells.to_pylist()], cells.type)
         cells = pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), r"^\((.*\d.*)\)$", r"-\1")
         cells = pc.replace_substring_regex(pc.replace_substring_regex(cells, r"^-[$€£¥]\s*", "-"), _ORNAMENTS, "")
-        cells = _without_unit(pc.replace_substring_regex(cells, r"^([\d.,]+)-$", r"-\1"))
+        cells = pc.replace_substring_regex(cells, r"^([\d.,]+)-$", r"-\1")
+        if unit := unit or _unit(cells):
+            cells = pc.utf8_rtrim_whitespace(pc.replace_substring(cells, unit.strip(), ""))
         point = _read(cells, ".", ",")
     else:
         if not pc.any(pc.match_substring(cells, ".")).as_py():
             return Readings(point, point)
-    return Readings(point, _read(cells, ",", "."))
+    return Readings(point, _read(cells, ",", "."), unit)
 
 
-def _without_unit(cells: pa.Array) -> pa.Array:
-    """Drops a unit, as in "39.1 mm", if nearly all cells have the same one."""
+def _unit(cells: pa.Array) -> str:
+    """The unit, as in "39.1 mm", if nearly all cells have the same one."""
     units = pc.extract_regex(cells, r"^[+-]?[\d.,]+(?P<unit> ?[^\d\s.,]+)$").drop_null().field("unit").to_pylist()
-    if len(set(units)) != 1 or len(units) < max(3, 0.8 * (~is_missing(cells)).sum()):
-        return cells
-    return pc.replace_substring(cells, units[0], "")
+    return units[0] if len(set(units)) == 1 and len(units) >= max(3, 0.8 * (~is_missing(cells)).sum()) else ""
 
 
 def _read(cells: pa.Array, decimal: str, group: str) -> Floats:

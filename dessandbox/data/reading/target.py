@@ -10,9 +10,10 @@ from dessandbox.data.reading.column import NO_VALUE, USUAL_NAMES, Column
 from dessandbox.data.reading.columns import PERSON_NAME, Columns, listed
 from dessandbox.data.reading.limits import MAX_CLASSES, MIN_CLASS_SIZE
 
-MAX_CANDIDATES = 12
 TELLING_NAMES = ("survived", "outcome", "diagnosis", "y")  # features have these names too
-_HINT = re.compile(r"\b(class|target|label|type|category|species|status|result|outcome|diagnosis)\b")
+_HINT = re.compile(
+    r"\b(class|target|label|type|category|species|status|result|outcome|diagnosis|attrition|churn|default|fraud)\b"
+)
 
 
 class UnclearTargetError(DataError):
@@ -21,7 +22,7 @@ class UnclearTargetError(DataError):
     Attributes
     ----------
     candidates : tuple of str
-        Up to 12 column names, likeliest first. Any of them can be given as `target`.
+        Every column that could be given as `target`, likeliest first.
     """
 
     def __init__(self, message: str, candidates: Sequence[str] = ()) -> None:
@@ -33,9 +34,7 @@ def choose_target(table: Columns) -> tuple[Column, str]:
     """The target, and why it is that one."""
     if table.target is not None:
         return table.target, "the file declares it"
-    usable = [
-        column for column in table.columns if column.kind != "ignore" or _may_number_classes(column)
-    ] or table.columns
+    usable = [c for c in table.columns if c.kind in ("number", "category") or _may_number_classes(c)] or table.columns
     first, last = usable[0], usable[-1]
     usual = [column for column in table.columns if column.name.casefold().split(" (")[0] in USUAL_NAMES]
     candidates = [column for column in dict.fromkeys(usual + usable) if not objection(column)]
@@ -79,8 +78,8 @@ def choose_target(table: Columns) -> tuple[Column, str]:
     likely = set(serious)
     ranked = sorted(candidates, key=likelihood, reverse=True)
     raise UnclearTargetError(
-        f"{cause} Choose the column to predict with the target setting. Candidates: {listed(ranked, MAX_CANDIDATES)}.",
-        [column.name for column in ranked[:MAX_CANDIDATES]],
+        f"{cause} Choose the column to predict with the target setting. Candidates: {listed(ranked, 200)}.",
+        [column.name for column in ranked],
     )
 
 
@@ -120,6 +119,6 @@ def objection(column: Column, insisted: bool = False) -> str:
         others = set(column.written) - {*NO_VALUE, *column.spellings()}
         hint = f"; to take {min(others)!r} as another, set its type to category" if others else ""
         return f"has only one class{hint}"
-    if column.kind == "ignore" and not insisted and (not column.is_identifier or distinct > n_rows / 2):
-        return f"cannot be a class: {column.reason}"
+    if column.kind in ("ignore", "date") and not insisted and (not column.is_identifier or distinct > n_rows / 2):
+        return f"cannot be a class: {column.reason or 'it holds dates'}"
     return ""

@@ -1,8 +1,10 @@
-"""Formats whose values have types already: Parquet, JSON lines and LIBSVM."""
+"""Formats whose values have types already: DataFrames, Parquet, JSON lines and LIBSVM."""
 
 import io
 import re
+from contextlib import suppress
 
+import pandas as pd
 import pyarrow as pa
 
 from dessandbox.data.dataset import DataError
@@ -10,6 +12,16 @@ from dessandbox.data.reading import limits
 from dessandbox.data.reading.sheet import Sheet
 
 _JSON_KEY = re.compile(r'"([^"\n]{0,200})"\s*:')
+
+
+def to_arrow(cells: pd.Series) -> pa.Array:
+    """A DataFrame's column. Durations become seconds, and mixed or unusual values become text."""
+    with suppress(pa.ArrowException, TypeError, OverflowError):
+        array = pa.table([cells.dt.total_seconds() if cells.dtype.kind == "m" else cells], [""])[0]
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if _is_plain(kind) and not _is_uuid(kind):
+            return array.combine_chunks()
+    return pa.array(cells.map(str, na_action="ignore").astype(object), pa.string(), from_pandas=True)
 
 
 def read_parquet(content: bytes) -> Sheet:

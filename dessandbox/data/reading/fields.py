@@ -1,0 +1,81 @@
+"""What was learned about a column, so that new rows are read as the data was."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.columns import read_column, read_frame
+from dessandbox.data.reading.numbers import Notation
+from dessandbox.data.reading.typed import to_arrow
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """`levels` has the value of each known text that is no number or date, which is None for the mark of a gap.
+
+    An ignored column that a user's pipeline must find, but must not learn from, has its one value under "".
+    """
+
+    kind: str
+    notation: Notation = field(default_factory=Notation)
+    levels: dict[str, Any] = field(default_factory=dict)
+    dtype: Any = None  # of a category
+
+    @classmethod
+    def of(cls, column: Column, kind: str, as_written: bool = False) -> "Field":
+        if kind != "category":
+            odd = () if kind == "ignore" or column.texts is None else column.texts[pd.isna(column.read_as(kind))]
+            return cls(kind, column.notation, dict.fromkeys(odd))
+        values, given = column.spellings(as_written), column.given
+        dtype = pd.CategoricalDtype(sorted({*values} - {None}))
+        if not (as_written or column.declared) and set(column.keys) == {"true", "false"}:
+            return cls(kind, levels={"true": True, "false": False, "1.0": True, "0.0": False}, dtype=np.dtype(bool))
+        # A DataFrame's column keeps its type, by which a pipeline may select it.
+        if given is not None and (column.declared or pd.api.types.infer_dtype(given) == "boolean"):
+            cells = given.astype(object).to_numpy()[np.unique(column.codes, return_index=True)[1]]
+            values, dtype = np.where(pd.isna(values), values, cells), given.dtype
+        elif given is not None and pd.api.types.is_string_dtype(given.dtype) and not as_written:
+            dtype = given.dtype
+        # Later ones prevail: a cell goes by its text, else by its meaning, else by its number (007 may come as 7).
+        ways = (map(str, column.values), column.keys, column.written)
+        return cls(kind, column.notation, {k: v for way in ways for k, v in zip(way, values, strict=True)}, dtype)
+
+    def fits(self, dtype: Any) -> bool:
+        """Whether cells of this type need no reading."""
+        plain = not isinstance(dtype, pd.ArrowDtype) or dtype.kind in "iuf"
+        return self.kind == "ignore" or (plain and dtype.kind in {"number": "biufm", "date": "M"}.get(self.kind, ""))
+
+    def read(self, cells: pd.Series) -> tuple[pd.Series, list[str]]:
+        """The tidy values of cells in any form, and the texts among them that the data did not have."""
+        if self.dtype is not None and cells.dtype == self.dtype and cells.dropna().isin(self.levels.values()).all():
+            return cells, []
+        values, unseen = self.apply(read_column("", to_arrow(cells), self.notation)[0])
+        return values.set_axis(cells.index), unseen
+
+    def apply(self, column: Column) -> tuple[pd.Series, list[str]]:
+        if self.kind != "category":
+            values = column.read_as(self.kind)
+            odd = () if column.texts is None else column.texts[pd.isna(values) & ~column.gaps]
+            return pd.Series(values[column.codes]), [text for text in odd if text not in self.levels]
+        keys = [text if text in self.levels else key for text, key in zip(column.written, column.keys, strict=True)]
+        new = ~column.gaps & np.array([key not in self.levels for key in keys], dtype=bool)
+        found, dtype = pd.Series([self.levels.get(key) for key in keys], dtype=object), self.dtype
+        if dtype.kind != "b":
+            found[new] = column.written[new]  # a user's own model may know them
+        if isinstance(dtype, pd.CategoricalDtype) and new.any():
+            dtype = pd.CategoricalDtype(dtype.categories.union(column.written[new], sort=False), dtype.ordered)
+        elif dtype == np.dtype(bool) and found.isna().any():
+            dtype = float
+        return found.fillna(np.nan).astype(dtype).iloc[column.codes].reset_index(drop=True), list(column.written[new])
+
+
+def learn_fields(rows: pd.DataFrame) -> dict[Hashable, Field]:
+    """For rows that are given as features: columns of numbers stay such, and the others are typed as a file's are."""
+    number = Field("number")
+    others = rows.loc[:, [not number.fits(dtype) for dtype in rows.dtypes]]
+    columns = read_frame(others).columns if others.size else []
+    return dict.fromkeys(rows, number) | {column.label: Field.of(column, column.kind) for column in columns}

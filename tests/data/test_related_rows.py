@@ -1,0 +1,120 @@
+"""Copies and neighbours in time stay together, and unrelated rows are left alone."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+
+import dessandbox as ds
+from dessandbox.data.reading.settings import Reading
+from dessandbox.data.tables import from_table
+
+
+def prepared(frame, groups=None, **reading):
+    return from_table(frame, "label", groups, "table", Reading.of(reading))
+
+
+def noise(n, seed=0):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(size=(n, 3))).add_prefix("x").assign(label=rng.choice(["u", "v"], n))
+
+
+def walks(n, run, seed=0, per_day=1):
+    rng, frame = np.random.default_rng(seed), noise(n, seed + 100)
+    frame.iloc[:, :3] = frame.iloc[:, :3].cumsum()
+    days = pd.Timestamp("2001") + pd.to_timedelta(np.arange(n) // per_day, "D")
+    return frame.assign(day=days, label=rng.choice(["u", "v"], n)[(np.arange(n) + rng.integers(run)) // run])
+
+
+def remembered(data, seed=0):
+    parts = ds.split(data, seed)
+    return KNeighborsClassifier(1).fit(parts.X_train, parts.y_train).score(parts.X_test, parts.y_test)
+
+
+def together(data, by):
+    return (data.groups.groupby(np.asarray(by)).nunique() == 1).all()
+
+
+COPIES = pd.concat([noise(100)] * 4, ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    "extra", [{}, {"id": np.arange(400)}, {"entered": walks(400, 1).day.sample(frac=1, random_state=0).array}]
+)
+def test_copies_stay_together_unless_undone(extra):
+    data = prepared(COPIES.assign(**extra))
+    assert data.groups.nunique() == 100 and together(data, COPIES.x0) and remembered(data) < 0.75
+    (precaution,) = data.precautions
+    assert "300 are copies" in precaution.sentence
+    assert prepared(COPIES.assign(**extra), **precaution.undo).groups is None
+    sample = ds.subsample(data, 200)
+    assert together(sample, sample.X.x0)
+
+
+@pytest.mark.parametrize("rows", [30, 100, 1000])
+def test_a_discrete_table_repeats_by_chance(rows):
+    for seed in range(10):
+        frame = pd.DataFrame(np.random.default_rng(seed).integers(3, size=(rows, 4)))
+        assert prepared(frame.assign(label=frame[0] + frame[1] > 2)).groups is None
+
+
+def test_copies_join_the_groups_of_an_identifier():
+    patient = np.arange(400) // 2
+    for data in (prepared(COPIES.assign(patient=patient)), prepared(COPIES, groups=patient)):
+        assert data.groups.nunique() == 50 and together(data, patient) and together(data, COPIES.x0)
+    assert prepared(COPIES, groups=patient, group=False).groups.nunique() == 200
+
+
+def test_named_parts_prevail_and_a_note_says_that_copies_cross_them():
+    data = prepared(COPIES.assign(split=np.repeat(["train", "test"], [300, 100])))
+    parts = ds.split(data)
+    assert parts.y_test.index.tolist() == list(range(300, 400))
+    assert set(parts.raw_train.x0).isdisjoint(parts.raw_val.x0) and "different parts" in data.notes[-1]
+
+
+@pytest.mark.parametrize("run", [5, 20])
+def test_stretches_of_time_remove_what_is_gained_by_remembering(run):
+    tables = [walks(1000, run, seed) for seed in range(8)]
+    assert np.mean([remembered(prepared(frame, group=False)) for frame in tables]) > 0.7
+    assert np.mean([remembered(prepared(frame)) for frame in tables]) < 0.56
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda frame: frame.sample(frac=1, random_state=0),
+        lambda frame: frame.assign(day=frame.day.dt.strftime("%d.%m.%Y")),
+        lambda frame: frame.assign(day=frame.day.dt.strftime("%m/%d/%y")),
+        lambda frame: frame.assign(day=frame.day.dt.strftime("%d %b %Y %H:%M")),
+        lambda frame: frame.assign(timestamp=frame.pop("day").astype("int64")),
+        lambda frame: frame.set_index("day"),
+    ],
+)
+def test_time_is_found_in_any_form_and_order(change):
+    frame = walks(600, 12, per_day=3)
+    data = prepared(change(frame.copy()))
+    stretches = data.groups.set_axis(data.X.x0)[frame.x0]
+    assert (np.diff(stretches) != 0).sum() + 1 == stretches.nunique() == 10
+    assert (stretches.groupby(frame.day.array).nunique() == 1).all()
+
+
+@pytest.mark.parametrize("rows", [40, 200, 2000])
+def test_dates_alone_raise_no_alarm(rows):
+    for seed in range(5):
+        frame, days = noise(rows, seed), walks(rows, 1, per_day=5).day
+        in_order = frame.sort_values("label", ignore_index=True)
+        mixed = days.sample(frac=1, random_state=seed).array
+        for table in (frame.assign(day=days), in_order.assign(day=mixed), frame.assign(day=days, label=frame.x0 > 1.4)):
+            assert table.label.value_counts().min() < 3 or prepared(table).groups is None
+    data = prepared(in_order.assign(day=walks(rows, 1).day))
+    assert data.groups is None and "day" not in data.X
+
+
+def test_a_patients_visits_are_not_taken_for_a_run_in_time():
+    frame = walks(600, 1).assign(patient=np.arange(600) // 6, label=np.repeat(noise(100).label.array, 6))
+    assert prepared(frame).groups.nunique() == 100
+
+
+def test_groups_that_span_all_of_time_are_kept_with_a_note():
+    data = prepared(walks(600, 20).assign(patient=np.random.default_rng(0).integers(30, size=600)))
+    assert data.groups.nunique() == 30 and "too few groups" in data.notes[-1]
