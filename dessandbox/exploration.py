@@ -76,9 +76,8 @@ def explore(
     split: dict[str, Any] = {"seed": seed, "val_share": val_share, "test_share": test_share, "max_rows": max_rows}
     members: dict[str, Any] = {"size": size, "drop_weak": drop_weak, "cross_fit": cross_fit, "off": off}
     setup = Setup(data, pool, reading=reading, **members, **split)
-    if not is_read:  # before a model can fail for want of a column
-        setup.all_rows().announced()
-    scene = Scene(setup, method=method)
+    rows = setup.dataset()
+    scene = Scene(setup, rows if is_read else rows.announced(), method=method)
     if not scene.data.fields and not scene.data.identifiers:
         warn_of_unused(scene.parts.encoder)
     return scene

@@ -225,3 +225,8 @@ def test_unusual_columns_are_features(cells):
     for parts in (ds.explore(X, Y, size=2, reading={"group": False}).parts, ds.split(ds.Dataset(X, Y))):
         assert parts.X_test.iloc[:, parts.encoder.features_of("odd")].std().max() > 0
         assert parts.encoder.transform(X).loc[parts.X_test.index].equals(parts.X_test)
+
+
+def test_a_table_of_text_alone_suits_models_that_read_it():
+    words = make_pipeline(make_column_transformer((TfidfVectorizer(), "remark")), LogisticRegression())
+    assert ds.explore(TABLE[["remark"]], Y, pool=[words] * 2, method="knop").trial.run("knop").accuracy == 1

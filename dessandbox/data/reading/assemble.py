@@ -169,7 +169,8 @@ class _Assembly:
             features[column.label], width = values, width + (levels if kind == "category" and levels > 2 else 1)
         told = [f"Left out {listed(group, 30)}: {why}.{_advice(group[0], why)}" for why, group in left_out.items()]
         self.notes += told
-        if not features:
+        # A user's own models may read a DataFrame's text.
+        if not features and not (FREE_TEXT in left_out and columns[0].given is not None):
             raise DataError(" ".join(["No feature is left.", *told]))
         if width * kept.sum() > limits.MAX_CELLS and columns[0].given is None:
             raise DataError(
@@ -200,7 +201,7 @@ class _Assembly:
             precaution = Precaution(f"Left out {column.name!r}: {why}.", f"Keep {column.name!r}", undo)
             self._take(precaution, _advice(column, why).strip())
             left_out.append(label)
-        if len(left_out) == X.shape[1]:
+        if left_out and len(left_out) == X.shape[1]:
             raise DataError(f"No feature is left. {self.notes[-1]}")
         X = X.drop(columns=left_out)
         for label, share in list(leaks.told_by_gaps(X, y).items())[:20]:

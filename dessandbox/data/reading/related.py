@@ -52,7 +52,7 @@ def find_stretches(times: Mapping[str, pd.Series], labels: Ints, groups: Ints) -
             same = (y[lag:] == y[:-lag])[group[lag:] != group[:-lag]]
             excess, most = same.sum() - chance * len(same), (1 - chance) * len(same)
             if excess > max(FAR_BEYOND_CHANCE * most, 5 + 4 * (1 - chance) * np.sqrt(len(same))):
-                reach = lag
+                reach = int(lag)
         # With one run for each class, the dates only follow the order of a sorted file.
         if reach and (np.diff(y) != 0).sum() > labels.max():
             count = max(MIN_STRETCHES, len(order) // (STRETCH_PER_LAG * reach))
