@@ -1,7 +1,7 @@
 """Dividing rows into training, validation and test parts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,8 @@ class Split:
         The labels.
     groups_train, groups_val, groups_test : pandas.Series or None
         Each row's group, which every inner split keeps together.
+    unused_train, unused_val, unused_test : pandas.DataFrame
+        The columns that have no feature, such as names, for people to look at.
     encoder : Encoder
         Its `transform` encodes new rows in the same way.
     frame, positive
@@ -63,6 +65,9 @@ class Split:
     groups_test: pd.Series | None = None
     frame: pd.DataFrame | None = None
     positive: Any = None
+    unused_train: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unused_val: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unused_test: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def classes(self) -> Labels:
@@ -72,7 +77,7 @@ class Split:
     def without_training(self) -> "Split":
         """With the training rows among the validation rows, as a cross-fitted pool has them."""
         changes = {}
-        for name in ("X", "raw", "y", "groups"):
+        for name in ("X", "raw", "y", "groups", "unused"):
             if (train := getattr(self, f"{name}_train")) is not None and len(train):
                 changes[f"{name}_train"] = train.iloc[:0]
                 changes[f"{name}_val"] = pd.concat([train, getattr(self, f"{name}_val")])
@@ -81,26 +86,18 @@ class Split:
     @classmethod
     def from_rows(cls, data: Dataset, train: Ints, val: Ints, test: Ints) -> "Split":
         """Split at the given row positions. The encoding is learned from `train`, or without any, from `val`."""
-        raw_train, raw_val, raw_test = (data.X.iloc[rows] for rows in (train, val, test))
-        learned_from = raw_train if len(train) else raw_val
+        learned_from = data.X.iloc[train if len(train) else val]
         encoder = Encoder(learned_from if data.frame is None else data.frame, data)
-        return cls(
-            X_train=encoder.transform(raw_train),
-            y_train=data.y.iloc[train],
-            X_val=encoder.transform(raw_val),
-            y_val=data.y.iloc[val],
-            X_test=encoder.transform(raw_test),
-            y_test=data.y.iloc[test],
-            encoder=encoder,
-            raw_train=raw_train,
-            raw_val=raw_val,
-            raw_test=raw_test,
-            groups_train=None if data.groups is None else data.groups.iloc[train],
-            groups_val=None if data.groups is None else data.groups.iloc[val],
-            groups_test=None if data.groups is None else data.groups.iloc[test],
-            frame=data.frame,
-            positive=data.positive,
-        )
+        unused = dict(data.X[encoder.unused].items()) | dict({} if data.written is None else data.written.items())
+        unused = {column: cells.array for column, cells in unused.items() if column not in encoder.columns}
+        whole = {"raw": data.X, "y": data.y, "groups": data.groups, "unused": pd.DataFrame(unused, data.X.index)}
+        parts: dict[str, Any] = {
+            f"{name}_{part}": None if values is None else values.iloc[rows]
+            for name, values in whole.items()
+            for part, rows in (("train", train), ("val", val), ("test", test))
+        }
+        parts |= {f"X_{part}": encoder.transform(parts[f"raw_{part}"]) for part in ("train", "val", "test")}
+        return cls(**parts, encoder=encoder, frame=data.frame, positive=data.positive)
 
 
 def split(data: Dataset, seed: int = 0, val_share: float = 0.2, test_share: float = 0.2) -> Split:

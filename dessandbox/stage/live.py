@@ -91,7 +91,7 @@ class Staging:
 
 def unused_columns(scene: Scene) -> tuple[Hashable, ...]:
     """Identifiers, names and free text. They may be personal, so they leave the app only on request."""
-    return tuple(scene.parts.raw_test.columns.difference(scene.parts.encoder.columns, sort=False))
+    return tuple(scene.parts.unused_test)
 
 
 def table_columns(scene: Scene, staging: Staging) -> tuple[Hashable, ...]:

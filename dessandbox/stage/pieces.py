@@ -198,7 +198,13 @@ def table(columns: tuple[Hashable, ...]) -> Piece:
 
     def make(scene: Scene) -> Content:
         def texts(column: Hashable) -> Content:
-            parts = {"test": scene.parts.raw_test[column], "validation": scene.parts.raw_val[column]}
+            split = scene.parts
+            rows = (
+                (split.unused_test, split.unused_val)
+                if column in split.unused_test
+                else (split.raw_test, split.raw_val)
+            )
+            parts = {"test": rows[0][column], "validation": rows[1][column]}
             return {"name": cell_text(column)} | {part: list(map(cell_text, cells)) for part, cells in parts.items()}
 
         return {

@@ -26,7 +26,7 @@ def save(
     given = [methods] if isinstance(methods, str) else methods
     specs = [scene.spec] if given is None else dict.fromkeys(map(selecting_spec, given))
     asked = [include] if isinstance(include, str) else list(include)
-    if absent := [column for column in asked if column not in scene.data.X.columns]:
+    if absent := [column for column in asked if column not in (*scene.data.X, *unused_columns(scene))]:
         raise UserError(f"include names the column {absent[0]!r}, which the scene's data lacks.")
     unused = tuple(column for column in unused_columns(scene) if column in asked)
     stagings = [replace(_staging(scene, spec, row), unused=unused) for spec in specs]
