@@ -16,11 +16,12 @@ from dessandbox.data.dataset import DataError
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
+from dessandbox.experiment.decision import is_dynamic
 from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import method_spec, with_voting
-from dessandbox.experiment.verdict import is_dynamic, judge
+from dessandbox.experiment.spec import for_measure, method_spec
+from dessandbox.experiment.verdict import judge
 from dessandbox.launcher import serve
-from dessandbox.methods.measures import MEASURES, VOTE_SHARES
+from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
 from dessandbox.studies.study import SHARED
@@ -52,7 +53,7 @@ def _serve(args: argparse.Namespace) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    specs = list(dict.fromkeys(with_voting(method_spec(text), args.voting) for text in args.methods))
+    specs = list({str(spec.short()): spec for spec in map(method_spec, args.methods)}.values())
     if not specs:
         raise UserError("--methods names no method.")
     settings = {name: getattr(args, name) for name in ("size", *SHARED)}
@@ -60,9 +61,12 @@ def _run(args: argparse.Namespace) -> None:
     with progress(_show_progress if sys.stderr.isatty() else None):
         data = setup.dataset()
         trial = setup.trial(setup.split(data))
-        run, repeats = cache(lambda spec: trial.run(spec).brief()), Counter(spec.id for spec in specs)
-        results = {spec.id if repeats[spec.id] == 1 else str(spec): run(spec).scores for spec in specs}
-        verdict = str(judge(trial, specs, args.measure, run)) if any(map(is_dynamic, specs)) else None
+        run, repeats = cache(lambda text: trial.run(text).brief()), Counter(spec.id for spec in specs)
+        named = {spec.id if repeats[spec.id] == 1 else str(spec): spec for spec in specs}
+        results = {name: run(str(for_measure(spec, args.measure, args.voting))).scores for name, spec in named.items()}
+        verdict = None
+        if any(map(is_dynamic, specs)):
+            verdict = str(judge(trial, specs, args.measure, args.voting, run=lambda spec: run(str(spec))))
     rows, features = data.X.shape
     account = [f"{data.name}: {rows:,} rows, {count(features, 'feature')}, classes {data.class_counts}"]
     account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]
@@ -75,9 +79,7 @@ def _run(args: argparse.Namespace) -> None:
     print(f"\n{setup.pool}, {count(len(trial.pool), 'member')}, scored on {len(trial.test):,} test rows\n")
     print(pd.DataFrame(results, dtype=float).T.to_string(float_format="{:.3f}".format, na_rep="-"))
     notes = [f"F1 is of {positive}, the rarer class." if positive else "F1 and AUC are unweighted means over classes."]
-    if args.voting != "soft":
-        advice = VOTE_SHARES if MEASURES[args.measure].reads_proba else "AUC and log loss read the shares of the vote."
-        notes.append(f"{advice} For probabilities, add --voting soft.")
+    notes.append(VOTE_SHARES if args.voting == "hard" else "AUC and log loss are of the members' mean probabilities.")
     print("", " ".join(notes), *(("", verdict) if verdict else ()), sep="\n")
 
 

@@ -55,7 +55,7 @@ def matrix(scene: Scene) -> None:
     spec = current.method()
     selection = scene.selection(spec)
     pool = scene.pool
-    state.run().code.append(script.comparison([str(spec.full())]))
+    state.run().code.append(script.comparison([str(spec.without_defaults())]))
     stage.picture(
         "matrix",
         maps.matrix(selection, pool.names, pool.families),

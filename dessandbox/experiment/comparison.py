@@ -1,6 +1,6 @@
 """Comparing methods on one split."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -14,6 +14,7 @@ from dessandbox.experiment.spec import display_name
 from dessandbox.experiment.trial import Trial
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.selection import Selection
+from dessandbox.pool.models import numbered
 
 DRAWS = 1000
 
@@ -37,21 +38,22 @@ def balanced_interval(outcome: Outcome) -> tuple[float, float]:
     return outcome.balanced_accuracy - below, outcome.balanced_accuracy + above
 
 
-def resampled(outcome: Outcome, measure: str, draws: int = DRAWS) -> Floats:
-    """The measure on bootstrap samples of the rows, or of their groups. Outcomes for the same rows share them."""
-    units = np.arange(len(outcome.truth)) if outcome.groups is None else outcome.groups
-    n, rng, answers, values = units.max() + 1, np.random.default_rng(0), outcome.answers_for(measure), []
+def resampled(outcomes: Sequence[Outcome], measure: str, draws: int = DRAWS) -> Floats:
+    """The measure on the same bootstrap samples of the rows, or of their groups, with a line for each outcome."""
+    units = np.arange(len(outcomes[0].truth)) if outcomes[0].groups is None else outcomes[0].groups
+    n, rng, values = units.max() + 1, np.random.default_rng(0), []
+    answers = [outcome.answers_for(measure) for outcome in outcomes]
     for part in chunks(draws, 2**20 // len(units)):
-        counts = rng.multinomial(n, np.full(n, 1 / n), part.stop - part.start)
-        values.append(MEASURES[measure].compute(answers, counts[:, units].astype(float)))
-    return np.concatenate(values)
+        weights = rng.multinomial(n, np.full(n, 1 / n), part.stop - part.start)[:, units].astype(float)
+        values.append([MEASURES[measure].compute(one, weights) for one in answers])
+    return np.concatenate(values, axis=1)
 
 
 def interval(outcome: Outcome, measure: str) -> tuple[float, float]:
     """A measure's 95% interval: Wilson's for the two accuracies of independent rows, and otherwise a bootstrap's."""
     if outcome.groups is None and measure in ("accuracy", "balanced_accuracy"):
         return wilson(outcome.right) if measure == "accuracy" else balanced_interval(outcome)
-    return central_95(resampled(outcome, measure))
+    return central_95(resampled([outcome], measure)[0])
 
 
 def central_95(values: Floats) -> tuple[float, float]:
@@ -96,16 +98,16 @@ def overlap(selections: Mapping[str, Selection]) -> pd.DataFrame:
 
 
 def prediction_table(trial: Trial, outcomes: Mapping[str, Outcome]) -> pd.DataFrame:
-    labels = {id: outcome.labels for id, outcome in outcomes.items()}
-    return pd.DataFrame({**_row_names(trial), "true class": trial.y_test, **labels})
+    return _by_test_row(trial, {"true class": trial.y_test}, {id: outcome.labels for id, outcome in outcomes.items()})
 
 
 def selection_table(trial: Trial, selection: Selection) -> pd.DataFrame:
     weights = dict(zip(trial.pool.names, selection.weights.T, strict=True))
-    return pd.DataFrame(
-        {**_row_names(trial), "prediction": selection.labels, "decided by": selection.decided_by, **weights}
-    )
+    return _by_test_row(trial, {"prediction": selection.labels, "decided by": selection.decided_by}, weights)
 
 
-def _row_names(trial: Trial) -> dict[str, object]:
-    return {"test row": np.arange(len(trial.test)), "data row": np.asarray(trial.parts.X_test.index)}
+def _by_test_row(trial: Trial, ours: Mapping[str, object], named: Mapping[str, object]) -> pd.DataFrame:
+    """Our columns keep their headings. One that a user `named` alike gets a number."""
+    ours = {"test row": np.arange(len(trial.test)), "data row": np.asarray(trial.parts.X_test.index), **ours}
+    headings = numbered([*ours, *named])[len(ours) :]
+    return pd.DataFrame(ours | dict(zip(headings, named.values(), strict=True)))

@@ -25,7 +25,7 @@ from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import MethodChoice, Spec, for_measure, selecting_spec, spec_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.experiment.verdict import CANDIDATES, Verdict, judge
-from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.experiment.yardsticks import FOREST, OWN_ENSEMBLE, YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Explanation, Selection
 from dessandbox.methods.words import count
@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 WHOLE_POOL = Spec("ensemble")
 BESIDE = ("ensemble", "best", "random-forest", "oracle")
-WITHOUT_MEMBERS = ("random-forest", "single-svm")  # the costly yardsticks that no member bears on
+WITHOUT_MEMBERS = (FOREST, "single-svm", OWN_ENSEMBLE)  # the costly yardsticks that switching members leaves alone
 BUDGET, PIECES_BUDGET = 120 * 10**6, 16 * 10**6
 
 
@@ -145,7 +145,8 @@ class Scene:
         ----------
         methods : list, optional
             Ids with optional parameters, such as "knora-u:k=3", or registered classes or their instances.
-            By default, the scene's method beside the whole pool, its best member, a forest and the oracle.
+            By default, the scene's method beside your own ensemble, the whole pool, its best member, a forest and
+            the oracle.
         measure : str, default="accuracy"
             A key of `MEASURES`. It gets an interval, and the static methods choose their members by it.
         voting : {"hard", "soft"}, optional
@@ -159,7 +160,7 @@ class Scene:
             and `fallback` is the share of rows on which nobody qualified.
         """
         if methods is None:
-            methods = dict.fromkeys([str(self.spec), *BESIDE])
+            methods = dict.fromkeys([str(self.spec), *self.trial.own_ensemble, *BESIDE])
         given = [methods] if isinstance(methods, str) else list(methods)
         specs = {method if isinstance(method, str) else str(spec_of(method)): spec_of(method) for method in given}
         if not specs:
@@ -167,11 +168,19 @@ class Scene:
         outcomes = {name: self.outcome(for_measure(spec, measure, voting)) for name, spec in specs.items()}
         return score_table(outcomes, measure)
 
-    def verdict(self, methods: Iterable[MethodChoice] | None = None, *, measure: str = "accuracy") -> Verdict:
-        """Does selection help on this data and pool? Print the result for the answer in words.
+    def verdict(
+        self,
+        methods: Iterable[MethodChoice] | None = None,
+        *,
+        measure: str = "accuracy",
+        voting: str | None = None,
+        unseen: bool = False,
+    ) -> Verdict:
+        """Does selection help on this data and pool? Print the result for the answer and what to keep.
 
         One method is chosen by cross-validation on the validation rows. On the test rows it then meets the best
-        member, the plain vote, the best static weighting and a random forest, with paired bootstrap intervals.
+        member, the plain vote, the best static weighting, your own ensemble and a random forest, with paired
+        bootstrap intervals.
 
         Parameters
         ----------
@@ -179,12 +188,17 @@ class Scene:
             Those to choose from, as in `compare`. By default, the scene's method, gate, KNORA-U, KNORA-E,
             META-DES and OLA.
         measure : str, default="accuracy"
-            A key of `MEASURES`.
+            A key of `MEASURES`. The rivals choose their members by it.
+        voting : {"hard", "soft"}, optional
+            As in `compare`, whose numbers the verdict quotes.
+        unseen : bool, default=False
+            Fitted models that have plainly learned from these very rows get a `UserError` in place of a verdict.
+            Pass True if you know that they have not.
 
         Returns
         -------
         Verdict
-            Its `winner` predicts new rows in their raw columns.
+            Its `winner` is a scikit-learn classifier for new rows in their raw columns.
 
         Examples
         --------
@@ -194,7 +208,7 @@ class Scene:
         (True, ['A'])
         """
         given = [str(self.spec), *CANDIDATES] if methods is None else [methods] if isinstance(methods, str) else methods
-        return self.judged(tuple(map(spec_of, given)), measure)
+        return self.judged(tuple(str(spec_of(one)) for one in given), measure, voting, unseen)
 
     def save(
         self,
@@ -279,9 +293,10 @@ class Scene:
         return self.trial.cross_validated(spec)
 
     @cached
-    def judged(self, methods: tuple[Spec, ...], measure: str) -> Verdict:
-        """Whether the best of these methods, by the validation rows, beats the plain rivals."""
-        return judge(self.trial, methods, measure, lambda spec: self.brief_outcome(spec, False), self.cross_validated)
+    def judged(self, methods: tuple[str, ...], measure: str, voting: str | None, unseen: bool) -> Verdict:
+        """The specs come as text, since equal ones may differ in stating hard voting."""
+        specs, run = map(spec_of, methods), lambda spec: self.brief_outcome(spec, False)
+        return judge(self.trial, specs, measure, voting, unseen=unseen, run=run, validate=self.cross_validated)
 
     @cached
     def raw_row(self, instance: Instance) -> pd.DataFrame:

@@ -59,9 +59,10 @@ def comparison(methods: Iterable[str], on_validation: bool = False) -> str:
     return f"for method in {list(methods)!r}:\n    print(method, {scored}.run(method).scores)"
 
 
-def keeping(methods: Iterable[str], measure: str) -> str:
+def keeping(methods: Iterable[str], **settings: Any) -> str:
+    stated = {name: value for name, value in settings.items() if value}
     return (
-        f"verdict = ds.explore(setup).verdict({list(methods)!r}, measure={measure!r})\n"
+        f"verdict = {call('ds.explore(setup).verdict', repr(list(methods)), **stated)}\n"
         "print(verdict)\n"
         "model = verdict.winner  # joblib.dump(model, 'model.joblib') keeps it\n"
         "print(model.spec, model.predict(parts.raw_test.head()))  # any rows with the data's own columns"

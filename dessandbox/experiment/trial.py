@@ -14,7 +14,7 @@ from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
 from dessandbox.experiment.outcome import Outcome, widened
 from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
-from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.experiment.yardsticks import OWN_ENSEMBLE, YARDSTICKS
 from dessandbox.methods.base import LOWER, Method
 from dessandbox.methods.memory import Shape
 from dessandbox.methods.registry import make_method
@@ -24,6 +24,7 @@ from dessandbox.pool.building import build_pool, cross_fit_models, cross_fit_rec
 from dessandbox.pool.crossfit import FITTED_ALREADY
 from dessandbox.pool.forms import match_form
 from dessandbox.pool.member import Member
+from dessandbox.pool.models import is_collection
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.recipes import find_recipe
@@ -166,6 +167,11 @@ class Trial:
         """With two classes, the one that F1 is of: the rarer in the whole data set."""
         return self.parts.positive if len(self.classes) == 2 else None
 
+    @property
+    def own_ensemble(self) -> tuple[str, ...]:
+        """The id of the yardstick for the user's own ensemble, if the pool came from one."""
+        return () if self.pool.ensemble is None else (OWN_ENSEMBLE,)
+
     @cached_property
     def classes(self) -> Labels:
         """Every class of the rows or the pool, sorted."""
@@ -252,4 +258,8 @@ def _cross_fitted(parts: Split, source: Any, size: int | None, seed: int) -> tup
         )
     if is_fitted(source):
         raise UserError(FITTED_ALREADY)
-    return cross_fit_models(source, raw_table(parts.encoder, parts.raw_val), y, groups, seed)
+    table = raw_table(parts.encoder, parts.raw_val)
+    pool, outputs = cross_fit_models(source, table, y, groups, seed)
+    # As a rival, an ensemble is fitted once on all these rows, as its owner would fit it.
+    whole = None if is_collection(source) else train_pool(source, table.given, y, seed).ensemble
+    return replace(pool, ensemble=whole), outputs

@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 
 from dessandbox.arrays import Floats, Labels, first_best
 from dessandbox.data.splitting import Split
+from dessandbox.errors import UserError
 from dessandbox.methods.memory import BYTES_PER_NUMBER, Shape
 from dessandbox.methods.registry import RESERVED_IDS
 from dessandbox.methods.space import METRIC, K, coordinates
@@ -19,9 +20,11 @@ from dessandbox.params import Param
 from dessandbox.pool.knn import NeighbourVote
 from dessandbox.pool.member import squashed
 from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.pool import Pool
 from dessandbox.work import report
 
 TREES, TREES_AT_ONCE = 100, 10
+FOREST, MAJORITY, OWN_ENSEMBLE = "random-forest", "majority", "own-ensemble"
 
 
 class Scored(Protocol):
@@ -29,6 +32,8 @@ class Scored(Protocol):
 
     @property
     def parts(self) -> Split: ...
+    @property
+    def pool(self) -> Pool: ...
     @property
     def val(self) -> Outputs: ...
     @property
@@ -108,6 +113,20 @@ def _random_forest(trial: Scored) -> Prediction:
     return Prediction.likeliest(totals / TREES, classes)
 
 
+def fitted_forest(trial: Scored) -> Any:
+    """The forest whose answers the yardstick gives, with all its trees kept."""
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(TREES, oob_score=True, random_state=trial.seed).fit(*_seen_rows(trial))
+
+
+def _own_ensemble(trial: Scored) -> Prediction:
+    if trial.pool.ensemble is None:
+        raise UserError(f"{OWN_ENSEMBLE} needs a pool that was given as one ensemble, such as a forest or AdaBoost.")
+    answers = trial.pool.ensemble.outputs(trial.test.table)
+    return Prediction(answers.labels[:, 0], answers.proba[:, 0], answers.classes)
+
+
 def _stacking(trial: Scored) -> Prediction:
     # The last class's probability follows from the others.
     val, test = (rows.proba[:, :, :-1].reshape(len(rows), -1) for rows in (trial.val, trial.test))
@@ -137,7 +156,10 @@ YARDSTICKS = {
         _stacking,
         reads_proba=True,
     ),
-    "random-forest": Yardstick("Random forest", "100 trees on the training and validation rows.", _random_forest),
-    "majority": Yardstick("Majority class", "Always answers the most common class.", _majority),
+    FOREST: Yardstick("Random forest", "100 trees on the training and validation rows.", _random_forest),
+    MAJORITY: Yardstick("Majority class", "Always answers the most common class.", _majority),
+    OWN_ENSEMBLE: Yardstick(
+        "Your ensemble", "The ensemble that you gave as the pool, whole and with its own weights.", _own_ensemble
+    ),
 }
 RESERVED_IDS.update(YARDSTICKS)

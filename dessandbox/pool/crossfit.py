@@ -82,5 +82,7 @@ def cross_fit(
 
     members = tuple(folded(index, first) for index, first in enumerate(pools[0].members))
     training = pools[0].training and Training(table, np.searchsorted(classes, y), groups)
-    pool = replace(pools[0], members=members, classes=classes, training=training, cross_fitted=True, id=new_id())
+    pool = replace(
+        pools[0], members=members, classes=classes, training=training, cross_fitted=True, ensemble=None, id=new_id()
+    )
     return pool, pool.out_of_fold(table, votes, proba)

@@ -106,6 +106,16 @@ def width_of(model: Any) -> int | None:
     return getattr(model, "n_features_in_", None) or None
 
 
+def training_size(model: Any) -> tuple[int, int]:
+    """About how many rows a tree, a k-NN or an SVM was fitted on, and a tree's leaves. Either is 0 if it is unknown."""
+    last = final_step(model)
+    if hasattr(last, "tree_"):  # a bootstrap sample comes as weights, and boosting's weights sum to 1
+        return int(max(last.tree_.weighted_n_node_samples[0], last.tree_.n_node_samples[0])), last.tree_.n_leaves
+    if len(parts := getattr(last, "estimators_", ())):
+        return training_size(parts[0, 0] if isinstance(parts, np.ndarray) else parts[0])
+    return getattr(last, "n_samples_fit_", None) or getattr(last, "shape_fit_", [0])[0], 0
+
+
 def seeded_clone(model: Any, seed: int) -> Any:
     """An unfitted copy in which every random_state that was left unset is `seed`."""
     try:

@@ -2,6 +2,7 @@
 
 import uuid
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from dessandbox.errors import UserError
 from dessandbox.pool.adoption import adopt
 from dessandbox.pool.labels import as_labels, check_coding
 from dessandbox.pool.member import Member, Training
+from dessandbox.pool.models import is_collection
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.table import Table
 from dessandbox.work import one_blas_thread, parallel_map
@@ -49,6 +51,8 @@ class Pool:
         What a user should know about the pool, such as that members were dropped.
     cross_fitted : bool
         Whether each member is the mean of five fits.
+    ensemble : Pool or None
+        If the members are the parts of one ensemble, a pool whose only member is that ensemble, whole.
 
     Examples
     --------
@@ -68,6 +72,7 @@ class Pool:
     training: Training | None = None
     notes: tuple[str, ...] = ()
     cross_fitted: bool = False
+    ensemble: "Pool | None" = None
     id: str = field(default_factory=new_id)
 
     @classmethod
@@ -84,7 +89,13 @@ class Pool:
         -------
         Pool
         """
-        return fitted if isinstance(fitted, Pool) else cls(*adopt(fitted)).noting_size()
+        return fitted if isinstance(fitted, Pool) else cls.adopting(fitted)
+
+    @classmethod
+    def adopting(cls, fitted: Any, meanings: Mapping[str, Labels] | None = None) -> "Pool":
+        """As `from_fitted`. `meanings` has the labels for the models, by name, that were fitted on their indices."""
+        parts = adopt(fitted, meanings)
+        return cls(*parts, ensemble=None if is_collection(fitted) else cls(*adopt([fitted], meanings))).noting_size()
 
     def __len__(self) -> int:
         return len(self.members)

@@ -8,7 +8,6 @@ import numpy as np
 
 from dessandbox.data.encoding import Encoder
 from dessandbox.data.reading.fields import learn_fields
-from dessandbox.pool.adoption import adopt
 from dessandbox.pool.answers import failure
 from dessandbox.pool.models import columns_of, is_collection, library_of, named_models, seeded_clone, steps_of
 from dessandbox.pool.pool import Pool
@@ -50,7 +49,7 @@ def train_pool(models: Any, X: Any, y: Any, seed: int) -> Pool:
     with one_blas_thread():
         list(parallel_map(fit, list(copies), "Training the models"))
     fitted = copies if is_collection(models) else next(iter(copies.values()))
-    return Pool(*adopt(fitted, meanings)).noting_size()
+    return Pool.adopting(fitted, meanings)
 
 
 def _usual_columns(table: Table) -> list[str]:

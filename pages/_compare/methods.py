@@ -12,7 +12,7 @@ from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec, display_name, id_of, method_spec
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
-from dessandbox.params import Param, as_text
+from dessandbox.params import Param
 from dessandbox.ui.controls import method_picker, widgets
 from dessandbox.ui.session import state
 from dessandbox.ui.views.text import bullets
@@ -90,7 +90,7 @@ def adder(name: str, texts: Sequence[str]) -> None:
     values = {
         key: _input(id, param) for key, param in sorted(METHODS[id].params.items(), key=lambda p: not p[1].leading)
     }
-    typed = ":".join([id, *(f"{key}={as_text(value)}" for key, value in values.items())])
+    typed = str(Spec.of(id, **values).without_defaults())
     st.button("Add it", type="primary", on_click=state.put, kwargs={name: ",".join([*texts, typed])})
 
 

@@ -6,9 +6,11 @@ import streamlit as st
 
 from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
+from dessandbox.experiment.decision import STATIC_RIVALS, is_dynamic
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.spec import id_of, method_spec, with_voting
-from dessandbox.experiment.verdict import STATIC_RIVALS, is_dynamic
+from dessandbox.experiment.seen import SeenRowsError
+from dessandbox.experiment.spec import for_measure, id_of, method_spec
+from dessandbox.experiment.wording import ANSWERS
 from dessandbox.figures import compare
 from dessandbox.methods.measures import MEASURES
 from dessandbox.params import Param
@@ -29,22 +31,25 @@ FLATTER = Param(
     "The methods learned from these very rows, so the scores flatter them. Use this only to see by how much.",
     kind=bool,
 )
+UNSEEN = Param("unseen", "These rows are new to my models", False, kind=bool)
 
 
 def render(scene: Scene, measure: str, voting: str | None) -> None:
     ids, flatter = methods.chosen(), state.get(FLATTER)
-    texts = {str(with_voting(method_spec(id), voting)): id for id in (*ids, *methods.BESIDE)}
-    outcomes = methods.run(scene, list(texts), flatter)
+    beside = (*scene.trial.own_ensemble, *methods.BESIDE)
+    texts = {str(for_measure(method_spec(id), measure, voting)): id for id in (*ids, *beside)}
+    as_run = methods.run(scene, list(texts), flatter)
+    outcomes = {texts[text]: outcome for text, outcome in as_run.items()}
     table = comparison.score_table(outcomes, measure)
-    state.run().facts.update({texts[one].replace("-", "_"): found.score(measure) for one, found in outcomes.items()})
-    state.run().code.append(script.comparison(outcomes, flatter))
+    state.run().facts.update({id.replace("-", "_"): found.score(measure) for id, found in outcomes.items()})
+    state.run().code.append(script.comparison(as_run, flatter))
     if flatter:
         st.info("These scores are on the rows that the methods learned from. They say nothing about new rows.")
     # The verdict fits every method five times more, so the picture does not wait for it.
     candidates, top = [one for one in outcomes if is_dynamic(method_spec(one)) and not flatter], st.empty()
     if candidates:
         top.html('<p class="verdict">Working out whether selection helps…</p>')
-    figure = compare.scores(table, (*methods.BESIDE, *methods.EXTRA), measure)
+    figure = compare.scores(table, (*beside, *methods.EXTRA), measure)
     charts.chart(figure, "scores", f"Each method's {MEASURES[measure].noun} with its interval")
     text.note(
         "The dashed line is the whole pool's vote. The greedy ensemble is the best static weighting. "
@@ -56,7 +61,7 @@ def render(scene: Scene, measure: str, voting: str | None) -> None:
             about = "One split proves little. This makes the same comparison on ten, against the greedy ensemble."
             if st.button("Repeat over many splits", type="primary", help=about):
                 # The first is the control, which should be the rival that selection has to beat.
-                runs.repeat(scene, sorted(outcomes, key=lambda text: id_of(text) != "greedy"))
+                runs.repeat(scene, sorted(as_run, key=lambda text: id_of(text) != "greedy"))
         keeping = st.empty()
         trial = scene.trial.on_validation() if flatter else scene.trial
         charts.download("Predictions as CSV", lambda: comparison.prediction_table(trial, outcomes), "predictions")
@@ -70,24 +75,27 @@ def render(scene: Scene, measure: str, voting: str | None) -> None:
         "Selected is the mean number of members. Fallback is the share of instances where nobody qualified and the "
         "whole pool voted. Seconds cover fitting and selecting, and on a method's first use also loading it."
     )
-    with top:
-        judged = candidates and _verdict(scene, candidates, measure)
+    with top.container():
+        judged = candidates and _verdict(scene, candidates, measure, voting)
     if judged and state.shown("downloads", "Downloads"):
         with keeping.popover("Keep the winner"):
-            text.note("“Get the code” ends with these lines. They fit the method to keep, and predict new rows.")
+            text.note("“Get the code” ends with these lines. They fit the model to keep, and predict new rows.")
             st.code(state.run().code[-1], wrap_lines=True, width=640)
 
 
-def _verdict(scene: Scene, candidates: list[str], measure: str) -> bool:
+def _verdict(scene: Scene, candidates: list[str], measure: str, voting: str | None) -> bool:
     """Show it, and return whether there is one."""
+    unseen = state.get(UNSEEN) and widgets.control(UNSEEN)
     try:
-        verdict = scene.judged(tuple(map(method_spec, candidates)), measure)
+        verdict = scene.verdict(candidates, measure=measure, voting=voting, unseen=unseen)
     except UserError as error:
         text.warning(f"There is no verdict. {error}")
+        if isinstance(error, SeenRowsError):
+            widgets.control(UNSEEN)
         return False
-    answer, _, reasons = str(verdict).partition(". ")
-    st.html(f'<p class="verdict"><b>{text.escape(answer)}.</b> {text.escape(reasons)}</p>')
-    state.run().code.append(script.keeping(candidates, measure))
+    st.html(verdict._repr_html_())
+    state.run().code.append(script.keeping(candidates, measure=measure, voting=voting, unseen=unseen))
     least = verdict.table.loc[list(STATIC_RIVALS)].min()
-    state.run().facts.update(verdict=f"{answer}.", least_gain=least.gain, sure_gain=least.low, likely_gain=least.high)
+    gains = {"least_gain": least.gain, "sure_gain": least.low, "likely_gain": least.high}
+    state.run().facts.update(verdict=ANSWERS[verdict.answer], **gains)
     return True

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import dessandbox as ds
-from benchmarks.verdict import on_noise
+from benchmarks.verdict import noise
 from dessandbox import cli
 from dessandbox.experiment.spec import Spec
 from dessandbox.experiment.verdict import judge
@@ -21,18 +21,21 @@ SPECS = [Spec(id) for id in ("ola", "knora-u", "lca", "knora-e")]
 @pytest.mark.parametrize("seed", range(3))
 def test_it_helps_on_the_opening_scene(seed):
     verdict = ds.explore("p2", pool="local-linear", seed=seed).verdict()
-    assert verdict.helps and str(verdict).startswith("Selection helps here.")
+    assert verdict.helps and str(verdict).startswith("Selection helps here. ")
     assert all(name in str(verdict) for name in ("best member", "plain vote", "static weighting", "random forest"))
-    assert verdict.winner.spec == verdict.champion
+    assert verdict.winner.spec == ("random-forest" if verdict.table.high["random-forest"] < 0 else verdict.champion)
 
 
 def test_the_words_are_the_measured_scores(opening):
     verdict = judge(opening, SPECS)
     own, vote = opening.run(verdict.champion), opening.run("ensemble")
     gain, gains = verdict.table.loc["ensemble"], own.right.astype(int) - vote.right
-    assert f"scores {own.accuracy:.1%}" in str(verdict) and f"{100 * gain.gain:.1f} ahead of the plain vote (" in str(
-        verdict
-    )
+    lines = [line.split("  ") for line in str(verdict).splitlines()[4:]]
+    cells = {line[0]: [cell.strip() for cell in line[1:] if cell] for line in lines}
+    lead = f"{100 * gain.gain:+.1f} ({100 * gain.low:+.1f} to {100 * gain.high:+.1f})"
+    assert cells["The plain vote"] == [f"{vote.accuracy:.1%}", "clearly better", lead]
+    assert cells[ds.METHODS[verdict.champion].name] == [f"{own.accuracy:.1%}"]
+    assert f"{lead}</td>" in verdict._repr_html_() and str(verdict).isascii()
     reach = 1.96 * gains.std() / np.sqrt(200)
     assert gain.tolist() == pytest.approx(
         [vote.accuracy, gains.mean(), gains.mean() - reach, gains.mean() + reach], abs=0.012
@@ -57,7 +60,7 @@ def test_the_test_rows_have_no_say_in_the_champion(opening):
 def test_the_other_answers(data, pool, answer):
     verdict = ds.explore(data, pool=pool, size=10).verdict(["knora-u", "ola"])
     assert verdict.answer == answer and answer in str(verdict).lower()
-    assert verdict.winner.spec in ("greedy", "ensemble", "best")
+    assert verdict.winner.spec in ("greedy:measure=accuracy", "ensemble", "best")
 
 
 @pytest.mark.parametrize("measure", ["balanced_accuracy", "f1", "g_mean", "mcc", "auc"])
@@ -73,7 +76,7 @@ def test_a_g_mean_of_0_for_all_tells_nothing():
 
 
 def test_noise_is_seldom_a_gain():
-    assert sum(on_noise(seed).helps for seed in range(20)) <= 1
+    assert sum(noise(seed).verdict().helps for seed in range(20)) <= 1
 
 
 def test_a_lower_log_loss_is_a_gain_and_votes_are_soft(opening):
@@ -101,7 +104,8 @@ def test_a_recipes_winner_takes_text_and_gaps(cross_fit, tmp_path):
     scene = ds.explore("penguins", pool="mixed", size=5, cross_fit=cross_fit)
     joblib.dump(scene.verdict("ola").winner, tmp_path / "model.joblib")
     winner = joblib.load(tmp_path / "model.joblib")
-    assert winner.predict_proba(scene.parts.raw_test) == pytest.approx(scene.trial.run(winner.spec).shares)
+    scored, share = scene.trial.run(winner.spec), winner.smoothing_
+    assert winner.predict_proba(scene.parts.raw_test) == pytest.approx((1 - share) * scored.proba + share / 3)
     assert winner.predict(scene.parts.raw_test.iloc[0]) == scene.trial.run(winner.spec).labels[:1]
     with pytest.raises(ds.UserError, match="lack the column"):
         winner.predict(scene.parts.raw_test.iloc[:, 1:])

@@ -11,10 +11,10 @@ SOFT = Param("soft", "Soft voting", True, VOTE_SHARES)
 
 
 def picker() -> tuple[str, str | None]:
-    """The measure's id, and the voting for methods that state none. A measure of probabilities brings soft voting."""
+    """The measure's id, and the voting for methods that state none. It is None unless the visitor chose hard."""
     titles = {id: measure.title for id, measure in MEASURES.items()}
     id = widgets.choice(MEASURE.name, MEASURE.label, titles, width=180, label_visibility="collapsed")
-    return id, "soft" if MEASURES[id].reads_proba and widgets.control(SOFT) else None
+    return id, "hard" if MEASURES[id].reads_proba and not widgets.control(SOFT) else None
 
 
 def note(scene: Scene) -> None:

@@ -11,7 +11,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import script
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.spec import Spec, with_voting
+from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.experiment.sweep import curve
 from dessandbox.experiment.trial import FOLDS
 from dessandbox.figures.compare import sweep
@@ -34,7 +34,8 @@ def show(scene: Scene, lines: Mapping[str, Spec], main: str, param: Param, value
     def outcome(spec: Spec) -> Outcome:
         return scene.brief_outcome(spec, False) if on_test else scene.cross_validated(spec)
 
-    specs = [with_voting(spec, voting).but(**{param.name: value}) for spec in lines.values() for value in values]
+    bases = [for_measure(spec.without_defaults(), id, voting) for spec in lines.values()]
+    specs = [spec.but(**{param.name: value}) for spec in bases for value in values]
     state.run().code.append(script.sweep(specs, on_test, id))
     found, measure = iter(serial_map(outcome, specs, "Sweeping")), MEASURES[id]
     curves = {name: curve(values, [next(found) for _ in values], id) for name in lines}

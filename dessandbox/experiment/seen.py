@@ -1,0 +1,80 @@
+"""Whether models that came fitted have plainly learned from the rows that they are to be judged on.
+
+No model records its rows. But one that remembers them is right far more often than anything can be that has to learn.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from dessandbox.errors import UserError
+from dessandbox.experiment.outcome import Outcome
+from dessandbox.experiment.spec import Spec, display_name
+from dessandbox.experiment.trial import Trial
+from dessandbox.experiment.yardsticks import FOREST, MAJORITY
+from dessandbox.pool.models import training_size
+
+HARD = 0.15  # an honest model can be all but perfect where a new one errs less often than this
+OVERGROWN = 0.1  # leaves for each training row, where a tree has learned noise by heart
+LEAST_ERRORS = 12  # fewer say little about an error rate
+OVERRULE = (
+    "Give only rows that the models were not fitted on, or give the models unfitted. "
+    "If these rows really are new to them, ask for verdict(unseen=True)."
+)
+
+
+class SeenRowsError(UserError):
+    """The pool's members seem to have been fitted on the validation and test rows."""
+
+
+def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
+    """Raise a `SeenRowsError` where that is plain. `run` scores a method or a yardstick."""
+    pool = trial.pool
+    if pool.cross_fitted or len(trial.parts.y_train):
+        return
+    if pool.training is not None:
+        if pool.trained_on(trial.test.table):
+            raise SeenRowsError(f"Most of these rows are the pool's own training rows. {OVERRULE}")
+        return
+    if _reads_text(trial) or len(np.unique(trial.y_val)) < 2:
+        return
+    errors = dict(zip(map(repr, pool.names), 1 - trial.test.right(trial.y_test).mean(axis=0), strict=True))
+    errors |= {display_name(id): 1 - run(Spec(id)).accuracy for id in ("ensemble", *trial.own_ensemble)}
+    name = min(reversed(errors), key=errors.__getitem__)
+
+    guessing = 1 - run(Spec(MAJORITY)).accuracy
+    learned, leaves = np.max([training_size(member.estimator) for member in pool.members], axis=0)
+    hard, factor = min(HARD, guessing / 2), 4 if learned else 8
+    if learned > 2 * (len(trial.val) + len(trial.test)):
+        # Many more rows can honestly do far better. The only sign left is that the labels are noise, even to a tree.
+        if leaves < OVERGROWN * learned:
+            return
+        hard, factor = 0.85 * guessing, 8
+    bar, fresh = max(hard, factor * errors[name], LEAST_ERRORS / len(trial.test)), []
+    for error in _fresh_errors(trial, run):
+        if error < bar:
+            return
+        fresh.append(error)
+    raise SeenRowsError(
+        f"The models seem to have been fitted on these rows. {name} is right on {1 - errors[name]:.0%} of the test "
+        f"rows, where models that learn from the validation rows reach {1 - min(fresh):.0%} at best. {OVERRULE}"
+    )
+
+
+def _fresh_errors(trial: Trial, run: Callable[[Spec], Outcome]) -> Iterator[float]:
+    """The test errors of three unlike models that learn from the validation rows, the costliest last."""
+    yield 1 - run(Spec(FOREST)).accuracy
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        line = LogisticRegression(C=100).fit(trial.val.X, trial.y_val)
+    yield 1 - line.score(trial.test.X, trial.y_test)
+    yield 1 - run(Spec("single-svm")).accuracy
+
+
+def _reads_text(trial: Trial) -> bool:
+    """Whether the members may read text that has no features, and so know more than a new model can."""
+    rows = trial.parts.raw_test
+    left_out = rows.drop(columns=trial.parts.encoder.columns, errors="ignore").select_dtypes(["object", "string"])
+    return any(trial.pool.columns is None or column in trial.pool.columns for column in left_out)

@@ -1,0 +1,121 @@
+"""The model that a verdict says to keep."""
+
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from dessandbox.arrays import TOLERANCE, Bools, Floats, Labels, first_best
+from dessandbox.errors import UserError
+from dessandbox.experiment.outcome import widened
+from dessandbox.experiment.spec import Spec, display_name
+from dessandbox.experiment.trial import Trial
+from dessandbox.experiment.yardsticks import FOREST, OWN_ENSEMBLE, fitted_forest
+from dessandbox.methods.base import Method
+from dessandbox.methods.selection import Selection, soft_vote
+from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.pool import Pool
+from dessandbox.pool.table import Table, raw_table
+
+
+class Winner(ClassifierMixin, BaseEstimator):
+    """A fitted scikit-learn classifier that takes rows in the data's own columns.
+
+    Like scikit-learn's `FrozenEstimator`, it stays the model that was judged: `fit` and `clone` return it as it is.
+    `joblib.dump` keeps it, with its pool.
+
+    Attributes
+    ----------
+    spec : str
+        Its id and parameters, such as "knora-u", "random-forest" or "own-ensemble".
+    method : Method or classifier
+        The fitted method, your own ensemble, or the forest.
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    smoothing_ : float
+        The share of each row's probability that is spread evenly over the classes. It is 0 unless the vote can give a
+        class no chance at all, as a fully grown tree does. It is then chosen for the log loss on held-out rows.
+        It leaves the order of rows and of classes as it is.
+    """
+
+    def __init__(self) -> None:
+        self.spec, self.smoothing_ = "", 0.0
+        self.method: Any = None
+
+    def __repr__(self) -> str:
+        return f"<Winner: {self.spec}>"
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    @classmethod
+    def of(cls, trial: Trial, spec: Spec) -> Self:
+        """A method, the forest or the user's own ensemble, as `trial.run(spec)` scores it."""
+        winner = cls()
+        winner.spec, winner.classes_, winner._hard = str(spec), trial.classes, spec.asks_hard
+        winner._encoder, winner._takes_raw = trial.parts.encoder, trial.takes_raw and spec.id != FOREST
+        if spec.id == FOREST:
+            winner.method = forest = fitted_forest(trial)
+            winner._pool = Pool.from_fitted([forest])
+            y = np.concatenate([trial.parts.y_train, trial.y_val])
+            winner.smoothing_ = _smoothing(forest.oob_decision_function_, y[:, None] == forest.classes_)
+            return winner
+        held_out = None
+        if spec.id == OWN_ENSEMBLE and (own := trial.pool.ensemble):
+            winner._pool, winner.method = own, own.members[0].estimator
+            if not hasattr(winner.method, "predict_proba"):
+                held_out = trial.on_validation().run(spec)
+        else:
+            winner._pool, winner.method = trial.pool, trial.fitted(spec)
+            with suppress(UserError):  # too few rows to cross-validate
+                held_out = None if spec.asks_hard else trial.cross_validated(spec)
+        if held_out:
+            winner.smoothing_ = _smoothing(held_out.proba, held_out.truth[:, None] == held_out.classes)
+        return winner
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        """Do nothing. To learn from other rows, ask for a verdict on them."""
+        return self
+
+    def select(self, X: Any) -> Selection:
+        """Who votes on each row. Further columns, such as the target, are ignored."""
+        if not self._selects:
+            raise UserError(f"{display_name(self.spec)} answers as one model, so it selects no members.")
+        return self.method.select(self._outputs(X))
+
+    def predict(self, X: Any) -> Labels:
+        """A label for each row, as in the verdict. Where votes are counted, it need not be the likeliest class."""
+        return self.select(X).labels if self._selects else self._outputs(X).labels[:, 0]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The selected members' mean probabilities, or the model's own, in the order of `classes_`."""
+        rows = self._outputs(X)
+        if self._selects:
+            selection = self.method.select(rows)
+            proba, classes = selection.proba if self._hard else soft_vote(selection, rows), selection.classes
+        else:
+            proba, classes = rows.proba[:, 0], rows.classes
+        return _smoothed(widened(proba, classes, self.classes_), self.smoothing_)
+
+    @property
+    def _selects(self) -> bool:
+        return isinstance(self.method, Method)
+
+    def _outputs(self, X: Any) -> Outputs:
+        rows = pd.DataFrame([X]) if isinstance(X, pd.Series) else X
+        table = raw_table(self._encoder, rows)
+        return self._pool.outputs(table if self._takes_raw else Table(table.numbers()))
+
+
+def _smoothed(proba: Floats, share: float) -> Floats:
+    return (1 - share) * proba + share / proba.shape[1]
+
+
+def _smoothing(proba: Floats, is_true: Bools) -> float:
+    """From probabilities for held-out rows, and a mask of their true classes."""
+    if not proba.min() < TOLERANCE:
+        return 0.0
+    shares = np.geomspace(1 / (len(proba) + 1), 0.99, 100)
+    return float(shares[first_best(np.array([np.log(_smoothed(proba, share)[is_true]).mean() for share in shares]))])

@@ -1,0 +1,100 @@
+"""A decision in words. Ours are plain ASCII, so that any console can print them."""
+
+from html import escape
+from typing import NamedTuple
+
+import numpy as np
+
+from dessandbox.arrays import TOLERANCE
+from dessandbox.experiment.decision import CHAMPION, Decision, Gain
+from dessandbox.experiment.spec import display_name
+from dessandbox.experiment.yardsticks import FOREST, MAJORITY, OWN_ENSEMBLE
+from dessandbox.methods.measures import MEASURES
+
+ANSWERS = {
+    "helps": "Selection helps here.",
+    "does not help": "Selection does not help here.",
+    "too few rows": "Too few rows to tell whether selection helps.",
+}
+RIVAL_NAMES = {
+    "best": "the best member",
+    "ensemble": "the plain vote",
+    "greedy": "the best static weighting (greedy)",
+    MAJORITY: "always the commonest class",
+    FOREST: "a random forest",
+}
+
+
+class Wording(NamedTuple):
+    """The `headline`, a sentence or two of `context`, and a table whose first line has the headings."""
+
+    headline: str
+    context: str
+    table: list[list[str]]
+
+    def text(self) -> str:
+        widths = [max(map(len, column)) for column in zip(*self.table, strict=True)]
+        lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in self.table]
+        return "\n".join([self.headline, self.context, *([""] if lines else []), *lines])
+
+    def html(self) -> str:
+        def line(cells: list[str], tag: str) -> str:
+            return "<tr>" + "".join(f'<{tag} style="text-align: left">{escape(c)}</{tag}>' for c in cells) + "</tr>"
+
+        lines = "".join(line(cells, "td" if place else "th") for place, cells in enumerate(self.table))
+        words = f"<p><b>{escape(self.headline)}</b> {escape(self.context)}</p>"
+        return f'<div class="verdict">{words}<table>{lines}</table></div>'
+
+
+def wording(decision: Decision, keep: str) -> Wording:
+    """`keep` is the key of the entry to keep."""
+    measure, rows = MEASURES[decision.measure], decision.support.words
+    headline = f"{ANSWERS[decision.answer]} {_advice(decision, keep)}"
+    if np.isnan(decision.entries[CHAMPION].score):
+        return Wording(headline, f"{measure.title} is not defined on these {rows}.", [])
+    if decision.is_blind:
+        return Wording(headline, f"On these {rows} every method misses a whole class, so every G-mean is 0.", [])
+    champion, n = _name(decision, CHAMPION), len(decision.candidates)
+    context = f"{champion} was the best of {n} selection methods on the validation rows. " if n > 1 else ""
+    context += f"The scores are on {rows}" + (", and lower is better." if measure.sign < 0 else ".")
+    if not decision.trial.pool.cross_fitted and not len(decision.trial.parts.y_train):
+        context += " The forest was given only the validation rows."
+    return Wording(headline, context, _table(decision))
+
+
+def _advice(decision: Decision, keep: str) -> str:
+    name = _name(decision, keep)
+    if keep == "best":
+        chosen = decision.trial.fitted(decision.entries[keep].spec).select(decision.trial.val[0]).weights.argmax()
+        name += f", {decision.trial.pool.names[chosen]}"
+    if keep == FOREST and decision.answer == "helps":
+        return f"Still, keep {name}: it is clearly better."
+    return f"For now, keep {name}." if decision.answer == "too few rows" else f"Keep {name}."
+
+
+def _name(decision: Decision, id: str) -> str:
+    if id == OWN_ENSEMBLE and (own := decision.trial.pool.ensemble):
+        return f"your own {own.names[0]} model"
+    return RIVAL_NAMES.get(id) or display_name(str(decision.entries[id].spec.short()))
+
+
+def _table(decision: Decision) -> list[list[str]]:
+    measure, champion = MEASURES[decision.measure], _name(decision, CHAMPION)
+    lead = f"Its lead{' in points' if measure.share else ''} (95% interval)"
+    table = [["", measure.title, f"{display_name(decision.entries[CHAMPION].spec.id)} is", lead]]
+    table.append([champion, measure.text(decision.entries[CHAMPION].score), "", ""])
+    for id in decision.rivals:
+        gain, name = decision.gain(id), _name(decision, id)
+        if id != MAJORITY or not gain.low > 0:  # it is worth a line only where it is hard to beat
+            sizes = (f"{100 * size:+z.1f}" if measure.share else f"{size:+z.3f}" for size in gain)
+            score = measure.text(decision.entries[id].score)
+            table.append([name[0].upper() + name[1:], score, _compared(gain), "{} ({} to {})".format(*sizes)])
+    # On very few rows, an interval would look surer than it is.
+    return table if decision.has_intervals else [line[:2] for line in table]
+
+
+def _compared(gain: Gain) -> str:
+    if abs(gain.gain) <= TOLERANCE:
+        return "level"
+    side = "better" if gain.gain > 0 else "worse"
+    return f"clearly {side}" if gain.low > 0 or gain.high < 0 else f"{side}, maybe by chance"
