@@ -76,7 +76,7 @@ TAKEN = frozenset(
         *("present", "hide", "lesson", "step", "revealed", "sidebar", "navigation", "more", "find", "downloads"),
         *("explore_view", "pool_view", "compare_view", "chains_view", "diversity_view", "losses_view"),
         *("methods", "first", "second", "swept", "param", "on_test", "flatter", "repeat", "weighted", "region"),
-        *("members", "off", "points", "tools"),
+        *("members", "off", "points", "tools", "unseen"),
         *("preset", "classifiers", "table", "blend", "subset", "editor", "upload"),
         *("benchmark_view", "result", "study_pool", "ranked", "against", "measure", "test", "new", "soft"),
     )

@@ -163,13 +163,6 @@ def for_measure(spec: Spec, measure: str, voting: str | None = None) -> Spec:
     return spec.of(spec.id, **(spec.of(spec.id, **wanted).short().params | spec.params))
 
 
-def with_voting(spec: Spec, voting: str | None) -> Spec:
-    """With this way of voting, unless it states its own or is a yardstick."""
-    if voting is None or VOTING.check(voting) == spec.defaults.get(VOTING.name, voting) or VOTING.name in spec.params:
-        return spec
-    return spec.but(voting=voting)
-
-
 def id_of(text: str) -> str:
     return text.strip().partition(":")[0]
 

@@ -111,7 +111,7 @@ def training_size(model: Any) -> tuple[int, int]:
     last = final_step(model)
     if hasattr(last, "tree_"):  # a bootstrap sample comes as weights, and boosting's weights sum to 1
         return int(max(last.tree_.weighted_n_node_samples[0], last.tree_.n_node_samples[0])), last.tree_.n_leaves
-    if len(parts := getattr(last, "estimators_", ())):
+    if len(parts := getattr(last, "estimators_", [])):
         return training_size(parts[0, 0] if isinstance(parts, np.ndarray) else parts[0])
     return getattr(last, "n_samples_fit_", None) or getattr(last, "shape_fit_", [0])[0], 0
 

@@ -105,7 +105,7 @@ def test_accuracy_asks_no_member_for_probabilities():
 @pytest.mark.parametrize(
     "model",
     [
-        make_pipeline(StandardScaler(), ensemble.AdaBoostClassifier(n_estimators=15, random_state=0)),
+        make_pipeline(StandardScaler(), ensemble.AdaBoostClassifier(n_estimators=40, random_state=0)),
         ensemble.VotingClassifier(PARTS, weights=[5, 1, 1]),
         ensemble.StackingClassifier(PARTS, cv=2),
     ],

@@ -46,7 +46,7 @@ WITHOUT_SCENE = [
     "benchmark?result=distant-diversity&benchmark_view=tables",
 ]
 SHIPPED = [*GENERATORS, *(name for name, entry in CATALOG.items() if entry.source != "external")]
-PARAMETERS = {"families", "overfit", *(name for info in ds.METHODS.values() for name in info.params)}
+PARAMETERS = {"families", "overfit", "method.measure", *(name for info in ds.METHODS.values() for name in info.params)}
 
 
 def opens_cleanly(link):
