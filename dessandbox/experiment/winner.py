@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Labels, first_best
@@ -104,8 +103,7 @@ class Winner(ClassifierMixin, BaseEstimator):
         return isinstance(self.method, Method)
 
     def _outputs(self, X: Any) -> Outputs:
-        rows = pd.DataFrame([X]) if isinstance(X, pd.Series) else X
-        table = raw_table(self._encoder, rows)
+        table = raw_table(self._encoder, X)
         return self._pool.outputs(table if self._takes_raw else Table(table.numbers()))
 
 
