@@ -10,7 +10,7 @@ from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
 from dessandbox.experiment.measures import MEASURE
 from dessandbox.experiment.setup import DEFAULT_POOL, DROP_WEAK, MAX_ROWS
-from dessandbox.launcher import PORT
+from dessandbox.server.launcher import PORT
 from dessandbox.methods.base import VOTING
 from dessandbox.params import SEED, Param
 from dessandbox.pool.crossfit import CROSS_FIT

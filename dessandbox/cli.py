@@ -20,10 +20,10 @@ from dessandbox.experiment.decision import is_dynamic
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import for_measure, method_spec
 from dessandbox.experiment.verdict import judge
-from dessandbox.launcher import serve
 from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
+from dessandbox.server.launcher import serve
 from dessandbox.studies.study import SHARED
 from dessandbox.work import progress
 
@@ -46,9 +46,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _serve(args: argparse.Namespace) -> None:
-    from dessandbox.ui.session.current import prepare_opening_scene
-
-    prepare_opening_scene()
     serve(args.port, args.address)
 
 
@@ -96,17 +93,17 @@ def _report(args: argparse.Namespace) -> None:
 
 
 def _check(args: argparse.Namespace) -> None:
-    from dessandbox.ui.lessons.check import check_lesson
+    from dessandbox.lessons.check import check_lesson
 
-    slips = []
+    errors = []
     for path in args.lessons:
         with progress(_show_progress if sys.stderr.isatty() else None):
             found = check_lesson(path)
         if not found:
             print(f"{path.name}: every step runs, and its claims are true.")
-        slips += found
-    if slips:
-        raise UserError("\n".join([f"{count(len(slips), 'slip')} to mend", *slips]))
+        errors += found
+    if errors:
+        raise UserError("\n".join([f"{count(len(errors), 'error')} to fix", *errors]))
 
 
 def _fetch(args: argparse.Namespace) -> None:

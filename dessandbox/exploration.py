@@ -10,9 +10,8 @@ from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import UserError
-from dessandbox.experiment import links
 from dessandbox.experiment.inputs import OWN_DATA_NAME
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.scene import OPENING_METHOD, Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
 from dessandbox.experiment.spec import MethodChoice
 from dessandbox.pool.table import warn_of_unused
@@ -23,7 +22,7 @@ def explore(
     labels: Any = None,
     *,
     pool: Any = DEFAULT_POOL,
-    method: MethodChoice = links.OPENING_METHOD,
+    method: MethodChoice = OPENING_METHOD,
     groups: Any = None,
     size: int | None = None,
     drop_weak: bool | None = None,

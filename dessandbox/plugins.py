@@ -114,6 +114,10 @@ def plugin_files() -> list[str]:
     return list(dict.fromkeys(found.file for key, (_, found) in _origins.items() if key in entries and found.file))
 
 
+def has_plugins() -> bool:
+    return bool(_own_entries())
+
+
 def _own_entries() -> dict[Key, Any]:
     every = {(kind, id): entry for kind, registry in _REGISTRIES.items() for id, entry in registry.items()}
     return {key: entry for key, entry in every.items() if key not in _BUILT_IN}

@@ -1,4 +1,4 @@
-"""Long work: spreading it over cores, and telling the caller how far it is."""
+"""Long work: spreading it over cores, telling the caller how far it is, and asking a server for its turn."""
 
 import multiprocessing
 import os
@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
@@ -29,6 +29,20 @@ THREAD_PATIENCE, PROCESS_PATIENCE = 0.01, 0.5
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
+
+
+class Supervisor:
+    """What shares a process among many visitors. A script has this one, which allows everything."""
+
+    def claim(self, nbytes: float, what: str, advice: str) -> None:
+        """Wait until `nbytes` more fit, or raise a `UserError` that ends in the `advice`."""
+
+    def waiting_for(self, threads: Iterable[threading.Thread]) -> AbstractContextManager[None]:
+        """Within this block, the caller only waits for the work of these threads."""
+        return nullcontext()
+
+
+supervisor = Supervisor()
 
 
 @contextmanager

@@ -4,17 +4,19 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from dessandbox import work
 from dessandbox.pool.outputs import Outputs
-from dessandbox.work import report
 
 T = TypeVar("T")
 
 OBJECT_BYTES, REFERENCE_BYTES = 200, 40  # about what Python needs for an object, and for an entry in one
+MAY_GROW = 16  # of the entries, the last used: only a value that someone is using grows
 
 
 class Cache:
@@ -27,7 +29,7 @@ class Cache:
         self.budget, self.nbytes = budget, 0
         self._shared = shared  # things that values point to, but do not own
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
-        self._running: dict[Hashable, threading.Event] = {}
+        self._running: dict[Hashable, tuple[threading.Thread, threading.Event]] = {}
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -41,21 +43,32 @@ class Cache:
             with self._lock:
                 if key in self._entries:
                     return self._use(key)
-                if (running := self._running.get(key)) is None:
-                    running = self._running[key] = threading.Event()
+                if key not in self._running:
+                    self._running[key] = threading.current_thread(), threading.Event()
                     break
+                thread, done = self._running[key]
             # If the other visitor gives up or fails, the loop hands the work to this one.
-            while not running.wait(0.25):
-                report("Waiting for the same work for another visitor", 0, 1)
+            with work.supervisor.waiting_for([thread]):
+                while not done.is_set():
+                    work.report("Waiting for the same work for another visitor", 0, 1)
+                    done.wait(0.25)
         try:
-            entry = _Entry(compute(), self._shared)
-            with self._lock:
-                self._entries[key] = entry
-                self.nbytes += entry.nbytes
-                return self._use(key)
+            return self.put(key, compute())
         finally:
             with self._lock:
-                self._running.pop(key).set()
+                self._running.pop(key)[1].set()
+
+    def put(self, key: Hashable, value: T) -> T:
+        entry = _Entry(value, self._shared)
+        with self._lock:
+            self.nbytes += entry.nbytes - (self._entries[key].nbytes if key in self._entries else 0)
+            self._entries[key] = entry
+            return self._use(key)
+
+    def find(self, key: Hashable) -> Any:
+        """The value if it is there, and otherwise None. This never waits."""
+        with self._lock:
+            return self._use(key) if key in self._entries else None
 
     def clear(self) -> None:
         with self._lock:
@@ -70,7 +83,7 @@ class Cache:
 
     def _use(self, key: Hashable) -> Any:
         self._entries.move_to_end(key)
-        for entry in self._entries.values():
+        for entry in islice(reversed(self._entries.values()), MAY_GROW):
             if entry.growing:
                 self.nbytes += entry.weigh_again()
         while len(self._entries) > 1 and self.nbytes > self.budget:

@@ -115,8 +115,9 @@ class Plane:
 
     @property
     def centres(self) -> Floats:
-        """The cells' centres along each axis, shape (2, side)."""
-        return self.low[:, None] + (self.high - self.low)[:, None] * (np.arange(self.side) + 0.5) / self.side
+        """The cells' centres along each axis, shape (2, side). They are rounded, so that a link can name one."""
+        steps = (np.arange(self.side) + 0.5) / self.side
+        return (self.low[:, None] + (self.high - self.low)[:, None] * steps).round(4)
 
     @property
     def grid(self) -> Floats:

@@ -1,7 +1,6 @@
 """A setup's data, split and pool, and everything that is worked out from them."""
 
 import pkgutil
-import uuid
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import wraps
@@ -11,6 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
+from dessandbox import work
 from dessandbox.arrays import Floats, Ints, first_best
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
@@ -18,15 +18,16 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import columns_by_relevance
 from dessandbox.experiment.comparison import fixes_and_breaks, score_table
-from dessandbox.experiment.links import OPENING_METHOD
+from dessandbox.experiment.memory import method_bytes
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import MethodChoice, Spec, for_measure, selecting_spec, spec_of
-from dessandbox.experiment.trial import Trial
+from dessandbox.experiment.spec import MethodChoice, Spec, display_name, for_measure, selecting_spec, spec_of
+from dessandbox.experiment.trial import FOLDS, Trial
 from dessandbox.experiment.verdict import CANDIDATES, Verdict, judge
 from dessandbox.experiment.yardsticks import FOREST, OWN_ENSEMBLE, YARDSTICKS
 from dessandbox.methods.base import Method
+from dessandbox.methods.memory import Shape
 from dessandbox.methods.selection import Explanation, Selection
 from dessandbox.methods.words import count
 from dessandbox.pool.outputs import Outputs
@@ -34,10 +35,11 @@ from dessandbox.pool.outputs import Outputs
 P = ParamSpec("P")
 T = TypeVar("T")
 
+OPENING_METHOD = "knora-e"
 WHOLE_POOL = Spec("ensemble")
 BESIDE = ("ensemble", "best", "random-forest", "oracle")
 WITHOUT_MEMBERS = (FOREST, "single-svm", OWN_ENSEMBLE)  # the costly yardsticks that switching members leaves alone
-BUDGET, PIECES_BUDGET = 120 * 10**6, 16 * 10**6
+BUDGET = 120 * 10**6
 
 
 @dataclass(frozen=True)
@@ -99,10 +101,6 @@ class Scene:
         The same with every member on. A scene with members off takes their answers from it.
     on : array of bool
         Which of the whole scene's members this one has.
-    id : str
-        Tells a browser which scene the data that it holds belongs to.
-    pieces : Cache
-        That data, packed. It is kept apart from `cache`, where one large selection would push it out.
     """
 
     def __init__(
@@ -126,7 +124,6 @@ class Scene:
         self.classes = np.union1d(self.data.classes, self.pool.classes)
         self.cache = Cache(BUDGET, shared=(self.trial, self.parts, self.pool, self.trial.val, self.trial.test))
         self.plane = Plane(self.parts, default_columns(self.parts), side=48 if len(self.on) <= 200 else 32)
-        self.id, self.pieces = uuid.uuid4().hex, Cache(PIECES_BUDGET)
 
     def __repr__(self) -> str:
         sizes = [len(y) for y in (self.parts.y_train, self.parts.y_val, self.parts.y_test)]
@@ -134,7 +131,7 @@ class Scene:
         return f"<Scene: {self.data.name}, {rows}; {count(len(self.pool), 'member')}; {self.spec}>"
 
     def _repr_html_(self) -> str:
-        return _host("stage.saving:notebook")(self)
+        return _host("publishing.saving:notebook")(self)
 
     def compare(
         self, methods: Iterable[MethodChoice] | None = None, *, measure: str = "accuracy", voting: str | None = None
@@ -236,7 +233,7 @@ class Scene:
         pathlib.Path
             The file.
         """
-        return _host("stage.saving:save")(self, path, methods, row, include)
+        return _host("publishing.saving:save")(self, path, methods, row, include)
 
     def serve(self, port: int | None = None, *, wait: bool | None = None) -> Any:
         """Start the app on this scene, for this machine only, and print its address.
@@ -253,7 +250,7 @@ class Scene:
         Server
             With its `url`, and `stop()`. It also ends with this Python process.
         """
-        return _host("launcher:serve_scene")(self, port, wait)
+        return _host("server.launcher:Server.start")(self, port, wait)
 
     @property
     def whole(self) -> "Scene":
@@ -264,19 +261,33 @@ class Scene:
         """A method's or a yardstick's answers for the test rows."""
         if self._whole and spec.id in WITHOUT_MEMBERS:
             return self._whole.outcome(spec)
-        return self.trial.run(spec)
+        return self._run(spec, False)
 
     @cached_outcome
     def validation_outcome(self, spec: Spec) -> Outcome:
         """The same for the very rows that the method learned from, which flatters it."""
-        return self.trial.on_validation().run(spec)
+        return self._run(spec, True)
 
     @cached_outcome
     def brief_outcome(self, spec: Spec, on_validation: bool) -> Outcome:
         """For pages that hold many outcomes at once."""
         if spec.id in YARDSTICKS and not on_validation:
             return self.outcome(spec)  # small already, and other pages need it too
-        return (self.trial.on_validation() if on_validation else self.trial).run(spec).brief()
+        return self._run(spec, on_validation).brief()
+
+    def _run(self, spec: Spec, on_validation: bool) -> Outcome:
+        trial = self.trial.on_validation() if on_validation else self.trial
+        self._admit(spec, len(trial.test))
+        return trial.run(spec)
+
+    def _admit(self, spec: Spec, instances: int) -> None:
+        """In a server, wait for a turn and for the memory to answer so many instances."""
+        name = display_name(spec.id)
+        work.report(f"Running {name}", 0, 1)
+        shape = Shape(len(self.trial.val), instances, len(self.pool), len(self.classes), self.parts.X_val.shape[1])
+        work.supervisor.claim(
+            method_bytes(spec, shape), name, "Lower the members, the rows to use or the validation share"
+        )
 
     def selection(self, spec: Spec) -> Selection:
         selection = self.outcome(spec).selection
@@ -286,10 +297,18 @@ class Scene:
     @cached
     def method(self, spec: Spec) -> Method:
         """The method, fitted on the validation rows."""
+        self._admit(spec, 1)
         return self.trial.fitted(spec)
+
+    def method_for(self, spec: Spec, instances: int) -> Method:
+        """The same, for a caller who is about to ask it about so many instances."""
+        method = self.method(spec)
+        self._admit(spec, instances)
+        return method
 
     @cached_outcome
     def cross_validated(self, spec: Spec) -> Outcome:
+        self._admit(spec, len(self.trial.val) // FOLDS)
         return self.trial.cross_validated(spec)
 
     @cached
@@ -374,15 +393,15 @@ class Scene:
             return self._whole.opening_row()  # the instance stays while members are switched
         knora = Spec("knora-e")
         fixed, _ = fixes_and_breaks(self.outcome(knora), self.outcome(WHOLE_POOL))
-        # The weights only order the wishes, from the most important to the least.
-        wishes = [
+        # Criteria, by priority.
+        criteria = [
             20 * fixed,  # selection corrects the vote
             self.selection(knora).competence.max(axis=1),  # on the word of many neighbours
             4 * self.selection(WHOLE_POOL).proba.max(axis=1),  # against a clear majority
             -3 * self._off_centre(),  # with room for the neighbours on the map
             -np.abs(np.log(self.selection(knora).n_selected / 6)),  # by about six members, few enough to follow
         ]
-        return int(first_best(np.sum(wishes, axis=0)))
+        return int(first_best(np.sum(criteria, axis=0)))
 
     @cached
     def contested_row(self, spec: Spec) -> int:
@@ -391,13 +410,13 @@ class Scene:
             return self._whole.contested_row(spec)
         mixed, accurate = self.selection(spec), self.selection(spec.but(w=0.9))
         swapped = (mixed.weights > accurate.weights).sum(axis=1)
-        wishes = [
+        criteria = [
             10 * (swapped > 0),  # w matters here
             10 * np.average(mixed.competence, axis=1, weights=mixed.weights),  # the members are right nearby
             -3 * self._off_centre(),
             0.3 * swapped,  # the more swaps, the more there is to see
         ]
-        return int(first_best(np.sum(wishes, axis=0)))
+        return int(first_best(np.sum(criteria, axis=0)))
 
     def _off_centre(self) -> Floats:
         return np.abs(self.plane.share(self.points(self.plane.columns, "test")) - 0.5).max(axis=1)

@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox import budget
 from dessandbox.arrays import Ints, Labels, first_best
 from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
 from dessandbox.experiment.outcome import Outcome, widened
 from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
 from dessandbox.experiment.yardsticks import OWN_ENSEMBLE, YARDSTICKS
-from dessandbox.methods.base import LOWER, Method
-from dessandbox.methods.memory import Shape
+from dessandbox.methods.base import Method
 from dessandbox.methods.registry import make_method
 from dessandbox.methods.static.base import ByMeasure
 from dessandbox.pool.adoption import is_fitted
@@ -218,10 +216,6 @@ class Trial:
         spec = method_spec(spec) if isinstance(spec, str) else spec
         started = time.perf_counter()
         if spec.id in YARDSTICKS:
-            shape = Shape(
-                len(self.val), len(self.test), len(self.pool), len(self.pool.classes), self.parts.X_val.shape[1]
-            )
-            budget.claim(YARDSTICKS[spec.id].memory(shape, **spec.params), YARDSTICKS[spec.id].name, LOWER)
             with one_blas_thread():
                 labels, proba, classes = YARDSTICKS[spec.id].predict(self, **spec.params)
             outcome = Outcome(labels, self.y_test, widened(proba, classes, self.classes), self.classes, self.positive)

@@ -13,7 +13,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dessandbox import budget
 from dessandbox.arrays import Floats, Ints, Labels, as_pandas, chunks
 from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import group_indices
@@ -34,7 +33,6 @@ ROWS_PER_ASKING = 2000
 ROWS_PER_EXPLAINING = 128
 CELLS_PER_CHUNK = 2**18
 BUILDING = ("pool", "pool_size", "cross_fit", "random_state")  # the arguments that are not parameters of the rule
-LOWER = "Lower the members, the rows to use or the validation share"
 
 VOTING = Param(
     "voting",
@@ -225,13 +223,6 @@ class Method(_Classifier):
             needs += unknown_needs(shape)
         return peak_bytes(shape, needs, min(ROWS_PER_ASKING, max(1, CELLS_PER_CHUNK // needs.cells_for(shape))))
 
-    def _claim_memory(self, instances: int) -> None:
-        if budget.applies():
-            features = len(self.encoder_.names) if isinstance(self.encoder_, Encoder) else self.n_features_in_
-            shape = Shape(len(self.y_), instances, len(self.pool_), len(self.classes_), features)
-            params = {name: getattr(self, name) for name in self.described_params()}
-            budget.claim(self.memory(shape, **params), f"This method ({self._id})", LOWER)
-
     def _cells_per_instance(self) -> int:
         """Roughly the size of `_weigh`'s work for one instance, which sets the size of a chunk."""
         shape = Shape(len(self.y_), 0, len(self.pool_), len(self.classes_), features=0)  # the zeros play no part
@@ -271,7 +262,6 @@ class Method(_Classifier):
         self.validation_ = self._outputs(outputs)
         self.y_ = encode(y, self.classes_, len(outputs)) if unknown.any() else codes
         self.right_ = self.validation_.votes == self.y_[:, None]
-        self._claim_memory(instances=1)
         with one_blas_thread():
             self._learn()
         if self.voting == "soft" and self.pool_.training is None:
@@ -281,7 +271,6 @@ class Method(_Classifier):
     def select(self, X: Any) -> Selection:
         """Weigh the members for every instance. `X` is rows, or the pool's outputs for them."""
         rows = self._checked(X)
-        self._claim_memory(len(rows))
         with one_blas_thread():
             return joined(self._select_in_chunks(rows), len(rows), len(self.pool_), self.classes_)
 

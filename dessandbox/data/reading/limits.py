@@ -1,6 +1,6 @@
 """How much the reader takes. Each check comes before the memory is asked for."""
 
-from dessandbox import budget
+from dessandbox import work
 from dessandbox.data.dataset import DataError
 
 MAX_BYTES = 500 * 10**6
@@ -17,7 +17,7 @@ def check_bytes(size: int) -> None:
     """Raise a `DataError` if a file of this size is too large."""
     if size > MAX_BYTES:
         raise DataError(f"The file is, or unpacks to, more than the limit of {MAX_BYTES // 10**6} MB.")
-    budget.claim(PEAK_PER_BYTE * size, "Reading this file", SMALLER)
+    work.supervisor.claim(PEAK_PER_BYTE * size, "Reading this file", SMALLER)
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -28,4 +28,4 @@ def check_shape(rows: int, columns: int) -> None:
         raise DataError(f"The file has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
     if rows * columns > MAX_CELLS:
         raise DataError(f"The file has more than the limit of {MAX_CELLS:,} cells. Save fewer rows or columns.")
-    budget.claim(PEAK_PER_CELL * rows * columns, "Reading this file", SMALLER)
+    work.supervisor.claim(PEAK_PER_CELL * rows * columns, "Reading this file", SMALLER)

@@ -1,0 +1,1 @@
+"""Lesson files, their rules, and the guide that walks through one."""

@@ -1,0 +1,135 @@
+"""Lessons are TOML files. docs/writing-lessons.md describes their form."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from dessandbox.errors import UserError
+from dessandbox.lessons.claims import suggest
+from dessandbox.lessons.steps import Step, read_step
+
+FOLDER = Path(__file__).parent
+FORMATS = (1, 2)
+
+_KEYS = ("format", "title", "about", "data", "reading", "step")
+
+
+class LessonError(UserError):
+    """A lesson has `errors`, each of which names the file, and the step if it lies in one."""
+
+    def __init__(self, errors: list[str]) -> None:
+        super().__init__("\n".join(errors))
+        self.errors = errors
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`errors` are those of the file that do not keep it from running."""
+
+    path: Path
+    title: str
+    about: str
+    steps: list[Step]
+    errors: list[str]
+
+
+@dataclass
+class Library:
+    """The lessons by id, the errors of each file that cannot be read, and `notes` on the folder and the ids."""
+
+    lessons: dict[str, Lesson] = field(default_factory=dict)
+    unreadable: dict[Path, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def in_step(path: Path, number: int, title: Any, error: str) -> str:
+    """An error with the place where it lies."""
+    named = f" ({title})" if title else ""
+    return f"{path.name}, step {number}{named}: {error}"
+
+
+def id_of(path: Path) -> str:
+    """The file's name, less a leading number."""
+    return re.sub(r"^\d+-", "", path.stem)
+
+
+def read_lesson(path: Path) -> Lesson:
+    """Raises a `LessonError` if the file cannot be run as a lesson."""
+    try:
+        content = _content(path)
+    except UserError as error:
+        raise LessonError([f"{path.name}: {error}"]) from None
+    unknown = [f"{path.name}: a lesson has no key {key}. {suggest(key, _KEYS)}" for key in content if key not in _KEYS]
+    if missing := _missing(content):
+        raise LessonError([*unknown, f"{path.name}: {missing}"])
+    shared: dict[str, Any] = {key: content[key] for key in ("data", "reading") if key in content}
+    steps, errors = [], []
+    for number, table in enumerate(content["step"], start=1):
+        try:
+            steps.append(read_step(table, content["format"], path.parent, shared))
+        except UserError as error:
+            errors.append(in_step(path, number, table.get("title"), str(error)))
+    if errors:
+        raise LessonError([*unknown, *errors])
+    return Lesson(path, content["title"], content["about"], steps, unknown)
+
+
+def _content(path: Path) -> dict[str, Any]:
+    try:
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise UserError(f"it cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise UserError("it must be saved as UTF-8.") from None
+    try:
+        return _parsed(text)
+    except tomllib.TOMLDecodeError as error:
+        hint = " Begin each step with [[step]], not [step]." if re.search(r"^\s*\[step\]", text, re.M) else ""
+        raise UserError(f"it is not valid TOML: {error}.{hint}") from None
+
+
+_parsed = lru_cache(256)(tomllib.loads)  # every screen of a lesson reads the files anew
+
+
+def _missing(content: dict[str, Any]) -> str:
+    if content.get("format") not in FORMATS:
+        got = f"; got {content['format']!r}" if "format" in content else ""
+        return f"the file must begin with format = 1 or format = 2{got}."
+    for key in ("title", "about"):
+        if not isinstance(content.get(key), str):
+            return f'it needs {key} = "…" above the first step.'
+    steps = content.get("step")
+    if isinstance(steps, dict):
+        return "begin each step with [[step]], not [step]."
+    if not (steps and isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
+        return "it has no [[step]]."
+    return ""
+
+
+def load_lessons() -> Library:
+    """Ours, and those in the folder named by DESSANDBOX_LESSONS."""
+    library, paths = Library(), sorted(FOLDER.glob("*.toml"))
+    if own := os.environ.get("DESSANDBOX_LESSONS"):
+        if not Path(own).expanduser().is_dir():
+            library.notes.append("DESSANDBOX_LESSONS must name a folder that exists.")
+        paths += sorted(Path(own).expanduser().glob("[!.]*.toml"))
+    wanted = set(map(id_of, paths))
+    for path in paths:
+        try:
+            lesson = read_lesson(path)
+        except LessonError as error:
+            library.unreadable[path] = error.errors
+            continue
+        if (id := id_of(path)) in library.lessons:
+            first = library.lessons[id].title
+            id = next(other for n in count(2) if (other := f"{id}-{n}") not in {*wanted, *library.lessons})
+            library.notes.append(
+                f"{path.name} has the same id as “{first}”. Both are kept, and its link is ?lesson={id}."
+            )
+        library.lessons[id] = lesson
+    return library

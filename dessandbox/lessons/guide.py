@@ -1,0 +1,196 @@
+"""The panel that walks through a lesson beside the live page.
+
+A step's fixed words are only ever filled from the step's own screen. Only the live line, and the answer to a goal that
+is met, quote the screen as the visitor has made it.
+"""
+
+from dataclasses import dataclass, replace
+
+from dessandbox.lessons import rules
+from dessandbox.lessons.check import values_of
+from dessandbox.lessons.claims import filled, quoted, unfillable
+from dessandbox.lessons.files import Lesson, id_of, in_step, load_lessons
+from dessandbox.lessons.rules import ScreenValues
+from dessandbox.lessons.steps import POSITION, Step
+from dessandbox.params import Param
+from dessandbox.screens.blocks import Button, Control, Edit, Html, Text, change, escape, note
+from dessandbox.screens.link import Link
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.settings import reset_by
+from dessandbox.screens.setups import own_settings
+
+
+@dataclass(frozen=True)
+class Position:
+    """A step of a lesson, before or after its answer is `revealed`."""
+
+    id: str
+    lesson: Lesson
+    number: int
+    revealed: bool = False
+
+    @property
+    def step(self) -> Step:
+        return self.lesson.steps[self.number - 1]
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return self.step.settings(self.revealed)
+
+    @property
+    def guess(self) -> str:
+        """The name of the note that holds the visitor's choice."""
+        return f"answer:{self.id}:{self.number}"
+
+    def opening(self, solved: bool = False) -> Edit:
+        """The edit that sets the screen up, for a goal perhaps with its solution."""
+        position = {"lesson": self.id, "step": self.number, "revealed": self.revealed}
+        return {
+            "do": "open",
+            "settings": self.step.settings(self.revealed or solved) | position,
+            "page": self.step.page,
+        }
+
+
+def position(link: Link) -> Position | None:
+    """Where the visitor is in a lesson, if they are in one. A link needs only `lesson` and perhaps `step`."""
+    if (wanted := link.settings.get("lesson")) is None:
+        return None
+    library = load_lessons()
+    errors = [errors[0] for path, errors in library.unreadable.items() if id_of(path) == wanted]
+    if errors and wanted not in library.lessons:
+        link.reject("lesson", errors[0])
+        return None
+    if not (id := link.get("lesson", choices=tuple(library.lessons))):
+        return None
+    here = Position(id, library.lessons[id], link.get("step", high=len(library.lessons[id].steps)))
+    return replace(here, revealed=link.get("revealed") and bool(here.step.answer) and not here.step.goal)
+
+
+def fill(here: Position, page: Screen, panel: Screen) -> None:
+    """Fill the `panel` for what the visitor sees on the `page`."""
+    lesson, own = here.lesson, page.link.supplied.own
+    counter = f'<span class="step-number">step {here.number} of {len(lesson.steps)}</span>'
+    panel.add(
+        Html(f'<p class="note">{escape(lesson.title)} · {counter}</p><p class="brand">{escape(here.step.title)}</p>')
+    )
+    done, changed, last = False, [], here.number == len(lesson.steps)
+    if page.link.page != here.step.page:
+        _offer_to_return(panel, here, "You left its page.")
+    elif page.unfinished or not (written_for := panel.when_ready(lambda: values_of(here.step, here.revealed, own))):
+        panel.add(note("Working out this step's numbers…"))
+    else:
+        now = ScreenValues.of(page)
+        changed = rules.changes(written_for, here.settings, now, page.link.settings)
+        done = _add_body(panel, here, written_for, now, changed, page.link.hideable)
+    finish = {"do": "open", "settings": own_settings(own) if own else {}, "page": "lessons"}
+    following = finish if last else Position(here.id, lesson, here.number + 1).opening()
+    with panel.group(tight=True):
+        panel.add(
+            Button("Back", Position(here.id, lesson, max(here.number - 1, 1)).opening(), disabled=here.number == 1),
+            Button("Finish" if last else "Next", following, "primary" if done else "secondary", key="step-next"),
+            Button("Leave", change(**dict.fromkeys(POSITION)), "tertiary"),
+            *([Button("Reset", here.opening(), "tertiary", key="step-reset")] if changed else ()),
+        )
+
+
+def _add_body(
+    panel: Screen, here: Position, own: ScreenValues, now: ScreenValues, changed: list[str], labels: dict[str, str]
+) -> bool:
+    """Returns whether the step has nothing more to ask."""
+    step, host = here.step, panel.link.supplied.own
+    solved = bool(step.goal) and rules.of_page(panel.link.settings) == step.settings(True)
+    false = errors = rules.false_claims(step, here.revealed, own)
+    if not false and (here.revealed or solved or step.start == step.end):  # both screens have been seen
+        errors = rules.all_errors(step, values_of(step, False, host), values_of(step, True, host))
+    if errors:
+        panel.add(
+            Text("warning", f"This lesson has an error. {in_step(here.lesson.path, here.number, None, errors[0])}")
+        )
+        if false or solved:
+            return True
+    if unasked := rules.uninvited(step, here.revealed, changed):
+        _offer_to_return(panel, here, f"You changed: {', '.join(labels.get(name, name) for name in unasked)}.")
+        return False
+    if step.goal:
+        return _add_goal(panel, step, own, now, bool(changed), here.opening(solved=True))
+    if here.revealed:
+        _add_answer(panel, here, own, bool(changed))
+    else:
+        panel.add(_fixed_words(step, step.look, own, bool(changed)))
+    if changed:
+        _add_live_line(panel, step.live, step.answer if here.revealed else step.look, own, now)
+    return here.revealed or not step.question or _ask(panel, here)
+
+
+def _offer_to_return(panel: Screen, here: Position, why: str) -> None:
+    """The way back keeps what the step invited, such as the pool that a student has built."""
+    stated, chosen = here.settings, rules.of_page(panel.link.settings)
+    differing = [name for name in {*stated, *chosen} if stated.get(name) != chosen.get(name)]
+    undone = {*rules.uninvited(here.step, here.revealed, differing), f"{here.step.page}_view"}
+    undone |= (reset_by(undone) & stated.keys()) | (stated.keys() - chosen.keys())
+    panel.add(
+        Text("info", f"The screen is no longer what this step describes. {why}"),
+        Button("Back to the step", change(here.step.page, **{name: stated.get(name) for name in undone}), "primary"),
+    )
+
+
+def _fixed_words(step: Step, words: str, own: ScreenValues, changed: bool, lead: str = "") -> Html:
+    """The style sheet shows their label, also while the stage is ahead of the server."""
+    marks = {"before": changed, "pinned": rules.rests_on_instance(step, words, own)}
+    classes = " ".join(["step-words", *(mark for mark, applies in marks.items() if applies)])
+    opening = f"<b>{escape(lead)}.</b> " if lead else ""
+    return Html(
+        f'<p class="{classes}"><small>Before your change</small>{opening}{escape(filled(words, own.facts))}</p>'
+    )
+
+
+def _add_live_line(panel: Screen, live: str, words: str, own: ScreenValues, now: ScreenValues) -> None:
+    """The step's own line, or else the bare numbers that its words quote and that have changed."""
+    if not live or unfillable(live, now.facts):
+        known = {name: braces for name, braces in quoted(words).items() if not unfillable(braces, now.facts)}
+        moved = [name for name, braces in known.items() if filled(braces, now.facts) != filled(braces, own.facts)]
+        live = ", ".join(f"{name.replace('_', ' ')} {known[name]}" for name in moved)
+    if live and not now.failure:
+        panel.add(Html(f'<p class="step-live"><b>Now:</b> {escape(filled(live, now.facts))}</p>'))
+
+
+def _ask(panel: Screen, here: Position) -> bool:
+    step, guess = here.step, _guess(panel, here)
+    if step.choices:
+        options = {choice: choice for choice in step.choices}
+        panel.add(
+            Control("radio", Param(here.guess, step.question, ""), guess, options, key=f"guess-{here.id}-{here.number}")
+        )
+    else:
+        panel.add(Html(f"<p><b>{escape(step.question)}</b></p>"))
+    if step.answer:
+        # If the answer needs no screen of its own, what the visitor has made stays.
+        reveal = replace(here, revealed=True).opening() if step.then else change(revealed=True)
+        panel.add(Button("Show the answer", reveal, "primary", disabled=bool(step.choices) and guess is None))
+    return not step.answer
+
+
+def _guess(panel: Screen, here: Position) -> str | None:
+    guess = panel.link.settings.get(here.guess)
+    return guess if guess in here.step.choices else None
+
+
+def _add_answer(panel: Screen, here: Position, own: ScreenValues, changed: bool) -> None:
+    step, guess = here.step, _guess(panel, here)
+    mark = '<b class="right">✓</b>' if guess == step.correct else '<b class="wrong">✗</b>'
+    said = f"<p>{mark} You said: {escape(guess)}</p>" if guess else ""
+    about_screen = bool(step.choices or step.then or step.claims or quoted(step.answer))
+    panel.add(Html(f'<p class="note">{escape(step.question)}</p>{said}'))
+    panel.add(_fixed_words(step, step.answer, own, changed and about_screen, lead=step.correct))
+
+
+def _add_goal(panel: Screen, step: Step, own: ScreenValues, now: ScreenValues, changed: bool, way: Edit) -> bool:
+    panel.add(_fixed_words(step, step.look, own, changed), Html(f"<p><b>{escape(step.task)}</b></p>"))
+    if rules.meets_goal(step, now) and not unfillable(step.answer, now.facts):
+        answer = escape(filled(step.answer, now.facts))
+        panel.add(Html(f'<p class="step-live" role="status"><b class="right">✓ Done.</b> {answer}</p>'))
+        return True
+    _add_live_line(panel, step.live, step.look, own, now)
+    panel.add(Button("Show me a way", way))
+    return False

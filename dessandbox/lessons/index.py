@@ -1,0 +1,32 @@
+"""The Lessons page: a card for each lesson, and the glossary."""
+
+from dessandbox.lessons.check import errors_in
+from dessandbox.lessons.files import FOLDER, load_lessons
+from dessandbox.lessons.guide import Position
+from dessandbox.methods.words import count
+from dessandbox.screens.blocks import Button, Group, Html, Text, escape, heading
+from dessandbox.screens.glossary import GLOSSARY
+from dessandbox.screens.screen import Screen
+
+ABOUT = "Each step sets up the live app and asks you to predict or to try. The answers are computed as you go."
+IN_A_ROW = 3
+
+
+def fill(screen: Screen) -> None:
+    library, warnings = load_lessons(), Group("stack")
+    screen.add(heading("Lessons", ABOUT), warnings)
+    for index, (id, lesson) in enumerate(library.lessons.items()):
+        if index % IN_A_ROW == 0:
+            columns = screen.columns(*[1] * IN_A_ROW)
+        words = Html(f'<p class="brand">{index + 1}. {escape(lesson.title)}</p><p>{escape(lesson.about)}</p>')
+        label, opening = f"Start: {count(len(lesson.steps), 'step')}", Position(id, lesson, 1).opening()
+        start = Button(label, opening, "primary", key=f"start-{id}")
+        columns[index % IN_A_ROW].blocks.append(Group("card", blocks=[words, start]))
+    terms = "".join(f"<p><b>{term}.</b> {meaning}</p>" for term, meaning in GLOSSARY.items())
+    screen.add(Html(f'<h3>Glossary</h3><div class="glossary">{terms}</div>'))
+
+    # Nobody has to wait while a teacher's changed lesson is run. Tests run ours.
+    own = [lesson for lesson in library.lessons.values() if lesson.path.parent != FOLDER]
+    found = screen.when_ready(lambda: [error for one in own for error in errors_in(one, screen.link.supplied.own)])
+    unreadable = [error for errors in library.unreadable.values() for error in errors]
+    warnings.blocks += [Text("warning", text) for text in (*library.notes, *unreadable, *(found or ()))]

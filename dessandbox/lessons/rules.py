@@ -1,0 +1,159 @@
+"""What a step rests on: whether its words are true of its screens, and how a visitor's screen differs from them."""
+
+from collections import UserDict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from dessandbox.lessons.claims import Facts, holds, quoted, suggest, unfillable, unknown_in, with_values
+from dessandbox.lessons.steps import POSITION, Step
+from dessandbox.methods.registry import METHODS
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.settings import SETTINGS, parameters_of, reset_by
+
+AROUND = frozenset((*POSITION, "present", "hide"))  # these cannot bear on a step's words
+LOOKING = frozenset(name for name, setting in SETTINGS.items() if setting.looking)  # always invited
+_NAMED_IN_WORDS = ("data", "pool", "method")
+_OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
+
+
+class _LazyFacts(UserDict[str, Any]):
+    """A costly fact is worked out only if a lesson names it."""
+
+    def __getitem__(self, name: str) -> Any:
+        value = self.data[name]
+        return value() if callable(value) else value
+
+
+@dataclass(frozen=True)
+class ScreenValues:
+    """What a screen `read`, defaults included, the values that it `refused` and why, and its `facts`.
+
+    The facts have the settings too, so that a step's words can quote them.
+    """
+
+    read: dict[str, str]
+    refused: dict[str, str]
+    facts: Facts
+    failure: str
+
+    @classmethod
+    def of(cls, screen: Screen) -> "ScreenValues":
+        link = screen.link
+        settings = {name: plain(text) for name, text in of_page(link.read).items()}
+        if (method := link.read.get("method")) in METHODS:
+            settings["method"] = METHODS[method].name
+        return cls(dict(link.read), dict(link.refused), _LazyFacts(settings | screen.facts), screen.failure)
+
+
+def plain(text: str) -> Any:
+    """A setting as a number or truth value, if that spells the same text."""
+    if text in ("true", "false"):
+        return text == "true"
+    for kind in (int, float):
+        with suppress(ValueError):
+            if str(kind(text)) == text and text[-1].isdigit():
+                return kind(text)
+    return text
+
+
+def of_page(settings: Mapping[str, str]) -> dict[str, str]:
+    """The settings that can bear on a step's words."""
+    return {name: text for name, text in settings.items() if name not in AROUND and ":" not in name}
+
+
+def changes(own: ScreenValues, stated: Mapping[str, str], now: ScreenValues, chosen: Mapping[str, str]) -> list[str]:
+    """The settings in which the screen `now` departs from a step's `own`.
+
+    `stated` and `chosen` are the settings behind the two. A default that merely followed another change is left out.
+    """
+    differing = [name for name, text in of_page(own.read).items() if now.read.get(name, text) != text]
+    return [name for name in differing if chosen.get(name) != stated.get(name)] or differing
+
+
+def uninvited(step: Step, revealed: bool, changed: Iterable[str]) -> list[str]:
+    """Those of the changes that the step does not invite.
+
+    Format 1 cannot list any, though its words do invite some. So it invites all that the step leaves unsaid.
+    """
+    if step.invites is None:
+        fixed = {*step.settings(revealed), *_NAMED_IN_WORDS} - LOOKING
+        return [name for name in changed if name in fixed]
+    invited = LOOKING.union(step.invites, *map(_followers, step.invites))
+    return [name for name in changed if name not in invited]
+
+
+def rests_on_instance(step: Step, words: str, screen: ScreenValues) -> bool:
+    """Whether these words may be about the one instance, which the stage leaves while it follows the pointer."""
+    numbers = quoted(words).keys() - _OF_ALL_ROWS - (screen.read.keys() - LOOKING)
+    return bool(numbers or {"row", "edit"} & step.end.keys())
+
+
+def _followers(name: str) -> set[str]:
+    """The settings that belong to this one, or that its control resets."""
+    return parameters_of(name) | reset_by([name])
+
+
+def _unknown(names: Iterable[str]) -> list[str]:
+    known = SETTINGS.keys() | parameters_of("method") | parameters_of("pool")
+    return [f"there is no setting {name}. {suggest(name, known)}" for name in names if name not in known]
+
+
+def false_claims(step: Step, revealed: bool, screen: ScreenValues) -> list[str]:
+    """Why the step's words cannot be shown with this, its own screen."""
+    stated = step.end if revealed else step.start
+    errors = _unknown(stated) + [why for name, why in screen.refused.items() if name in stated]
+    if not errors and "method" in stated and screen.read.get("method") not in (None, stated["method"]):
+        errors.append(f"the {step.page} page cannot show the method {stated['method']}.")
+    if errors or screen.failure:
+        return errors or [f"the page fails: {screen.failure}"]
+
+    key, words = ("answer", step.answer) if revealed else ("look", step.look)
+    errors = [f"in {key}, {error}" for error in unfillable(words, screen.facts)]
+    if step.goal or revealed or not step.answer:
+        errors += [f"in live, {error}" for error in unfillable(step.live, screen.facts)]
+    for key in ("title", "question", "task", "correct"):
+        if unfillable(getattr(step, key), {}):
+            errors.append(f"{key} cannot quote a number in braces. Put it in look.")
+    for claim in (step.claims or step.goal) if revealed else step.look_claims:
+        if unknown := unknown_in(claim, screen.facts):
+            errors += unknown
+        elif not holds(claim, screen.facts):
+            verdict = f"then does not meet the goal {claim!r}" if step.goal and revealed else f"{claim!r} is false"
+            errors.append(f"{verdict}: {with_values(claim, screen.facts)}.")
+    if step.goal and not revealed:
+        errors += [error for claim in step.goal for error in unknown_in(claim, screen.facts)]
+        if meets_goal(step, screen):
+            errors.append("the goal is met before the student has done anything.")
+    return errors
+
+
+def meets_goal(step: Step, screen: ScreenValues) -> bool:
+    """Whether the step has a goal, and all of it holds."""
+    return bool(step.goal) and not screen.failure and all(holds(claim, screen.facts) for claim in step.goal)
+
+
+def all_errors(step: Step, start: ScreenValues, end: ScreenValues) -> list[str]:
+    """All that is wrong with a step, given both of its screens."""
+    found = false_claims(step, False, start) + false_claims(step, True, end)
+    if not any(screen.failure or screen.refused for screen in (start, end)):
+        found += _ignored(step, start, end)
+    return list(dict.fromkeys(found))
+
+
+def _ignored(step: Step, start: ScreenValues, end: ScreenValues) -> list[str]:
+    """The step's settings and invitations that have no effect on either of its screens."""
+    read = {*start.read, *end.read}
+    unread = [name for name in step.start if name not in read] + [name for name in step.then if name not in end.read]
+    unread += [name for name in step.invites or () if name not in read]
+    errors = _unknown(step.invites or ())
+    errors += [
+        f"the {step.page} page ignores {name} here: with the step's other settings, it has no such control."
+        for name in dict.fromkeys(unread)
+        if not _unknown([name])
+    ]
+    if step.goal:
+        needed = uninvited(step, False, changes(start, step.start, end, step.end))
+        errors += [f"then changes {name}, so invites must list it." for name in needed]
+    return errors

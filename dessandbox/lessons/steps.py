@@ -1,0 +1,125 @@
+"""A lesson's step, as read from its table in the file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dessandbox.errors import UserError
+from dessandbox.lessons import data
+from dessandbox.lessons.claims import is_claim, suggest
+from dessandbox.params import as_text
+from dessandbox.screens.settings import PAGES, SETTINGS
+
+STEP_PAGES = [page for page in PAGES if page != "lessons"]
+POSITION = ("lesson", "step", "revealed")
+
+_TEXTS = ("title", "page", "look", "question", "correct", "answer", "task", "live")
+_LISTS = ("choices", "claims", "look_claims", "goal", "invites")
+_TABLES = ("settings", "then")
+_SINCE_FORMAT_2 = ("task", "goal", "invites", "live")
+_QUIZ = ("question", "choices", "correct", "answer")
+
+
+@dataclass(frozen=True)
+class Step:
+    """The page opens with `start` and the words `look`. The `answer` belongs to the screen that has `end`.
+
+    A step with a `goal` has its answer on any screen that meets it, and `end` is one of those. `start` and `end` are
+    the settings of a link, and `then` names those that the file adds for the end. `invites` is None in format 1.
+    docs/writing-lessons.md describes the rest.
+    """
+
+    title: str
+    page: str
+    look: str
+    question: str
+    correct: str
+    answer: str
+    task: str
+    live: str
+    choices: list[str]
+    claims: list[str]
+    look_claims: list[str]
+    goal: list[str]
+    invites: list[str] | None
+    start: dict[str, str]
+    end: dict[str, str]
+    then: tuple[str, ...]
+
+    def settings(self, revealed: bool) -> dict[str, str]:
+        """The settings of one of its two screens, with the data set always named."""
+        return {"data": SETTINGS["data"].param.default} | (self.end if revealed else self.start)
+
+
+def read_step(table: Mapping[str, Any], format: int, folder: Path, shared: Mapping[str, Any]) -> Step:
+    """`shared` has the lesson's own `data` and `reading`. Raises a `UserError` that names the first error."""
+    _check_kinds(table, format)
+    _check_parts(table, format)
+    start = dict(table.get("settings", {}))
+    if table["page"] not in ("losses", "benchmark") and start.get("data", shared.get("data")) == shared.get("data"):
+        start = {**shared, **start}
+    then = table.get("then", {})
+    kept = {name: value for name, value in start.items() if name != "reading" or "data" not in then}
+    texts: dict[str, Any] = {key: table.get(key, "") for key in _TEXTS}
+    lists: dict[str, Any] = {key: table.get(key, []) for key in _LISTS}
+    if format == 1:
+        lists["invites"] = None
+    return Step(**texts, **lists, start=_linked(start, folder), end=_linked(kept | then, folder), then=tuple(then))
+
+
+def _check_kinds(table: Mapping[str, Any], format: int) -> None:
+    for key, value in table.items():
+        if key not in (*_TEXTS, *_LISTS, *_TABLES):
+            hint = "It belongs in settings." if key in SETTINGS else suggest(key, (*_TEXTS, *_LISTS, *_TABLES))
+            raise UserError(f"a step has no key {key}. {hint}")
+        if key in _SINCE_FORMAT_2 and format == 1:
+            raise UserError(f"{key} needs format = 2 at the top of the file.")
+        if key in _TEXTS and not isinstance(value, str):
+            raise UserError(f"{key} must be text, in quotes.")
+        if key in _LISTS and not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
+            raise UserError(f'{key} must be a list of texts, such as ["…", "…"].')
+        if key in _TABLES and not isinstance(value, dict):
+            raise UserError(f"{key} must be a table, such as {{ k = 7 }}.")
+
+
+def _check_parts(table: Mapping[str, Any], format: int) -> None:
+    needed = ["title", "page", "look"]
+    if "goal" in table or "task" in table:
+        needed += ["task", "goal", "then", "answer"]
+        if extra := [key for key in ("question", "choices", "correct", "claims") if key in table]:
+            raise UserError(f"a step with a goal cannot have {extra[0]}.")
+    elif format == 1 or "choices" in table or "correct" in table:
+        needed += _QUIZ
+    elif "answer" in table or "then" in table or "claims" in table:
+        needed += ["question", "answer"]
+    if missing := [key for key in needed if key not in table]:
+        raise UserError(f"{missing[0]} is missing.")
+    if table["page"] not in STEP_PAGES:
+        raise UserError(f"there is no page {table['page']!r}. {suggest(table['page'], STEP_PAGES)}")
+    if "correct" in table and table["correct"] not in table["choices"]:
+        raise UserError(f"correct must be one of the choices; got {table['correct']!r}.")
+    if table.get("goal") == []:
+        raise UserError("goal needs at least one claim.")
+    for claim in (claim for key in ("look_claims", "claims", "goal") for claim in table.get(key, [])):
+        if not is_claim(claim):
+            raise UserError(f"a claim must be like 'accuracy > pool_accuracy + 0.1'; got {claim!r}.")
+
+
+def _linked(settings: Mapping[str, Any], folder: Path) -> dict[str, str]:
+    """As a link spells them."""
+    settings, of_file = dict(settings), {}
+    if data.names_file(name := str(settings.get("data", ""))):
+        if not isinstance(reading := settings.pop("reading", {}), dict):
+            raise UserError('reading must be a table, such as { target = "class" }.')
+        of_file = data.file_settings(folder, name, reading)
+    for name, value in settings.items():
+        if name in POSITION:
+            raise UserError(f"{name} is not a setting for a step.")
+        if name == "reading" and isinstance(value, dict):
+            raise UserError("reading is for a data file, and data names none.")
+        if isinstance(value, dict):
+            raise UserError(f'{name} cannot be a table. A name with a dot needs quotes, as in "method.k" = 3.')
+        if isinstance(value, list):
+            raise UserError(f'{name} cannot be a list. Write it as in a link, such as "ola,knora-e".')
+    return {name: as_text(value) for name, value in settings.items()} | of_file

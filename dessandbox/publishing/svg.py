@@ -1,0 +1,191 @@
+"""The map, the vote and the members as one SVG picture, for slides."""
+
+import math
+import re
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import numpy as np
+
+from dessandbox.arrays import Floats, Ints
+from dessandbox.experiment.columns import nearest_rows
+from dessandbox.experiment.scene import WHOLE_POOL, Scene
+from dessandbox.figures.theme import ACCENT, WRONG, colour
+from dessandbox.figures.why import member_order
+from dessandbox.methods.selection import Explanation
+from dessandbox.methods.words import count
+from dessandbox.screens.stage.answers import PERCENT, WEIGHTED_VOTES, tally
+from dessandbox.screens.stage.frames import has_few_rows
+from dessandbox.screens.stage.view import Staging, title
+
+Box = tuple[float, float, float, float]  # left, top, width, height
+
+WIDTH, HEIGHT = 1240, 640
+MAP: Box = (90, 44, 540, 540)
+LEFT, SIDE = 670, 550  # where the vote and the members start, and their width
+INK, SOFT, RIGHT, STAR = "#1f2233", "#5f6478", "#0d7f6b", "#ffcf1f"
+MAX_BOUNDARIES, MAX_SPOKES, MAX_TILES = 12, 30, 60
+# Corners and the turn of the first, for each of the theme's symbols. A circle has many.
+SHAPES = ((16, 0), (4, 1 / 8), (4, 0), (3, 0), (3, 1 / 2), (5, 0), (6, 0))
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def svg(scene: Scene, staging: Staging) -> str:
+    """The pinned instance, over the method's predictions."""
+    size = {"width": WIDTH, "height": HEIGHT, "viewBox": f"0 0 {WIDTH} {HEIGHT}", "font-family": "sans-serif"}
+    root = Element("svg", {name: str(value) for name, value in size.items()}, xmlns="http://www.w3.org/2000/svg")
+    _add(root, "rect", width=WIDTH, height=HEIGHT, fill="white")
+    explained = scene.explain(staging.spec, staging.instance)
+    _map(root, scene, staging, explained)
+    _axes(root, scene, staging)
+    _members(root, scene, explained, _votes(root, scene, staging, explained))
+    return tostring(root, encoding="unicode")
+
+
+def _add(parent: Element, tag: str, **attributes: Any) -> Element:
+    texts = {name: f"{value:.5g}" if isinstance(value, float) else str(value) for name, value in attributes.items()}
+    return SubElement(parent, tag, {name.replace("_", "-"): text for name, text in texts.items()})
+
+
+def _text(parent: Element, text: Any, x: float, y: float, size: float = 14, most: int = 90, **style: Any) -> None:
+    text = _NOT_XML.sub("", str(text))
+    made = _add(parent, "text", x=x, y=y, font_size=size, **{"fill": INK} | style)
+    made.text = text if len(text) <= most else f"{text[: max(1, most - 1)]}…"
+
+
+def _path(pixels: Floats) -> str:
+    """A row of NaN ends a line."""
+    starts = np.append(True, np.isnan(pixels[:-1, 0]))
+    steps = zip(pixels.tolist(), starts.tolist(), strict=False)
+    return "".join(f"{'M' if start else 'L'}{x:.1f} {y:.1f}" for (x, y), start in steps if not math.isnan(x))
+
+
+def _pixels(shares: Floats, box: Box) -> Floats:
+    left, top, width, height = box
+    return np.column_stack([left + shares[:, 0] * width, top + (1 - shares[:, 1]) * height])
+
+
+def _polygon(centre: Any, radii: Floats, turn: float = 0) -> str:
+    angles = 2 * np.pi * (turn + np.arange(len(radii)) / len(radii))
+    return _path(np.add(centre, radii[:, None] * np.column_stack([np.sin(angles), -np.cos(angles)]))) + "Z"
+
+
+def _mark(parent: Element, centre: Any, code: int, radius: float, **style: Any) -> None:
+    corners, turn = SHAPES[code % len(SHAPES)]
+    radii = np.full(corners, radius * (1 + 4 / corners**2))  # a shape with few corners looks smaller
+    _add(parent, "path", d=_polygon(centre, radii, turn), fill=colour(code), **style)
+
+
+def _window(parent: Element, box: Box) -> Element:
+    """A group that is cut off at the box."""
+    left, top, width, height = box
+    view = f"{left:.5g} {top:.5g} {width:.5g} {height:.5g}"
+    return _add(parent, "svg", x=left, y=top, width=width, height=height, viewBox=view)
+
+
+def _regions(parent: Element, scene: Scene, codes: Ints, box: Box, opacity: float) -> None:
+    for code in np.unique(codes):
+        outline = _path(_pixels(scene.plane.share(scene.plane.outline(codes == code)), box))
+        _add(parent, "path", d=outline, fill=colour(code), fill_opacity=opacity, fill_rule="evenodd")
+
+
+def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) -> None:
+    plane, window = scene.plane_on(staging.axes), _window(root, MAP)
+
+    def pixels(points: Floats) -> Floats:
+        return _pixels(plane.share(points), MAP)
+
+    if plane.flat:
+        labels = scene.method(staging.spec).predict(scene.grid())
+        _regions(window, scene, np.searchsorted(scene.classes, labels), MAP, 0.2)
+        for member in member_order(explained)[: min(explained.selected.sum(), MAX_BOUNDARIES)]:
+            _add(window, "path", d=_path(pixels(scene.boundary(member))), fill="none", stroke=ACCENT, stroke_width=2)
+    points = pixels(scene.points(staging.axes, staging.show))
+    radius = float(np.clip(65 / math.sqrt(len(points) or 1), 2, 6))
+    for part in ("training", "validation") if staging.show == "test" and has_few_rows(scene.parts) else ():
+        for point, code in zip(pixels(scene.points(staging.axes, part)), scene.codes(part), strict=True):
+            _mark(window, point, code, 0.6 * radius, opacity=0.6)
+    for point, code in zip(points, scene.codes(staging.show), strict=True):
+        _mark(window, point, code, radius, stroke="white", stroke_width=0.6)
+    if staging.show == "test":
+        for x, y in points[~scene.outcome(staging.spec).right]:
+            _add(window, "circle", cx=x, cy=y, r=radius + 4, fill="none", stroke=WRONG, stroke_width=1.6)
+    [star] = pixels(scene.point(staging.axes, staging.instance)[None])
+    near = nearest_rows(explained.evidence)[0][:MAX_SPOKES]
+    ends = pixels(scene.points(staging.axes, "validation")[near])
+    for point, code in zip(ends, scene.codes("validation")[near], strict=True):
+        _add(window, "path", d=_path(np.array([star, point])), stroke=SOFT)
+        _mark(window, point, code, 7, stroke=INK, stroke_width=1.6)
+    _add(window, "path", d=_polygon(star, np.tile([16, 7.5], 5)), fill=STAR, stroke=INK, stroke_width=1.6)
+
+
+def _axes(root: Element, scene: Scene, staging: Staging) -> None:
+    plane, (left, top, width, height) = scene.plane_on(staging.axes), MAP
+    _add(root, "rect", x=left, y=top, width=width, height=height, fill="none", stroke=SOFT, stroke_opacity=0.5)
+    across, up = plane.axes
+    for at, text in across.ticks:
+        x, most = _pixels(plane.share(np.array([[at, 0]])), MAP)[0, 0], int(width / len(across.ticks) / 7)
+        _text(root, text, x, top + height + 18, 13, most, fill=SOFT, text_anchor="middle")
+    for at, text in up.ticks:
+        y = _pixels(plane.share(np.array([[0, at]])), MAP)[0, 1]
+        _text(root, text, left - 6, y + 4, 13, 8, fill=SOFT, text_anchor="end")
+    _text(root, across.title, left + width / 2, HEIGHT - 14, fill=SOFT, text_anchor="middle")
+    _text(root, up.title, -(top + height / 2), 20, fill=SOFT, text_anchor="middle", transform="rotate(-90)")
+    shown = scene.classes[:10]
+    for code, name in enumerate(shown):
+        x = left + code * min(width / len(shown), 170)
+        _mark(root, (x + 6, top - 15), code, 5.5)
+        _text(root, name, x + 16, top - 10, most=int(min(width / len(shown), 170) / 8) - 2)
+
+
+def _votes(root: Element, scene: Scene, staging: Staging, explained: Explanation) -> float:
+    """Returns where they end."""
+    instance, spec, truth = staging.instance, staging.spec, scene.truth(staging.instance)
+    heading = f"{instance.name} is {'new' if truth is None else truth}."
+    _text(root, heading, LEFT, 36, 24, 40, font_weight="bold")
+    who = {
+        "selection": f"{title(spec)} keeps {count(explained.selected.sum(), 'member')}",
+        "pool": f"{title(spec)} finds nobody competent, so all vote",
+        "knn": f"{title(spec)} hands over to k-NN",
+    }[explained.decided_by]
+    votes = [(title(spec) if spec.id == WHOLE_POOL.id else who, explained, spec.full().params["voting"])]
+    if spec.id != WHOLE_POOL.id:
+        votes.insert(0, ("The whole pool", scene.explain(WHOLE_POOL, instance), "hard"))
+    y = 70.0
+    for words, vote, voting in votes:
+        amounts, unit = tally(vote, voting)
+        top = " to ".join(f"{amount:,}{'%' if unit == PERCENT else ''}" for amount in sorted(amounts)[:-3:-1])
+        end = (" weighted" if unit == WEIGHTED_VOTES else "") + (", a tie" if vote.tied else "")
+        _text(root, f"{words}: {str(vote.label)[:20]}, {top}{end}", LEFT, y, 16, 64)
+        if truth is not None:
+            mark, shade = ("✓ right", RIGHT) if vote.label == truth else ("✗ wrong", WRONG)
+            _text(root, mark, LEFT + SIDE, y, 16, fill=shade, font_weight="bold", text_anchor="end")
+        for label, share, end_share in zip(vote.classes, vote.proba, vote.proba.cumsum(), strict=True):
+            x = LEFT + SIDE * (end_share - share)
+            _add(root, "rect", x=x, y=y + 9, width=SIDE * share, height=16, fill=colour(scene.code_of(label)))
+        y += 56
+    return y
+
+
+def _members(root: Element, scene: Scene, explained: Explanation, top: float) -> None:
+    size, codes = len(scene.pool), np.searchsorted(scene.classes, explained.classes)[explained.votes]
+    _text(root, f"{explained.selected.sum():,} of {size:,} selected", LEFT, top, 16, fill=ACCENT, font_weight="bold")
+    room, tiled = HEIGHT - top - 30, size <= MAX_TILES
+    shape = 1.0 if scene.plane.flat or not tiled else 0.3  # a tile's height over its width
+    columns = next(n for n in range(3, size + 4) if math.ceil(size / n) * shape * SIDE / n <= room)
+    pitch = SIDE / columns
+    for member, (name, code, chosen) in enumerate(zip(scene.pool.names, codes, explained.selected, strict=True)):
+        x, y = LEFT + member % columns * pitch, top + 14 + member // columns * shape * pitch
+        if not tiled:
+            radius = (0.4 if chosen else 0.2) * pitch
+            _mark(root, (x + pitch / 2, y + pitch / 2), code, radius, opacity=1 if chosen else 0.4)
+            continue
+        width, height = pitch - 7, shape * pitch - 7
+        if scene.plane.flat:
+            box = x, y, width, height - 15
+            _regions(_window(root, box), scene, scene.member_regions(member), box, 0.65 if chosen else 0.18)
+        frame = {"stroke": ACCENT, "stroke_width": 2.5} if chosen else {"stroke": SOFT, "stroke_opacity": 0.25}
+        _add(root, "rect", x=x, y=y, width=width, height=height, rx=3, fill="none", **frame)
+        baseline = y + height - 4 if scene.plane.flat else y + height / 2 + 4
+        _text(root, name, x + 4, baseline, 11, int((width - 18) / 5.8), fill=INK if chosen else SOFT)
+        _mark(root, (x + width - 8, baseline - 4), code, 4, opacity=1 if chosen else 0.5)

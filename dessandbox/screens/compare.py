@@ -1,0 +1,116 @@
+"""Many methods on the current split."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.experiment import comparison, script
+from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.spec import Spec, display_name, id_of
+from dessandbox.experiment.sweep import ladder
+from dessandbox.figures import compare
+from dessandbox.methods.registry import METHODS
+from dessandbox.params import as_text
+from dessandbox.screens import method_lists, scores, scoring, setups, sweeps
+from dessandbox.screens.blocks import Button, Chart, change, heading, lead, note
+from dessandbox.screens.explore import add_method_menu, method_names
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.settings import linked_params
+from dessandbox.screens.stage import maps
+from dessandbox.screens.stage.view import Staging
+from dessandbox.screens.staging import add_view, note_members_off
+
+TABS = {
+    "scores": "Scores",
+    "matrix": "Who is selected",
+    "overlap": "How many, and how alike",
+    "pair": "Two on one instance",
+    "sweep": "Sweep",
+}
+
+
+def fill(screen: Screen) -> None:
+    screen.add(heading("Compare", "Several methods on the same split and pool."))
+    with screen.group(align="center"):
+        tab = screen.tabs(TABS)
+        scored_by = scoring.add_measure(screen) if tab == "scores" else None
+    scene = screen.scene()
+    note_members_off(screen, scene)
+    if scored_by:
+        scores.fill(screen, scene, *scored_by)
+    else:
+        {"matrix": _add_matrix, "overlap": _add_overlap, "pair": _add_pair, "sweep": _add_sweep}[tab](screen, scene)
+
+
+def _add_matrix(screen: Screen, scene: Scene) -> None:
+    with screen.group(align="bottom"):
+        spec = add_method_menu(screen, width=280)
+        screen.add(
+            note(
+                "Each line is a test instance, and each column a member. Click a line to open that instance in Explore."
+            )
+        )
+    selection, pool = scene.selection(spec), scene.pool
+    screen.code.append(script.comparison([str(spec.without_defaults())]))
+    screen.picture("matrix", partial(maps.matrix, selection, pool.names, pool.families))
+    screen.download("Selections as CSV", "selections.csv", partial(comparison.selection_table, scene.trial, selection))
+    used = pd.DataFrame({"Member": pool.names, "Family": pool.families, "Used": selection.credit.mean(axis=0)})
+    if tied := int(selection.tie_decided.sum()):
+        screen.add(
+            note(f"Members tie on {tied:,} of the {len(selection):,} rows. The tables share the credit among them.")
+        )
+    left, right = screen.columns(1, 1)
+    with screen.inside(left):
+        families = used.groupby("Family").Used
+        screen.table("families", lambda: families.agg(Members="size", Used="mean").reset_index(), {"Used": "percent"})
+    with screen.inside(right):
+        screen.table("usage", lambda: used.sort_values("Used", ascending=False), {"Used": "percent"})
+
+
+def _add_overlap(screen: Screen, scene: Scene) -> None:
+    texts = [text for text in method_lists.add_several(screen) if id_of(text) in METHODS]
+    outcomes = method_lists.run(screen, scene, texts)
+    found = {display_name(text): one.selection for text, one in outcomes.items() if one.selection is not None}
+    screen.code.append(script.comparison(texts))
+    if not found:
+        screen.add(lead("Choose at least one selection method."))
+        return
+    left, right = screen.columns(1, 1)
+    sizes = {name: selection.size_counts for name, selection in found.items()}
+    left.blocks += [
+        lead("How many members each method selects for an instance"),
+        Chart("sizes", "Histograms of the number selected", partial(compare.size_histograms, sizes, len(scene.pool))),
+    ]
+    right.blocks += [
+        lead("Of the members that either method selects, the share that both do"),
+        Chart(
+            "overlap", "The overlap of the methods' selections", lambda: compare.share_grid(comparison.overlap(found))
+        ),
+    ]
+
+
+def _add_pair(screen: Screen, scene: Scene) -> None:
+    instance = setups.instance(screen.link, scene)
+    truth = scene.truth(instance)
+    with screen.group(align="bottom"):
+        screen.control("row", "number", width=130)
+        screen.add(lead(f"{instance.name} is {'new' if truth is None else truth}."))
+    for column, name in zip(screen.columns(1, 1), ("first", "second"), strict=True):
+        with screen.inside(column):
+            spec = method_lists.add_one(screen, name)
+            add_view(screen, scene, Staging(spec, instance, scene.plane.columns, "vote"), name)
+            changed = {key: as_text(value) for key, value in spec.changed}
+            exactly = {param.name: changed.get(key) for key, param in linked_params(spec).items()}
+            screen.add(Button("Open in Explore", change("explore", method=spec.id, **exactly), key=f"open-{name}"))
+
+
+def _add_sweep(screen: Screen, scene: Scene) -> None:
+    names = {id: name for id, name in method_names().items() if any(p.numeric for p in METHODS[id].params.values())}
+    with screen.group():
+        id = screen.choice("swept", names, width=280)
+        numeric = sorted((p for p in METHODS[id].params.values() if p.numeric), key=lambda p: not p.leading)
+        chosen = screen.choice("param", {p.name: p.label for p in numeric}, numeric[0].name, width=280)
+    param = METHODS[id].params[chosen]
+    most = {"k": len(scene.trial.val), "n_selected": len(scene.pool)}.get(chosen, np.inf)
+    sweeps.add(screen, scene, {names[id]: Spec(id)}, names[id], param, ladder(param, most))

@@ -1,0 +1,100 @@
+"""Changing settings. Every control, button and gesture sends an edit, and `apply` gives the settings that follow."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN
+from dessandbox.experiment.spec import Spec
+from dessandbox.methods.registry import METHODS
+from dessandbox.params import as_text
+from dessandbox.pool.designs import Design, read_designs, write_designs
+from dessandbox.pool.recipes import MEMBERS
+from dessandbox.screens import editor, losses, painting, setups, workbench
+from dessandbox.screens.blocks import Edit
+from dessandbox.screens.link import MAX_LENGTH, MAX_NAME, MAX_SETTINGS, Link, Settings, parse
+from dessandbox.screens.settings import SETTINGS, UPLOAD, linked_params, parameters_of, reset_by
+
+_CHANGES: dict[str, Callable[[Link, Edit], Mapping[str, Any]]] = {
+    "set": lambda link, edit: edit["changes"],
+    **editor.EDITS,
+    **losses.EDITS,
+    **painting.EDITS,
+    **workbench.EDITS,
+}
+
+
+def apply(link: Link, edit: Edit) -> Settings:
+    """The settings after an edit. One that is refused raises a `UserError`.
+
+    "open" starts anew from the edit's `settings`, and keeps only the presentation mode and a student's answers.
+
+    >>> apply(Link("explore", {"row": "5", "k": "3"}), {"do": "set", "changes": {"data": "xor"}})
+    {'k': '3', 'data': 'xor'}
+    """
+    if edit["do"] == "open":
+        kept = {name: text for name, text in link.settings.items() if name.startswith(("present", "hide", "answer:"))}
+        return _within_limits(kept | edit["settings"])
+    changes = dict(_CHANGES[edit["do"]](link, edit))
+    if changes.get("data") == UPLOAD and "digest" not in changes and link.supplied.upload:
+        changes |= setups.upload_settings(link.supplied.upload)
+    gone = _resets(link, changes).union(changes)
+    after = {name: text for name, text in link.settings.items() if name.removeprefix("shown:") not in gone}
+    after = _within_limits(after | {name: value for name, value in changes.items() if value is not None})
+    if _map_of(after) != _map_of(link.settings) and MEMBERS.name not in changes:
+        with suppress(UserError):  # a bad value is reported where it is read
+            after = _with_own_places(after, _map_of(link.settings))
+    return after
+
+
+def _within_limits(settings: Mapping[str, Any]) -> Settings:
+    """A value that is too long stays so, and is refused where it is read."""
+    if len(settings) > 3 * MAX_SETTINGS:
+        raise UserError("There are too many settings. Open the app anew.")
+    return {name[:MAX_NAME]: as_text(value)[: MAX_LENGTH + 1] for name, value in settings.items()}
+
+
+def _resets(link: Link, changes: Mapping[str, Any]) -> set[str]:
+    causes, was_own = set(changes), link.supplied.own is not None and not isinstance(setups.pool(link), Spec)
+    if not causes.isdisjoint(parameters_of("pool") - SETTINGS.keys()):
+        causes.add("options")
+    to_own = changes.get("pool") == OWN or link.supplied.own_models(changes.get("data", ""))
+    if to_own or (was_own and causes & {"data", "pool"}):
+        causes.add("own")
+    method = changes.get("method")
+    return reset_by(causes) | (_unfit_for(link, Spec(method)) if method in METHODS else set())
+
+
+def _unfit_for(link: Link, new: Spec) -> set[str]:
+    """The next method keeps what the visitor chose: not the last one's defaults, nor values that it cannot take."""
+    old = {param.name: param.default for param in linked_params(Spec(setups.method_id(link))).values()}
+    unfit = set()
+    for param in linked_params(new).values():
+        try:
+            if param.name in link.settings:
+                value = parse(param, link.settings[param.name])
+                unfit |= {param.name} if value == old.get(param.name, param.default) != param.default else set()
+        except UserError:
+            unfit.add(param.name)
+    return unfit
+
+
+def _map_of(settings: Settings) -> str:
+    return settings.get("digest") or settings.get("data", SETTINGS["data"].param.default)
+
+
+def _with_own_places(settings: Settings, left: str) -> Settings:
+    """Spots and drawn lines belong to the map that they were put on. They wait there until the visitor returns."""
+
+    def without_places(designs: list[Design]) -> list[Design]:
+        return [design for design in designs if not design.is_placed] or read_designs(MEMBERS.default)
+
+    after = dict(settings)
+    designs = before = read_designs(after.get(MEMBERS.name, MEMBERS.default))
+    if any(design.is_placed for design in designs):
+        after[f"members:{left}"], designs = write_designs(designs), without_places(designs)
+    if waiting := after.pop(f"members:{_map_of(after)}", None):
+        old = read_designs(waiting)
+        designs = old if without_places(old) == designs else designs + [one for one in old if one.is_placed]
+    return after if designs == before else after | {MEMBERS.name: write_designs(designs)}

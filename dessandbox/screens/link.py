@@ -1,0 +1,120 @@
+"""The settings of one screen, as text, and a record of those that it read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
+from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.spec import Spec
+from dessandbox.params import Param, as_text
+from dessandbox.screens.results import OfferedResults
+from dessandbox.screens.settings import HIDEABLE, SETTINGS
+
+MAX_SETTINGS, MAX_NAME, MAX_LENGTH = 80, 200, 12_000
+
+Settings = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Supplied:
+    """What a link can name but not carry.
+
+    Attributes
+    ----------
+    upload : DataFile or None
+        The visitor's file, or a lesson's.
+    own : Scene or None
+        The scene that the host serves from Python.
+    results : OfferedResults
+        The benchmarks that the visitor may see.
+    """
+
+    upload: DataFile | None = None
+    own: Scene | None = None
+    results: OfferedResults = field(default_factory=OfferedResults)
+
+    @property
+    def own_id(self) -> str | None:
+        """What links call the host's data set."""
+        if self.own is None:
+            return None
+        return self.own.setup.data.id if isinstance(self.own.setup.data, Spec) else OWN
+
+    def own_models(self, data: str) -> OwnModels | None:
+        """The host's models, which fit only the data set that they came with."""
+        pool = self.own.setup.pool if self.own and data == self.own_id else None
+        return pool if isinstance(pool, OwnModels) else None
+
+
+@dataclass
+class Link:
+    """A page and settings. A value that cannot be used is dropped from them, with the reason in `refused`.
+
+    Names with a colon, such as `shown:row`, are the visitor's own notes. No address holds them.
+
+    Attributes
+    ----------
+    read : dict
+        The value of each setting that was read, defaults included.
+    params : dict
+        How each was read.
+    carried : dict
+        Notes to keep when the visitor leaves the page, so that the next shows the same row, w and distance.
+    hideable : dict
+        The label of each control that `hide` could name.
+    """
+
+    page: str
+    settings: Settings
+    supplied: Supplied = field(default_factory=Supplied)
+    read: Settings = field(default_factory=dict)
+    params: dict[str, Param] = field(default_factory=dict)
+    refused: dict[str, str] = field(default_factory=dict)
+    carried: Settings = field(default_factory=dict)
+    hideable: dict[str, str] = field(default_factory=dict)
+
+    def get(self, setting: str | Param, *, carry: bool = False, **narrowed: Any) -> Any:
+        """A setting's value. `narrowed` replaces fields of its `Param`, such as `high` or `default`.
+
+        To `carry` it is to start from the value that another page showed, where pages have different defaults.
+        """
+        param = SETTINGS[setting].param if isinstance(setting, str) else setting
+        param = replace(param, **narrowed) if narrowed else param
+        name, value = param.name, param.default
+        if carry and (shown := self.settings.get(f"shown:{name}", as_text(value))) != as_text(value):
+            self.settings.setdefault(name, shown)
+        if name in self.settings:
+            try:
+                value = parse(param, self.settings[name])
+            except UserError as error:
+                self.reject(name, str(error))
+        self.read[name], self.params[name] = as_text(value), param
+        if carry:
+            self.carried[f"shown:{name}"] = self.read[name]
+        return value
+
+    def reject(self, name: str, why: str) -> None:
+        """Drop a setting."""
+        self.refused[name] = why
+        for held, key in ((self.read, name), (self.settings, name), (self.settings, f"shown:{name}")):
+            held.pop(key, None)
+
+    def shows(self, name: str, label: str = "") -> bool:
+        """Whether to draw a control. A teacher can hide any that asks."""
+        self.hideable[name] = label or HIDEABLE.get(name) or SETTINGS[name].param.label
+        return not (self.get("present") and name in self.get("hide").split(","))
+
+
+def from_address(query: Mapping[str, str]) -> Settings:
+    """The settings in an address, which cannot hold a visitor's notes."""
+    items = list(query.items())[:MAX_SETTINGS]
+    return {name[:MAX_NAME]: text[: MAX_LENGTH + 1] for name, text in items if ":" not in name}
+
+
+def parse(param: Param, text: str) -> Any:
+    """A value within the limits of links."""
+    if len(text) > MAX_LENGTH:
+        raise UserError(f"{param.name} is too long.")
+    return (param if param.app_high is None else replace(param, high=param.app_high)).parse(text)

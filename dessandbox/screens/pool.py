@@ -1,0 +1,191 @@
+"""The members: how good each is, where, and how alike they are."""
+
+import pandas as pd
+
+from dessandbox.arrays import Floats
+from dessandbox.data.dataset import UnfinishedDrawingError
+from dessandbox.errors import UserError
+from dessandbox.experiment import script
+from dessandbox.experiment.columns import Segment, segments
+from dessandbox.experiment.scene import WHOLE_POOL, Scene
+from dessandbox.experiment.spec import PoolSpec, Spec, display_name
+from dessandbox.figures.pool import kappa_error, member_accuracies
+from dessandbox.figures.theme import ACCENT
+from dessandbox.methods.words import count
+from dessandbox.pool.designs import DRAWN, MAX_MEMBERS
+from dessandbox.pool.diversity import kappa, pair_mean
+from dessandbox.pool.recipes import CUSTOM, RECIPES
+from dessandbox.screens import editor, setups
+from dessandbox.screens.blocks import Button, Chart, Html, Text, escape, heading, lead, note, numbers
+from dessandbox.screens.explore import add_method_menu
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.settings import linked_params
+from dessandbox.screens.sidebar import OWN_MODELS
+from dessandbox.screens.stage import hand, maps
+from dessandbox.screens.stage.view import title
+
+TABS = {"members": "Each member", "chosen": "Where it is chosen", "diversity": "How alike they are", "table": "Table"}
+
+
+def fill(screen: Screen) -> None:
+    tab, spec = _add_header(screen)
+    if tab == "members":
+        screen.begin_live()
+    try:
+        scene = screen.scene()
+    except UserError as error:
+        if not isinstance(error, UnfinishedDrawingError) and any(one.is_placed for one in setups.designs(screen.link)):
+            screen.add(Button("Remove the spots and drawn lines", {"do": "remove-places"}))
+        raise
+    accuracy = scene.trial.val.right(scene.trial.y_val).mean(axis=0)
+    levels = _measure(screen, scene)
+    _add_scores(screen, scene, spec, levels)
+    if scene.pool.notes:
+        screen.add(note(" ".join(scene.pool.notes)))
+    if tab == "members":
+        _add_workbench(screen, scene, int(accuracy.argmax()))
+    elif tab == "chosen":
+        _add_where_chosen(screen, scene, spec)
+    elif tab == "diversity":
+        _add_how_alike(screen, scene, accuracy)
+    else:
+        _add_ranking(screen, scene, accuracy, {name: levels[name] for name in ("Vote", "Oracle")})
+
+
+def _add_header(screen: Screen) -> tuple[str, Spec]:
+    """Gives the open tab and the method."""
+    chosen = setups.arguments(screen.link)
+    pool = chosen["pool"]
+    if isinstance(pool, PoolSpec):
+        screen.add(heading(RECIPES[pool.id].name, RECIPES[pool.id].description))
+    else:
+        origin = "as you fitted them" if pool.fitted else "trained here"
+        screen.add(heading(OWN_MODELS, f"Your own classifiers, {origin}."))
+    with screen.group(align="center", tight=True):
+        tab, spec = screen.tabs(TABS), add_method_menu(screen, width=170, labelled=False)
+        with screen.more():
+            options = linked_params(pool).values() if isinstance(pool, PoolSpec) and pool.id != CUSTOM else ()
+            for name in (*(param.name for param in options), "drop_weak", *chosen.keys() & {"cross_fit"}):
+                screen.control(name)
+    return tab, spec
+
+
+def _measure(screen: Screen, scene: Scene) -> dict[str, float]:
+    """The pool's accuracies on the validation rows, which are also published for lessons and as code."""
+    right = scene.trial.val.right(scene.trial.y_val)
+    vote, oracle = scene.brief_outcome(WHOLE_POOL, True).accuracy, right.any(axis=1).mean()
+    mean, best = right.mean(), right.mean(axis=0).max()
+    designs = setups.designs(screen.link)
+    on = [designs[place] for place in scene.trial.places] if designs else []
+    screen.facts.update(
+        members=len(scene.pool),
+        members_off=int((~scene.on).sum()),
+        lines_drawn=sum(design.kind == DRAWN for design in on),
+        experts_placed=sum(design.is_placed and design.kind != DRAWN for design in on),
+        vote=vote,
+        mean_member=mean,
+        best_member=best,
+        oracle=oracle,
+    )
+    screen.code.append(
+        "right = trial.val.right(parts.y_val)\n"
+        'print(f"Mean member: {right.mean():.1%}, oracle: {right.any(axis=1).mean():.1%}")'
+    )
+    return {"Vote": vote, "Oracle": oracle, "Mean member": mean, "Best": best}
+
+
+def _add_scores(screen: Screen, scene: Scene, spec: Spec, levels: dict[str, float]) -> None:
+    pool_accuracy = scene.brief_outcome(WHOLE_POOL, False).accuracy
+    tested, problems = {"Vote": pool_accuracy}, []
+    try:
+        accuracy = scene.brief_outcome(spec, False).accuracy
+    except UserError as error:  # the pool is worth seeing even where this method cannot run on it
+        problems.append(Text("warning", str(error)))
+    else:
+        tested = {title(spec): accuracy} | tested
+        screen.facts.update(accuracy=accuracy, pool_accuracy=pool_accuracy)
+        screen.code.append(script.comparison([str(spec.without_defaults())]))
+    groups = {f"{len(scene.trial.val):,} validation rows": levels, f"{len(scene.trial.test):,} test rows": tested}
+    with screen.group(tight=True, key="pool-scores"):
+        for rows, values in groups.items():
+            screen.add(numbers(rows, {name: f"{value:.1%}" for name, value in values.items()}))
+    screen.add(*problems)
+
+
+def _add_workbench(screen: Screen, scene: Scene, default: int) -> None:
+    """`default` is the member to show first."""
+    link, setup = screen.link, scene.setup
+    name = scene.pool.names[link.get("member", default=default, high=len(scene.pool) - 1)]
+    tools, designs, axes = link.shows("tools"), setups.designs(link), setups.axes(link, scene)
+    small = isinstance(setup.pool, PoolSpec) and max(len(scene.trial.built), setup.size or 0) <= MAX_MEMBERS
+    rights = {"tools": tools, "canEdit": tools and small and not designs}
+    screen.picture("workbench", lambda: hand.workbench(scene, axes, name, designs if tools else ()) | rights, "pool")
+
+
+def _add_how_alike(screen: Screen, scene: Scene, accuracy: Floats) -> None:
+    if len(scene.pool) == 1:
+        screen.add(lead("A pool of one has no pairs to compare."))
+        return
+    agreement = kappa(scene.trial.val.votes)
+    screen.facts["kappa"] = pair_mean(agreement)
+    screen.add(
+        lead(
+            f"Each dot is a pair of members, and their mean kappa is {pair_mean(agreement):.2f}: 1 is clones, 0 is "
+            "unrelated. A vote gains most from pairs at the bottom left, which are accurate yet differ."
+        ),
+        Chart("kappa-error", "The kappa-error diagram", lambda: kappa_error(agreement, accuracy, 520)),
+    )
+
+
+def _add_ranking(screen: Screen, scene: Scene, accuracy: Floats, levels: dict[str, float]) -> None:
+    screen.add(note(hand.ORACLE + " No selection can do better."))
+    left, side = screen.columns(1, 1)
+    with screen.inside(left):
+        about = "Each member's validation accuracy"
+        screen.add(Chart("accuracies", about, lambda: member_accuracies(scene.pool, accuracy, levels, 560)))
+    with screen.inside(side):
+        columns = {"Member": scene.pool.names, "Family": scene.pool.families, "Validation accuracy": accuracy}
+        screen.table("pool", lambda: pd.DataFrame(columns), {"Validation accuracy": "%.3f"})
+
+
+def _add_where_chosen(screen: Screen, scene: Scene, spec: Spec) -> None:
+    left, side = screen.columns(1, 1)
+    with screen.inside(left):
+        selection = scene.selection(spec)
+        member = screen.member(scene.pool.names, int(selection.credit.mean(axis=0).argmax()))
+        credit, name = selection.credit[:, member], scene.pool.names[member]
+        tied = int(selection.tie_decided.sum())
+        sharing = ", with ties shared" if tied else ""
+        screen.add(lead(f"{display_name(spec.id)} chooses {name} for {credit.mean():.0%} of the test rows{sharing}."))
+        screen.add(_segment_table(segments(scene.parts, credit)))
+        if tied:
+            screen.add(
+                note(
+                    f"Members tie on {tied:,} of {count(len(credit), 'row')}. There the method takes the first in the "
+                    "pool, but these shares split the credit among all who tie."
+                )
+            )
+        screen.add(
+            note("The groups come from a two-level tree on these same rows, so small differences can be chance.")
+        )
+    with screen.inside(side):
+        with screen.group():
+            axes = editor.add_axes(screen, scene)
+        layer = maps.shaded_rows(scene.points(axes, "test"), credit, "Chosen", ACCENT)
+        about = "The test rows, shaded where the member is chosen."
+        screen.picture("map", lambda: maps.still_map(scene.plane_on(axes), scene.classes, layer, about=about))
+    screen.facts.update(chosen=credit.mean(), tied=tied)
+    screen.code.append(
+        f"credit = trial.run({str(spec.full())!r}).selection.credit[:, {member}]\n"
+        'print(f"Chosen for {credit.mean():.0%} of the test rows")'
+    )
+
+
+def _segment_table(found: list[Segment]) -> Html:
+    rows = "".join(
+        f"<tr><td>{escape(segment.rule)}<small>{count(segment.rows.sum(), 'test row')}</small></td>"
+        f'<td><span class="meter chosen"><i style="width:{segment.share * 7:.2f}rem"></i>'
+        f"<b>{segment.share:.0%}</b></span></td></tr>"
+        for segment in found
+    )
+    return Html(f'<div class="sheet"><table><tr><th>Where</th><th>Chosen for</th></tr>{rows}</table></div>')

@@ -1,0 +1,70 @@
+"""The scenes that visitors share. Streamlit's caches are unbounded in bytes, and hash large arrays by sampling."""
+
+from dessandbox import work
+from dessandbox.data.dataset import Dataset
+from dessandbox.data.splitting import Split
+from dessandbox.errors import UserError
+from dessandbox.experiment.cache import Cache
+from dessandbox.experiment.inputs import FILE_CACHE, DataFile
+from dessandbox.experiment.memory import ENCODED_COPIES, encoding_bytes, pool_bytes
+from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.setup import Setup
+from dessandbox.screens import setups
+from dessandbox.screens.link import Link
+
+_DATA = Cache(100 * 10**6)
+_SCENES = Cache(700 * 10**6)
+_SWITCHED = Cache(50 * 10**6)  # scenes with members off, kept apart so that they never push out their whole one
+FRAMES = Cache(150 * 10**6)  # by setup and key
+
+
+def scene(link: Link) -> Scene:
+    """The scene that a link names."""
+    wanted, own = setups.setup(link), link.supplied.own
+    every = wanted.switching_off(())
+    whole = own.whole if own and own.whole.setup == every else _SCENES.get(every, lambda: _build(every))
+    if wanted.off:
+        try:
+            return _SWITCHED.get(wanted, lambda: Scene(wanted, whole=whole))
+        except UserError as error:
+            link.reject("off", str(error))
+    return whole
+
+
+def dataset(setup: Setup) -> Dataset:
+    return _DATA.get((setup.data, setup.max_rows, setup.seed), setup.dataset)
+
+
+def split(setup: Setup) -> Split:
+    def divide() -> Split:
+        data = dataset(setup)
+        work.supervisor.claim(encoding_bytes(data), "Encoding these rows", "Lower the rows to use")
+        return setup.split(data)
+
+    shares = setup.val_share, setup.test_share, setup.has_fitted_models, setup.cross_fit
+    return _DATA.get((setup.data, setup.max_rows, setup.seed, *shares), divide)
+
+
+def _build(setup: Setup) -> Scene:
+    parts = split(setup)
+    nbytes = pool_bytes(setup, parts) + ENCODED_COPIES * 8 * (parts.X_val if setup.cross_fit else parts.X_train).size
+    work.supervisor.claim(nbytes, "This pool", "Lower the members or the rows to use")
+    return Scene(setup, dataset(setup), parts)
+
+
+def forget_file(digest: str) -> None:
+    """Drop all that was made from a file."""
+
+    def is_it(data: object) -> bool:
+        return isinstance(data, DataFile) and data.digest == digest
+
+    FILE_CACHE.forget(lambda key: key[0] == digest)
+    _DATA.forget(lambda key: is_it(key[0]))
+    FRAMES.forget(lambda key: is_it(key[0].data))
+    for scenes in (_SCENES, _SWITCHED):
+        scenes.forget(lambda setup: is_it(setup.data))
+
+
+def forget_all() -> None:
+    for cache in (_SCENES, _SWITCHED, _DATA, FRAMES, FILE_CACHE):
+        cache.clear()

@@ -1,0 +1,92 @@
+"""Compare's first tab: whether selection helps, and every method's scores."""
+
+from functools import partial
+
+from dessandbox.errors import UserError
+from dessandbox.experiment import comparison, script
+from dessandbox.experiment.decision import STATIC_RIVALS, is_dynamic
+from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.seen import SeenRowsError
+from dessandbox.experiment.spec import for_measure, id_of, method_spec
+from dessandbox.experiment.wording import ANSWERS
+from dessandbox.figures import compare
+from dessandbox.methods.measures import MEASURES
+from dessandbox.screens import method_lists, scoring
+from dessandbox.screens.blocks import Chart, Html, Slot, Text, note
+from dessandbox.screens.screen import Screen
+
+HEADINGS = {"name": "Method", "mean_selected": "Selected", "fallback": "Fallback", "seconds": "Seconds"}
+HEADINGS |= {
+    f"{id}{end}": f"{measure.title}{word}"
+    for id, measure in MEASURES.items()
+    for end, word in (("", ""), ("_low", " from"), ("_high", " to"))
+}
+FLATTERED = "These scores are on the rows that the methods learned from. They say nothing about new rows."
+ABOUT_CHART = (
+    "The dashed line is the whole pool's vote. The greedy ensemble is the best static weighting. "
+    "The oracle is right whenever any member is: it is a ceiling, not a method."
+)
+ABOUT_TABLE = (
+    "Selected is the mean number of members. Fallback is the share of instances where nobody qualified and the "
+    "whole pool voted. Seconds cover fitting and selecting, and on a method's first use also loading it."
+)
+
+
+def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None:
+    ids, flatter = method_lists.add_several(screen), screen.link.get("flatter")
+    beside = (*scene.trial.own_ensemble, *method_lists.BESIDE)
+    texts = {str(for_measure(method_spec(id), measure, voting)): id for id in (*ids, *beside)}
+    as_run = method_lists.run(screen, scene, list(texts), flatter)
+    outcomes = {texts[text]: outcome for text, outcome in as_run.items()}
+    table = comparison.score_table(outcomes, measure)
+    screen.facts.update({id.replace("-", "_"): found.score(measure) for id, found in outcomes.items()})
+    screen.code.append(script.comparison(as_run, flatter))
+    candidates = [text for text in outcomes if is_dynamic(method_spec(text)) and not flatter]
+    with screen.group("stack", key="verdict"):
+        screen.add(*([Text("info", FLATTERED)] if flatter else ()))
+        judged = bool(candidates) and _add_verdict(screen, scene, candidates, measure, voting)
+    figure = partial(compare.scores, table, (*beside, *method_lists.EXTRA), measure)
+    screen.add(Chart("scores", f"Each method's {MEASURES[measure].noun} with its interval", figure), note(ABOUT_CHART))
+    scoring.add_note(screen, scene, measure, voting)
+    with screen.group(align="center"):
+        if screen.link.shows("repeat"):
+            # The first is the control, which should be the rival that selection has to beat.
+            ran = [text for text in texts if text in as_run or id_of(text) == "random-forest"]
+            screen.add(Slot("repeat", (scene, sorted(ran, key=lambda text: id_of(text) != "greedy"), measure)))
+        trial = scene.trial.on_validation() if flatter else scene.trial
+        screen.download("Predictions as CSV", "predictions.csv", partial(comparison.prediction_table, trial, outcomes))
+        screen.control("flatter")
+        if judged and screen.link.shows("downloads"):
+            with screen.group("popover", "Keep the winner"):
+                screen.add(
+                    note("“Get the code” ends with these lines. They fit the model to keep, and predict new rows.")
+                )
+                screen.add(Text("python", screen.code[-1]))
+    others = [f"{id}_{end}" for id in MEASURES if id != measure for end in ("low", "high")]
+    shown = table.sort_values(measure, ascending=MEASURES[measure].sign < 0).drop(columns=others, errors="ignore")
+    shown = shown.rename(columns=HEADINGS)
+    formats = dict.fromkeys(shown.columns[1:], "%.3f") | {"Selected": "%.1f", "Fallback": "percent", "Seconds": "%.2f"}
+    screen.table("scores", lambda: shown, formats)
+    screen.add(note(ABOUT_TABLE))
+
+
+def _add_verdict(screen: Screen, scene: Scene, candidates: list[str], measure: str, voting: str | None) -> bool:
+    """Returns whether there is one. It fits every method five times more, so the picture does not wait for it."""
+    unseen = screen.link.get("unseen") and screen.control("unseen")
+    try:
+        verdict = screen.when_ready(partial(scene.verdict, candidates, measure=measure, voting=voting, unseen=unseen))
+    except UserError as error:
+        screen.add(Text("warning", f"There is no verdict. {error}"))
+        if isinstance(error, SeenRowsError):
+            screen.control("unseen")
+        return False
+    if verdict is None:
+        screen.add(Html('<p class="verdict">Working out whether selection helps…</p>'))
+        return False
+    screen.add(Html(verdict._repr_html_()))
+    screen.code.append(script.keeping(candidates, measure=measure, voting=voting, unseen=unseen))
+    least = verdict.table.loc[list(STATIC_RIVALS)].min()
+    screen.facts.update(
+        verdict=ANSWERS[verdict.answer], least_gain=least.gain, sure_gain=least.low, likely_gain=least.high
+    )
+    return True

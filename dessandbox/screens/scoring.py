@@ -1,0 +1,24 @@
+"""Choosing the measure that methods are scored by."""
+
+from dessandbox.experiment.scene import Scene
+from dessandbox.methods.measures import MEASURE, MEASURES, VOTE_SHARES
+from dessandbox.screens.blocks import note
+from dessandbox.screens.screen import Screen
+
+
+def add_measure(screen: Screen) -> tuple[str, str | None]:
+    """The measure's id, and the voting for methods that state none. That is None unless the visitor chose hard."""
+    titles = {id: measure.title for id, measure in MEASURES.items()}
+    id = screen.choice(MEASURE.name, titles, width=180, labelled=False)
+    return id, "hard" if MEASURES[id].reads_proba and not screen.control("soft") else None
+
+
+def add_note(screen: Screen, scene: Scene, id: str, voting: str | None) -> None:
+    """What the measure is, on this scene."""
+    words = [f"{MEASURES[id].title}: {MEASURES[id].about}"]
+    if id == "f1" and scene.trial.positive is not None:
+        words.append(f"The positive class is {scene.trial.positive}.")
+    if voting == "hard":
+        words.append(VOTE_SHARES)
+    if id != MEASURE.default:
+        screen.add(note(" ".join(words)))

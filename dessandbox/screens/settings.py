@@ -1,0 +1,193 @@
+"""The table of settings: each one's type and default, the pages that show it, and what resets it.
+
+A method's and a recipe's own parameters are settings too, under the names that `linked_params` gives them.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import quote
+
+from dessandbox.data.drawing import POINTS
+from dessandbox.data.generators import IMBALANCE, NOISE, ROWS
+from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
+from dessandbox.errors import UserError
+from dessandbox.experiment.scene import OPENING_METHOD
+from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS
+from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec
+from dessandbox.methods.measures import MEASURE, VOTE_SHARES
+from dessandbox.methods.registry import METHODS
+from dessandbox.params import SEED, Param
+from dessandbox.pool.crossfit import CROSS_FIT
+from dessandbox.pool.recipes import CUSTOM, MEMBERS, RECIPES, SIZE
+from dessandbox.pool.switches import OFF
+from dessandbox.screens.toy import MAX_MEMBERS, MIN_MEMBERS, PRESETS
+from dessandbox.studies.study import TEST
+
+PAGES = {
+    "explore": "Explore",
+    "data": "Data",
+    "pool": "Pool",
+    "compare": "Compare",
+    "losses": "Losses",
+    "chains": "Chains",
+    "diversity": "Distant diversity",
+    "benchmark": "Benchmark",
+    "lessons": "Lessons",
+}
+SCENE_PAGES = "explore data pool compare chains diversity"
+METHOD_PAGES = "explore pool compare chains diversity"
+UPLOAD = "upload"
+MAX_OFF_LENGTH = 300
+
+# Parts of a page that are no setting, but that `hide` can name.
+HIDEABLE = {
+    "sidebar": "Sidebar",
+    "navigation": "Page menu",
+    "more": "More settings",
+    "find": "Find an instance",
+    "downloads": "Downloads",
+    "tools": "Tools",
+    "editor": "Instance editor",
+    "upload": "Upload",
+    "repeat": "Repeat over many splits",
+    "new": "New benchmark",
+    "region": "Diversity region",
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A screen may narrow the `param`, where its range or default depends on the scene.
+
+    `pages` and `reset_by` are names with spaces between them. Besides settings, `reset_by` can name "options", which
+    are the recipe's, and "own", a change to or from the host's own models. `looking` marks one that changes only
+    what is looked at.
+    """
+
+    param: Param
+    pages: str
+    reset_by: str = ""
+    looking: bool = False
+
+
+@dataclass(frozen=True)
+class _LinkedOff(Param):
+    def check(self, value: Any) -> str:
+        if len(quote(str(value))) > MAX_OFF_LENGTH:
+            raise UserError("A link has no room for more members that are off. Switch some on, or use a smaller pool.")
+        return OFF.check(value)
+
+
+def _choice(name: str, label: str, choices: str) -> Param:
+    return Param(name, label, choices.split()[0], choices=tuple(choices.split()))
+
+
+def _tabs(page: str, choices: str) -> Setting:
+    return Setting(_choice(f"{page}_view", "Tabs", choices), page, "result" if page == "benchmark" else "", True)
+
+
+_ALL = " ".join(PAGES)
+_COLUMNS = "data digest reading"
+_ROWS = f"{_COLUMNS} rows noise imbalance max_rows points seed val_share test_share own"
+_MEMBERS = "data digest pool size members options drop_weak"
+_POOL_HELP = "The pool is the set of classifiers, its members, that a method chooses from."
+_ROW_HELP = "The instance, by its position among the test rows."
+_FLATTER_HELP = (
+    "The methods learned from these very rows, so the scores flatter them. Use this only to see by how much."
+)
+_BLEND_HELP = "At 1, each classifier is right as often as before, but without regard to the others."
+_PRESENT_HELP = "Enlarges the text, and hides the chosen controls."
+
+_TABLE = (
+    # The rows and their split
+    Setting(Param("data", "Data set", "p2"), SCENE_PAGES),
+    Setting(Param("file", "File", ""), SCENE_PAGES, "data"),
+    Setting(Param("digest", "Digest", ""), SCENE_PAGES, "data"),
+    Setting(Param("reading", "Reading settings", "{}"), SCENE_PAGES, "data"),
+    *(Setting(param, SCENE_PAGES) for param in (ROWS, NOISE, IMBALANCE, POINTS, SEED)),
+    Setting(replace(MAX_ROWS, default=5000, low=100, high=20_000, log=True, auto=False), SCENE_PAGES, "own"),
+    *(Setting(param, SCENE_PAGES, "own") for param in (VAL_SHARE, TEST_SHARE)),
+    # The pool
+    Setting(Param("pool", "Pool", "local-linear", _POOL_HELP), SCENE_PAGES, "own"),
+    *(Setting(param, SCENE_PAGES, "pool own") for param in (replace(SIZE, auto=False, log=True), DROP_WEAK, CROSS_FIT)),
+    Setting(MEMBERS, SCENE_PAGES),
+    Setting(_LinkedOff(OFF.name, OFF.label, OFF.default, OFF.help), SCENE_PAGES, _MEMBERS),
+    # The method, the instance and the map
+    Setting(Param("method", "Method", OPENING_METHOD), METHOD_PAGES),
+    Setting(Param("row", "Test row", 0, _ROW_HELP), "explore compare chains diversity", _ROWS, True),
+    Setting(Param("edit", "Edits", ""), "explore compare chains diversity", f"{_ROWS} row", True),
+    Setting(Param("feature", "Change", ""), "explore", _ROWS, True),
+    Setting(Param("member", "Member", 0), "explore pool chains", f"{_ROWS} {_MEMBERS} off", True),
+    Setting(Param("axes", "Axes", ""), "explore pool chains diversity", _COLUMNS, True),
+    Setting(_choice("show", "Points", "test validation training"), "explore", looking=True),
+    Setting(_choice("paint", "Background", "prediction count member departs"), "explore", looking=True),
+    _tabs("explore", "members rows"),
+    _tabs("pool", "members chosen diversity table"),
+    _tabs("chains", "labels member tree samples methods"),
+    _tabs("diversity", "grid path trade-off sweep"),
+    # Scores
+    _tabs("compare", "scores matrix overlap pair sweep"),
+    Setting(Param("methods", "Methods", ""), "compare"),
+    Setting(Param("first", "First method", "knora-e"), "compare"),
+    Setting(Param("second", "Second method", "pcc-des"), "compare"),
+    Setting(Param("swept", "Method", "knora-e"), "compare"),
+    Setting(Param("param", "Parameter", ""), "compare", "swept"),
+    Setting(Param("flatter", "Score on the validation rows", False, _FLATTER_HELP), "compare"),
+    Setting(Param("unseen", "These rows are new to my models", False), "compare", "data digest pool"),
+    Setting(Param("on_test", "Show the test rows' curve (not for choosing)", False), "compare diversity"),
+    Setting(Param("soft", "Soft voting", True, VOTE_SHARES), "compare diversity"),
+    Setting(MEASURE, "compare diversity benchmark"),
+    # The toy example
+    _tabs("losses", "best all one"),
+    Setting(_choice("preset", "Start from", " ".join(PRESETS)), "losses"),
+    Setting(Param("classifiers", "Classifiers", 4, low=MIN_MEMBERS, high=MAX_MEMBERS), "losses"),
+    Setting(Param("table", "Table", ""), "losses", "preset classifiers"),
+    Setting(Param("blend", "Blend to independent", 0.0, _BLEND_HELP, high=1, step=0.05), "losses"),
+    Setting(Param("subset", "Subset", ""), "losses", "preset classifiers", True),
+    # Results of benchmarks
+    _tabs("benchmark", "ranks"),
+    Setting(Param("result", "Results", "pcc-des"), "benchmark"),
+    Setting(Param("study_pool", "Pool", ""), "benchmark", "result"),
+    Setting(Param("ranked", "Methods", ""), "benchmark", "result"),
+    Setting(Param("against", "Test the others against", ""), "benchmark", "result"),
+    Setting(TEST, "benchmark", "result"),
+    # Around the page
+    Setting(Param("present", "Presentation mode", False, _PRESENT_HELP), _ALL),
+    Setting(Param("hide", "Controls to hide", "sidebar"), _ALL),
+    Setting(Param("lesson", "Lesson", ""), _ALL),
+    Setting(Param("step", "Step", 1, low=1), _ALL),
+    Setting(Param("revealed", "Revealed", False), _ALL),
+)
+SETTINGS = {setting.param.name: setting for setting in _TABLE}
+_RESERVED = frozenset((*SETTINGS, *HIDEABLE, "weighted"))
+
+
+def reset_by(names: Iterable[str]) -> set[str]:
+    """The settings that go back to their defaults when these change."""
+    changed = set(names)
+    return {name for name, setting in SETTINGS.items() if not changed.isdisjoint(setting.reset_by.split())}
+
+
+def linked_params(spec: Spec) -> dict[str, Param]:
+    """The parameters of a method, recipe or generator by their own names. One whose name is taken gets a prefix."""
+    if isinstance(spec, DataSpec) or (isinstance(spec, PoolSpec) and spec.id == CUSTOM):
+        return dict(spec.described)
+    prefix, methods = ("pool", METHODS.values()) if isinstance(spec, PoolSpec) else ("method", ())
+    return {
+        name: replace(param, name=f"{prefix}.{name}")
+        if name in _RESERVED or any(name in info.params for info in methods)
+        else param
+        for name, param in spec.described.items()
+    }
+
+
+def parameters_of(name: str) -> set[str]:
+    """The settings that come with some value of this one, such as k with `method`."""
+    if name == "method":
+        return {param.name for id in METHODS for param in linked_params(Spec(id)).values()}
+    if name == "pool":
+        return {param.name for id in RECIPES for param in linked_params(PoolSpec(id)).values()}
+    if name == "preset":
+        return {"classifiers", "blend"}
+    return {"rows", "noise", "imbalance", "max_rows", "points"} if name == "data" else set()

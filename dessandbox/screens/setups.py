@@ -1,0 +1,199 @@
+"""The setup, method and instance that a link names, and the settings that name them."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import pandas as pd
+
+from dessandbox.data.catalog import dataset_titles
+from dessandbox.data.dataset import DataError
+from dessandbox.data.drawing import DRAWN
+from dessandbox.data.generators import GENERATORS
+from dessandbox.data.reading.settings import Reading
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN, DataFile, OwnModels, are_fitted
+from dessandbox.experiment.scene import Instance, Scene
+from dessandbox.experiment.setup import MAX_ROWS, Setup, default_val_share
+from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, method_spec
+from dessandbox.methods.registry import DIVERSITY, METHODS
+from dessandbox.params import as_text
+from dessandbox.pool.designs import Design, read_designs
+from dessandbox.pool.recipes import CUSTOM, MEMBERS, RECIPES, SIZE
+from dessandbox.screens.link import Link, Settings, Supplied, parse
+from dessandbox.screens.settings import SETTINGS, UPLOAD, linked_params
+
+S = TypeVar("S", bound=Spec)
+
+PROJECTION = "projection"
+FARTHEST = 1e6  # an edit's distance from the training rows, in their range
+
+
+def data_id(link: Link) -> str:
+    return link.get("data", choices=(*dataset_titles(), UPLOAD, *([OWN] if link.supplied.own_id == OWN else ())))
+
+
+def pool(link: Link) -> PoolSpec | OwnModels:
+    if models := link.supplied.own_models(data_id(link)):
+        id = link.get("pool", default=OWN, choices=(OWN, *RECIPES))
+    else:
+        id = link.get("pool", choices=tuple(RECIPES))
+    return models if models and id == OWN else filled(link, PoolSpec(id))
+
+
+def designs(link: Link) -> list[Design]:
+    """The members of a pool by hand, and for any other pool none."""
+    chosen = pool(link)
+    return read_designs(chosen.params[MEMBERS.name]) if isinstance(chosen, Spec) and chosen.id == CUSTOM else []
+
+
+def arguments(link: Link) -> dict[str, Any]:
+    """The arguments of the link's `Setup`, with only the id for its data. Reading them never fails."""
+    id, members, own = data_id(link), pool(link), link.supplied.own
+    recipe = RECIPES[members.id] if isinstance(members, Spec) else None
+    found = {"data": filled(link, DataSpec(id)), "pool": members, "off": link.get("off"), "seed": link.get("seed")}
+    found["drop_weak"] = link.get("drop_weak", default=recipe is not None and recipe.drops_weak)
+    found["val_share"] = link.get("val_share", default=default_val_share(members))
+    if recipe and link.read["pool"] != CUSTOM:
+        found["size"] = link.get("size", default=recipe.size, app_high=max(recipe.size, SIZE.top))
+    if not are_fitted(members):
+        found["cross_fit"] = link.get("cross_fit", default=recipe is not None and recipe.cross_fits)
+        found["test_share"] = link.get("test_share")
+    if id == UPLOAD:
+        for name in ("file", "digest", "reading"):
+            link.get(name)
+    if id not in (*GENERATORS, DRAWN):
+        limits = {}
+        if own and id == link.supplied.own_id:  # as the host set it up, so that the app agrees with her script
+            most = max(own.setup.max_rows or 0, SETTINGS["max_rows"].param.high)
+            limits = {"default": own.setup.max_rows, "auto": True, "low": MAX_ROWS.low, "high": most}
+        found["max_rows"] = link.get(replace(SETTINGS["max_rows"].param, **limits))  # type: ignore[arg-type]
+    return found
+
+
+def setup(link: Link) -> Setup:
+    found = arguments(link)
+    if found["data"].id == UPLOAD:
+        found["data"] = _upload(link)
+    elif found["data"].id == OWN and link.supplied.own:
+        found["data"] = link.supplied.own.setup.data
+    return Setup(**found)
+
+
+def _upload(link: Link) -> DataFile:
+    upload = link.supplied.upload
+    if upload is None or upload.short_digest != link.get("digest"):
+        raise DataError(
+            f"This link was made on the uploaded file {link.get('file')[:100]!r}, and a link does not carry the file. "
+            "Upload it on the Data page to go on, or pick another data set."
+        )
+    try:
+        return replace(upload, reading=Reading.from_json(link.get("reading")))
+    except UserError as error:
+        raise DataError(f"The link's reading settings cannot be used: {error}") from None
+
+
+def scene_query(link: Link) -> str:
+    """The part of the link that names the scene, with every default stated."""
+    own = Link(link.page, link.settings, link.supplied)
+    arguments(own)
+    return urlencode(own.read, safe=",:")
+
+
+def filled(link: Link, base: S, carry: tuple[str, ...] = ()) -> S:
+    """With the link's value for each parameter. Those that `base` states are the defaults."""
+    defaults, params = base.params, linked_params(base).items()
+    stated = {name: replace(p, default=defaults[name]) if name in defaults else p for name, p in params}
+    return base.but(**{name: link.get(param, carry=name in carry) for name, param in stated.items()})
+
+
+def method_id(link: Link) -> str:
+    return link.get("method", choices=tuple(METHODS))
+
+
+def method(link: Link, id: str | None = None, **defaults: Any) -> Spec:
+    """The link's method, or the one with this `id`, with the link's value for each of its parameters."""
+    id = id or method_id(link)
+    return filled(link, Spec.of(id, **defaults), ("w", "metric") if METHODS[id].family == DIVERSITY else ())
+
+
+def linked_spec(text: str) -> Spec:
+    """A method or baseline with settings of its own, within the limits of links."""
+    spec = method_spec(text)
+    for name, value in spec.items:
+        parse(spec.described[name], as_text(value))
+    return spec
+
+
+def instance(link: Link, scene: Scene, default: int | None = None) -> Instance:
+    default = scene.opening_row() if default is None else default
+    row = link.get("row", carry=True, default=default, high=len(scene.trial.test) - 1)
+    try:
+        return Instance(row, read_edits(scene, link.get("edit")))
+    except UserError as error:
+        link.reject("edit", str(error))
+        return Instance(row)
+
+
+def read_edits(scene: Scene, text: str) -> tuple[tuple[int, float], ...]:
+    """The inverse of `Instance.edit_text`."""
+    try:
+        edits = {int(feature): float(value) for feature, value in (item.split(":") for item in text.split(",") if item)}
+        valid = all(0 <= f < len(scene.parts.encoder.names) and math.fabs(v) <= FARTHEST for f, v in edits.items())
+    except ValueError:
+        valid = False
+    if not valid:
+        raise UserError("edit must list features of this data set with values, such as 0:0.25,1:0.5.")
+    return tuple(sorted(edits.items()))
+
+
+def axes(link: Link, scene: Scene) -> tuple[Hashable, ...]:
+    """The map's two columns, or none for a projection."""
+    if not scene.plane.flat:
+        try:
+            return read_axes(scene, link.get("axes", default=columns_text(scene, scene.plane.columns)))
+        except UserError as error:
+            link.reject("axes", str(error))
+    return scene.plane.columns
+
+
+def read_axes(scene: Scene, text: str) -> tuple[Hashable, ...]:
+    """The inverse of `columns_text`, for a map."""
+    by_position = {str(scene.data.X.columns.get_loc(column)): column for column in scene.parts.encoder.columns}
+    positions = [] if text == PROJECTION else text.split(",")
+    if len(positions) not in (0, 2) or not set(positions) <= by_position.keys():
+        raise UserError(f"axes must be {PROJECTION}, or the positions of two columns, such as 0,1.")
+    return tuple(by_position[position] for position in positions)
+
+
+def all_columns(scene: Scene) -> pd.Index:
+    """The features, and after them the columns that the reader left out."""
+    return scene.data.X.columns.append(scene.parts.unused_test.columns).unique()
+
+
+def columns_text(scene: Scene, columns: tuple[Hashable, ...]) -> str:
+    """A link names columns by position, as in `axes=0,3`."""
+    return ",".join(map(str, all_columns(scene).get_indexer(list(columns)))) or PROJECTION
+
+
+def spec_settings(spec: Spec) -> Settings:
+    """The parameters that differ from their defaults."""
+    return {linked_params(spec)[name].name: as_text(value) for name, value in spec.changed}
+
+
+def own_settings(scene: Scene) -> Settings:
+    """The shortest link that opens the host's own scene."""
+    own = scene.setup
+    settings = {"data": str(Supplied(own=scene).own_id), "pool": own.pool.id if isinstance(own.pool, Spec) else OWN}
+    settings["method"] = scene.spec.id
+    for spec in (own.data, own.pool, scene.spec):
+        if isinstance(spec, Spec):
+            settings |= spec_settings(spec)
+    plain = Setup(own.data, own.pool, max_rows=own.max_rows).arguments()
+    return settings | {name: as_text(value) for name, value in own.arguments().items() if value != plain.get(name)}
+
+
+def upload_settings(upload: DataFile) -> Settings:
+    return {"data": UPLOAD, "file": upload.name, "digest": upload.short_digest, "reading": upload.reading.to_json()}

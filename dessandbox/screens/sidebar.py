@@ -1,0 +1,70 @@
+"""The controls for the data set, the pool and the split, which every page with a scene shares."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from dessandbox.data.catalog import CATALOG, dataset_titles, find_external
+from dessandbox.data.dataset import PARTS
+from dessandbox.data.drawing import DRAWN
+from dessandbox.data.generators import GENERATORS
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN
+from dessandbox.params import Param
+from dessandbox.pool.recipes import RECIPES
+from dessandbox.screens import setups
+from dessandbox.screens.blocks import note
+from dessandbox.screens.link import Link
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.settings import UPLOAD
+
+OWN_MODELS = "Your models"
+
+
+def dataset_names(link: Link) -> dict[str, str]:
+    """What can be chosen, the visitor's upload and the host's own data first."""
+    upload, own, names = link.supplied.upload, link.supplied.own, {}
+    if upload or link.settings.get("data") == UPLOAD:
+        names[UPLOAD] = f"File: {upload.name if upload else link.settings.get('file')}"[:60]
+    if own and link.supplied.own_id == OWN:
+        names[OWN] = own.data.name[:60]
+    for name, title in dataset_titles().items():
+        if name in GENERATORS:
+            title += " (2-D)"
+        elif name in CATALOG and CATALOG[name].source == "external" and not find_external(name):
+            title += " (to fetch)"
+        names[name] = title
+    return names
+
+
+def fill(screen: Screen) -> None:
+    link = screen.link
+    chosen = setups.arguments(link)
+    screen.control("data", "menu", options=dataset_names(link))
+    pools = {id: OWN_MODELS if id == OWN else RECIPES[id].name for id in link.params["pool"].choices}
+    screen.control("pool", "menu", options=pools)
+    if "size" in chosen:
+        screen.control("size", "number")
+    if chosen.get("cross_fit"):
+        screen.add(
+            note(
+                "Cross-fitted (see Pool > More): a member is drawn as the mean of five fits, and judged on each "
+                "validation row by the fit that lacked it."
+            )
+        )
+    elif not _names_its_parts(link):
+        screen.control(within_reach(link.params["val_share"], chosen.get("test_share", 0.01), chosen["val_share"]))
+    screen.control("seed", "number")
+
+
+def within_reach(share: Param, other: float, now: float) -> Param:
+    """A share's slider ends where the `other` share leaves it no more room."""
+    return replace(share, app_high=max(round(0.99 - other, 9), 2 * share.low, now))
+
+
+def _names_its_parts(link: Link) -> bool:
+    """Whether the rows say which are validation rows, so that no share has a say."""
+    if link.read["data"] == UPLOAD:
+        with suppress(UserError):  # the page itself says what is wrong
+            parts = setups.setup(link).all_rows().parts
+            return parts is not None and PARTS[1] in parts.to_numpy()
+    return link.read["data"] == DRAWN

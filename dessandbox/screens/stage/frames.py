@@ -1,0 +1,206 @@
+"""The frames that a stage is drawn from. A key, such as `score|ola:k=3`, says all that one depends on within its scene.
+
+A *place* is some instances: a block of test rows ("rows-0"), the cells of a flat map ("cells"), or one
+instance ("at-92", "at-92@0:0.25,1:0.5").
+"""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+
+from dessandbox.arrays import Floats, Ints, Labels, chunks, first_best
+from dessandbox.data.dataset import PARTS
+from dessandbox.data.splitting import Split
+from dessandbox.errors import UserError
+from dessandbox.experiment.columns import as_shown
+from dessandbox.experiment.plane import Plane
+from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
+from dessandbox.experiment.spec import Spec, selecting_spec
+from dessandbox.figures.theme import colour, symbol
+from dessandbox.methods.selection import class_shares
+from dessandbox.methods.ties import is_shared
+from dessandbox.params import Param
+from dessandbox.pool.outputs import Outputs
+from dessandbox.screens import setups
+from dessandbox.screens.stage.answers import answers
+from dessandbox.screens.stage.packing import Content, pack
+from dessandbox.work import serial_map
+
+CELLS_PER_BLOCK, MAX_BLOCK = 100_000, 500
+RIVALS = ("ola", "knora-e", "des-p")
+CELLS = "cells"
+MAX_TEXT, MAX_COLUMNS = 30, 100
+FEW_ROWS = 100
+
+
+def block_size(scene: Scene) -> int:
+    return min(MAX_BLOCK, max(1, CELLS_PER_BLOCK // len(scene.pool)))
+
+
+def blocks(scene: Scene) -> list[str]:
+    return [f"rows-{number}" for number in range(len(chunks(len(scene.trial.test), block_size(scene))))]
+
+
+def place_of(instance: Instance) -> str:
+    return f"at-{instance.row}@{instance.edit_text}" if instance.edits else f"at-{instance.row}"
+
+
+def _outputs(scene: Scene, place: str) -> Outputs:
+    kind, _, rest = place.partition("-")
+    if place == CELLS:
+        return _grid(scene)
+    if kind == "rows":
+        start = block_size(scene) * Param("block", "Block", 0, high=len(blocks(scene)) - 1).parse(rest)
+        return scene.trial.test[start : start + block_size(scene)]
+    row, _, edits = rest.partition("@")
+    rows = Param("row", "Test row", 0, high=len(scene.trial.test) - 1)
+    return scene.outputs(Instance(rows.parse(row), setups.read_edits(scene, edits)))
+
+
+def _grid(scene: Scene) -> Outputs:
+    if not scene.plane.flat:
+        raise UserError("Only a map of two numeric columns has cells.")
+    return scene.grid()
+
+
+def _method(text: str) -> Spec:
+    """A key states every parameter. Those at their defaults must not count as the user's wish, as hard voting would."""
+    setups.linked_spec(text)
+    return selecting_spec(text).without_defaults()
+
+
+def _votes(scene: Scene, outputs: Outputs) -> Ints:
+    return np.searchsorted(scene.classes, outputs.classes).astype(np.min_scalar_type(len(scene.classes)))[outputs.votes]
+
+
+def has_few_rows(parts: Split) -> bool:
+    """Whether a map shows the rows of all three parts."""
+    return len(parts.y_train) + len(parts.y_val) + len(parts.y_test) <= FEW_ROWS
+
+
+def class_styles(classes: Labels) -> list[Content]:
+    return [{"name": str(name), "colour": colour(code), "shape": symbol(code)} for code, name in enumerate(classes)]
+
+
+def extent(plane: Plane) -> Content:
+    axes = [{"title": axis.title, "ticks": axis.ticks} for axis in plane.axes]
+    corners = {"low": plane.low.tolist(), "high": plane.high.tolist()}
+    return corners | {"axes": axes, "side": plane.side, "centres": plane.centres.tolist(), "flat": plane.flat}
+
+
+def coordinates(points: Floats) -> object:
+    return points.astype(np.float32)
+
+
+def cell_text(value: object) -> str:
+    return as_shown(value)[:MAX_TEXT]
+
+
+def _cast(scene: Scene) -> Content:
+    """The classes, the members and the rows' labels."""
+    return {
+        "classes": class_styles(scene.classes),
+        "members": list(scene.pool.names),
+        "resting": [(int(slot), scene.whole.pool.names[slot]) for slot in np.flatnonzero(~scene.on)],
+        "few": has_few_rows(scene.parts),
+        "codes": {part: scene.codes(part) for part in PARTS},
+        "validationVotes": _votes(scene, scene.trial.val),
+        "block": block_size(scene),
+    }
+
+
+def _plane(scene: Scene, axes: str) -> Content:
+    """The map's extent, and where the rows lie."""
+    columns = setups.read_axes(scene, axes)
+    plane = scene.plane_on(columns)
+    points = {part: coordinates(scene.points(columns, part)) for part in PARTS}
+    return extent(plane) | {"points": points, "caveat": plane.caveat}
+
+
+def _boundaries(scene: Scene) -> Content:
+    """Each member's boundary on a flat map."""
+    _grid(scene)
+    lines = serial_map(scene.boundary, range(len(scene.pool)), "Tracing boundaries")
+    return {"lines": list(map(coordinates, lines))}
+
+
+def _pool_votes(scene: Scene, place: str) -> Content:
+    """What each member says, and what the whole pool does."""
+    each = _votes(scene, _outputs(scene, place))
+    shares = class_shares(each, np.ones(each.shape), len(scene.classes))
+    return {"votes": each, "label": first_best(shares), "amounts": (shares * each.shape[1]).round().astype(int)}
+
+
+def _answers(scene: Scene, method: str, place: str) -> Content:
+    """The method's selection and its evidence."""
+    rows = _outputs(scene, place)
+    return answers(scene.method_for(_method(method), len(rows)), rows, scene.classes, paths=place != CELLS)
+
+
+def _paint(scene: Scene, method: str) -> Content:
+    """The part of the cells' answers that the background needs, which is much quicker to work out."""
+    selection = scene.method_for(_method(method), len(_grid(scene))).select(_grid(scene))
+    label = np.searchsorted(scene.classes, selection.labels)
+    return {"label": label, "selected": selection.weights > 0, "inTie": is_shared(selection.credit)}
+
+
+def _score(scene: Scene, method: str) -> Content:
+    """The method on the test rows."""
+    own, pool = scene.brief_outcome(_method(method), False), scene.brief_outcome(WHOLE_POOL, False)
+    right, rivals = own.right, [scene.brief_outcome(Spec(id), False) for id in RIVALS]
+    return {
+        "accuracy": float(right.mean()),
+        "text": f"{right.mean():.1%}",
+        "wrong": ~right,
+        "found": {
+            "fixed": right & ~pool.right,
+            "broken": ~right & pool.right,
+            "disputed": np.any([rival.labels != own.labels for rival in rivals], axis=0),
+            "missed": ~np.any([right, pool.right, *(rival.right for rival in rivals)], axis=0),
+        },
+    }
+
+
+def _baseline(scene: Scene, method: str) -> Content:
+    return {"text": f"{scene.brief_outcome(setups.linked_spec(method), False).accuracy:.1%}"}
+
+
+def _table(scene: Scene, positions: str) -> Content:
+    """The test and validation rows as they are written, column by column."""
+
+    def texts(column: Hashable) -> Content:
+        split = scene.parts
+        test, val = (
+            (split.unused_test, split.unused_val) if column in split.unused_test else (split.raw_test, split.raw_val)
+        )
+        parts = {"test": test[column], "validation": val[column]}
+        return {"name": cell_text(column)} | {part: list(map(cell_text, cells)) for part, cells in parts.items()}
+
+    every = setups.all_columns(scene)
+    position = Param("column", "Column", 0, high=len(every) - 1)
+    columns = [every[position.parse(text)] for text in positions.split(",")[:MAX_COLUMNS]]
+    target = cell_text(scene.data.y.name or "class")
+    return {"columns": serial_map(texts, columns, "Writing the rows"), "target": target, "width": scene.data.X.shape[1]}
+
+
+# By the first part of the key, and the number of parts that follow it.
+_KINDS: dict[tuple[str, int], Callable[..., Any]] = {
+    ("cast", 0): _cast,
+    ("plane", 1): _plane,
+    ("boundaries", 0): _boundaries,
+    ("votes", 1): _pool_votes,
+    ("answers", 2): _answers,
+    ("paint", 1): _paint,
+    ("score", 1): _score,
+    ("baseline", 1): _baseline,
+    ("table", 1): _table,
+}
+
+
+def frame(scene: Scene, key: str) -> bytes:
+    """The frame as the browser gets it. A key that is invalid or beyond the limits of links raises a `UserError`."""
+    kind, *arguments = key.split("|")
+    if (kind, len(arguments)) not in _KINDS:
+        raise UserError(f"There is no frame {key[:40]!r}.")
+    return pack(_KINDS[kind, len(arguments)](scene, *arguments))

@@ -1,0 +1,75 @@
+"""The stage as a link has it, and the numbers that lessons quote from it."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from dessandbox.experiment import script
+from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
+from dessandbox.experiment.spec import Spec
+from dessandbox.methods.words import count
+from dessandbox.screens import editor, setups
+from dessandbox.screens.blocks import Picture, note
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.settings import linked_params
+from dessandbox.screens.stage.controls import on_stage
+from dessandbox.screens.stage.view import Staging, unused_columns, view
+
+MAX_UNUSED = 4
+
+
+def add_stage(
+    screen: Screen, scene: Scene, spec: Spec, instance: Instance, layout: Literal["explore", "diversity"]
+) -> Staging:
+    link, tab, linked = screen.link, f"{layout}_view", linked_params(spec)
+    staging = Staging(spec, instance, setups.axes(link, scene), layout, link.get(tab), show="validation")
+    hidden = {param.name for param in on_stage(spec) if not link.shows(linked[param.name].name, param.label)}
+    own = {"row": "row", "tab": tab}
+    if layout == "explore":
+        member = link.get("member", high=len(scene.pool) - 1) if link.get("paint") == "member" else 0
+        staging = replace(staging, show=link.get("show"), paint=link.get("paint"), member=member)
+        own |= {name: name for name in ("show", "find", *(("paint", "member") if scene.plane.flat else ("axes",)))}
+    hidden |= {name for name, setting in own.items() if not link.shows(setting)}
+    screen.staging = staging = replace(staging, hidden=frozenset(hidden))
+
+    extra: dict[str, Any] = {"names": {f"param.{name}": param.name for name, param in linked.items()} | {"tab": tab}}
+    extra["switches"] = layout == "explore" and link.shows("tools")
+    if not scene.plane.flat and layout == "explore":
+        chosen = [setups.columns_text(scene, (column,)) for column in staging.axes]
+        extra["axes"] = {"columns": list(editor.axis_choices(scene, staging.axes).items()), "chosen": chosen}
+    add_view(screen, scene, replace(staging, unused=unused_columns(scene)[:MAX_UNUSED]), **extra)
+    return staging
+
+
+def add_view(screen: Screen, scene: Scene, staging: Staging, name: str = "stage", **extra: Any) -> None:
+    """A stage, with its instance's numbers and code."""
+    screen.facts |= _vote_facts(scene, staging.spec, staging.instance)
+    content = view(scene, staging) | extra | {"scene": setups.scene_query(screen.link)}
+    screen.add(Picture(name, lambda: content))
+    screen.code.append(script.explanation(scene, staging.spec, staging.instance))
+
+
+def note_members_off(screen: Screen, scene: Scene) -> None:
+    """For a page that does not show the members themselves."""
+    if off := int((~scene.on).sum()):
+        screen.add(
+            note(f"This leaves out {count(off, 'member')} of {len(scene.on)} that you switched off. See the Pool page.")
+        )
+
+
+def _vote_facts(scene: Scene, spec: Spec, instance: Instance) -> dict[str, Any]:
+    explained, pool, truth = scene.explain(spec, instance), scene.explain(WHOLE_POOL, instance), scene.truth(instance)
+    facts = {
+        "row": instance.row,
+        "members_off": int((~scene.on).sum()),
+        "selected": int(explained.selected.sum()),
+        "prediction": explained.label,
+        "pool_prediction": pool.label,
+    }
+    if truth is None:  # a made-up point is neither right nor wrong
+        return facts
+    return facts | {
+        "truth": truth,
+        "method_right": int(explained.label == truth),
+        "pool_right": int(pool.label == truth),
+        "members_right": int((pool.classes[pool.votes] == truth).sum()),
+    }

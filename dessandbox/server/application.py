@@ -1,0 +1,54 @@
+"""The app as a server: its routes and middleware, and what holds for the whole process."""
+
+import importlib
+import os
+import sys
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from dessandbox.screens import scenes
+from dessandbox.screens.link import Link
+from dessandbox.screens.pages import screen
+from dessandbox.server import budget, internals, launcher, routes
+from dessandbox.server.cookies import VisitorCookie
+from dessandbox.server.scheduler import Priority
+from dessandbox.work import keep_one_blas_thread, workers
+
+# The library imports these on first use. Two threads that enter one package by different modules can deadlock.
+_IMPORTED_AHEAD = "cluster datasets decomposition ensemble kernel_approximation neural_network"
+SWITCH_SECONDS = 0.001  # Python's 5 ms would be paid at every read and write, beside any thread that computes
+
+
+def prepare() -> dict[str, Any]:
+    """The arguments of `st.App`."""
+    internals.stay_offline()
+    for name in _IMPORTED_AHEAD.split():
+        importlib.import_module(f"sklearn.{name}")
+    if embedded := os.environ.get("DESSANDBOX_EMBEDDED") == "1":
+        internals.set_server_option("xsrfCookieSameSite", "none")
+        internals.set_server_option("xsrfCookiePartitioned", True)
+    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    cookie = Middleware(VisitorCookie, base, embedded)
+    return {"routes": routes.routes(base), "middleware": [cookie], "lifespan": _lifespan}
+
+
+@asynccontextmanager
+async def _lifespan(app: st.App) -> AsyncIterator[None]:
+    st.set_option("client.showErrorDetails", "none")  # Community Cloud overrides the config file
+    sys.setswitchinterval(SWITCH_SECONDS)
+    keep_one_blas_thread()
+    budget.start(scenes.forget_all)
+    if launcher.hosted is None:
+        threading.Thread(target=_prepare_first_screen, daemon=True).start()
+    yield
+
+
+def _prepare_first_screen() -> None:
+    """While the first browser is still loading."""
+    with budget.task(Priority.LATER), workers(1):
+        screen(Link("explore", {}))

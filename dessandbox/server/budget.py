@@ -1,0 +1,137 @@
+"""Keeping a server within its memory.
+
+Work claims what it may take before it starts. A claim that is too large is refused, and one that does not fit beside
+what the server holds right now waits its turn.
+"""
+
+import ctypes
+import gc
+import math
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field
+
+import psutil
+
+from dessandbox import work
+from dessandbox.errors import UserError
+from dessandbox.server import scheduler
+
+MB = 10**6
+MOST_AT_ONCE = 900 * MB  # for one piece of work
+GROWTH = 2200 * MB  # for the server and its workers, beyond what it holds at its start
+HEADROOM = 1.1  # so that a claim which grows row by row is seldom made anew
+SMALL = 10 * MB  # less than this is not worth asking the system about
+
+
+@dataclass
+class Budget(work.Supervisor):
+    """`free_caches` is the last resort before a refusal."""
+
+    ceiling: int
+    free_caches: Callable[[], None]
+    claims: dict[threading.Thread, float] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def claim(self, nbytes: float, what: str, advice: str) -> None:
+        """A thread has one claim, which lasts until its next one, `release`, or its end.
+
+        What it has really taken by then shows in the server's resident memory.
+        """
+        if nbytes > MOST_AT_ONCE:
+            raise UserError(
+                f"{what} could take {nbytes / 10**9:,.1f} GB, and the app allows {MOST_AT_ONCE / 10**9:.1f} GB at a "
+                f"time. {advice}, or use the command line."
+            )
+        if nbytes <= self.claims.get(threading.current_thread(), 0) <= 2 * nbytes:
+            return
+        release()
+        while nbytes > SMALL and not self._admit(HEADROOM * nbytes):
+            with self.waiting_for(list(self.claims)):
+                work.report("Waiting for other visitors' work to free memory", 0, 1)
+                time.sleep(0.2)
+
+    def waiting_for(self, threads: Iterable[threading.Thread]) -> AbstractContextManager[None]:
+        return scheduler.waiting_for(threads)
+
+    def _admit(self, nbytes: float) -> bool:
+        """Whether there is room now. It raises if waiting cannot help."""
+        with self.lock:
+            self.claims = {thread: size for thread, size in self.claims.items() if thread.is_alive()}
+            if resident() + sum(self.claims.values()) + nbytes > self.ceiling:
+                if self.claims:
+                    return False
+                self.make_room()
+                if resident() + nbytes > self.ceiling:
+                    raise UserError("The server's memory is full at the moment. Try again in a minute.")
+            self.claims[threading.current_thread()] = nbytes
+            return True
+
+    def make_room(self) -> None:
+        self.free_caches()
+        gc.collect()
+        with suppress(AttributeError, OSError, TypeError):  # only glibc has it, and only glibc needs it
+            ctypes.CDLL(None).malloc_trim(0)  # freed memory counts as resident until it is handed back
+
+
+_reserved: dict[psutil.Process, int] = {}
+
+
+def start(free_caches: Callable[[], None]) -> None:
+    """Hold this process to a budget from now on."""
+    work.supervisor = Budget(resident() + GROWTH, free_caches)
+
+
+@contextmanager
+def task(priority: scheduler.Priority, listener: work.Listener | None = None) -> Iterator[None]:
+    """One request's work. It waits its turn, and gives back its claim at the end."""
+    try:
+        with scheduler.scheduled(priority, listener):
+            yield
+    finally:
+        release()
+
+
+def release() -> None:
+    if isinstance(budget := work.supervisor, Budget):
+        with budget.lock:
+            budget.claims.pop(threading.current_thread(), None)
+
+
+def spare(wanted: float) -> float:
+    """The bytes that are free right now, after emptying the caches if they are fewer than `wanted`."""
+    if not isinstance(budget := work.supervisor, Budget):
+        return math.inf
+    with budget.lock:
+        claimed = sum(size for thread, size in budget.claims.items() if thread.is_alive())
+        if budget.ceiling - resident() - claimed < wanted:
+            budget.make_room()
+        return budget.ceiling - resident() - claimed
+
+
+def reserve(pid: int, nbytes: int) -> None:
+    """Count a child process with its own children as holding at least `nbytes`, for as long as it lives."""
+    with suppress(psutil.Error):
+        _reserved[psutil.Process(pid)] = nbytes
+
+
+def resident() -> int:
+    """The bytes that this process and its descendants hold, or have reserved."""
+    total = _held(psutil.Process())
+    for process, nbytes in list(_reserved.items()):
+        if process.is_running():
+            total += max(0, nbytes - _held(process))
+        else:
+            _reserved.pop(process, None)
+    return total
+
+
+def _held(parent: psutil.Process) -> int:
+    total = 0
+    with suppress(psutil.Error):
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.Error):  # it has just ended
+                total += process.memory_info().rss
+    return total

@@ -1,0 +1,139 @@
+"""The form for a new benchmark."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import OWN, DataFile
+from dessandbox.experiment.setup import Setup
+from dessandbox.experiment.spec import DataSpec, PoolSpec, display_name
+from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.methods.measures import MEASURE, MEASURES
+from dessandbox.methods.words import count
+from dessandbox.params import SEED, Param
+from dessandbox.pool.recipes import RECIPES, SIZE
+from dessandbox.pool.switches import read_off
+from dessandbox.screens import setups
+from dessandbox.screens.blocks import Text, note
+from dessandbox.screens.explore import method_names
+from dessandbox.screens.link import Link
+from dessandbox.screens.settings import SETTINGS, UPLOAD
+from dessandbox.screens.sidebar import dataset_names
+from dessandbox.server import runs, session
+from dessandbox.server.layout import show
+from dessandbox.studies.presets import PRESETS
+from dessandbox.studies.protocols import HOLDOUT, PROTOCOL, REPEATS
+from dessandbox.studies.study import Study
+
+AS_SET = "Generators and pools have the settings that you gave them on the Data and Pool pages."
+CHOSEN_BY = "The best member and other static methods are chosen by it. Every measure is stored."
+OWN_STUDY = "Your own"
+DATASETS = ("sonar", "ionosphere", "liver_disorders", "vehicle", "glass")
+METHODS = ("knora-e", "knora-u", "ola", "pcc-des", "ensemble")
+SIZES = (10, 30, 50, 100, 200, 300, 400, 500, int(SIZE.top))
+MAX_ROWS = SETTINGS["max_rows"].param
+
+
+def draw() -> None:
+    """Ask for the settings, and start the study."""
+    link = session.current().link()
+    chosen, preset = (
+        _as_set(link),
+        st.segmented_control("Start from", [OWN_STUDY, *PRESETS], default=OWN_STUDY, required=True),
+    )
+    base, names = PRESETS.get(preset, chosen), dataset_names(link)
+    datasets = st.multiselect("Data sets", list(names), base.datasets, names.__getitem__, help=AS_SET)
+    methods = st.multiselect(
+        "Methods",
+        list(dict.fromkeys([*method_names(), *YARDSTICKS, *base.methods])),
+        base.methods,
+        display_name,
+        accept_new_options=True,
+        help="To add a method with other settings, type it, such as uwddiv:w=0.5:k=7.",
+    )
+    with st.container(horizontal=True):
+        pools = st.multiselect("Pools", list(dict.fromkeys([*RECIPES, *base.pools])), base.pools, _pool_name)
+        sizes = st.multiselect("Pool sizes", sorted({*SIZES, *base.sizes}), base.sizes, placeholder="The recipe's own")
+        at = MEASURE.choices.index(base.measure)
+        measure = st.selectbox(MEASURE.label, list(MEASURES), at, lambda id: MEASURES[id].title, help=CHOSEN_BY)
+    with st.container(horizontal=True):
+        protocol = st.selectbox(
+            PROTOCOL.label, PROTOCOL.choices, PROTOCOL.choices.index(base.protocol), help=PROTOCOL.help
+        )
+        numbers = {
+            "repeats": _number(REPEATS, base.repeats, placeholder="10, or 5 for cv"),
+            "max_rows": _number(MAX_ROWS, base.max_rows or MAX_ROWS.default),
+            "seed": _number(SEED, chosen.seed),
+            "val_share": _number(VAL_SHARE, base.val_share),
+            "test_share": _number(TEST_SHARE, base.test_share, disabled=protocol != HOLDOUT),
+        }
+    # What was set for one pool does not carry over to others.
+    same_pool = base is chosen and tuple(pools) == chosen.pools
+    off = chosen.off if same_pool and tuple(sizes) == chosen.sizes else ()
+    members = {name: getattr(chosen, name) for name in ("drop_weak", "cross_fit") if same_pool}
+    said = [f"{SETTINGS[name].param.label} {'on' if on else 'off'}" for name, on in members.items() if on is not None]
+    if said := [*said, *([f"{count(len(off), 'member')} off"] if off else ())]:
+        show(note(f"As set on the Pool page: {', '.join(said)}."))
+    buttons = st.container(horizontal=True)
+    start = buttons.button("Start", type="primary")
+    buttons.button("Close", on_click=st.session_state.pop, args=["composing", None])
+    if start:
+        try:
+            sources = [Setup(_source(link, name), seed=numbers["seed"]) for name in datasets]
+            reading = next((one.data.reading.to_flags() for one in sources if isinstance(one.data, DataFile)), ())
+            recipes = tuple(str(setups.filled(link, PoolSpec.parse(id)).short()) for id in pools)
+            numbers |= {"max_rows": MAX_ROWS.check(numbers["max_rows"])}
+            numbers |= {} if protocol == HOLDOUT else {"test_share": TEST_SHARE.default}
+            names_of_data = tuple(one.data_name for one in sources)
+            study = Study(names_of_data, tuple(methods), recipes, protocol, sizes=tuple(sizes), **numbers, **members)
+            study = replace(study, measure=measure, test=base.test, reading=reading, off=off)
+            session.put(result=runs.start(study.checked(), sources))
+        except UserError as error:
+            show(Text("error", str(error)))
+        else:
+            del st.session_state.composing
+            st.rerun()
+
+
+def _as_set(link: Link) -> Study:
+    """The study that the form opens on. It has the data set and the pool that the visitor has chosen, if any."""
+    chosen, stated = setups.arguments(link), link.settings.keys()
+    has_pool = isinstance(chosen["pool"], PoolSpec) and bool(
+        stated & {"data", "pool", "size", "off", "cross_fit", "drop_weak"}
+    )
+    study = Study(
+        (chosen["data"].id,) if "data" in stated or has_pool else DATASETS,
+        METHODS,
+        (chosen["pool"].id,) if has_pool else ("bagged-perceptrons",),
+        measure=link.get(MEASURE.name),
+    )
+    names = ["seed", "test_share", "max_rows", *(["val_share", "drop_weak", "cross_fit"] if has_pool else ())]
+    study = replace(study, **{name: chosen[name] for name in names if name in stated and name in chosen})
+    sizes = (chosen["size"],) if "size" in stated and "size" in chosen else ()
+    return replace(study, sizes=sizes, off=read_off(chosen["off"])) if has_pool else study
+
+
+def _pool_name(text: str) -> str:
+    id, _, options = text.partition(":")
+    return f"{RECIPES[id].name} ({options})" if options else RECIPES[id].name
+
+
+def _number(param: Param, value: float | None, **look: Any) -> Any:
+    """Without bounds, since the widget would silently keep its last value. The study checks it."""
+    step: Any = 1 if param.kind is int else 0.01
+    typed = st.number_input(param.label, value=value, step=step, help=param.help, **look)
+    return typed if typed is None else round(typed, 9)
+
+
+def _source(link: Link, name: str) -> DataSpec | DataFile | Dataset:
+    if name == OWN and link.supplied.own:
+        return link.supplied.own.setup.data
+    if name != UPLOAD:
+        return setups.filled(link, DataSpec(name))
+    if link.supplied.upload is None:
+        raise DataError("Upload the file on the Data page first.")
+    return setups.setup(link).data if link.settings.get("data") == UPLOAD else link.supplied.upload

@@ -1,0 +1,214 @@
+"""Uploading a file and saying how to read it. A file or setting that is refused changes nothing."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from dessandbox.data.dataset import Dataset
+from dessandbox.data.reading.column import KINDS
+from dessandbox.data.reading.columns import Columns
+from dessandbox.data.reading.sheet import DECIMALS, ENCODINGS, SEPARATORS
+from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import DataFile
+from dessandbox.screens.blocks import Text, lead, note
+from dessandbox.screens.settings import reset_by
+from dessandbox.screens.setups import upload_settings
+from dessandbox.server import session, upload_store, uploads
+from dessandbox.server.layout import on_request, show
+from dessandbox.server.markdown import literal
+from dessandbox.studies.store import fingerprint
+
+FORMATS = (
+    "CSV and other delimited text, Excel, OpenDocument, Parquet, JSON lines, ARFF, KEEL, Orange, LIBSVM or MATLAB; "
+    "also zipped or gzipped. "
+    f"It stays in the server's memory, for this browser alone, up to {upload_store.HOURS} hours after its last use."
+)
+KEPT = f"kept {upload_store.HOURS} hours, for this browser alone."
+NO_GROUP = False
+MAX_BUTTONS = 12
+
+
+def draw(with_picker: bool) -> None:
+    """The picker, any question or refusal, the settings of the file in use, and the files that are kept."""
+    if with_picker:
+        uploads.uploader("Your own file", "file", uploads.receive, help=FORMATS)
+    if file := uploads.try_draft():
+        _take_up(file)
+    if draft := uploads.draft():
+        with st.container(border=True, gap="xsmall"):
+            _refusal(draft)
+    if file := uploads.in_use():
+        _form(file)
+    _kept_files(file)
+
+
+def _kept_files(in_use: DataFile | None) -> None:
+    files, left = sorted(uploads.kept(), key=lambda file: file.name), uploads.left_waiting()
+    for file in [*files, *([left] if left else ())]:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            show(note(f"{file.name}: {KEPT}"))
+            look: dict[str, Any] = {"type": "tertiary", "size": "small"}
+            if file in files and not (in_use and in_use.digest == file.digest):
+                st.button("Use", f"use-{file.digest}", on_click=session.put, kwargs=upload_settings(file), **look)
+            key, icon = f"remove-{file.digest}", ":material/delete:"
+            st.button("Remove", key, on_click=uploads.remove, args=[file.digest], icon=icon, **look)
+
+
+def _take_up(file: DataFile) -> None:
+    settings, new = session.current().settings, upload_settings(file)
+    staying = {name: settings.get(name) for name in reset_by(new)} if _has_current_rows(file) else {}
+    uploads.keep(file)
+    uploads.dismiss()
+    session.put(**staying | new)
+    st.rerun()
+
+
+def _has_current_rows(file: DataFile) -> bool:
+    """Whether positions of rows and columns still hold, as when Header is set to what it was worked out to be."""
+    settings = session.current().settings
+    if (settings.get("digest"), settings.get("reading", "{}")) == (file.short_digest, file.reading.to_json()):
+        return True
+    with suppress(UserError):
+        return (before := uploads.in_use()) is not None and fingerprint(before.dataset()) == fingerprint(file.dataset())
+    return False
+
+
+def _refusal(draft: uploads.Draft) -> None:
+    file = uploads.file_of(draft)
+    if file and draft.candidates:
+        show(lead(f"Which column of {draft.name} is to be predicted?"))
+        show(note(f"{draft.problem.partition(' Choose the column')[0]} The likeliest is first."))
+        with st.container(horizontal=True, gap="xsmall"):
+            for place, name in enumerate(draft.candidates[:MAX_BUTTONS]):
+                st.button(
+                    literal(name),
+                    key=f"candidate-{place}",
+                    type="primary" if place == 0 else "secondary",
+                    on_click=_change,
+                    args=[None, {"target": name}],
+                )
+        if others := draft.candidates[MAX_BUTTONS:]:
+            key = f"candidate-other-{draft.digest}"
+            st.selectbox(
+                "Another column",
+                others,
+                None,
+                key=key,
+                on_change=lambda: _change(None, {"target": st.session_state[key]}),
+            )
+    else:
+        show(Text("error", f"{draft.name}: {draft.problem} Nothing has changed."))
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("Dismiss", on_click=uploads.dismiss, type="tertiary", icon=":material/close:")
+        if file and (popover := on_request("popover", "Try other settings", type="tertiary")):
+            with popover:
+                table = file.columns() if draft.has_columns else None
+                with st.container(horizontal=True, width=560):
+                    _columns(file, table, draft=True)
+                _layout(file, table, draft=True)
+
+
+def _form(file: DataFile) -> None:
+    table, data = None, None
+    with suppress(UserError):  # a link's settings may not fit; the page says so, and the form can correct them
+        table = file.columns()
+        data = file.dataset()
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        _columns(file, table, data=data)
+        if popover := on_request("popover", "More"):
+            with popover:
+                _layout(file, table)
+    for place, precaution in enumerate(data.precautions if data else ()):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            show(note(precaution.sentence))
+            label = literal(precaution.label)
+            st.button(label, key=f"undo-{place}", on_click=_change, args=[file.digest, precaution.undo], size="small")
+
+
+def _change(digest: str | None, options: Mapping[str, Any]) -> None:
+    """Propose settings for the file in use, which has this digest, or with None for the draft.
+
+    Callbacks outlive their run, so they hold no file: its bytes would stay in the session.
+    """
+    if digest is not None:
+        file, new_layout = uploads.in_use(), False
+    elif draft := uploads.draft():
+        file, new_layout = uploads.file_of(draft), draft.new_layout
+    else:
+        return
+    if file and digest in (None, file.digest) and (changed := file.but(**options)) != file:
+        uploads.propose(changed, new_layout or changed.reading.layout != file.reading.layout)
+
+
+def _columns(file: DataFile, table: Columns | None, draft: bool = False, data: Dataset | None = None) -> None:
+    if table is None:
+        return
+    names = {column.name: column.name for column in table.columns}
+    _option(file, draft, "target", names, str(data.y.name) if data else "Automatic", "The column to predict.")
+    about = "Rows that share its value stay on one side of every split."
+    found = str(data.groups.name) if data and data.groups is not None else "Automatic"
+    _option(file, draft, "group", {NO_GROUP: "No group", **names}, found, about)
+
+
+def _layout(file: DataFile, table: Columns | None, draft: bool = False) -> None:
+    with st.container(horizontal=True, width=560):
+        _option(file, draft, "separator", {name: name.capitalize() for name in SEPARATORS})
+        _option(file, draft, "decimal", {name: name.capitalize() for name in DECIMALS})
+        _option(file, draft, "header", {True: "Yes", False: "No"})
+    with st.container(horizontal=True, width=560):
+        _option(file, draft, "encoding", ENCODINGS)
+        if table and len(table.sheets) > 1:
+            _option(file, draft, "sheet", {name: name for name in table.sheets})
+    if table:
+        names = {False: "Split at random"} | {column.name: column.name for column in table.columns}
+        _option(file, draft, "parts", names, about="The column that says train, validation or test for each row.")
+        _types(file, table, draft)
+
+
+def _option(
+    file: DataFile,
+    draft: bool,
+    name: str,
+    options: Mapping[Any, str],
+    unset: str = "Automatic",
+    about: str | None = None,
+) -> None:
+    key, value = f"{'draft' if draft else 'reading'}-{name}", file.reading.options.get(name)
+    digest = None if draft else file.digest
+    if value is not None and value not in options:
+        options = {**options, value: str(value)}  # a link may spell it otherwise
+    st.session_state[key] = value
+
+    def changed() -> None:
+        _change(digest, {name: st.session_state[key]})
+
+    st.selectbox(name.capitalize(), list(options), None, options.__getitem__, key, about, changed, placeholder=unset)
+
+
+def _types(file: DataFile, table: Columns, draft: bool) -> None:
+    chosen, names = file.reading.options.get("types", {}), [column.name for column in table.columns]
+    digest = None if draft else file.digest
+    # A new key after each edit, so that one which was refused leaves the table.
+    key = f"types-{draft}-{st.session_state.get('type-edits', 0)}-{file.digest}-{file.reading.to_json()}"
+
+    def changed() -> None:
+        edits = {names[int(row)]: cells.get("Set to") for row, cells in st.session_state[key]["edited_rows"].items()}
+        st.session_state["type-edits"] = st.session_state.get("type-edits", 0) + 1
+        _change(digest, {"types": {name: kind for name, kind in (chosen | edits).items() if kind}})
+
+    show(note("Set a column's type, or leave it out with “ignore”"))
+    rows = [(c.name, f"ignore: {c.reason}" if c.reason else c.kind, chosen.get(c.name)) for c in table.columns]
+    st.data_editor(
+        pd.DataFrame(rows, columns=["Column", "Looks like", "Set to"]).astype("str"),
+        hide_index=True,
+        disabled=["Column", "Looks like"],
+        column_config={"Set to": st.column_config.SelectboxColumn(options=KINDS)},
+        placeholder="as it looks",
+        width=560,
+        height=min(250, 38 + 35 * len(rows)),
+        key=key,
+        on_change=changed,
+    )

@@ -1,0 +1,109 @@
+"""Whose work goes first.
+
+Python runs one thread at a time, so a hundred builds at once would all end late, and hold up every quick answer.
+Only a few tasks run. The others pause where they report their progress, the longest-running the most.
+"""
+
+import threading
+import time
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from dessandbox.work import Listener, progress
+
+LEVELS = (0.05, 1, 5)  # seconds of work, after each of which a task falls back by one level
+QUICK_SLOTS, SLOTS = 4, 2
+LONGEST_PAUSE = 1.0  # a paused task may hold a lock, so it always gets on a little
+TICK = 0.005
+WAITING = "Waiting for other visitors' work"
+
+
+class Priority(IntEnum):
+    """The level at which a task starts."""
+
+    NOW = 0  # a visitor waits for it
+    LATER = 2  # a visitor has the picture, and waits for more
+    PREFETCH = 6  # nobody waits yet
+
+
+@dataclass(eq=False)
+class _Task:
+    priority: Priority
+    listener: Listener | None = None
+    spent: float = 0
+    paused: bool = True
+    awaits: list[threading.Thread] | None = None
+    turn: threading.Event = field(default_factory=threading.Event)
+
+    def step(self, what: str, done: int, total: int) -> None:
+        listener = self.listener or (lambda *_: None)
+        listener(what, done, total)
+        _dispatch(TICK)
+        began = time.monotonic()
+        while not (self.turn.is_set() or self.awaits is not None):
+            self.paused = True
+            if self.spent and time.monotonic() - began > LONGEST_PAUSE:
+                break
+            if not self.turn.wait(0.1):
+                listener(WAITING, 0, 1)
+                _dispatch(TICK)
+        self.paused = False
+
+
+_tasks: dict[threading.Thread, _Task] = {}  # in order of arrival
+_lock = threading.Lock()
+_dispatched = 0.0
+
+
+def _dispatch(unless_within: float = 0) -> None:
+    """Give the turns anew."""
+    global _dispatched
+    with _lock:
+        if (elapsed := time.monotonic() - _dispatched) < unless_within:
+            return
+        _dispatched += elapsed
+        ready = {thread: task for thread, task in _tasks.items() if task.awaits is None}
+        running = [task for task in ready.values() if not task.paused]
+        for task in running:
+            task.spent += elapsed / len(running)
+        priorities = {thread: task.priority for thread, task in ready.items()}
+        for task in _tasks.values():  # work that a visitor waits for is as urgent as her own
+            for thread in priorities.keys() & (task.awaits or ()):
+                priorities[thread] = min(priorities[thread], task.priority)
+        levels = {task: priorities[thread] + bisect(LEVELS, task.spent) for thread, task in ready.items()}
+        for place, task in enumerate(sorted(levels, key=levels.__getitem__)):
+            slots = QUICK_SLOTS if levels[task] == 0 else SLOTS if levels[task] < Priority.PREFETCH else 1
+            (task.turn.set if place < slots else task.turn.clear)()
+
+
+@contextmanager
+def scheduled(priority: Priority, listener: Listener | None = None) -> Iterator[None]:
+    """Do this block in its turn. The `listener` hears its progress and its waiting, and may raise to cancel it."""
+    task = _Task(priority, listener)
+    with _lock:
+        _tasks[threading.current_thread()] = task
+    try:
+        _dispatch()
+        task.step(WAITING, 0, 1)
+        with progress(task.step):
+            yield
+    finally:
+        with _lock:
+            del _tasks[threading.current_thread()]
+        _dispatch()
+
+
+@contextmanager
+def waiting_for(threads: Iterable[threading.Thread]) -> Iterator[None]:
+    """Within this block, the caller gives its turn to these threads."""
+    task = _tasks.get(threading.current_thread()) or _Task(Priority.NOW)
+    task.awaits = list(threads)
+    _dispatch()
+    try:
+        yield
+    finally:
+        _dispatch()
+        task.awaits = None

@@ -1,0 +1,214 @@
+"""A page run: the visitor's edits, the screen that follows from them, and what surrounds it."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dessandbox import web
+from dessandbox.lessons import guide
+from dessandbox.screens import sidebar
+from dessandbox.screens.blocks import Control, Group, Html, Text, change, walk
+from dessandbox.screens.link import Link, from_address
+from dessandbox.screens.pages import screen
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.settings import PAGES, SCENE_PAGES
+from dessandbox.server import budget, components, session, sharing
+from dessandbox.server.layout import Layout, Slots, show
+from dessandbox.server.scheduler import Priority
+
+Fill = Callable[[Screen], None]
+
+STYLE = (web.WEB / "hosts" / "shell.css").read_text("utf-8")
+BRAND = Html(
+    '<p class="brand">DES Sandbox</p><p class="note">Dynamic ensemble selection: choosing who votes, for each '
+    "instance.</p>"
+)
+_FOR_WHOLE_RUN = {"data", "pool", "lesson", "step", "present"}
+
+
+def navigate() -> None:
+    """The app's entry point."""
+    st.set_page_config("DES Sandbox", "🗳️", "wide", initial_sidebar_state=262)
+    own = session.current()
+    settings = own.settings if own.page else from_address(st.query_params.to_dict())
+    st.session_state.has_menu = Link("", dict(settings)).shows("navigation")
+    menu = [
+        st.Page(_file(name), title=title, url_path=name, default=name == "explore") for name, title in PAGES.items()
+    ]
+    page = st.navigation(menu, position="top" if st.session_state.has_menu else "hidden")
+    own.enter(page.url_path or "explore")
+    page.run()
+
+
+def _file(page: str) -> str:
+    return f"pages/{page}.py"
+
+
+@dataclass(frozen=True)
+class _Places:
+    """What the fragment needs of the whole run. `outside` are the settings whose controls it cannot draw anew."""
+
+    fill: Fill | None
+    slots: Slots
+    notices: DeltaGenerator
+    guide: DeltaGenerator | None
+    outside: set[str]
+
+
+def show_page(fill: Fill | None = None, **slots: Callable[..., None]) -> None:
+    """Draw the current page's screen, or the one that `fill` gives. The `slots` fill the slots of those names."""
+    own = session.current()
+    st.html(f"<style>{STYLE}</style>")
+    components.mount({}, key="shell")
+    with _working("progress"):
+        link, here = _advance()
+        if link.shows("navigation") != st.session_state.has_menu:
+            st.rerun()
+        with_sidebar = not here and link.shows("sidebar")
+        _style(link.get("present"), with_sidebar, beside_guide=bool(here))
+        top = st.container(key="notices")
+        panel = top.container(key="guide") if here else st.sidebar
+        guide_place = panel.container() if here else None
+        controls = screen(link, fill=sidebar.fill).blocks if own.page in SCENE_PAGES.split() else []
+        with panel:
+            if here and controls:
+                show(Group("expander", "Data and pool", blocks=controls))
+            elif with_sidebar:
+                show(BRAND, *controls)
+        made = screen(link, own.patient, fill)
+        fixed = made.blocks[: made.live]
+        outside = {block.param.name for block in walk([*controls, *fixed]) if isinstance(block, Control)}
+        places = _Places(fill, slots, top.container(), guide_place, outside | _FOR_WHOLE_RUN)
+        with st.container(key="page"):
+            _layout(places).draw(fixed)
+            if made.live is None:
+                _draw_around(places, made, here)
+            else:
+                _live(places, [(made, here)])
+        if link.get("present"):
+            st.button(
+                "Stop presenting",
+                "stop-presenting",
+                None,
+                session.send,
+                [change(present=None, hide=None)],
+                size="small",
+            )
+        if here or with_sidebar:
+            with panel:
+                sharing.draw(made, _remake(fill))
+    _finish(made, here, fill)
+
+
+@st.fragment
+def _live(places: _Places, handed: list[tuple[Screen, guide.Position | None]]) -> None:
+    """The part that a picture's own controls change. A whole run has `handed` it its screen.
+
+    Other controls stay outside, since only a whole run gives way to the next change.
+    """
+
+    def draw(made: Screen, here: guide.Position | None) -> None:
+        with st.container(key="live"):
+            _layout(places).draw(made.blocks[made.live :])
+        _draw_around(places, made, here)
+
+    if handed:
+        st.container(key="live-progress").empty()
+        draw(*handed.pop())
+        return
+    with _working("live-progress"):
+        before = session.current().settings
+        link, here = _advance()
+        if any(before.get(name) != link.settings.get(name) for name in places.outside):
+            st.rerun()
+        made = screen(link, False, places.fill)
+        if made.live is None or made.failure:
+            st.rerun()
+        draw(made, here)
+    _finish(made, here, places.fill)
+
+
+def _advance() -> tuple[Link, guide.Position | None]:
+    """The link after the waiting edits, and its place in a lesson. If they lead to another page, this run ends."""
+    own = session.current()
+    page, link = own.advance(), own.link()
+    here = guide.position(link)
+    if here and "revealed" not in own.settings:  # a link that only names a step
+        own.edits.append(here.opening())
+        own.notices += link.refused.values()
+        return _advance()
+    if page != own.page:
+        st.switch_page(_file(page))
+    return link, here
+
+
+def _remake(fill: Fill | None) -> Callable[[], Screen]:
+    own = session.current()
+    visitor, page, settings = own.visitor, own.page, dict(own.settings)
+    return lambda: screen(visitor.link(page, dict(settings)), fill=fill)
+
+
+def _layout(places: _Places) -> Layout:
+    remake = _remake(places.fill)
+    return Layout(places.slots, lambda: remake().blocks)
+
+
+def _draw_around(places: _Places, made: Screen, here: guide.Position | None) -> None:
+    """The guide, the notices and the address, which all follow the screen."""
+    own = session.current()
+    if here and places.guide:
+        panel = screen(own.link(), own.patient, partial(guide.fill, here, made))
+        made.unfinished |= panel.unfinished
+        with places.guide:
+            show(*panel.blocks)
+    own.notices += made.link.refused.values()
+    ignored = [f"A setting in the link was ignored: {why}" for why in dict.fromkeys(own.notices)]
+    with places.notices.container():
+        show(*(Text("warning", text) for text in (*ignored, own.refusal) if text))
+    own.write_address(made.link, bool(made.failure))
+
+
+def _finish(made: Screen, here: guide.Position | None, fill: Fill | None) -> None:
+    """Work out what the screen left for later, and draw it again."""
+    own = session.current()
+    own.moved, own.patient = None, False
+    if not made.unfinished:
+        own.notices, own.refusal = [], ""
+        return
+    with _working("later-progress", Priority.LATER):
+        whole = screen(own.link(), fill=fill)
+        if here:
+            screen(own.link(), fill=partial(guide.fill, here, whole))
+    own.patient = True
+    st.rerun()
+
+
+@contextmanager
+def _working(key: str, priority: Priority = Priority.NOW) -> Iterator[None]:
+    """Shows progress. Each update also lets Streamlit stop work that a newer click outdates."""
+    place, due, shown = st.container(key=key).empty(), time.monotonic() + 0.5, False
+
+    def update(what: str, done: int, total: int) -> None:
+        nonlocal due, shown
+        if time.monotonic() >= due:
+            due, shown = time.monotonic() + 0.25, True
+            place.progress(done / total, f"{what}: {done:,} of {total:,}" if total > 1 else what)
+
+    with budget.task(priority, update):
+        yield
+    if shown:
+        place.empty()
+
+
+def _style(presenting: bool, with_sidebar: bool, beside_guide: bool) -> None:
+    large = "html { font-size: 19px !important; } .js-plotly-plot text { font-size: 15px !important; }"
+    # A sidebar that was drawn once stays, even when it is empty.
+    no_sidebar = '[data-testid="stSidebar"], [data-testid="stExpandSidebarButton"] { display: none; }'
+    room = "@media (min-width: 1000px) { .stMain .stMainBlockContainer { padding-left: 20.3rem; } }"
+    rules = {large: presenting, no_sidebar: not with_sidebar, room: beside_guide}
+    st.html(f"<style>/**/{''.join(rule for rule, applies in rules.items() if applies)}</style>")

@@ -1,1 +1,0 @@
-"""The live picture: Python computes it in pieces, and the script in `web/` looks them up and draws."""

@@ -1,1 +1,0 @@
-"""Widgets that change a setting."""

@@ -1,1 +1,0 @@
-"""Lesson files, and the guide that walks through one."""

@@ -1,0 +1,84 @@
+// The entry of the app's one component, which `server/components.py` mounts for every picture.
+
+import { button, element } from "../drawing/dom.js";
+import { DataPainter } from "../hand/painter.js";
+import { Workbench } from "../hand/workbench.js";
+import { StillMap } from "../map/still.js";
+import { Matrix } from "../stage/matrix.js";
+import { Stage } from "../stage/stage.js";
+import { PendingEdits } from "./edits.js";
+import { Fetcher } from "./fetcher.js";
+import { startShell } from "./shell.js";
+import { Store } from "./store.js";
+import { unpack } from "./unpack.js";
+
+/** @import { Host } from "../types.js" */
+/** @typedef {{data: any, parentElement: ShadowRoot, setStateValue: (name: string, value: unknown) => void}} Component */
+/** @typedef {Stage | StillMap | Matrix | Workbench | DataPainter} Picture */
+/** @typedef {{picture: Picture, layout: string, edits: PendingEdits, fetcher: Fetcher, component: Component}} Mount */
+
+/** @type {Record<string, new (host: Host) => Picture>} */
+const PICTURES = { map: StillMap, matrix: Matrix, workbench: Workbench, painter: DataPainter };
+const SETTLING = 500; // milliseconds in which the page around a new stage takes its shape
+
+const store = new Store(150e6);
+/** @type {WeakMap<ShadowRoot, Mount>} */
+const mounts = new WeakMap();
+let openedFromMatrix = false;
+
+startShell();
+
+/** @param {Component} component @param {string} style @returns {Mount} */
+function mount(component, style) {
+  const { view } = component.data;
+  const edits = new PendingEdits((pending) => {
+    openedFromMatrix = picture instanceof Matrix;
+    mounts.get(component.parentElement)?.component.setStateValue("edits", pending);
+  });
+  const arrived = () => picture instanceof Stage && picture.element.isConnected && picture.refresh();
+  const fetcher = new Fetcher(new URL("frame", import.meta.url), component.data.secret, store, arrived);
+  const host = { edits, frames: fetcher, saved: false };
+  /** @type {Picture} */
+  const picture = view.layout in PICTURES ? new PICTURES[view.layout](host) : new Stage(host, view);
+  component.parentElement.append(element("style", {}, style), picture.element);
+  if (openedFromMatrix && picture instanceof Stage) {
+    // On a phone the vote lies below the map, and it is what the tap asked for.
+    setTimeout(() => picture.vote.element.scrollIntoView({ block: "nearest" }), SETTLING);
+    openedFromMatrix = false;
+  }
+  return { picture, layout: view.layout, edits, fetcher, component };
+}
+
+/** `navigator.clipboard` does not exist on plain http, nor work in a frame. @param {string} text */
+function copyButton(text) {
+  const made = button("Copy", () => {
+    const field = element("textarea", { style: "position:fixed;opacity:0", readonly: "" }, text);
+    made.after(field);
+    field.select();
+    made.textContent = document.execCommand("copy") ? "Copied" : "Select the text to copy it";
+    made.focus();
+    field.remove();
+  });
+  return element("div", { class: "stage copy", "aria-live": "polite" }, made);
+}
+
+/** @param {Component} component @param {string} style */
+export function show(component, style) {
+  const { data, parentElement } = component;
+  if (data.copy) parentElement.replaceChildren(element("style", {}, style), copyButton(data.copy));
+  if (!data.view) return;
+  const old = mounts.get(parentElement);
+  const own = old?.picture.element.isConnected && old.layout === data.view.layout ? old : mount(component, style);
+  if (own !== old) old?.picture.remove();
+  own.component = component;
+  mounts.set(parentElement, own);
+  const draw = (/** @type {any} */ view) => {
+    if (own.component !== component) return; // a later view has come while this one was unpacked
+    own.edits.settle(data.seen);
+    own.fetcher.restart();
+    own.picture.show(view);
+  };
+  if (data.view.content) unpack(data.view.content).then(({ content }) => draw({ ...content, ...data.undo }));
+  else draw(data.view);
+  return () => own.picture.remove();
+}

@@ -1,0 +1,76 @@
+// What Streamlit leaves undone around every page: history entries, the keyboard's focus, and charts that fit.
+
+const FOCUSABLE = "button:not([disabled]), input:not([disabled]), [tabindex='0']";
+const NARROWEST = 900; // below this the columns stack, and the page has to scroll anyway
+const LEAST_HEIGHT = 200;
+const ROOM_BELOW = 8;
+
+/** Streamlit pushes an entry for the page and one for each change of the query. Only an action's first counts. */
+function oneEntryAnAction() {
+  const push = history.pushState.bind(history);
+  let acted = false;
+  for (const type of ["pointerup", "click", "keydown", "input", "change", "drop"]) {
+    addEventListener(type, () => (acted = true), true);
+  }
+  addEventListener("popstate", () => (acted = false), true);
+  history.pushState = (...entry) => {
+    if (acted) push(...entry);
+    else history.replaceState(...entry);
+    acted = false;
+  };
+}
+
+/** A popover's content lies at the end of the document, far from its button. */
+function focusPopover() {
+  const popover = document.querySelector("[data-testid=stPopoverBody]:not([tabindex='-1'][data-entered])");
+  if (!(popover instanceof HTMLElement)) return;
+  popover.tabIndex = -1;
+  popover.dataset.entered = "";
+  popover.focus({ preventScroll: true });
+}
+
+let workingInGuide = false;
+
+/** The guide's buttons are replaced when they are pressed, which would drop the focus to the top of the page. */
+function refocusGuide() {
+  if (!workingInGuide || document.activeElement !== document.body) return;
+  const guide = document.querySelector(".st-key-guide");
+  const next = guide?.querySelector("input[type=radio], button[kind=primary]") ?? guide?.querySelector(FOCUSABLE);
+  if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+}
+
+/** Shortens each main picture to what is left of the first screen. */
+function fitPictures() {
+  const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? 0;
+  for (const box of document.querySelectorAll("[class*=st-key-fit-], .sheet.fit")) {
+    const frame = box.matches(".sheet") ? box : box.parentElement; // Streamlit sizes a container by its wrapper
+    if (!(frame instanceof HTMLElement)) continue;
+    const left = innerHeight - (frame.getBoundingClientRect().top + scrolled) - ROOM_BELOW;
+    frame.style.maxHeight = innerWidth < NARROWEST ? "" : `${Math.max(LEAST_HEIGHT, Math.floor(left))}px`;
+  }
+}
+
+export function startShell() {
+  oneEntryAnAction();
+
+  for (const type of ["focusin", "pointerdown"]) {
+    addEventListener(type, ({ target }) => {
+      workingInGuide = target instanceof Element && target.closest(".st-key-guide") !== null;
+    });
+  }
+  addEventListener("resize", fitPictures);
+  let due = false;
+  const afterChange = () => {
+    due = false;
+    focusPopover();
+    refocusGuide();
+    fitPictures();
+  };
+  new MutationObserver((changes) => {
+    // A chart's own drawing changes thousands of nodes, and nothing that matters here.
+    if (due || changes.every(({ target }) => target instanceof Element && target.closest(".js-plotly-plot"))) return;
+    due = true;
+    requestAnimationFrame(afterChange);
+  }).observe(document.body, { childList: true, subtree: true });
+  afterChange();
+}

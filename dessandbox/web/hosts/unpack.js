@@ -1,0 +1,53 @@
+// Reads what `packing.py` writes.
+
+/** @type {Record<string, any>} */
+const ARRAYS = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
+
+/** @param {Blob | string} packed Text is base64. @returns {Promise<{content: any, bytes: number}>} */
+export async function unpack(packed) {
+  const deflated = typeof packed === "string" ? fromBase64(packed) : packed;
+  const stream = deflated.stream().pipeThrough(new DecompressionStream("deflate"));
+  const buffer = await new Response(stream).arrayBuffer();
+  const start = 4 + new DataView(buffer).getUint32(0, true);
+  let bytes = buffer.byteLength;
+
+  /** @param {string} _ @param {any} value */
+  function revive(_, value) {
+    if (!value?.$) return value;
+    if (value.$ in ARRAYS) return new ARRAYS[value.$](buffer, start + value.at, value.length);
+    const array = value.$ === "bits" ? bits(value.bytes, value.length) : lookedUp(value.values, value.index);
+    bytes += array.byteLength;
+    return array;
+  }
+
+  const content = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, start - 4)), revive);
+  return { content, bytes };
+}
+
+/** @param {string} base64 */
+function fromBase64(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Blob([bytes]);
+}
+
+/** @param {Uint8Array} bytes @param {number} length */
+function bits(bytes, length) {
+  const array = new Uint8Array(length);
+  for (let i = 0; i < length; i++) array[i] = (bytes[i >> 3] >> (7 - (i & 7))) & 1;
+  return array;
+}
+
+/** @param {Float64Array} values @param {Uint32Array} index */
+function lookedUp(values, index) {
+  const array = new Float64Array(index.length);
+  for (let i = 0; i < index.length; i++) array[i] = values[index[i]];
+  return array;
+}

@@ -1,0 +1,64 @@
+// What a gesture on the map means: which instance it points at, and which settings pin that instance.
+
+import { cellProbe, editFor, nearRows, pointOf, rowProbe } from "../stage/lookup.js";
+
+/** @import { PlaneMap } from "./map.js" */
+/** @import { Extent, RenderState, Numbers, Plane, Point, Probe, Settings } from "../types.js" */
+
+const SNAP_PIXELS = 7;
+const TOUCH_SNAP_PIXELS = 14;
+const OVER_PIXELS = 5;
+
+/** The test row that a point means, if any. @param {PlaneMap} map @param {Numbers} rows @param {Point} point */
+export function rowAt(map, rows, point, touch = false) {
+  const { index, pixels } = map.nearest(rows, point);
+  return !map.extent?.flat || pixels <= (touch ? TOUCH_SNAP_PIXELS : SNAP_PIXELS) ? index : null;
+}
+
+/** @param {RenderState} state @param {Plane} plane @param {PlaneMap} map @param {Point} point @param {boolean} touch */
+export function probeAt({ settings, cast }, plane, map, point, touch) {
+  const row = plane.flat && settings.show !== "test" ? null : rowAt(map, plane.points.test, point, touch);
+  return row === null ? cellProbe(point, plane, settings.row) : rowProbe(row, pointOf(plane.points.test, row), cast);
+}
+
+/**
+ * Words for the validation or training row under the pointer, which is no instance and cannot be pinned.
+ * @param {RenderState} state @param {Plane} plane @param {PlaneMap} map @param {Point} point @param {boolean} touch
+ */
+export function otherRowAt({ settings, cast, answer }, plane, map, point, touch) {
+  const part = settings.show === "test" ? "validation" : settings.show;
+  const { index, pixels } = map.nearest(plane.points[part], point);
+  // Under a mouse the neighbours move with the pointer, so only a finger can aim at one.
+  const drawn = settings.show !== "test" || (touch && answer && nearRows(answer).includes(index));
+  const testRowsDrawn = settings.show === "test" || !plane.flat;
+  if (!drawn || pixels > OVER_PIXELS) return "";
+  if (testRowsDrawn && map.nearest(plane.points.test, point).pixels <= pixels) return "";
+  const { name } = cast.classes[cast.codes[part][index]];
+  return `${part[0].toUpperCase()}${part.slice(1)} row ${index} is ${name}. It cannot be pinned.`;
+}
+
+/** @param {Pick<Probe, "row" | "point">} probe @returns {Settings} */
+export function pinning({ row, point }) {
+  return row === null ? { edit: editFor(point) } : { row: `${row}`, edit: "" };
+}
+
+/**
+ * An arrow key moves a flat map's instance by one cell, and otherwise goes to the nearest test row that way.
+ * @param {PlaneMap} map @param {Extent} extent @param {Numbers} rows @param {Point} from @param {Point} direction
+ * @returns {Settings | undefined}
+ */
+export function stepping(map, extent, rows, from, direction) {
+  const { flat, low, high, side } = extent;
+  if (flat) {
+    const to = from.map((value, axis) => value + (direction[axis] * (high[axis] - low[axis])) / side);
+    return pinning(cellProbe(to, extent, ""));
+  }
+  let [best, least] = [-1, Number.POSITIVE_INFINITY];
+  for (let row = 0; 2 * row < rows.length; row++) {
+    const [right, up] = [map.x(rows[2 * row]) - map.x(from[0]), map.y(from[1]) - map.y(rows[2 * row + 1])];
+    const along = right * direction[0] + up * direction[1];
+    const cost = (right ** 2 + up ** 2) / along; // the distance, stretched for rows that lie off to the side
+    if (along > 0.01 && cost < least) [best, least] = [row, cost];
+  }
+  return best < 0 ? undefined : { row: `${best}`, edit: "" };
+}

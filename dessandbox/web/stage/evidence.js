@@ -1,0 +1,95 @@
+// The tabs that say why: a sentence above a picture or a table.
+
+import { Canvas } from "../drawing/canvas.js";
+import { box, button, count, element, setText } from "../drawing/dom.js";
+import { drawPath, drawTradeOff, pathWords } from "./plots.js";
+import { drawSearch } from "./search.js";
+import { rowsTable } from "./table.js";
+import { drawWhy } from "./why.js";
+
+/** @import { Actions, Answer, RenderState } from "../types.js" */
+/** @typedef {(x: number, y: number) => number | undefined} MemberAt */
+
+/** @param {RenderState} state @param {Answer} answer */
+function searchWords({ settings }, { lists, selected }) {
+  const came = selected.filter((chosen, member) => chosen && !lists.start[member]).length;
+  const start = settings["param.start"] === "random" ? "the random start" : "w = 1";
+  const tie = lists.tiedEntrants.includes(1) ? " “Tie”: as accurate nearby as one that left." : "";
+  return `Compared with ${start}, ${count(came, "member")} came in (+) and ${came} left (−).${tie}`;
+}
+
+export class Evidence {
+  /** @type {RenderState | undefined} */
+  #state;
+  /** @type {MemberAt | undefined} */
+  #memberAt;
+  #built = "";
+  #tabs = element("div", { class: "tabs", role: "group", "aria-label": "Views" });
+  #summary = element("p", { class: "summary" });
+  #canvas = new Canvas(() => this.#draw(), { role: "img", "aria-label": "The evidence for the selection" });
+  #picture = box("picture", this.#canvas.element);
+  #table = element("div", { class: "table", tabindex: "0" });
+  #replay = element("input", { type: "range", min: "0", "aria-label": "Replay the swaps" });
+  element = box("evidence", this.#tabs, this.#summary, this.#picture, this.#table, this.#replay);
+
+  /** @param {Actions} actions */
+  constructor(actions) {
+    this.actions = actions;
+    this.#replay.addEventListener("input", () => this.#draw());
+    this.#picture.addEventListener("pointermove", ({ offsetX, offsetY, pointerType }) => {
+      if (pointerType !== "touch") actions.pointAt(this.#memberAt?.(offsetX, offsetY) ?? null);
+    });
+    this.#picture.addEventListener("pointerleave", () => actions.pointAt(null));
+  }
+
+  /** @param {RenderState} state */
+  update(state) {
+    const { view, settings, answer } = state;
+    const before = this.#state;
+    this.#state = state;
+    if (view !== before?.view) this.#canvas.readStyle();
+    const tabs = Object.entries(view.options.tab);
+    if (`${tabs}` !== this.#built) {
+      this.#built = `${tabs}`;
+      this.#tabs.replaceChildren(...tabs.map(([tab, label]) => button(label, () => this.actions.commit({ tab }))));
+    }
+    this.#tabs.hidden = tabs.length < 2 || view.hidden.includes("tab");
+    tabs.forEach(([tab], at) => {
+      this.#tabs.children[at].ariaPressed = `${tab === settings.tab}`;
+    });
+    this.#table.hidden = settings.tab !== "rows";
+    this.#picture.hidden = settings.tab === "rows" || settings.tab === "sweep";
+    this.#summary.hidden = this.#picture.hidden;
+    this.#replay.hidden = settings.tab !== "path";
+    if (!answer) return;
+    if (!this.#replay.hidden && (answer.summary !== before?.answer?.summary || before.settings.tab !== "path")) {
+      this.#replay.max = `${answer.lists.accuracy.length - 1}`;
+      this.#replay.value = this.#replay.max;
+    }
+    if (settings.tab === "rows") this.#table.replaceChildren(...rowsTable(state, answer));
+    else this.#draw();
+  }
+
+  #draw() {
+    const [state, canvas] = [this.#state, this.#canvas];
+    if (!state?.answer) return;
+    const { answer, settings, view } = state;
+    const swaps = this.#replay.valueAsNumber;
+    const hasRoom = canvas.begin() && canvas.height > 3 * canvas.em;
+    let words = answer.summary;
+    this.#memberAt = undefined;
+    if (settings.tab === "path") {
+      words = pathWords(state, answer, swaps);
+      if (hasRoom) drawPath(canvas, answer, swaps);
+    } else if (settings.tab === "trade-off") {
+      words =
+        "Where the search ends for this instance, for each w. A lower w buys diversity and pays in local accuracy.";
+      if (hasRoom) drawTradeOff(canvas, state, answer);
+    } else {
+      if (settings.tab === "grid") words = searchWords(state, answer);
+      if (hasRoom) this.#memberAt = (answer.lists.start ? drawSearch : drawWhy)(canvas, state, answer);
+    }
+    const committed = view.params.every(([name, value]) => settings[`param.${name}`] === value);
+    setText(this.#summary, [words, ...(committed ? view.notes : [])].join(" "));
+  }
+}

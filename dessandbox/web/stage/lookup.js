@@ -1,0 +1,146 @@
+// Finds the data for an instance and a method among the frames. Nothing is computed here.
+
+import { clamp } from "../drawing/dom.js";
+
+/** @import { Answer, Cast, Extent, RenderState, Numbers, Plane, Point, Probe, Settings, View } from "../types.js" */
+
+/** The method with its parameters, as in a frame's key. @param {View} view @param {Settings} settings */
+export function specOf(view, settings) {
+  return [view.method.id, ...view.params.map(([name]) => `${name}=${settings[`param.${name}`]}`)].join(":");
+}
+
+/** @param {View} view @returns {Settings} */
+export function settingsOf(view) {
+  return { ...view.settings, ...Object.fromEntries(view.params.map(([name, value]) => [`param.${name}`, value])) };
+}
+
+/** @param {Numbers} points @param {number} index @returns {Point} */
+export function pointOf(points, index) {
+  return [points[2 * index], points[2 * index + 1]];
+}
+
+/** @param {number} row @param {Point} point @param {Cast} cast @returns {Probe} */
+export function rowProbe(row, point, cast) {
+  /** @type {Probe["places"]} */
+  const places = [
+    [`at-${row}`, 0],
+    [`rows-${Math.floor(row / cast.block)}`, row % cast.block],
+  ];
+  return { row, point, places };
+}
+
+/**
+ * The cell that a point lies in. The instance is its centre, so that what a click pins is what was shown.
+ * @param {ArrayLike<number>} point @param {Extent} extent @param {string} row The test row that it is an edit of.
+ * @returns {Probe}
+ */
+export function cellProbe(point, { low, high, side, centres }, row) {
+  const [across, up] = [0, 1].map((axis) =>
+    clamp(Math.floor((side * (point[axis] - low[axis])) / (high[axis] - low[axis])), 0, side - 1),
+  );
+  /** @type {Point} */
+  const centre = [centres[0][across], centres[1][up]];
+  /** @type {Probe["places"]} */
+  const places = [
+    [placeOf({ row, edit: editFor(centre) }), 0],
+    ["cells", up * side + across],
+  ];
+  return { row: null, point: centre, places };
+}
+
+/** The setting that moves a flat map's instance to a point. @param {Point} point */
+export function editFor(point) {
+  return point.map((value, feature) => `${feature}:${Number(value.toFixed(4))}`).join(",");
+}
+
+/** One instance, as in a frame's key. @param {Settings} settings */
+export function placeOf({ row, edit }) {
+  return edit ? `at-${row}@${edit}` : `at-${row}`;
+}
+
+/** @param {View} view @param {Settings} settings @param {Cast} cast @param {Plane} plane @returns {Probe} */
+export function pinnedProbe(view, settings, cast, plane) {
+  const { row, edit } = settings;
+  if (!edit) return rowProbe(Number(row), pointOf(plane.points.test, Number(row)), cast);
+  const values = edit.split(",").map((item) => Number(item.split(":")[1]));
+  const cell = plane.flat && values.length === 2 ? cellProbe(values, plane, row) : undefined;
+  if (cell && editFor(cell.point) === edit) return cell;
+  return { row: null, point: view.point, places: [[placeOf(settings), 0]] };
+}
+
+/** @type {WeakMap<object, Uint32Array>} */
+const startsOf = new WeakMap();
+
+/** @param {{values: Numbers, lengths: Numbers}} ragged @param {number} index */
+function listAt(ragged, index) {
+  let starts = startsOf.get(ragged);
+  if (!starts) {
+    starts = new Uint32Array(ragged.lengths.length + 1);
+    for (let i = 0; i < ragged.lengths.length; i++) starts[i + 1] = starts[i] + ragged.lengths[i];
+    startsOf.set(ragged, starts);
+  }
+  return ragged.values.subarray(starts[index], starts[index + 1]);
+}
+
+/** @param {RenderState["get"]} get @param {Cast} cast @param {string} spec @param {Probe} probe @returns {Answer | undefined} */
+export function answerFor(get, cast, spec, probe) {
+  for (const [place, index] of probe.places) {
+    /** @type {any[]} */
+    const [all, votes] = [get(`answers|${spec}|${place}`), get(`votes|${place}`)];
+    if (!all || !votes) continue;
+    const own = (/** @type {Numbers} */ values, /** @type {unknown[]} */ { length }) =>
+      values.subarray(index * length, (index + 1) * length);
+    const lists = Object.entries(all.lists).map(([name, ragged]) => [name, listAt(ragged, index)]);
+    const pool = own(votes.amounts, cast.classes);
+    return {
+      tally: {
+        label: all.label[index],
+        amounts: own(all.amounts, cast.classes),
+        unit: all.unit[index],
+        tied: all.tied[index] === 1,
+      },
+      decider: all.decider[index],
+      selected: own(all.selected, cast.members),
+      inTie: own(all.inTie, cast.members),
+      competence: own(all.competence, cast.members),
+      summary: all.summaries[all.summary[index]],
+      measure: all.measure,
+      lists: Object.fromEntries(lists.filter(([, list]) => list.length)),
+      columnNames: all.columnNames ?? [],
+      scoreName: all.scoreName ?? "",
+      votes: own(votes.votes, cast.members),
+      pool: {
+        label: votes.label[index],
+        amounts: pool,
+        unit: 1,
+        tied: pool.filter((amount) => amount === pool[votes.label[index]]).length > 1,
+      },
+    };
+  }
+}
+
+/** The validation rows that count as near, as far as they were sent. @param {Answer} answer */
+export function nearRows({ lists }) {
+  return lists.rows?.subarray(0, lists.near[0]) ?? new Uint8Array();
+}
+
+/** The method on the grid. @param {RenderState} state @returns {import("../types.js").Paint | undefined} */
+export function paintOf({ get, spec }) {
+  return get(`paint|${spec}`) ?? get(`answers|${spec}|cells`);
+}
+
+/** One member's column of a table of instances by members. @param {Numbers} table @param {number} member @param {Cast} cast */
+export function columnOf(table, member, { members }) {
+  return Uint16Array.from({ length: table.length / members.length }, (_, i) => table[i * members.length + member]);
+}
+
+/** How a member fared: 0 if left out, 1 if selected outright, 2 if it lost a tie and 3 if it won one.
+ * @param {{selected: Numbers, inTie: Numbers}} table @param {number} at */
+export function standing({ selected, inTie }, at) {
+  return selected[at] + 2 * inTie[at];
+}
+
+/** Members by competence, the selected first. @param {Answer} answer */
+export function byMerit({ selected, competence }) {
+  return [...selected.keys()].sort((a, b) => selected[b] - selected[a] || competence[b] - competence[a] || a - b);
+}

@@ -1,0 +1,238 @@
+// Every member in a place of its own, coloured by its vote and lit when it is selected.
+
+import { Canvas } from "../drawing/canvas.js";
+import { box, button, clamp, element, range, setText, sum } from "../drawing/dom.js";
+import { trace } from "../drawing/marks.js";
+import { painted } from "../map/backdrop.js";
+import { columnOf, standing } from "./lookup.js";
+
+/** @import { Actions, RenderState, Numbers } from "../types.js" */
+
+const MAX_NAMED = 12;
+const MAX_PICTURED = 60;
+const MAX_LISTED = 36;
+const LEAST_CROWD_COLUMNS = 25;
+
+/** @typedef {{point: (member: number | null) => void, choose: (member: number) => void, wake: (slot: number) => void}} Hands */
+
+/** The slot of each member that is on. Those that are off keep theirs. @param {RenderState["cast"]} cast */
+function slotsOf({ members, resting }) {
+  const taken = new Set(resting.map(([slot]) => slot));
+  return range(members.length + resting.length).filter((slot) => !taken.has(slot));
+}
+
+/** A button for each member, with a small map of what it says where the plane is flat. */
+class Tiles {
+  element = box("tiles");
+
+  /** @param {RenderState} state @param {Numbers | undefined} cells The members' votes on the grid. @param {Hands} hands */
+  constructor({ cast, plane }, cells, hands) {
+    const { members, classes } = cast;
+    const size = members.length + cast.resting.length;
+    const named = !cells || size <= MAX_NAMED;
+    const lines = named && !cells ? 5 : Math.max(3, Math.ceil(size / 15));
+    const columns = Math.max(Math.ceil(size / lines), named ? 3 : 10);
+    this.element.classList.add(named ? "named" : "square");
+    this.element.style.setProperty("--columns", `${columns}`);
+    this.tiles = members.map((name, member) => {
+      const vote = element("em");
+      const tile = element("button", {
+        type: "button",
+        class: "tile",
+        "aria-label": name,
+        tabindex: member ? "-1" : "0",
+      });
+      if (cells) {
+        const shades = classes.map(({ colour }) => /** @type {[string, number]} */ ([colour, 0.62]));
+        tile.append(painted(columnOf(cells, member, cast), plane.side, shades, 2));
+      }
+      if (named) tile.append(element("span", {}, name));
+      tile.append(vote);
+      tile.addEventListener("pointerenter", (event) => event.pointerType !== "touch" && hands.point(member));
+      tile.addEventListener("focus", () => tile.matches(":focus-visible") && hands.point(member));
+      tile.addEventListener("blur", () => hands.point(null));
+      tile.addEventListener("click", () => hands.choose(member));
+      tile.addEventListener("keydown", (event) => {
+        const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+        if (!step) return;
+        event.preventDefault();
+        this.tiles[member + step]?.tile.focus();
+      });
+      return { tile, vote, code: -1 };
+    });
+    const all = this.tiles.map(({ tile }) => tile);
+    for (const [slot, name] of cast.resting) {
+      const about = `${name} is off`;
+      const tile = button("", () => hands.wake(slot), { class: "tile resting", "aria-label": about, title: about });
+      tile.append(named ? element("span", {}, name) : "off");
+      all.splice(slot, 0, tile);
+    }
+    this.element.append(...all);
+  }
+
+  /** @param {RenderState} state */
+  update({ answer, cast, plane, probe, member: pointed }) {
+    if (!answer) return;
+    const [x, y] = probe.point.map(
+      (value, axis) => 100 * clamp((value - plane.low[axis]) / (plane.high[axis] - plane.low[axis]), 0, 1),
+    );
+    this.tiles.forEach((own, member) => {
+      if (answer.selected[member]) own.tile.style.setProperty("--at", `auto auto ${y}% ${x}%`);
+      own.tile.classList.toggle("selected", answer.selected[member] === 1);
+      own.tile.classList.toggle("pointed", member === pointed);
+      if (own.code === answer.votes[member]) return;
+      own.code = answer.votes[member];
+      own.vote.textContent = cast.classes[own.code].name;
+      own.tile.style.setProperty("--c", cast.classes[own.code].colour);
+    });
+  }
+}
+
+/** A mark for each member of a large pool. */
+class Crowd {
+  /** @type {RenderState | undefined} */
+  #state;
+  #canvas = new Canvas(() => this.#draw(), {
+    role: "img",
+    "aria-label": "A mark for each member, large if it is selected",
+  });
+  element = box("crowd", this.#canvas.element);
+
+  /** @param {RenderState["cast"]} cast @param {Hands} hands */
+  constructor(cast, hands) {
+    const size = cast.members.length + cast.resting.length;
+    this.size = size;
+    this.element.style.setProperty("--lines", `${Math.ceil(size / LEAST_CROWD_COLUMNS)}`);
+    this.slots = slotsOf(cast);
+    const at = (/** @type {MouseEvent} */ { offsetX, offsetY }) => {
+      const { columns, pitch } = this.#grid();
+      const slot = Math.floor(offsetY / pitch) * columns + Math.min(Math.floor(offsetX / pitch), columns - 1);
+      return { slot, member: this.slots.includes(slot) ? this.slots.indexOf(slot) : null };
+    };
+    this.element.addEventListener(
+      "pointermove",
+      (event) => event.pointerType !== "touch" && hands.point(at(event).member),
+    );
+    this.element.addEventListener("click", (event) => {
+      const { slot, member } = at(event);
+      if (member !== null) hands.choose(member);
+      else if (slot >= 0 && slot < size) hands.wake(slot);
+    });
+  }
+
+  #grid() {
+    const { width, height } = this.#canvas;
+    let columns = LEAST_CROWD_COLUMNS;
+    while ((Math.ceil(this.size / columns) * width) / columns > height) columns++;
+    return { columns, pitch: width / columns };
+  }
+
+  /** @param {RenderState} state */
+  update(state) {
+    if (state.view !== this.#state?.view) this.#canvas.readStyle();
+    if (state.answer) this.#state = state;
+    this.#draw();
+  }
+
+  #draw() {
+    const canvas = this.#canvas;
+    if (!this.#state?.answer || !canvas.begin()) return;
+    const { answer, cast, member: pointed } = this.#state;
+    const { columns, pitch } = this.#grid();
+    const centre = (/** @type {number} */ slot) =>
+      /** @type {[number, number]} */ ([((slot % columns) + 0.5) * pitch, (Math.floor(slot / columns) + 0.5) * pitch]);
+    canvas.pen.beginPath();
+    for (const [slot] of cast.resting) trace(canvas.pen, "circle", ...centre(slot), 0.3 * pitch);
+    canvas.stroke(canvas.colours.soft, 1);
+    const few = sum(answer.selected) <= this.size / 10; // and so hard to find
+    const radius = (few ? 0.55 : 0.42) * pitch;
+    answer.votes.forEach((code, member) => {
+      const [x, y] = centre(this.slots[member]);
+      const { colour, shape } = cast.classes[code];
+      if (!answer.selected[member]) {
+        canvas.fill(colour, 0.3, x - 0.2 * pitch, y - 0.2 * pitch, 0.4 * pitch, 0.4 * pitch);
+        return;
+      }
+      canvas.pen.beginPath();
+      trace(canvas.pen, shape, x, y, radius);
+      canvas.pen.fillStyle = colour;
+      canvas.pen.fill();
+      if (few) canvas.stroke(canvas.colours.ink, 1);
+    });
+    if (pointed === null) return;
+    canvas.pen.beginPath();
+    trace(canvas.pen, "circle", ...centre(this.slots[pointed]), 0.5 * pitch + 2);
+    canvas.stroke(canvas.colours.ink, 2);
+  }
+}
+
+export class Members {
+  /** @type {Tiles | Crowd | undefined} */
+  #shown;
+  #built = "";
+  /** @type {RenderState | undefined} */
+  #state;
+  #heading = element("b");
+  #detail = element("span");
+  #place = box("place");
+  #switching = false;
+  #switch = button("On/off", () => {
+    this.#switching = !this.#switching;
+    if (this.#state) this.update(this.#state);
+  });
+  element = box("members", box("heading", this.#heading, this.#detail, this.#switch), this.#place);
+
+  /** @param {Actions} actions */
+  constructor(actions) {
+    /** @type {Hands} */
+    this.hands = {
+      point: actions.pointAt,
+      wake: (slot) => {
+        const name = this.#state?.cast.resting.find(([own]) => own === slot)?.[1];
+        if (name && this.#state?.view.switches) actions.send("switch", { name, on: true });
+      },
+      choose: (member) => {
+        const cast = this.#state?.cast;
+        if (this.#switching && cast) {
+          return cast.members.length > 1 && actions.send("switch", { name: cast.members[member], on: false });
+        }
+        if (this.#state?.view.layout !== "explore") return actions.pointAt(member);
+        const { paint, member: chosen } = this.#state.settings;
+        const again = paint === "member" && chosen === `${member}`;
+        actions.commit(again ? { paint: "prediction" } : { paint: "member", member: `${member}` });
+      },
+    };
+    this.#place.addEventListener("pointerleave", (event) => event.pointerType !== "touch" && actions.pointAt(null));
+  }
+
+  /** @param {RenderState} state */
+  update(state) {
+    this.#state = state;
+    const { view, cast, plane, answer, member, get } = state;
+    const size = cast.members.length;
+    this.#switch.hidden = !view.switches;
+    this.#switch.setAttribute("aria-pressed", `${this.#switching}`);
+    /** @type {{votes: Numbers} | undefined} */
+    const cells = plane.flat ? get("votes|cells") : undefined;
+    const built = `${view.scene}|${cells !== undefined}`;
+    // New tiles under a pressed button would swallow its click.
+    if (built !== this.#built && !(this.#built.startsWith(`${view.scene}|`) && this.#place.matches(":active"))) {
+      this.#built = built;
+      const few = size + cast.resting.length <= (cells ? MAX_PICTURED : MAX_LISTED);
+      this.#shown = few ? new Tiles(state, cells?.votes, this.hands) : new Crowd(cast, this.hands);
+      this.#place.replaceChildren(this.#shown.element);
+    }
+    this.#shown?.update(state);
+    if (!answer) return;
+    setText(this.#heading, `${sum(answer.selected).toLocaleString("en")} of ${size.toLocaleString("en")} selected`);
+    if (this.#switching && (member === null || size === 1)) {
+      setText(this.#detail, size > 1 ? "Click a member to switch it off or on" : "The last member stays on");
+    } else if (member === null) {
+      setText(this.#detail, view.layout === "explore" ? "Point at one to see where it is selected" : "");
+    } else {
+      const how = ["would vote", "votes", "lost a tie, and would vote", "won a tie, and votes"];
+      const votes = `${how[standing(answer, member)]} ${cast.classes[answer.votes[member]].name}`;
+      setText(this.#detail, `${cast.members[member]} ${votes} · ${answer.measure}: ${answer.competence[member]}`);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+// The shapes of what Python sends, and of what the modules hand each other. Arrays are flat, in row order.
+
+/** @typedef {Uint8Array | Uint16Array | Uint32Array | Float32Array | Float64Array} Numbers */
+/** @typedef {[number, number]} Point */
+/** @typedef {{name: string, colour: string, shape: string}} ClassStyle */
+/** @typedef {Record<string, string>} Settings */
+
+/**
+ * @typedef {object} Cast
+ * @property {ClassStyle[]} classes
+ * @property {string[]} members Those that are on.
+ * @property {[number, string][]} resting Those that are off, each with its slot among all.
+ * @property {boolean} few Whether the map shows the rows of every part.
+ * @property {Record<string, Numbers>} codes Each part's true classes.
+ * @property {Numbers} validationVotes Rows by members.
+ * @property {number} block How many test rows a place holds.
+ */
+
+/**
+ * @typedef {object} Extent
+ * @property {Point} low
+ * @property {Point} high
+ * @property {{title: string, ticks: [number, string][]}[]} axes
+ * @property {number} side Cells along each axis. They are numbered row by row from the bottom left.
+ * @property {number[][]} centres Those of the cells, along each axis.
+ * @property {boolean} flat
+ */
+/** @typedef {Extent & {points: Record<string, Numbers>, caveat: string}} Plane */
+/** @typedef {{accuracy: number, text: string, wrong: Numbers, found: Record<string, Numbers>}} Score */
+/** @typedef {{label: Numbers, selected: Numbers, inTie: Numbers}} Paint */
+/** @typedef {{columns: {name: string, test: string[], validation: string[]}[], target: string, width: number}} Table */
+
+/**
+ * @typedef {object} Control
+ * @property {string[]} ends
+ * @property {string} name
+ * @property {string} label
+ * @property {string} help
+ * @property {boolean} slider
+ * @property {{value: string, label: string, mark: string}[]} options
+ */
+
+/**
+ * @typedef {object} View
+ * @property {"explore" | "diversity" | "vote"} layout
+ * @property {string} scene The part of a link that names the data, the split and the pool.
+ * @property {{id: string, name: string, about: string}} method
+ * @property {[string, string][]} params
+ * @property {Control[]} controls
+ * @property {Settings} settings
+ * @property {Record<string, Record<string, string>>} options
+ * @property {string[]} hidden
+ * @property {string} plane A frame's key.
+ * @property {string} table A frame's key.
+ * @property {Point} point
+ * @property {(string | null)[]} changes The edited value for each column of the table.
+ * @property {[string, string][]} baselines Each name with the key of its frame.
+ * @property {(number | null)[]} clusters
+ * @property {string[]} notes
+ * @property {boolean} [switches] Whether members can be switched off and on.
+ * @property {Record<string, string>} [names] The name in links of each setting that has another there.
+ * @property {{columns: [string, string][], chosen: string[]} | null} [axes]
+ */
+
+/**
+ * An instance, and where to look for its data.
+ * @typedef {object} Probe
+ * @property {number | null} row A test row, or null for a point of unknown class.
+ * @property {Point} point
+ * @property {[string, number][]} places Each with the instance's position in it, the most exact first.
+ */
+
+/** @typedef {{label: number, amounts: Numbers, unit: number, tied: boolean}} Tally */
+
+/**
+ * A method's explanation for one instance.
+ * @typedef {object} Answer
+ * @property {Tally} tally
+ * @property {number} decider 0 is the selection, 1 the whole pool and 2 k-NN.
+ * @property {Numbers} selected
+ * @property {Numbers} inTie Who tied for a place, which the pool's order then gave to some.
+ * @property {Numbers} competence
+ * @property {string} summary
+ * @property {string} measure
+ * @property {Record<string, Numbers>} lists The evidence, as `answers.py` names it.
+ * @property {string[]} columnNames
+ * @property {string} scoreName
+ * @property {Numbers} votes
+ * @property {Tally} pool
+ */
+
+/**
+ * All that is on screen at one time. What has not arrived for these very settings is undefined.
+ * @typedef {object} RenderState
+ * @property {View} view
+ * @property {Settings} settings
+ * @property {<T>(key: string) => T | undefined} get
+ * @property {Cast} cast
+ * @property {Plane} plane
+ * @property {string} spec
+ * @property {Probe} probe
+ * @property {Probe} pinned
+ * @property {Answer | undefined} answer
+ * @property {Score | undefined} score
+ * @property {string | undefined} error
+ * @property {number | null} member The one that is pointed at, or chosen for the background.
+ */
+
+/**
+ * @typedef {object} Actions
+ * @property {(changes: Settings) => void} preview Shows settings that are not final yet.
+ * @property {(changes: Settings, delay?: number) => void} commit
+ * @property {() => void} withdraw Takes back what was previewed.
+ * @property {(member: number | null) => void} pointAt
+ * @property {(what: string, details: Record<string, unknown>) => void} send An edit that only the server can make.
+ */
+
+/**
+ * The keys of the frames that a stage wants, in order.
+ * @typedef {object} Needs
+ * @property {string} scene
+ * @property {string[][]} now What the screen lacks. Each group waits for the one before it.
+ * @property {string[]} pointer What lies under the pointer.
+ * @property {string[]} later What may be wanted next.
+ */
+
+/**
+ * Where a picture lives: in the app, or in a `saved` page, which has only the frames that it came with.
+ * @typedef {object} Host
+ * @property {{get: (scene: string, key: string) => any, want: (needs: Needs) => void, isFetching: boolean}} frames
+ * @property {import("./hosts/edits.js").PendingEdits} edits
+ * @property {boolean} saved
+ */
+
+export {};
