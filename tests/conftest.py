@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 import dessandbox as ds
+from dessandbox import work
 from dessandbox.data.catalog import OWN_DATASETS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -19,7 +20,7 @@ def private_folders(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True)
 def no_lasting_budget(monkeypatch):
-    monkeypatch.setattr("dessandbox.budget._budget", None)  # opening the app sets one for the whole process
+    monkeypatch.setattr(work, "supervisor", work.Supervisor())  # a server's budget is for the whole process
 
 
 @pytest.fixture(autouse=True)
