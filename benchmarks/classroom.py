@@ -1,42 +1,81 @@
-"""A hundred visitors at once, on loopback, beside a bare page. Run: python -m benchmarks.classroom [SECONDS [VISITORS]]
+"""A lecture hall on loopback, beside a bare page. Run: python -m benchmarks.classroom [SECONDS [PART ...]]
 
-A visitor speaks the browser's protocol over a WebSocket, since so many browsers would not fit on two cores.
-So a time is from the request to the script's end, without drawing.
+The parts are scenes, lessons and builds; by default all. A visitor speaks the browser's protocols, and asks for frames
+as a browser does, ahead of time too. So a time is from the action until all has come that the picture needs.
 """
 
 import random
 import sys
 import threading
 import time
+from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import numpy as np
 import psutil
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 
 from benchmarks.latency import APP, BARE, HEADLESS
+from dessandbox.lessons.files import load_lessons
 from tests.servers import ROOT, serve
 from tests.visitors import Visitor
 
-VISITORS = min(int(sys.argv[2]), 300) if sys.argv[2:] else 100
+WITH_OWN_SCENES, IN_LESSONS = 100, 150
 PAUSE = (2, 8)  # seconds of looking between two actions
 PAGES = ("", "", "diversity", "pool", "compare", "chains", "losses", "data")
+LESSONS = list(load_lessons().lessons)
+
+Arrival = Callable[[str, int, random.Random], Visitor]
+Action = Callable[[Visitor, random.Random], float]
 
 
-def wander(visitor: Visitor, rng: random.Random, seconds: float, pages: tuple[str, ...]) -> list[float]:
-    deadline = time.monotonic() + seconds
-    time.sleep(rng.uniform(0, PAUSE[1]))
-    times = [visitor.run()]
-    while time.monotonic() < deadline:
-        time.sleep(rng.uniform(*PAUSE))
-        if visitor.sliders and rng.random() < 0.7:
-            slider = rng.choice(visitor.sliders)
+def with_own_scene(address: str, number: int, rng: random.Random) -> Visitor:
+    data = rng.choice(["p2", "moons", "spirals", "blobs", "sonar", "vehicle", "penguins"])
+    pool = rng.choice(["local-linear", "bagged-trees", "bagged-perceptrons", "mixed"])
+    visitor = Visitor(address, seed=number, data=data, pool=pool)
+    visitor.query += "&method=" + rng.choice(["knora-e", "knora-u", "ola", "meta-des", "uwddiv", "pcc-des"])
+    return visitor
+
+
+def in_a_lesson(address: str, number: int, rng: random.Random) -> Visitor:
+    return Visitor(address, lesson=rng.choice(LESSONS))
+
+
+def move_a_slider(visitor: Visitor, rng: random.Random) -> float | None:
+    """One of the stage's, the toy example's blend, or the generator's noise. None if the screen has none."""
+    controls = [control for control in visitor.view["controls"] if control["slider"]] if visitor.view else []
+    if controls:
+        control = rng.choice(controls)
+        return visitor.slide(control["name"], rng.choice(control["options"])["value"])
+    for slider, _ in visitor.find("slider"):
+        if slider.id.endswith(("set-blend", "set-noise", "set-k")):
             value = slider.min + slider.step * rng.randrange(min(30, round((slider.max - slider.min) / slider.step)))
-            times.append(visitor.run((slider.id, value)))
-        else:
-            visitor.page = rng.choice(pages)
-            times.append(visitor.run())
-    return times
+            return visitor.run(WidgetState(id=slider.id, double_array_value={"data": [value]}))
+    return None
+
+
+def wander(visitor: Visitor, rng: random.Random) -> float:
+    if rng.random() < 0.7 and (seconds := move_a_slider(visitor, rng)):
+        return seconds
+    visitor.page = rng.choice(PAGES) if visitor.hashes else ""
+    return visitor.run()
+
+
+def follow(visitor: Visitor, rng: random.Random) -> float:
+    """Guess, see the answer and go on. Now and then try a slider, and after the last step start another lesson."""
+    buttons = [button.label for button, _ in visitor.find("button") if not button.disabled]
+    if starts := [button for button, _ in visitor.find("button") if button.label.startswith("Start")]:
+        return visitor.run(WidgetState(id=rng.choice(starts).id, trigger_value=True))
+    if visitor.view and rng.random() < 0.3 and (seconds := move_a_slider(visitor, rng)):
+        return seconds
+    if (radios := visitor.find("radio")) and "Show the answer" not in buttons:
+        [(radio, fragment)] = radios
+        return visitor.run(WidgetState(id=radio.id, string_value=rng.choice(radio.options)), fragment)
+    solved = "Reset" in buttons
+    wanted = ["Back to the step", "Show the answer", *(() if solved else ["Show me a way"]), "Next", "Finish"]
+    return visitor.press(next(label for label in wanted if label in buttons))
 
 
 def megabytes(process: psutil.Process) -> float:
@@ -51,70 +90,75 @@ def describe(times: list[float]) -> str:
     return f"median {1000 * np.median(times):.0f} ms, 95th percentile {1000 * np.percentile(times, 95):.0f} ms"
 
 
-def crowd(address: str, seconds: float, pages: tuple[str, ...]) -> list[float]:
-    def visit(number: int) -> tuple[list[float], list[str]]:
-        rng = random.Random(number)
-        visitor = Visitor(
-            address,
-            seed=number,
-            data=rng.choice(["p2", "moons", "spirals", "blobs", "sonar", "vehicle", "penguins"]),
-            pool=rng.choice(["local-linear", "bagged-trees", "bagged-perceptrons", "mixed"]),
-        )
-        visitor.query += "&method=" + rng.choice(["knora-e", "knora-u", "ola", "meta-des", "uwddiv", "pcc-des"])
-        with visitor.socket:
-            return wander(visitor, rng, seconds, pages), visitor.faults
+def crowd(command: tuple[object, ...], size: int, seconds: float, arrive: Arrival, act: Action) -> list[float]:
+    """From a cold server."""
 
-    with ThreadPoolExecutor(VISITORS) as visitors:
-        results = list(visitors.map(visit, range(VISITORS)))
-    times, faults = ([item for result in results for item in result[part]] for part in (0, 1))
-    print(f"  {len(times)} actions, {describe(times)}, {len(faults)} errors or foreign settings", *set(faults))
+    def visit(number: int) -> tuple[list[float], Visitor]:
+        rng, deadline = random.Random(number), time.monotonic() + seconds
+        time.sleep(rng.uniform(0, PAUSE[1]))
+        with closing(arrive(address, number, rng)) as visitor:
+            times = [visitor.run()]
+            while time.monotonic() < deadline:
+                time.sleep(rng.uniform(*PAUSE))
+                times.append(act(visitor, rng))
+        return times, visitor
+
+    with serve(*command, cwd=ROOT, env=HEADLESS) as (address, server), ThreadPoolExecutor(size) as threads:
+        visits, peak = [threads.submit(visit, number) for number in range(size)], 0.0
+        while not all(one.done() for one in visits):
+            peak = max(peak, megabytes(psutil.Process(server.pid)))
+            time.sleep(1)
+    times, visitors = [time for one in visits for time in one.result()[0]], [one.result()[1] for one in visits]
+    faults = Counter(fault for visitor in visitors for fault in visitor.faults if "no longer what" not in fault)
+    print(f"  {len(times)} actions, {describe(times)}, {faults.total()} errors, at most {peak:.0f} MB", *faults)
+    if command != BARE:
+        print(f"  With the forest and the verdict: {describe([time for one in visitors for time in one.whole])}")
+        print(f"  {sum(visitor.frames.prefetched for visitor in visitors)} frames were prefetched")
     return times
 
 
+def hall(title: str, size: int, seconds: float, arrive: Arrival, act: Action) -> None:
+    print(f"{size} visitors on a bare page", flush=True)
+    bare = crowd(BARE, size, min(seconds, 60), with_own_scene, wander)
+    print(f"{size} visitors {title}", flush=True)
+    ratios = np.percentile(crowd(APP, size, seconds, arrive, act), [50, 95]) / np.percentile(bare, [50, 95])
+    print(f"  {ratios[0]:.1f} and {ratios[1]:.1f} times the bare page's", flush=True)
+
+
 def one_link(address: str) -> None:
-    visitors = [Visitor(address, data="ionosphere", pool="first-generation") for _ in range(VISITORS)]
-    with ThreadPoolExecutor(VISITORS) as threads:
+    visitors = [Visitor(address, data="ionosphere", pool="first-generation") for _ in range(WITH_OWN_SCENES)]
+    with ThreadPoolExecutor(len(visitors)) as threads:
         list(threads.map(Visitor.run, visitors))
-    print(
-        f"{VISITORS} open one link: {sum(v.built for v in visitors)} built the pool, "
-        f"{sum(len(v.faults) for v in visitors)} errors"
-    )
+    built, faults = sum(one.built for one in visitors), sum(len(one.faults) for one in visitors)
+    print(f"{len(visitors)} open one link: {built} built the pool, {faults} errors")
+    for visitor in visitors:
+        visitor.close()
 
 
 def beside_a_build(address: str) -> None:
-    other = Visitor(address, seed=100)
+    other, rng = Visitor(address, seed=100), random.Random(0)
     other.run()
-    values = iter(range(1, 101))
-    quiet = [other.run((other.sliders[0].id, next(values))) for _ in range(20)]
+    quiet = [move_a_slider(other, rng) for _ in range(20)]
     builder = threading.Thread(target=Visitor(address, data="vehicle", pool="subspace-svms").run)
     builder.start()
     busy = []
     while builder.is_alive() and len(busy) < 80:
         time.sleep(0.2)
-        busy.append(other.run((other.sliders[0].id, next(values))))
+        busy.append(move_a_slider(other, rng))
     builder.join()
     print(f"Moving k while another visitor builds 1000 SVMs: {describe(busy)}; alone: {describe(quiet)}")
 
 
-def main(seconds: float) -> None:
-    with serve(*BARE, cwd=ROOT, env=HEADLESS) as (address, _):
-        print("Bare page")
-        bare = crowd(address, min(seconds, 60), ("",))
-    with serve(*APP, env=HEADLESS) as (address, server):
-        print("DES Sandbox")
-        memory, process = [], psutil.Process(server.pid)
-        with ThreadPoolExecutor(1) as background:
-            running = background.submit(crowd, address, seconds, PAGES)
-            while not running.done():
-                memory.append(megabytes(process))
-                time.sleep(1)
-        ratios = np.percentile(running.result(), [50, 95]) / np.percentile(bare, [50, 95])
-        print(f"  {ratios[0]:.1f} and {ratios[1]:.1f} times the bare page's")
-        print("  Most memory in each fifth of the run, MB:", *(round(max(part)) for part in np.array_split(memory, 5)))
-        one_link(address)
-        beside_a_build(address)
-        print(f"Memory at the end, with the worker processes: {megabytes(process):.0f} MB")
+def main(seconds: float, parts: list[str]) -> None:
+    if "scenes" in parts:
+        hall("with a scene of their own", WITH_OWN_SCENES, seconds, with_own_scene, wander)
+    if "lessons" in parts:
+        hall("who follow the lessons", IN_LESSONS, seconds, in_a_lesson, follow)
+    if "builds" in parts:
+        with serve(*APP, env=HEADLESS) as (address, _):
+            one_link(address)
+            beside_a_build(address)
 
 
 if __name__ == "__main__":
-    main(min(float(sys.argv[1]), 1800) if sys.argv[1:] else 300)
+    main(min(float(sys.argv[1]), 1800) if sys.argv[1:] else 300, sys.argv[2:] or ["scenes", "lessons", "builds"])

@@ -40,13 +40,11 @@ window.slide = (stage, stop) => {
   input.dispatchEvent(new Event("input"));
 };
 """
-# The stage is given an empty plan, so that no value of a slider arrives before it is asked for.
+# No prefetch is sent, so that no value of a slider arrives before it is asked for.
 NOTHING_AHEAD = """
-window.desStage = {};
-desStage.module = new Promise((resolve) => { desStage.arrive = resolve; }).then((app) => ({
-  ...app,
-  show: (part) => app.show({ ...part, data: { ...part.data, view: { ...part.data.view, plan: [] } } }),
-}));
+const send = window.fetch;
+window.fetch = (address, options) => new Headers(options?.headers).has("X-Prefetch")
+  ? Promise.resolve(Response.json({ error: "" }, { status: 400 })) : send(address, options);
 """
 EACH_FRAME = """async (target, frames) => {
   const times = [];

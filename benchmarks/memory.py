@@ -64,7 +64,7 @@ class Watch(threading.Thread):
 
 def visit(address: str, page: str, settings: dict[str, object]) -> str:
     visitor, started = Visitor(address, page, **LARGEST, **settings), time.monotonic()
-    closing = threading.Timer(PATIENCE, visitor.socket.close)
+    closing = threading.Timer(PATIENCE, visitor.close)
     closing.start()
     try:
         visitor.run()
@@ -72,7 +72,7 @@ def visit(address: str, page: str, settings: dict[str, object]) -> str:
         return "abandoned"
     finally:
         closing.cancel()
-        visitor.socket.close()
+        visitor.close()
     said = re.sub(r"\\|\s+", lambda found: " " if found[0].isspace() else "", " ".join(visitor.faults))
     return f"{said[:110] or 'shown'}, after {time.monotonic() - started:.0f} s"
 
