@@ -71,7 +71,9 @@ class Frames:
             return [f"votes|{place}", f"answers|{spec}|{place}"]
 
         first = ["cast", view["plane"], *explanation(spec(), pinned)]
-        first += [f"score|{spec()}"] * (view["layout"] != "vote") + [view["table"]] * (view["settings"]["tab"] == "rows")
+        first += [f"score|{spec()}"] * (view["layout"] != "vote") + [view["table"]] * (
+            view["settings"]["tab"] == "rows"
+        )
         list(self.threads.map(lambda key: self.get(scene, key), first))
         if not (self.held[scene, "cast"] and self.held[scene, view["plane"]]) or view["layout"] == "vote":
             return
@@ -83,7 +85,9 @@ class Frames:
         for control in view["controls"]:
             values = [option["value"] for option in control["options"]]
             here = values.index(params[control["name"]])
-            steps += [(abs(at - here), spec(**{control["name"]: value})) for at, value in enumerate(values) if at != here]
+            steps += [
+                (abs(at - here), spec(**{control["name"]: value})) for at, value in enumerate(values) if at != here
+            ]
         nearby = [other for _, other in sorted(steps)]
         later = [key for _, key in view["baselines"]]
         later += [key for place in [block, *["cells"] * flat] for key in explanation(spec(), place)]

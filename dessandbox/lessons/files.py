@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -87,13 +87,10 @@ def _content(path: Path) -> dict[str, Any]:
     except UnicodeError:
         raise UserError("it must be saved as UTF-8.") from None
     try:
-        return _parsed(text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         hint = " Begin each step with [[step]], not [step]." if re.search(r"^\s*\[step\]", text, re.M) else ""
         raise UserError(f"it is not valid TOML: {error}.{hint}") from None
-
-
-_parsed = lru_cache(256)(tomllib.loads)  # every screen of a lesson reads the files anew
 
 
 def _missing(content: dict[str, Any]) -> str:
@@ -111,9 +108,14 @@ def _missing(content: dict[str, Any]) -> str:
     return ""
 
 
+@cache
+def _shipped() -> dict[Path, Lesson]:
+    return {path: read_lesson(path) for path in sorted(FOLDER.glob("*.toml"))}
+
+
 def load_lessons() -> Library:
-    """Ours, and those in the folder named by DESSANDBOX_LESSONS."""
-    library, paths = Library(), sorted(FOLDER.glob("*.toml"))
+    """Ours, and those in the folder named by DESSANDBOX_LESSONS, which are read anew since their author edits them."""
+    library, paths = Library(), list(_shipped())
     if own := os.environ.get("DESSANDBOX_LESSONS"):
         if not Path(own).expanduser().is_dir():
             library.notes.append("DESSANDBOX_LESSONS must name a folder that exists.")
@@ -121,7 +123,7 @@ def load_lessons() -> Library:
     wanted = set(map(id_of, paths))
     for path in paths:
         try:
-            lesson = read_lesson(path)
+            lesson = _shipped().get(path) or read_lesson(path)
         except LessonError as error:
             library.unreadable[path] = error.errors
             continue

@@ -173,21 +173,23 @@ def linked_params(spec: Spec) -> dict[str, Param]:
     """The parameters of a method, recipe or generator by their own names. One whose name is taken gets a prefix."""
     if isinstance(spec, DataSpec) or (isinstance(spec, PoolSpec) and spec.id == CUSTOM):
         return dict(spec.described)
-    prefix, methods = ("pool", METHODS.values()) if isinstance(spec, PoolSpec) else ("method", ())
-    return {
-        name: replace(param, name=f"{prefix}.{name}")
-        if name in _RESERVED or any(name in info.params for info in methods)
-        else param
-        for name, param in spec.described.items()
-    }
+    owner = "pool" if isinstance(spec, PoolSpec) else "method"
+    names = {name: _link_name(name, owner) for name in spec.described}
+    return {name: p if names[name] == name else replace(p, name=names[name]) for name, p in spec.described.items()}
+
+
+def _link_name(name: str, owner: str) -> str:
+    taken = name in _RESERVED or (owner == "pool" and any(name in info.params for info in METHODS.values()))
+    return f"{owner}.{name}" if taken else name
 
 
 def parameters_of(name: str) -> set[str]:
     """The settings that come with some value of this one, such as k with `method`."""
     if name == "method":
-        return {param.name for id in METHODS for param in linked_params(Spec(id)).values()}
+        return {_link_name(name, "method") for info in METHODS.values() for name in info.params}
     if name == "pool":
-        return {param.name for id in RECIPES for param in linked_params(PoolSpec(id)).values()}
+        options = (option.name for id, recipe in RECIPES.items() if id != CUSTOM for option in recipe.options)
+        return {MEMBERS.name, *(_link_name(name, "pool") for name in options)}
     if name == "preset":
         return {"classifiers", "blend"}
     return {"rows", "noise", "imbalance", "max_rows", "points"} if name == "data" else set()

@@ -1,5 +1,6 @@
 """The app as a server: its routes and middleware, and what holds for the whole process."""
 
+import gc
 import importlib
 import os
 import sys
@@ -41,6 +42,8 @@ def prepare() -> dict[str, Any]:
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     st.set_option("client.showErrorDetails", "none")  # Community Cloud overrides the config file
     sys.setswitchinterval(SWITCH_SECONDS)
+    gc.freeze()  # or every full collection would walk all that was imported, while all visitors wait
+    gc.set_threshold(20_000)
     keep_one_blas_thread()
     budget.start(scenes.forget_all)
     if launcher.hosted is None:
