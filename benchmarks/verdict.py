@@ -4,6 +4,7 @@ In five kinds of table the labels are noise, or only a straight boundary, which 
 """
 
 import sys
+import warnings
 from collections import Counter
 
 import numpy as np
@@ -13,13 +14,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 import dessandbox as ds
+from dessandbox.errors import ReadingWarning
 
 POOLS = ("local-linear", "bagged-trees", "bagged-perceptrons", "mixed")
-METHODS = ("knora-e", "knora-u", "ola")  # those that gain most from remembering rows
 
 
-def explored(X, y, seed):
-    return ds.explore(X, y, pool=POOLS[seed % 4], size=15, seed=seed)
+def explored(X, y, seed, group=None):
+    return ds.explore(X, y, pool=POOLS[seed % 4], size=15, seed=seed, reading={"group": group})
 
 
 def tosses(rng, n, seed):
@@ -32,25 +33,26 @@ def noise(seed):
     return explored(rng.normal(size=(rows, 4)), tosses(rng, rows, seed), seed)
 
 
-def copies(seed):
+def copies(seed, group=None):
     """Each row is there four times."""
     rng = np.random.default_rng(seed)
     rows = rng.permutation(np.arange(800) % 200)
-    return explored(rng.normal(size=(200, 4))[rows], tosses(rng, 200, seed)[rows], seed)
+    return explored(rng.normal(size=(200, 4))[rows], tosses(rng, 200, seed)[rows], seed, group)
 
 
-def dates(seed):
-    """Random walks, and a toss for every ten days."""
-    rng = np.random.default_rng(seed)
-    X = pd.DataFrame(rng.normal(size=(1000, 3)).cumsum(axis=0), columns=list("abc"))
-    return explored(X.assign(day=pd.date_range("2020", periods=1000)), tosses(rng, 100, seed).repeat(10), seed)
+def dates(seed, group=None):
+    """Random walks, and a toss for every 4 or 20 days. Only the first leaves enough stretches for an interval."""
+    rng, (n, days) = np.random.default_rng(seed), ((600, 4), (50, 20))[seed // 8 % 2]
+    X = pd.DataFrame(rng.normal(size=(n * days, 3)).cumsum(axis=0), columns=list("abc"))
+    X["day"] = pd.date_range("2020", periods=len(X))
+    return explored(X, tosses(rng, n, seed).repeat(days), seed, group)
 
 
-def groups(seed):
+def groups(seed, group=None):
     """Four nearly equal rows for each patient, whom only a column's name points out."""
     rng, patient = np.random.default_rng(seed), np.arange(800) // 4
     X = pd.DataFrame(rng.normal(size=(200, 4))[patient] + rng.normal(0, 0.05, (800, 4)), columns=list("abcd"))
-    return explored(X.assign(patient_id=[f"P{i}" for i in patient]), tosses(rng, 200, seed)[patient], seed)
+    return explored(X.assign(patient_id=[f"P{i}" for i in patient]), tosses(rng, 200, seed)[patient], seed, group)
 
 
 def class_weights(seed):
@@ -69,16 +71,20 @@ def class_weights(seed):
 
 
 def main(seeds=40):
-    found = {}
+    print(f'Of {seeds} seeds, those with a false "helps":')
     for make in (noise, copies, dates, groups, class_weights):
-        helps = [[scene.verdict(METHODS, measure=id).helps for id in ds.MEASURES] for scene in map(make, range(seeds))]
-        found[make.__name__] = dict(zip(ds.MEASURES, np.sum(helps, axis=0), strict=True))
-    print(f'A false "helps", in {seeds} seeds:', pd.DataFrame(found).T.to_string(), sep="\n")
-    print("Noise, with the default methods:", dict(Counter(noise(seed).verdict().answer for seed in range(seeds))))
+        scenes = map(make, range(seeds))
+        answers = pd.DataFrame({id: scene.verdict(measure=id).answer for id in ds.MEASURES} for scene in scenes)
+        helps = answers == "helps"
+        print(f"{make.__name__}: {helps.sum().to_dict()}, under any measure {helps.any(axis=1).sum()}")
+        print("  all answers:", answers.stack().value_counts().to_dict(), flush=True)
+        if make in (copies, dates, groups):
+            unguarded = sum(make(seed, group=False).verdict().helps for seed in range(seeds))
+            print("  split by row, under accuracy:", unguarded, flush=True)
     opening = (ds.explore("p2", pool="local-linear", seed=seed).verdict() for seed in range(seeds))
-    print("The opening scene:", dict(Counter(verdict.answer for verdict in opening)))
+    print("The opening scene, where it does help:", dict(Counter(verdict.answer for verdict in opening)))
 
 
 if __name__ == "__main__":
-    with ds.workers(1):
+    with ds.workers(1), warnings.catch_warnings(action="ignore", category=ReadingWarning):
         main(*map(int, sys.argv[1:]))

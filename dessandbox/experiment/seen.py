@@ -5,6 +5,7 @@ No model records its rows. But one that remembers them is right far more often t
 
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -33,22 +34,23 @@ class SeenRowsError(UserError):
 def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
     """Raise a `SeenRowsError` where that is plain. `run` scores a method or a yardstick."""
     pool = trial.pool
-    if pool.cross_fitted or len(trial.parts.y_train):
+    if not trial.came_fitted:
         return
     if pool.training is not None:
         if pool.trained_on(trial.test.table):
             raise SeenRowsError(f"Most of these rows are the pool's own training rows. {OVERRULE}")
         return
-    if _reads_text(trial) or len(np.unique(trial.y_val)) < 2:
+    if len(np.unique(trial.y_val)) < 2:
         return
-    errors = dict(zip(map(repr, pool.names), 1 - trial.test.right(trial.y_test).mean(axis=0), strict=True))
-    errors |= {display_name(id): 1 - run(Spec(id)).accuracy for id in ("ensemble", *trial.own_ensemble)}
+    asked = _with_text_shuffled(trial)
+    errors = dict(zip(map(repr, pool.names), 1 - asked.test.right(trial.y_test).mean(axis=0), strict=True))
+    errors |= {display_name(id): 1 - asked.run(id).accuracy for id in ("ensemble", *trial.own_ensemble)}
     name = min(reversed(errors), key=errors.__getitem__)
 
     guessing = 1 - run(Spec(MAJORITY)).accuracy
     learned, leaves = np.max([training_size(member.estimator) for member in pool.members], axis=0)
     hard, factor = min(HARD, guessing / 2), 4 if learned else 8
-    if learned > 2 * (len(trial.val) + len(trial.test)):
+    if learned > 2 * (len(trial.parts.y_train) + len(trial.val) + len(trial.test)):
         # Many more rows can honestly do far better. The only sign left is that the labels are noise, even to a tree.
         if leaves < OVERGROWN * learned:
             return
@@ -60,12 +62,12 @@ def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
         fresh.append(error)
     raise SeenRowsError(
         f"The models seem to have been fitted on these rows. {name} is right on {1 - errors[name]:.0%} of the test "
-        f"rows, where models that learn from the validation rows reach {1 - min(fresh):.0%} at best. {OVERRULE}"
+        f"rows, where models that learn from the other rows reach {1 - min(fresh):.0%} at best. {OVERRULE}"
     )
 
 
 def _fresh_errors(trial: Trial, run: Callable[[Spec], Outcome]) -> Iterator[float]:
-    """The test errors of three unlike models that learn from the validation rows, the costliest last."""
+    """The test errors of three unlike models that have not seen the test rows, the costliest last."""
     yield 1 - run(Spec(FOREST)).accuracy
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         line = LogisticRegression(C=100).fit(trial.val.X, trial.y_val)
@@ -73,8 +75,11 @@ def _fresh_errors(trial: Trial, run: Callable[[Spec], Outcome]) -> Iterator[floa
     yield 1 - run(Spec("single-svm")).accuracy
 
 
-def _reads_text(trial: Trial) -> bool:
-    """Whether the members may read text that has no features, and so know more than a new model can."""
-    rows = trial.parts.raw_test
-    left_out = rows.drop(columns=trial.parts.encoder.columns, errors="ignore").select_dtypes(["object", "string"])
-    return any(trial.pool.columns is None or column in trial.pool.columns for column in left_out)
+def _with_text_shuffled(trial: Trial) -> Trial:
+    """Text that has no features may honestly tell the members more than a new model can know. Shuffled, it cannot."""
+    rows = trial.parts.raw_test.copy()
+    text = rows.drop(columns=trial.parts.encoder.columns, errors="ignore").select_dtypes(["object", "string"])
+    if text.empty:
+        return trial
+    rows[text.columns] = text.sample(frac=1, random_state=0).set_axis(rows.index)
+    return replace(trial, test=trial.outputs(rows))

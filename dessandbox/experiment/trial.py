@@ -53,6 +53,8 @@ class Trial:
         (`parts.X_test`). `outputs` takes rows as written in either case.
     built : tuple of Member
         Every member that was built or given, also the weak that were dropped and those that are off.
+    came_fitted : bool
+        Whether the members were fitted elsewhere, on rows that are not known here.
 
     Examples
     --------
@@ -71,6 +73,7 @@ class Trial:
     seed: int = 0
     takes_raw: bool = False
     built: tuple[Member, ...] = ()
+    came_fitted: bool = False
 
     @classmethod
     def build(
@@ -117,7 +120,7 @@ class Trial:
             val = members.outputs(raw_table(parts.encoder, parts.raw_val) if takes_raw else Table(parts.X_val))
         kept, val = validated(members, val, parts.y_val, recipe, drop_weak)
         test = kept.outputs(raw_table(parts.encoder, parts.raw_test) if takes_raw else Table(parts.X_test))
-        return cls(parts, kept, val, test, seed, takes_raw, members.members)
+        return cls(parts, kept, val, test, seed, takes_raw, members.members, recipe is None and is_fitted(source))
 
     @classmethod
     def of(cls, parts: Split, pool: Any, seed: int = 0) -> "Trial":

@@ -69,7 +69,7 @@ class Winner(ClassifierMixin, BaseEstimator):
         else:
             winner._pool, winner.method = trial.pool, trial.fitted(spec)
             with suppress(UserError):  # too few rows to cross-validate
-                held_out = None if spec.asks_hard else trial.cross_validated(spec)
+                held_out = trial.cross_validated(spec)
         if held_out:
             winner.smoothing_ = _smoothing(held_out.proba, held_out.truth[:, None] == held_out.classes)
         return winner

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from sklearn import ensemble, metrics
 from sklearn.base import clone, is_classifier
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
@@ -62,6 +64,19 @@ def test_the_verdict_quotes_the_table(uneven, measure, voting):
     verdict = uneven.verdict("knora-u", measure=measure, voting=voting)
     scores = uneven.compare(["knora-u", *verdict.table.index], measure=measure, voting=voting)[measure]
     assert [verdict.score, *verdict.table.score] == scores.tolist()
+
+
+@pytest.mark.parametrize("voting", [None, "hard", "soft"])
+@pytest.mark.parametrize("measure", ds.MEASURES)
+def test_the_command_gives_the_same_numbers(measure, voting, capsys):
+    ids, flags = ["knora-u", "best", "ensemble", "greedy"], [f"--voting={voting}"] if voting else []
+    flags += [f"--measure={measure}", f"--methods={','.join(ids)}", "--pool=mixed", "--size=4", "--json"]
+    cli.main(["run", "moons:rows=150", *flags])
+    printed, scene = json.loads(capsys.readouterr().out), ds.explore("moons:rows=150", pool="mixed", size=4)
+    verdict = scene.verdict("knora-u", measure=measure, voting=voting)
+    scores = scene.compare(ids, measure=measure, voting=voting)[measure].tolist()
+    assert [printed["results"][id][measure] for id in ids] == scores == [verdict.score, *verdict.table.score[ids[1:]]]
+    assert printed["verdict"] == str(verdict)
 
 
 def test_f1_is_of_the_same_class_in_choosing_and_scoring():
@@ -123,6 +138,16 @@ def test_an_own_ensemble_is_a_rival_as_built(model, how):
     assert metrics.log_loss(y, verdict.winner.predict_proba(X)) < 0.6
 
 
+def test_the_winner_reads_new_rows_as_the_data_was_read():
+    X, _ = table(300)
+    X["site"], X["id"] = np.tile([" north", " south", " east"], 100), [f"row-{i}" for i in range(300)]
+    y = X.site == " south"
+    winner = ds.explore(X, y, size=5).verdict("ola").winner
+    assert (winner.predict(X[["site", *"dcba"]].assign(site=X.site.str.strip())) == y).all()
+    with pytest.warns(UserWarning, match="'west' in 'site'"):
+        winner.predict(X[:2].assign(site="west"))
+
+
 def test_a_clearly_better_forest_is_kept():
     scene = ds.explore("p2", pool="bagged-stumps", size=5)
     verdict = scene.verdict("ola")
@@ -132,9 +157,10 @@ def test_a_clearly_better_forest_is_kept():
         verdict.winner.select(scene.parts.raw_test)
 
 
-def test_the_winner_is_a_classifier_with_sensible_probabilities(tmp_path):
+@pytest.mark.parametrize("voting", [None, "hard"])
+def test_the_winner_is_a_classifier_with_sensible_probabilities(voting, tmp_path):
     scene = ds.explore(*table(600, noise=2), size=3)  # three pure trees are often sure and wrong
-    joblib.dump(scene.verdict("knora-e").winner, tmp_path / "model.joblib")
+    joblib.dump(scene.verdict("knora-e", voting=voting).winner, tmp_path / "model.joblib")
     winner, X, y = joblib.load(tmp_path / "model.joblib"), scene.parts.raw_test, scene.parts.y_test
     check_is_fitted(winner)
     assert is_classifier(winner) and winner.classes_.tolist() == ["down", "up"]
@@ -155,6 +181,21 @@ def test_rows_that_the_models_have_seen_get_no_verdict(rows, alone):
     with pytest.raises(ds.UserError, match=r"fitted on these rows.*unseen=True"):
         scene.verdict("ola")
     assert scene.verdict("ola", unseen=True).score > 0.6
+
+
+def test_seen_rows_are_noticed_among_named_parts_and_beside_text():
+    X, y = table(400, noise=100)
+    X["note"] = [f"visit {i} went {label} today" for i, label in enumerate(y)]
+
+    def explored(step, fitted_on, **more):
+        forest = make_pipeline(make_column_transformer(step), ensemble.RandomForestClassifier(15, random_state=0))
+        return ds.explore(X[200:].assign(**more), y[200:], pool=forest.fit(X[fitted_on], y[fitted_on]))
+
+    for more in ({}, {"part": ["train", "validation", "test", "test"] * 50}):
+        with pytest.raises(ds.UserError, match="fitted on these rows"):
+            explored(("passthrough", list("abcd")), slice(None), **more).verdict("ola")
+    reader = explored((CountVectorizer(min_df=2), "note"), slice(200))
+    assert reader.verdict("ola").table.score["own-ensemble"] == 1
 
 
 @pytest.mark.parametrize("kind", ["easy", "chessboard"])
