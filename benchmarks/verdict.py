@@ -29,7 +29,7 @@ def tosses(rng, n, seed):
 
 
 def noise(seed):
-    rng, rows = np.random.default_rng(seed), (200, 600)[seed // 8 % 2]
+    rng, rows = np.random.default_rng(seed), (200, 2000)[seed // 8 % 2]
     return explored(rng.normal(size=(rows, 4)), tosses(rng, rows, seed), seed)
 
 
@@ -72,7 +72,7 @@ def class_weights(seed):
 
 def main(seeds=40):
     print(f'Of {seeds} seeds, those with a false "helps":')
-    for make in (noise, copies, dates, groups, class_weights):
+    for make in (class_weights, noise, copies, dates, groups):
         scenes = map(make, range(seeds))
         answers = pd.DataFrame({id: scene.verdict(measure=id).answer for id in ds.MEASURES} for scene in scenes)
         helps = answers == "helps"

@@ -14,7 +14,7 @@ from dessandbox.experiment.comparison import central_95, resampled
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.experiment.trial import Trial
-from dessandbox.experiment.yardsticks import FOREST, MAJORITY, OWN_ENSEMBLE
+from dessandbox.experiment.yardsticks import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
 from dessandbox.methods.measures import MEASURES
 from dessandbox.methods.registry import METHODS, STATIC
 from dessandbox.methods.words import count
@@ -116,7 +116,7 @@ class Decision:
             first = _validates_best(static, validate, self.measure).id
         if not self.has_intervals:
             return first
-        better = [id for id in self.rivals if id != MAJORITY and self.gain(first, of=id).low > 0]
+        better = [id for id in self.rivals if id not in (MAJORITY, GUESS) and self.gain(first, of=id).low > 0]
         if self.gain(FOREST).high < 0:  # the table calls it clearly better, so nothing below it is kept
             better.append(FOREST)
         return max([first, *better], key=lambda id: MEASURES[self.measure].sign * self.entries[id].score)
@@ -127,6 +127,13 @@ def is_dynamic(spec: Spec) -> bool:
     return spec.id in METHODS and METHODS[spec.id].family != STATIC and spec.id != "div-acc"
 
 
+def rivals_of(trial: Trial, measure: str) -> tuple[str, ...]:
+    """The ids of all that a verdict scores beside its champion."""
+    # F1 and G-mean reward naming a rare class even blindly, and give the commonest class next to nothing.
+    blind = (MAJORITY, GUESS) if measure in ("f1", "g_mean") else (MAJORITY,)
+    return *trial.own_ensemble, *STATIC_RIVALS, *blind, FOREST
+
+
 def decide(
     trial: Trial, methods: Iterable[Spec], measure: str, voting: str | None, run: Scorer, validate: Scorer
 ) -> Decision:
@@ -135,9 +142,8 @@ def decide(
     candidates = list({str(spec.short()): spec for spec in specs}.values())
     if not candidates:
         raise UserError("A verdict needs a dynamic selection method to judge, such as gate or knora-u.")
-    rivals = (*trial.own_ensemble, *STATIC_RIVALS, MAJORITY, FOREST)
     entered = {CHAMPION: _validates_best(candidates, validate, measure)}
-    entered |= {id: for_measure(Spec(id), measure, voting) for id in rivals}
+    entered |= {id: for_measure(Spec(id), measure, voting) for id in rivals_of(trial, measure)}
     outcomes = [run(spec) for spec in entered.values()]
     scored = zip(entered.items(), outcomes, resampled(outcomes, measure), strict=True)
     entries = {id: Entry(spec, outcome.score(measure), draws) for (id, spec), outcome, draws in scored}

@@ -8,7 +8,7 @@ from typing import Any, Self
 from dessandbox.data.drawing import DRAWN, POINTS
 from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
 from dessandbox.errors import UserError
-from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.experiment.yardsticks import GUESS, YARDSTICKS
 from dessandbox.methods.base import VOTING, Method
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.registry import METHODS
@@ -156,10 +156,9 @@ def for_measure(spec: Spec, measure: str, voting: str | None = None) -> Spec:
     """
     usual = "soft" if MEASURES[MEASURE.check(measure)].reads_proba else None
     voting = usual if voting is None else VOTING.check(voting)
-    if spec.id not in METHODS:
-        return spec
-    wanted = {MEASURE.name: measure} if issubclass(METHODS[spec.id].cls, ByMeasure) else {}
-    wanted |= {VOTING.name: voting} if voting else {}
+    method = METHODS.get(spec.id)
+    wanted = {MEASURE.name: measure} if spec.id == GUESS or (method and issubclass(method.cls, ByMeasure)) else {}
+    wanted |= {VOTING.name: voting} if method and voting else {}
     return spec.of(spec.id, **(spec.of(spec.id, **wanted).short().params | spec.params))
 
 

@@ -23,7 +23,8 @@ class Verdict:
     ----------
     answer : {"helps", "does not help", "too few rows"}
         It helps only if the champion's lead has a paired 95% interval above 0 over each of the best member, the plain
-        vote, the best static weighting, the commonest class and your own ensemble. `helps` says so as a boolean.
+        vote, the best static weighting, the commonest class, your own ensemble and, under F1 and G-mean, a blind guess.
+        `helps` says so as a boolean.
     champion : str
         The one of `candidates` that did best in cross-validation on the validation rows. The test rows had no say.
     score : float

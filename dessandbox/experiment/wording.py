@@ -8,7 +8,7 @@ import numpy as np
 from dessandbox.arrays import TOLERANCE
 from dessandbox.experiment.decision import CHAMPION, Decision, Gain
 from dessandbox.experiment.spec import display_name
-from dessandbox.experiment.yardsticks import FOREST, MAJORITY, OWN_ENSEMBLE
+from dessandbox.experiment.yardsticks import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
 from dessandbox.methods.measures import MEASURES
 
 ANSWERS = {
@@ -21,6 +21,7 @@ RIVAL_NAMES = {
     "ensemble": "the plain vote",
     "greedy": "the best static weighting (greedy)",
     MAJORITY: "always the commonest class",
+    GUESS: "a blind guess",
     FOREST: "a random forest",
 }
 
@@ -85,7 +86,7 @@ def _table(decision: Decision) -> list[list[str]]:
     table.append([champion, measure.text(decision.entries[CHAMPION].score), "", ""])
     for id in decision.rivals:
         gain, name = decision.gain(id), _name(decision, id)
-        if id != MAJORITY or not gain.low > 0:  # it is worth a line only where it is hard to beat
+        if id not in (MAJORITY, GUESS) or not gain.low > 0:  # these are worth a line only where hard to beat
             sizes = (f"{100 * size:+z.1f}" if measure.share else f"{size:+z.3f}" for size in gain)
             score = measure.text(decision.entries[id].score)
             table.append([name[0].upper() + name[1:], score, _compared(gain), "{} ({} to {})".format(*sizes)])

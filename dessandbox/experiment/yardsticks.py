@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 from dessandbox.arrays import Floats, Labels, first_best
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
+from dessandbox.methods.measures import MEASURE
 from dessandbox.methods.memory import BYTES_PER_NUMBER, Shape
 from dessandbox.methods.registry import RESERVED_IDS
 from dessandbox.methods.space import METRIC, K, coordinates
@@ -24,7 +25,7 @@ from dessandbox.pool.pool import Pool
 from dessandbox.work import report
 
 TREES, TREES_AT_ONCE = 100, 10
-FOREST, MAJORITY, OWN_ENSEMBLE = "random-forest", "majority", "own-ensemble"
+FOREST, MAJORITY, GUESS, OWN_ENSEMBLE = "random-forest", "majority", "guess", "own-ensemble"
 
 
 class Scored(Protocol):
@@ -85,6 +86,18 @@ def _oracle(trial: Scored) -> Prediction:
 def _majority(trial: Scored) -> Prediction:
     classes, counts = np.unique(_seen_rows(trial)[1], return_counts=True)
     return Prediction.likeliest(np.tile(counts / counts.sum(), (len(trial.test), 1)), classes)
+
+
+def _guess(trial: Scored, measure: str = MEASURE.default) -> Prediction:
+    classes, odds = np.unique(_seen_rows(trial)[1], return_counts=True)
+    if measure == "g_mean":
+        odds = np.ones_like(odds)
+    elif measure == "f1" and len(classes) == 2 and trial.parts.positive in classes:
+        odds = classes == trial.parts.positive
+    shares = odds / odds.sum()
+    # A stream of its own, since generated labels may have been drawn with the same seed.
+    labels = np.random.default_rng(trial.seed).spawn(1)[0].choice(classes, len(trial.test), p=shares)
+    return Prediction(labels, np.tile(shares, (len(labels), 1)), classes)
 
 
 def _knn(trial: Scored, k: int = K.default, metric: str = METRIC.default) -> Prediction:
@@ -158,6 +171,12 @@ YARDSTICKS = {
     ),
     FOREST: Yardstick("Random forest", "100 trees on the training and validation rows.", _random_forest),
     MAJORITY: Yardstick("Majority class", "Always answers the most common class.", _majority),
+    GUESS: Yardstick(
+        "Blind guess",
+        "Draws classes as often as they occur, or evenly for G-mean. For F1 of two classes it says the rarer.",
+        _guess,
+        {MEASURE.name: MEASURE},
+    ),
     OWN_ENSEMBLE: Yardstick(
         "Your ensemble", "The ensemble that you gave as the pool, whole and with its own weights.", _own_ensemble
     ),

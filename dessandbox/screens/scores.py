@@ -4,7 +4,7 @@ from functools import partial
 
 from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
-from dessandbox.experiment.decision import STATIC_RIVALS, is_dynamic
+from dessandbox.experiment.decision import STATIC_RIVALS, is_dynamic, rivals_of
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.seen import SeenRowsError
 from dessandbox.experiment.spec import for_measure, id_of, method_spec
@@ -34,7 +34,7 @@ ABOUT_TABLE = (
 
 def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None:
     ids, flatter = method_lists.add_several(screen), screen.link.get("flatter")
-    beside = (*scene.trial.own_ensemble, *method_lists.BESIDE)
+    beside = dict.fromkeys((*method_lists.BESIDE, *rivals_of(scene.trial, measure)))
     texts = {str(for_measure(method_spec(id), measure, voting)): id for id in (*ids, *beside)}
     as_run = method_lists.run(screen, scene, list(texts), flatter)
     outcomes = {texts[text]: outcome for text, outcome in as_run.items()}

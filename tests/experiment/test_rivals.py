@@ -87,6 +87,16 @@ def test_f1_is_of_the_same_class_in_choosing_and_scoring():
     assert chosen == [0, 1, 1] and trial.fitted("best:measure=f1").positive == trial.positive
 
 
+@pytest.mark.parametrize(("measure", "chance"), [("f1", 2 * 0.15 / 1.15), ("g_mean", 0.5)])
+def test_naming_a_rare_class_blindly_is_no_gain(measure, chance):
+    rng = np.random.default_rng(1)
+    scene = ds.explore(rng.normal(size=(6000, 4)), rng.random(6000) < 0.15, size=15, test_share=0.6, val_share=0.2)
+    verdict = scene.verdict("ola", measure=measure)
+    assert verdict.table.score["guess"] == scene.compare("guess", measure=measure)[measure].item()
+    assert verdict.table.score["guess"] == pytest.approx(chance, abs=0.02)
+    assert verdict.answer == "does not help" and "A blind guess" in str(verdict)
+
+
 def test_a_tuned_threshold_counts():
     X, y = table(1200, noise=2, cut=4)
     pool = {name: FixedThresholdClassifier(model, threshold=0.08).fit(X[:400], y[:400]) for name, model in PARTS[:2]}

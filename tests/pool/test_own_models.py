@@ -167,7 +167,7 @@ def test_models_that_cannot_be_trained_are_named(pipeline):
 @pytest.mark.parametrize("id", [*YARDSTICKS, "pcc-des"])
 def test_fitted_models_need_no_training_rows(id, pipeline):
     trial = ds.Trial.build(split_unseen(ds.Dataset(PENGUINS.raw_test, PENGUINS.y_test)), pipeline)
-    assert trial.run(id).accuracy > (0.4 if id == "majority" else 0.75)
+    assert trial.run(id).accuracy > {"majority": 0.4, "guess": 0.1}.get(id, 0.75)
 
 
 def test_clones_searches_and_pickles_keep_fitted_models(pipeline):
