@@ -20,7 +20,7 @@ def blocks(text, language):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
+def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch, capsys):
     """Blocks marked `console` install or serve, or take hours, and are not run. One that names a file is saved."""
     text, data = page.read_text("utf-8"), ds.load_dataset("penguins")
     monkeypatch.chdir(tmp_path)
@@ -32,6 +32,7 @@ def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
     exec(script.replace(".serve(port=8501)", f".serve({free_port()}, wait=False).stop()"), {"__name__": __name__})
     for line in "".join(blocks(text, "bash")).splitlines():
         assert main(shlex.split(line)[1:]) == 0
+    capsys.readouterr().out.encode("cp1252")  # as where Windows sends output to a file or a pipe
     for path, anchor in re.findall(r"\]\((?!http)([^)#]+)(?:#([^)]+))?\)", text):
         assert (page.parent / path).exists()
         if anchor:

@@ -15,9 +15,10 @@ from dessandbox.methods.words import count
 from dessandbox.studies import latex
 from dessandbox.studies.report import SECTIONS, TEST_NAMES, Report, ReportOptions
 from dessandbox.studies.results import FORMAT, Results, load_results
-from dessandbox.studies.tables import ReportTable
+from dessandbox.studies.tables import BETTER, WORSE, ReportTable
 
 STYLE = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
+_NO_ARROWS = str.maketrans({BETTER: "(+)", WORSE: "(-)"})  # Windows-1252 has none
 # How the reports of versions 0.1 and 0.2 begin. They have no checksum.
 _EARLIER_REPORT = re.compile(
     rb"(% Measure: .*\n(% .*\n)*)?% Needs \\usepackage\{booktabs\}\.\n"
@@ -55,7 +56,8 @@ def summary(results: Results, options: ReportOptions) -> str:
         parts += [report.title, report.about_measure]
         for key in ("scores", "ranks", "tests") if len(results.datasets) > 1 else ("scores", "ranks"):
             for table in report.sections[key]().tables if key in report.sections else ():
-                parts += [table.caption.rpartition(" Pool: ")[0], table.cells.to_string()]
+                cells = table.cells.map(lambda cell: cell.translate(_NO_ARROWS))
+                parts += [table.caption.rpartition(" Pool: ")[0].translate(_NO_ARROWS), cells.to_string()]
         parts += report.notes
     return "\n\n".join(parts)
 

@@ -73,7 +73,9 @@ def test_named_rows_get_their_true_score_and_no_test(file, tmp_path, protocol):
     page = exports.report_html(results, options).partition("</code>")[2]
     for text in (tables, page, exports.summary(results, options), (tmp_path / "out/ranks.svg").read_text("utf-8")):
         assert NO_TEST in text
-        assert not any(words in text for words in ("↑", "uparrow", "random split", "cross-validation", "resampled"))
+        assert not any(
+            words in text for words in ("↑", "(+)", "uparrow", "random split", "cross-validation", "resampled")
+        )
 
 
 def test_only_the_data_sets_that_name_test_rows_go_untested(file, tmp_path, monkeypatch):
