@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dessandbox.data.catalog import dataset_titles
+from dessandbox.data.catalog import OWN_DATASETS, dataset_titles
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
-from dessandbox.errors import UserError
+from dessandbox.errors import ReadingWarning, UserError
 from dessandbox.experiment.inputs import OWN, OwnModels
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
 from dessandbox.experiment.spec import MethodChoice, for_measure, id_of, spec_of
@@ -148,14 +148,15 @@ def benchmark(
     """Do what `dessandbox benchmark` does, and return its summary. `say` gets the files' notes and the progress."""
     from dessandbox.studies.exports import summary
 
-    for source in filter(is_file, study.datasets):
-        dataset = Setup(source, reading=reading.options).all_rows()
+    for source in (source for source in study.datasets if is_file(source) or source in OWN_DATASETS):
+        dataset = Setup(source, reading=reading.options if is_file(source) else None).all_rows()
         say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
 
     def show(results: Results) -> None:
         say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(results.study.n_runs, 'run')} done")
 
-    results, options = _carry_out(study, study.datasets, None, reading, folder, against, jobs, scheduler, show)
+    with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # the notes have said it
+        results, options = _carry_out(study, study.datasets, None, reading, folder, against, jobs, scheduler, show)
     return (
         f"{summary(results, options)}\n\nResults are in {folder}: results.csv, tables.tex, report.html and ranks.svg."
     )
@@ -260,21 +261,25 @@ def _with_pools(study: Study, pools: Any) -> tuple[Study, OwnModels | None]:
 
 def _inputs(datasets: Any, seed: int, reading: Reading) -> Inputs:
     if isinstance(datasets, Mapping):
-        datasets = [_named(str(name), value) for name, value in datasets.items()]
+        datasets = [_named(str(name), value, reading) for name, value in datasets.items()]
     data: dict[str, Dataset] = {}
     sources = _listed(datasets)
     for source in sources:
-        setup = Setup(source, seed=seed, reading=reading.options if is_file(source) else None)
+        setup = Setup(source, seed=seed, reading=reading.options if _is_read(source) else None)
         if setup.data_name in data:
             raise DataError(f"Two data sets are named {setup.data_name}. Rename one of them.")
-        rows = setup.all_rows()
+        rows = setup.all_rows() if isinstance(source, Dataset) else setup.all_rows().announced()
         data[setup.data_name] = replace(rows, parts=None) if reading.parts is False and not setup.is_drawn else rows
     return Inputs(data, in_memory=tuple(source.name for source in sources if isinstance(source, Dataset)))
 
 
-def _named(name: str, given: Any) -> Dataset:
+def _is_read(source: Any) -> bool:
+    return not source.as_is if isinstance(source, Dataset) else is_file(source)
+
+
+def _named(name: str, given: Any, reading: Reading) -> Dataset:
     if isinstance(given, tuple) and len(given) in (2, 3):
-        return from_table(given[0], given[1], given[2] if given[2:] else None, name)
+        return from_table(given[0], given[1], given[2] if given[2:] else None, name, reading).announced()
     if not isinstance(given, Dataset):
         raise DataError(f"{name} must be a Dataset, or a table and its labels; got {type(given).__name__}.")
     return replace(given, name=name)

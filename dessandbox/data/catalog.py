@@ -15,7 +15,8 @@ from platformdirs import user_cache_path
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.drawing import DRAWN, DRAWN_TITLE, POINTS, Drawing
 from dessandbox.data.generators import GENERATORS, generate
-from dessandbox.data.tables import from_table
+from dessandbox.data.reading.settings import Reading
+from dessandbox.data.tables import from_dataset, from_table
 from dessandbox.errors import ReadingWarning
 
 HERE = Path(__file__).parent
@@ -67,7 +68,7 @@ class OwnDataset:
         with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # its notes say the same
             loaded = self.function()
         if isinstance(loaded, Dataset):
-            return replace(loaded, name=name)
+            return replace(loaded if loaded.as_is else from_dataset(loaded, Reading()), name=name)
         if not (isinstance(loaded, tuple) and len(loaded) == 2):
             raise DataError(f"The function for {name} must return a Dataset or (X, y); got {type(loaded).__name__}.")
         return from_table(loaded[0], loaded[1], None, name)
@@ -131,7 +132,7 @@ def load_dataset(name: str, **settings: Any) -> Dataset:
         entry.check(table, str(path))
     else:
         raise DataError(f"{name} does not ship with DES Sandbox. {how_to_get(name)}")
-    return Dataset(table.iloc[:, :-1], table.iloc[:, -1], name, tuple(entry.notes))
+    return Dataset(table.iloc[:, :-1], table.iloc[:, -1], name, tuple(entry.notes), as_is=True)
 
 
 def cache_folder() -> Path:

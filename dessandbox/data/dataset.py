@@ -11,6 +11,7 @@ from dessandbox.arrays import Labels, as_pandas, plain_labels
 from dessandbox.errors import ReadingWarning, UserError, warn
 
 PARTS = ("training", "validation", "test")
+_SERIOUS = ("Left out", "Dropped", "Scores may", "Values of")  # how the notes start that Python warns of
 
 
 class DataError(UserError):
@@ -63,6 +64,9 @@ class Dataset:
         Classes that keep their place among `classes` even without rows.
     identifiers : tuple, default=()
         Columns that only name rows or groups. Models that were fitted on them get them, and nothing else does.
+    as_is : bool, default=False
+        Whether scenes, setups and studies take it unchanged, as they do the catalog's sets. Otherwise they read it as
+        they do a DataFrame, which leaves out identifiers and keeps related rows together.
     fields, written
         From the reader: how it read each column, and the columns as they were before, the left-out ones too.
 
@@ -82,6 +86,7 @@ class Dataset:
     frame: pd.DataFrame | None = None
     declared_classes: tuple[Any, ...] = ()
     identifiers: tuple[Any, ...] = ()
+    as_is: bool = False
     fields: Mapping[Hashable, Any] = field(default_factory=dict, repr=False)
     written: pd.DataFrame | None = field(default=None, repr=False)
 
@@ -102,8 +107,9 @@ class Dataset:
 
     def announced(self) -> "Dataset":
         """The same data set, after one warning of what the reader left out or guarded against."""
-        starts = "Left out", "Dropped", "Scores may", f"In {self.y.name!r},", *(p.sentence for p in self.precautions)
-        if told := [note for note in self.notes if note.startswith(starts) and not note.endswith("you chose so.")]:
+        starts = *_SERIOUS, f"In {self.y.name!r},", *(precaution.sentence for precaution in self.precautions)
+        told = [note for note in self.notes if note.startswith(starts) or " gives away " in note]
+        if told := [note for note in told if not note.endswith("you chose so.")]:
             warn(" ".join(told), ReadingWarning)
         return self
 

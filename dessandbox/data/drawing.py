@@ -138,6 +138,7 @@ class Drawing:
             frame=pd.DataFrame([[0.0, 0.0], [SIDE, SIDE]], columns=COLUMNS),
             # A class keeps its colour, which goes by position, though an earlier one has no points.
             declared_classes=CLASSES[: CLASSES.index(y.max()) + 1] if len(y) else (),
+            as_is=True,
         )
 
 

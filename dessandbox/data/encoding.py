@@ -1,5 +1,6 @@
 """From a table with gaps and categories to numbers in [0, 1], and back."""
 
+import re
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -181,7 +182,7 @@ class GapFiller:
 
     def transform(self, X: pd.DataFrame) -> Floats:
         try:
-            numbers = X.to_numpy(dtype=float, na_value=np.nan)
+            numbers = X.fillna(np.nan).to_numpy(dtype=float, na_value=np.nan)
         except (TypeError, ValueError) as error:
             raise DataError(f"X held numbers only in fitting, and now does not ({error}).") from None
         return np.ascontiguousarray(np.where(np.isfinite(numbers), numbers, np.median(self._complete, axis=0)))
@@ -193,7 +194,10 @@ def as_categories(column: pd.Series) -> pd.Series:
 
 
 def _plain(name: Hashable) -> str:
-    return " ".join(str(name).split()).casefold()
+    """Equal for the reader's and pandas' names of a column, also of one that has no name or repeats another's."""
+    text = " ".join(str(name).split()).strip('"').casefold()
+    text = re.sub(r"^(?:unnamed: )?(\d+)$", lambda found: f"column {int(found[1]) + 1}", text)
+    return re.sub(r"\.(\d+)$", lambda found: f" ({int(found[1]) + 1})", text)
 
 
 def _origin(dtype: Any) -> Any:

@@ -120,4 +120,4 @@ def generate(
     order = rng.permutation(rows)
     labels = np.repeat(CLASS_NAMES[: len(counts)], counts)
     X = pd.DataFrame(points[order], columns=["x1", "x2"])
-    return Dataset(X, pd.Series(labels[order], name="class"), name, (generator.note,))
+    return Dataset(X, pd.Series(labels[order], name="class"), name, (generator.note,), as_is=True)

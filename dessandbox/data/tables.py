@@ -1,6 +1,7 @@
 """A table that a user has in Python goes the way of a file's cells."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,10 @@ from dessandbox.data.reading.columns import read_frame
 from dessandbox.data.reading.settings import Reading
 
 
-def from_table(table: Any, labels: Any, groups: Any, name: str, reading: Reading | None = None) -> Dataset:
-    """`labels` and `groups` are values, or the name of a column."""
+def from_table(
+    table: Any, labels: Any, groups: Any, name: str, reading: Reading | None = None, every_class: bool = False
+) -> Dataset:
+    """`labels` and `groups` are values, or the name of a column. See `assemble` for `every_class`."""
     table, reading = as_pandas(table), reading or Reading()
     if np.ndim(table) != 2 or hasattr(table, "toarray"):
         raise DataError(
@@ -22,6 +25,7 @@ def from_table(table: Any, labels: Any, groups: Any, name: str, reading: Reading
             'sparse rows, fit a method itself, such as make_method("knop", pool).fit(rows, labels).'
         )
     frame = pd.DataFrame(table).copy(deep=False)
+    frame.columns = frame.columns.to_flat_index()
     labels = _column(frame, labels, "labels", "class")
     if pd.api.types.is_float_dtype(frame[labels]) and (frame[labels].dropna() % 1).any():
         raise DataError(
@@ -29,8 +33,25 @@ def from_table(table: Any, labels: Any, groups: Any, name: str, reading: Reading
         )
     groups = None if groups is None else _column(frame, groups, "groups", "group")
     columns = read_frame(frame, reading.layout)
+    if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex):
+        index = frame.index.to_frame().rename(columns={0: "index"})
+        columns = replace(columns, index=tuple(read_frame(index).columns))
     by_label = {column.label: column for column in columns.columns}
-    return assemble(columns, name, reading.but(target=by_label[labels].name), by_label.get(groups))
+    return assemble(columns, name, reading.but(target=by_label[labels].name), by_label.get(groups), every_class)
+
+
+def from_dataset(data: Dataset, reading: Reading) -> Dataset:
+    """A data set that was built by hand, read as its table would be. It keeps its classes."""
+    frame, reading = (
+        data.X.copy(deep=False),
+        reading.but(types=dict.fromkeys(data.identifiers, "ignore") | dict(reading.types)),
+    )
+    if data.parts is not None:
+        name = _column(frame, data.parts.set_axis(frame.index), "parts", "part")
+        reading = reading.but(parts=False if reading.parts is False else str(name))
+    labels, groups = (None if values is None else values.set_axis(frame.index) for values in (data.y, data.groups))
+    read = from_table(frame, labels, groups, data.name, reading, every_class=True)
+    return replace(read, notes=(*data.notes, *read.notes), declared_classes=data.declared_classes)
 
 
 def _column(frame: pd.DataFrame, given: Any, what: str, unnamed: str) -> Any:

@@ -13,6 +13,7 @@ from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE, Split, split, split_unseen, subsample, three_shares
+from dessandbox.data.tables import from_dataset
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels, are_fitted
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, brief_name, id_of
@@ -64,7 +65,7 @@ class Setup:
     max_rows : int, optional
         A larger data set is subsampled by class.
     reading : dict, optional
-        For a file, arguments of `read_dataset`.
+        For a file, or a `Dataset` that you built, arguments of `read_dataset`.
 
     Examples
     --------
@@ -224,6 +225,8 @@ def _data(given: str | Path | DataSpec | DataFile | Dataset, reading: Reading) -
         return DataFile.open(given, reading)
     if not isinstance(given, DataSpec | DataFile | Dataset):
         raise DataError(f"data must be a name, a path or a Dataset; got {type(given).__name__}.")
+    if isinstance(given, Dataset) and not given.as_is:
+        return from_dataset(given, reading).announced()
     if reading.options:
         name = given.id if isinstance(given, Spec) else given.name
         raise DataError(f"{name} is not read from a file, and the {next(iter(reading.options))} setting is for files.")

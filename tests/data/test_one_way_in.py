@@ -101,6 +101,36 @@ def test_new_rows_need_only_the_used_columns_in_any_order_and_spelling(scene):
         encoder.transform(rows.drop(columns="size"))
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("header", "separator", "levels"),
+    [
+        ("size,pain,label", ",", ["None", "mild", "bad"]),
+        ('"size", "pain", "label"', ", ", ['"low"', '"high"']),
+        ("size,size,label", ",", ["low", "high"]),
+        ("size,,label", ",", ["low", "high"]),
+        ("", ",", ["low", "high"]),
+    ],
+)
+def test_what_pandas_makes_of_a_file_is_read_as_the_file_was(tmp_path, header, separator, levels):
+    path, cells = tmp_path / "table.csv", zip(TABLE["size"].astype(str), np.resize(levels, N), Y, strict=True)
+    path.write_text("\n".join([header, *map(separator.join, cells)]))
+    data = ds.read_dataset(path, "3")
+    encoder = ds.split(data).encoder
+    assert encoder.transform(pd.read_csv(path, header=0 if header else None)).equals(encoder.transform(data.X))
+
+
+def test_the_word_nan_in_a_new_row_is_a_gap(scene):
+    encoder = scene.parts.encoder
+    assert encoder.transform(TABLE[:1].assign(site="nan")).equals(encoder.transform(TABLE[:1].assign(site=None)))
+
+
+def test_columns_may_have_names_of_several_levels():
+    X = TABLE[["size", "site"]].set_axis(pd.MultiIndex.from_product([["first"], ["size", "site"]]), axis=1)
+    parts = ds.explore(X, Y, size=2).parts
+    assert parts.encoder.transform(X).loc[parts.X_test.index].equals(parts.X_test)
+
+
 def test_a_code_is_the_same_as_a_number_a_float_and_text():
     X = TABLE[["size"]].assign(code=pd.Categorical(rng.integers(3, size=N)))
     encoder = ds.explore(X, Y, size=2).parts.encoder
@@ -124,7 +154,7 @@ def test_what_is_left_out_is_named_once_with_how_to_keep_it(path):
         assert [warning.filename for warning in caught] == [__file__]
         assert all(repr(name) in str(caught[0].message) for name in OTHERS)
     with pytest.warns(UserWarning, match="'remark'.*astype"):
-        ds.explore(ds.Dataset(TABLE[["size", "remark"]], Y), size=2)
+        ds.explore(ds.Dataset(TABLE[["size", "remark"]], Y, as_is=True), size=2)
 
 
 def test_reading_settings_work_on_a_frame_which_keeps_its_index_and_labels():

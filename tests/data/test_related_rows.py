@@ -9,6 +9,8 @@ import dessandbox as ds
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 
+pytestmark = pytest.mark.filterwarnings("ignore::dessandbox.errors.ReadingWarning")
+
 
 def prepared(frame, groups=None, **reading):
     return from_table(frame, "label", groups, "table", Reading.of(reading))
@@ -88,6 +90,10 @@ def test_stretches_of_time_remove_what_is_gained_by_remembering(run):
         lambda frame: frame.assign(day=frame.day.dt.strftime("%d %b %Y %H:%M")),
         lambda frame: frame.assign(timestamp=frame.pop("day").astype("int64")),
         lambda frame: frame.set_index("day"),
+        lambda frame: frame.set_index(frame.pop("day").dt.to_period("D").rename(None)),
+        lambda frame: frame.assign(day=frame.day.dt.dayofyear),
+        lambda frame: frame.assign(month=frame.day.dt.month, day=frame.day.dt.day),
+        lambda frame: frame.assign(at=frame.pop("day").dt.dayofyear.map(lambda day: f"{day // 60}:{day % 60:02}")),
     ],
 )
 def test_time_is_found_in_any_form_and_order(change):
@@ -118,3 +124,69 @@ def test_a_patients_visits_are_not_taken_for_a_run_in_time():
 def test_groups_that_span_all_of_time_are_kept_with_a_note():
     data = prepared(walks(600, 20).assign(patient=np.random.default_rng(0).integers(30, size=600)))
     assert data.groups.nunique() == 30 and "too few groups" in data.notes[-1]
+
+
+@pytest.mark.parametrize("index", [False, True])
+def test_several_series_in_one_table_are_split_by_time(index):
+    frame = pd.concat([walks(200, 20, seed).assign(shop=f"s{seed}") for seed in range(12)], ignore_index=True)
+    data = prepared(frame.set_index(["shop", "day"]) if index else frame)
+    assert data.groups.name == "time" and together(data, frame.day)
+    steady = frame.assign(label=np.where(noise(2400).x0 + np.arange(2400) // 1200 * 2 > 1, "u", "v"))
+    assert prepared(steady).groups is None
+
+
+def test_a_class_of_few_episodes_gets_shorter_stretches():
+    data = prepared(walks(600, 1).assign(label=np.isin(np.arange(600) // 20, [5, 20])))
+    assert data.groups[data.y].nunique() >= 3 and data.groups.nunique() <= 40
+
+
+def test_a_duration_that_tells_the_class_is_no_time():
+    frame = noise(600)
+    assert prepared(frame.assign(time=frame.x0.abs(), label=frame.x0.abs() + 0.2 * frame.x1 > 0.7)).groups is None
+
+
+def test_copies_that_lost_digits_are_copies():
+    rounded = noise(100).astype(dict.fromkeys(["x0", "x1", "x2"], "float32"))
+    assert prepared(pd.concat([noise(100), rounded])).groups.nunique() == 100
+
+
+VISITS = COPIES.assign(x0=COPIES.x0 + 0.01 * noise(400, 1).x0)
+ANIMALS = np.arange(400) % 100
+
+
+def test_a_group_is_found_in_the_index_and_among_plain_numbers():
+    for frame in (VISITS.assign(animal=ANIMALS), VISITS.set_axis(pd.Index(ANIMALS, name="patient_id"))):
+        data = prepared(frame.sample(frac=1, random_state=0))
+        assert list(data.X) == ["x0", "x1", "x2"] and data.groups.nunique() == 100
+
+
+def test_a_measurement_that_decides_all_else_is_no_group():
+    age = np.random.default_rng(0).integers(60, size=400)
+    data = prepared(
+        noise(400).pipe(lambda f: f.assign(age=age, x0=f.x0 + age, x1=f.x1 + age, x2=f.x2 - age, label=age > 30))
+    )
+    assert data.groups is None and "age" in data.X
+
+
+def test_a_data_set_built_by_hand_is_guarded_unless_it_is_taken_as_is():
+    X = COPIES.drop(columns="label").assign(id=range(400))
+    given = ds.Dataset(X, COPIES.label, "mine", parts=np.repeat(["training", "test"], [300, 100]))
+    with pytest.warns(UserWarning, match="'id'.*Identical rows"):
+        data = ds.Setup(given).dataset()
+    assert (data.name, list(data.X), data.groups.nunique()) == ("mine", ["x0", "x1", "x2"], 100)
+    assert data.parts.tolist() == given.parts.tolist()
+    assert ds.Setup(given, reading={"group": False}).dataset().groups is None
+    as_is = ds.Dataset(X, COPIES.label, as_is=True)
+    assert ds.Setup(as_is).dataset() is as_is and ds.Setup(ds.load_dataset("vote")).dataset().groups is None
+
+
+@pytest.mark.parametrize("given", [(COPIES, "label"), ds.Dataset(COPIES.drop(columns="label"), COPIES.label)])
+def test_a_study_says_once_that_copies_stay_together_and_can_undo_it(tmp_path, given):
+    def score(out, **reading):
+        pool = [KNeighborsClassifier(1), KNeighborsClassifier(1, p=1)]
+        settings = {"protocol": "cv", "folds": 3, "repeats": 1, "jobs": 1, "reading": reading}
+        return ds.run_study({"mine": given}, ["best"], pool, out=tmp_path / out, **settings).table().accuracy.mean()
+
+    with pytest.warns(UserWarning, match="Identical rows") as caught:
+        assert score("together") < 0.65
+    assert len(caught) == 1 and score("by row", group=False) > 0.8

@@ -1,9 +1,9 @@
 """From typed columns to a data set, with an account of every change."""
 
-import re
 import shlex
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,12 +21,16 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import choose_target, objection
 
 _CHOSEN = "you chose so"
-_TIME_NAME = re.compile(r"\b(date|datetime|timestamp)\b")  # numbers such as 20240131
 
 
-def assemble(table: Columns, name: str, reading: Reading, group: Column | None = None) -> Dataset:
-    """The data set that `reading` makes of a table's columns. A `group` that is given here is kept to in any case."""
-    return _Assembly(table, reading).dataset(name, group)
+def assemble(
+    table: Columns, name: str, reading: Reading, group: Column | None = None, every_class: bool = False
+) -> Dataset:
+    """The data set that `reading` makes of a table's columns.
+
+    A `group` that is given here is kept to in any case. With `every_class`, none is merged, or dropped as too rare.
+    """
+    return _Assembly(table, reading).dataset(name, group, every_class)
 
 
 class _Assembly:
@@ -37,18 +41,21 @@ class _Assembly:
         self.chosen = {table.find(column): kind for column, kind in reading.types}
         self.precautions: list[Precaution] = []
 
-    def dataset(self, name: str, group: Column | None) -> Dataset:
+    def dataset(self, name: str, group: Column | None, every_class: bool) -> Dataset:
         if group is None and self.reading.group:
             group = self.table.find(self.reading.group)
         target, parting = self._target_and_parts(group)
-        y = target.labels(self.chosen.get(target) == "category")
+        as_written = every_class or self.chosen.get(target) == "category"
+        y = target.labels(as_written)
         others = [column for column in self.table.columns if column not in (target, parting)]
-        group = self._group(group, others, y)
+        telling = [*others, *self.table.index]
+        group = self._group(group, telling, y)
         groups = np.arange(len(y)) if group is None else leaks.group_codes(group)
-        y, kept = _labels(target, y, target in self.chosen, None if group is None else groups, self.notes)
+        least = 1 if every_class else limits.MIN_CLASS_SIZE
+        y, kept = _labels(target, y, as_written, None if group is None else groups, least, self.notes)
         X, fields = self._features([column for column in others if column is not group], kept, y.index)
         X = self._without_leaks(X, y)
-        by = self._with_related(X, y, others, kept, pd.Series(groups[kept], y.index, name=group and group.name))
+        by = self._with_related(X, y, telling, kept, pd.Series(groups[kept], y.index, name=group and group.name))
         parts = None if parting is None else self._parts(parting, kept, y.index, by)
 
         columns = [column for column in self.table.columns if column is not target]
@@ -56,12 +63,8 @@ class _Assembly:
         plain = {c.label for c in columns if fields[c.label].kind == c.kind == "number" and c.given is None}
         untidy = {c.label: _as_written(c)[kept].set_axis(y.index) for c in columns if c.label not in plain}
         identifiers = tuple(c.label for c in columns if c.label not in X and c.reason != FREE_TEXT)
-        extras: dict[str, Any] = {
-            "identifiers": identifiers,
-            "fields": fields,
-            "written": pd.DataFrame(untidy, y.index),
-        }
-        return Dataset(X, y, name, tuple(self.notes), by, tuple(self.precautions), parts, **extras)
+        data = Dataset(X, y, name, tuple(self.notes), by, tuple(self.precautions), parts, as_is=True)
+        return replace(data, identifiers=identifiers, fields=fields, written=pd.DataFrame(untidy, y.index))
 
     def _take(self, precaution: Precaution, advice: str) -> None:
         self.precautions.append(precaution)
@@ -117,20 +120,23 @@ class _Assembly:
         self, X: pd.DataFrame, y: pd.Series, columns: list[Column], kept: Bools, by: pd.Series
     ) -> pd.Series | None:
         """The groups `by`, which have no name if each row is one, joined by copies and by stretches of time."""
-        times = {"index": y.index.to_series()} if y.index.dtype.kind == "M" else {}
-        for column in columns:
-            kind = "date" if column.notation.dates or self.chosen.get(column) == "date" else "number"
-            if kind == "date" or _TIME_NAME.search(column.words):
-                times[column.name] = pd.Series(column.read_as(kind)[column.codes][kept])
+        times = {c: pd.Series(time[kept]) for c in columns if (time := related.time_of(c)) is not None}
+        series = [c.codes[kept] for c in columns if c.kind == "category" or (c.is_identifier and leaks.repeats(c))]
+        undated = X.drop(columns=[c.label for c in times], errors="ignore")  # a row may be entered again another day
+        guards: dict[str, Any] = {
+            "copies": partial(related.find_copies, undated),
+            "time": partial(related.find_stretches, {c.name: time for c, time in times.items()}, series[:20]),
+        }
         labels = pd.factorize(y)[0]
-        guards: dict[str, Any] = {"copies": (related.find_copies, X), "time": (related.find_stretches, times)}
-        for name, (find, among) in guards.items() if self.reading.group is not False else ():
-            if found := find(among, labels, groups := pd.factorize(by)[0]):
-                if leaks.can_split(labels, groups := related.joined(groups, found[1])):
-                    self._split_by(found[0], groups)
-                    by = pd.Series(groups, y.index, name=f"{by.name} and {name}" if by.name else name)
-                else:
-                    self.notes.append(f"Scores may be inflated. {found[0]} would make too few groups to split.")
+        for name, find in guards.items() if self.reading.group is not False else ():
+            rows, groups = "", pd.factorize(by)[0]
+            for rows, found in find(labels, groups):
+                if leaks.can_split(labels, joined := related.joined(groups, found)):
+                    self._split_by(rows, joined)
+                    by = pd.Series(joined, y.index, name=f"{by.name} and {name}" if by.name else name)
+                    break
+            else:
+                self.notes += [f"Scores may be inflated. {rows} would make too few groups to split."] if rows else []
         return None if by.name is None else by
 
     def _parts(self, column: Column, kept: Bools, index: pd.Index, groups: pd.Series | None) -> pd.Series | None:
@@ -229,14 +235,14 @@ def _as_written(column: Column) -> pd.Series:
         return column.given
     if not column.declared and not column.strays.any():
         return pd.Series(column.numbers())
-    if set(column.keys) == {"true", "false"} and not column.declared:
+    if column.is_boolean:
         return Field.of(column, "category").apply(column)[0]
     texts = pd.Series(column.written).mask(column.gaps).astype("category" if column.kind == "category" else "str")
     return texts.iloc[column.codes]
 
 
 def _labels(
-    column: Column, y: pd.Series, as_written: bool, groups: Ints | None, notes: list[str]
+    column: Column, y: pd.Series, as_written: bool, groups: Ints | None, least: int, notes: list[str]
 ) -> tuple[pd.Series, Bools]:
     if unlabelled := int(y.isna().sum()):
         marks = sorted(set(column.written[np.unique(column.codes[y.isna()])]) - {"", "?"})
@@ -247,19 +253,24 @@ def _labels(
     if not as_written and isinstance(y.dtype, pd.CategoricalDtype):
         notes += _merges(column)
     units = pd.Series(np.arange(len(y)) if groups is None else groups).groupby(y, observed=True).nunique()
-    if len(rare := units.index[units < limits.MIN_CLASS_SIZE]):
+    if len(rare := units.index[units < least]):
         notes.append(
-            f"Dropped {_rows(y.isin(rare).sum())} of classes with under {limits.MIN_CLASS_SIZE} "
+            f"Dropped {_rows(y.isin(rare).sum())} of classes with under {least} "
             f"{'rows' if groups is None else 'groups'}, "
             f"too rare for the training, validation and test parts: {', '.join(map(repr, rare[:10].tolist()))}."
         )
     if len(units) - len(rare) < 2:
         raise DataError(
-            f"The target {column.name!r} needs two classes with at least {limits.MIN_CLASS_SIZE} "
+            f"The target {column.name!r} needs two classes with at least {least} "
             + ("rows each" if groups is None else f"groups each, and the group column has {groups.max() + 1} values")
             + f"; {len(units) - len(rare)} of its classes have that many."
+            + (
+                " To take every spelling as a class, set its type to category."
+                if column.n_values < len(column.written) or _merges(column)
+                else ""
+            )
         )
-    kept = y.isin(units.index[units >= limits.MIN_CLASS_SIZE]).to_numpy(dtype=bool)
+    kept = y.isin(units.index[units >= least]).to_numpy(dtype=bool)
     if column.given is None:
         dtype = "str" if isinstance(y.dtype, pd.CategoricalDtype) else "int64"
         return y[kept].astype(dtype).reset_index(drop=True).rename(column.name), kept

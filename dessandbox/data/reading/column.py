@@ -76,6 +76,11 @@ class Column:
             for text, value in zip(self.written, self.values, strict=True)
         ]
 
+    @property
+    def is_boolean(self) -> bool:
+        """Whether it says true or false, in any of their few spellings."""
+        return not self.declared and self.n_values < 20 and set(self.keys) == {"true", "false"}
+
     def read_as(self, kind: str) -> Any:
         """Each distinct cell as a date or as a number."""
         if kind == "date":

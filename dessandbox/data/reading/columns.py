@@ -18,6 +18,7 @@ from dessandbox.data.reading.typed import to_arrow
 
 MAX_CATEGORIES = 100
 FREE_TEXT = "it holds identifiers or free text"
+TIMES = "it holds times, or dates in no single format"
 PERSON_NAME = re.compile(
     r"(patient|pid|subject|subj|speaker|person|participant|user|customer|writer) ?(id|no|nr|num|number|name|code)?"
     r"|(member|client|employee|student|account) ?(id|no|nr|num|number)"
@@ -32,13 +33,17 @@ _GAPS_AMONG_NUMBERS = (".", "-", "--", "–", "na", "n.a.")
 
 @dataclass(frozen=True)
 class Columns:
-    """A file's `columns`, with the `target` that its format declares, and `notes` on the reading so far."""
+    """A file's `columns`, with the `target` that its format declares, and `notes` on the reading so far.
+
+    A DataFrame's `index` is never a feature, but may tell which rows are related.
+    """
 
     columns: list[Column]
     target: Column | None
     notes: list[str]
     sheets: list[str]
     class_is_last: bool = False
+    index: tuple[Column, ...] = ()
 
     def find(self, name: str | int) -> Column:
         """By name, whatever its case, or by number from 1."""
@@ -203,7 +208,7 @@ def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -
         if is_date(pa.array(texts[:500])).mean() > 0.8 and (form := date_format(texts)):
             column.kind, column.notation = "date", Notation(dates=form)
         elif is_date(pa.array(texts[:500])).mean() > 0.8 and not column.declared:
-            reason = "it holds times, or dates in no single format"
+            reason = TIMES
         elif named_as_id and distinct >= 5:
             identifier = "it is an identifier"
         elif not column.declared:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dessandbox.data.reading.column import Column
 from dessandbox.data.reading.columns import read_column, read_frame
-from dessandbox.data.reading.numbers import Notation
+from dessandbox.data.reading.numbers import MISSING, Notation
 from dessandbox.data.reading.typed import to_arrow
 
 
@@ -32,7 +32,7 @@ class Field:
             return cls(kind, column.notation, dict.fromkeys(odd))
         values, given = column.spellings(as_written), column.given
         dtype = pd.CategoricalDtype(sorted({*values} - {None}))
-        if not (as_written or column.declared) and set(column.keys) == {"true", "false"}:
+        if column.is_boolean and not as_written:
             return cls(kind, levels={"true": True, "false": False, "1.0": True, "0.0": False}, dtype=np.dtype(bool))
         # A DataFrame's column keeps its type, by which a pipeline may select it.
         if given is not None and (column.declared or pd.api.types.infer_dtype(given) == "boolean"):
@@ -41,8 +41,12 @@ class Field:
         elif given is not None and pd.api.types.is_string_dtype(given.dtype) and not as_written:
             dtype = given.dtype
         # Later ones prevail: a cell goes by its text, else by its meaning, else by its number (007 may come as 7).
-        ways = (map(str, column.values), column.keys, column.written)
-        return cls(kind, column.notation, {k: v for way in ways for k, v in zip(way, values, strict=True)}, dtype)
+        ways = (np.where(np.isnan(column.values), column.keys, column.values.astype(str)), column.keys, column.written)
+        levels = {key: value for way in ways for key, value in zip(way, values, strict=True)}
+        lost = {levels[text] for text in ("None", *MISSING) if text in levels}  # pandas reads these words as gaps
+        if len(lost) == 1 and pd.notna(values).all():
+            levels[""] = lost.pop()
+        return cls(kind, column.notation, levels, dtype)
 
     def fits(self, dtype: Any) -> bool:
         """Whether cells of this type need no reading."""
@@ -51,8 +55,10 @@ class Field:
 
     def read(self, cells: pd.Series) -> tuple[pd.Series, list[str]]:
         """The tidy values of cells in any form, and the texts among them that the data did not have."""
-        if self.dtype is not None and cells.dtype == self.dtype and cells.dropna().isin(self.levels.values()).all():
-            return cells, []
+        if self.dtype is not None and cells.dtype == self.dtype:
+            known = cells if self.levels.get("") else cells.dropna()
+            if known.isin(self.levels.values()).all():
+                return cells, []
         values, unseen = self.apply(read_column("", to_arrow(cells), self.notation)[0])
         return values.set_axis(cells.index), unseen
 
@@ -61,7 +67,8 @@ class Field:
             values = column.read_as(self.kind)
             odd = () if column.texts is None else column.texts[pd.isna(values) & ~column.gaps]
             return pd.Series(values[column.codes]), [text for text in odd if text not in self.levels]
-        keys = [text if text in self.levels else key for text, key in zip(column.written, column.keys, strict=True)]
+        texts = (text if text in self.levels else text.strip('"') for text in column.written)  # pandas leaves , "a"
+        keys = [text if text in self.levels else key for text, key in zip(texts, column.keys, strict=True)]
         new = ~column.gaps & np.array([key not in self.levels for key in keys], dtype=bool)
         found, dtype = pd.Series([self.levels.get(key) for key in keys], dtype=object), self.dtype
         if dtype.kind != "b":

@@ -35,11 +35,13 @@ def find_group(columns: list[Column], y: pd.Series) -> Column | None:
     suspects = [
         column
         for column in columns
-        if (column.is_identifier or (column.kind == "category" and column.n_values >= MANY_VALUES))
+        if (column.is_identifier or (column.n_values >= MANY_VALUES and _may_be_codes(column)))
         and (repeats(column) or (_names_people(column) and column.counts[~column.gaps].max() > 1))
     ]
     measured = [column for column in columns if column.kind == "number" and column.n_values > 1][:20]
-    suspects = sorted(suspects, key=lambda column: (not _names_people(column), column.n_values))[:20]
+    suspects = sorted(
+        suspects, key=lambda column: (not _names_people(column), column.kind == "number", column.n_values)
+    )[:20]
     for done, column in enumerate(suspects):
         work.report("Looking for related rows", done, len(suspects))
         groups = group_codes(column)
@@ -53,10 +55,21 @@ def find_group(columns: list[Column], y: pd.Series) -> Column | None:
         # An identifier is no feature in any case, so one sign will do. A category would be lost, so it needs both.
         if same_class and column.is_identifier:
             return column
-        needs_near_copies = (same_class or column.is_identifier) and len(measured) > 1
-        if needs_near_copies and np.mean([_explained(other.numbers(), groups) for other in measured]) >= ALIKE:
-            return column
+        others = [other for other in measured if other is not column]
+        if (same_class or column.is_identifier) and len(others) > 1 and _alike(others, groups):
+            # Rows are alike at nearby values of a measurement too, but not at nearby codes.
+            bands = np.unique(column.numbers(), return_inverse=True)[1] // 4
+            if column.kind != "number" or not _alike(others, bands, ALIKE / 2):
+                return column
     return None
+
+
+def _may_be_codes(column: Column) -> bool:
+    return column.kind == "category" or (column.kind == "number" and not (column.values[~column.gaps] % 1).any())
+
+
+def _alike(measured: list[Column], groups: Ints, share: float = ALIKE) -> bool:
+    return bool(np.mean([_explained(column.numbers(), groups) for column in measured]) >= share)
 
 
 def _names_people(column: Column) -> bool:
@@ -77,12 +90,13 @@ def can_split(labels: Ints, groups: Ints) -> bool:
 def _explained(values: Floats, groups: Ints) -> float:
     """The share of the variance that lies between groups, adjusted so that chance gives 0."""
     known = ~np.isnan(values)
-    series = pd.Series(values[known] / max(np.abs(values[known]).max(initial=0), 1))  # so that squares stay finite
-    by_group = series.groupby(groups[known])
-    freedom = len(series) - by_group.ngroups
-    if freedom < 10 or not series.var():  # too few repeats to tell
+    values, groups = values[known] / max(np.abs(values[known]).max(initial=0), 1), groups[known]  # squares stay finite
+    sizes = np.bincount(groups)
+    freedom = len(values) - np.count_nonzero(sizes)
+    if freedom < 10 or not np.ptp(values):  # too few repeats to tell
         return 0.0
-    return 1 - ((series - by_group.transform("mean")) ** 2).sum() / freedom / series.var()
+    means = np.bincount(groups, values)[groups] / sizes[groups]
+    return 1 - ((values - means) ** 2).sum() / freedom / values.var(ddof=1)
 
 
 def copies_of_target(X: pd.DataFrame, y: pd.Series) -> list[Hashable]:

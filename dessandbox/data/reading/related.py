@@ -1,17 +1,24 @@
 """Keeping copies, and neighbours in time, on one side of every split."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csgraph
 
 from dessandbox.arrays import Ints
+from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.columns import TIMES
 
 EXCESS_COPIES = 0.05  # of the rows
 FAR_BEYOND_CHANCE = 0.15  # Cohen's kappa between the classes of neighbours
 STRETCH_PER_LAG = 10  # so that few rows of a stretch lie within reach of the next
 MIN_STRETCHES = 10
+IN_ORDER = 0.85  # the share of steps that go one way; days and months start again now and then
+_MOMENT_NAME = re.compile(r"\b(date|datetime|timestamp)\b")  # numbers such as 20240131
+_TIME_NAME = re.compile(r"\b(time|year|quarter|month|week|day|hour|minute|second|period|step|frame|elapsed)s?\b|^ts?$")
 
 
 def joined(groups: Ints, others: Ints) -> Ints:
@@ -21,41 +28,71 @@ def joined(groups: Ints, others: Ints) -> Ints:
     return pd.factorize(csgraph.connected_components(links, directed=False)[1][groups])[0]
 
 
-def find_copies(X: pd.DataFrame, labels: Ints, groups: Ints) -> tuple[str, Ints] | None:
+def find_copies(X: pd.DataFrame, labels: Ints, groups: Ints) -> Iterator[tuple[str, Ints]]:
     """Identical rows, if more lie in different groups than chance explains. A few discrete columns repeat by chance."""
-    X = X.select_dtypes(exclude=["datetime", "datetimetz"])  # a row may be entered again on another day
     if X.empty:
-        return None
+        return
+    with np.errstate(over="ignore"):  # a copy may have lost its last digits on the way
+        X = X.astype(dict.fromkeys(X.select_dtypes("float64"), "float32"))
     copies = pd.factorize(pd.util.hash_pandas_object(X, index=False))[0]
     apart = ~pd.DataFrame({"copy": copies, "group": groups}).duplicated().to_numpy()
     repeats = apart.sum() - copies.max() - 1
     if repeats < EXCESS_COPIES * len(X):
-        return None
+        return
     rng, labels = np.random.default_rng(0), labels[apart]
     shuffled = {name: cells.array[np.lexsort((rng.random(len(labels)), labels))] for name, cells in X[apart].items()}
     chance = pd.util.hash_pandas_object(pd.DataFrame(shuffled), index=False).duplicated().sum()
-    if repeats - chance < max(EXCESS_COPIES * len(X), 3 * np.sqrt(min(chance, len(labels) - chance)), 3):
+    if repeats - chance >= max(EXCESS_COPIES * len(X), 3 * np.sqrt(min(chance, len(labels) - chance)), 3):
+        yield f"Identical rows ({len(X) - copies.max() - 1:,} are copies of earlier ones)", copies
+
+
+def time_of(column: Column) -> Any:
+    """Each row's place in time, or None if the column does not tell it."""
+    if column.notation.dates:
+        return column.read_as("date")[column.codes]
+    named = _TIME_NAME.search(column.words) or column.reason == TIMES
+    if not column.strays.any() and (_MOMENT_NAME.search(column.words) or (named and column.is_identifier)):
+        return column.numbers()
+    if not (named or _MOMENT_NAME.search(column.words)) or column.n_values < MIN_STRETCHES:
         return None
-    return f"Identical rows ({len(X) - copies.max() - 1:,} are copies of earlier ones)", copies
+    # Such a name may as well be a duration's, so the rows must be in its order.
+    steps = np.nan_to_num(np.diff(column.codes if column.strays.any() else column.numbers()))
+    in_order = max((steps > 0).sum(), (steps < 0).sum()) >= IN_ORDER * np.count_nonzero(steps)
+    return np.cumsum([0, *(steps != 0)]) if in_order else None
 
 
-def find_stretches(times: Mapping[str, pd.Series], labels: Ints, groups: Ints) -> tuple[str, Ints] | None:
-    """Stretches of time, if rows of different groups that are near in time share their class far beyond chance."""
-    chance = ((np.bincount(labels) / len(labels)) ** 2).sum()
+def find_stretches(
+    times: dict[str, pd.Series], series: list[Ints], labels: Ints, groups: Ints
+) -> Iterator[tuple[str, Ints]]:
+    """Ever shorter stretches of time, if rows that are near in time share their class far beyond chance.
+
+    A table may hold several series, one for each shop or machine. Each of `series` is a column that may name them.
+    """
     # Rows of one day come in random order, since the file's own order may go by class.
     shuffled = np.random.default_rng(0).permutation(len(labels))
     for name, time in times.items():
         ranks = time.rank(method="min").to_numpy(dtype=float, na_value=np.nan) - 1
         order = shuffled[np.argsort(ranks[shuffled], kind="stable")][: time.count()]
-        y, group, reach = labels[order], groups[order], 0
-        for lag in 2 ** np.arange(int(np.log2(max(len(order) / MIN_STRETCHES, 1))) + 1):
-            same = (y[lag:] == y[:-lag])[group[lag:] != group[:-lag]]
-            excess, most = same.sum() - chance * len(same), (1 - chance) * len(same)
-            if excess > max(FAR_BEYOND_CHANCE * most, 5 + 4 * (1 - chance) * np.sqrt(len(same))):
-                reach = int(lag)
         # With one run for each class, the dates only follow the order of a sorted file.
-        if reach and (np.diff(y) != 0).sum() > labels.max():
-            count = max(MIN_STRETCHES, len(order) // (STRETCH_PER_LAG * reach))
-            stretches = np.where(np.isnan(ranks), -1 - np.arange(len(ranks)), ranks * count // len(order))
-            return f"Rows near in {name!r} share their class, so stretches of time", pd.factorize(stretches)[0]
-    return None
+        if np.count_nonzero(np.diff(labels[order])) <= labels.max():
+            continue
+        if reach := max(_reach(labels[order], groups[order], key[order]) for key in (np.zeros_like(labels), *series)):
+            for count in max(MIN_STRETCHES, len(order) // (STRETCH_PER_LAG * reach)) * np.array([1, 2, 4]):
+                stretches = np.where(np.isnan(ranks), -1 - np.arange(len(ranks)), ranks * count // len(order))
+                yield f"Rows near in {name!r} share their class, so stretches of time", pd.factorize(stretches)[0]
+
+
+def _reach(labels: Ints, groups: Ints, series: Ints) -> int:
+    """How many rows apart, in order of time, rows of one series and of different groups still share their class."""
+    order, sizes = np.argsort(series, kind="stable"), np.bincount(series)
+    labels, groups, series = labels[order], groups[order], series[order]
+    cells = series.astype(np.int64) * (labels.max() + 1) + labels
+    differing = 1 - np.bincount(series, np.bincount(cells)[cells])[series] / sizes[series] ** 2  # by chance
+    n_series, reach = np.count_nonzero(sizes), 0
+    for lag in 2 ** np.arange(int(np.log2(max(len(order) / n_series / MIN_STRETCHES, 1))) + 1):
+        pairs = (series[lag:] == series[:-lag]) & (groups[lag:] != groups[:-lag])
+        expected = differing[lag:][pairs]
+        excess = expected.sum() - (labels[lag:] != labels[:-lag])[pairs].sum()
+        if excess > max(FAR_BEYOND_CHANCE * expected.sum(), 5 + 4 * np.linalg.norm(expected)):
+            reach = int(lag * n_series)
+    return reach
