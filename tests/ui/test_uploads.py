@@ -51,6 +51,25 @@ def test_a_file_without_a_clear_target_waits_for_the_choice():
     assert "150 rows, 5 features" in words(app)
 
 
+def test_the_question_offers_every_candidate():
+    wide = pd.DataFrame(np.random.default_rng(0).choice(["a", "b"], (60, 15))).add_prefix("answer ")
+    app = upload(open_app("data"), wide.to_csv(index=False).encode())
+    others = next(box for box in app.selectbox if box.label == "Another column")
+    buttons = [app.button(key=f"candidate-{place}").label for place in range(12)]
+    assert sorted(buttons + others.options) == sorted(wide)
+    chosen = others.options[-1]
+    checked(others.set_value(chosen).run())
+    assert app.selectbox(key="reading-target").value == chosen and "60 rows, 14 features" in words(app)
+
+
+def test_copies_stay_together_until_one_press_undoes_it():
+    rows = pd.concat([IRIS.X.assign(label=IRIS.y)] * 2).assign(remark=[f"seen on day {day}" for day in range(300)])
+    app = upload(open_app("data"), rows.to_csv(index=False).encode())
+    assert words(app).count("Identical rows") == words(app).count("To keep it, set its type to category") == 1
+    press(app, "Split by row")
+    assert "Identical rows" not in words(app) and not complaints(app)
+
+
 def test_a_link_names_the_file_but_gives_another_visitor_nothing_of_it():
     owner = upload(open_app("data"))
     checked(owner.selectbox(key="reading-target").set_value("kind").run())

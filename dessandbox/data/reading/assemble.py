@@ -173,7 +173,7 @@ class _Assembly:
                 continue
             self.notes += _strays(column, kind) if kind != "category" else [] if chosen else _merges(column)
             features[column.label], width = values, width + (levels if kind == "category" and levels > 2 else 1)
-        told = [f"Left out {listed(group, 30)}: {why}.{_advice(group[0], why)}" for why, group in left_out.items()]
+        told = [f"Left out {listed(group, 30)}: {why}.{_advice(group, why)}" for why, group in left_out.items()]
         self.notes += told
         # A user's own models may read a DataFrame's text.
         if not features and not (FREE_TEXT in left_out and columns[0].given is not None):
@@ -205,7 +205,7 @@ class _Assembly:
             why = why if label in copies else f"{what} follow the classes, as row numbers do"
             undo = {"types": {other.name: kind for other, kind in self.chosen.items()} | {column.name: column.kind}}
             precaution = Precaution(f"Left out {column.name!r}: {why}.", f"Keep {column.name!r}", undo)
-            self._take(precaution, _advice(column, why).strip())
+            self._take(precaution, _advice([column], why).strip())
             left_out.append(label)
         if left_out and len(left_out) == X.shape[1]:
             raise DataError(f"No feature is left. {self.notes[-1]}")
@@ -221,12 +221,13 @@ class _Assembly:
         return X
 
 
-def _advice(column: Column, why: str) -> str:
+def _advice(columns: list[Column], why: str) -> str:
+    if why in (_CHOSEN, "it is empty"):
+        return ""
+    column, which = columns[0], "one" if columns[1:] else "it"
     kind = column.kind if column.kind != "ignore" else "category" if column.strays.any() else "number"
     flag = shlex.quote(f"{column.name}={kind}")
-    return (
-        "" if why in (_CHOSEN, "it is empty") else f" To keep it, give types={ {column.name: kind} }, or --type {flag}."
-    )
+    return f" To keep {which}, set its type to {kind}: types={ {column.name: kind} }, or --type {flag}."
 
 
 def _as_written(column: Column) -> pd.Series:
