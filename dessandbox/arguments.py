@@ -10,12 +10,12 @@ from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
 from dessandbox.experiment.measures import MEASURE
 from dessandbox.experiment.setup import DEFAULT_POOL, DROP_WEAK, MAX_ROWS
-from dessandbox.server.launcher import PORT
 from dessandbox.methods.base import VOTING
 from dessandbox.params import SEED, Param
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import RECIPES, SIZE
 from dessandbox.pool.switches import OFF
+from dessandbox.server.launcher import PORT
 from dessandbox.studies.presets import PRESETS
 from dessandbox.studies.protocols import FOLDS, PROTOCOL, REPEATS
 from dessandbox.studies.study import TEST

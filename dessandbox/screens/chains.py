@@ -152,11 +152,12 @@ def _add_one_member(screen: Screen, scene: Scene, spec: Spec, instance: Instance
         layers.append(maps.star(scene.point(axes, instance)))
         content = maps.still_map(plane, scene.classes, *layers, about="Click to move the star.", pick=points)
         screen.picture("map", lambda: content)
+    projected = "" if plane.kept is None else ", in a projection"
     with screen.inside(side):
         screen.add(
             lead(
                 f"A meta-learner, a logistic regression, predicts where {scene.pool.names[member]} is right: the "
-                f"greener, the likelier. The marks are the test rows{'' if plane.kept is None else ', in a projection'}."
+                f"greener, the likelier. The marks are the test rows{projected}."
             )
         )
         blind = max(right.mean(), 1 - right.mean())

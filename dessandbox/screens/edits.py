@@ -7,18 +7,18 @@ from typing import Any
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN
 from dessandbox.experiment.spec import Spec
-from dessandbox.methods.registry import METHODS
 from dessandbox.params import as_text
 from dessandbox.pool.designs import Design, read_designs, write_designs
 from dessandbox.pool.recipes import MEMBERS
-from dessandbox.screens import editor, losses, painting, setups, workbench
+from dessandbox.screens import editor, explore, losses, painting, setups, workbench
 from dessandbox.screens.blocks import Edit
-from dessandbox.screens.link import MAX_LENGTH, MAX_NAME, MAX_SETTINGS, Link, Settings, parse
-from dessandbox.screens.settings import SETTINGS, UPLOAD, linked_params, parameters_of, reset_by
+from dessandbox.screens.link import MAX_LENGTH, MAX_NAME, MAX_SETTINGS, Link, Settings
+from dessandbox.screens.settings import SETTINGS, UPLOAD, parameters_of, reset_by
 
 _CHANGES: dict[str, Callable[[Link, Edit], Mapping[str, Any]]] = {
     "set": lambda link, edit: edit["changes"],
     **editor.EDITS,
+    **explore.EDITS,
     **losses.EDITS,
     **painting.EDITS,
     **workbench.EDITS,
@@ -62,22 +62,7 @@ def _resets(link: Link, changes: Mapping[str, Any]) -> set[str]:
     to_own = changes.get("pool") == OWN or link.supplied.own_models(changes.get("data", ""))
     if to_own or (was_own and causes & {"data", "pool"}):
         causes.add("own")
-    method = changes.get("method")
-    return reset_by(causes) | (_unfit_for(link, Spec(method)) if method in METHODS else set())
-
-
-def _unfit_for(link: Link, new: Spec) -> set[str]:
-    """The next method keeps what the visitor chose: not the last one's defaults, nor values that it cannot take."""
-    old = {param.name: param.default for param in linked_params(Spec(setups.method_id(link))).values()}
-    unfit = set()
-    for param in linked_params(new).values():
-        try:
-            if param.name in link.settings:
-                value = parse(param, link.settings[param.name])
-                unfit |= {param.name} if value == old.get(param.name, param.default) != param.default else set()
-        except UserError:
-            unfit.add(param.name)
-    return unfit
+    return reset_by(causes)
 
 
 def _map_of(settings: Settings) -> str:

@@ -1,17 +1,20 @@
 """Who is selected for one instance, how they vote, and why."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from dessandbox.errors import UserError
 from dessandbox.experiment.comparison import fixes_and_breaks
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures.why import member_order
 from dessandbox.methods.registry import METHODS, by_family
 from dessandbox.screens import editor, setups
-from dessandbox.screens.blocks import Control, Text, heading, lead, note
+from dessandbox.screens.blocks import Control, Edit, Text, heading, lead, note
+from dessandbox.screens.link import Link, parse
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
 from dessandbox.screens.stage.controls import on_stage
@@ -30,8 +33,8 @@ def own_methods() -> list[str]:
 
 
 def add_method_menu(screen: Screen, **look: Any) -> Spec:
-    """For a page that shows none of the method's parameters."""
-    screen.choice("method", method_names(), **look)
+    """For a page that shows none of the method's parameters, so a newly chosen one starts from its defaults."""
+    screen.choice("method", method_names(), edit={"do": "plain-method"}, **look)
     spec = setups.method(screen.link)
     if spec.changed:
         screen.add(note(f"With {spec.without_defaults().params_text.replace(':', ', ')}, as set on Explore."))
@@ -66,9 +69,10 @@ def _add_methods(screen: Screen, id: str) -> None:
         screen.add(heading(METHODS[id].name))
         return
     near = {one: METHODS[one].name for one in (*HANDFUL, *own_methods()[:1], id)}
-    screen.control("method", "buttons", options=near, labelled=False)
+    look: dict[str, Any] = {"edit": {"do": "method"}, "labelled": False}
+    screen.control("method", "buttons", options=near, **look)
     every = {info.id: f"{info.name} · {info.family.lower()}" for info in by_family()}
-    look: dict[str, Any] = {"key": "other-method", "labelled": False, "width": 150}
+    look |= {"key": "other-method", "width": 150}
     screen.add(Control("menu", screen.link.params["method"], None, every, placeholder=f"{len(every)} methods…", **look))
 
 
@@ -100,3 +104,23 @@ def _add_details(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -
         )
     )
     screen.table("members", members)
+
+
+def _plain_method(link: Link, edit: Edit) -> dict[str, Any]:
+    new = Spec(edit["value"] or setups.method_id(link))  # a menu can be cleared
+    return {param.name: None for param in linked_params(new).values()} | {"method": new.id}
+
+
+def _next_method(link: Link, edit: Edit) -> dict[str, Any]:
+    """It keeps what the visitor chose: not the last method's defaults, nor values that it cannot take."""
+    old = {param.name: param.default for param in linked_params(Spec(setups.method_id(link))).values()}
+    changes = _plain_method(link, edit)
+    for param in linked_params(Spec(changes["method"])).values():
+        with suppress(UserError):
+            value = parse(param, link.settings[param.name]) if param.name in link.settings else param.default
+            if value == param.default or value != old.get(param.name, param.default):
+                del changes[param.name]
+    return changes
+
+
+EDITS = {"method": _next_method, "plain-method": _plain_method}

@@ -36,7 +36,6 @@ PAGES = {
     "lessons": "Lessons",
 }
 SCENE_PAGES = "explore data pool compare chains diversity"
-METHOD_PAGES = "explore pool compare chains diversity"
 UPLOAD = "upload"
 MAX_OFF_LENGTH = 300
 
@@ -114,7 +113,7 @@ _TABLE = (
     Setting(MEMBERS, SCENE_PAGES),
     Setting(_LinkedOff(OFF.name, OFF.label, OFF.default, OFF.help), SCENE_PAGES, _MEMBERS),
     # The method, the instance and the map
-    Setting(Param("method", "Method", OPENING_METHOD), METHOD_PAGES),
+    Setting(Param("method", "Method", OPENING_METHOD), "explore pool compare diversity"),
     Setting(Param("row", "Test row", 0, _ROW_HELP), "explore compare chains diversity", _ROWS, True),
     Setting(Param("edit", "Edits", ""), "explore compare chains diversity", f"{_ROWS} row", True),
     Setting(Param("feature", "Change", ""), "explore", _ROWS, True),

@@ -17,6 +17,7 @@ from dessandbox import children
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OwnModels
 from dessandbox.plugins import pickled
+from dessandbox.screens.pages import explained
 from dessandbox.server import budget, job_index, job_memory
 from dessandbox.server.job_index import FileUsed, JobEntry, folder_of
 from dessandbox.studies.results import FORMAT
@@ -118,8 +119,8 @@ def _start_process(entry: JobEntry, inputs: Inputs, workers: int, nbytes: int) -
         call = children.pack(_work, entry.study, inputs, folder_of(entry.id), workers)
         with storing(), (folder_of(entry.id) / ".log").open("wb") as log:
             process = children.start(call, log)
-    except UserError as error:
-        _unstarted[entry.id] = str(error)
+    except Exception as error:  # or the job would stay at the head of the queue for ever
+        _unstarted[entry.id] = explained(error)
     else:
         _launched[entry.id] = _Launched(process, nbytes)
         budget.reserve(process.pid, job_memory.PROCESS_START + nbytes)
@@ -142,8 +143,9 @@ def models_of(job: str) -> OwnModels | None:
 
 def is_running(job: str) -> bool:
     """Whether the job is at work, or waits for its turn."""
-    launched = _launched.get(job)
-    return job in _waiting or (launched is not None and launched.process.poll() is None)
+    if job in _waiting:  # asked first, since a job is launched before it leaves the queue
+        return True
+    return (launched := _launched.get(job)) is not None and launched.process.poll() is None
 
 
 def ahead_of(job: str) -> int | None:

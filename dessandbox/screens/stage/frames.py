@@ -23,6 +23,7 @@ from dessandbox.methods.ties import is_shared
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
 from dessandbox.screens import setups
+from dessandbox.screens.link import MAX_LENGTH
 from dessandbox.screens.stage.answers import answers
 from dessandbox.screens.stage.packing import Content, pack
 from dessandbox.work import serial_map
@@ -53,6 +54,8 @@ def _outputs(scene: Scene, place: str) -> Outputs:
     if kind == "rows":
         start = block_size(scene) * Param("block", "Block", 0, high=len(blocks(scene)) - 1).parse(rest)
         return scene.trial.test[start : start + block_size(scene)]
+    if kind != "at":
+        raise UserError(f"There is no place {place[:40]!r}.")
     row, _, edits = rest.partition("@")
     rows = Param("row", "Test row", 0, high=len(scene.trial.test) - 1)
     return scene.outputs(Instance(rows.parse(row), setups.read_edits(scene, edits)))
@@ -201,6 +204,6 @@ _KINDS: dict[tuple[str, int], Callable[..., Any]] = {
 def frame(scene: Scene, key: str) -> bytes:
     """The frame as the browser gets it. A key that is invalid or beyond the limits of links raises a `UserError`."""
     kind, *arguments = key.split("|")
-    if (kind, len(arguments)) not in _KINDS:
+    if (kind, len(arguments)) not in _KINDS or len(key) > MAX_LENGTH:
         raise UserError(f"There is no frame {key[:40]!r}.")
     return pack(_KINDS[kind, len(arguments)](scene, *arguments))

@@ -41,10 +41,8 @@ MAX_ROWS = SETTINGS["max_rows"].param
 def draw() -> None:
     """Ask for the settings, and start the study."""
     link = session.current().link()
-    chosen, preset = (
-        _as_set(link),
-        st.segmented_control("Start from", [OWN_STUDY, *PRESETS], default=OWN_STUDY, required=True),
-    )
+    chosen = _as_set(link)
+    preset = st.segmented_control("Start from", [OWN_STUDY, *PRESETS], default=OWN_STUDY, required=True)
     base, names = PRESETS.get(preset, chosen), dataset_names(link)
     datasets = st.multiselect("Data sets", list(names), base.datasets, names.__getitem__, help=AS_SET)
     methods = st.multiselect(
@@ -102,16 +100,15 @@ def draw() -> None:
 def _as_set(link: Link) -> Study:
     """The study that the form opens on. It has the data set and the pool that the visitor has chosen, if any."""
     chosen, stated = setups.arguments(link), link.settings.keys()
-    has_pool = isinstance(chosen["pool"], PoolSpec) and bool(
-        stated & {"data", "pool", "size", "off", "cross_fit", "drop_weak"}
-    )
+    is_recipe = isinstance(chosen["pool"], PoolSpec)
+    has_pool = is_recipe and bool(stated & {"data", "pool", "size", "off", "cross_fit", "drop_weak"})
     study = Study(
         (chosen["data"].id,) if "data" in stated or has_pool else DATASETS,
         METHODS,
         (chosen["pool"].id,) if has_pool else ("bagged-perceptrons",),
         measure=link.get(MEASURE.name),
     )
-    names = ["seed", "test_share", "max_rows", *(["val_share", "drop_weak", "cross_fit"] if has_pool else ())]
+    names = ["seed", "test_share", "max_rows", *(["val_share", "drop_weak", "cross_fit"] if is_recipe else ())]
     study = replace(study, **{name: chosen[name] for name in names if name in stated and name in chosen})
     sizes = (chosen["size"],) if "size" in stated and "size" in chosen else ()
     return replace(study, sizes=sizes, off=read_off(chosen["off"])) if has_pool else study
