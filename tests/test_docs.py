@@ -9,7 +9,7 @@ import dessandbox as ds
 from dessandbox.cli import main
 from docs import generate_methods
 from tests.servers import ROOT, free_port
-from tests.ui.apps import complaints, open_app
+from tests.tabs import Tab
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEACHING = (ROOT / "docs" / "teaching.md").read_text("utf-8")
@@ -46,7 +46,7 @@ def test_the_methods_page_is_up_to_date():
 
 @pytest.mark.parametrize("link", re.findall(r"\(http://localhost:8501/(.*?)\)", TEACHING))
 def test_the_class_links_open(link):
-    assert complaints(open_app(link)) == []
+    assert Tab(link).draw().complaints == []
 
 
 def test_the_example_lesson_is_true(tmp_path):

@@ -5,11 +5,31 @@ from graphlib import TopologicalSorter
 
 from tests.servers import ROOT
 
-LAYERS = ["data", "pool", "methods", "experiment", "figures", "stage", "studies", "ui"]
+# Every package and top-level module. Each may import those in its own line, and those above.
+LAYERS = [
+    "errors version arrays params files work logistic losses",
+    "data",
+    "pool",
+    "methods",
+    "plugins children",
+    "experiment exploration",
+    "figures",
+    "studies benchmarking",
+    "screens",
+    "lessons web",
+    "publishing",
+    "server",
+    "pages app arguments cli __main__ dessandbox",
+]
+PLACES = {name: place for place, names in enumerate(LAYERS) for name in names.split()}
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
-    for path in (ROOT / "dessandbox").rglob("*.py")
+    for path in (*(ROOT / "dessandbox").rglob("*.py"), *(ROOT / "pages").glob("*.py"), ROOT / "app.py")
 }
+
+
+def part(module):
+    return module.removeprefix("dessandbox.").partition(".")[0]
 
 
 def imports(path):
@@ -30,12 +50,15 @@ def test_there_is_no_circle():
 
 
 def test_no_layer_imports_a_later_one():
-    def layer(module):
-        return next((place for place, name in enumerate(LAYERS) if f"{module}.".startswith(f"dessandbox.{name}.")), -1)
-
-    assert [(a, b) for a, used in GRAPH.items() for b in used if 0 <= layer(a) < layer(b)] == []
+    assert set(map(part, FILES)) == PLACES.keys()
+    assert [(a, b) for a in GRAPH for b in GRAPH[a] & FILES.keys() if PLACES[part(a)] < PLACES[part(b)]] == []
 
 
-def test_only_the_app_knows_streamlit():
-    users = {module for module, used in GRAPH.items() if any(name.startswith("streamlit") for name in used)}
-    assert {module for module in users if not module.startswith("dessandbox.ui.")} == {"dessandbox.launcher"}
+def test_only_the_server_and_the_pages_know_streamlit():
+    users = {part(module) for module, used in GRAPH.items() if {"streamlit", "starlette"} & set(map(part, used))}
+    assert users == {"server", "pages", "app"}
+
+
+def test_methods_know_nothing_of_the_servers_memory_admission():
+    sources = {module: path.read_text("utf-8") for module, path in FILES.items() if part(module) == "methods"}
+    assert sources and [name for name, source in sources.items() if "supervisor" in source or "claim(" in source] == []

@@ -1,11 +1,10 @@
-from pages._losses import toy
-
 from itertools import product
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pages._losses import toy
 
 import dessandbox as ds
 from dessandbox.losses import LOSSES, Distribution

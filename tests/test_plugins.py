@@ -4,13 +4,13 @@ import pytest
 
 import dessandbox as ds
 from dessandbox import cli
+from dessandbox.experiment import script
 from dessandbox.studies import exports
 from dessandbox.studies.report import ReportOptions
 from dessandbox.studies.results import load_results
 from tests.servers import ROOT
+from tests.tabs import Tab, printed_by
 from tests.test_docs import blocks
-from tests.ui.apps import commit, complaints, facts, open_app, words
-from tests.ui.test_pages import printed_by_script, shared_link
 
 EXAMPLE = blocks((ROOT / "docs" / "plugins.md").read_text("utf-8"), "python")[0]
 STUDY = "benchmark --plugin mine.py --datasets clusters --pool depths --methods top-few,ola --repeats 2 --out out"
@@ -36,15 +36,16 @@ def unload():
 
 def test_a_short_rule_gets_widgets_a_link_evidence_and_code(plugin):
     ds.load_plugin("mine.py")
-    app = open_app("?data=clusters&pool=depths&size=6&method=top-few")
-    commit(app, {"param.size": 2})
-    assert (facts(app)["selected"], facts(app)["members"], complaints(app)) == (2, 6, [])
-    assert facts(open_app("?" + shared_link(app).partition("?")[2])) == facts(app)
-    assert facts(open_app("?method=top-few&method.size=500"))["selected"] == 30
-    assert "top_few" in facts(open_app("compare?rows=100"))
-    assert not complaints(open_app("compare?compare_view=sweep&swept=top-few&param=size&rows=100"))
+    tab = Tab("?data=clusters&pool=depths&size=6&method=top-few")
+    tab.put(**{tab.view["names"]["param.size"]: 2})
+    assert (tab.facts["selected"], tab.facts["members"], tab.complaints) == (2, 6, [])
+    assert Tab(tab.address).facts == tab.facts
+    assert Tab("?method=top-few&method.size=500").facts["selected"] == 30
+    assert "top_few" in Tab("compare?rows=100").facts
+    assert not Tab("compare?compare_view=sweep&swept=top-few&param=size&rows=100").complaints
+    accuracy, code = tab.facts["accuracy"], script.whole(tab.screen.code)
     unload()
-    assert f"Test accuracy: {facts(app)['accuracy']:.1%}" in printed_by_script(app)
+    assert f"Test accuracy: {accuracy:.1%}" in printed_by(code)
 
 
 def test_workers_get_the_plugin_and_its_results_open_without_it(plugin, monkeypatch):
@@ -57,8 +58,8 @@ def test_workers_get_the_plugin_and_its_results_open_without_it(plugin, monkeypa
         "top-few" in exports.report_html(results, ReportOptions.of(results)) and "--plugin=mine.py" in results.command
     )
     monkeypatch.setenv("DESSANDBOX_RESULTS", str(plugin.parent))
-    app = open_app("benchmark?result=folder:out")
-    assert not complaints(app) and "2 of 2 runs" in words(app)
+    tab = Tab("benchmark?result=folder:out")
+    assert not tab.complaints and "2 of 2 runs" in tab.words
 
 
 @pytest.mark.parametrize("edited", ["mine.py", "beside.py"])
@@ -94,7 +95,7 @@ def test_a_scene_forgets_a_method_that_is_loaded_anew(plugin):
 @pytest.mark.parametrize(
     ("old", "new", "cause"), [("_judge", "judge", "named _judge"), ("int = 5", "int", "'size' needs a default")]
 )
-def test_a_slip_in_a_method_is_named(plugin, old, new, cause, capsys):
+def test_an_error_in_a_method_is_named(plugin, old, new, cause, capsys):
     plugin.write_text(plugin.read_text().replace(old, new))
     assert cli.main(["run", "iris", "--plugin", "mine.py", "--methods", "top-few", "--size", "3"]) == 2
     assert cause in capsys.readouterr().err

@@ -10,8 +10,8 @@ from dessandbox import cli
 from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.data.drawing import MAX_COPIED, MAX_POINTS, Drawing
 from dessandbox.data.generators import GENERATORS
-from dessandbox.experiment import links
 from dessandbox.pool.designs import MAX_LENGTH
+from dessandbox.screens.settings import MAX_OFF_LENGTH
 
 
 def painted(each=8):
@@ -41,7 +41,7 @@ def test_the_fullest_link_leaves_a_kilobyte_of_its_five_for_other_settings():
     for shift, label in enumerate("ABCD"):
         drawing = drawing.adding(np.add(column, [shift, 0]), label)
     assert len(drawing) == MAX_POINTS
-    assert len(urlencode({"points": str(drawing)})) + MAX_LENGTH + links.MAX_OFF_LENGTH < 4100
+    assert len(urlencode({"points": str(drawing)})) + MAX_LENGTH + MAX_OFF_LENGTH < 4100
     with pytest.raises(ds.DataError, match="at most 800 points"):
         drawing.adding([[1, 1]], "A")
 

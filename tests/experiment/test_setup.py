@@ -1,8 +1,10 @@
 import pytest
 
 import dessandbox as ds
-from dessandbox.experiment import links, script
+from dessandbox.experiment import script
 from dessandbox.experiment.spec import Spec, method_spec
+from dessandbox.screens import setups
+from dessandbox.screens.link import Link, Supplied
 
 SETUPS = [
     ds.Setup("moons:rows=200:noise=1.5:imbalance=2", "mixed:families=tree-knn", size=4, seed=3, val_share=0.3),
@@ -29,12 +31,8 @@ def test_a_file_counts_by_its_content_and_how_it_is_read(tmp_path):
 
 @pytest.mark.parametrize("setup", SETUPS)
 def test_a_link_and_a_script_give_the_same_setup(setup):
-    settings = links.setup_settings(setup)
-
-    def get(param):
-        return param.parse(settings[param.name]) if param.name in settings else param.default
-
-    assert links.read_setup(get, links.Supplied(own=setup)) == setup
+    scene = ds.Scene(setup)
+    assert setups.setup(Link("explore", setups.own_settings(scene), Supplied(own=scene))) == setup
     exec(script.whole([script.of_setup(setup)]), names := {})
     assert names["setup"] == setup
 

@@ -60,6 +60,6 @@ def test_mistakes_are_named(blobs):
         ds.make_method("ola", blobs.pool).fit(blobs.val, blobs.y_val).explain(blobs.test, 99)
 
 
-def test_the_library_and_its_figures_load_neither_streamlit_nor_numba():
-    script = "import sys, dessandbox.figures.why, dessandbox.stage.live; print({'streamlit', 'numba'} & {*sys.modules})"
+def test_the_library_and_its_screens_load_neither_streamlit_nor_numba():
+    script = "import sys, dessandbox.screens.pages; print({'streamlit', 'numba'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -9,7 +9,7 @@ from dessandbox import cli
 from dessandbox.studies import exports
 from dessandbox.studies.report import ReportOptions
 from dessandbox.studies.study import Study
-from tests.ui.apps import open_app
+from tests.tabs import Tab
 
 DATA = "moons:imbalance=6:noise=3:rows=400"
 SETUP = ds.Setup(DATA, "local-linear", size=12)
@@ -35,7 +35,7 @@ def test_static_methods_go_by_the_measure_and_other_reports_say_so(trial, tmp_pa
     assert all(CHOSEN in text for text in (*captions, exports.summary(results, options)))
     assert CHOSEN in exports.report_html(results, options)
     monkeypatch.setenv("DESSANDBOX_RESULTS", str(tmp_path))
-    assert any(CHOSEN in one.proto.body for one in open_app("benchmark?result=folder:out&measure=f1").get("html"))
+    assert CHOSEN in Tab("benchmark?result=folder:out&measure=f1").words
 
 
 def test_a_folder_goes_on_choosing_by_its_first_measure(tmp_path, capsys):

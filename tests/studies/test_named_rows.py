@@ -14,7 +14,7 @@ from dessandbox.data.drawing import Drawing
 from dessandbox.studies import exports
 from dessandbox.studies.report import Report, ReportOptions
 from dessandbox.studies.study import Inputs, Study
-from tests.ui.apps import open_app
+from tests.tabs import Tab
 
 PROTOCOLS = ["holdout", "cv", "cv-unshuffled"]
 SMALL = {"methods": ["ola", "majority"], "pools": "bagged-stumps", "sizes": 3, "jobs": 1}
@@ -90,7 +90,7 @@ def test_only_the_data_sets_that_name_test_rows_go_untested(file, tmp_path, monk
     cells = report.means().tables[0].cells["Majority class"]
     assert "↓" in cells["iris"] and "↑" not in cells["later.csv"]
     monkeypatch.setenv("DESSANDBOX_RESULTS", str(tmp_path))
-    assert any(NO_TEST in one.value.replace("\\", "") for one in open_app("benchmark?result=folder:out").warning)
+    assert any(NO_TEST in text for text in Tab("benchmark?result=folder:out").texts("warning"))
 
 
 def test_a_dataset_keeps_its_named_rows_until_told_otherwise(file, tmp_path):

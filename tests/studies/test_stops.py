@@ -12,8 +12,9 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import dessandbox as ds
-from dessandbox import budget, cli, files
-from dessandbox.studies import job, job_index, job_memory, runner, store
+from dessandbox import cli, files
+from dessandbox.server import budget, job, job_index, job_memory
+from dessandbox.studies import runner, store
 from dessandbox.studies.results import FORMAT, load_results, parse_results
 from dessandbox.studies.runner import complete
 from dessandbox.studies.study import Inputs, Study
@@ -174,8 +175,7 @@ def test_jobs_get_fewer_workers_when_memory_is_short(monkeypatch):
     workers, taken = job_memory.allot(10**7, 0)
     assert workers > 1 and taken <= job_memory.BUDGET
     assert job_memory.allot(10**7, taken)[0] == job_memory.allot(job_memory.BUDGET // 2, 0)[0] == 1
-    with pytest.raises(ValueError, match="Try again"):
-        job_memory.allot(job_memory.BUDGET // 2, taken)
+    assert job_memory.allot(job_memory.BUDGET // 2, taken) is None
 
 
 def test_a_jobs_memory_counts_for_the_server_before_it_is_taken():

@@ -1,4 +1,4 @@
-"""A teacher's own lesson: its slips, its data file, and the screen as a step."""
+"""A teacher's own lesson: its errors, its data file, and the screen as a step."""
 
 import tomllib
 
@@ -6,9 +6,10 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.cli import main
-from dessandbox.ui.lessons import check, drafts
-from dessandbox.ui.lessons.files import load_lessons, read_lesson
-from tests.ui.apps import complaints, facts, open_app, words
+from dessandbox.lessons import check, drafts
+from dessandbox.lessons.files import load_lessons, read_lesson
+from dessandbox.screens.blocks import Text
+from tests.tabs import Tab
 
 GOOD = """format = 2
 title = "Lines <b>"
@@ -96,28 +97,24 @@ def test_a_typo_is_named_and_never_a_dead_end(folder, capsys, lesson, typed, mea
     said = capsys.readouterr().err
     assert message in said and ("mine.toml: " in said or "mine.toml, step 1 (One line): " in said)
 
-    app = open_app("?lesson=mine")
-    if app.radio:
-        app.radio[0].set_value("More").run()
-    for button in app.button:
-        if button.label in ("Show the answer", "Show me a way"):
-            button.click().run()
-    assert "Set the step up again" not in [button.label for button in app.button]
-    assert any("mine.toml" in complaint for complaint in complaints(app))
+    tab = Tab("?lesson=mine")
+    if "answer:mine:1" in tab.controls:
+        tab.set("answer:mine:1", "More")
+    for label in {"Show the answer", "Show me a way"}.intersection(tab.buttons):
+        tab.press(label)
+    assert "Back to the step" not in tab.buttons
+    assert any("mine.toml" in complaint for complaint in tab.complaints)
 
 
-def test_the_lessons_page_names_the_same_slips_and_runs_each_version_once(folder, monkeypatch):
-    runs, apart = [], check._check_apart
-    monkeypatch.setattr(check, "_check_apart", lambda paths: runs.append(paths) or apart(paths))
+def test_the_lessons_page_names_the_same_errors_and_works_out_each_screen_once(folder, monkeypatch):
     write(folder, GOOD.replace("members == 5", "members == 6"), "false.toml")
     write(folder, GOOD.replace("question", "qestion"), "typo.toml")
-    expected = [slip for name in ("typo.toml", "false.toml") for slip in check.check_lesson(folder / name)]
-    for _ in range(2):
-        app = open_app("lessons")
-        assert complaints(app) == expected and "Lines &lt;b&gt;" in words(app)
-    assert runs == [[folder / "false.toml"]]
+    expected = [error for name in ("typo.toml", "false.toml") for error in check.check_lesson(folder / name)]
+    monkeypatch.setattr(check, "screen", None)
+    tab = Tab("lessons")
+    assert tab.complaints == expected and "Lines &lt;b&gt;" in tab.words
     write(folder, GOOD, "false.toml")
-    assert complaints(open_app("lessons")) == expected[:1]
+    assert Tab("lessons").complaints == expected[:1]
 
 
 def test_a_taken_id_keeps_both_lessons_and_says_so(folder):
@@ -140,12 +137,11 @@ def test_a_data_file_beside_the_lesson_serves_every_visitor(folder):
     head = "format = 2\ndata = 'birds.csv'\nreading = { target = 'the \"kind\"' }"
     lesson = GOOD.replace("format = 2", head).replace("< 0.99", "> 0.5")
     write(folder, lesson.replace('data = "circles", rows = 200', 'pool = "bagged-trees"'))
-    first = open_app("?lesson=mine")
-    shared = next(code.value for code in first.code if "lesson=mine" in code.value).partition("?")[2]
-    for app in (first, open_app(f"?{shared}")):
-        assert complaints(app) == []
-        assert facts(app)["accuracy"] == setup.trial().run("best").accuracy
-        assert not any(str(folder) in code.value for code in app.code)
+    first = Tab("?lesson=mine")
+    for tab in (first, Tab(first.address)):
+        assert tab.complaints == []
+        assert tab.facts["accuracy"] == setup.trial().run("best").accuracy
+        assert str(folder) not in "".join([tab.address, tab.words, *tab.screen.code])
 
 
 @pytest.mark.parametrize("name", ["../birds.csv", "{outside}", "link.csv"])
@@ -161,10 +157,10 @@ def test_a_data_file_must_lie_inside_the_folder(folder, name):
 )
 @pytest.mark.parametrize("format", [1, 2])
 def test_a_screen_as_a_step_opens_that_screen(folder, link, format):
-    app = open_app(link)
-    step = next(code.value for code in app.code if code.language == "toml")
+    tab = Tab(link)
+    step = next(block.text for block in drafts.draft_of(tab.screen) if isinstance(block, Text))
     assert main(["check", write(folder, f'format = {format}\ntitle = "T"\nabout = "A"\n{step}')]) == 0
-    assert facts(open_app("?lesson=mine")) == facts(app)
+    assert Tab("?lesson=mine").facts == tab.facts
 
 
 def test_a_step_on_an_upload_names_the_file_and_keeps_its_text(folder):

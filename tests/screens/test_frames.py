@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import dessandbox as ds
-from dessandbox.experiment.scene import Instance
 from dessandbox.experiment.spec import Spec
 from dessandbox.params import Param
-from dessandbox.stage import controls, live, pieces
-from dessandbox.stage.packing import pack, rounded
+from dessandbox.screens.stage import controls
+from dessandbox.screens.stage.frames import frame
+from dessandbox.screens.stage.packing import pack, rounded
 from tests.stages import unpack
 
 
@@ -36,25 +36,48 @@ def test_arrays_survive_packing():
 @pytest.mark.parametrize("text", [*ds.METHODS, "knora-u:voting=soft", "des-kl:knn_below=0.3:frienemy=true"])
 def test_a_block_of_rows_holds_each_methods_selection_and_words(scene, text):
     spec, rows = Spec.parse(text), scene.trial.test
-    sent, selection = unpack(pieces.explained(spec, 0).packed(scene)), scene.selection(spec)
+    sent, selection = unpack(frame(scene, f"answers|{spec.full()}|rows-0")), scene.selection(spec)
     assert (sent["selected"] == (selection.weights > 0).ravel()).all()
     assert (scene.classes[sent["label"]] == selection.labels).all()
     assert sent["competence"] == pytest.approx(selection.competence.ravel(), rel=0.006, abs=1e-11)
     for row in (0, len(rows) - 1):
         assert sent["summaries"][sent["summary"][row]] == scene.method(spec).explain(rows, row).evidence.summary
-    assert unpack(pack(pieces.score(spec).make(scene)))["accuracy"] == scene.outcome(spec).accuracy
+    assert unpack(frame(scene, f"score|{spec.full()}"))["accuracy"] == scene.outcome(spec).accuracy
 
 
 def test_the_background_agrees_with_the_cells_that_the_pointer_shows(scene):
-    paint, cells = (unpack(p.packed(scene)) for p in (pieces.paint(Spec("ola")), pieces.explained(Spec("ola"), None)))
+    paint, cells = (unpack(frame(scene, key)) for key in ("paint|ola", "answers|ola|cells"))
     assert (paint["label"] == cells["label"]).all() and (paint["selected"] == cells["selected"]).all()
 
 
-def test_a_key_names_every_parameter_and_the_nearest_values_come_first(scene):
-    staging = live.Staging(Spec.parse("uwddiv:w=0.5:n_steps=5"), Instance(3), scene.plane.columns, "diversity", "grid")
-    scores = [piece.key for piece in live.ahead(scene, staging) if piece.key.startswith("score")]
-    assert scores[0] == "score|uwddiv:k=13:metric=ptm:n_selected=auto:n_steps=5:start=accurate:voting=hard:w=0.45"
-    assert ":k=100:" in scores[-1] and len(set(scores)) == len(scores)
+@pytest.mark.parametrize("method", ["knora-e", "uwddiv", "pcc-des"])
+def test_a_cell_shows_what_a_click_on_its_centre_computes(scene, method):
+    cells, members = unpack(frame(scene, f"answers|{method}|cells")), len(scene.pool)
+    for cell in range(0, len(scene.plane.grid), 191):
+        x, y = scene.plane.grid[cell]
+        clicked = unpack(frame(scene, f"answers|{method}|at-0@0:{x},1:{y}"))
+        assert (clicked["selected"] == cells["selected"].reshape(-1, members)[cell]).all()
+        assert clicked["label"][0] == cells["label"][cell]
+
+
+BAD_KEYS = [
+    *("", "|", "nope", "cast|1", "plane", "plane|0", "plane|0,99", "table|", "table|99", "table|-1"),
+    *("votes|", "votes|nope-0", "votes|rows-9", "votes|rows-", "votes|at-999", "votes|at-0@0:nan", "votes|at-0@9:1"),
+    *("score|", "score|nope", "score|oracle", "score|ola:k", "score|ola:k=0", "score|ola:k=99999", "score|ola:w=1"),
+    *("answers|pcc-des:n_samples=10000000|at-0", "paint|uwddiv:n_steps=1000000000", "baseline|knn:k=nan"),
+]
+
+
+@pytest.mark.parametrize("key", BAD_KEYS)
+def test_a_key_that_is_malformed_or_beyond_the_limits_of_links_is_refused(scene, key):
+    with pytest.raises(ds.UserError):
+        frame(scene, key)
+
+
+@pytest.mark.parametrize("key", ["boundaries", "votes|cells", "paint|ola", "answers|ola|cells"])
+def test_only_a_flat_map_has_cells(key):
+    with pytest.raises(ds.UserError, match="two numeric columns"):
+        frame(ds.explore("iris", size=2), key)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +102,7 @@ def test_a_straight_members_boundary_is_one_straight_line():
 def test_a_member_comes_in_by_a_tie_only_in_place_of_an_equal_one_that_left():
     scene = ds.explore("p2", pool="local-linear")
     spec, marked = Spec.parse("uwddiv:w=0.3:metric=euclidean"), 0
-    sent = unpack(pieces.explained(spec, 0).packed(scene))["lists"]["tiedEntrants"]["values"].reshape(200, -1)
+    sent = unpack(frame(scene, f"answers|{spec.full()}|rows-0"))["lists"]["tiedEntrants"]["values"].reshape(200, -1)
     for tied, why in zip(sent, scene.method(spec).explain_each(scene.trial.test), strict=True):
         accuracy, start = why.competence.round(9), why.evidence.start
         came, left = Counter(accuracy[why.selected & ~start]), Counter(accuracy[start & ~why.selected])
@@ -94,8 +117,8 @@ def test_where_a_member_wins_outright_does_not_depend_on_the_order_of_the_pool()
     rows, labels, found = scene.parts.X_train.to_numpy(), scene.parts.y_train.to_numpy(), []
     for step in (1, -1):
         own = ds.explore(rows, (labels == "B") * 1, pool=dict(list(models.items())[::step]))
-        for piece in (pieces.paint(Spec("ola")), pieces.explained(Spec("ola"), None)):
-            sent = unpack(piece.packed(own))
+        for key in ("paint|ola", "answers|ola|cells"):
+            sent = unpack(frame(own, key))
             selected, tied = (sent[name].reshape(-1, 8)[:, ::step] for name in ("selected", "inTie"))
             found.append((selected, np.array([selected & ~tied, tied])))
     assert (found[0][0] != found[2][0]).any() and found[0][1].any(axis=(1, 2)).all()

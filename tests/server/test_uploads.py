@@ -8,9 +8,20 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.experiment.inputs import DataFile
-from dessandbox.ui.session import shelf
-from tests.ui.apps import checked, complaints, facts, open_app, press, words
-from tests.ui.test_pages import printed_by_script, shared_link
+from dessandbox.server import upload_store
+from tests.server.apps import (
+    checked,
+    complaints,
+    open_app,
+    opened,
+    press,
+    script,
+    session,
+    settings,
+    shared_query,
+    words,
+)
+from tests.tabs import printed_by
 
 IRIS = ds.load_dataset("iris")
 FILE = IRIS.X.assign(kind=IRIS.y, label=["a", "b", "c"] * 50).to_csv(sep=";", decimal=",").encode()
@@ -28,7 +39,7 @@ def test_an_upload_becomes_current_and_its_target_can_change(tmp_path, monkeypat
     assert "you chose it" in words(app)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.csv").write_bytes(FILE)
-    assert "'setosa': 50" in printed_by_script(app)
+    assert "'setosa': 50" in printed_by(script(app))
 
 
 def test_a_bad_file_or_choice_leaves_the_work_as_it_was():
@@ -73,13 +84,13 @@ def test_copies_stay_together_until_one_press_undoes_it():
 def test_a_link_names_the_file_but_gives_another_visitor_nothing_of_it():
     owner = upload(open_app("data"))
     checked(owner.selectbox(key="reading-target").set_value("kind").run())
-    query = shared_link(owner).partition("?")[2]
+    query = shared_query(owner)
     for page in ("", "data", "pool"):
         other = open_app(f"{page}?{query}")
         assert "uploaded file 'mine.csv'" in complaints(other)[0]
         assert "setosa" not in words(other) and not other.get("plotly_chart")
     other = upload(open_app(f"data?{query}"))
-    assert facts(other) == facts(owner)
+    assert shared_query(other) == query and not complaints(other)
     assert other.selectbox(key="reading-target").value == "kind"
 
 
@@ -88,12 +99,12 @@ def test_two_files_with_one_name_do_not_share_a_cache_entry():
     assert "149 rows" in words(upload(open_app("data"), FILE.rsplit(b"\n", 2)[0]))
 
 
-def settings(app):
-    return dict(app.session_state["settings"])
-
-
 def choose(app, name, value):
     return checked(app.selectbox(key=name).set_value(value).run())
+
+
+def choose_more(app, name, value):
+    return choose(opened(app, "More"), name, value)
 
 
 def test_each_refusal_has_its_message_changes_nothing_and_can_be_dismissed():
@@ -111,10 +122,10 @@ def test_each_refusal_has_its_message_changes_nothing_and_can_be_dismissed():
 
 def test_a_layout_keeps_the_choices_whose_columns_stay():
     app = choose(upload(open_app("data")), "reading-target", "kind")
-    app.session_state["settings"]["row"] = "3"
-    choose(app, "reading-header", True)
+    session(app).settings["row"] = "3"
+    choose_more(app, "reading-header", True)
     assert (settings(app)["reading"], settings(app)["row"]) == ('{"header":true,"target":"kind"}', "3")
-    choose(app, "reading-header", False)
+    choose_more(app, "reading-header", False)
     assert "no column 'kind'" not in " ".join(complaints(app))
 
 
@@ -133,7 +144,7 @@ def test_a_reload_keeps_the_file_and_the_link_says_how_it_is_read(monkeypatch):
     choose(first, "reading-target", "kind")
     assert open_app(f"data?{earlier}", first).selectbox(key="reading-target").value is None
     started = []
-    monkeypatch.setattr("dessandbox.studies.job.start", lambda *args: started.append(args) or "pcc-des")
+    monkeypatch.setattr("dessandbox.server.job.start", lambda *args: started.append(args) or "pcc-des")
     form = press(open_app(f"benchmark?{earlier}", first), "New benchmark")
     press(form.multiselect[0].set_value(["upload"]).run(), "Start")
     assert started[0][1].data["mine.csv"].y.name == "label"
@@ -153,19 +164,40 @@ def test_removing_leaves_nothing_of_the_file_in_memory():
     assert "uploaded file 'mine.csv'" in complaints(open_app(f"data?{link}", app))[0]
 
 
-def test_the_shelf_keeps_to_its_bytes_and_hours_and_spares_files_in_use():
+def test_the_store_keeps_to_its_bytes_and_hours_and_spares_files_in_use():
     now, dropped = [0.0], []
-    files = shelf.Shelf(25, lambda: now[0])
-    files.on_drop.append(dropped.append)
+    files = upload_store.UploadStore(dropped.append, 25, lambda: now[0])
     a, b, c = (DataFile.of("f", letter * 10) for letter in (b"a", b"b", b"c"))
     files.put("Ann", "f", a)
     files.put("Bo", "f", b)
     with pytest.raises(ds.DataError, match="no room"):
         files.put("Cy", "f", c)
-    now[0] += shelf.IN_USE + 1
+    now[0] += upload_store.IN_USE + 1
     assert (files.get("Ann", "f"), files.get("Cy", "f")) == (a, None)
     files.put("Cy", "f", c)
     assert (dropped, files.nbytes) == ([b.digest], 20)
-    now[0] += shelf.HOURS * 3600 + 1
+    now[0] += upload_store.HOURS * 3600 + 1
     files.sweep()
     assert files.nbytes == 0
+
+
+def test_thirty_copies_of_one_file_count_once_and_go_with_their_last_owner():
+    dropped = []
+    files = upload_store.UploadStore(dropped.append, 1500)
+    for number in range(30):
+        files.put(f"visitor {number}", "f", DataFile.of(f"{number}.csv", bytes(bytearray(1000))))
+    kept = [files.get(f"visitor {number}", "f") for number in range(30)]
+    assert (files.nbytes, len({id(file.content) for file in kept}), kept[7].name) == (1000, 1, "7.csv")
+    for number in range(30):
+        assert not dropped
+        files.remove(f"visitor {number}", "f")
+    assert (dropped, files.nbytes) == ([kept[0].digest], 0)
+
+
+def test_each_kept_file_can_be_picked_and_removed():
+    shorter = FILE.rsplit(b"\n", 2)[0]
+    first, second = (DataFile.of("", content).digest for content in (FILE, shorter))
+    app = upload(upload(open_app("data")), shorter, "shorter.csv")
+    assert "150 rows" in words(checked(app.button(key=f"use-{first}").click().run()))
+    checked(app.button(key=f"remove-{second}").click().run())
+    assert "150 rows" in words(app) and "shorter.csv" not in words(app)

@@ -1,11 +1,15 @@
+import math
 import threading
 
 import pytest
 
 import dessandbox as ds
-from dessandbox import budget
+from dessandbox import work
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.memory import pool_bytes
+from dessandbox.screens import scenes
+from dessandbox.server import budget
+from tests.tabs import Tab
 
 MB = budget.MB
 
@@ -21,8 +25,8 @@ def held(monkeypatch):
 
 
 def test_a_script_has_no_budget():
-    budget.claim(10**15, "This", "Lower it")
-    assert not budget.applies()
+    work.supervisor.claim(10**15, "This", "Lower it")
+    assert budget.spare(10**15) == math.inf
 
 
 def test_work_waits_until_another_visitors_ends(held):
@@ -30,27 +34,27 @@ def test_work_waits_until_another_visitors_ends(held):
 
     def second():
         with ds.progress(lambda *_: waiting.set()):
-            budget.claim(600 * MB, "This", "Lower it")
+            work.supervisor.claim(600 * MB, "This", "Lower it")
         events.append("second starts")
 
-    budget.claim(600 * MB, "This", "Lower it")
+    work.supervisor.claim(600 * MB, "This", "Lower it")
     (thread := threading.Thread(target=second)).start()
     assert waiting.wait(30)
     events.append("first ends")
     budget.release()
     thread.join()
-    budget.claim(800 * MB, "This", "Lower it")  # the ended thread's claim is gone
+    work.supervisor.claim(800 * MB, "This", "Lower it")  # the ended thread's claim is gone
     assert events == ["first ends", "second starts"]
 
 
 def test_caches_are_emptied_before_work_is_refused(held):
     held[0] = 600 * MB
-    budget.claim(600 * MB, "This", "Lower it")
+    work.supervisor.claim(600 * MB, "This", "Lower it")
     assert held == [300 * MB]
     budget.release()
     held[0] = 2000 * MB
     with pytest.raises(ds.UserError, match="memory is full"):
-        budget.claim(600 * MB, "This", "Lower it")
+        work.supervisor.claim(600 * MB, "This", "Lower it")
 
 
 @pytest.mark.parametrize("recipe", ["bagged-trees", "subspace-svms", "mixed"])
@@ -65,5 +69,17 @@ def test_a_growing_claim_seldom_asks_the_system(held, monkeypatch):
     asked = []
     monkeypatch.setattr(budget, "resident", lambda: asked.append(1) or 0)
     for megabytes in range(100, 800):
-        budget.claim(megabytes * MB, "This", "Lower it")
+        work.supervisor.claim(megabytes * MB, "This", "Lower it")
     assert 5 < len(asked) < 30
+
+
+@pytest.mark.parametrize(
+    ("link", "what"),
+    [("pool=subspace-svms&size=999", "This pool"), ("pool=bagged-stumps&size=100&method=meta-des", "META-DES")],
+)
+def test_work_too_large_for_the_server_is_refused_with_what_to_lower(monkeypatch, link, what):
+    monkeypatch.setattr(budget, "MOST_AT_ONCE", 50 * MB)
+    monkeypatch.setattr("dessandbox.experiment.memory.SURELY_SMALL", 0)
+    budget.start(scenes.forget_all)
+    [complaint] = Tab(f"pool?data=segment&{link}").complaints
+    assert what in complaint and "Lower the members" in complaint
