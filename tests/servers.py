@@ -1,4 +1,4 @@
-"""Starting the app on loopback, for tests and benchmarks."""
+"""Starting the app and a proxy on loopback, for tests and benchmarks."""
 
 import socket
 import subprocess
@@ -10,6 +10,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
+NGINX = """
+daemon off; master_process off; pid nginx.pid; events {}
+http {
+    access_log off;
+    client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+    server { listen 127.0.0.1:%d ssl; ssl_certificate tls.pem; ssl_certificate_key tls.key; %s }
+}
+"""
+CERTIFICATE = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout tls.key -out tls.pem"
 
 
 def free_port():
@@ -41,5 +50,20 @@ def serve(*command, path="", **options):
         try:
             wait_for(answers)
             yield address, process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def nginx(folder, directives):
+    """Run nginx with TLS, and with these directives in its server block. Yields its port."""
+    port = free_port()
+    subprocess.run(["openssl", *CERTIFICATE.split()], cwd=folder, check=True, capture_output=True)
+    (folder / "nginx.conf").write_text(NGINX % (port, directives), "utf-8")
+    with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
+        try:
+            wait_for(lambda: process.poll() is not None or (folder / "nginx.pid").exists())
+            assert process.poll() is None, "nginx did not start"
+            yield port
         finally:
             process.kill()

@@ -120,8 +120,9 @@ def _text(block: Text) -> None:
         st.latex(block.text)
     else:
         # `disableDataExport` takes away Streamlit's own button, with the CSV export that would run formulas.
-        components.mount({"copy": block.text})
-        st.code(block.text, None if block.kind == "text" else block.kind, wrap_lines=True, width=640)
+        with st.container(width=640, gap=None):
+            components.mount({"copy": block.text})
+            st.code(block.text, None if block.kind == "text" else block.kind, wrap_lines=True)
 
 
 def _chart(chart: Chart) -> None:

@@ -1,20 +1,82 @@
 """Doing what a visitor does, for tests and benchmarks."""
 
 import shutil
+import time
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlsplit
+from weakref import WeakKeyDictionary
 
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-SETTLED = """() => document.querySelector('[data-testid="stApp"][data-test-script-state="notRunning"]')
-    && document.querySelector('[data-testid="stMain"] [data-testid="stElementContainer"]')
-    && !document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]')
-    && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')].every(c => c.querySelector('.main-svg'))"""
+SECONDS = 60
+SETTLED = """() => {
+  const all = (id) => [...document.querySelectorAll(`[data-testid=${id}]`)];
+  const pictures = all("stBidiComponentIsolated").filter((picture) => !picture.closest(".st-key-shell"));
+  return document.querySelector('[data-testid=stApp][data-test-script-state=notRunning] .st-key-page')
+    && !document.querySelector("[data-testid=stSkeleton], [data-stale=true]")
+    && all("stPlotlyChart").every((chart) => chart.querySelector(".main-svg"))
+    && pictures.every((picture) => picture.shadowRoot?.querySelector(".stage:not(.loading, .waiting)"));
+}"""
+# Streamlit sends a change in a task of its own, and a picture takes two frames to fit itself to the window.
+PAINTED = """async () => {
+  for (const next of [setTimeout, requestAnimationFrame, requestAnimationFrame, setTimeout]) await new Promise(next);
+}"""
+
+
+@dataclass
+class Runs:
+    """How each run of a page's script has ended, and whether another is asked for or under way."""
+
+    ended: list = field(default_factory=list)
+    pending: bool = False
+
+    def listen(self, socket):
+        socket.on("framesent", lambda frame: self._sent(BackMsg.FromString(frame)))
+        socket.on("framereceived", lambda frame: self._received(ForwardMsg.FromString(frame)))
+
+    def _sent(self, message):
+        self.pending |= message.HasField("rerun_script")
+
+    def _received(self, message):
+        if message.HasField("new_session"):
+            self.pending = True
+        elif message.HasField("script_finished"):
+            self.ended.append(message.script_finished)
+            self.pending = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+
+
+RUNS = WeakKeyDictionary()
+
+
+def watch(page):
+    """Call this before the page loads, so that `settle` also waits for a run that the page does not show yet."""
+    RUNS[page] = runs = Runs()
+    page.on("websocket", runs.listen)
+    return page
 
 
 def settle(page):
-    page.wait_for_function(SETTLED)
-    page.wait_for_timeout(250)
-    page.wait_for_function(SETTLED)
+    """Wait until the server has answered all that the page has sent, and the answer is drawn."""
+    runs, deadline = RUNS.get(page, Runs()), time.monotonic() + SECONDS
+    while True:
+        page.wait_for_function(SETTLED)
+        before = runs.pending, len(runs.ended)
+        page.evaluate(PAINTED)
+        if page.evaluate(SETTLED) and before == (runs.pending, len(runs.ended)) and not runs.pending:
+            return
+        assert time.monotonic() < deadline, "the page did not settle"
+
+
+def setting(page, name):
+    """Its value in the page's address."""
+    return dict(parse_qsl(urlsplit(page.evaluate("location.href")).query)).get(name, "")
+
+
+def upload(page, name, content):
+    page.locator("input[type=file]").last.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
 
 
 def fetched(page):
@@ -66,4 +128,5 @@ def shared_link(page):
     page.get_by_role("button", name="Share", exact=True).click()
     link = page.get_by_test_id("stPopoverBody").locator("code").first.inner_text()
     page.keyboard.press("Escape")
+    settle(page)
     return link

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import dessandbox as ds
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.spec import Spec
-from tests.browser.driving import choose, open_page, place_on, settle, shared_link, slider
+from tests.browser.driving import choose, open_page, place_on, settle, shared_link, slider, upload
 from tests.servers import ROOT, serve
 
 
@@ -39,7 +39,7 @@ def test_editing_the_loss_table_changes_the_minimizers_and_the_link(visit, addre
     page = visit(f"{address}/losses")
     grid = page.get_by_test_id("stDataFrame").bounding_box()
     page.mouse.click(grid["x"] + grid["width"] - 40, grid["y"] + 35 * 4.5)
-    page.wait_for_timeout(300)  # the grid is a canvas, with nothing to wait for
+    expect(page.get_by_test_id("stDataFrame").locator("td[aria-selected=true]")).to_be_focused()
     page.keyboard.press("Enter")
     page.locator(".gdg-input").fill("9")
     page.keyboard.press("Enter")
@@ -79,6 +79,43 @@ def test_the_matrix_opens_an_instance_in_explore(visit, address):
     expect(page).to_have_url(re.compile(r"row=\d+"))
 
 
+def test_the_verdict_comes_after_the_chart(visit, address):
+    page, sent = visit(), []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda message: sent.append(message)))
+    page.goto(f"{address}/compare?methods=ola&rows=200&seed=19")
+    verdict = ds.explore("p2:rows=200", pool="local-linear", seed=19).verdict(["ola"])
+    settle(page)
+    words = ("Working out whether", "accuracy with its interval", verdict._repr_html_())
+    waiting, chart, judged = (next(at for at, one in enumerate(sent) if text.encode() in one) for text in words)
+    assert waiting < chart < judged
+    expect(page.locator(".verdict")).not_to_contain_text("Working out")
+
+
+def test_copy_works_by_keyboard_on_plain_http(visit, address):
+    page = visit(f"{address.replace('127.0.0.1', 'des.test')}/losses")
+    assert page.evaluate("navigator.clipboard") is None
+    page.evaluate("document.body.append(Object.assign(document.createElement('textarea'), { id: 'pasted' }))")
+    for name in ("Share", "Get the code"):
+        page.get_by_role("button", name=name, exact=True).press("Enter")
+        settle(page)
+        popover, copy = page.get_by_test_id("stPopoverBody"), page.locator(".copy button").first
+        for _ in range(5):
+            if not page.locator(".copy :focus").count():
+                page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        expect(copy).to_have_text("Copied")
+        expect(copy).to_be_focused()
+        code = popover.locator("pre").first
+        block, button, text = code.bounding_box(), copy.bounding_box(), code.locator("code").text_content()
+        assert 0 < button["y"] - block["y"] < 16
+        assert 0 < block["x"] + block["width"] - button["x"] - button["width"] < 16
+        page.keyboard.press("Escape")
+        settle(page)
+        page.locator("#pasted").clear()
+        page.locator("#pasted").press("ControlOrMeta+v")
+        assert page.locator("#pasted").input_value().strip() == text.strip()
+
+
 def test_a_lesson_guides_the_live_page(visit, address):
     page = visit(f"{address}/lessons")
     page.locator(".st-key-start-local-experts button").click()
@@ -92,7 +129,8 @@ def test_a_lesson_guides_the_live_page(visit, address):
 
 
 def test_a_benchmark_from_compare_survives_a_reload_and_can_be_cancelled(visit, address):
-    page = visit(f"{address}/compare?methods=ola,pcc-des,ibep-clr&data=sonar&pool=first-generation")
+    page = visit()  # the button is pressed before the verdict has come
+    page.goto(f"{address}/compare?methods=ola,pcc-des,ibep-clr&data=sonar&pool=first-generation")
     page.get_by_role("button", name="Repeat over many splits").click()
     expect(page.get_by_text("You can leave this page")).to_be_visible()
     page.reload()
@@ -113,9 +151,7 @@ def test_a_users_text_stays_text_on_every_page_and_in_downloads(visit, address, 
     )
     name = "**a** <b> :red[f].csv"
     page = visit(f"{address}/data?size=5")
-    page.locator("input[type=file]").set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": table.to_csv().encode()}
-    )
+    upload(page, name, table.to_csv().encode())
     expect(page.locator(".heading h1")).to_have_text(name)
     choose(page, "reading-target", "www.d.invalid")
     alert = page.get_by_test_id("stAlert")
@@ -151,7 +187,7 @@ def test_the_installed_wheel_serves_every_page_from_a_read_only_folder(visit, tm
     for path in installed:
         path.chmod(path.stat().st_mode & ~0o222)
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "STREAMLIT_SERVER_HEADLESS": "true"}
-    where = [sys.executable, "-Bc", "from dessandbox.launcher import app_path; print(app_path())"]
+    where = [sys.executable, "-Bc", "from dessandbox.server.launcher import app_path; print(app_path())"]
     assert subprocess.check_output(where, cwd=tmp_path, env=environment, text=True).startswith(str(tmp_path))
     environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
     # Root writes anywhere unless it gives up that right.

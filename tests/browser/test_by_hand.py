@@ -1,5 +1,3 @@
-from urllib.parse import parse_qsl, urlsplit
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -7,13 +5,9 @@ from playwright.sync_api import expect
 import dessandbox as ds
 from dessandbox.data.drawing import Drawing
 from dessandbox.pool.designs import read_designs
-from tests.browser.driving import open_page, settle, shared_link
+from tests.browser.driving import open_page, setting, settle, shared_link
 
 PHONE = {"width": 390, "height": 800, "has_touch": True, "is_mobile": True}
-
-
-def setting(page, name):
-    return dict(parse_qsl(urlsplit(page.evaluate("location.href")).query)).get(name, "")
 
 
 def changing(page, act):
@@ -104,6 +98,7 @@ def test_a_member_is_switched_on_the_stage_and_keeps_its_place(visit, address):
     place = tile.bounding_box()
     page.get_by_role("button", name="On/off").click()
     press(page, "Line 2")
+    expect(page.get_by_role("button", name="Line 1", exact=True).locator("canvas")).to_be_visible()
     assert page.get_by_role("button", name="Line 2 is off").bounding_box()["x"] == place["x"]
     press(page, "Line 3")
     page.get_by_role("button", name="Line 1", exact=True).click()

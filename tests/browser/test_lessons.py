@@ -5,7 +5,7 @@ import os
 from playwright.sync_api import expect
 
 import dessandbox as ds
-from tests.browser.driving import fetched, place_on, settle, slider_stop
+from tests.browser.driving import fetched, open_page, place_on, setting, settle, slider_stop
 from tests.servers import serve
 
 WITH_DATA = """format = 2
@@ -52,7 +52,7 @@ def test_words_are_marked_while_the_stage_shows_something_else(visit, address):
         settle(page)
 
 
-def test_a_drawn_line_meets_a_goal(visit, address):
+def test_a_drawn_line_meets_a_goal_and_outlasts_a_look_elsewhere(visit, address):
     page = visit(f"{address}/?lesson=build-a-pool", 1280, 720)
     before = page.evaluate("history.length")
     page.mouse.move(*place_on(page, 0.1, 0.62))
@@ -62,7 +62,16 @@ def test_a_drawn_line_meets_a_goal(visit, address):
     expect(page.locator(".step-live")).to_contain_text("Done")
     settle(page)
     assert page.evaluate("history.length") == before + 1
-    page.go_back()
+    members = setting(page, "members")
+    page.get_by_role("radio", name="Table").click()
+    settle(page)
+    expect(page.locator(".step-live")).to_contain_text("Done")
+    open_page(page, "Explore")
+    page.get_by_role("button", name="Back to the step").click()
+    expect(page.locator(".step-live")).to_contain_text("Done")
+    settle(page)
+    assert setting(page, "members") == members
+    page.evaluate("history.go(-4)")
     expect(page.locator(".step-live")).to_contain_text("Now: The oracle is 80.0%")
 
 
@@ -77,5 +86,5 @@ def test_a_lessons_file_outlasts_back_and_a_reload(visit, tmp_path):
         settle(page)
         for go in (page.go_back, page.reload):
             go()
-            expect(page.locator(".step-words")).to_contain_text("There are 40 test rows.", timeout=30_000)
+            expect(page.locator(".step-words")).to_contain_text("There are 40 test rows.")
             expect(page.locator(".heading h1")).to_contain_text("birds")

@@ -68,7 +68,6 @@ def test_every_action_is_one_step_back_and_forward(visit, address):
     for go, expected in [(page.go_back, screens[-2::-1]), (page.go_forward, screens[1:])]:
         for wanted in expected:
             go()
-            page.wait_for_timeout(300)
             assert screen() == wanted
 
 

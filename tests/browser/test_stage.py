@@ -1,15 +1,18 @@
 """The stage in the app. What it shows is checked against `method.select`."""
 
 import re
+import time
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import dessandbox as ds
 from dessandbox.experiment.spec import Spec
-from tests.browser.driving import expect_selection, fetched, place_on, settle, slider, slider_stop
+from tests.browser.driving import RUNS, expect_selection, fetched, place_on, setting, settle, slider, slider_stop
 
+FRAGMENT = ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY
 COUNT_SENDS = """() => {
   const send = WebSocket.prototype.send;
   window.sends = 0;
@@ -48,14 +51,69 @@ def test_the_selection_follows_the_pointer_and_the_server_hears_nothing(visit, a
     assert page.evaluate("sends") == 0
 
 
-def test_a_click_pins_the_exact_point_and_keys_move_it(visit, address, scene):
+def test_what_a_hover_or_a_drag_shows_is_what_stays(visit, address, scene):
+    page, method = visit(address), scene.method(Spec("knora-e"))
+    corners = scene.plane.grid + 0.4 * (scene.plane.high - scene.plane.low) / scene.plane.side
+    places, rows = scene.plane.share(corners), scene.plane.share(scene.trial.test.X)
+    free = (np.linalg.norm(places[:, None] - rows, axis=2).min(axis=1) > 0.03) & (np.abs(places - 0.5) < 0.45).all(1)
+    # In these cells, the point under the pointer gets another vote than the centre.
+    telling = np.flatnonzero(free & (method.select(corners).labels != method.select(scene.plane.grid).labels))
+    for cell, dragging in zip(telling[:: len(telling) // 3][:3], (False, True, False), strict=True):
+        shown, url = method.select(scene.plane.grid[[cell]]), page.url
+        if dragging:  # the star, which lies under the pointer
+            page.mouse.down()
+        page.mouse.move(*place_on(page, *places[cell]), steps=3)
+        expect(page.locator(".instance")).to_contain_text("point is new")
+        expect_selection(page, scene.pool, shown, 0)
+        if not dragging:
+            page.mouse.down()
+        page.mouse.up()
+        expect(page).not_to_have_url(url)
+        settle(page)
+        point = [float(item.split(":")[1]) for item in setting(page, "edit").split(",")]
+        assert point == pytest.approx(scene.plane.grid[cell], abs=1e-4)
+        expect_selection(page, scene.pool, shown, 0)
+
+
+def test_the_stage_says_that_it_is_loading_and_the_forest_comes_after_the_picture(visit, address, scene):
+    page, held = visit(), []
+    page.route(re.compile("frame=cast|random-forest"), lambda route: held.append(route))
+    with page.expect_request(re.compile("frame=cast")):
+        page.goto(address)
+    expect(page.get_by_text("Loading the picture")).to_be_visible()
+    expect(page.locator(".stage input:visible")).to_have_count(0)
+    with page.expect_request(re.compile("random-forest")):
+        held.pop().continue_()
+    expect_selection(page, scene.pool, scene.selection(Spec("knora-e")), scene.opening_row())
+    forest = page.locator(".figure", has_text="Random forest").locator("b")
+    expect(forest).to_have_text("…")
+    held.pop().continue_()
+    expect(forest).to_have_text(f"{scene.outcome(Spec('random-forest')).accuracy:.1%}")
+
+
+def test_a_map_whose_setting_changes_while_the_script_loads_is_drawn(visit, address):
+    page, held = visit(), []
+    page.route("**/app.js", lambda route: held.append(route))
+    page.goto(f"{address}/data")
+    page.locator(".st-key-set-test_share").get_by_role("slider").focus()
+    page.keyboard.press("ArrowRight")
+    expect(page).to_have_url(re.compile("test_share"))
+    training = ds.Setup("p2", "local-linear", test_share=float(setting(page, "test_share"))).trial().parts.y_train
+    expect(page.get_by_text(f"Members learn from {len(training)} training rows")).to_be_visible()
+    held.pop().continue_()
+    settle(page)
+    expect(page.locator(".stage .caption")).to_contain_text(f"{len(training)} training rows")
+
+
+def test_a_click_pins_a_point_and_keys_move_it(visit, address, scene):
     page, method = visit(address), scene.method(Spec("knora-e"))
     place = scene.plane.share(scene.plane.grid[emptiest_cell(scene)])
-    entries = page.evaluate("history.length")
+    entries, runs = page.evaluate("history.length"), RUNS[page].ended
+    runs.clear()
 
     def pinned():
         expect(page.locator(".instance")).to_contain_text("Your point is new")
-        fetched(page)
+        settle(page)
         return np.array(re.search(r"edit=0%3A(.*?)%2C1%3A([^&]*)", page.url).groups(), dtype=float)
 
     page.mouse.click(*place_on(page, *place))
@@ -70,22 +128,25 @@ def test_a_click_pins_the_exact_point_and_keys_move_it(visit, address, scene):
     page.keyboard.press("Escape")
     expect(page).not_to_have_url(re.compile("edit"))
     expect(page.locator(".instance")).to_contain_text(f"Test row {scene.opening_row()}")
+    settle(page)
+    assert runs == [FRAGMENT] * 3
 
 
 def test_a_slider_draws_while_it_is_dragged_and_commits_on_release(visit, address, scene):
     page = visit(f"{address}/?method=ola&row=5")
-    entries, url = page.evaluate("history.length"), page.url
+    entries, url, runs = page.evaluate("history.length"), page.url, RUNS[page].ended
+    runs.clear()
     page.mouse.move(*slider_stop(page, "k", 6))
     page.mouse.down()
     for stop, k in [(0, 1), (30, 100), (2, 3)]:
         page.mouse.move(*slider_stop(page, "k", stop))
         expect(page.locator(".figure b").first).to_have_text(f"{scene.outcome(Spec.of('ola', k=k)).accuracy:.1%}")
         expect_selection(page, scene.pool, scene.selection(Spec.of("ola", k=k)), 5)
-    assert page.url == url
+    assert (page.url, runs) == (url, [])
     page.mouse.up()
     expect(page).to_have_url(re.compile("k=3"))
-    fetched(page)
-    assert page.evaluate("history.length") == entries + 1
+    settle(page)
+    assert (page.evaluate("history.length"), runs) == (entries + 1, [FRAGMENT])
     page.go_back()
     expect(slider(page, "k")).to_have_attribute("aria-valuetext", "7")
 
@@ -93,7 +154,7 @@ def test_a_slider_draws_while_it_is_dragged_and_commits_on_release(visit, addres
 def test_a_value_that_has_not_arrived_is_not_shown_as_current(visit, address):
     page = visit(f"{address}/?method=ola&rows=200")
     fetched(page)
-    page.evaluate("() => { WebSocket.prototype.send = () => {}; }")
+    page.route("**/frame?*", lambda route: None)
     page.mouse.click(*place_on(page, 0.01, 0.99))
     slider(page, "k").press("ArrowRight")
     expect(page.locator(".stage")).to_have_class(re.compile("waiting"))
@@ -103,6 +164,7 @@ def test_a_value_that_has_not_arrived_is_not_shown_as_current(visit, address):
 def test_w_and_k_move_the_objective_and_the_swaps(visit, address, scene):
     page = visit(f"{address}/diversity?row=5&diversity_view=path")
     expect(page.locator(".marks").first).to_have_text("paper")
+    RUNS[page].ended.clear()
     for name, w, k in [("w", 0.35, 13), ("k", 0.35, 14)]:
         slider(page, name).press("ArrowRight")
         search = scene.trial.fitted(f"uwddiv:w={w}:k={k}:metric=euclidean").explain(scene.trial.test, 5).evidence
@@ -110,6 +172,8 @@ def test_w_and_k_move_the_objective_and_the_swaps(visit, address, scene):
         expect(page.locator(".equation")).to_contain_text(f"= {search.objective[-1]:.3f}")
         expect(page.locator(".summary")).to_contain_text(f"{len(search.left)} raised the objective")
     expect(page).to_have_url(re.compile("k=14"))
+    settle(page)
+    assert set(RUNS[page].ended) == {FRAGMENT}
     page.get_by_role("slider", name="Replay").press("Home")
     expect(page.locator(".summary")).to_contain_text(f"The start: objective {search.objective[0]:.3f}")
 
@@ -133,28 +197,25 @@ def test_on_real_data_the_rows_are_the_instances_and_validation_rows_are_not(vis
 
 
 @pytest.mark.parametrize("path", ["?row=5", "compare?compare_view=matrix"])
-def test_on_a_phone_a_scroll_changes_nothing_and_a_tap_shows_the_answer(browser, address, path):
-    page = browser.new_page(viewport={"width": 390, "height": 664}, has_touch=True, is_mobile=True)
-    page.goto(f"{address}/{path}")
+def test_on_a_phone_a_scroll_changes_nothing_and_a_tap_shows_the_answer(visit, address, path):
+    page = visit(f"{address}/{path}", 390, 664, has_touch=True, is_mobile=True)
     area = page.get_by_role("application")
-    expect(area).to_be_visible()
-    settle(page)
     touch, box, url = page.context.new_cdp_session(page), area.bounding_box(), page.url
     sliders = page.locator(".stage .slider input").all()
     values = [one.input_value() for one in sliders]
     for start, right, down in (*((one, 100, 20) for one in sliders), (area, 30, 100)):
         x, y = start.bounding_box()["x"] + right, start.bounding_box()["y"] + down
-        for kind, up in [("touchStart", 0), *(("touchMove", up) for up in (20, 40, 60)), ("touchEnd", None)]:
+        path = [("touchStart", 0), *(("touchMove", up) for up in (20, 40, 60)), ("touchEnd", None)]
+        began = time.time()
+        for step, (kind, up) in enumerate(path):  # stamped as a slow finger, which does not fling the page
             points = [] if up is None else [{"x": x, "y": y - up}]
-            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-            page.wait_for_timeout(150)
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": began + step / 5})
         settle(page)
     assert [one.input_value() for one in sliders] == values
     assert page.url == url and area.bounding_box()["y"] < box["y"]
     area.tap(position={"x": 30, "y": 100})
     expect(page).not_to_have_url(url)
     expect(page.locator(".verdict")).to_be_in_viewport(ratio=0.95)
-    page.close()
 
 
 @pytest.mark.parametrize("mode", ["", "&present=true", "&present=true&lesson=voting&revealed=false"])

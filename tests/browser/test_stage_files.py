@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import dessandbox as ds
 from dessandbox.experiment.spec import Spec
-from tests.browser.driving import expect_selection, place_on, slider
+from tests.browser.driving import expect_selection, place_on, slider, upload
 
 LABELS = {"A": "</script><img src=//a.invalid>", "B": '"&amp;'}
 
@@ -41,7 +41,7 @@ def test_one_file_holds_every_method_and_a_plug_in(page, tmp_path, monkeypatch):
         def _judge(self, region):
             return ds.Judgement(region.right.all(axis=1) if self.strict else region.right.any(axis=1))
 
-    monkeypatch.setattr("dessandbox.stage.page.MAX_STOPS", 2)
+    monkeypatch.setattr("dessandbox.publishing.page.MAX_STOPS", 2)
     scene = ds.explore("wine", pool="bagged-stumps", size=8)
     page.goto(scene.save(tmp_path / "all.html", list(ds.METHODS), row=4).as_uri())
     for id, info in ds.METHODS.items():
@@ -68,7 +68,7 @@ def test_a_notebook_shows_the_stage_and_a_users_text_as_text(page, tmp_path):
 def test_the_app_saves_both_files_and_says_that_they_hold_an_uploads_rows(visit, address, page, tmp_path):
     data, app = ds.load_dataset("iris"), visit(f"{address}/data?size=4&method=best")
     table = data.X.assign(**{"class": data.y}).to_csv(index=False).encode()
-    app.locator("input[type=file]").set_input_files({"name": "mine.csv", "mimeType": "text/csv", "buffer": table})
+    upload(app, "mine.csv", table)
     expect(app.locator(".heading h1")).to_have_text("mine.csv")
     app.get_by_test_id("stTopNavLink").filter(has_text="Explore").last.click()
     app.get_by_role("button", name="Save this page").click()

@@ -1,19 +1,20 @@
 """A visitor's uploads and runs, across reloads, browsers and restarts."""
 
 import os
-import shutil
+import re
+import sys
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 import dessandbox as ds
-from dessandbox.studies.presets import SHIPPED
-from tests.browser.driving import choose, settle
-from tests.servers import ROOT, STREAMLIT, serve
+from tests.browser.driving import choose, setting, settle, upload
+from tests.servers import serve
 
 IRIS = ds.load_dataset("iris")
 GOOD = IRIS.X.assign(site=["a", "b", "c", "d", "e", "f"] * 25, kind=IRIS.y).iloc[:, ::-1].to_csv(index=False).encode()
+PLAIN = IRIS.X.assign(**{"class": IRIS.y}).to_csv(index=False).encode()
 BAD = {
     "empty.csv": (b"", "is empty"),
     "binary.csv": (b"\0\1\2" * 50, "binary"),
@@ -22,10 +23,6 @@ BAD = {
     "header.csv": (b"a,b,class\n", "only one row"),
     "one-class.csv": (b"x,class\n1,a\n2,a\n3,a\n", "one class"),
 }
-
-
-def upload(page, name, content):
-    page.locator("input[type=file]").last.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
 
 
 def press(page, name):
@@ -91,27 +88,48 @@ def test_a_run_on_an_upload_is_private_and_resumes_after_a_restart(visit, tmp_pa
         expect(page.get_by_text("10 of 10 runs. The command")).to_be_visible(timeout=120_000)
 
 
-def test_a_page_that_connected_without_the_cookie_takes_the_browsers_secret(visit, address):
+def test_each_kept_file_can_be_picked_and_removed_and_one_over_the_limit_is_told_why(visit, address, tmp_path):
     page = with_good_file(visit(f"{address}/data?size=5"))
-    [cookie] = [cookie for cookie in page.context.cookies() if cookie["name"] == "dessandbox-visitor"]
-    page.context.clear_cookies(name=cookie["name"])
-    held = f"{cookie['name']}={cookie['value']}"
-    page.add_init_script(f"Object.defineProperty(document, 'cookie', {{get: () => '{held}', set() {{}}}})")
-    page.reload()
+    upload(page, "other.csv", PLAIN)
+    expect(page.locator(".heading h1")).to_have_text("other.csv")
+    settle(page)
+    page.get_by_role("button", name="Use", exact=True).click()
     expect(page.locator(".heading h1")).to_have_text("good.csv")
+    settle(page)
+    assert "kind" in setting(page, "reading")
+    press(page, "Remove")
+    expect(page.get_by_text("kept 12 hours")).to_have_text([re.compile("good.csv")])
+
+    with (tmp_path / "large.csv").open("wb") as large:
+        large.truncate(51 * 2**20)
+    page.locator("input[type=file]").set_input_files(large.name)
+    sentence = page.get_by_test_id("stFileChip").get_by_role("alert")
+    expect(sentence).to_contain_text(re.compile(r"File must be 50\S* ?MB or smaller"))
+    assert sentence.evaluate("said => said.clientWidth > 100 && said.scrollHeight <= said.clientHeight")
+    expect(page.locator(".heading h1")).to_have_text("good.csv")
+    upload(page, "other.csv", PLAIN)
+    expect(page.locator(".heading h1")).to_have_text("other.csv")
+    expect(sentence).to_have_count(0)
 
 
-def test_the_starting_folder_is_listed_for_the_host_but_not_through_a_proxy(visit, tmp_path):
-    shutil.copytree(SHIPPED / "distant-diversity", tmp_path / "mine")
-    env = {name: value for name, value in os.environ.items() if name != "DESSANDBOX_RESULTS"}
-    env |= {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
-    for flags, path, is_host in [((), "", True), (("--server.baseUrlPath=des",), "/des", False)]:
-        command = *STREAMLIT, ROOT / "app.py", "--server.headless=true", *flags, "--server.port"
-        with serve(*command, env=env, cwd=tmp_path, path=path) as (address, _):
-            page = visit(f"{address}/benchmark?result=folder:mine")
-            expect(page.get_by_test_id("stPlotlyChart")).to_be_visible()
-            assert (page.locator(".st-key-set-result input").input_value() == "Folder mine") == is_host
-            assert [c["path"] for c in page.context.cookies() if c["name"] == "dessandbox-visitor"] == [path or "/"]
+def test_on_a_full_server_copies_of_a_file_count_once_and_benchmarks_wait_their_turn(visit):
+    limits = f"upload_store.STORE.budget, job.MAX_RUNNING = {len(PLAIN)}, 1"
+    code = f"from dessandbox import cli; from dessandbox.server import job, upload_store; {limits}; cli.main()"
+    with serve(sys.executable, "-c", code, "--port", env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}) as served:
+        first, second = pages = [visit(f"{served[0]}/data?size=5") for _ in range(2)]
+        for page in pages:
+            upload(page, "class.csv", PLAIN)
+            expect(page.locator(".heading h1")).to_have_text("class.csv")
+            page.goto(f"{served[0]}/compare?data=sonar&pool=first-generation&methods=ensemble")
+            settle(page)
+        for page in pages:
+            page.get_by_role("button", name="Repeat over many splits").click()
+            expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        expect(second.get_by_text("at place 1 in the queue")).to_be_visible()
+        first.get_by_role("button", name="Cancel").click()
+        expect(second.get_by_text("in the queue")).to_have_count(0)
+        second.get_by_role("button", name="Cancel").click()
+        expect(second.get_by_role("button", name="Resume")).to_be_visible()
 
 
 @pytest.mark.parametrize("present", ["false", "true"])

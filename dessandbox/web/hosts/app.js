@@ -80,5 +80,6 @@ export function show(component, style) {
   };
   if (data.view.content) unpack(data.view.content).then(({ content }) => draw({ ...content, ...data.undo }));
   else draw(data.view);
-  return () => own.picture.remove();
+  // Streamlit also cleans up after a view that was overtaken while the script was loading.
+  return () => own.component === component && own.picture.remove();
 }
