@@ -113,15 +113,16 @@ def _live(places: _Places, handed: list[tuple[Screen, guide.Position | None]]) -
     """
 
     def draw(made: Screen, here: guide.Position | None) -> None:
-        with st.container(key="live"):
+        with place.container(key="live"):
             _layout(places).draw(made.blocks[made.live :])
         _draw_around(places, made, here)
 
+    place = st.container(gap=None)
     if handed:
-        st.container(key="live-progress").empty()
+        place.container(key="live-progress").empty()
         draw(*handed.pop())
         return
-    with _working("live-progress"):
+    with place, _working("live-progress"):
         before = session.current().settings
         link, here = _advance()
         if any(before.get(name) != link.settings.get(name) for name in places.outside):

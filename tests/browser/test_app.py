@@ -92,7 +92,7 @@ def test_the_verdict_comes_after_the_chart(visit, address):
 
 
 def test_copy_works_by_keyboard_on_plain_http(visit, address):
-    page = visit(f"{address.replace('127.0.0.1', 'des.test')}/losses")
+    page = visit(f"{address.replace('127.0.0.1', 'des.test')}/data", 1280, 720)
     assert page.evaluate("navigator.clipboard") is None
     page.evaluate("document.body.append(Object.assign(document.createElement('textarea'), { id: 'pasted' }))")
     for name in ("Share", "Get the code"):
@@ -105,6 +105,8 @@ def test_copy_works_by_keyboard_on_plain_http(visit, address):
         page.keyboard.press("Enter")
         expect(copy).to_have_text("Copied")
         expect(copy).to_be_focused()
+        expect(copy).to_be_in_viewport(ratio=1)
+        assert popover.bounding_box()["height"] > 200
         code = popover.locator("pre").first
         block, button, text = code.bounding_box(), copy.bounding_box(), code.locator("code").text_content()
         assert 0 < button["y"] - block["y"] < 16

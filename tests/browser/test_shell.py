@@ -37,7 +37,9 @@ def test_thirty_deep_links_at_once_on_a_cold_server(command, monkeypatch):
     with serve(*command) as (address, _), ThreadPoolExecutor(30) as threads:
         visitors = [Visitor(address, PAGES[1 + number % 8], rows=100, size=3) for number in range(30)]
         list(threads.map(Visitor.run, visitors))
-    assert [(visitor.faults, visitor.shared) for visitor in visitors] == [([], True)] * 30
+        for visitor in visitors:
+            visitor.close()
+    assert [(visitor.faults, visitor.page) for visitor in visitors] == [([], PAGES[1 + n % 8]) for n in range(30)]
 
 
 def test_every_action_is_one_step_back_and_forward(visit, address):

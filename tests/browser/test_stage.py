@@ -234,4 +234,4 @@ def test_every_part_of_the_stage_is_on_the_first_screen(visit, address, mode):
                 least = 280 if name == "area" else 90 if name in ("picture", "table") else 0
                 if box["y"] + box["height"] > height or box["x"] + box["width"] > width or box["height"] < least:
                     faults.append((path, width, name, box))
-    assert faults == []
+    assert not faults, str(faults)

@@ -48,7 +48,7 @@ def draw(with_picker: bool) -> None:
 def _kept_files(in_use: DataFile | None) -> None:
     files, left = sorted(uploads.kept(), key=lambda file: file.name), uploads.left_waiting()
     for file in [*files, *([left] if left else ())]:
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             show(note(f"{file.name}: {KEPT}"))
             look: dict[str, Any] = {"type": "tertiary", "size": "small"}
             if file in files and not (in_use and in_use.digest == file.digest):
