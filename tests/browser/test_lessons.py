@@ -1,6 +1,7 @@
 """The guide beside a moving stage."""
 
 import os
+import re
 
 from playwright.sync_api import expect
 
@@ -42,6 +43,7 @@ def test_words_are_marked_while_the_stage_shows_something_else(visit, address):
     expect(label).to_be_visible()
     expect(live).to_have_count(0)
     page.mouse.up()
+    settle(page)
     for _ in range(2):
         expect(live).to_have_text("Now: With k = 7, it keeps 7 for the star.")
         expect(live).to_be_visible()
@@ -59,8 +61,8 @@ def test_a_drawn_line_meets_a_goal_and_outlasts_a_look_elsewhere(visit, address)
     page.mouse.down()
     page.mouse.move(*place_on(page, 0.9, 0.62), steps=5)
     page.mouse.up()
-    expect(page.locator(".step-live")).to_contain_text("Done")
     settle(page)
+    expect(page.locator(".step-live")).to_contain_text("Done")
     assert page.evaluate("history.length") == before + 1
     members = setting(page, "members")
     page.get_by_role("radio", name="Table").click()
@@ -68,10 +70,12 @@ def test_a_drawn_line_meets_a_goal_and_outlasts_a_look_elsewhere(visit, address)
     expect(page.locator(".step-live")).to_contain_text("Done")
     open_page(page, "Explore")
     page.get_by_role("button", name="Back to the step").click()
-    expect(page.locator(".step-live")).to_contain_text("Done")
     settle(page)
+    expect(page.locator(".step-live")).to_contain_text("Done")
     assert setting(page, "members") == members
     page.evaluate("history.go(-4)")
+    expect(page).not_to_have_url(re.compile("drawn"))
+    settle(page)
     expect(page.locator(".step-live")).to_contain_text("Now: The oracle is 80.0%")
 
 
@@ -82,9 +86,10 @@ def test_a_lessons_file_outlasts_back_and_a_reload(visit, tmp_path):
     with serve(env=os.environ | {"DESSANDBOX_LESSONS": str(tmp_path)}) as (address, _):
         page = visit(f"{address}/?lesson=birds")
         page.get_by_role("button", name="Next").click()
-        expect(page.locator(".step-words")).to_contain_text("moons")
         settle(page)
+        expect(page.locator(".step-words")).to_contain_text("moons")
         for go in (page.go_back, page.reload):
             go()
+            settle(page)
             expect(page.locator(".step-words")).to_contain_text("There are 40 test rows.")
             expect(page.locator(".heading h1")).to_contain_text("birds")

@@ -1,6 +1,5 @@
 // What Streamlit leaves undone around every page: history entries, the keyboard's focus, and charts that fit.
 
-const FOCUSABLE = "button:not([disabled]), input:not([disabled]), [tabindex='0']";
 const NARROWEST = 900; // below this the columns stack, and the page has to scroll anyway
 const LEAST_HEIGHT = 200;
 const ROOM_BELOW = 8;
@@ -34,8 +33,7 @@ let workingInGuide = false;
 /** The guide's buttons are replaced when they are pressed, which would drop the focus to the top of the page. */
 function refocusGuide() {
   if (!workingInGuide || document.activeElement !== document.body) return;
-  const guide = document.querySelector(".st-key-guide");
-  const next = guide?.querySelector("input[type=radio], button[kind=primary]") ?? guide?.querySelector(FOCUSABLE);
+  const next = document.querySelector(".st-key-guide :is([type=radio], [kind=primary], .st-key-step-next button)");
   if (next instanceof HTMLElement) next.focus({ preventScroll: true });
 }
 
