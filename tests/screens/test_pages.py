@@ -263,6 +263,20 @@ def test_the_code_of_a_sweep_has_the_sweep():
     assert f"knora-e:k={tab.facts['best_value']} {tab.facts['best_score']:.1%}".replace(":k=7", "") in tab.printed()
 
 
+@pytest.mark.parametrize(
+    ("measure", "voting"), [("accuracy", None), ("f1", None), ("g_mean", None), ("auc", None), ("log_loss", "hard")]
+)
+def test_compare_and_its_sweep_have_the_verdicts_numbers(measure, voting):
+    link = f"compare?rows=200&size=8&methods=knora-e&measure={measure}&soft={voting is None}"
+    scene, shown = ds.explore("p2:rows=200", pool="local-linear", size=8), Tab(link).facts
+    verdict = scene.verdict("knora-e", measure=measure, voting=voting)
+    assert [shown[id.replace("-", "_")] for id in verdict.table.index] == verdict.table.score.tolist()
+    assert shown["knora_e"] == verdict.score
+    swept = Tab(f"{link}&compare_view=sweep&on_test=true").facts
+    best = scene.compare(f"knora-e:k={swept['best_value']}", measure=measure, voting=voting)
+    assert swept["best_score"] == best[measure].item()
+
+
 def test_the_papers_example_resets_the_blend():
     tab = Tab("losses?preset=clones&blend=0.5")
     assert tab.set("preset", "paper").facts["task_cost"] == 0
