@@ -85,7 +85,8 @@ def test_another_method_is_not_narrated_as_the_steps(released):
     assert guide(tab.put(row="3")) == f"Before your change: {said}"
     assert guide(tab.put(method="knora-e")) == ""
     assert "no longer" in tab.texts("info")[0]
-    assert guide(tab.press("Back to the step")) == said
+    assert guide(tab.press("Back to the step")) == f"Before your change: {said}"  # the row was invited, and stays
+    assert guide(tab.press("Reset")) == said
 
 
 def test_a_setting_counts_though_the_claims_still_hold(released):
