@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pages._losses import toy
 
 import dessandbox as ds
 from dessandbox.losses import LOSSES, Distribution
+from dessandbox.screens import toy
 from tests import plain
 
 PAPER = toy.merged(toy.preset("paper", 4))
