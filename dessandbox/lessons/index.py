@@ -22,7 +22,7 @@ def fill(screen: Screen) -> None:
         label, opening = f"Start: {count(len(lesson.steps), 'step')}", Position(id, lesson, 1).opening()
         start = Button(label, opening, "primary", key=f"start-{id}")
         columns[index % IN_A_ROW].blocks.append(Group("card", blocks=[words, start]))
-    terms = "".join(f"<p><b>{term}.</b> {meaning}</p>" for term, meaning in GLOSSARY.items())
+    terms = "".join(f"<p><b>{term.title}.</b> {term.meaning}</p>" for term in GLOSSARY)
     screen.add(Html(f'<h3>Glossary</h3><div class="glossary">{terms}</div>'))
 
     # Nobody has to wait while a teacher's changed lesson is run. Tests run ours.

@@ -12,6 +12,7 @@ from dessandbox import web
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.methods.words import count
+from dessandbox.screens.glossary import GLOSSARY
 from dessandbox.screens.stage import controls, frames
 from dessandbox.screens.stage.packing import Content, as_base64
 from dessandbox.screens.stage.view import TABS, Staging, view
@@ -70,7 +71,7 @@ def page(scene: Scene, stagings: Sequence[Staging], seconds: float = SECONDS) ->
         title=html.escape(title),
         style=web.style("hosts/file.css"),
         script=web.script("hosts/file.js"),
-        data=web.as_json({"views": views, "frames": packed}),
+        data=web.as_json({"views": views, "frames": packed, "glossary": GLOSSARY}),
     )
 
 

@@ -43,6 +43,7 @@ class Control:
     edit: Edit | None = None
     key: str = ""
     labelled: bool = True
+    inline: bool = False  # whether the label stands before the widget, and not above it
     width: int | None = None
     placeholder: str | None = None
     joint: str = ","

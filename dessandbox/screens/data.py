@@ -22,7 +22,7 @@ from dessandbox.screens import painting, scenes, setups
 from dessandbox.screens.blocks import Button, Chart, Html, Slot, Table, Text, bullets, escape, heading, lead, note
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import UPLOAD
-from dessandbox.screens.sidebar import within_reach
+from dessandbox.screens.setup_bar import within_reach
 from dessandbox.screens.stage import hand, maps
 from dessandbox.screens.stage.frames import has_few_rows
 from dessandbox.screens.stage.packing import Content

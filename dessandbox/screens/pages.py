@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
-from dessandbox.screens import benchmark, chains, compare, data, diversity, explore, losses, pool
+from dessandbox.screens import benchmark, chains, compare, data, diversity, explore, losses, pool, setup_bar
 from dessandbox.screens.blocks import Button, Control, Text, change, walk
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import SETTINGS
+from dessandbox.screens.settings import SCENE_PAGES, SETTINGS
 
 FAULT = "The program or a plug-in failed here, and not your data or settings. The server's log has the details."
 
@@ -26,8 +26,10 @@ def screen(link: Link, patient: bool = True, fill: Callable[[Screen], None] | No
     >>> round(screen(Link("losses", {"preset": "clones"})).facts["task_cost"], 2)
     0.3
     """
-    made = Screen(link, patient)
+    made, with_bar = Screen(link, patient), fill is None and link.page in SCENE_PAGES.split()
     try:
+        if with_bar:
+            setup_bar.add(made)
         (fill or _FILLS[link.page])(made)
     except UnfinishedDrawingError as hint:
         made.failure = str(hint)
@@ -36,6 +38,7 @@ def screen(link: Link, patient: bool = True, fill: Callable[[Screen], None] | No
         made.failure = explained(error)
         made.add(Text("error" if isinstance(error, UserError) else "fault", made.failure))
         _add_causes(made)
+    setup_bar.finish(made)
     return made
 
 
@@ -49,7 +52,10 @@ def explained(error: Exception) -> str:
 
 def _add_causes(made: Screen) -> None:
     """Controls for the settings that may have caused the error, where the page did not get as far as its own."""
-    link, shown = made.link, {block.param.name for block in walk(made.blocks) if isinstance(block, Control)}
+    link, shown = (
+        made.link,
+        {block.param.name for block in walk([*made.blocks, made.further, made.aside]) if isinstance(block, Control)},
+    )
     elsewhere = ("data", "pool", "size", "seed", "val_share", "present", "lesson", "step", "revealed")
     with made.group():
         for name, param in list(link.params.items()):

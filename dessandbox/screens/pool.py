@@ -20,7 +20,7 @@ from dessandbox.screens.blocks import Button, Chart, Html, Text, escape, heading
 from dessandbox.screens.explore import add_method_menu
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
-from dessandbox.screens.sidebar import OWN_MODELS
+from dessandbox.screens.setup_bar import OWN_MODELS
 from dessandbox.screens.stage import hand, maps
 from dessandbox.screens.stage.view import title
 

@@ -1,7 +1,7 @@
 """A screen, and the ways in which a page's function fills it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -48,6 +48,10 @@ class Screen:
         Whether to wait for slow parts, such as the verdict. If one was left out, the screen is `unfinished`.
     staging : Staging or None
         What its stage shows, if it can be saved.
+    bar, further : Group
+        The row of controls that chooses the scene, and its popover.
+    aside : Group
+        The same controls, for a lesson's guide.
     """
 
     link: Link
@@ -59,6 +63,9 @@ class Screen:
     failure: str = ""
     unfinished: bool = False
     staging: Staging | None = None
+    bar: Group = field(default_factory=lambda: Group("row", key="setup", align="center"))
+    further: Group = field(default_factory=lambda: Group("popover", "More"))
+    aside: Group = field(default_factory=lambda: Group("expander", "Data and pool"))
     _open: list[Group] = field(default_factory=list)
 
     def add(self, *blocks: Block) -> None:
@@ -82,9 +89,9 @@ class Screen:
         self.add(Group("columns", weights=weights, blocks=[*stacks]))
         return stacks
 
-    def more(self) -> Any:
-        """The popover for further settings. If it is hidden, they are still read."""
-        return self.group("popover", "More") if self.link.shows("more") else self.inside(Group("popover"))
+    def more(self) -> AbstractContextManager[None]:
+        """Within this block, add to the bar's popover of further settings. If it is hidden, they are still read."""
+        return self.inside(self.further)
 
     def begin_live(self) -> None:
         self.live = len(self.blocks)

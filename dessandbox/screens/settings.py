@@ -41,7 +41,7 @@ MAX_OFF_LENGTH = 300
 
 # Parts of a page that are no setting, but that `hide` can name.
 HIDEABLE = {
-    "sidebar": "Sidebar",
+    "sidebar": "Data, pool and Share",
     "navigation": "Page menu",
     "more": "More settings",
     "find": "Find an instance",

@@ -21,6 +21,7 @@ from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec
 from dessandbox.plugins import has_plugins
 from dessandbox.screens import scenes, setups
+from dessandbox.screens.glossary import GLOSSARY
 from dessandbox.screens.link import Link, from_address
 from dessandbox.screens.pages import explained
 from dessandbox.screens.stage.frames import frame
@@ -68,7 +69,8 @@ def _error(message: str, status: int) -> Response:
 
 
 async def _script(request: Request) -> Response:
-    start = f"const style = {web.as_json(web.style())};\nexport default (component) => entry.show(component, style);\n"
+    start = f"entry.start({web.as_json(GLOSSARY)});\nconst style = {web.as_json(web.style())};\n"
+    start += "export default (component) => entry.show(component, style);\n"
     headers = {"Cache-Control": FOR_EVER}
     return _refusal(request) or Response(web.script("hosts/app.js") + start, 200, headers, "text/javascript")
 

@@ -26,15 +26,15 @@ MAX_OTHERS = 5
 
 def draw(made: Screen, remake: Callable[[], Screen]) -> None:
     """`remake` gives the same screen anew."""
-    with st.container(horizontal=True, gap="xsmall"):
-        if popover := on_request("popover", "Share", icon=":material/link:"):
+    with st.container(horizontal=True, key="sharing"):
+        if popover := on_request("popover", "Share", type="tertiary"):
             with popover:
                 _share(made, remake)
-        if made.code and (popover := on_request("popover", "Get the code", icon=":material/code:")):
+        if made.code and (popover := on_request("popover", "Get the code", type="tertiary")):
             with popover:
                 show(Text("python", script.whole(made.code)))
         savable = made.staging and made.link.shows("downloads")
-        if savable and (popover := on_request("popover", "Save this page", icon=":material/download:")):
+        if savable and (popover := on_request("popover", "Save this page", type="tertiary")):
             with popover:
                 _save(made, remake)
 

@@ -11,12 +11,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dessandbox import web
 from dessandbox.lessons import guide
-from dessandbox.screens import sidebar
-from dessandbox.screens.blocks import Control, Group, Html, Text, change, walk
+from dessandbox.screens.blocks import Control, Text, change, walk
 from dessandbox.screens.link import Link, from_address
 from dessandbox.screens.pages import screen
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import PAGES, SCENE_PAGES
+from dessandbox.screens.settings import PAGES
 from dessandbox.server import budget, components, session, sharing
 from dessandbox.server.layout import Layout, Slots, show
 from dessandbox.server.scheduler import Priority
@@ -24,16 +23,12 @@ from dessandbox.server.scheduler import Priority
 Fill = Callable[[Screen], None]
 
 STYLE = (web.WEB / "hosts" / "shell.css").read_text("utf-8")
-BRAND = Html(
-    '<p class="brand">DES Sandbox</p><p class="note">Dynamic ensemble selection: choosing who votes, for each '
-    "instance.</p>"
-)
 _FOR_WHOLE_RUN = {"data", "pool", "lesson", "step", "present"}
 
 
 def navigate() -> None:
     """The app's entry point."""
-    st.set_page_config("DES Sandbox", "🗳️", "wide", initial_sidebar_state=262)
+    st.set_page_config("DES Sandbox", "🗳️", "wide", initial_sidebar_state="collapsed")
     own = session.current()
     settings = own.settings if own.page else from_address(st.query_params.to_dict())
     st.session_state.has_menu = Link("", dict(settings)).shows("navigation")
@@ -69,20 +64,13 @@ def show_page(fill: Fill | None = None, **slots: Callable[..., None]) -> None:
         link, here = _advance()
         if link.shows("navigation") != st.session_state.has_menu:
             st.rerun()
-        with_sidebar = not here and link.shows("sidebar")
-        _style(link.get("present"), with_sidebar, beside_guide=bool(here))
+        _style(link.get("present"), beside_guide=bool(here))
         top = st.container(key="notices")
-        panel = top.container(key="guide") if here else st.sidebar
-        guide_place = panel.container() if here else None
-        controls = screen(link, fill=sidebar.fill).blocks if own.page in SCENE_PAGES.split() else []
-        with panel:
-            if here and controls:
-                show(Group("expander", "Data and pool", blocks=controls))
-            elif with_sidebar:
-                show(BRAND, *controls)
+        panel = top.container(key="guide") if here else None
+        guide_place = panel.container() if panel else None
         made = screen(link, own.patient, fill)
         fixed = made.blocks[: made.live]
-        outside = {block.param.name for block in walk([*controls, *fixed]) if isinstance(block, Control)}
+        outside = {block.param.name for block in walk([made.aside, *fixed]) if isinstance(block, Control)}
         places = _Places(fill, slots, top.container(), guide_place, outside | _FOR_WHOLE_RUN)
         with st.container(key="page"):
             _layout(places).draw(fixed)
@@ -99,9 +87,11 @@ def show_page(fill: Fill | None = None, **slots: Callable[..., None]) -> None:
                 [change(present=None, hide=None)],
                 size="small",
             )
-        if here or with_sidebar:
+        if panel:
             with panel:
-                sharing.draw(made, _remake(fill))
+                show(*([made.aside] if made.aside.blocks else ()))
+        if link.shows("sidebar"):
+            sharing.draw(made, _remake(fill))
     _finish(made, here, fill)
 
 
@@ -206,10 +196,8 @@ def _working(key: str, priority: Priority = Priority.NOW) -> Iterator[None]:
         place.empty()
 
 
-def _style(presenting: bool, with_sidebar: bool, beside_guide: bool) -> None:
+def _style(presenting: bool, beside_guide: bool) -> None:
     large = "html { font-size: 19px !important; } .js-plotly-plot text { font-size: 15px !important; }"
-    # A sidebar that was drawn once stays, even when it is empty.
-    no_sidebar = '[data-testid="stSidebar"], [data-testid="stExpandSidebarButton"] { display: none; }'
+    large += ".stMain .st-key-sharing { position: static; }"
     room = "@media (min-width: 1000px) { .stMain .stMainBlockContainer { padding-left: 20.3rem; } }"
-    rules = {large: presenting, no_sidebar: not with_sidebar, room: beside_guide}
-    st.html(f"<style>/**/{''.join(rule for rule, applies in rules.items() if applies)}</style>")
+    st.html(f"<style>/**/{large if presenting else ''}{room if beside_guide else ''}</style>")

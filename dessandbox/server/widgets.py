@@ -1,17 +1,23 @@
 """Streamlit's widget for a control. It holds no state of its own: a change sends an edit."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from dessandbox.params import as_text
-from dessandbox.screens.blocks import Control, change
+from dessandbox.screens.blocks import Control, change, escape
 from dessandbox.server import session
 from dessandbox.server.markdown import literal
 
 
 def draw(control: Control) -> None:
+    if control.inline:
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            st.html(f'<span class="label">{escape(control.param.label)}</span>')
+            draw(replace(control, inline=False, labelled=False))
+        return
     param, kind, value, options = control.param, control.kind, control.value, control.options
     if kind == "several":
         value = [item for item in dict.fromkeys(value.split(control.joint)) if item in options]

@@ -22,7 +22,7 @@ from dessandbox.screens.blocks import Text, note
 from dessandbox.screens.explore import method_names
 from dessandbox.screens.link import Link
 from dessandbox.screens.settings import SETTINGS, UPLOAD
-from dessandbox.screens.sidebar import dataset_names
+from dessandbox.screens.setup_bar import dataset_names
 from dessandbox.server import runs, session
 from dessandbox.server.layout import show
 from dessandbox.studies.presets import PRESETS

@@ -1,6 +1,7 @@
 // The entry of the app's one component, which `server/components.py` mounts for every picture.
 
 import { button, element } from "../drawing/dom.js";
+import { explainTermsIn, startGlossary } from "../drawing/terms.js";
 import { DataPainter } from "../hand/painter.js";
 import { Workbench } from "../hand/workbench.js";
 import { StillMap } from "../map/still.js";
@@ -26,7 +27,11 @@ const store = new Store(150e6);
 const mounts = new WeakMap();
 let openedFromMatrix = false;
 
-startShell();
+/** @param {import("../drawing/terms.js").Term[]} glossary */
+export function start(glossary) {
+  startGlossary(glossary);
+  startShell();
+}
 
 /** @param {Component} component @param {string} style @returns {Mount} */
 function mount(component, style) {
@@ -40,6 +45,7 @@ function mount(component, style) {
   const host = { edits, frames: fetcher, saved: false };
   /** @type {Picture} */
   const picture = view.layout in PICTURES ? new PICTURES[view.layout](host) : new Stage(host, view);
+  explainTermsIn(component.parentElement);
   component.parentElement.append(element("style", {}, style), picture.element);
   if (openedFromMatrix && picture instanceof Stage) {
     // On a phone the vote lies below the map, and it is what the tap asked for.

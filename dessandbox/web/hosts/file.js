@@ -1,6 +1,7 @@
 // The stage in a saved page or a notebook, where all the frames are in the file.
 
 import { button, element } from "../drawing/dom.js";
+import { startGlossary } from "../drawing/terms.js";
 import { Stage } from "../stage/stage.js";
 import { PendingEdits } from "./edits.js";
 import { Store } from "./store.js";
@@ -14,8 +15,9 @@ function nameAmong({ method, params }, views) {
   return [method.name, ...own.map(([name, value]) => `${name} = ${value}`)].join(", ");
 }
 
-/** @param {{views: View[], frames: Record<string, string>}} data */
-export async function start({ views, frames }) {
+/** @param {{views: View[], frames: Record<string, string>, glossary: import("../drawing/terms.js").Term[]}} data */
+export async function start({ views, frames, glossary }) {
+  startGlossary(glossary);
   const store = new Store(Number.POSITIVE_INFINITY);
   await Promise.all(Object.entries(frames).map(([key, packed]) => store.add(views[0].scene, key, packed)));
   /** @type {Host["frames"]} */

@@ -1,5 +1,8 @@
 // What Streamlit leaves undone around every page: history entries, the keyboard's focus, and charts that fit.
 
+import { markTerms } from "../drawing/terms.js";
+
+const WORDED = ".lead, .note, .label, .heading p, .figures, .verdict > p, .step-words, th";
 const NARROWEST = 900; // below this the columns stack, and the page has to scroll anyway
 const LEAST_HEIGHT = 200;
 const ROOM_BELOW = 8;
@@ -48,6 +51,21 @@ function fitPictures() {
   }
 }
 
+/** Streamlit leaves the content of `st.html` alone, so that can be changed. */
+function explainTerms() {
+  for (const text of document.querySelectorAll(`.stHtml :is(${WORDED}):not([data-explained])`)) {
+    text.setAttribute("data-explained", "");
+    markTerms(text);
+  }
+}
+
+/** On a phone the page menu lies in a sidebar, which would stay over the chosen page. @param {Event} event */
+function closeMenu({ target }) {
+  if (!(target instanceof Element && target.closest("[data-testid=stSidebarNavLink]"))) return;
+  const button = document.querySelector("[data-testid=stSidebarCollapseButton] button");
+  if (button instanceof HTMLElement) setTimeout(() => button.click());
+}
+
 export function startShell() {
   oneEntryAnAction();
 
@@ -56,10 +74,12 @@ export function startShell() {
       workingInGuide = target instanceof Element && target.closest(".st-key-guide") !== null;
     });
   }
+  addEventListener("click", closeMenu);
   addEventListener("resize", fitPictures);
   let due = false;
   const afterChange = () => {
     due = false;
+    explainTerms();
     focusPopover();
     refocusGuide();
     fitPictures();

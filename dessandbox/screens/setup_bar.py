@@ -1,7 +1,8 @@
-"""The controls for the data set, the pool and the split, which every page with a scene shares."""
+"""The bar of controls for the data set, the pool and the split, which every page with a scene shares."""
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from dessandbox.data.catalog import CATALOG, dataset_titles, find_external
 from dessandbox.data.dataset import PARTS
@@ -18,6 +19,10 @@ from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import UPLOAD
 
 OWN_MODELS = "Your models"
+CROSS_FITTED = (
+    "The pool is cross-fitted: a member is drawn as the mean of five fits, and judged on each validation row by the "
+    "fit that lacked it."
+)
 
 
 def dataset_names(link: Link) -> dict[str, str]:
@@ -36,24 +41,36 @@ def dataset_names(link: Link) -> dict[str, str]:
     return names
 
 
-def fill(screen: Screen) -> None:
+def add(screen: Screen) -> None:
+    """Add the bar, into which a page may put more. In a lesson its controls stand aside, in the guide."""
     link = screen.link
-    chosen = setups.arguments(link)
-    screen.control("data", "menu", options=dataset_names(link))
-    pools = {id: OWN_MODELS if id == OWN else RECIPES[id].name for id in link.params["pool"].choices}
-    screen.control("pool", "menu", options=pools)
-    if "size" in chosen:
-        screen.control("size", "number")
-    if chosen.get("cross_fit"):
-        screen.add(
-            note(
-                "Cross-fitted (see Pool > More): a member is drawn as the mean of five fits, and judged on each "
-                "validation row by the fit that lacked it."
-            )
-        )
-    elif not _names_its_parts(link):
-        screen.control(within_reach(link.params["val_share"], chosen.get("test_share", 0.01), chosen["val_share"]))
-    screen.control("seed", "number")
+    chosen, in_lesson = setups.arguments(link), "lesson" in link.settings
+    screen.add(screen.bar)
+    if not (in_lesson or link.shows("sidebar")):
+        return
+    with screen.inside(screen.aside if in_lesson else screen.bar):
+        pools = {id: OWN_MODELS if id == OWN else RECIPES[id].name for id in link.params["pool"].choices}
+        screen.control("data", "menu", options=dataset_names(link), **_look(in_lesson, 190))
+        screen.control("pool", "menu", options=pools, **_look(in_lesson, 190))
+        if "size" in chosen:
+            screen.control("size", "number", **_look(in_lesson, 72))
+    with screen.inside(screen.aside if in_lesson else screen.further):
+        if chosen.get("cross_fit"):
+            screen.add(note(CROSS_FITTED))
+        elif not _names_its_parts(link):
+            share = within_reach(link.params["val_share"], chosen.get("test_share", 0.01), chosen["val_share"])
+            screen.control(share)
+        screen.control("seed", "number")
+
+
+def finish(screen: Screen) -> None:
+    """End the bar with its popover, if anything went into that."""
+    if screen.further.blocks and screen.link.shows("more"):
+        screen.bar.blocks.append(screen.further)
+
+
+def _look(in_lesson: bool, width: int) -> dict[str, Any]:
+    return {} if in_lesson else {"inline": True, "width": width}
 
 
 def within_reach(share: Param, other: float, now: float) -> Param:
