@@ -3,29 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 from plotly.graph_objects import Figure
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from dessandbox.arrays import Bools, Floats, Ints
-from dessandbox.figures.theme import (
-    ACCENT,
-    GREY,
-    RIGHT,
-    WRONG,
-    Trace,
-    axis,
-    faded,
-    figure,
-    key,
-    literal,
-    named_ticks,
-    rule,
-    steps,
-)
+from dessandbox.figures.theme import ACCENT, GREY, axis, faded, figure, key, named_ticks, steps
 from dessandbox.figures.why import RIGHT_WRONG_KEY, right_wrong_grid
-from dessandbox.methods import words
-from dessandbox.methods.multilabel.inspection import Tree
 
 MAX_SIDE = 300
 
@@ -67,122 +50,6 @@ def dependence(right: Bools, correlation: Floats, names: Sequence[str], height: 
         "hovertemplate": "%{z:.2f}<extra></extra>",
     }
     return figure([cells], height, xaxis=axis("Members", **ticks), yaxis=axis(autorange="reversed", **ticks))
-
-
-def probability_tree(tree: Tree, names: Sequence[str], height: int = 520) -> Figure:
-    """Branches go up where the member is right. They are as wide as the share of samples that took them."""
-    depth, total = len(tree.members), tree.sampled[0][0]
-
-    def height_of(level: int, node: int) -> float:
-        return (node + 0.5) / 2**level
-
-    traces: list[Trace] = []
-    x, y, text = [], [], []
-    for level in range(1, depth + 1):
-        for node, (probability, count) in enumerate(zip(tree.probabilities[level], tree.sampled[level], strict=True)):
-            ends = height_of(level - 1, node // 2), height_of(level, node)
-            line = {"color": faded(RIGHT if node % 2 else WRONG, 0.55), "width": 0.5 + 30 * count / total}
-            traces.append(
-                {
-                    "type": "scatter",
-                    "mode": "lines",
-                    "x": [level - 1, level],
-                    "y": ends,
-                    "line": line,
-                    "showlegend": False,
-                    "hoverinfo": "skip",
-                }
-            )
-            before = tree.probabilities[level - 1][node // 2]
-            if before > 1e-9:
-                x.append(level - 0.3)
-                y.append(0.3 * ends[0] + 0.7 * ends[1])
-                text.append(f"{'✓' if node % 2 else '✗'} {probability / before:.2f}")
-    leaves = [f"  {p:.3f} ({n:,} drawn)" for p, n in zip(tree.probabilities[-1], tree.sampled[-1], strict=True)]
-    captions = {"type": "scatter", "mode": "text", "showlegend": False, "hoverinfo": "skip"}
-    traces += [
-        {
-            "type": "scatter",
-            "x": list(range(depth + 1)),
-            "y": [height_of(level, node) for level, node in enumerate(tree.greedy)],
-            "line": {"color": ACCENT, "width": 3, "dash": "dot"},
-            "marker": {"size": 13},
-            "name": "CHADE's greedy path",
-            "hoverinfo": "skip",
-        },
-        captions | {"x": x, "y": y, "text": text, "textposition": "top left"},
-        captions
-        | {
-            "x": [depth] * len(leaves),
-            "y": [height_of(depth, n) for n in range(len(leaves))],
-            "text": leaves,
-            "textposition": "middle right",
-        },
-        key("✓ right", faded(RIGHT, 0.55)),
-        key("✗ wrong", faded(WRONG, 0.55)),
-    ]
-    ticks = {
-        "tickvals": [level + 0.6 for level in range(depth)],
-        "ticktext": [literal(names[m], 26) for m in tree.members],
-    }
-    return figure(
-        traces,
-        height,
-        xaxis=axis(range=[-0.1, depth * 1.22], showgrid=False, **ticks),
-        yaxis=axis(visible=False, range=[0, 1.02]),
-    )
-
-
-def samples_and_risks(samples: Bools, risks: Floats, winner: int, names: Sequence[str], height: int = 460) -> Figure:
-    """The sampled vectors from lowest risk to highest; an even selection of them, if they are many."""
-    order = np.argsort(np.where(np.arange(len(risks)) == winner, -1, risks), kind="stable")
-    shown = order[np.unique(np.linspace(0, len(order) - 1, 100).round().astype(int))]
-    places = np.arange(len(shown))
-    dots = {"type": "scatter", "mode": "markers", "xaxis": "x2", "hoverinfo": "x"}
-    star = {"symbol": "star", "size": 18, "color": "#ffe14d", "line": {"color": ACCENT, "width": 2}}
-    traces = [
-        right_wrong_grid(samples[shown]) | {"hoverinfo": "skip"},
-        dots | {"x": risks[shown], "y": places, "marker": {"color": GREY, "size": 4}, "showlegend": False},
-        *RIGHT_WRONG_KEY,
-        dots | {"x": [risks[winner]], "y": [0], "marker": star, "name": "Winner", "cliponaxis": False},
-    ]
-    title = f"{len(shown)} of {words.count(len(samples), 'set')}, the winner first"
-    return figure(
-        traces,
-        height,
-        xaxis=axis("Members", domain=[0, 0.72], **named_ticks(names, 12, 12)),
-        xaxis2=axis("Its risk as a selection", domain=[0.76, 1], range=[-0.05, 1.05], showgrid=True),
-        yaxis=axis(title, range=[len(shown) - 0.5, -0.5], showticklabels=False, showgrid=False),
-    )
-
-
-def settling(table: pd.DataFrame, optimum: float | None, height: int = 460) -> Figure:
-    """How the winner's risk and size settle as more samples are drawn."""
-
-    def line(column: str, name: str, shade: str, dash: str = "solid", **more: object) -> Trace:
-        style = {"color": shade, "dash": dash, "width": 2.5}
-        return {
-            "type": "scatter",
-            "mode": "lines",
-            "x": table.samples.tolist(),
-            "y": table[column].tolist(),
-            "name": name,
-            "line": style,
-        } | more
-
-    traces = [
-        line("fresh", "On fresh samples", ACCENT),
-        line("estimated", "On its own samples", GREY, "dot"),
-        line("selected", "Members", RIGHT, yaxis="y2", showlegend=False),
-    ]
-    return figure(
-        traces,
-        height,
-        xaxis=axis("Samples drawn", type="log", anchor="y2", dtick=1),
-        yaxis=axis("The best drawn set's risk", domain=[0.38, 1], rangemode="tozero"),
-        yaxis2=axis("Members in it", domain=[0, 0.3], rangemode="tozero"),
-        shapes=[] if optimum is None else [rule(optimum, text=f"exact optimum {optimum:.3f}", shade=WRONG)],
-    )
 
 
 def selections_side_by_side(selections: Mapping[str, Bools], risks: Sequence[float], names: Sequence[str]) -> Figure:

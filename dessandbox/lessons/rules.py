@@ -16,6 +16,7 @@ AROUND = frozenset((*POSITION, "present", "hide"))  # these cannot bear on a ste
 LOOKING = frozenset(name for name, setting in SETTINGS.items() if setting.looking)  # always invited
 _NAMED_IN_WORDS = ("data", "pool", "method")
 _OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
+_OF_ALL_ROWS |= {"versus_accuracy", "wins", "losses"}
 
 
 class _LazyFacts(UserDict[str, Any]):
@@ -96,7 +97,7 @@ def _followers(name: str) -> set[str]:
 
 
 def _unknown(names: Iterable[str]) -> list[str]:
-    known = SETTINGS.keys() | parameters_of("method") | parameters_of("pool")
+    known = SETTINGS.keys() | parameters_of("method") | parameters_of("pool") | parameters_of("versus")
     return [f"there is no setting {name}. {suggest(name, known)}" for name in names if name not in known]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints
+from dessandbox.methods.words import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,11 @@ class Evidence:
 
     summary: str
     measure: str
+
+    @property
+    def source(self) -> str:
+        """A sentence on where the evidence comes from, for stepping through a selection."""
+        return "This method keeps no evidence but a score for each member."
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +45,12 @@ class Neighbourhood(Evidence):
     columns: dict[str, Floats] = field(default_factory=dict)
     clusters: Ints | None = None
 
+    @property
+    def source(self) -> str:
+        which = "nearest to this instance" if self.clusters is None else "in this instance's cluster"
+        rows = count(len(self.rows), "validation row")
+        return f"The method looks up the {rows} {which}. Their classes are known, so it sees who got them right."
+
 
 @dataclass(frozen=True, eq=False)
 class LabelModel(Evidence):
@@ -53,6 +65,10 @@ class LabelModel(Evidence):
     scores: Floats | None = None
     score_name: str = ""
     winner: int = 0
+
+    @property
+    def source(self) -> str:
+        return "A meta-learner has learned from the validation rows where members are right, and predicts that here."
 
     def best_candidates(self, most: int) -> list[int]:
         """The winner, and then the distinct candidates that come closest to it."""
@@ -77,6 +93,10 @@ class WeightParts(Evidence):
     overall: Floats
     local: Floats
 
+    @property
+    def source(self) -> str:
+        return "The method has learned from the validation rows how good each member is overall, and where."
+
 
 @dataclass(frozen=True, eq=False)
 class Search(Evidence):
@@ -98,6 +118,10 @@ class Search(Evidence):
     entered: Ints
     accuracy: Floats
     diversity: Floats
+
+    @property
+    def source(self) -> str:
+        return "The method sees on the validation rows who is right near this instance, and who disagrees with whom."
 
     @property
     def objective(self) -> Floats:

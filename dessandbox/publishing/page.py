@@ -15,7 +15,7 @@ from dessandbox.methods.words import count
 from dessandbox.screens.glossary import GLOSSARY
 from dessandbox.screens.stage import controls, frames
 from dessandbox.screens.stage.packing import Content, as_base64
-from dessandbox.screens.stage.view import TABS, Staging, view
+from dessandbox.screens.stage.view import Staging, view
 from dessandbox.work import report
 
 SECONDS, BYTES = 60, 4 * 10**6  # for the sliders' other values
@@ -54,6 +54,7 @@ def page(scene: Scene, stagings: Sequence[Staging], seconds: float = SECONDS) ->
         shown = view(scene, staging)
         always = ["cast", shown["plane"], shown["table"], *(key for _, key in shown["baselines"])]
         always += ["boundaries"] if scene.plane.flat else []
+        always += _for_spec(scene, staging, staging.versus) if staging.versus else []
         packed |= _packed(scene, [*always, *_for_spec(scene, staging, staging.spec)], packed)
         deadline, room = time.monotonic() + seconds / len(stagings), BYTES / len(stagings)
         done, others = [staging.spec], _other_specs(staging)
@@ -87,9 +88,10 @@ def _packed(scene: Scene, keys: Sequence[str], held: dict[str, str]) -> dict[str
 
 
 def _for_spec(scene: Scene, staging: Staging, spec: Spec) -> list[str]:
-    places = [frames.place_of(staging.instance), *frames.blocks(scene), *([frames.CELLS] if scene.plane.flat else ())]
-    explanations = (key for place in places for key in (f"votes|{place}", f"answers|{spec.full()}|{place}"))
-    return [f"score|{spec.full()}", *explanations]
+    cells = [frames.CELLS] if scene.plane.flat and staging.layout != "chain" else []
+    places = [frames.place_of(staging.instance), *frames.blocks(scene), *cells]
+    explanations = (key for place in places for key in (f"votes|{place}", f"{staging.answers}|{spec.full()}|{place}"))
+    return [f"score|{staging.measure}|{spec.full()}", *explanations]
 
 
 def _other_specs(staging: Staging) -> list[Spec]:
@@ -115,10 +117,13 @@ def _view(scene: Scene, staging: Staging, done: Sequence[Spec]) -> Content:
     """With controls that stop only at what the page holds."""
     spec = staging.spec.full()
     held = [(p, [stop for stop in staging.stops(p) if spec.but(**{p.name: stop}) in done]) for p in staging.params]
-    tabs = {tab: label for tab, label in TABS[staging.layout].items() if tab != "sweep"}
-    shown = view(scene, staging if staging.tab in tabs else replace(staging, tab=next(iter(tabs))))
+    shown = view(scene, replace(staging, tab="grid" if staging.tab == "sweep" else staging.tab))
+    first, *others = shown["methods"]
+    own = [controls.described(scene, spec, param, stops) for param, stops in held if len(stops) > 1]
+    tabs = {tab: label for tab, label in shown["options"]["tab"].items() if tab != "sweep"}
     return shown | {
         "scene": "saved",
-        "controls": [controls.described(scene, spec, param, stops) for param, stops in held if len(stops) > 1],
+        "methods": [first | {"controls": own}, *(other | {"controls": []} for other in others)],
         "options": shown["options"] | {"tab": tabs},
+        "hidden": [*shown["hidden"], "measure"],
     }

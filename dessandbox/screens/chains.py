@@ -1,5 +1,6 @@
-"""Inside PCC-DES, in five steps."""
+"""Inside PCC-DES: its chain, what that learns from, and its rivals."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,32 +10,24 @@ from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures import chains
 from dessandbox.figures.theme import RIGHT
-from dessandbox.methods.evidence import LabelModel
-from dessandbox.methods.multilabel.inference import MAX_EXHAUSTIVE
-from dessandbox.methods.multilabel.inspection import FRESH_SAMPLES, Inspection, risk
-from dessandbox.methods.multilabel.pcc import PccDes
+from dessandbox.methods.multilabel.inspection import Inspection, risk
+from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, EPSILON, SEARCH, PccDes
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
 from dessandbox.pool.diversity import error_correlation, over_pairs, pair_mean
 from dessandbox.screens import setups
-from dessandbox.screens.blocks import Chart, Group, heading, lead, note, numbers
+from dessandbox.screens.blocks import Chart, Group, lead, note, numbers
+from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.stage import maps
-from dessandbox.screens.staging import note_members_off
+from dessandbox.screens.stage.view import Staging
+from dessandbox.screens.staging import add_stage, note_members_off
 
 TABS = {
-    "labels": "1 · Who is right",
-    "member": "2 · Predict one member",
-    "tree": "3 · Chain them",
-    "samples": "4 · Sample and score",
-    "methods": "5 · Five answers",
-}
-CONTROLS = {
-    "labels": (),
-    "member": ("meta_features", "C"),
-    "tree": ("meta_features", "C", "order"),
-    "samples": ("meta_features", "C", "n_samples", "inference"),
-    "methods": ("meta_features", "C", "inference"),
+    "tree": "The chain, live",
+    "labels": "What it learns from",
+    "member": "Predicting one member",
+    "methods": "Beside four other methods",
 }
 RIVALS = ("br-des", "lp-des", "pm-des", "chade", "pcc-des")
 OUTDONE = {
@@ -45,40 +38,77 @@ OUTDONE = {
 
 
 def fill(screen: Screen) -> None:
-    screen.add(
-        heading(
-            "Inside PCC-DES",
-            "It learns which members are right together, and picks the set whose majority is least likely to fail.",
-        )
-    )
-    link, tab = screen.link, screen.tabs(TABS)
-    spec = setups.method(link, "br-des" if tab == "member" else "pcc-des") if CONTROLS[tab] else Spec("pcc-des")
-    controls = Group("row")
-    screen.add(controls)
-    with screen.inside(controls):
-        for name in CONTROLS[tab]:
+    link = screen.link
+    # A link may name the samples, which the live tab shows beside the tree.
+    live = "samples" if link.settings.get("chains_view") == "samples" else "tree"
+    screen.title("Inside PCC-DES", "It learns who is right together, and picks the set least likely to fail.")
+    tab = screen.tabs({live if id == "tree" else id: label for id, label in TABS.items()})
+    if tab == "labels":
+        scene = screen.scene()
+        note_members_off(screen, scene)
+        _add_labels(screen, scene)
+    elif tab == live:
+        _add_chain(screen)
+    else:
+        _add_for_one_instance(screen, tab)
+
+
+def _pcc(link: Link) -> Spec:
+    """CHADE has a setting of the same name, which may have been made on Explore."""
+    if link.settings.get(SEARCH.name) in SEARCH.choices:
+        return setups.filled(link, Spec("pcc-des"), but=(SEARCH.name,))
+    return setups.scored_method(link, "pcc-des")
+
+
+def _add_chain(screen: Screen) -> None:
+    spec = _pcc(screen.link)
+    with screen.more():
+        for name in (name for name in ("order", "inference", "tie") if name in screen.link.read):
             screen.control(name)
+        searches = screen.control(BEAM_WIDTH), screen.control(replace(EPSILON, low=0.005))
+    screen.begin_live()
     scene = screen.scene()
     note_members_off(screen, scene)
-    if tab == "labels":
-        _add_labels(screen, scene)
-        return
+    instance = setups.instance(screen.link, scene)
+    add_stage(screen, scene, Staging(spec, instance, (), "chain", searches=searches))
+    inspection, explained = _inspect(scene, spec, instance), scene.explain(spec, instance)
+    chosen = explained.selected if explained.decided_by == "selection" else np.zeros_like(explained.selected)
+    screen.facts.update(
+        greedy=lambda: inspection.tree(0)[-1][inspection.leaves(inspection.searched("greedy"))[0]],
+        likeliest=lambda: inspection.tree(0)[-1].max(),
+        risk=lambda: risk(chosen, inspection.samples(0)),
+        fresh_risk=lambda: risk(chosen, inspection.samples(0, fresh=True)),
+        optimum=lambda: inspection.optimum(0),
+        selected=chosen.sum(),
+    )
+    sets = {name: partial(inspection.searched, name, *searches) for name in SEARCH.choices} | {
+        "pcc": lambda: chosen[None]
+    }
+    for search, found in sets.items():
+        screen.facts[f"{search}_set_risk"] = lambda found=found: inspection.risks(0, found())[0]
+        screen.facts[f"{search}_set_probability"] = lambda found=found: inspection.probabilities(0, found())[0]
+    screen.facts |= {
+        name: lambda name=name: _dependence(scene)[name] for name in ("strength", "correlation", "strong_pairs")
+    }
+
+
+def _add_for_one_instance(screen: Screen, tab: str) -> None:
+    link, controls = screen.link, Group("row", align="bottom")
+    spec = setups.method(link, "br-des") if tab == "member" else _pcc(link)
+    screen.add(controls)
+    with screen.inside(controls):
+        for name in (name for name in ("meta_features", "C", "inference") if name in link.read):
+            screen.control(name)
+    scene = screen.scene()
     instance = setups.instance(link, scene)
     with screen.inside(controls):
-        if tab == "member":
-            member = screen.member(scene.pool.names)
-        else:
-            screen.control("row", "number", width=130)
+        picked = screen.member(scene.pool.names) if tab == "member" else screen.control("row", "number", width=130)
+    note_members_off(screen, scene)
     if tab == "member":
         screen.begin_live()
-        _add_one_member(screen, scene, spec, instance, member)
-    elif tab == "methods":
-        _add_five_answers(screen, scene, spec, instance)
-    elif tab == "samples":
-        _add_samples(screen, scene, spec, instance)
+        _add_one_member(screen, scene, spec, instance, picked)
     else:
-        spec = spec.but(inference="sampled")  # the tree is the same for every inference
-        _add_tree(screen, scene, spec, instance)
+        _add_five_answers(screen, scene, spec, instance)
     screen.code.append(script.explanation(scene, spec, instance))
 
 
@@ -88,11 +118,17 @@ def _inspect(scene: Scene, spec: Spec, instance: Instance) -> Inspection:
     return Inspection(method, scene.outputs(instance))
 
 
+def _dependence(scene: Scene) -> dict[str, float]:
+    correlation = error_correlation(scene.trial.val.right(scene.trial.y_val))
+    strong = int((np.abs(over_pairs(correlation)) > 0.5).sum())
+    return {"strength": pair_mean(np.abs(correlation)), "correlation": pair_mean(correlation), "strong_pairs": strong}
+
+
 def _add_labels(screen: Screen, scene: Scene) -> None:
     right, names = scene.trial.val.right(scene.trial.y_val), scene.pool.names
     correlation = error_correlation(right)
-    strength, strong = pair_mean(np.abs(correlation)), (np.abs(over_pairs(correlation)) > 0.5).sum()
-    screen.facts.update(strength=strength, correlation=pair_mean(correlation), strong_pairs=strong)
+    screen.facts |= _dependence(scene)
+    strength, strong = screen.facts["strength"], screen.facts["strong_pairs"]
     left, side = screen.columns(1, 1)
     with screen.inside(left):
         screen.add(
@@ -174,75 +210,12 @@ def _add_one_member(screen: Screen, scene: Scene, spec: Spec, instance: Instance
         )
 
 
-def _add_tree(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -> None:
-    found = _inspect(scene, spec, instance).tree(4)
-    greedy, likeliest = found.probabilities[-1][found.greedy[-1]], found.probabilities[-1].max()
-    screen.facts.update(greedy=greedy, likeliest=likeliest)
-    screen.add(
-        lead(
-            f"{instance.name}: each link predicts one member, knowing how the earlier ones did. "
-            "CHADE takes the likelier branch "
-            f"every time; over these {len(found.members)} links its path has probability {greedy:.3f}"
-            + (", the most of any." if greedy >= likeliest else f", and misses the likeliest, at {likeliest:.3f}.")
-            + " PCC-DES draws paths at random: the wider a branch, the more samples took it."
-        )
-    )
-    screen.add(
-        Chart(
-            "tree", "The probability tree of the first links", lambda: chains.probability_tree(found, scene.pool.names)
-        )
-    )
-
-
-def _add_samples(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -> None:
-    inspection, explained = _inspect(scene, spec, instance), scene.explain(spec, instance)
-    drawn = scene.explain(spec.but(inference="sampled"), instance).evidence
-    assert isinstance(drawn, LabelModel) and drawn.scores is not None
-    candidates, risks, winner = inspection.samples, drawn.scores, drawn.winner
-    if explained.decided_by == "selection" and (explained.selected != candidates[winner]).any():
-        # Refined and exhaustive inference can select a set that was never drawn.
-        risks, winner = np.append(risks, risk(explained.selected, candidates)), len(candidates)
-        candidates = np.vstack([candidates, explained.selected])
-    settling = scene.cache.get(("settling", spec.but(inference="sampled"), instance), inspection.settling)
-    optimum = inspection.exact_optimum() if len(scene.pool) <= MAX_EXHAUSTIVE else None
-    fresh_risk = risk(candidates[winner], inspection.fresh_samples())
-    screen.facts.update(risk=risks[winner], fresh_risk=fresh_risk, optimum=optimum, selected=candidates[winner].sum())
-    screen.add(
-        lead(
-            f"{instance.name}: each sample is a scenario of who is right, "
-            f"and also a candidate selection. {explained.evidence.summary}"
-        )
-    )
-    left, side = screen.columns(3, 2)
-    with screen.inside(left):
-        figure = partial(chains.samples_and_risks, candidates, risks, winner, scene.pool.names)
-        screen.add(Chart("samples", "The sampled vectors and their risks", figure))
-    with screen.inside(side):
-        screen.add(
-            Chart(
-                "settling",
-                "The winner's risk and size as samples are added",
-                lambda: chains.settling(settling, optimum),
-            )
-        )
-    screen.control("tie")
-    screen.add(
-        note(
-            f"On {FRESH_SAMPLES:,} fresh samples, the winner's risk is {fresh_risk:.3f}. "
-            + (
-                f"With {MAX_EXHAUSTIVE} members or fewer, the exact optimum shows too."
-                if optimum is None
-                else f"The exact optimum over all subsets is {optimum:.3f}."
-            )
-        )
-    )
-
-
 def _add_five_answers(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -> None:
-    drawn, truth = _inspect(scene, spec, instance).samples, scene.truth(instance)
+    drawn, truth = _inspect(scene, spec, instance).samples(0), scene.truth(instance)
     selections, risks, accuracies = {}, [], {}
     for id in RIVALS:
-        rival, name = setups.method(screen.link, id), METHODS[id].name
+        rival = spec if id == spec.id else setups.filled(screen.link, Spec(id), but=(SEARCH.name,))
+        name = METHODS[id].name
         explained = scene.explain(rival, instance)
         mark = "" if truth is None else " ✓" if explained.label == truth else " ✗"
         size = explained.selected.sum() if explained.decided_by == "selection" else "nobody, so all"
@@ -265,7 +238,7 @@ def _add_five_answers(screen: Screen, scene: Scene, spec: Spec, instance: Instan
     )
     if risks[-1] > min(risks):
         lowest = METHODS[RIVALS[int(np.argmin(risks))]].name
-        screen.add(note(f"{lowest} has less risk than PCC-DES here. {OUTDONE[spec.params['inference']]}"))
+        screen.add(note(f"{lowest} has less risk than PCC-DES here. {OUTDONE[spec.full().params['inference']]}"))
     screen.add(
         Chart(
             "answers",

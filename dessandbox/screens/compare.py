@@ -13,27 +13,22 @@ from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import as_text
 from dessandbox.screens import method_lists, scores, scoring, setups, sweeps
-from dessandbox.screens.blocks import Button, Chart, change, heading, lead, note
+from dessandbox.screens.blocks import Button, Chart, change, lead, note
 from dessandbox.screens.explore import add_method_menu, method_names
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
 from dessandbox.screens.stage import maps
 from dessandbox.screens.stage.view import Staging
-from dessandbox.screens.staging import add_view, note_members_off
+from dessandbox.screens.staging import add_view, note_members_off, vote_facts
 
-TABS = {
-    "scores": "Scores",
-    "matrix": "Who is selected",
-    "overlap": "How many, and how alike",
-    "pair": "Two on one instance",
-    "sweep": "Sweep",
-}
+TABS = {"scores": "Scores", "matrix": "Who is selected", "overlap": "How many, and how alike", "sweep": "Sweep"}
 
 
 def fill(screen: Screen) -> None:
-    screen.add(heading("Compare", "Several methods on the same split and pool."))
+    screen.title("Compare", "Several methods on the same split and pool.")
     with screen.group(align="center"):
-        tab = screen.tabs(TABS)
+        is_pair = screen.link.settings.get("compare_view") == "pair"
+        tab = screen.tabs(TABS | {"pair": "Two on one map"} if is_pair else TABS)
         scored_by = scoring.add_measure(screen) if tab == "scores" else None
     scene = screen.scene()
     note_members_off(screen, scene)
@@ -91,18 +86,25 @@ def _add_overlap(screen: Screen, scene: Scene) -> None:
 
 
 def _add_pair(screen: Screen, scene: Scene) -> None:
+    """Explore's picture of two methods, for the links and lessons that name this tab."""
     instance = setups.instance(screen.link, scene)
-    truth = scene.truth(instance)
-    with screen.group(align="bottom"):
-        screen.control("row", "number", width=130)
-        screen.add(lead(f"{instance.name} is {'new' if truth is None else truth}."))
-    for column, name in zip(screen.columns(1, 1), ("first", "second"), strict=True):
-        with screen.inside(column):
-            spec = method_lists.add_one(screen, name)
-            add_view(screen, scene, Staging(spec, instance, scene.plane.columns, "vote"), name)
-            changed = {key: as_text(value) for key, value in spec.changed}
-            exactly = {param.name: changed.get(key) for key, param in linked_params(spec).items()}
-            screen.add(Button("Open in Explore", change("explore", method=spec.id, **exactly), key=f"open-{name}"))
+    with screen.group(align="center"):
+        first, second = (method_lists.add_one(screen, name) for name in ("first", "second"))
+        changed = {key: as_text(value) for key, value in first.changed}
+        exactly = {param.name: changed.get(key) for key, param in linked_params(first).items()}
+        exactly |= {f"versus.{key}": as_text(value) for key, value in second.changed}
+        screen.add(Button("Open in Explore", change("explore", method=first.id, versus=second.id, **exactly)))
+    fixed = {
+        "measure",
+        "show",
+        "paint",
+        "member",
+        "tab",
+        *first.described,
+        *(f"versus.{key}" for key in second.described),
+    }
+    add_view(screen, scene, Staging(first, instance, scene.plane.columns, versus=second, hidden=frozenset(fixed)))
+    screen.facts |= vote_facts(scene, second, instance)
 
 
 def _add_sweep(screen: Screen, scene: Scene) -> None:

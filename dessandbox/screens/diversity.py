@@ -9,8 +9,9 @@ from dessandbox.methods.diversity.base import W
 from dessandbox.methods.evidence import Search
 from dessandbox.params import Param
 from dessandbox.screens import setups, sweeps
-from dessandbox.screens.blocks import Control, heading
+from dessandbox.screens.blocks import Control
 from dessandbox.screens.screen import Screen
+from dessandbox.screens.stage.view import Staging
 from dessandbox.screens.staging import add_stage, note_members_off
 
 # At the paper's w = 0.9 with PTM, the sliders move little that can be seen on a map.
@@ -29,18 +30,15 @@ PAPER_KS = (1, 7, 13, 19, 25)
 def fill(screen: Screen) -> None:
     link = screen.link
     id = link.read["method"] = chosen if (chosen := setups.method_id(link)) in REGIONS else REGION.default
-    spec = setups.method(link, id, **OPENING)
-    with screen.group(align="center", key="title"):
-        screen.add(
-            heading("Distant diversity", "Pick members that are right near the instance, and disagree far from it.")
-        )
-        with screen.more():
-            if link.shows("region"):
-                screen.add(Control("buttons", REGION, id, REGIONS, key="set-region"))
-            screen.control("n_selected")
-            settled = screen.control("start") == "accurate" and spec.params["w"] == 1
-            unused = "No effect: at w = 1, the most accurate start is already the best." if settled else ""
-            screen.control("n_steps", unused=unused)
+    spec = setups.scored_method(link, id, **OPENING)
+    screen.title("Distant diversity", "Pick members that are right near the instance, and disagree far from it.")
+    with screen.more():
+        if link.shows("region"):
+            screen.add(Control("buttons", REGION, id, REGIONS, key="set-region"))
+        screen.control("n_selected")
+        settled = screen.control("start") == "accurate" and spec.params["w"] == 1
+        unused = "No effect: at w = 1, the most accurate start is already the best." if settled else ""
+        screen.control("n_steps", unused=unused)
     if link.get("diversity_view") != "sweep":  # a sweep is slow, and only a whole run gives way to the next change
         screen.begin_live()
     scene = screen.scene()
@@ -49,7 +47,7 @@ def fill(screen: Screen) -> None:
         link.settings.setdefault("row", link.settings["shown:row"])
     known = "row" in link.settings  # finding a good row to open on takes two searches of them all
     instance = setups.instance(link, scene, None if known else scene.contested_row(Spec.of("uwddiv", **OPENING)))
-    tab = add_stage(screen, scene, spec, instance, "diversity").tab
+    tab = add_stage(screen, scene, Staging(spec, instance, (), "diversity")).tab
     screen.facts |= _search_facts(scene, spec, instance)
     if tab == "sweep":
         k = spec.params.get("k")

@@ -62,7 +62,7 @@ def _resets(link: Link, changes: Mapping[str, Any]) -> set[str]:
     to_own = changes.get("pool") == OWN or link.supplied.own_models(changes.get("data", ""))
     if to_own or (was_own and causes & {"data", "pool"}):
         causes.add("own")
-    return reset_by(causes)
+    return reset_by(causes) | (parameters_of("versus") if "versus" in causes else set())
 
 
 def _map_of(settings: Settings) -> str:

@@ -12,15 +12,15 @@ from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures.why import member_order
 from dessandbox.methods.registry import METHODS, by_family
+from dessandbox.params import Param
 from dessandbox.screens import editor, setups
-from dessandbox.screens.blocks import Control, Edit, Text, heading, lead, note
+from dessandbox.screens.blocks import Edit, Group, Html, Text, escape, lead, note
 from dessandbox.screens.link import Link, parse
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
 from dessandbox.screens.stage.controls import on_stage
+from dessandbox.screens.stage.view import Staging, intro
 from dessandbox.screens.staging import add_stage
-
-HANDFUL = ("ensemble", "ola", "knora-e", "br-des", "pcc-des", "uwddiv")
 
 
 def method_names() -> dict[str, str]:
@@ -42,51 +42,51 @@ def add_method_menu(screen: Screen, **look: Any) -> Spec:
 
 
 def fill(screen: Screen) -> None:
-    link = screen.link
-    spec = setups.method(link)
-    with screen.group(align="center", tight=True, key="methods"):
-        _add_methods(screen, spec.id)
-        with screen.more():
-            leading = [param.name for param in on_stage(spec)]
-            for name, param in linked_params(spec).items():
-                if name not in leading:
-                    screen.control(param.name)
+    link, opening = screen.link, Group("stack")
+    screen.blocks.insert(0, opening)
+    spec, versus = setups.scored_method(link), setups.versus(link)
+    with screen.inside(screen.bar):
+        screen.control("method", "menu", options=method_names(), edit={"do": "method"}, inline=True, width=170)
+        screen.control("versus", "menu", options={"": "None"} | method_names(), inline=True, width=140)
+    with screen.more():
+        _add_other_params(screen, spec, linked_params(spec))
+        if versus:
+            screen.add(Html(f"<b>The second method, {escape(METHODS[versus.id].name)}</b>"))
+            _add_other_params(screen, versus, {name: link.params[f"versus.{name}"] for name in versus.described})
     screen.begin_live()
     scene = screen.scene()
+    if "lesson" not in link.settings:  # a lesson has words of its own
+        opening.blocks.append(Html(f'<p class="lead"><b>DES Sandbox.</b> {escape(intro(scene, spec))}</p>'))
     instance = setups.instance(link, scene)
-    if add_stage(screen, scene, spec, instance, "explore").tab == "rows":
+    if add_stage(screen, scene, Staging(spec, instance, (), versus=versus)).tab == "rows":
         editor.add_instance_editor(screen, scene, instance)
-    _add_facts(screen, scene, spec)
+    _add_facts(screen, scene, spec, versus)
     sampled = (text for text in scene.data.notes if text.startswith("A stratified sample"))
     screen.add(*map(note, (*scene.pool.notes, *sampled)))
     with screen.group("expander", "The rule, its source, and every member", key="details"):
         _add_details(screen, scene, spec, instance)
 
 
-def _add_methods(screen: Screen, id: str) -> None:
-    """A handful of methods at a click, and the rest by family."""
-    if not screen.link.shows("method"):
-        screen.add(heading(METHODS[id].name))
-        return
-    near = {one: METHODS[one].name for one in (*HANDFUL, *own_methods()[:1], id)}
-    look: dict[str, Any] = {"edit": {"do": "method"}, "labelled": False}
-    screen.control("method", "buttons", options=near, **look)
-    every = {info.id: f"{info.name} · {info.family.lower()}" for info in by_family()}
-    look |= {"key": "other-method", "width": 150}
-    screen.add(Control("menu", screen.link.params["method"], None, every, placeholder=f"{len(every)} methods…", **look))
+def _add_other_params(screen: Screen, spec: Spec, linked: dict[str, Param]) -> None:
+    """Those that have no control on the stage."""
+    leading = [param.name for param in on_stage(spec)]
+    for name, param in linked.items():
+        if name not in leading:
+            screen.control(param.name)
 
 
-def _add_facts(screen: Screen, scene: Scene, spec: Spec) -> None:
+def _add_facts(screen: Screen, scene: Scene, spec: Spec, versus: Spec | None) -> None:
     def accuracy(of: Spec) -> Any:
         return lambda: scene.brief_outcome(of, False).accuracy
 
-    def changed(which: int) -> int:
-        own, pool = (scene.brief_outcome(of, False) for of in (spec, WHOLE_POOL))
-        return int(fixes_and_breaks(own, pool)[which].sum())
+    def only_right(rival: Spec, which: int) -> Any:
+        return lambda: int(fixes_and_breaks(*(scene.brief_outcome(of, False) for of in (spec, rival)))[which].sum())
 
     screen.facts.update(accuracy=accuracy(spec), pool_accuracy=accuracy(WHOLE_POOL), members=len(scene.pool))
     screen.facts.update(knn_accuracy=accuracy(Spec("knn")), forest_accuracy=accuracy(Spec("random-forest")))
-    screen.facts.update(fixed=lambda: changed(0), broken=lambda: changed(1))
+    screen.facts.update(fixed=only_right(WHOLE_POOL, 0), broken=only_right(WHOLE_POOL, 1))
+    if versus:
+        screen.facts.update(versus_accuracy=accuracy(versus), wins=only_right(versus, 0), losses=only_right(versus, 1))
 
 
 def _add_details(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -> None:

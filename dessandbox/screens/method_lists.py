@@ -42,7 +42,9 @@ def add_one(screen: Screen, name: str) -> Spec:
     if id_of(text) not in METHODS:
         link.reject(name, f"{name} must be a method that selects members; got {text[:40]!r}.")
         text = link.get(name)
-    screen.control(name, "menu", value=text, options=method_names() | {text: display_name(text)}, free=True)
+    screen.control(
+        name, "menu", value=text, options=method_names() | {text: display_name(text)}, free=True, inline=True, width=220
+    )
     return method_spec(text)
 
 

@@ -16,7 +16,7 @@ from dessandbox.pool.designs import DRAWN, MAX_MEMBERS
 from dessandbox.pool.diversity import kappa, pair_mean
 from dessandbox.pool.recipes import CUSTOM, RECIPES
 from dessandbox.screens import editor, setups
-from dessandbox.screens.blocks import Button, Chart, Html, Text, escape, heading, lead, note, numbers
+from dessandbox.screens.blocks import Button, Chart, Html, Text, escape, lead, note, numbers
 from dessandbox.screens.explore import add_method_menu
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
@@ -57,10 +57,10 @@ def _add_header(screen: Screen) -> tuple[str, Spec]:
     chosen = setups.arguments(screen.link)
     pool = chosen["pool"]
     if isinstance(pool, PoolSpec):
-        screen.add(heading(RECIPES[pool.id].name, RECIPES[pool.id].description))
+        screen.title(RECIPES[pool.id].name, RECIPES[pool.id].description)
     else:
         origin = "as you fitted them" if pool.fitted else "trained here"
-        screen.add(heading(OWN_MODELS, f"Your own classifiers, {origin}."))
+        screen.title(OWN_MODELS, f"Your own classifiers, {origin}.")
     with screen.group(align="center", tight=True):
         tab, spec = screen.tabs(TABS), add_method_menu(screen, width=170, labelled=False)
         with screen.more():

@@ -11,17 +11,15 @@ from dessandbox.experiment import script
 from dessandbox.experiment.scene import Scene
 from dessandbox.params import Param, as_text
 from dessandbox.screens import scenes
-from dessandbox.screens.blocks import Block, Control, Download, Group, Picture, Table
+from dessandbox.screens.blocks import Block, Control, Download, Group, Picture, Table, heading
 from dessandbox.screens.link import Link
 from dessandbox.screens.settings import SETTINGS
-from dessandbox.screens.stage.controls import stops
+from dessandbox.screens.stage.controls import choice_name, stops
 from dessandbox.screens.stage.packing import Content, as_base64, pack
 from dessandbox.screens.stage.view import Staging
 from dessandbox.work import progress
 
 T = TypeVar("T")
-
-SPELLED = {"ptm": "PTM", "rbf": "RBF", "cv": "CV", "knn": "k-NN", "svm": "SVM"}
 
 
 class _NotReady(BaseException):
@@ -88,6 +86,10 @@ class Screen:
         stacks = [Group("stack") for _ in weights]
         self.add(Group("columns", weights=weights, blocks=[*stacks]))
         return stacks
+
+    def title(self, title: str, about: str = "") -> None:
+        """Put the page's heading at the start of the bar."""
+        self.bar.blocks.insert(0, heading(title, about))
 
     def more(self) -> AbstractContextManager[None]:
         """Within this block, add to the bar's popover of further settings. If it is hidden, they are still read."""
@@ -157,7 +159,7 @@ class Screen:
 
 def control_for(param: Param, value: Any) -> Control:
     """The widget that suits a parameter."""
-    words = {text: SPELLED.get(text, text.replace("-", " ").capitalize()) for text in param.parts or param.choices}
+    words = {text: choice_name(text) for text in param.parts or param.choices}
     if param.kind is bool:
         return Control("toggle", param, value)
     if words:

@@ -45,6 +45,7 @@ HIDEABLE = {
     "navigation": "Page menu",
     "more": "More settings",
     "find": "Find an instance",
+    "steps": "Step through",
     "downloads": "Downloads",
     "tools": "Tools",
     "editor": "Instance editor",
@@ -114,6 +115,7 @@ _TABLE = (
     Setting(_LinkedOff(OFF.name, OFF.label, OFF.default, OFF.help), SCENE_PAGES, _MEMBERS),
     # The method, the instance and the map
     Setting(Param("method", "Method", OPENING_METHOD), "explore pool compare diversity"),
+    Setting(Param("versus", "Versus", ""), "explore"),
     Setting(Param("row", "Test row", 0, _ROW_HELP), "explore compare chains diversity", _ROWS, True),
     Setting(Param("edit", "Edits", ""), "explore compare chains diversity", f"{_ROWS} row", True),
     Setting(Param("feature", "Change", ""), "explore", _ROWS, True),
@@ -121,9 +123,9 @@ _TABLE = (
     Setting(Param("axes", "Axes", ""), "explore pool chains diversity", _COLUMNS, True),
     Setting(_choice("show", "Points", "test validation training"), "explore", looking=True),
     Setting(_choice("paint", "Background", "prediction count member departs"), "explore", looking=True),
-    _tabs("explore", "members rows"),
+    _tabs("explore", "members rows versus"),
     _tabs("pool", "members chosen diversity table"),
-    _tabs("chains", "labels member tree samples methods"),
+    _tabs("chains", "tree labels member methods samples"),
     _tabs("diversity", "grid path trade-off sweep"),
     # Scores
     _tabs("compare", "scores matrix overlap pair sweep"),
@@ -136,7 +138,7 @@ _TABLE = (
     Setting(Param("unseen", "These rows are new to my models", False), "compare", "data digest pool"),
     Setting(Param("on_test", "Show the test rows' curve (not for choosing)", False), "compare diversity"),
     Setting(Param("soft", "Soft voting", True, VOTE_SHARES), "compare diversity"),
-    Setting(MEASURE, "compare diversity benchmark"),
+    Setting(MEASURE, "explore compare chains diversity benchmark"),
     # The toy example
     _tabs("losses", "best all one"),
     Setting(_choice("preset", "Start from", " ".join(PRESETS)), "losses"),
@@ -186,6 +188,8 @@ def parameters_of(name: str) -> set[str]:
     """The settings that come with some value of this one, such as k with `method`."""
     if name == "method":
         return {_link_name(name, "method") for info in METHODS.values() for name in info.params}
+    if name == "versus":
+        return {f"versus.{name}" for info in METHODS.values() for name in info.params}
     if name == "pool":
         options = (option.name for id, recipe in RECIPES.items() if id != CUSTOM for option in recipe.options)
         return {MEMBERS.name, *(_link_name(name, "pool") for name in options)}

@@ -50,7 +50,7 @@ def add(screen: Screen) -> None:
         return
     with screen.inside(screen.aside if in_lesson else screen.bar):
         pools = {id: OWN_MODELS if id == OWN else RECIPES[id].name for id in link.params["pool"].choices}
-        screen.control("data", "menu", options=dataset_names(link), **_look(in_lesson, 190))
+        screen.control("data", "menu", options=dataset_names(link), **_look(in_lesson, 180))
         screen.control("pool", "menu", options=pools, **_look(in_lesson, 190))
         if "size" in chosen:
             screen.control("size", "number", **_look(in_lesson, 72))

@@ -17,7 +17,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels, are_fitted
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.setup import MAX_ROWS, Setup, default_val_share
-from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, method_spec
+from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, method_spec
 from dessandbox.methods.registry import DIVERSITY, METHODS
 from dessandbox.params import as_text
 from dessandbox.pool.designs import Design, read_designs
@@ -102,9 +102,9 @@ def scene_query(link: Link) -> str:
     return urlencode(own.read, safe=",:")
 
 
-def filled(link: Link, base: S, carry: tuple[str, ...] = ()) -> S:
-    """With the link's value for each parameter. Those that `base` states are the defaults."""
-    defaults, params = base.params, linked_params(base).items()
+def filled(link: Link, base: S, carry: tuple[str, ...] = (), but: tuple[str, ...] = ()) -> S:
+    """With the link's value for each parameter `but` some. Those that `base` states are the defaults."""
+    defaults, params = base.params, [item for item in linked_params(base).items() if item[0] not in but]
     stated = {name: replace(p, default=defaults[name]) if name in defaults else p for name, p in params}
     return base.but(**{name: link.get(param, carry=name in carry) for name, param in stated.items()})
 
@@ -117,6 +117,27 @@ def method(link: Link, id: str | None = None, **defaults: Any) -> Spec:
     """The link's method, or the one with this `id`, with the link's value for each of its parameters."""
     id = id or method_id(link)
     return filled(link, Spec.of(id, **defaults), ("w", "metric") if METHODS[id].family == DIVERSITY else ())
+
+
+def scored_method(link: Link, id: str | None = None, **defaults: Any) -> Spec:
+    """The same for a stage, whose measure may change the defaults. Under accuracy, they are the method's own."""
+    id = id or method_id(link)
+    return method(link, id, **_defaults_for(link, id) | defaults)
+
+
+def versus(link: Link) -> Spec | None:
+    """The second method, whose parameters are named like `versus.k`."""
+    if not (id := link.get("versus", choices=("", *METHODS))):
+        return None
+    defaults, params = Spec.of(id, **_defaults_for(link, id)).full().params, METHODS[id].params.items()
+    return Spec.of(
+        id, **{name: link.get(replace(p, name=f"versus.{name}", default=defaults[name])) for name, p in params}
+    )
+
+
+def _defaults_for(link: Link, id: str) -> dict[str, Any]:
+    measure = link.get("measure")
+    return {} if measure == SETTINGS["measure"].param.default else for_measure(Spec(id), measure).params
 
 
 def linked_spec(text: str) -> Spec:

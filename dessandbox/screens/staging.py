@@ -1,7 +1,7 @@
 """The stage as a link has it, and the numbers that lessons quote from it."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from dessandbox.experiment import script
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
@@ -11,19 +11,22 @@ from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Picture, note
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
-from dessandbox.screens.stage.controls import on_stage
 from dessandbox.screens.stage.view import Staging, unused_columns, view
 
 MAX_UNUSED = 4
 
 
-def add_stage(
-    screen: Screen, scene: Scene, spec: Spec, instance: Instance, layout: Literal["explore", "diversity"]
-) -> Staging:
-    link, tab, linked = screen.link, f"{layout}_view", linked_params(spec)
-    staging = Staging(spec, instance, setups.axes(link, scene), layout, link.get(tab), show="validation")
-    hidden = {param.name for param in on_stage(spec) if not link.shows(linked[param.name].name, param.label)}
-    own = {"row": "row", "tab": tab}
+def add_stage(screen: Screen, scene: Scene, staging: Staging) -> Staging:
+    """The `staging` names the methods, the instance and the layout. The link says the rest."""
+    link, layout, linked = screen.link, staging.layout, linked_params(staging.spec)
+    staging = replace(staging, axes=setups.axes(link, scene), measure=link.get("measure"))
+    hidden = {param.name for param in staging.params if not link.shows(linked[param.name].name, param.label)}
+    names = {f"param.{name}": param.name for name, param in linked.items()}
+    own = {"row": "row", "measure": "measure"}
+    if layout != "chain":
+        own["steps"] = "steps"
+        names["tab"] = own["tab"] = f"{layout}_view"
+        staging = replace(staging, tab=link.get(own["tab"]), show="validation")
     if layout == "explore":
         member = link.get("member", high=len(scene.pool) - 1) if link.get("paint") == "member" else 0
         staging = replace(staging, show=link.get("show"), paint=link.get("paint"), member=member)
@@ -31,8 +34,7 @@ def add_stage(
     hidden |= {name for name, setting in own.items() if not link.shows(setting)}
     screen.staging = staging = replace(staging, hidden=frozenset(hidden))
 
-    extra: dict[str, Any] = {"names": {f"param.{name}": param.name for name, param in linked.items()} | {"tab": tab}}
-    extra["switches"] = layout == "explore" and link.shows("tools")
+    extra: dict[str, Any] = {"names": names, "switches": layout == "explore" and link.shows("tools")}
     if not scene.plane.flat and layout == "explore":
         chosen = [setups.columns_text(scene, (column,)) for column in staging.axes]
         extra["axes"] = {"columns": list(editor.axis_choices(scene, staging.axes).items()), "chosen": chosen}
@@ -40,12 +42,13 @@ def add_stage(
     return staging
 
 
-def add_view(screen: Screen, scene: Scene, staging: Staging, name: str = "stage", **extra: Any) -> None:
+def add_view(screen: Screen, scene: Scene, staging: Staging, **extra: Any) -> None:
     """A stage, with its instance's numbers and code."""
-    screen.facts |= _vote_facts(scene, staging.spec, staging.instance)
+    screen.facts |= vote_facts(scene, staging.spec, staging.instance)
     content = view(scene, staging) | extra | {"scene": setups.scene_query(screen.link)}
-    screen.add(Picture(name, lambda: content))
-    screen.code.append(script.explanation(scene, staging.spec, staging.instance))
+    screen.add(Picture("stage", lambda: content))
+    for spec in filter(None, (staging.spec, staging.versus)):
+        screen.code.append(script.explanation(scene, spec, staging.instance))
 
 
 def note_members_off(screen: Screen, scene: Scene) -> None:
@@ -56,7 +59,7 @@ def note_members_off(screen: Screen, scene: Scene) -> None:
         )
 
 
-def _vote_facts(scene: Scene, spec: Spec, instance: Instance) -> dict[str, Any]:
+def vote_facts(scene: Scene, spec: Spec, instance: Instance) -> dict[str, Any]:
     explained, pool, truth = scene.explain(spec, instance), scene.explain(WHOLE_POOL, instance), scene.truth(instance)
     facts = {
         "row": instance.row,

@@ -26,7 +26,7 @@
  * @property {boolean} flat
  */
 /** @typedef {Extent & {points: Record<string, Numbers>, caveat: string}} Plane */
-/** @typedef {{accuracy: number, text: string, wrong: Numbers, found: Record<string, Numbers>}} Score */
+/** @typedef {{value: number | null, text: string, labels: Numbers, wrong: Numbers, found: Record<string, Numbers>}} Score */
 /** @typedef {{label: Numbers, selected: Numbers, inTie: Numbers}} Paint */
 /** @typedef {{columns: {name: string, test: string[], validation: string[]}[], target: string, width: number}} Table */
 
@@ -41,12 +41,23 @@
  */
 
 /**
- * @typedef {object} View
- * @property {"explore" | "diversity" | "vote"} layout
- * @property {string} scene The part of a link that names the data, the split and the pool.
- * @property {{id: string, name: string, about: string}} method
+ * @typedef {object} Method
+ * @property {string} id
+ * @property {string} name
+ * @property {string} about
  * @property {[string, string][]} params
  * @property {Control[]} controls
+ * @property {string[]} notes
+ */
+
+/**
+ * @typedef {object} View
+ * @property {"explore" | "diversity" | "chain"} layout
+ * @property {string} intro What this is, and what to do.
+ * @property {string} scene The part of a link that names the data, the split and the pool.
+ * @property {Method[]} methods One, or two on the same map.
+ * @property {string} answers How the keys of the frames that explain a method begin.
+ * @property {{id: string, share: boolean}} measure
  * @property {Settings} settings
  * @property {Record<string, Record<string, string>>} options
  * @property {string[]} hidden
@@ -56,7 +67,6 @@
  * @property {(string | null)[]} changes The edited value for each column of the table.
  * @property {[string, string][]} baselines Each name with the key of its frame.
  * @property {(number | null)[]} clusters
- * @property {string[]} notes
  * @property {boolean} [switches] Whether members can be switched off and on.
  * @property {Record<string, string>} [names] The name in links of each setting that has another there.
  * @property {{columns: [string, string][], chosen: string[]} | null} [axes]
@@ -81,6 +91,8 @@
  * @property {Numbers} inTie Who tied for a place, which the pool's order then gave to some.
  * @property {Numbers} competence
  * @property {string} summary
+ * @property {string} source
+ * @property {boolean} sumsToOne Whether the competences are shares of one whole.
  * @property {string} measure
  * @property {Record<string, Numbers>} lists The evidence, as `answers.py` names it.
  * @property {string[]} columnNames
@@ -88,6 +100,8 @@
  * @property {Numbers} votes
  * @property {Tally} pool
  */
+
+/** @typedef {{method: Method, spec: string, answer: Answer | undefined, score: Score | undefined}} Side */
 
 /**
  * All that is on screen at one time. What has not arrived for these very settings is undefined.
@@ -97,13 +111,14 @@
  * @property {<T>(key: string) => T | undefined} get
  * @property {Cast} cast
  * @property {Plane} plane
- * @property {string} spec
+ * @property {Side[]} sides One for each method.
  * @property {Probe} probe
  * @property {Probe} pinned
- * @property {Answer | undefined} answer
- * @property {Score | undefined} score
+ * @property {Answer | undefined} answer The first method's, as far as a step through it has come.
+ * @property {number | null} beat Of that step.
  * @property {string | undefined} error
  * @property {number | null} member The one that is pointed at, or chosen for the background.
+ * @property {number | null} lit The same, or else the one whose line on the map is under the pointer.
  */
 
 /**

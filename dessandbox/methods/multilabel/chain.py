@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints
 from dessandbox.losses import all_subsets
@@ -47,14 +47,41 @@ class Chain:
     def to_pool_order(self, vectors: NDArray[Any]) -> NDArray[Any]:
         return vectors[..., np.argsort(self.order)]
 
-    def greedy(self, logits: Floats) -> tuple[Bools, Floats]:
-        """Take each link's likelier value in turn. Returns the path, and each link's chance along it."""
-        logits = logits.copy()
-        path = np.zeros(logits.shape, dtype=bool)
+    def search(self, logits: Floats, width: int = 1, epsilon: float = 0) -> Bools:
+        """Each instance's likeliest path, as far as a search finds it. By default, the search is greedy.
+
+        Beam search keeps the `width` likeliest prefixes at each link. The ε-approximation keeps a prefix's less likely
+        branch only if its probability is at least `epsilon`, so a prefix that loses both is finished greedily.
+        """
+        instances = np.arange(len(logits))[:, None]
+        ahead, scores = (
+            logits[:, None, :],
+            np.zeros((len(logits), 1)),
+        )  # by prefix: the later links' logits, and its log
+        steps = []
         for j in range(len(self.order)):
-            path[:, j] = logits[:, j] > TOLERANCE
-            logits[:, j + 1 :] += path[:, j, None] * self.links[j, j + 1 :]
-        return path, expit(logits)
+            signed = ahead[:, :, :1] * [-1, 1]
+            branches = scores[:, :, None] + log_expit(signed)
+            branches[(signed < [-TOLERANCE, TOLERANCE]) & (np.exp(branches) < epsilon)] = -np.inf
+            branches = branches.reshape(len(logits), -1)
+            room = min(width, np.isfinite(branches).sum(axis=1).max(initial=1))
+            kept = np.argsort(-branches.round(9), axis=1, kind="stable")[:, :room]
+            scores = branches[instances, kept]
+            ahead = ahead[instances, kept // 2, 1:] + (kept % 2)[:, :, None] * self.links[j, j + 1 :]
+            steps.append(kept)
+        path, prefix = np.empty(logits.shape, dtype=bool), np.zeros(len(logits), dtype=int)
+        for j, kept in reversed(list(enumerate(steps))):
+            prefix, path[:, j] = np.divmod(kept[instances[:, 0], prefix], 2)
+        return path
+
+    def chances(self, logits: Floats, paths: Bools) -> Floats:
+        """Each link's chance of being 1, given the links before it on the path."""
+        return expit(logits + paths @ self.links)
+
+    def probability(self, logits: Floats, paths: Bools) -> Floats:
+        """Of each whole path."""
+        chances = self.chances(logits, paths)
+        return np.where(paths, chances, 1 - chances).prod(axis=-1)
 
     def joint(self, logits: Floats, depth: int) -> Floats:
         """The probability of every pattern of the first `depth` links, in the order of `all_subsets`."""

@@ -1,70 +1,65 @@
-"""Looking inside a fitted PCC-DES, for one instance. All of it reads the method's own chain and samples."""
+"""Looking inside a fitted PCC-DES, for some instances. All of it reads the method's own chain and samples."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from dessandbox.arrays import Bools, Floats, Ints, chunks
-from dessandbox.losses import loss_table
+from dessandbox.arrays import Bools, Floats, Ints
+from dessandbox.losses import all_subsets, loss_table
 from dessandbox.methods.multilabel.chain import Sampler
-from dessandbox.methods.multilabel.inference import exact_risks
-from dessandbox.methods.multilabel.pcc import PccDes, best_candidate
+from dessandbox.methods.multilabel.inference import MAX_EXHAUSTIVE, exact_risks
+from dessandbox.methods.multilabel.pcc import PccDes, search_limits
 from dessandbox.pool.outputs import Outputs
 
-FRESH_SAMPLES = 5000
-
-
-@dataclass(frozen=True, eq=False)
-class Tree:
-    """The first links, for `members`. At depth d, node i is the pattern that spells i in d binary digits."""
-
-    members: Ints
-    probabilities: list[Floats]
-    sampled: list[Ints]
-    greedy: list[int]
+FRESH_SAMPLES, DEPTH = 5000, 4
 
 
 class Inspection:
-    """`samples` are those that the method draws for the instance, in pool order."""
+    """Sets of members are in pool order. An instance is given by its position in `rows`."""
 
-    def __init__(self, method: PccDes, instance: Outputs) -> None:
+    def __init__(self, method: PccDes, rows: Outputs) -> None:
         self.method, self.chain = method, method.chain_
-        self.logits = self.chain.logits(method.design(instance))
-        self.samples = self._draw(method.sampler_)
+        self.logits, self.size = self.chain.logits(method.design(rows)), len(self.chain.order)
 
-    def _draw(self, sampler: Sampler) -> Bools:
-        return self.chain.to_pool_order(sampler.unpack(sampler.draw(self.logits)[0]))
+    @cached_property
+    def _fresh(self) -> Sampler:
+        return Sampler(self.chain, FRESH_SAMPLES, np.random.default_rng([self.method.seed_, 1]))
 
-    def fresh_samples(self, n: int = FRESH_SAMPLES) -> Bools:
-        """Samples that no selection was fitted to."""
-        return self._draw(Sampler(self.chain, n, np.random.default_rng([self.method.seed_, 1])))
+    def samples(self, instance: int, fresh: bool = False) -> Bools:
+        """Those that the method draws, or `fresh` ones, which no selection was fitted to."""
+        sampler = self._fresh if fresh else self.method.sampler_
+        return self.chain.to_pool_order(sampler.unpack(sampler.draw(self.logits[[instance]])[0]))
 
-    def tree(self, depth: int) -> Tree:
-        members = self.chain.order[:depth]
-        path = self.chain.greedy(self.logits)[0][0]
-        places = [2 ** np.arange(d)[::-1] for d in range(len(members) + 1)]
-        return Tree(
-            members,
-            [self.chain.joint(self.logits, len(place))[0] for place in places],
-            [np.bincount(self.samples[:, members[: len(p)]] @ p, minlength=2 ** len(p)) for p in places],
-            [int(path[: len(place)] @ place) for place in places],
-        )
+    def tree(self, instance: int) -> list[Floats]:
+        """The probabilities of the first links. At depth d, node i is the pattern that spells i in binary."""
+        return [self.chain.joint(self.logits[[instance]], depth)[0] for depth in range(min(DEPTH, self.size) + 1)]
 
-    def settling(self) -> pd.DataFrame:
-        """The sampled winner as the samples come in: its size, and its risk on them and on fresh ones."""
-        samples, fresh = self.samples, self.fresh_samples()
-        losses = np.vstack([loss_table(samples[part], samples, "task") > 0 for part in chunks(len(samples), 200)])
-        rows = []
-        for n in np.unique(np.geomspace(1, len(samples), 25).round().astype(int)):
-            risks = losses[:n, :n].mean(axis=1)
-            winner = best_candidate(risks, samples[:n].sum(axis=1), self.method.tie)
-            rows.append((n, risks[winner], risk(samples[winner], fresh), samples[winner].sum()))
-        return pd.DataFrame(rows, columns=["samples", "estimated", "fresh", "selected"])
+    def leaves(self, sets: Bools) -> Ints:
+        """Where each set ends in the `tree`."""
+        first = sets[..., self.chain.order[:DEPTH]]
+        return first @ 2 ** np.arange(first.shape[-1])[::-1]
 
-    def exact_optimum(self) -> float:
-        """The lowest risk of any subset under the chain. Only a small pool can afford it."""
-        return float(exact_risks(self.chain.joint(self.logits, len(self.chain.order))).min())
+    def searched(self, inference: str, beam_width: int = 1, epsilon: float = 0.5) -> Bools:
+        """What CHADE selects on this chain, for every instance."""
+        limits = search_limits(inference, beam_width, epsilon, self.size)
+        return self.chain.to_pool_order(self.chain.search(self.logits, *limits))
+
+    def probabilities(self, instance: int, sets: Bools) -> Floats:
+        """That exactly the members of each set are right."""
+        return self.chain.probability(self.logits[instance], sets[:, self.chain.order])
+
+    def risks(self, instance: int, sets: Bools) -> Floats:
+        """Each set's task risk under the chain: exact in a small pool, and otherwise on fresh samples."""
+        if self.size > MAX_EXHAUSTIVE:
+            return loss_table(sets, self.samples(instance, fresh=True), "task").mean(axis=1)
+        outcomes = self.chain.to_pool_order(all_subsets(self.size).astype(bool))
+        return loss_table(sets, outcomes, "task") @ self.chain.joint(self.logits[[instance]], self.size)[0]
+
+    def optimum(self, instance: int) -> float | None:
+        """The lowest risk of any subset. Only a small pool can afford it."""
+        if self.size > MAX_EXHAUSTIVE:
+            return None
+        return float(exact_risks(self.chain.joint(self.logits[[instance]], self.size)).min())
 
 
 def risk(selection: Bools, samples: Bools) -> float:

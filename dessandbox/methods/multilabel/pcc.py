@@ -44,6 +44,25 @@ INFERENCE = Param(
     kind=str,
     choices=("sampled", "refined", "exhaustive"),
 )
+SEARCH = Param(
+    "inference",
+    "Inference",
+    "greedy",
+    "How to look for the likeliest set: greedily as in CHADE's paper, by beam search, or by the ε-approximation.",
+    choices=("greedy", "beam", "epsilon"),
+)
+BEAM_WIDTH = Param(
+    "beam_width", "Beam width", 4, "For beam search: how many paths are kept. 1 is greedy.", low=1, app_high=64
+)
+EPSILON = Param(
+    "epsilon",
+    "Least probability (ε)",
+    0.01,
+    "For the ε-approximation: paths less likely than this are dropped. 0.5 is greedy, and 0 is exact.",
+    high=0.5,
+    step=0.005,
+)
+LEAST_EPSILON = 0.001  # for a pool that is too large to search exactly
 TIE = Param(
     "tie",
     "Among equal risks",
@@ -56,7 +75,7 @@ ALWAYS_RIGHT = Param(
     "always_right",
     "Faultless members",
     "drawn",
-    "A member that is right on every validation row is in every draw. By a slip, the authors' code leaves it out.",
+    "A member that is right on every validation row is in every draw. By mistake, the authors' code leaves it out.",
     choices=("drawn", "left-out"),
 )
 
@@ -102,24 +121,53 @@ class ChainMethod(MetaLearner):
 class Chade(ChainMethod):
     """Walks a classifier chain, deciding for one member after another whether it is right, given the decisions so
     far.
-    This greedy path aims at the subset 0/1 loss.
+    This greedy path aims at the subset 0/1 loss. Beam search and the ε-approximation look further for the likeliest.
     """
 
+    inference: str = param(SEARCH)
+    beam_width: int = param(BEAM_WIDTH)
+    epsilon: float = param(EPSILON)
+
+    def _limits(self, members: int) -> tuple[int, float]:
+        return search_limits(self.inference, int(self.beam_width), float(self.epsilon), members)
+
+    def _learn(self) -> None:
+        self._limits(len(self.pool_))
+        super()._learn()
+
     def _needs(self, shape: Shape) -> Needs:
-        return super()._needs(shape) + Needs(cells=shape.members)
+        cells = shape.members * self._limits(shape.members)[0]
+        return super()._needs(shape) + Needs(per_instance=4 * cells, cells=cells)
 
     def _weigh(self, rows: Outputs) -> Weighing:
-        path, chances = map(self.chain_.to_pool_order, self.chain_.greedy(self.chain_.logits(self.design(rows))))
+        chain, logits = self.chain_, self.chain_.logits(self.design(rows))
+        path = chain.search(logits, *self._limits(len(self.pool_)))
+        how = {
+            "greedy": "Taking the likelier branch at each link of the chain",
+            "beam": f"Keeping the {words.count(self.beam_width, 'likeliest path')} at each link of the chain",
+            "epsilon": f"Following every branch of the chain that has a probability of at least {self.epsilon:g}",
+        }[self.inference]
 
         def evidence(i: int) -> LabelModel:
-            probability = np.where(path[i], chances[i], 1 - chances[i]).prod()
+            probability = chain.probability(logits[i], path[i])
             summary = (
-                f"Taking the likelier branch at each link of the chain marks "
-                f"{words.members(path[i])} as right. That whole path has probability {probability:.2g}."
+                f"{how} marks {words.members(path[i])} as right. That whole path has probability {probability:.2g}."
             )
-            return LabelModel(summary, "Chance along the path", threshold=0.5)
+            return LabelModel(summary, "Chance along the path", threshold=0.5 if self.inference == "greedy" else None)
 
-        return Weighing(path, chances, evidence)
+        return Weighing(chain.to_pool_order(path), chain.to_pool_order(chain.chances(logits, path)), evidence)
+
+
+def search_limits(inference: str, beam_width: int, epsilon: float, members: int) -> tuple[int, float]:
+    """The arguments of `Chain.search`."""
+    if inference != "epsilon":
+        return min(beam_width if inference == "beam" else 1, 2**members), 0
+    if epsilon < LEAST_EPSILON and members > MAX_EXHAUSTIVE:
+        raise UserError(
+            f"An epsilon under {LEAST_EPSILON} can try nearly every subset, so it takes at most {MAX_EXHAUSTIVE} "
+            f"members; this pool has {members}. Raise epsilon, or use a smaller pool."
+        )
+    return min(2**members, int(1 / epsilon) + 1) if epsilon else 2**members, epsilon
 
 
 @register(

@@ -1,6 +1,6 @@
 """A method's explanations for many instances, as the columns that the browser looks up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,13 +22,18 @@ MIN_RANKED = 30  # a search's picture has at least so many rows in order of dist
 DECIDERS = ("selection", "pool", "knn")
 PERCENT, VOTES, WEIGHTED_VOTES = range(3)
 
+MoreLists = Callable[[int, Explanation], Content]  # for an instance, given its position
 
-def answers(method: Method, rows: Outputs, classes: Labels, *, paths: bool = True) -> Content:
+
+def answers(
+    method: Method, rows: Outputs, classes: Labels, *, paths: bool = True, more: MoreLists | None = None
+) -> Content:
     """Everything that the stage shows of `method` for each of `rows`. Without `paths`, a search keeps only its ends."""
     found: list[Content] = []
     for done, explained in enumerate(method.explain_each(rows)):
         found.append(_vote(explained, method.voting) | _evidence(explained, paths))
-        if done % 16 == 0:
+        found[-1]["lists"] |= more(done, explained) if more else {}
+        if done % 16 == 0 or more:
             report("Explaining", done, len(rows))
 
     def column(name: str) -> Any:
@@ -37,14 +42,16 @@ def answers(method: Method, rows: Outputs, classes: Labels, *, paths: bool = Tru
     codes = np.searchsorted(classes, method.classes_)
     amounts = np.zeros((len(rows), len(classes)), dtype=int)
     amounts[:, codes] = column("amounts")
-    summaries = {text: place for place, text in enumerate(dict.fromkeys(one["summary"] for one in found))}
+    texts = dict.fromkeys(one[name] for one in found for name in ("summary", "source"))
+    sentences = {text: place for place, text in enumerate(texts)}
     content = {
         "label": np.searchsorted(classes, column("label")),
         "amounts": amounts,
         "inTie": is_shared(column("credit")),
         "competence": rounded(column("competence")),
-        "summaries": list(summaries),
-        "summary": np.array([summaries[one["summary"]] for one in found]),
+        "sentences": list(sentences),
+        **{name: np.array([sentences[one[name]] for one in found]) for name in ("summary", "source")},
+        "sumsToOne": isinstance(explained.evidence, WeightParts),
         "measure": explained.evidence.measure,
         **{name: column(name) for name in ("selected", "unit", "decider", "tied")},
     }
@@ -75,6 +82,7 @@ def _vote(explained: Explanation, voting: str) -> Content:
         "credit": explained.credit,
         "competence": explained.competence,
         "summary": explained.evidence.summary,
+        "source": explained.evidence.source,
     }
 
 

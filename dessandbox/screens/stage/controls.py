@@ -12,7 +12,7 @@ from dessandbox.screens.stage.packing import Content
 MAX_LEADING = 3
 MAX_STOPS = 32
 COUNTS = (*range(21), 22, 25, 30, 35, 40, 50, 60, 70, 80, 90, 100, 150, 200, 300, 500, 1000)
-WORDS = {"meta_features": {"raw": "Straight", "rbf": "Bending"}, "metric": {"euclidean": "Euclidean", "ptm": "PTM"}}
+SPELLED = {"ptm": "PTM", "rbf": "RBF", "cv": "CV", "knn": "k-NN", "svm": "SVM"}
 MARKS = {"w": {"0.9": "paper"}}
 ENDS = {"locality": ("static", "fully local")}  # of the sliders on which the method's own choice is marked
 
@@ -49,10 +49,15 @@ def _round_values(param: Param, digits: Sequence[int]) -> Iterable[Any]:
     return [param.kind(round(param.bottom + n * param.step, 9)) for n in (*range(0, steps, every), steps)]
 
 
+def choice_name(choice: str) -> str:
+    """The same on every page."""
+    return SPELLED.get(choice, choice.replace("-", " ").capitalize())
+
+
 def described(scene: Scene, spec: Spec, param: Param, values: Sequence[Any]) -> Content:
     """A control as the browser builds it."""
     name = param.name if METHODS[spec.id].built_in else ""
-    words = {"false": "Off", "true": "On"} if param.kind is bool else WORDS.get(name, {})
+    words = {"false": "Off", "true": "On"} if param.kind is bool else {one: choice_name(one) for one in param.choices}
     marks = MARKS.get(name, {})
     if name in ENDS:
         # "auto" takes the place of the value that it comes to, so that the slider runs in order.

@@ -1,4 +1,4 @@
-"""The frames that a stage is drawn from. A key, such as `score|ola:k=3`, says all that one depends on within its scene.
+"""The frames that a stage is drawn from. A key, such as `paint|ola:k=3`, says all that one depends on within its scene.
 
 A *place* is some instances: a block of test rows ("rows-0"), the cells of a flat map ("cells"), or one
 instance ("at-92", "at-92@0:0.25,1:0.5").
@@ -18,13 +18,16 @@ from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec, selecting_spec
 from dessandbox.figures.theme import colour, symbol
+from dessandbox.methods.measures import MEASURE, MEASURES
+from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, EPSILON, PccDes
 from dessandbox.methods.selection import class_shares
 from dessandbox.methods.ties import is_shared
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
 from dessandbox.screens import setups
-from dessandbox.screens.link import MAX_LENGTH
+from dessandbox.screens.link import MAX_LENGTH, parse
 from dessandbox.screens.stage.answers import answers
+from dessandbox.screens.stage.chain import chain_lists
 from dessandbox.screens.stage.packing import Content, pack
 from dessandbox.work import serial_map
 
@@ -148,13 +151,29 @@ def _paint(scene: Scene, method: str) -> Content:
     return {"label": label, "selected": selection.weights > 0, "inTie": is_shared(selection.credit)}
 
 
-def _score(scene: Scene, method: str) -> Content:
-    """The method on the test rows."""
-    own, pool = scene.brief_outcome(_method(method), False), scene.brief_outcome(WHOLE_POOL, False)
+def _chain(scene: Scene, beam_width: str, epsilon: str, method: str, place: str) -> Content:
+    """PCC-DES's answers, with its chain and what other searches find in it."""
+    rows = _outputs(scene, place)
+    if not isinstance(fitted := scene.method_for(_method(method), len(rows)), PccDes) or place == CELLS:
+        raise UserError("Only PCC-DES has a chain to show, for test rows and single instances.")
+    more = chain_lists(fitted, rows, parse(BEAM_WIDTH, beam_width), parse(EPSILON, epsilon))
+    return answers(fitted, rows, scene.classes, more=more)
+
+
+def _scored(scene: Scene, spec: Spec, id: str) -> Content:
+    value = scene.brief_outcome(spec, False).score(MEASURE.check(id))
+    if not np.isfinite(value):
+        return {"value": None, "text": "none"}
+    return {"value": value, "text": f"{value:.1%}" if MEASURES[id].share else f"{value:.3f}"}
+
+
+def _score(scene: Scene, measure: str, method: str) -> Content:
+    """The method on the test rows. AUC and log loss get soft votes by default, so hard ones were asked for."""
+    spec = _method(method)
+    own, pool = scene.brief_outcome(spec, False), scene.brief_outcome(WHOLE_POOL, False)
     right, rivals = own.right, [scene.brief_outcome(Spec(id), False) for id in RIVALS]
-    return {
-        "accuracy": float(right.mean()),
-        "text": f"{right.mean():.1%}",
+    return _scored(scene, spec.full(), measure) | {
+        "labels": np.searchsorted(scene.classes, own.labels),
         "wrong": ~right,
         "found": {
             "fixed": right & ~pool.right,
@@ -165,8 +184,8 @@ def _score(scene: Scene, method: str) -> Content:
     }
 
 
-def _baseline(scene: Scene, method: str) -> Content:
-    return {"text": f"{scene.brief_outcome(setups.linked_spec(method), False).accuracy:.1%}"}
+def _baseline(scene: Scene, measure: str, method: str) -> Content:
+    return _scored(scene, setups.linked_spec(method), measure)
 
 
 def _table(scene: Scene, positions: str) -> Content:
@@ -195,8 +214,9 @@ _KINDS: dict[tuple[str, int], Callable[..., Any]] = {
     ("votes", 1): _pool_votes,
     ("answers", 2): _answers,
     ("paint", 1): _paint,
-    ("score", 1): _score,
-    ("baseline", 1): _baseline,
+    ("chain", 4): _chain,
+    ("score", 2): _score,
+    ("baseline", 2): _baseline,
     ("table", 1): _table,
 }
 

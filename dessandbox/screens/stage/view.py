@@ -1,12 +1,15 @@
 """What a stage shows."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
-from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.spec import Spec, for_measure
+from dessandbox.methods.measures import MEASURE, MEASURES
+from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, EPSILON
 from dessandbox.methods.registry import METHODS
+from dessandbox.methods.words import count
 from dessandbox.params import Param, as_text
 from dessandbox.screens.setups import columns_text
 from dessandbox.screens.stage import controls
@@ -29,10 +32,11 @@ TABS = {
         "trade-off": "The trade-off over w",
         "sweep": "Accuracy over w and k",
     },
-    "vote": {"members": ""},
+    "chain": {"members": ""},
 }
 BASELINES = {"Whole pool": WHOLE_POOL, "7-NN": Spec("knn"), "Random forest": Spec("random-forest")}
-STRAIGHT = "With straight meta-features, it cannot follow a member that is right in patches: try Bending."
+STRAIGHT = "With raw meta-features, it cannot follow a member that is right in patches: try RBF."
+MEASURE_TITLES = {id: measure.title for id, measure in MEASURES.items()}
 MAX_TABLE_COLUMNS = 12
 
 
@@ -48,8 +52,13 @@ class Staging:
         The pinned instance.
     axes : two column names, or nothing
         As in `Plane`.
-    layout : {"explore", "diversity", "vote"}
-        "vote" has only the vote and the members.
+    layout : {"explore", "diversity", "chain"}
+    versus : Spec or None
+        A second method, on the same map.
+    measure : str
+        What the methods are scored by.
+    searches : (int, float)
+        For "chain": the beam's width, and ε.
     tab, show, paint : str
         Keys of `TABS[layout]`, `PARTS` and `PAINTS`.
     member : int
@@ -63,7 +72,10 @@ class Staging:
     spec: Spec
     instance: Instance
     axes: tuple[Hashable, ...]
-    layout: Literal["explore", "diversity", "vote"] = "explore"
+    layout: Literal["explore", "diversity", "chain"] = "explore"
+    versus: Spec | None = None
+    measure: str = MEASURE.default
+    searches: tuple[int, float] = (BEAM_WIDTH.default, EPSILON.default)
     tab: str = "members"
     show: str = "test"
     paint: str = "prediction"
@@ -74,7 +86,14 @@ class Staging:
     @property
     def params(self) -> list[Param]:
         """The method's parameters that have a control."""
-        return [] if self.layout == "vote" else [p for p in controls.on_stage(self.spec) if p.name not in self.hidden]
+        leading = controls.on_stage(self.spec)
+        shown = [self.spec.described["n_samples"], *leading] if self.layout == "chain" else leading
+        return [param for param in shown if param.name not in self.hidden]
+
+    @property
+    def answers(self) -> str:
+        """How the keys of the frames that explain the method begin."""
+        return "chain|{}|{}".format(*self.searches) if self.layout == "chain" else "answers"
 
     def stops(self, param: Param) -> list[Any]:
         return controls.stops(param, self.spec.full().params[param.name])
@@ -96,29 +115,56 @@ def view(scene: Scene, staging: Staging) -> Content:
     spec, instance = staging.spec.full(), staging.instance
     columns, row = table_columns(scene, staging), scene.raw_row(instance)
     changed = scene.changed_columns(instance)
-    beside = {name: other for name, other in BASELINES.items() if other != spec and staging.layout == "explore"}
+    beside = {name: for_measure(other, staging.measure) for name, other in BASELINES.items()}
+    beside = {name: other for name, other in beside.items() if other != spec and staging.layout == "explore"}
+    methods, tabs = [_method(scene, staging)], TABS[staging.layout]
+    if staging.versus:
+        hidden = frozenset(name.removeprefix("versus.") for name in staging.hidden if name.startswith("versus."))
+        methods.append(_method(scene, replace(staging, spec=staging.versus, hidden=hidden)))
+        tabs = {"members": f"Why ① {title(spec)}", "versus": f"Why ② {title(staging.versus)}", "rows": tabs["rows"]}
+        beside = {}
     clusters = outlines(scene.explain(spec, instance).evidence, scene.points(staging.axes, "validation"))
     return {
         "layout": staging.layout,
-        "method": {"id": spec.id, "name": title(spec), "about": _about(spec)},
-        "params": [[name, as_text(value)] for name, value in spec.items],
-        "controls": [controls.described(scene, spec, param, staging.stops(param)) for param in staging.params],
+        "intro": intro(scene, staging.spec),
+        "methods": methods,
+        "answers": staging.answers,
+        "measure": {"id": staging.measure, "share": MEASURES[staging.measure].share},
         "settings": {
             "row": str(instance.row),
             "edit": instance.edit_text,
-            "tab": staging.tab,
+            "tab": staging.tab if staging.tab in tabs else next(iter(tabs)),
             "show": staging.show,
             "paint": staging.paint,
             "member": str(staging.member),
         },
-        "options": {"tab": TABS[staging.layout], "show": PARTS, "paint": PAINTS},
+        "options": {"tab": tabs, "show": PARTS, "paint": PAINTS, "measure": MEASURE_TITLES},
         "hidden": sorted(staging.hidden),
         "plane": f"plane|{columns_text(scene, staging.axes)}",
         "table": f"table|{columns_text(scene, columns)}",
         "point": scene.point(staging.axes, instance).tolist(),
         "changes": [cell_text(row[column].iloc[0]) if column in changed else None for column in columns],
-        "baselines": [[name, f"baseline|{other}"] for name, other in beside.items()],
+        "baselines": [[name, f"baseline|{staging.measure}|{other}"] for name, other in beside.items()],
         "clusters": [None if value != value else value for value in clusters.ravel().tolist()],
+    }
+
+
+def intro(scene: Scene, spec: Spec) -> str:
+    """What this is, and what to do."""
+    pool = count(len(scene.on), "classifier")
+    if spec.id == WHOLE_POOL.id:
+        return f"This is a pool of {pool}: point at the map to see how they vote at each place."
+    return f"{title(spec)} picks which of {pool} to trust at each place: point at the map to see which, and why."
+
+
+def _method(scene: Scene, staging: Staging) -> Content:
+    spec = staging.spec.full()
+    return {
+        "id": spec.id,
+        "name": title(spec),
+        "about": _about(spec),
+        "params": [[name, as_text(value)] for name, value in spec.items],
+        "controls": [controls.described(scene, spec, param, staging.stops(param)) for param in staging.params],
         "notes": _notes(scene, spec),
     }
 

@@ -95,11 +95,11 @@ export class Canvas {
   }
 
   /** Reads upwards, centred on (x, y). @param {string} text @param {number} x @param {number} y @param {number} room */
-  writeUp(text, x, y, room) {
+  writeUp(text, x, y, room, size = 0.85) {
     this.pen.save();
     this.pen.translate(x, y);
     this.pen.rotate(-Math.PI / 2);
-    this.write(text, 0, 0, { align: "center", room });
+    this.write(text, 0, 0, { align: "center", room, size });
     this.pen.restore();
   }
 }

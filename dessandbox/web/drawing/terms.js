@@ -36,7 +36,9 @@ export function explained(text, marked = new Set()) {
 
 /** Marks the terms in an element's own text and that of its plain children. @param {Element} target */
 export function markTerms(target) {
-  const [walker, texts, marked] = [document.createTreeWalker(target, NodeFilter.SHOW_TEXT), [], new Set()];
+  const [walker, marked] = [document.createTreeWalker(target, NodeFilter.SHOW_TEXT), new Set()];
+  /** @type {Text[]} */
+  const texts = [];
   while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
   for (const text of texts) {
     if (!text.parentElement?.closest("dfn, a, button, summary")) text.replaceWith(...explained(text.data, marked));
@@ -72,7 +74,9 @@ export function startGlossary(terms) {
     for (const type of ["pointermove", "click", "focusin", "focusout"]) root.addEventListener(type, follow, true);
   };
   listen(window);
-  addEventListener("keydown", ({ key }) => key === "Escape" && (tip.hidden = true), true);
+  addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") tip.hidden = true;
+  });
   addEventListener("wheel", () => (tip.hidden = true), { passive: true });
 }
 

@@ -9,9 +9,9 @@ import { Store } from "./store.js";
 /** @import { Host, View } from "../types.js" */
 
 /** A method's name, with the settings that tell it from a namesake. @param {View} view @param {View[]} views */
-function nameAmong({ method, params }, views) {
-  const namesakes = views.filter((other) => other.method.name === method.name);
-  const own = params.filter(([, value], at) => namesakes.some((other) => other.params[at][1] !== value));
+function nameAmong({ methods: [method] }, views) {
+  const namesakes = views.map((other) => other.methods[0]).filter(({ name }) => name === method.name);
+  const own = method.params.filter(([, value], at) => namesakes.some((other) => other.params[at][1] !== value));
   return [method.name, ...own.map(([name, value]) => `${name} = ${value}`)].join(", ");
 }
 

@@ -71,7 +71,7 @@ export function regions(codes, classes) {
   return backdrop(
     codes,
     classes.map(({ colour }) => [colour, 0.2]),
-    [],
+    [{ glyph: "■", colour: `${classes[0].colour}55`, name: "Predicted class" }],
   );
 }
 

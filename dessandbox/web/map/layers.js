@@ -22,9 +22,11 @@ function radiusFor(map, points) {
 }
 
 /** @param {ClassStyle[]} classes */
-export function classKeys(classes) {
-  const shown = classes.length <= MAX_CLASS_KEYS ? classes : [];
-  return shown.map(({ name, colour, shape }) => ({ glyph: glyph(shape), colour, name }));
+export function classKeys(classes, rows = "") {
+  const keys = classes.map(({ name, colour, shape }) => ({ glyph: glyph(shape), colour, name }));
+  const shown =
+    classes.length <= MAX_CLASS_KEYS ? keys : [{ glyph: "●", colour: "var(--soft)", name: "a colour a class" }];
+  return [...(rows ? [{ glyph: "", colour: "", name: `${rows}:` }] : []), ...shown];
 }
 
 /** Layers that are drawn once, and then copied for as long as the canvas stays as it is. @param {Layer[]} layers */
@@ -148,9 +150,10 @@ export function shaded(points, shares, name, colour) {
 }
 
 /** Lines, each of which breaks at NaN. @param {ArrayLike<number>[]} all @param {string} name @returns {Layer} */
-export function lines(all, name, { width = 2, opacity = 0.85, dotted = false } = {}) {
+export function lines(all, name, { width = 2, opacity = 0.85, dotted = false, inked = false } = {}) {
+  const colour = dotted || inked ? "ink" : "accent";
   return {
-    keys: [{ glyph: dotted ? "┅" : "━", colour: dotted ? "var(--soft)" : "var(--accent)", name }],
+    keys: name ? [{ glyph: dotted ? "┅" : "━", colour: `var(--${colour})`, name }] : [],
     draw(canvas, map) {
       canvas.pen.beginPath();
       for (const points of all) {
@@ -159,7 +162,7 @@ export function lines(all, name, { width = 2, opacity = 0.85, dotted = false } =
           canvas.pen[starts ? "moveTo" : "lineTo"](map.x(points[i]), map.y(points[i + 1]));
         }
       }
-      canvas.stroke(dotted ? canvas.colours.soft : canvas.colours.accent, width, opacity, dotted ? [2, 5] : []);
+      canvas.stroke(canvas.colours[colour], width, opacity, dotted ? [2, 5] : []);
     },
   };
 }
@@ -197,6 +200,11 @@ export function neighbours(from, near, sizes, { points, codes, classes }) {
 /** The instance. A `faint` star marks the pinned one while the pointer is elsewhere. @param {ArrayLike<number>} point */
 export function star(point, faint = false) {
   return /** @type {Layer} */ ({
+    keys: [
+      faint
+        ? { glyph: "☆", colour: "var(--ink)", name: "Pinned" }
+        : { glyph: "★", colour: "#dba400", name: "Instance" },
+    ],
     draw(canvas, map) {
       const [x, y] = [clamp(map.x(point[0]), 0, map.width), clamp(map.y(point[1]), 0, map.height)];
       canvas.pen.beginPath();

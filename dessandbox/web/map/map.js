@@ -2,6 +2,7 @@
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, clamp, element, setText } from "../drawing/dom.js";
+import { explained } from "../drawing/terms.js";
 
 /** @import { Extent, Numbers, Point } from "../types.js" */
 /** @typedef {{glyph: string, colour: string, name: string}} Key */
@@ -33,7 +34,8 @@ export class PlaneMap {
   #legend = box("legend");
   #remark = box("remark");
   area = element("div", { class: "area", role: "application", "aria-label": "Map", tabindex: "0" });
-  element = box("map", this.#legend, box("plot", this.#axes.element, this.area));
+  plot = box("plot", this.#axes.element, this.area);
+  element = box("map", this.#legend, this.plot);
 
   /** @param {(gesture: Gesture) => void} report */
   constructor(report) {
@@ -96,6 +98,20 @@ export class PlaneMap {
     return { index, pixels: Math.sqrt(least) };
   }
 
+  /** How many pixels a point lies from a line, which breaks at NaN. @param {Numbers} line @param {Point} to */
+  distance(line, to) {
+    const [x, y] = [this.x(to[0]), this.y(to[1])];
+    let least = Number.POSITIVE_INFINITY;
+    for (let i = 2; i < line.length; i += 2) {
+      const [fromX, fromY] = [this.x(line[i - 2]), this.y(line[i - 1])];
+      const [across, down] = [this.x(line[i]) - fromX, this.y(line[i + 1]) - fromY];
+      const along = clamp(((x - fromX) * across + (y - fromY) * down) / (across ** 2 + down ** 2), 0, 1);
+      const pixels = Math.hypot(fromX + along * across - x, fromY + along * down - y);
+      if (pixels < least) least = pixels;
+    }
+    return least;
+  }
+
   /** The layers that stay while the pointer moves. @param {Layer[]} layers */
   draw(layers) {
     this.#still = layers;
@@ -134,7 +150,7 @@ export class PlaneMap {
     if (JSON.stringify(keys) !== this.#keys) {
       this.#keys = JSON.stringify(keys);
       const entry = (/** @type {Key} */ key) =>
-        element("span", {}, element("b", { style: `color:${key.colour}` }, key.glyph), key.name);
+        element("span", {}, element("b", { style: `color:${key.colour}` }, key.glyph), ...explained(key.name));
       this.#legend.replaceChildren(...keys.map(entry));
     }
     if (this.extent && this.width && canvas.begin()) for (const layer of layers) layer.draw(canvas, this);

@@ -1,6 +1,6 @@
 // What a gesture on the map means: which instance it points at, and which settings pin that instance.
 
-import { cellProbe, editFor, nearRows, pointOf, rowProbe } from "../stage/lookup.js";
+import { answerFor, cellProbe, drawnMembers, editFor, nearRows, pointOf, rowProbe } from "../stage/lookup.js";
 
 /** @import { PlaneMap } from "./map.js" */
 /** @import { Extent, RenderState, Numbers, Plane, Point, Probe, Settings } from "../types.js" */
@@ -8,6 +8,7 @@ import { cellProbe, editFor, nearRows, pointOf, rowProbe } from "../stage/lookup
 const SNAP_PIXELS = 7;
 const TOUCH_SNAP_PIXELS = 14;
 const OVER_PIXELS = 5;
+const LINE_PIXELS = 4;
 
 /** The test row that a point means, if any. @param {PlaneMap} map @param {Numbers} rows @param {Point} point */
 export function rowAt(map, rows, point, touch = false) {
@@ -16,8 +17,9 @@ export function rowAt(map, rows, point, touch = false) {
 }
 
 /** @param {RenderState} state @param {Plane} plane @param {PlaneMap} map @param {Point} point @param {boolean} touch */
-export function probeAt({ settings, cast }, plane, map, point, touch) {
-  const row = plane.flat && settings.show !== "test" ? null : rowAt(map, plane.points.test, point, touch);
+export function probeAt({ view, settings, cast }, plane, map, point, touch) {
+  let row = plane.flat && settings.show !== "test" ? null : rowAt(map, plane.points.test, point, touch);
+  if (view.layout === "chain") row = map.nearest(plane.points.test, point).index; // a chain for every cell is too much
   return row === null ? cellProbe(point, plane, settings.row) : rowProbe(row, pointOf(plane.points.test, row), cast);
 }
 
@@ -35,6 +37,22 @@ export function otherRowAt({ settings, cast, answer }, plane, map, point, touch)
   if (testRowsDrawn && map.nearest(plane.points.test, point).pixels <= pixels) return "";
   const { name } = cast.classes[cast.codes[part][index]];
   return `${part[0].toUpperCase()}${part.slice(1)} row ${index} is ${name}. It cannot be pinned.`;
+}
+
+/**
+ * The member whose boundary is under the pointer, among those drawn for this instance and for the pinned one.
+ * @param {RenderState} state @param {PlaneMap} map @param {Point} point
+ */
+export function memberAt(state, map, point) {
+  /** @type {{lines: Numbers[]} | undefined} */
+  const boundaries = state.view.layout === "explore" ? state.get("boundaries") : undefined;
+  const answers = state.sides.flatMap(({ spec, answer }) => [answer, answerFor(state, spec, state.pinned)]);
+  let [found, least] = [/** @type {number | null} */ (null), LINE_PIXELS];
+  for (const member of boundaries ? new Set(answers.flatMap(drawnMembers)) : []) {
+    const pixels = map.distance(boundaries?.lines[member] ?? new Uint8Array(), point);
+    if (pixels < least) [found, least] = [member, pixels];
+  }
+  return found;
 }
 
 /** @param {Pick<Probe, "row" | "point">} probe @returns {Settings} */

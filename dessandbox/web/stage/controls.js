@@ -2,30 +2,35 @@
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, element, setText } from "../drawing/dom.js";
-import { specOf } from "./lookup.js";
+import { term } from "../drawing/terms.js";
+import { MARKS, PREFIXES, scoreKey, specOf } from "./lookup.js";
 
 /** @import { Actions, Control, RenderState, Score } from "../types.js" */
 
 const KEY_DELAY = 400;
 const THUMB_PIXELS = 16;
-const LEAST_SPAN = 0.1; // of accuracy, or the curve would blow chance up into a peak
-const CURVE = "The curve is the test accuracy at each value. To choose a value, use the cross-validated sweep instead.";
+const SCALE_EM = 2.3; // the room for the scale's numbers, as in stage.css
+const SCALE_STEP = 0.05;
+const LEAST_SPAN = 0.1; // or the curve would blow chance up into a peak
+const CURVE = "The curve is the score on the test rows at each value. To choose a value, use Compare's sweep instead.";
 
 class Slider {
-  /** @type {(number | undefined)[]} */
+  /** @type {(number | null | undefined)[]} */
   #curve = [];
-  #canvas = new Canvas(() => this.#draw(), { title: CURVE });
+  #percent = true;
+  #canvas = new Canvas(() => this.#draw(), { role: "img", "aria-label": CURVE });
   #value = element("b");
   #marks = box("marks");
   #view = {};
 
-  /** @param {Control} control @param {Actions} actions */
-  constructor(control, actions) {
+  /** @param {Control} control @param {number} side @param {Actions} actions */
+  constructor(control, side, actions) {
     this.control = control;
+    this.side = side;
     const input = element("input", { type: "range", min: "0", "aria-label": control.label });
     this.input = input;
     let [byKey, scrolling] = [false, false];
-    const chosen = () => ({ [`param.${control.name}`]: this.control.options[input.valueAsNumber].value });
+    const chosen = () => ({ [`${PREFIXES[side]}.${control.name}`]: this.control.options[input.valueAsNumber].value });
     const release = () => {
       if (this.moved) actions.commit(chosen(), byKey ? KEY_DELAY : 0);
       this.moved = false;
@@ -52,20 +57,14 @@ class Slider {
     });
     // A drag that ends where it began fires no change.
     for (const type of ["change", "pointerup"]) input.addEventListener(type, release);
-    const head = element(
-      "div",
-      { class: "head", title: control.help },
-      element("span", {}, control.label),
-      this.#value,
-    );
-    const [low, high] = control.ends.map((end) => element("span", { class: "end" }, end));
-    const track = box("track", this.#canvas.element, input, this.#marks);
-    this.element = box("slider", head, low ? box("between", low, track, high) : track);
+    const head = box("head", term(control.label, `${control.help} ${CURVE}`), this.#value);
+    if (control.ends.length) head.append(element("span", { class: "end" }, control.ends.join(" to ")));
+    this.element = box("slider", head, box("track", this.#canvas.element, input, this.#marks));
   }
 
   /** @param {RenderState} state @param {Control} control */
   update({ view, settings, get }, control) {
-    const name = `param.${control.name}`;
+    const name = `${PREFIXES[this.side]}.${control.name}`;
     if (!this.moved) this.control = control;
     const { options } = this.control;
     this.input.max = `${options.length - 1}`;
@@ -82,9 +81,10 @@ class Slider {
     this.#marks.replaceChildren(...options.flatMap((option, at) => (option.mark ? [mark(option.mark, at)] : [])));
     this.#curve = options.map(({ value }) => {
       /** @type {Score | undefined} */
-      const score = get(`score|${specOf(view, { ...settings, [name]: value })}`);
-      return score?.accuracy;
+      const score = get(scoreKey(view, specOf(view, { ...settings, [name]: value }, this.side)));
+      return score?.value;
     });
+    this.#percent = view.measure.share;
     if (view !== this.#view) this.#canvas.readStyle();
     this.#view = view;
     this.#draw();
@@ -92,41 +92,45 @@ class Slider {
 
   #draw() {
     const [canvas, curve] = [this.#canvas, this.#curve];
-    const known = [...curve.keys()].filter((at) => curve[at] !== undefined);
-    if (!canvas.begin() || known.length < 2) return;
-    const heights = known.map((at) => curve[at] ?? 0);
-    const top = Math.max(...heights);
-    const span = Math.max(top - Math.min(...heights), LEAST_SPAN);
-    const x = (/** @type {number} */ at) =>
-      THUMB_PIXELS / 2 + ((canvas.width - THUMB_PIXELS) * at) / (curve.length - 1);
-    const y = (/** @type {number} */ at) => 3 + ((canvas.height - 9) * (top - (curve[at] ?? 0))) / span;
-    const { pen, colours } = canvas;
+    const known = [...curve.keys()].filter((at) => Number.isFinite(curve[at]));
+    if (!canvas.begin() || !known.length) return;
+    const { pen, colours, em } = canvas;
+    const values = known.map((at) => curve[at] ?? 0);
+    const top = Math.ceil(Math.max(...values) / SCALE_STEP - 1e-9) * SCALE_STEP;
+    const bottom = Math.min(Math.floor(Math.min(...values) / SCALE_STEP) * SCALE_STEP, top - LEAST_SPAN);
+    const left = SCALE_EM * em + THUMB_PIXELS / 2;
+    const x = (/** @type {number} */ at) => left + ((canvas.width - left - THUMB_PIXELS / 2) * at) / (curve.length - 1);
+    const y = (/** @type {number} */ value) => 0.4 * em + ((canvas.height - 0.8 * em) * (top - value)) / (top - bottom);
+    for (const level of [top, bottom]) {
+      const text = this.#percent ? `${Math.round(100 * level)}%` : level.toFixed(2);
+      canvas.write(text, left - 5, y(level), { align: "right", size: 0.8 });
+      canvas.fill(colours.line, 1, left, y(level), x(curve.length - 1) - left, 1);
+    }
     pen.beginPath();
-    for (const at of known) pen.lineTo(x(at), y(at));
+    for (const at of known) pen.lineTo(x(at), y(curve[at] ?? 0));
     canvas.stroke(colours.accent, 1.5, 0.8);
-    pen.lineTo(x(known[known.length - 1]), canvas.height);
-    pen.lineTo(x(known[0]), canvas.height);
-    Object.assign(pen, { fillStyle: colours.accent, globalAlpha: 0.13 });
-    pen.fill();
-    const here = this.input.valueAsNumber;
-    if (known.includes(here)) canvas.fill(colours.accent, 1, x(here) - 1, y(here), 2, canvas.height);
+    pen.fillStyle = colours.accent;
+    for (const at of known) {
+      pen.beginPath();
+      pen.arc(x(at), y(curve[at] ?? 0), at === this.input.valueAsNumber ? 4 : 1.5, 0, 2 * Math.PI);
+      pen.fill();
+    }
   }
 }
 
 class Switch {
-  /** @param {Control} control @param {Actions} actions */
-  constructor({ name, label, help, options }, actions) {
-    this.buttons = options.map((option) =>
-      button(option.label, () => actions.commit({ [`param.${name}`]: option.value })),
-    );
+  /** @param {Control} control @param {number} side @param {Actions} actions */
+  constructor({ name, label, help, options }, side, actions) {
+    this.name = `${PREFIXES[side]}.${name}`;
+    this.buttons = options.map(({ label, value }) => button(label, () => actions.commit({ [this.name]: value })));
     const group = element("div", { class: "switch", role: "group", "aria-label": label }, ...this.buttons);
-    this.element = box("choice", element("div", { class: "head", title: help }, label), group);
+    this.element = box("choice", box("head", term(label, help)), group);
   }
 
   /** @param {RenderState} state @param {Control} control */
-  update({ settings }, { name, options }) {
+  update({ settings }, { options }) {
     options.forEach(({ value }, at) => {
-      this.buttons[at].setAttribute("aria-pressed", `${value === settings[`param.${name}`]}`);
+      this.buttons[at].setAttribute("aria-pressed", `${value === settings[this.name]}`);
     });
   }
 }
@@ -134,10 +138,8 @@ class Switch {
 export class Controls {
   /** @type {(Slider | Switch)[]} */
   #shown = [];
-  #names = "";
-  #row = box("row");
-  #caption = element("p", { class: "caption", title: CURVE }, "Curve: test accuracy (not for choosing)");
-  element = box("controls", this.#row, this.#caption);
+  #built = "";
+  element = box("controls");
 
   /** @param {Actions} actions */
   constructor(actions) {
@@ -146,16 +148,21 @@ export class Controls {
 
   /** @param {RenderState} state */
   update(state) {
-    const { controls, method } = state.view;
-    const names = [method.id, ...controls.map(({ name }) => name)].join();
-    if (names !== this.#names) {
-      this.#names = names;
-      this.#shown = controls.map((control) => new (control.slider ? Slider : Switch)(control, this.actions));
-      this.#row.replaceChildren(...this.#shown.map((shown) => shown.element));
-      this.#caption.hidden = !controls.some(({ slider }) => slider);
-      this.element.style.setProperty("--count", `${controls.length}`);
+    const { methods } = state.view;
+    const all = methods.flatMap(({ id, controls }, side) =>
+      controls.map((control) => {
+        const label = methods[1] ? `${MARKS[side]} ${control.label}` : control.label;
+        return { id, side, control: { ...control, label } };
+      }),
+    );
+    const built = all.map(({ id, control }) => [id, control.label]).join();
+    if (built !== this.#built) {
+      this.#built = built;
+      this.#shown = all.map(({ control, side }) => new (control.slider ? Slider : Switch)(control, side, this.actions));
+      this.element.replaceChildren(...this.#shown.map((shown) => shown.element));
+      this.element.style.setProperty("--count", `${all.length}`);
     }
-    controls.forEach((control, at) => {
+    all.forEach(({ control }, at) => {
       this.#shown[at].update(state, control);
     });
   }

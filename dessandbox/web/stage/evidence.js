@@ -1,9 +1,12 @@
 // The tabs that say why: a sentence above a picture or a table.
 
 import { Canvas } from "../drawing/canvas.js";
-import { box, button, count, element, setText } from "../drawing/dom.js";
+import { box, button, count, element } from "../drawing/dom.js";
+import { setExplained } from "../drawing/terms.js";
+import { isCommitted } from "./lookup.js";
 import { drawPath, drawTradeOff, pathWords } from "./plots.js";
 import { drawSearch } from "./search.js";
+import { EVIDENCE } from "./steps.js";
 import { rowsTable } from "./table.js";
 import { drawWhy } from "./why.js";
 
@@ -62,7 +65,11 @@ export class Evidence {
     this.#summary.hidden = this.#picture.hidden;
     this.#replay.hidden = settings.tab !== "path";
     if (!answer) return;
-    if (!this.#replay.hidden && (answer.summary !== before?.answer?.summary || before.settings.tab !== "path")) {
+    if (
+      !this.#replay.hidden &&
+      answer.lists.accuracy &&
+      (answer.summary !== before?.answer?.summary || before.settings.tab !== "path")
+    ) {
       this.#replay.max = `${answer.lists.accuracy.length - 1}`;
       this.#replay.value = this.#replay.max;
     }
@@ -73,12 +80,16 @@ export class Evidence {
   #draw() {
     const [state, canvas] = [this.#state, this.#canvas];
     if (!state?.answer) return;
-    const { answer, settings, view } = state;
+    const { settings, sides } = state;
+    const second = settings.tab === "versus" ? sides[1] : undefined;
+    const answer = second?.answer ?? state.answer;
     const swaps = this.#replay.valueAsNumber;
     const hasRoom = canvas.begin() && canvas.height > 3 * canvas.em;
     let words = answer.summary;
     this.#memberAt = undefined;
-    if (settings.tab === "path") {
+    if (state.beat !== null && state.beat <= EVIDENCE) {
+      if (hasRoom && state.beat === EVIDENCE) drawWhy(canvas, state, answer);
+    } else if (settings.tab === "path") {
       words = pathWords(state, answer, swaps);
       if (hasRoom) drawPath(canvas, answer, swaps);
     } else if (settings.tab === "trade-off") {
@@ -89,7 +100,7 @@ export class Evidence {
       if (settings.tab === "grid") words = searchWords(state, answer);
       if (hasRoom) this.#memberAt = (answer.lists.start ? drawSearch : drawWhy)(canvas, state, answer);
     }
-    const committed = view.params.every(([name, value]) => settings[`param.${name}`] === value);
-    setText(this.#summary, [words, ...(committed ? view.notes : [])].join(" "));
+    const notes = isCommitted(state) ? (second ?? sides[0]).method.notes : [];
+    setExplained(this.#summary, state.beat === null ? [words, ...notes].join(" ") : "");
   }
 }

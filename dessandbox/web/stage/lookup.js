@@ -1,17 +1,36 @@
 // Finds the data for an instance and a method among the frames. Nothing is computed here.
 
-import { clamp } from "../drawing/dom.js";
+import { clamp, sum } from "../drawing/dom.js";
 
 /** @import { Answer, Cast, Extent, RenderState, Numbers, Plane, Point, Probe, Settings, View } from "../types.js" */
 
-/** The method with its parameters, as in a frame's key. @param {View} view @param {Settings} settings */
-export function specOf(view, settings) {
-  return [view.method.id, ...view.params.map(([name]) => `${name}=${settings[`param.${name}`]}`)].join(":");
+export const MAX_BOUNDARIES = 12;
+/** For the first method and the second: how its settings begin, and its mark. */
+export const PREFIXES = ["param", "versus"];
+export const MARKS = ["①", "②"];
+
+/** A method with its parameters, as in a frame's key. @param {View} view @param {Settings} settings */
+export function specOf(view, settings, side = 0) {
+  const { id, params } = view.methods[side];
+  return [id, ...params.map(([name]) => `${name}=${settings[`${PREFIXES[side]}.${name}`]}`)].join(":");
+}
+
+/** @param {View} view @param {string} spec */
+export function scoreKey(view, spec) {
+  return `score|${view.measure.id}|${spec}`;
 }
 
 /** @param {View} view @returns {Settings} */
 export function settingsOf(view) {
-  return { ...view.settings, ...Object.fromEntries(view.params.map(([name, value]) => [`param.${name}`, value])) };
+  const params = view.methods.flatMap((method, side) =>
+    method.params.map(([name, value]) => [`${PREFIXES[side]}.${name}`, value]),
+  );
+  return { ...view.settings, ...Object.fromEntries(params) };
+}
+
+/** Whether the first method's parameters are those that the view was made for. @param {RenderState} state */
+export function isCommitted({ view, sides }) {
+  return sides[0].spec === specOf(view, settingsOf(view));
 }
 
 /** @param {Numbers} points @param {number} index @returns {Point} */
@@ -82,11 +101,14 @@ function listAt(ragged, index) {
   return ragged.values.subarray(starts[index], starts[index + 1]);
 }
 
-/** @param {RenderState["get"]} get @param {Cast} cast @param {string} spec @param {Probe} probe @returns {Answer | undefined} */
-export function answerFor(get, cast, spec, probe) {
+/**
+ * @param {Pick<RenderState, "view" | "get" | "cast">} state @param {string} spec @param {Probe} probe
+ * @returns {Answer | undefined}
+ */
+export function answerFor({ view, get, cast }, spec, probe) {
   for (const [place, index] of probe.places) {
     /** @type {any[]} */
-    const [all, votes] = [get(`answers|${spec}|${place}`), get(`votes|${place}`)];
+    const [all, votes] = [get(`${view.answers}|${spec}|${place}`), get(`votes|${place}`)];
     if (!all || !votes) continue;
     const own = (/** @type {Numbers} */ values, /** @type {unknown[]} */ { length }) =>
       values.subarray(index * length, (index + 1) * length);
@@ -103,7 +125,9 @@ export function answerFor(get, cast, spec, probe) {
       selected: own(all.selected, cast.members),
       inTie: own(all.inTie, cast.members),
       competence: own(all.competence, cast.members),
-      summary: all.summaries[all.summary[index]],
+      summary: all.sentences[all.summary[index]],
+      source: all.sentences[all.source[index]],
+      sumsToOne: all.sumsToOne,
       measure: all.measure,
       lists: Object.fromEntries(lists.filter(([, list]) => list.length)),
       columnNames: all.columnNames ?? [],
@@ -124,9 +148,15 @@ export function nearRows({ lists }) {
   return lists.rows?.subarray(0, lists.near[0]) ?? new Uint8Array();
 }
 
-/** The method on the grid. @param {RenderState} state @returns {import("../types.js").Paint | undefined} */
-export function paintOf({ get, spec }) {
+/** A method on the grid. @param {RenderState} state @param {string} spec @returns {import("../types.js").Paint | undefined} */
+export function paintOf({ get }, spec) {
   return get(`paint|${spec}`) ?? get(`answers|${spec}|cells`);
+}
+
+/** The test rows on which two methods answer differently. @param {RenderState} state */
+export function disagreements({ sides }) {
+  const [first, second] = sides.map(({ score }) => score?.labels);
+  return second && first?.map((label, row) => Number(label !== second[row]));
 }
 
 /** One member's column of a table of instances by members. @param {Numbers} table @param {number} member @param {Cast} cast */
@@ -138,6 +168,11 @@ export function columnOf(table, member, { members }) {
  * @param {{selected: Numbers, inTie: Numbers}} table @param {number} at */
 export function standing({ selected, inTie }, at) {
   return selected[at] + 2 * inTie[at];
+}
+
+/** The selected members whose boundaries the map has room for. @param {Answer | undefined} answer */
+export function drawnMembers(answer) {
+  return answer ? byMerit(answer).slice(0, Math.min(sum(answer.selected), MAX_BOUNDARIES)) : [];
 }
 
 /** Members by competence, the selected first. @param {Answer} answer */

@@ -2,13 +2,16 @@
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, clamp, element, range, setText, sum } from "../drawing/dom.js";
-import { trace } from "../drawing/marks.js";
+import { glyph, trace } from "../drawing/marks.js";
+import { setExplained } from "../drawing/terms.js";
 import { painted } from "../map/backdrop.js";
-import { columnOf, standing } from "./lookup.js";
+import { columnOf, MARKS, standing } from "./lookup.js";
+import { JUDGING } from "./steps.js";
 
 /** @import { Actions, RenderState, Numbers } from "../types.js" */
 
 const MAX_NAMED = 12;
+const MAX_LETTERS = 20;
 const MAX_PICTURED = 60;
 const MAX_LISTED = 36;
 const LEAST_CROWD_COLUMNS = 25;
@@ -30,16 +33,18 @@ class Tiles {
     const { members, classes } = cast;
     const size = members.length + cast.resting.length;
     const named = !cells || size <= MAX_NAMED;
-    const lines = named && !cells ? 5 : Math.max(3, Math.ceil(size / 15));
-    const columns = Math.max(Math.ceil(size / lines), named ? 3 : 10);
+    const columns = Math.max(Math.ceil(size / Math.max(3, Math.ceil(size / 15))), 10);
+    const letters = Math.min(Math.max(...members.map(({ length }) => length)), MAX_LETTERS);
     this.element.classList.add(named ? "named" : "square");
     this.element.style.setProperty("--columns", `${columns}`);
+    this.element.style.setProperty("--letters", `${letters + (cells ? 6 : 0)}`);
     this.tiles = members.map((name, member) => {
       const vote = element("em");
       const tile = element("button", {
         type: "button",
         class: "tile",
         "aria-label": name,
+        title: name,
         tabindex: member ? "-1" : "0",
       });
       if (cells) {
@@ -53,7 +58,8 @@ class Tiles {
       tile.addEventListener("blur", () => hands.point(null));
       tile.addEventListener("click", () => hands.choose(member));
       tile.addEventListener("keydown", (event) => {
-        const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+        const across = getComputedStyle(this.element).gridTemplateColumns.split(" ").length;
+        const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -across, ArrowDown: across }[event.key];
         if (!step) return;
         event.preventDefault();
         this.tiles[member + step]?.tile.focus();
@@ -71,18 +77,23 @@ class Tiles {
   }
 
   /** @param {RenderState} state */
-  update({ answer, cast, plane, probe, member: pointed }) {
+  update({ answer, sides, beat, cast, plane, probe, lit: pointed }) {
     if (!answer) return;
     const [x, y] = probe.point.map(
       (value, axis) => 100 * clamp((value - plane.low[axis]) / (plane.high[axis] - plane.low[axis]), 0, 1),
     );
+    this.element.classList.toggle("east", x > 50); // the vote gives way to the instance's dot
+    const second = beat === null ? sides[1]?.answer : undefined;
     this.tiles.forEach((own, member) => {
-      if (answer.selected[member]) own.tile.style.setProperty("--at", `auto auto ${y}% ${x}%`);
-      own.tile.classList.toggle("selected", answer.selected[member] === 1);
+      const by = [answer, second].flatMap((one, side) => (one?.selected[member] ? [MARKS[side]] : [])).join("");
+      if (by) own.tile.style.setProperty("--at", `auto auto ${y}% ${x}%`);
+      own.tile.classList.toggle("selected", by !== "");
+      if (own.tile.dataset.by !== (second ? by : "")) own.tile.dataset.by = second ? by : "";
       own.tile.classList.toggle("pointed", member === pointed);
       if (own.code === answer.votes[member]) return;
       own.code = answer.votes[member];
-      own.vote.textContent = cast.classes[own.code].name;
+      const { name, shape } = cast.classes[own.code];
+      own.vote.textContent = cast.classes.every((one) => one.name.length <= 3) ? name : glyph(shape);
       own.tile.style.setProperty("--c", cast.classes[own.code].colour);
     });
   }
@@ -137,7 +148,7 @@ class Crowd {
   #draw() {
     const canvas = this.#canvas;
     if (!this.#state?.answer || !canvas.begin()) return;
-    const { answer, cast, member: pointed } = this.#state;
+    const { answer, sides, cast, lit: pointed } = this.#state;
     const { columns, pitch } = this.#grid();
     const centre = (/** @type {number} */ slot) =>
       /** @type {[number, number]} */ ([((slot % columns) + 0.5) * pitch, (Math.floor(slot / columns) + 0.5) * pitch]);
@@ -159,6 +170,11 @@ class Crowd {
       canvas.pen.fill();
       if (few) canvas.stroke(canvas.colours.ink, 1);
     });
+    canvas.pen.beginPath();
+    sides[1]?.answer?.selected.forEach((chosen, member) => {
+      if (chosen) trace(canvas.pen, "square", ...centre(this.slots[member]), 0.5 * pitch);
+    });
+    canvas.stroke(canvas.colours.ink, 1);
     if (pointed === null) return;
     canvas.pen.beginPath();
     trace(canvas.pen, "circle", ...centre(this.slots[pointed]), 0.5 * pitch + 2);
@@ -208,7 +224,7 @@ export class Members {
   /** @param {RenderState} state */
   update(state) {
     this.#state = state;
-    const { view, cast, plane, answer, member, get } = state;
+    const { view, cast, plane, answer, sides, beat, lit: member, get } = state;
     const size = cast.members.length;
     this.#switch.hidden = !view.switches;
     this.#switch.setAttribute("aria-pressed", `${this.#switching}`);
@@ -224,15 +240,24 @@ export class Members {
     }
     this.#shown?.update(state);
     if (!answer) return;
-    setText(this.#heading, `${sum(answer.selected).toLocaleString("en")} of ${size.toLocaleString("en")} selected`);
+    const numbers = sides.map((side, at) => `${sides[1] ? `${MARKS[at]} ` : ""}${sum(side.answer?.selected ?? [])}`);
+    const judged = beat === null || beat >= JUDGING;
+    setText(
+      this.#heading,
+      judged ? `${numbers.join(" and ")} of ${size.toLocaleString("en")} selected` : `All ${size}`,
+    );
     if (this.#switching && (member === null || size === 1)) {
       setText(this.#detail, size > 1 ? "Click a member to switch it off or on" : "The last member stays on");
     } else if (member === null) {
-      setText(this.#detail, view.layout === "explore" ? "Point at one to see where it is selected" : "");
+      const crowd = `Each mark is a member, large if selected${sides[1] ? " by ①, and boxed by ②" : ""}`;
+      const tiles = cells
+        ? "A tile is a member: its map, and its vote at the dot"
+        : "A tile is a member, with its vote";
+      setExplained(this.#detail, this.#shown instanceof Crowd ? crowd : tiles);
     } else {
       const how = ["would vote", "votes", "lost a tie, and would vote", "won a tie, and votes"];
       const votes = `${how[standing(answer, member)]} ${cast.classes[answer.votes[member]].name}`;
-      setText(this.#detail, `${cast.members[member]} ${votes} · ${answer.measure}: ${answer.competence[member]}`);
+      setText(this.#detail, `${cast.members[member]} ${votes}`);
     }
   }
 }

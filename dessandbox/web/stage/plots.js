@@ -90,13 +90,14 @@ export function drawPath(canvas, { lists }, swaps) {
 }
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
-export function drawTradeOff(canvas, { view, settings, get, cast, probe }, answer) {
+export function drawTradeOff(canvas, state, answer) {
+  const { view, settings, probe } = state;
   const now = settings["param.w"];
-  const stops = view.controls.find(({ name }) => name === "w")?.options.map(({ value }) => value) ?? [now];
+  const stops = view.methods[0].controls.find(({ name }) => name === "w")?.options.map(({ value }) => value) ?? [now];
   /** @type {Map<string, {point: Point, ws: string[]}>} Values of w that end at one point share it. */
   const ends = new Map();
   for (const w of stops) {
-    const found = w === now ? answer : answerFor(get, cast, specOf(view, { ...settings, "param.w": w }), probe);
+    const found = w === now ? answer : answerFor(state, specOf(view, { ...settings, "param.w": w }), probe);
     if (!found) continue;
     /** @type {Point} */
     const point = [found.lists.accuracy.at(-1) ?? 0, found.lists.diversity.at(-1) ?? 0];

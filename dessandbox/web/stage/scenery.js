@@ -3,13 +3,12 @@
 import { sum } from "../drawing/dom.js";
 import { mask, regions, STANDINGS, selectedRegions, surface } from "../map/backdrop.js";
 import { classKeys, kept, lines, neighbours, partedRows, rings, rows, star } from "../map/layers.js";
-import { byMerit, nearRows, paintOf, standing } from "./lookup.js";
+import { disagreements, drawnMembers, isCommitted, MARKS, nearRows, paintOf, standing } from "./lookup.js";
 
 /** @import { Layer } from "../map/map.js" */
 /** @import { RenderState, Numbers, Paint, Plane } from "../types.js" */
 
-const MAX_BOUNDARIES = 12;
-const SELECTED = "#7d5fe0";
+const [SELECTED, DISAGREEING] = ["#7d5fe0", "#e4465f"];
 
 export class Scenery {
   /** @type {{key: string, scene: string, layer: Layer} | undefined} */
@@ -23,7 +22,7 @@ export class Scenery {
 
   /** The layers that stay while the pointer moves. @param {RenderState} state @param {Plane} plane @returns {Layer[]} */
   still(state, plane) {
-    const { cast, settings, score, member, view } = state;
+    const { cast, settings, sides, member, view } = state;
     const part = settings.show;
     if (this.#rows?.plane !== plane || this.#rows.part !== part) {
       this.#rows = { plane, part, layer: kept(rowsOf(cast, plane, part)) };
@@ -36,45 +35,52 @@ export class Scenery {
       if (cast.codes.test.some((_, row) => has(3)(row))) {
         layers.push(rings(plane.points.test, STANDINGS[3], "soft", has(3), 1));
       }
+    } else if (part === "test" && member === null && sides[1]) {
+      const [differ, wrong] = [disagreements(state), sides.map(({ score }) => score?.wrong)];
+      layers.push(
+        rings(plane.points.test, "Only ① is right", "accent", (row) => differ?.[row] && !wrong[0]?.[row], 2.5),
+      );
+      layers.push(rings(plane.points.test, "Only ② is right", "ink", (row) => differ?.[row] && !wrong[1]?.[row], 1.2));
     } else if (part === "test" && member === null) {
-      layers.push(rings(plane.points.test, "Mistake", "wrong", (row) => score?.wrong[row]));
+      layers.push(rings(plane.points.test, "Mistake", "wrong", (row) => sides[0].score?.wrong[row]));
     }
-    const committed = view.params.every(([name, value]) => settings[`param.${name}`] === value);
-    if (view.clusters.length && committed) {
+    if (view.clusters.length && isCommitted(state)) {
       layers.push(lines([view.clusters.map((value) => value ?? Number.NaN)], "Clusters", { dotted: true }));
     }
     return layers;
   }
 
   /** @param {RenderState} state @param {Plane} plane @returns {Layer[]} */
-  moving({ cast, answer, probe, pinned, member, get, view }, plane) {
+  moving({ cast, answer, sides, settings, beat, probe, pinned, lit, get, view }, plane) {
     const layers = [];
     /** @type {Numbers[] | undefined} */
     const boundaries = plane.flat ? /** @type {any} */ (get("boundaries"))?.lines : undefined;
-    if (boundaries && member !== null) {
-      layers.push(lines([boundaries[member]], "Its boundary", { width: 3.5 }));
-    } else if (boundaries && view.layout === "explore") {
-      const n = answer ? sum(answer.selected) : 0;
-      const drawn = (answer ? byMerit(answer) : []).slice(0, Math.min(n, MAX_BOUNDARIES)).map((m) => boundaries[m]);
-      const name = n > MAX_BOUNDARIES ? `${MAX_BOUNDARIES} of the selected` : "Selected members";
-      layers.push(lines(drawn, name, n > 3 ? { width: 1.6, opacity: 0.7 } : { width: 2.4 }));
-    }
-    if (answer?.lists.rows) {
+    const answers = beat === null ? sides.map((side) => side.answer) : [answer];
+    answers.forEach((own, side) => {
+      if (!boundaries || view.layout !== "explore") return;
+      const drawn = drawnMembers(own).map((member) => boundaries[member]);
+      const name = sides[1] ? `${MARKS[side]}'s boundaries` : "Selected members' boundaries";
+      const look = drawn.length > 3 ? { width: 1.6, opacity: 0.7 } : { width: 2.4 };
+      layers.push(lines(drawn, name, { ...look, dotted: side === 1 }));
+    });
+    if (boundaries && lit !== null) layers.push(lines([boundaries[lit]], "", { width: 4, inked: true }));
+    const explained = settings.tab === "versus" ? answers.at(-1) : answer;
+    if (explained?.lists.rows) {
       const validation = { points: plane.points.validation, codes: cast.codes.validation, classes: cast.classes };
-      layers.push(neighbours(probe.point, nearRows(answer), answer.lists.sizes, validation));
+      layers.push(neighbours(probe.point, nearRows(explained), explained.lists.sizes, validation));
     }
-    return [...layers, ...(probe === pinned ? [] : [star(pinned.point, true)]), star(probe.point)];
+    return [...layers, star(pinned.point, true), star(probe.point)];
   }
 
   /** @param {RenderState} state @param {Plane} plane @returns {Layer[]} */
   #backgroundOf(state, plane) {
-    const { view, spec, settings, member } = state;
+    const { view, sides, settings, member } = state;
     this.waiting = false;
-    if (!plane.flat || (view.layout !== "explore" && member === null)) return [];
-    const key = [view.scene, spec, settings.paint, member].join("|");
+    if (!plane.flat || view.layout === "chain" || (view.layout !== "explore" && member === null)) return [];
+    const key = [view.scene, ...sides.map(({ spec }) => spec), settings.paint, member].join("|");
     if (this.#background?.key !== key) {
-      const paint = paintOf(state);
-      const plain = settings.paint === "prediction" && member === null;
+      const paint = paintOf(state, sides[0].spec);
+      const plain = settings.paint === "prediction" && member === null && !sides[1];
       const layer = paint && ((plain && this.#painted.get(paint)) || background(state, paint));
       if (layer && plain) this.#painted.set(paint, layer);
       if (layer) this.#background = { key, scene: view.scene, layer };
@@ -98,8 +104,11 @@ function everyRow({ codes, classes }, { points }) {
 /** @param {RenderState["cast"]} cast @param {Plane} plane @param {string} part */
 function rowsOf(cast, plane, part) {
   /** @type {Layer[]} */
-  const layers = [{ keys: classKeys(cast.classes), draw() {} }];
-  if (part !== "test") layers.push(rows(plane.points[part], cast.codes[part], cast.classes, { hollow: true }));
+  const layers = [{ keys: classKeys(cast.classes, part === "test" && !cast.few ? "Test rows" : ""), draw() {} }];
+  if (part !== "test") {
+    const keys = [{ glyph: "○", colour: "var(--soft)", name: `${part[0].toUpperCase()}${part.slice(1)} rows` }];
+    layers.push({ ...rows(plane.points[part], cast.codes[part], cast.classes, { hollow: true }), keys });
+  }
   if (part === "test" && cast.few) layers.push(everyRow(cast, plane));
   else if (part === "test" || !plane.flat) {
     layers.push(rows(plane.points.test, cast.codes.test, cast.classes, { scale: part === "test" ? 1 : 0.7 }));
@@ -108,7 +117,8 @@ function rowsOf(cast, plane, part) {
 }
 
 /** @param {RenderState} state @param {Paint} paint */
-function background({ cast, settings, member, get }, paint) {
+function background(state, paint) {
+  const { cast, settings, member, get, sides } = state;
   const [{ label, selected }, size] = [paint, cast.members.length];
   if (member !== null) {
     const standings = Uint8Array.from(label, (_, cell) => standing(paint, cell * size + member));
@@ -117,6 +127,17 @@ function background({ cast, settings, member, get }, paint) {
   if (settings.paint === "count") {
     const shares = Array.from(label, (_, cell) => sum(selected.subarray(cell * size, (cell + 1) * size)) / size);
     return surface(shares, "Members selected", SELECTED, `${size}`);
+  }
+  if (sides[1] && settings.paint === "prediction") {
+    const other = paintOf(state, sides[1].spec);
+    return (
+      other &&
+      mask(
+        label.map((own, cell) => Number(own !== other.label[cell])),
+        "They disagree",
+        DISAGREEING,
+      )
+    );
   }
   if (settings.paint !== "departs") return regions(label, cast.classes);
   /** @type {{label: Numbers} | undefined} */
@@ -128,6 +149,7 @@ function background({ cast, settings, member, get }, paint) {
 /** @param {Layer} layer @returns {Layer} */
 function faded(layer) {
   return {
+    keys: layer.keys,
     draw(canvas, map) {
       canvas.pen.globalAlpha = 0.3;
       layer.draw(canvas, map);
@@ -137,7 +159,7 @@ function faded(layer) {
 }
 
 /** @param {RenderState} state @param {number} row @param {number} member */
-function standingOn({ get, spec, cast }, row, member) {
+function standingOn({ get, sides: [{ spec }], cast }, row, member) {
   /** @type {Paint | undefined} */
   const block = get(`answers|${spec}|rows-${Math.floor(row / cast.block)}`);
   return block && standing(block, (row % cast.block) * cast.members.length + member);

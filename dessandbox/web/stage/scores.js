@@ -1,26 +1,56 @@
-// The numbers above the picture: the test accuracy, and a search's objective.
+// The numbers beside the sliders: the scores on the test rows, and a search's objective.
 
-import { box, count, element, setText, sum } from "../drawing/dom.js";
+import { box, count, dropdown, element, setText, sum } from "../drawing/dom.js";
+import { explained, setExplained, term } from "../drawing/terms.js";
+import { MARKS } from "./lookup.js";
 
-/** @import { RenderState } from "../types.js" */
+/** @import { Actions, RenderState, Score } from "../types.js" */
 
-/** @param {string} name @param {string} value */
-function figure(name, value) {
-  return box("figure", element("span", { title: name }, name), element("b", {}, value));
+/** How many test rows only the first gets right. @param {Score} own @param {Score} other */
+function wins(own, other) {
+  return sum(own.wrong.map((wrong, row) => Number(!wrong && other.wrong[row])));
 }
 
 export class Scores {
-  element = box("scores");
+  #figures = box("row");
+  #built = "";
+  /** @type {ReturnType<typeof dropdown> | undefined} */
+  #measure;
+  #rows = element("span");
+  #caption = box("caption", this.#rows);
+  element = box("scores", this.#figures, this.#caption);
+
+  /** @param {Actions} actions */
+  constructor(actions) {
+    this.actions = actions;
+  }
 
   /** @param {RenderState} state */
-  update({ view, score, cast, get }) {
-    const rows = `Accuracy on ${count(cast.codes.test.length, "test row")}`;
-    const [fixed, broken] = ["fixed", "broken"].map((kind) => (score ? sum(score.found[kind]) : "…"));
-    const own = figure(view.layout === "explore" ? view.method.name : "Test accuracy", score?.text ?? "…");
-    const beside = view.baselines.map(([name, key]) => figure(name, /** @type {any} */ (get(key))?.text ?? "…"));
-    const figures = box("row", own, ...beside);
-    const caption = view.layout === "explore" ? `${rows}. It fixes ${fixed} and breaks ${broken}.` : "";
-    this.element.replaceChildren(figures, element("p", { class: "caption" }, caption));
+  update({ view, sides, cast, get }) {
+    if (!this.#measure) {
+      const choose = (/** @type {string} */ measure) => this.actions.send("set", { changes: { measure } });
+      this.#measure = dropdown("Measure", Object.entries(view.options.measure), choose);
+      this.#caption.prepend(this.#measure.select);
+    }
+    const [{ select }, fixed] = [this.#measure, view.hidden.includes("measure")];
+    const built = JSON.stringify([view.methods.map(({ name }) => name), view.baselines, view.measure]);
+    if (built !== this.#built) {
+      this.#built = built;
+      Object.assign(select, { value: view.measure.id, hidden: fixed });
+      const own = view.methods.map(({ name, about }, side) => [sides[1] ? `${MARKS[side]} ` : "", term(name, about)]);
+      const names = [...own, ...view.baselines.map(([name]) => explained(name))];
+      const figure = (/** @type {(Node | string)[]} */ name, /** @type {number} */ at) =>
+        box(at < own.length ? "figure own" : "figure", element("span", {}, ...name), element("b"));
+      this.#figures.replaceChildren(...names.map(figure));
+    }
+    const scores = [...sides.map(({ score }) => score), ...view.baselines.map(([, key]) => get(key))];
+    this.#figures.querySelectorAll("b").forEach((number, at) => {
+      setText(number, /** @type {Score | undefined} */ (scores[at])?.text ?? "…");
+    });
+    const [first, second] = sides.map(({ score }) => score);
+    const rows = `${fixed ? view.options.measure[view.measure.id] : ""} on ${count(cast.codes.test.length, "test row")}`;
+    const duel = first && second ? `: ① wins ${wins(first, second)}, ② wins ${wins(second, first)}` : "";
+    setExplained(this.#rows, rows + duel);
   }
 }
 
@@ -30,12 +60,12 @@ export class Equation {
 
   constructor() {
     const [w, accuracy, rest, diversity, objective] = this.#numbers;
-    const term = (/** @type {(Node | string)[]} */ ...parts) => element("span", {}, ...parts);
+    const part = (/** @type {(Node | string)[]} */ ...parts) => element("span", {}, ...parts);
     this.element.title = "Equation 2 of the paper";
     this.element.append(
-      term(w, " × ", accuracy, " local accuracy "),
-      term("+ ", rest, " × ", diversity, " diversity "),
-      term("= ", objective, " objective"),
+      part(w, " × ", accuracy, ...explained(" local accuracy ")),
+      part("+ ", rest, " × ", diversity, ...explained(" diversity ")),
+      part("= ", objective, ...explained(" objective")),
     );
   }
 

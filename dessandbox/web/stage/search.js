@@ -79,7 +79,7 @@ export function drawSearch(canvas, state, answer) {
     band((row) => cast.validationVotes[row * size + member], y, height, selected[member] ? 0.85 : 0.25);
     const sign = selected[member] ? (lists.start[member] ? "" : "+ ") : "− ";
     const name = `${sign}${cast.members[member]}${lists.tiedEntrants[member] ? " (tie)" : ""}`;
-    const colour = member === state.member ? colours.ink : sign === "+ " ? colours.accent : colours.soft;
+    const colour = member === state.lit ? colours.ink : sign === "+ " ? colours.accent : colours.soft;
     if (pitch >= 8) label(name, y + height / 2, colour, Math.min(0.8, (pitch + 1) / em));
   });
   if (pitch < 8) {

@@ -1,17 +1,20 @@
 // The live stage: it holds the settings, and redraws its panels when they, the pointer or the frames change.
 
 import { matchTheme } from "../drawing/canvas.js";
-import { box, element, setText } from "../drawing/dom.js";
+import { box, element, setText, sum } from "../drawing/dom.js";
 import { fitToWindow } from "../drawing/fit.js";
+import { setExplained } from "../drawing/terms.js";
 import { PlaneMap } from "../map/map.js";
-import { otherRowAt, pinning, probeAt, stepping } from "../map/pointing.js";
+import { memberAt, otherRowAt, pinning, probeAt, stepping } from "../map/pointing.js";
+import { Chain } from "./chain.js";
 import { Controls } from "./controls.js";
 import { Evidence } from "./evidence.js";
-import { answerFor, pinnedProbe, settingsOf, specOf } from "./lookup.js";
+import { answerFor, MAX_BOUNDARIES, pinnedProbe, scoreKey, settingsOf, specOf } from "./lookup.js";
 import { Members } from "./members.js";
 import { needsOf } from "./needs.js";
 import { Scenery } from "./scenery.js";
 import { Equation, Scores } from "./scores.js";
+import { answerAt, Steps } from "./steps.js";
 import { Tools } from "./tools.js";
 import { Vote } from "./vote.js";
 
@@ -32,6 +35,8 @@ export class Stage {
   #asked;
   /** @type {number | null} */
   #member = null;
+  /** The member whose line on the map the pointer is on. @type {number | null} */
+  #crossed = null;
   /** @type {RenderState | undefined} */
   #state;
   #frame = 0;
@@ -39,7 +44,8 @@ export class Stage {
   #onlyHover = true;
   #scenery = new Scenery();
   #map = new PlaneMap((gesture) => this.#follow(gesture));
-  #about = element("p", { class: "about" });
+  #steps = new Steps(() => this.refresh());
+  #intro = element("p", { class: "intro" });
   #notice = element("p", { class: "notice" });
 
   /** @param {Host} host @param {View} view */
@@ -61,25 +67,25 @@ export class Stage {
       },
       send: (what, details) => host.edits.send(what, details),
     };
-    const [controls, scores, tools] = [new Controls(actions), new Scores(), new Tools(actions)];
-    const [vote, evidence] = [new Vote(actions), new Evidence(actions)];
+    const [controls, scores, tools] = [new Controls(actions), new Scores(actions), new Tools(actions)];
+    this.vote = new Vote(actions, this.#steps.start);
     const middle = view.layout === "diversity" ? new Equation() : new Members(actions);
-    this.vote = vote;
-    this.stillPanels = view.layout === "vote" ? [] : [controls, scores, tools];
-    this.movingPanels = [vote, middle, evidence];
-    const side = box("side", vote.element, middle.element, evidence.element);
-    const bar = box("bar", controls.element, scores.element);
-    const parts =
-      view.layout === "vote" ? [side] : [this.#about, bar, box("body", this.#map.element, tools.element, side)];
-    this.element = box(`stage loading ${view.layout}`, box("whole", ...parts, this.#notice));
+    const details = view.layout === "chain" ? [new Chain(actions)] : [middle, new Evidence(actions)];
+    this.stillPanels = [controls, scores, tools, this.#steps];
+    this.movingPanels = [this.vote, ...details];
+    this.#map.plot.append(this.#steps.element);
+    const side = box("side", ...this.movingPanels.map((panel) => panel.element));
+    const body = box("body", box("bar", controls.element, scores.element), this.#map.element, tools.element, side);
+    const intro = host.saved ? [this.#intro] : [];
+    this.element = box(`stage loading ${view.layout}`, box("whole", ...intro, body, this.#notice));
     this.fit = fitToWindow(this.element);
   }
 
   /** @param {View} view */
   show(view) {
-    if (view.scene !== this.view.scene) this.#member = null;
+    if (view.scene !== this.view.scene) [this.#member, this.#crossed] = [null, null];
     if (view.scene !== this.view.scene || view.plane !== this.view.plane) this.#pointer = undefined;
-    if (view.method.id !== this.view.method.id) this.forgetParams();
+    if (view.methods.some(({ id }, side) => id !== this.view.methods[side]?.id)) this.forgetParams();
     this.view = view;
     const pending = [UNSENT, ...this.host.edits.pending.map(({ id }) => id)];
     for (const [name, { id }] of this.#changes) if (!pending.includes(id)) this.#changes.delete(name);
@@ -90,7 +96,7 @@ export class Stage {
 
   /** Goes back to the view's own values of the method's parameters. */
   forgetParams() {
-    for (const name of this.#changes.keys()) if (name.startsWith("param.")) this.#changes.delete(name);
+    for (const name of this.#changes.keys()) if (name.includes(".")) this.#changes.delete(name);
   }
 
   remove() {
@@ -98,6 +104,7 @@ export class Stage {
     clearTimeout(this.#timer);
     this.host.frames.want({ scene: "", now: [], pointer: [], later: [] });
     this.fit.stop();
+    this.#steps.stop();
     this.element.remove();
     delete document.documentElement.dataset.stageShows;
   }
@@ -123,7 +130,7 @@ export class Stage {
     };
     apply();
     // A saved page does not hold every mix of values. Where it lacks one, the other controls go back.
-    if (this.host.saved && !this.#look()?.score) {
+    if (this.host.saved && !this.#look()?.sides[0].score) {
       this.forgetParams();
       apply();
     }
@@ -166,19 +173,35 @@ export class Stage {
     /** @type {[Cast | undefined, Plane | undefined]} */
     const [cast, plane] = [get("cast"), get(view.plane)];
     if (!cast || !plane) return undefined;
-    const spec = specOf(view, settings);
+    const [held, specs] = [{ view, get, cast }, view.methods.map((_, side) => specOf(view, settings, side))];
     const pinned = pinnedProbe(view, settings, cast, plane);
     const hovered = this.#pointer && [this.#pointer, this.#asked, this.#hover];
-    this.#hover = hovered?.find((probe) => probe && answerFor(get, cast, spec, probe));
+    this.#hover = hovered?.find((probe) => probe && specs.every((spec) => answerFor(held, spec, probe)));
     if (!this.#pointer || !this.#asked || this.#asked === this.#hover || this.#pointer === this.#hover) {
       this.#asked = this.#pointer === this.#hover ? undefined : this.#pointer;
     }
-    const probe = this.#hover ?? pinned;
-    const answer = answerFor(get, cast, spec, probe);
-    const error = frames.get(view.scene, `answers|${spec}|${pinned.places[0][0]}`)?.error;
+    const [probe, { beat }] = [this.#hover ?? pinned, this.#steps];
+    const sides = specs.map((spec, side) => {
+      const score = /** @type {import("../types.js").Score | undefined} */ (get(scoreKey(view, spec)));
+      return { method: view.methods[side], spec, answer: answerFor(held, spec, probe), score };
+    });
+    const refusals = specs.map((spec) => frames.get(view.scene, `${view.answers}|${spec}|${pinned.places[0][0]}`));
+    const error = refusals.find((frame) => frame?.error)?.error;
     const member = this.#member ?? (settings.paint === "member" ? Number(settings.member) : null);
-    const score = /** @type {RenderState["score"]} */ (get(`score|${spec}`));
-    return { view, settings, get, cast, plane, spec, probe, pinned, answer, score, error, member };
+    const answer = sides[0].answer && answerAt(sides[0].answer, beat);
+    return {
+      ...held,
+      settings,
+      plane,
+      sides,
+      probe,
+      pinned,
+      answer,
+      beat,
+      error,
+      member,
+      lit: this.#crossed ?? member,
+    };
   }
 
   #want() {
@@ -199,27 +222,26 @@ export class Stage {
     this.#state = state;
     const { plane, view, probe, pinned } = state;
     const map = this.#map;
-    const mapped = view.layout !== "vote";
     if (!this.#onlyHover) {
       this.element.classList.remove("loading");
-      setText(this.#about, view.method.about);
-      this.#about.title = view.method.about;
+      setExplained(this.#intro, view.intro);
+      this.element.classList.toggle("crowded", view.methods.length > 1 || view.methods[0].controls.length > 1);
+      this.element.dataset.beat = `${state.beat ?? ""}`;
       this.element.dataset.tab = state.settings.tab;
       this.element.dataset.fetching = `${this.host.frames.isFetching}`;
-      this.element.classList.toggle("waiting", !state.answer);
+      this.element.classList.toggle(
+        "waiting",
+        state.sides.some(({ answer }) => !answer),
+      );
       this.element.classList.toggle("editable", !this.host.saved);
       for (const panel of this.stillPanels) panel.update(state);
-      if (mapped) {
-        if (before?.view !== view || map.extent !== plane) map.setExtent(plane);
-        map.draw(this.#scenery.still(state, plane));
-        map.setHandle(pinned.point);
-      }
+      if (before?.view !== view || map.extent !== plane) map.setExtent(plane);
+      map.draw(this.#scenery.still(state, plane));
+      map.setHandle(pinned.point);
     }
-    if (mapped) {
-      map.drawMoving(this.#scenery.moving(state, plane));
-      map.remark(this.#remark(state));
-    }
-    const same = this.#onlyHover && `${before?.probe.places}` === `${probe.places}`;
+    map.drawMoving(this.#scenery.moving(state, plane));
+    map.remark(this.#remark(state));
+    const same = this.#onlyHover && `${before?.probe.places}` === `${probe.places}` && before?.lit === state.lit;
     if (!same) for (const panel of this.movingPanels) panel.update(state);
     this.#onlyHover = true;
     this.#announce(state);
@@ -236,8 +258,10 @@ export class Stage {
   }
 
   /** @param {RenderState} state */
-  #remark({ error }) {
-    return !error && this.#scenery.waiting && this.host.frames.isFetching ? "The background is on its way…" : "";
+  #remark({ error, view, plane, answer }) {
+    if (!error && this.#scenery.waiting && this.host.frames.isFetching) return "The background is on its way…";
+    const selected = plane.flat && view.layout === "explore" ? sum(answer?.selected ?? []) : 0;
+    return selected > MAX_BOUNDARIES ? `${MAX_BOUNDARIES} of the ${selected} boundaries are drawn` : "";
   }
 
   /** @param {Gesture} gesture */
@@ -247,21 +271,23 @@ export class Stage {
     const { plane } = state;
     const wasDragging = this.element.classList.contains("dragging");
     this.element.classList.toggle("dragging", gesture.type === "drag");
-    this.#pointer = undefined;
+    [this.#pointer, this.#crossed] = [undefined, null];
     let other = "";
     if (gesture.type === "move" || gesture.type === "drag" || gesture.type === "pick") {
       const { point, touch } = gesture;
       const probe = probeAt(state, plane, map, point, touch);
       if (gesture.type !== "drag" && !wasDragging) other = otherRowAt(state, plane, map, point, touch);
-      if (gesture.type !== "pick") this.#pointer = probe;
-      else if (!other) this.#commit(pinning(probe));
+      if (gesture.type === "pick" && !other) this.#commit(pinning(probe));
+      if (gesture.type !== "pick" && state.beat === null) this.#pointer = probe;
+      if (gesture.type === "move") this.#crossed = memberAt(this.#look() ?? state, map, point);
       if (gesture.type === "pick" && touch) this.vote.element.scrollIntoView({ block: "nearest", behavior: "smooth" });
-      map.tip(other, point);
+      map.tip(other || (this.#crossed === null ? "" : state.cast.members[this.#crossed]), point);
     } else {
       map.tip("");
       if (gesture.type === "back" && state.settings.edit) this.#commit({ edit: "" });
+      const extent = { ...plane, flat: plane.flat && state.view.layout !== "chain" };
       const step =
-        gesture.type === "step" && stepping(map, plane, plane.points.test, state.pinned.point, gesture.point);
+        gesture.type === "step" && stepping(map, extent, plane.points.test, state.pinned.point, gesture.point);
       if (step) this.#commit(step, KEY_DELAY);
     }
     map.area.classList.toggle("refusing", other !== "");

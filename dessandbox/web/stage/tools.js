@@ -1,8 +1,9 @@
 // Under the map: finding an instance, and choosing what the map shows.
 
 import { box, button, clamp, dropdown, element, setText, sum } from "../drawing/dom.js";
+import { disagreements } from "./lookup.js";
 
-/** @import { Actions, RenderState } from "../types.js" */
+/** @import { Actions, Numbers, RenderState } from "../types.js" */
 /** @typedef {{element: HTMLElement, update: (state: RenderState) => void}} Tool */
 
 const FINDS = [
@@ -11,6 +12,7 @@ const FINDS = [
   ["disputed", "Disputed", "An instance on which this method, OLA, KNORA-E and DES-P do not all agree"],
   ["missed", "All wrong", "An instance that this method, OLA, KNORA-E, DES-P and the whole pool all get wrong"],
 ];
+const DISAGREEMENT = ["", "Next disagreement", "A test row on which the two methods answer differently"];
 
 /** @param {Actions} actions @param {number} rows @returns {Tool} */
 function rowNumber(actions, rows) {
@@ -30,18 +32,22 @@ function rowNumber(actions, rows) {
   };
 }
 
-/** Steps through the instances of one kind. @param {Actions} actions @param {string[]} kind @returns {Tool} */
-function finder(actions, [key, label, title]) {
+/**
+ * Steps through the instances of one kind.
+ * @param {Actions} actions @param {string[]} kind @param {(state: RenderState) => Numbers | undefined} find
+ * @returns {Tool}
+ */
+function finder(actions, [, label, title], find) {
   let next = -1;
   const made = button(label, () => actions.commit({ row: `${next}`, edit: "" }), { title });
   return {
     element: made,
-    update({ score, settings }) {
-      const found = score?.found[key] ?? new Uint8Array();
-      next = found.indexOf(1, Number(settings.row) + 1);
-      if (next < 0) next = found.indexOf(1);
+    update(state) {
+      const found = find(state);
+      next = found?.indexOf(1, Number(state.settings.row) + 1) ?? -1;
+      if (next < 0) next = found?.indexOf(1) ?? -1;
       made.disabled = next < 0;
-      setText(made, `${label} ${score ? sum(found) : "…"}`);
+      setText(made, `${label} (${found ? sum(found) : "…"})`);
     },
   };
 }
@@ -74,6 +80,8 @@ export class Tools {
   #tools = [];
   #built = "";
   #hint = element("p", { class: "caption" });
+  #options = box("options");
+  #menu = element("details", {}, element("summary", {}, "Map options"), this.#options);
   element = box("tools");
 
   /** @param {Actions} actions */
@@ -83,16 +91,13 @@ export class Tools {
 
   /** @param {RenderState} state */
   update(state) {
-    const { view, plane, settings } = state;
-    const built = [view.scene, view.hidden, plane.flat, view.axes?.columns.length].join();
+    const { view, plane } = state;
+    const built = [view.scene, view.hidden, view.methods.length, plane.flat, view.axes?.columns.length].join();
     if (built !== this.#built) this.#build(state);
     this.#built = built;
     for (const tool of this.#tools) tool.update(state);
-    const hollow = settings.show === "test" ? "" : ` Hollow marks are the ${settings.show} rows.`;
-    const how = matchMedia("(hover: none)").matches
-      ? "Tap the map, or drag the star."
-      : "Point at the map. Click to pin.";
-    setText(this.#hint, `${how}${hollow} ${plane.caveat}`);
+    const how = matchMedia("(hover: none)").matches ? "Tap the map, or drag the star." : "Click to pin the star.";
+    setText(this.#hint, `${how} ${plane.caveat}`);
   }
 
   /** @param {RenderState} state */
@@ -105,7 +110,9 @@ export class Tools {
     const instances = unless("row", rowNumber(actions, cast.codes.test.length));
     const looks = [];
     if (view.layout === "explore") {
-      instances.push(...unless("find", ...FINDS.map((kind) => finder(actions, kind))));
+      instances.push(
+        ...unless("find", ...FINDS.map((kind) => finder(actions, kind, ({ sides }) => sides[0].score?.found[kind[0]]))),
+      );
       looks.push(...choice("show", "Points"));
       const columns = view.axes?.columns;
       if (columns) looks.push(...unless("axes", axis(actions, 0, columns), axis(actions, 1, columns)));
@@ -114,8 +121,15 @@ export class Tools {
         looks.push(...choice("paint", "Background"), ...unless("member", members));
       }
     }
-    this.#tools = [...instances, ...looks];
-    const rows = [instances, looks].map((tools) => box("row", ...tools.map((tool) => tool.element)));
-    this.element.replaceChildren(this.#hint, ...rows);
+    const inView = view.methods[1] ? [finder(actions, DISAGREEMENT, disagreements)] : [];
+    const inMenu = view.layout === "explore" ? [...instances, ...looks] : [];
+    if (!inMenu.length) inView.push(...instances);
+    this.#tools = [...inView, ...inMenu];
+    this.#options.replaceChildren(...inMenu.map((tool) => tool.element));
+    this.element.replaceChildren(
+      this.#hint,
+      ...inView.map((tool) => tool.element),
+      ...(inMenu.length ? [this.#menu] : []),
+    );
   }
 }

@@ -1,11 +1,25 @@
 // The instance's class, the whole pool's vote and the method's.
 
 import { box, button, chip, count, element, setText, sum } from "../drawing/dom.js";
+import { explained } from "../drawing/terms.js";
+import { MARKS } from "./lookup.js";
 
 /** @import { Actions, Answer, ClassStyle, RenderState, Tally } from "../types.js" */
 
 const [PERCENT, , WEIGHTED_VOTES] = [0, 1, 2];
 const LETTER_PIXELS = 7.5;
+
+/** @param {number} value @param {number} unit */
+function amount(value, unit) {
+  return unit === PERCENT ? `${value}%` : value.toLocaleString("en");
+}
+
+/** Such as "18 to 12". @param {Tally} tally */
+export function margin({ amounts, unit, tied }) {
+  const top = [...amounts].sort((a, b) => b - a).slice(0, 2);
+  const end = `${unit === WEIGHTED_VOTES ? " weighted votes" : ""}${tied ? ", a tie that goes to the first" : ""}`;
+  return top.map((value) => amount(value, unit)).join("\u00a0to\u00a0") + end;
+}
 
 /** One vote: a sentence, whether it is right, and a bar. */
 class Line {
@@ -22,11 +36,9 @@ class Line {
   }
 
   /** @param {(Node | string)[]} who @param {Tally} tally @param {number | null} truth @param {ClassStyle[]} classes */
-  update(who, { label, amounts, unit, tied }, truth, classes) {
-    const amount = (/** @type {number} */ value) => (unit === PERCENT ? `${value}%` : value.toLocaleString("en"));
-    const top = [...amounts].sort((a, b) => b - a).slice(0, 2);
-    const end = `${unit === WEIGHTED_VOTES ? " weighted votes" : ""}${tied ? ", a tie that goes to the first" : ""}.`;
-    this.#words.replaceChildren(...who, " ", chip(classes[label]), `, ${top.map(amount).join("\u00a0to\u00a0")}${end}`);
+  update(who, tally, truth, classes) {
+    const { label, amounts, unit } = tally;
+    this.#words.replaceChildren(...who, " ", chip(classes[label]), `, ${margin(tally)}.`);
     setText(this.#mark, truth === null ? "" : label === truth ? "✓ right" : "✗ wrong");
     this.#mark.className = label === truth ? "right" : "wrong";
     if (this.#bar.children.length !== classes.length) {
@@ -35,7 +47,7 @@ class Line {
     const total = sum(amounts);
     amounts.forEach((value, code) => {
       const part = /** @type {HTMLElement} */ (this.#bar.children[code]);
-      const texts = [`${classes[code].name}: ${amount(value)}`, amount(value)];
+      const texts = [`${classes[code].name}: ${amount(value, unit)}`, amount(value, unit)];
       const letters = ((this.#width * value) / total - 8) / LETTER_PIXELS;
       setText(part, texts.find((text) => text.length <= letters) ?? "");
       part.title = texts[0];
@@ -44,28 +56,37 @@ class Line {
   }
 }
 
-/** @param {RenderState} state @param {Answer} answer @returns {(Node | string)[]} */
-function whoSays({ view: { method } }, { selected, decider }) {
+/** @param {import("../types.js").Method} method @param {Answer} answer @returns {(Node | string)[]} */
+function whoSays(method, { selected, decider }) {
   const n = sum(selected);
   if (method.id === "ensemble") return [`The ${method.name.toLowerCase()}${method.name.includes(",") ? "," : ""} says`];
   if (decider === 1) return [`${method.name} finds nobody competent, so all ${n} vote and say`];
   if (decider === 2) return [`${method.name} hands this easy instance to k-NN, which says`];
-  return [`${method.name} keeps `, element("b", {}, count(n, "member")), n === 1 ? ", and it says" : ", and they say"];
+  return [
+    `${method.name} keeps `,
+    element("b", {}, ...explained(count(n, "member"))),
+    n === 1 ? ", and it says" : ", and they say",
+  ];
 }
 
 export class Vote {
   #instance = element("span");
   #pool = new Line();
-  #own = new Line();
+  #own = [new Line(), new Line()];
   #trouble = element("p", { class: "trouble" });
   #status = element("div", { role: "status" });
   #view = {};
 
-  /** @param {Actions} actions */
-  constructor(actions) {
+  /** @param {Actions} actions @param {HTMLElement} start The button that steps through the selection. */
+  constructor(actions, start) {
     this.back = button("", () => actions.commit({ edit: "" }), { class: "back", title: "On the map, press Escape" });
-    this.#status.append(box("instance", this.#instance), this.#pool.element, this.#own.element, this.#trouble);
-    this.element = box("verdict", this.#status, this.back);
+    this.#status.append(
+      box("instance", this.#instance),
+      this.#pool.element,
+      ...this.#own.map((line) => line.element),
+      this.#trouble,
+    );
+    this.element = box("verdict", this.#status, box("row corner", this.back, start));
     // It may grow while the pointer moves, but not shrink again, or all below it would shake.
     new ResizeObserver(([{ contentRect }]) => {
       const least = Number.parseFloat(this.element.style.minHeight) || 0;
@@ -77,21 +98,26 @@ export class Vote {
 
   /** @param {RenderState} state */
   update(state) {
-    const { view, cast, probe, pinned, answer, settings, error } = state;
+    const { view, cast, probe, pinned, sides, answer, settings, error } = state;
     if (view !== this.#view) this.element.style.minHeight = "";
     this.#view = view;
     // A screen reader is told of pinned instances, and not of every one that the pointer crosses.
     this.#status.ariaBusy = `${probe !== pinned || !(answer || error)}`;
     const truth = probe.row === null ? null : cast.codes.test[probe.row];
-    if (truth !== null) this.#instance.replaceChildren(`Test row ${probe.row} is `, chip(cast.classes[truth]), ".");
+    if (truth !== null)
+      this.#instance.replaceChildren(...explained(`Test row ${probe.row} is `), chip(cast.classes[truth]), ".");
     else setText(this.#instance, `${probe === pinned ? "Your" : "This"} point is new: class unknown.`);
-    this.back.hidden = !settings.edit || probe !== pinned || view.layout === "vote";
+    this.back.hidden = !settings.edit || probe !== pinned;
     setText(this.back, `↩ Row ${settings.row}`);
     setText(this.#trouble, error ?? "");
-    this.#own.element.hidden = error !== undefined;
-    this.#pool.element.hidden = view.layout !== "explore" || view.method.id === "ensemble";
-    if (!answer) return;
-    this.#pool.update(["The whole pool says"], answer.pool, truth, cast.classes);
-    this.#own.update(whoSays(state, answer), answer.tally, truth, cast.classes);
+    this.#pool.element.hidden = view.layout !== "explore" || sides.length > 1 || view.methods[0].id === "ensemble";
+    if (answer) this.#pool.update(explained("The whole pool says"), answer.pool, truth, cast.classes);
+    this.#own.forEach((line, side) => {
+      const own = sides[side];
+      line.element.hidden = !own || error !== undefined;
+      if (!own?.answer) return;
+      const who = [sides[1] ? `${MARKS[side]} ` : "", ...whoSays(own.method, own.answer)];
+      line.update(who, own.answer.tally, truth, cast.classes);
+    });
   }
 }

@@ -66,13 +66,17 @@ export function drawWhy(canvas, state, answer) {
 
   members.forEach((member, at) => {
     const column = /** @type {const} */ ([left + at * pitch, top - 1, pitch, room + 2]);
-    if (member === state.member) canvas.fill(colours.ink, 0.2, ...column);
+    if (member === state.lit) canvas.fill(colours.ink, 0.2, ...column);
     else if (answer.selected[member]) canvas.fill(colours.accent, 0.2, ...column);
   });
-  const which = size > MAX_COLUMNS ? `${MAX_COLUMNS} members, the selected first` : "by member, coloured by vote";
-  canvas.write(`${answer.measure} · ${which}`, left, top / 2 - 1, {
-    room: canvas.width - left,
-  });
+  const which =
+    size > MAX_COLUMNS
+      ? `${MAX_COLUMNS} members, the selected first`
+      : "by member, coloured by its vote";
+  const { lit } = state;
+  const named = lit === null ? which : `${cast.members[lit]}: ${answer.competence[lit]}`;
+  const look = lit === null ? {} : { colour: colours.ink, bold: true };
+  canvas.write(`${answer.measure} · ${named}`, left, top / 2 - 1, { room: canvas.width - left, ...look });
   drawBars(canvas, state, answer, members, { left, pitch, gap, top, bottom: barsEnd });
 
   const labelEvery = Math.ceil((0.8 * em) / lineHeight);
@@ -107,7 +111,9 @@ export function drawWhy(canvas, state, answer) {
 
   const [shown, near] = [lines.filter(({ code }) => code !== undefined).length, answer.lists.near?.[0] ?? 0];
   const notes = shown
-    ? [`✓ right on ${shown < near ? `the nearest ${shown} of ${near} rows` : "a neighbour, nearest first"}`]
+    ? [
+        `✓ right on ${shown < near ? `the nearest ${shown} of ${near} rows` : "that neighbour. Each line is one, the nearest first"}`,
+      ]
     : [title];
   if (answer.lists.counted) notes.push("pale: not counted");
   canvas.write(notes.join(" · "), left, canvas.height - foot / 2 + 1, { room: canvas.width - left });
@@ -124,7 +130,7 @@ function drawBars(canvas, { cast }, answer, members, { left, pitch, gap, top, bo
   const threshold = lists.threshold?.[0];
   const [low, most] = [Math.min(0, ...values), Math.max(0, threshold ?? 0, ...values, ...(lists.overall ?? []))];
   // Shares keep one scale while the pointer moves. Weights, which sum to 1, have a few.
-  const tops = answer.measure === "Weight" ? [0.05, 0.1, 0.25, 0.5, 1] : most > 0.2 ? [1] : [];
+  const tops = answer.sumsToOne ? [0.05, 0.1, 0.25, 0.5, 1] : most > 0.2 ? [1] : [];
   const high = tops.find((one) => one >= most) ?? most;
   const y = (/** @type {number} */ value) =>
     bottom - ((bottom - top) * (Math.max(low, Math.min(value, high)) - low)) / (high - low || 1);
@@ -145,8 +151,11 @@ function drawBars(canvas, { cast }, answer, members, { left, pitch, gap, top, bo
     });
     canvas.stroke(canvas.colours.ink, 1.2, 0.9);
   }
-  canvas.write(`${high}`, left - 5, top + 5, { align: "right", size: 0.8 });
-  if (bottom - top > 2 * canvas.em) canvas.write(`${low}`, left - 5, bottom - 5, { align: "right", size: 0.8 });
+  const isFree = (/** @type {number} */ at) => threshold === undefined || Math.abs(y(threshold) - at) > 0.8 * canvas.em;
+  if (isFree(top + 5)) canvas.write(`${Number(high.toPrecision(3))}`, left - 5, top + 5, { align: "right", size: 0.8 });
+  if (bottom - top > 2 * canvas.em && isFree(bottom - 5)) {
+    canvas.write(`${Number(low.toPrecision(2))}`, left - 5, bottom - 5, { align: "right", size: 0.8 });
+  }
   if (threshold === undefined) return;
   canvas.pen.beginPath();
   canvas.pen.moveTo(left, y(threshold));

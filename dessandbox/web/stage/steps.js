@@ -1,0 +1,109 @@
+// Step through: one selection in four beats, each with a sentence that is made from the answer's own evidence.
+
+import { box, button, count, element, sum } from "../drawing/dom.js";
+import { setExplained } from "../drawing/terms.js";
+import { margin } from "./vote.js";
+
+/** @import { Answer, RenderState } from "../types.js" */
+
+const POOL_VOTES = 0;
+export const EVIDENCE = 1;
+export const JUDGING = 2;
+const CHOSEN_VOTE = 3;
+const MILLISECONDS_A_LETTER = 55;
+
+/** @param {RenderState} state @param {Answer} answer @param {number} beat */
+function sentence({ cast, probe }, answer, beat) {
+  const { pool, tally, selected, decider } = answer;
+  const says = (/** @type {Answer["tally"]} */ vote) => {
+    const truth = probe.row === null ? null : cast.codes.test[probe.row];
+    const judged = truth === null ? "" : ` That is ${vote.label === truth ? "right" : "wrong"}.`;
+    return `${cast.classes[vote.label].name}, ${margin(vote)}.${judged}`;
+  };
+  const voters = [`The ${count(sum(selected), "chosen member")} vote`, "Nobody qualifies, so all vote", "k-NN decides"];
+  return [
+    `The pool has ${count(cast.members.length, "member")}, and each votes on the star's class. Together they say ${says(pool)}`,
+    answer.source,
+    `The members are judged. Each bar is one member's score: ${answer.measure}. ${answer.summary}`,
+    `${sum(selected) === 1 && !decider ? "The chosen member votes" : voters[decider]}: ${says(tally)}`,
+  ][beat];
+}
+
+/** As much of an answer as is known at a beat. @param {Answer} answer @param {number | null} beat @returns {Answer} */
+export function answerAt(answer, beat) {
+  if (beat === null || beat >= JUDGING) return answer;
+  const unjudged = { selected: answer.selected.map(() => 0), competence: new Float64Array(answer.selected.length) };
+  return { ...answer, ...unjudged, lists: beat === POOL_VOTES ? {} : answer.lists };
+}
+
+export class Steps {
+  /** Null while it is closed. @type {number | null} */
+  beat = null;
+  #playing = false;
+  #timer = 0;
+  #count = element("b");
+  #words = element("span");
+  #back = button("Previous", () => this.#go(-1));
+  #next = button("Next step", () => this.#go(1));
+  #pause = button("", () => this.#show(this.beat === CHOSEN_VOTE ? POOL_VOTES : this.beat, !this.#playing));
+  start = button("Step through", () => this.#open(), { class: "primary" });
+  element = element("div", { class: "steps", role: "group", "aria-label": "Steps of the selection", hidden: "" });
+
+  /** @param {() => void} changed */
+  constructor(changed) {
+    this.changed = changed;
+    const close = () => {
+      this.#show(null, false);
+      this.start.focus();
+    };
+    const buttons = box("row", this.#back, this.#pause, this.#next, button("Close", close));
+    this.element.append(element("p", { role: "status" }, this.#count, this.#words), buttons);
+    this.element.addEventListener("keydown", (event) => {
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (step) this.#go(step);
+      else if (event.key === "Escape") close();
+      else return;
+      event.preventDefault();
+    });
+  }
+
+  #open() {
+    this.#show(POOL_VOTES, !matchMedia("(prefers-reduced-motion: reduce)").matches);
+    this.#pause.focus();
+  }
+
+  /** @param {number} step */
+  #go(step) {
+    this.#show(Math.max(POOL_VOTES, Math.min((this.beat ?? 0) + step, CHOSEN_VOTE)), false);
+  }
+
+  /** @param {number | null} beat @param {boolean} playing */
+  #show(beat, playing) {
+    [this.beat, this.#playing] = [beat, playing && beat !== CHOSEN_VOTE];
+    this.stop();
+    this.element.hidden = beat === null;
+    // Not `disabled`, which would drop the keyboard's focus.
+    [this.#back.ariaDisabled, this.#next.ariaDisabled] = [`${beat === POOL_VOTES}`, `${beat === CHOSEN_VOTE}`];
+    this.#pause.textContent = this.#playing ? "Pause" : "Play";
+    this.changed();
+  }
+
+  stop() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+  }
+
+  /** @param {RenderState} state */
+  update(state) {
+    const [beat, { answer }] = [this.beat, state.sides[0]];
+    this.start.hidden = state.view.layout === "chain" || state.view.hidden.includes("steps");
+    if (beat === null || !answer) return;
+    // The words cover the half of the map that the star is not in.
+    this.element.classList.toggle("above", state.probe.point[1] < (state.plane.low[1] + state.plane.high[1]) / 2);
+    const text = sentence(state, answer, beat);
+    this.#count.textContent = `Step ${beat + 1} of 4. `;
+    setExplained(this.#words, text);
+    if (this.#playing)
+      this.#timer ||= setTimeout(() => this.#show(beat + 1, true), text.length * MILLISECONDS_A_LETTER);
+  }
+}
