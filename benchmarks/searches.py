@@ -10,7 +10,7 @@ from scipy.stats import wilcoxon
 import dessandbox as ds
 from dessandbox.methods.multilabel.inspection import Inspection
 
-SETS = ("sonar", "ionosphere", "liver_disorders", "glass", "wine", "ecoli", "iris", "penguins")
+SETS = ("sonar", "ionosphere", "liver_disorders", "glass", "wine", "vote", "iris", "penguins")
 POOLS = ("local-linear", "first-generation")
 METHODS = ("chade", "chade:inference=beam", "chade:inference=epsilon", "pcc-des", "pcc-des:inference=refined")
 SEEDS = 5
