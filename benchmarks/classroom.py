@@ -44,13 +44,13 @@ def in_a_lesson(address: str, number: int, rng: random.Random) -> Visitor:
 
 
 def move_a_slider(visitor: Visitor, rng: random.Random) -> float | None:
-    """One of the stage's, the toy example's blend, or the generator's noise. None if the screen has none."""
+    """One of the stage's, or the generator's noise. None if the screen has none."""
     controls = [control for control in visitor.view["controls"] if control["slider"]] if visitor.view else []
     if controls:
         control = rng.choice(controls)
         return visitor.slide(control["name"], rng.choice(control["options"])["value"])
     for slider, _ in visitor.find("slider"):
-        if slider.id.endswith(("set-blend", "set-noise", "set-k")):
+        if slider.id.endswith(("set-noise", "set-k")):
             value = slider.min + slider.step * rng.randrange(min(30, round((slider.max - slider.min) / slider.step)))
             return visitor.run(WidgetState(id=slider.id, double_array_value={"data": [value]}))
     return None

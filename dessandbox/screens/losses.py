@@ -1,99 +1,107 @@
 """Table 2 of the PCC-DES paper: four losses, four different selections."""
 
-from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
-from dessandbox.figures.losses import risk_bars
-from dessandbox.losses import LOSSES, Distribution, all_subsets, bits
-from dessandbox.screens import loss_tables, toy
-from dessandbox.screens.blocks import Chart, Edit, Slot, heading, lead, note, numbers
+import numpy as np
+
+from dessandbox.arrays import TOLERANCE
+from dessandbox.losses import LOSSES, Distribution, all_subsets, bits, loss_table
+from dessandbox.screens import toy
+from dessandbox.screens.blocks import Edit, heading
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
+from dessandbox.screens.stage.packing import Content
 
-TABS = {"best": "The best", "all": "Every subset", "one": "Row by row"}
+SIZES = {str(n): f"{n} classifiers" for n in range(toy.MIN_MEMBERS, toy.MAX_MEMBERS + 1)}
+SYMBOLS = "Here h has a 1 for each selected classifier, and y for each that is right."
+RECONSTRUCTED = "We reconstructed the paper's Table 2 from its text."
+# `worked` are the words for a scenario in which the loss is 0, and for any other. The browser fills in the counts.
+WORDS = {
+    "task": {
+        "name": "Task loss",
+        "counts": "Fails only when the vote does: half or more of the selected are wrong.",
+        "picks": "So it picks a team that outvotes its mistakes:",
+        "formula": f"L(h, y) = 1 if h · y ≤ |h| / 2, and otherwise 0. {SYMBOLS} PCC-DES aims at this loss.",
+        "worked": ["wins {right} to {wrong}", "fails {right} to {wrong}"],
+    },
+    "hamming": {
+        "name": "Hamming loss",
+        "counts": "Counts the misjudged: selected but wrong, or left out but right.",
+        "picks": "So it picks all who are right more often than not:",
+        "formula": f"L(h, y) = Σ |hᵢ − yᵢ| / n, for n classifiers. {SYMBOLS} BR-DES and IBEP aim at this loss.",
+        "worked": ["{misjudged} misjudged"] * 2,
+    },
+    "subset": {
+        "name": "Subset 0/1 loss",
+        "counts": "Fails unless the selected are exactly those who are right.",
+        "picks": "So it copies the likeliest scenario:",
+        "formula": f"L(h, y) = 1 if h ≠ y, and otherwise 0. {SYMBOLS} LP-DES and CHADE aim at this loss.",
+        "worked": ["exact match", "no match"],
+    },
+    "precision": {
+        "name": "Precision loss",
+        "counts": "Counts the share of the selected who are wrong.",
+        "picks": "So no team beats the most accurate one alone:",
+        "formula": f"L(h, y) = 1 − h · y / |h|, or 1 if nobody is selected. {SYMBOLS} PM-DES aims at this loss.",
+        "worked": ["{right} of {size} right"] * 2,
+    },
+}
 
 
 def fill(screen: Screen) -> None:
-    screen.add(heading("The loss decides the selection", "Whom to pick depends on what counts as failing."))
-    rows = _rows(screen.link)
-    n, preset = len(rows[0][0]) if rows else 4, _preset_of(rows)
-    with screen.group(align="bottom"):
-        screen.control("preset", value=preset, options=toy.PRESETS, edit={"do": "preset"})
-        screen.control("classifiers", "number", value=n, width=130, edit={"do": "resize"})
-        share = screen.control("blend")
+    link = screen.link
+    screen.begin_live()  # the controls too, since an edit of the table leaves the preset
+    rows = _rows(link)
+    n, preset = len(rows[0][0]) if rows else link.get("classifiers"), _preset_of(rows)
+    with screen.group(align="center"):
+        screen.add(heading("The loss decides the selection"))
+        menu = partial(screen.control, kind="menu", labelled=False)
+        edited = None if preset else "Your own table"
+        menu("preset", value=preset, options=toy.PRESETS, edit={"do": "preset"}, placeholder=edited, width=240)
+        menu("classifiers", value=n, options=SIZES, edit={"do": "resize"}, width=160)
+    link.get("losses_view")  # links and lessons name the part to look at, and all three are in view
+    subset, share = link.get("subset", choices=("", *map(bits, all_subsets(n)))), link.get("blend")
+    content = {
+        "n": n,
+        "rows": [[int(bits(y), 2), weight if 0 <= weight < np.inf else 0] for y, weight in rows],
+        "blend": share,
+        "subset": int(subset, 2) if subset else None,
+        "hidden": [name for name in ("blend", "subset") if not link.shows(name)],
+        "blending": {"label": link.params["blend"].label, "help": link.params["blend"].help},
+        "remark": RECONSTRUCTED if preset == "paper" else "",
+    }
+    screen.picture("toy", partial(_with_losses, content))  # before a bad weight is refused, so that it can be changed
 
-    left, right = screen.columns(5, 6)
-    with screen.inside(left):
-        screen.add(
-            note("Each row is one way things can turn out; a tick is a classifier that is right. Edit it, or add rows.")
-        )
-        screen.add(Slot("editor", (rows, n)))
-        distribution = Distribution.from_weights(toy.merged(rows)).blend(share)
-        total = sum(weight for _, weight in rows)
-        shares = ", ".join(f"{weight / total:.3f}" for _, weight in rows[:8]) + (" …" if len(rows) > 8 else "")
-        remarks = []
-        if abs(total - 1) > 1e-6:
-            remarks.append(f"The weights sum to {total:.6g}, so as probabilities they are {shares}.")
-        if preset == "paper":
-            remarks.append("This is a reconstruction of the paper's Table 2, from the minimizers that its text states.")
-        if share > 0:
-            remarks.append(f"All figures are for this table blended {share:.0%} of the way.")
-        screen.add(note(" ".join(remarks)))
-        screen.add(numbers("P(right)", {f"c{m + 1}": f"{p:.2f}" for m, p in enumerate(distribution.marginals)}))
-    costs, precision = loss_tables.lowest_costs(distribution), 1 - distribution.risks("precision").min()
-    subsets = {bits(subset): index for index, subset in enumerate(all_subsets(n))}
-    with screen.inside(right):
-        with screen.group(align="center", tight=True):
-            tab = screen.tabs(TABS)
-            if tab != "best":
-                default = bits(distribution.minimizers("task")[0])
-                picked = screen.choice("subset", _subset_names(subsets), default, labelled=False)
-        if tab == "best":
-            _add_best_selections(screen, distribution, costs, precision)
-        elif tab == "all":
-            risks = {loss_tables.LOSSES[loss][0]: distribution.risks(loss) for loss in LOSSES}
-            screen.add(
-                Chart(
-                    "risks",
-                    "The expected loss of every subset under each loss",
-                    lambda: risk_bars(risks, n, subsets[picked]),
-                )
-            )
-        else:
-            table, screen.facts["subset_loss"] = loss_tables.arithmetic(distribution, [int(bit) for bit in picked])
-            screen.add(table)
-
-    best = distribution.marginals.max()
-    facts = screen.facts
-    for loss in LOSSES:
-        facts[f"{loss}_cost"], facts[f"{loss}_size"] = costs[loss], sum(distribution.minimizers(loss)[0])
-    facts.update(best_marginal=best, best_precision=precision, first_marginal=distribution.marginals[0])
+    distribution = Distribution.from_weights(toy.merged(rows)).blend(share)
+    screen.facts |= _facts(distribution, subset)
+    link.read["subset"] = subset or bits(distribution.minimizers("task")[0])
     weights = dict(zip(map(tuple, distribution.outcomes.tolist()), distribution.probabilities.tolist(), strict=True))
     screen.code.append(
         f"distribution = {weights!r}\nfor loss in {LOSSES!r}:\n    print(loss, ds.minimizers(distribution, loss))"
     )
 
 
-def _add_best_selections(screen: Screen, distribution: Distribution, costs: dict[str, float], precision: float) -> None:
-    screen.add(loss_tables.minimizers(distribution))
-    missing = [loss_tables.LOSSES[loss][0] for loss in LOSSES if costs[loss] > costs["task"]]
-    others = "Here every loss has a minimizer that reaches it."
-    if missing:
-        others = f"Aiming at another loss misses it: {', '.join(missing)}."
-    screen.add(lead(f"The best vote is wrong {costs['task']:.1%} of the time. {others}"))
-    marginals = distribution.marginals
-    screen.add(
-        note(
-            "Lemma 1: no subset is more precise than the best single classifier. "
-            f"The best of all {2**distribution.n_members} subsets has an expected "
-            f"precision of {precision:.3f}, and c{marginals.argmax() + 1} alone has {marginals.max():.3f}."
-        )
-    )
+def _with_losses(content: Content) -> Content:
+    """Each loss of every subset in every scenario, both in counting order. The browser only weighs them."""
+    every = all_subsets(content["n"])
+    losses = [words | {"table": loss_table(every, every, loss)} for loss, words in WORDS.items()]
+    return content | {"losses": losses, "tolerance": TOLERANCE, "mostRows": toy.MAX_ROWS}
 
 
-def _subset_names(subsets: Iterable[str]) -> dict[str, str]:
-    members = {key: ", ".join(f"c{m + 1}" for m, bit in enumerate(key) if bit == "1") for key in subsets}
-    return {key: f"{key}: {names or 'nobody'}" for key, names in members.items()}
+def _facts(distribution: Distribution, subset: str) -> dict[str, Any]:
+    def vote_errors(selections: Any) -> Any:
+        return loss_table(selections, distribution.outcomes, "task") @ distribution.probabilities
+
+    marginals, best = distribution.marginals, {loss: distribution.minimizers(loss) for loss in LOSSES}
+    return {
+        **{f"{loss}_cost": float(vote_errors(best[loss]).round(9).min()) for loss in LOSSES},
+        **{f"{loss}_size": sum(best[loss][0]) for loss in LOSSES},
+        "subset_loss": float(vote_errors([list(map(int, subset)) or best["task"][0]])[0]),
+        "best_marginal": marginals.max(),
+        "first_marginal": marginals[0],
+        "best_precision": 1 - distribution.risks("precision").min(),
+    }
 
 
 def _rows(link: Link) -> toy.Rows:

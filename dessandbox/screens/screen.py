@@ -153,7 +153,7 @@ class Screen:
         self.download("Save as CSV", f"{name}.csv", make)
 
     def picture(self, layout: str, make: Callable[[], Content], undo: str = "") -> None:
-        """Add a layout of `stage.maps` or `stage.hand`."""
+        """Add a picture with all its content. `PICTURES` in `web/hosts/app.js` has the layouts."""
         self.add(Picture(layout, lambda: {"layout": layout, "content": as_base64(pack(make()))}, undo))
 
 

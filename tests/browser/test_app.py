@@ -35,26 +35,6 @@ def test_a_newcomer_runs_pcc_des_on_sonar_and_clicks_an_instance(visit, address)
     expect(page.locator(".members")).to_contain_text(f"{explained.selected.sum()} of 200 selected")
 
 
-def test_editing_the_loss_table_changes_the_minimizers_and_the_link(visit, address):
-    page = visit(f"{address}/losses")
-    grid = page.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(grid["x"] + grid["width"] - 40, grid["y"] + 35 * 4.5)
-    expect(page.get_by_test_id("stDataFrame").locator("td[aria-selected=true]")).to_be_focused()
-    page.keyboard.press("Enter")
-    page.locator(".gdg-input").fill("9")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("The weights sum to 15")).to_be_visible()
-    settle(page)
-    weights = {(1, 1, 0, 1): 3, (1, 1, 1, 0): 2, (1, 0, 1, 1): 1, (0, 0, 1, 1): 9}
-    expected = [
-        "".join(map(str, h))
-        for loss in ("task", "hamming", "subset", "precision")
-        for h in ds.minimizers(weights, loss)
-    ]
-    for shown in (page, visit(shared_link(page))):
-        assert shown.locator(".minimizers .subset").evaluate_all("sets => sets.map(set => set.title)") == expected
-
-
 def test_settings_survive_page_switches_and_a_link_restores_them_on_a_fresh_server(visit, address):
     page = visit(f"{address}/?data=xor&noise=1&row=4")
     slider(page, "k").press("ArrowRight")

@@ -7,6 +7,7 @@ import { Workbench } from "../hand/workbench.js";
 import { StillMap } from "../map/still.js";
 import { Matrix } from "../stage/matrix.js";
 import { Stage } from "../stage/stage.js";
+import { ToyExample } from "../toy/toy.js";
 import { PendingEdits } from "./edits.js";
 import { Fetcher } from "./fetcher.js";
 import { startShell } from "./shell.js";
@@ -15,11 +16,11 @@ import { unpack } from "./unpack.js";
 
 /** @import { Host } from "../types.js" */
 /** @typedef {{data: any, parentElement: ShadowRoot, setStateValue: (name: string, value: unknown) => void}} Component */
-/** @typedef {Stage | StillMap | Matrix | Workbench | DataPainter} Picture */
+/** @typedef {Stage | StillMap | Matrix | Workbench | DataPainter | ToyExample} Picture */
 /** @typedef {{picture: Picture, layout: string, edits: PendingEdits, fetcher: Fetcher, component: Component}} Mount */
 
 /** @type {Record<string, new (host: Host) => Picture>} */
-const PICTURES = { map: StillMap, matrix: Matrix, workbench: Workbench, painter: DataPainter };
+const PICTURES = { map: StillMap, matrix: Matrix, workbench: Workbench, painter: DataPainter, toy: ToyExample };
 const SETTLING = 500; // milliseconds in which the page around a new stage takes its shape
 
 const store = new Store(150e6);

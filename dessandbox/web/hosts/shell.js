@@ -43,8 +43,8 @@ function refocusGuide() {
 /** Shortens each main picture to what is left of the first screen. */
 function fitPictures() {
   const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? 0;
-  for (const box of document.querySelectorAll("[class*=st-key-fit-], .sheet.fit")) {
-    const frame = box.matches(".sheet") ? box : box.parentElement; // Streamlit sizes a container by its wrapper
+  for (const box of document.querySelectorAll("[class*=st-key-fit-]")) {
+    const frame = box.parentElement; // Streamlit sizes a container by its wrapper
     if (!(frame instanceof HTMLElement)) continue;
     const left = innerHeight - (frame.getBoundingClientRect().top + scrolled) - ROOM_BELOW;
     frame.style.maxHeight = innerWidth < NARROWEST ? "" : `${Math.max(LEAST_HEIGHT, Math.floor(left))}px`;

@@ -1,0 +1,149 @@
+// The toy example of the PCC-DES paper. An edit is weighed here at once, and goes to the server only for the link.
+
+import { matchTheme } from "../drawing/canvas.js";
+import { box, element, setText } from "../drawing/dom.js";
+import { fitToWindow } from "../drawing/fit.js";
+import { setExplained, term } from "../drawing/terms.js";
+import { LossCard } from "./minimizers.js";
+import { OutcomeTable } from "./outcomes.js";
+import { bitsOf, percent, weigh } from "./risks.js";
+import { SubsetBars } from "./subsets.js";
+
+/** @import { Host } from "../types.js" */
+/** @import { Content } from "./risks.js" */
+/** @typedef {Partial<Pick<Content, "rows" | "blend" | "subset">>} Changes */
+/**
+ * @typedef {object} Actions
+ * @property {(changes: Changes) => void} preview Shows changes that are not final yet.
+ * @property {(changes: Changes) => void} commit
+ * @property {(subset: number | null) => void} pointAt
+ */
+
+const HOW =
+  "Which classifiers should vote? That depends on what counts as failing. Each row below is a scenario, in which " +
+  "they are right (✓) or wrong (✗). Click a cell or drag a weight, and see what each loss picks.";
+const NO_WEIGHT = "No row has any weight, so there is nothing to choose. Add a row, or raise a weight.";
+const LIST = new Intl.ListFormat("en-GB");
+
+/** As a link has them. @param {Content} content */
+function settingsOf({ n, rows, blend, subset }) {
+  const table = rows.map(([outcome, weight]) => `${bitsOf(outcome, n).join("")}:${weight}`).join(",") || "none";
+  return { rows: table, blend: `${blend}`, subset: subset === null ? "" : bitsOf(subset, n).join("") };
+}
+
+/** The parts for one number of classifiers. @implements {Actions} */
+class Example {
+  /** @type {number | null} */
+  #pointed = null;
+  #finding = element("p", { class: "best-vote" });
+  #how = element("p");
+  #remark = element("p", { class: "caption" });
+  #blend = element("input", { type: "range", min: "0", max: "1", step: "0.05" });
+  #share = element("b");
+
+  /** @param {Content} content @param {Host["edits"]} edits */
+  constructor(content, edits) {
+    const { n, losses, blending } = content;
+    this.edits = edits;
+    this.content = content;
+    this.weighed = weigh(content);
+    /** What the server was last told, or has last said. */
+    this.agreed = "";
+    this.cards = losses.map((loss) => new LossCard(loss, n, this));
+    this.table = new OutcomeTable(content, this);
+    this.bars = new SubsetBars(n, this);
+    this.#blend.ariaLabel = blending.label;
+    this.#blend.addEventListener("input", () => this.preview({ blend: this.#blend.valueAsNumber }));
+    this.#blend.addEventListener("change", () => this.commit({ blend: this.#blend.valueAsNumber }));
+    this.blending = box("blending", term(blending.label, blending.help), this.#blend, this.#share);
+    const status = { class: "four cards", role: "status", "aria-label": "Minimizers", "aria-atomic": "false" };
+    const cards = element("div", status, ...this.cards.map((card) => card.element));
+    const top = box("overview", box("opening-words", this.#finding, this.#how, this.#remark, this.blending), cards);
+    this.element = element("div", { class: "example", style: `--n:${n}` }, top, this.table.element, this.bars.element);
+  }
+
+  /** The server's echo of our last edit must not disturb a drag that has begun since. @param {Content} content */
+  receive(content) {
+    setExplained(this.#how, HOW);
+    setText(this.#remark, content.remark);
+    this.blending.hidden = content.hidden.includes("blend");
+    this.bars.element.hidden = content.hidden.includes("subset");
+    const said = JSON.stringify(settingsOf(content));
+    const isNew = said !== this.agreed;
+    this.agreed = said;
+    this.preview(isNew ? content : {}, isNew);
+  }
+
+  /** @param {Changes} changes */
+  preview(changes, isNew = false) {
+    const content = { ...this.content, ...changes };
+    const weighed = weigh(content);
+    Object.assign(this, { content, weighed });
+    const missing = content.losses.filter((_, at) => !this.cards[at].show(content, weighed, at));
+    const names = LIST.format(missing.map(({ name }) => name.replace(" loss", "")));
+    const others = names
+      ? `${names} ${missing.length > 1 ? "miss" : "misses"} it.`
+      : "Here the others can find it too.";
+    const error = percent(Math.min(...weighed.risks[0]));
+    const finding = `The task loss finds the best vote, which fails ${error} of the time. ${others}`;
+    setText(this.#finding, weighed.isEmpty ? NO_WEIGHT : finding);
+    this.element.classList.toggle("weightless", weighed.isEmpty);
+    this.#blend.valueAsNumber = content.blend;
+    setText(this.#share, content.blend.toFixed(2));
+    this.table.showRows(content, weighed, isNew);
+    this.bars.show(content, weighed);
+    this.#showSubset();
+  }
+
+  /** @param {Changes} changes */
+  commit(changes) {
+    this.#pointed = null;
+    this.preview(changes);
+    const settings = settingsOf(this.content);
+    this.agreed = JSON.stringify(settings);
+    const changed = Object.entries(settings).filter(([name]) => name in changes);
+    this.edits.set(Object.fromEntries(changed.map(([name, text]) => [name === "rows" ? "table" : name, text])));
+  }
+
+  /** @param {number | null} subset */
+  pointAt(subset) {
+    if (subset === this.#pointed) return;
+    this.#pointed = subset;
+    this.#showSubset();
+  }
+
+  #showSubset() {
+    const subset = this.#pointed ?? this.content.subset ?? this.weighed.best[0][0];
+    this.table.showSubset(this.content, this.weighed, subset);
+    this.bars.mark(subset, this.content.n);
+  }
+}
+
+export class ToyExample {
+  /** @type {Example | undefined} */
+  #example;
+  element = box("stage toy");
+  #fit = fitToWindow(this.element);
+
+  /** @param {Host} host */
+  constructor(host) {
+    this.edits = host.edits;
+  }
+
+  /** @param {Content} content */
+  show(content) {
+    if (this.#example && this.edits.pending.length) return; // the picture is ahead of this content
+    if (this.#example?.content.n !== content.n) {
+      this.#example = new Example(content, this.edits);
+      this.element.replaceChildren(this.#example.element);
+    }
+    matchTheme(this.element);
+    this.#fit.measure();
+    this.#example.receive(content);
+  }
+
+  remove() {
+    this.#fit.stop();
+    this.element.remove();
+  }
+}
