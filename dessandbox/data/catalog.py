@@ -145,6 +145,11 @@ def find_external(name: str) -> Path | None:
     return next((path for path in paths if path.is_file()), None)
 
 
+def must_be_fetched(name: str) -> bool:
+    """Whether this is a set of the catalog that we do not ship, and that is not on this machine yet."""
+    return name in CATALOG and CATALOG[name].source == "external" and not find_external(name)
+
+
 def how_to_get(name: str) -> str:
     entry = CATALOG[name]
     start = f"Run `dessandbox fetch {name}` while online, or get" if entry.fetchable else "Get"

@@ -196,14 +196,18 @@ class Trial:
             return method.fit(self.val, self.y_val, groups)
         return method.fit(self.val[rows], self.y_val[rows], None if groups is None else groups.iloc[rows])
 
+    @property
+    def folds(self) -> list[Ints]:
+        """The positions of the validation rows in each fold of `cross_validated`."""
+        return [fold for fold in partition(self.y_val, [1] * FOLDS, self.seed, self.parts.groups_val) if len(fold)]
+
     def cross_validated(self, spec: Spec | str) -> Outcome:
         """A method's answer for each validation row, when it is fitted on the other folds.
 
         Choose methods and parameters by this, since it never touches the test rows.
         """
         spec = method_spec(spec) if isinstance(spec, str) else spec
-        y, groups = self.y_val, self.parts.groups_val
-        folds = [fold for fold in partition(y, [1] * FOLDS, self.seed, groups) if len(fold)]
+        y, groups, folds = self.y_val, self.parts.groups_val, self.folds
         if len(folds) < 2:
             raise UserError("The validation rows are too few, or all of one group, to cross-validate.")
         shares, soft = np.zeros((2, len(y), len(self.classes)))

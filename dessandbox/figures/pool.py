@@ -7,7 +7,19 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from dessandbox.arrays import Floats
-from dessandbox.figures.theme import ACCENT, GREY, axis, colour, faded, figure, literal, named_ticks, rule, symbol
+from dessandbox.figures.theme import (
+    ACCENT,
+    GREY,
+    axis,
+    colour,
+    faded,
+    figure,
+    literal,
+    named_ticks,
+    rule,
+    symbol,
+    tinted,
+)
 from dessandbox.pool.diversity import over_pairs
 from dessandbox.pool.pool import Pool
 
@@ -56,16 +68,15 @@ def kappa_error(kappa: Floats, accuracy: Floats, height: int = 440) -> Figure:
 def class_sizes(counts: pd.DataFrame, classes: Sequence[object], height: int = 300) -> Figure:
     """`counts` has a row for each class and a column for each part of the split."""
     traces = []
-    for part, opacity, pattern in zip(counts, (1, 0.6, 0.3), ("", "/", ""), strict=True):
-        marker = {
-            "color": [faded(colour(c), opacity) for c in range(len(classes))],
-            "pattern": {"shape": pattern, "fgcolor": "white", "fillmode": "overlay", "solidity": 0.12},
-        }
+    shades = [colour(code) for code in range(len(classes))]
+    for part, strength in zip(counts, (1, 0.65, 0.3), strict=True):
+        marker = {"color": [tinted(shade, strength) for shade in shades], "line": {"color": shades, "width": 1}}
         bars = {
             "type": "bar",
             "orientation": "h",
             "x": counts[part].tolist(),
             "text": counts[part].tolist(),
+            "textfont": {"color": "black"},
             "marker": marker,
         }
         traces.append(bars | {"name": part, "hoverinfo": "name+x", "textposition": "inside", "textangle": 0})

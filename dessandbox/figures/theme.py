@@ -38,6 +38,11 @@ def faded(hex_colour: str, opacity: float) -> str:
     return "rgba({},{},{},{})".format(*rgb(hex_colour), opacity)
 
 
+def tinted(hex_colour: str, strength: float) -> str:
+    """The colour mixed with white. Unlike a faded one, it stays light on a dark page."""
+    return "#" + bytes(round(255 - strength * (255 - channel)) for channel in rgb(hex_colour)).hex()
+
+
 def literal(text: Any, most: int = 40) -> str:
     """Plotly reads tags and links in text. This keeps a user's text as it is, though short."""
     text = str(text)

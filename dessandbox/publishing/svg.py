@@ -2,44 +2,61 @@
 
 import math
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
-from dessandbox.arrays import Floats, Ints
+from dessandbox.arrays import Bools, Floats
 from dessandbox.experiment.columns import nearest_rows
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
-from dessandbox.figures.theme import ACCENT, WRONG, colour
+from dessandbox.experiment.spec import Spec
+from dessandbox.figures.theme import ACCENT, GREY, WRONG, colour
 from dessandbox.figures.why import member_order
 from dessandbox.methods.selection import Explanation
+from dessandbox.methods.ties import is_shared
 from dessandbox.methods.words import count
+from dessandbox.params import as_text
 from dessandbox.screens.stage.answers import PERCENT, WEIGHTED_VOTES, tally
+from dessandbox.screens.stage.controls import on_stage
 from dessandbox.screens.stage.frames import has_few_rows
-from dessandbox.screens.stage.view import Staging, title
+from dessandbox.screens.stage.view import PARTS, Staging, title
 
 Box = tuple[float, float, float, float]  # left, top, width, height
+Keys = dict[str, Callable[[Element, tuple[float, float]], Any]]  # by its name, what draws a mark at a place
 
-WIDTH, HEIGHT = 1240, 640
+WIDTH, HEIGHT = 1240, 640  # without the legend
 MAP: Box = (90, 44, 540, 540)
 LEFT, SIDE = 670, 550  # where the vote and the members start, and their width
 INK, SOFT, RIGHT, STAR = "#1f2233", "#5f6478", "#0d7f6b", "#ffcf1f"
-MAX_BOUNDARIES, MAX_SPOKES, MAX_TILES = 12, 30, 60
+MAX_BOUNDARIES, MAX_SPOKES, MAX_TILES, MAX_BANDS = 12, 30, 60, 5
 # Corners and the turn of the first, for each of the theme's symbols. A circle has many.
 SHAPES = ((16, 0), (4, 1 / 8), (4, 0), (3, 0), (3, 1 / 2), (5, 0), (6, 0))
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def svg(scene: Scene, staging: Staging) -> str:
-    """The pinned instance, over the method's predictions."""
-    size = {"width": WIDTH, "height": HEIGHT, "viewBox": f"0 0 {WIDTH} {HEIGHT}", "font-family": "sans-serif"}
-    root = Element("svg", {name: str(value) for name, value in size.items()}, xmlns="http://www.w3.org/2000/svg")
-    _add(root, "rect", width=WIDTH, height=HEIGHT, fill="white")
+    """The pinned instance, over the chosen background."""
+    root = Element("svg", {"font-family": "sans-serif"}, xmlns="http://www.w3.org/2000/svg")
+    _add(root, "rect", width="100%", height="100%", fill="white")
     explained = scene.explain(staging.spec, staging.instance)
-    _map(root, scene, staging, explained)
+    _text(root, _method_in_words(scene, staging.spec), MAP[0], 32, 16, 70, font_weight="bold")
+    keys = _map(root, scene, staging, explained)
     _axes(root, scene, staging)
-    _members(root, scene, explained, _votes(root, scene, staging, explained))
+    keys |= _members(root, scene, explained, _votes(root, scene, staging, explained))
+    height = _legend(root, scene, keys)
+    root.attrib |= {"width": str(WIDTH), "height": str(height), "viewBox": f"0 0 {WIDTH} {height}"}
     return tostring(root, encoding="unicode")
+
+
+def _method_in_words(scene: Scene, spec: Spec) -> str:
+    """With the values that it used of its leading parameters, and of any that were changed."""
+    method, values = scene.method(spec), spec.full().params
+    names = dict.fromkeys([*(param.name for param in on_stage(spec)), *dict(spec.changed)])
+    used = (f"{name} = {as_text(getattr(method, f'{name}_', values[name]))}" for name in names)
+    return ", ".join([title(spec), *used])
 
 
 def _add(parent: Element, tag: str, **attributes: Any) -> Element:
@@ -73,7 +90,18 @@ def _polygon(centre: Any, radii: Floats, turn: float = 0) -> str:
 def _mark(parent: Element, centre: Any, code: int, radius: float, **style: Any) -> None:
     corners, turn = SHAPES[code % len(SHAPES)]
     radii = np.full(corners, radius * (1 + 4 / corners**2))  # a shape with few corners looks smaller
-    _add(parent, "path", d=_polygon(centre, radii, turn), fill=colour(code), **style)
+    _add(parent, "path", d=_polygon(centre, radii, turn), **{"fill": colour(code)} | style)
+
+
+def _star(parent: Element, centre: Any, radius: float) -> None:
+    corners = _polygon(centre, np.tile([radius, 0.47 * radius], 5))
+    _add(parent, "path", d=corners, fill=STAR, stroke=INK, stroke_width=radius / 10)
+
+
+def _key(radius: float = 7, code: int = 0, **style: Any) -> Callable[..., None]:
+    """A mark for the legend, grey unless it is given a fill. Code 0 is a circle, and 1 a square."""
+    style.setdefault("fill", GREY)
+    return partial(_mark, code=code, radius=radius, **style)
 
 
 def _window(parent: Element, box: Box) -> Element:
@@ -83,40 +111,72 @@ def _window(parent: Element, box: Box) -> Element:
     return _add(parent, "svg", x=left, y=top, width=width, height=height, viewBox=view)
 
 
-def _regions(parent: Element, scene: Scene, codes: Ints, box: Box, opacity: float) -> None:
-    for code in np.unique(codes):
-        outline = _path(_pixels(scene.plane.share(scene.plane.outline(codes == code)), box))
-        _add(parent, "path", d=outline, fill=colour(code), fill_opacity=opacity, fill_rule="evenodd")
+def _region(parent: Element, scene: Scene, inside: Bools, box: Box, shade: str, opacity: float) -> None:
+    outline = _path(_pixels(scene.plane.share(scene.plane.outline(inside)), box))
+    _add(parent, "path", d=outline, fill=shade, fill_opacity=opacity, fill_rule="evenodd")
 
 
-def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) -> None:
+def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
+    selection = scene.method(staging.spec).select(scene.grid())
+    selected = selection.weights > 0
+    layers: list[tuple[str, Bools, str, float]] = []  # each with its name, colour and opacity
+    if staging.paint == "count":
+        sizes = selected.sum(axis=1)
+        for band in np.array_split(found := np.unique(sizes), min(len(found), MAX_BANDS)):
+            name = f"{' to '.join(map(str, dict.fromkeys(band[[0, -1]])))} selected"
+            layers.append((name, np.isin(sizes, band), ACCENT, 0.06 + 0.12 * len(layers)))
+    elif staging.paint == "member":
+        own, tied = selected[:, staging.member], is_shared(selection.credit)[:, staging.member]
+        layers = [
+            (f"{scene.pool.names[staging.member]} is selected here", own & ~tied, ACCENT, 0.4),
+            ("It wins a tie, by the pool's order", own & tied, SOFT, 0.32),
+            ("It loses a tie", ~own & tied, SOFT, 0.1),
+        ]
+    elif staging.paint == "departs":
+        departs = selection.labels != scene.method(WHOLE_POOL).predict(scene.grid())
+        layers = [("Overrules the pool", departs, ACCENT, 0.3)]
+    else:
+        for code, label in enumerate(scene.classes):
+            layers.append((f"Predicted {label}", selection.labels == label, colour(code), 0.2))
+    for _, inside, shade, opacity in layers:
+        _region(window, scene, inside, MAP, shade, opacity)
+    return {name: _key(code=1, fill=shade, opacity=opacity) for name, _, shade, opacity in layers}
+
+
+def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) -> Keys:
     plane, window = scene.plane_on(staging.axes), _window(root, MAP)
+    keys: Keys = {"This instance": partial(_star, radius=9), PARTS[staging.show]: _key(5)}
 
     def pixels(points: Floats) -> Floats:
         return _pixels(plane.share(points), MAP)
 
     if plane.flat:
-        labels = scene.method(staging.spec).predict(scene.grid())
-        _regions(window, scene, np.searchsorted(scene.classes, labels), MAP, 0.2)
-        for member in member_order(explained)[: min(explained.selected.sum(), MAX_BOUNDARIES)]:
-            _add(window, "path", d=_path(pixels(scene.boundary(member))), fill="none", stroke=ACCENT, stroke_width=2)
+        keys |= _background(window, scene, staging)
+        size, line = explained.selected.sum(), {"fill": "none", "stroke": ACCENT, "stroke_width": 2}
+        for member in member_order(explained)[: min(size, MAX_BOUNDARIES)]:
+            _add(window, "path", d=_path(pixels(scene.boundary(member))), **line)
+            name = f"Boundaries of {f'{MAX_BOUNDARIES} of ' if size > MAX_BOUNDARIES else ''}the selected members"
+            keys[name] = lambda parent, at: _add(parent, "path", d=f"M{at[0] - 8} {at[1]}h16", **line)
     points = pixels(scene.points(staging.axes, staging.show))
     radius = float(np.clip(65 / math.sqrt(len(points) or 1), 2, 6))
     for part in ("training", "validation") if staging.show == "test" and has_few_rows(scene.parts) else ():
+        keys["Training and validation rows"] = _key(3, opacity=0.6)
         for point, code in zip(pixels(scene.points(staging.axes, part)), scene.codes(part), strict=True):
             _mark(window, point, code, 0.6 * radius, opacity=0.6)
     for point, code in zip(points, scene.codes(staging.show), strict=True):
         _mark(window, point, code, radius, stroke="white", stroke_width=0.6)
-    if staging.show == "test":
-        for x, y in points[~scene.outcome(staging.spec).right]:
-            _add(window, "circle", cx=x, cy=y, r=radius + 4, fill="none", stroke=WRONG, stroke_width=1.6)
+    for x, y in points[~scene.outcome(staging.spec).right] if staging.show == "test" else ():
+        keys["Misclassified"] = _key(fill="none", stroke=WRONG, stroke_width=1.6)
+        _add(window, "circle", cx=x, cy=y, r=radius + 4, fill="none", stroke=WRONG, stroke_width=1.6)
     [star] = pixels(scene.point(staging.axes, staging.instance)[None])
     near = nearest_rows(explained.evidence)[0][:MAX_SPOKES]
     ends = pixels(scene.points(staging.axes, "validation")[near])
     for point, code in zip(ends, scene.codes("validation")[near], strict=True):
+        keys[f"Its {count(len(near), 'nearest validation row')}"] = _key(6, stroke=INK, stroke_width=1.6)
         _add(window, "path", d=_path(np.array([star, point])), stroke=SOFT)
         _mark(window, point, code, 7, stroke=INK, stroke_width=1.6)
-    _add(window, "path", d=_polygon(star, np.tile([16, 7.5], 5)), fill=STAR, stroke=INK, stroke_width=1.6)
+    _star(window, star, 16)
+    return keys
 
 
 def _axes(root: Element, scene: Scene, staging: Staging) -> None:
@@ -131,11 +191,19 @@ def _axes(root: Element, scene: Scene, staging: Staging) -> None:
         _text(root, text, left - 6, y + 4, 13, 8, fill=SOFT, text_anchor="end")
     _text(root, across.title, left + width / 2, HEIGHT - 14, fill=SOFT, text_anchor="middle")
     _text(root, up.title, -(top + height / 2), 20, fill=SOFT, text_anchor="middle", transform="rotate(-90)")
-    shown = scene.classes[:10]
-    for code, name in enumerate(shown):
-        x = left + code * min(width / len(shown), 170)
-        _mark(root, (x + 6, top - 15), code, 5.5)
-        _text(root, name, x + 16, top - 10, most=int(min(width / len(shown), 170) / 8) - 2)
+
+
+def _legend(root: Element, scene: Scene, keys: Keys) -> int:
+    """Returns where it ends."""
+    classes = [(str(name), _key(5.5, code, fill=colour(code))) for code, name in enumerate(scene.classes)]
+    x, y = 20.0, HEIGHT + 10
+    for name, draw in [*classes, *keys.items()]:
+        width = 40 + 7 * min(len(name), 60)
+        x, y = (20, y + 24) if x + width > WIDTH else (x, y)
+        draw(root, (x + 8, y - 5))
+        _text(root, name, x + 22, y, most=60)
+        x += width
+    return y + 16
 
 
 def _votes(root: Element, scene: Scene, staging: Staging, explained: Explanation) -> float:
@@ -167,7 +235,7 @@ def _votes(root: Element, scene: Scene, staging: Staging, explained: Explanation
     return y
 
 
-def _members(root: Element, scene: Scene, explained: Explanation, top: float) -> None:
+def _members(root: Element, scene: Scene, explained: Explanation, top: float) -> Keys:
     size, codes = len(scene.pool), np.searchsorted(scene.classes, explained.classes)[explained.votes]
     _text(root, f"{explained.selected.sum():,} of {size:,} selected", LEFT, top, 16, fill=ACCENT, font_weight="bold")
     room, tiled = HEIGHT - top - 30, size <= MAX_TILES
@@ -182,10 +250,16 @@ def _members(root: Element, scene: Scene, explained: Explanation, top: float) ->
             continue
         width, height = pitch - 7, shape * pitch - 7
         if scene.plane.flat:
-            box = x, y, width, height - 15
-            _regions(_window(root, box), scene, scene.member_regions(member), box, 0.65 if chosen else 0.18)
+            box, regions = (x, y, width, height - 15), scene.member_regions(member)
+            window = _window(root, box)
+            for answer in np.unique(regions):
+                _region(window, scene, regions == answer, box, colour(answer), 0.65 if chosen else 0.18)
         frame = {"stroke": ACCENT, "stroke_width": 2.5} if chosen else {"stroke": SOFT, "stroke_opacity": 0.25}
         _add(root, "rect", x=x, y=y, width=width, height=height, rx=3, fill="none", **frame)
         baseline = y + height - 4 if scene.plane.flat else y + height / 2 + 4
         _text(root, name, x + 4, baseline, 11, int((width - 18) / 5.8), fill=INK if chosen else SOFT)
         _mark(root, (x + width - 8, baseline - 4), code, 4, opacity=1 if chosen else 0.5)
+    if not tiled:
+        return {"A member's vote, large if it is selected": _key()}
+    framed = _key(code=1, fill="none", stroke=ACCENT, stroke_width=2.5)
+    return {"A selected member": framed, "On a member's tile, its vote": _key(4)}

@@ -1,17 +1,53 @@
 """Many splits and data sets, with the statistics that a paper needs."""
 
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 
+import pandas as pd
+
+from dessandbox.data.catalog import dataset_titles
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.words import count
+from dessandbox.pool.recipes import RECIPES
 from dessandbox.screens.blocks import Chart, Group, Html, Slot, Text, escape, heading, lead, note
+from dessandbox.screens.results import SHIPPED_NAMES
 from dessandbox.screens.screen import Screen
 from dessandbox.studies import exports
+from dessandbox.studies.presets import SHIPPED
 from dessandbox.studies.report import SECTIONS, Report, ReportOptions
-from dessandbox.studies.results import FORMAT, Results
+from dessandbox.studies.results import FORMAT, Results, load_results
 from dessandbox.studies.tables import ReportTable
 
 MOST_IN_A_ROW = 7
+
+
+class _Reports:
+    """What the page works out from results that no longer change, each part once."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.report = lru_cache(4)(lambda pool, size, options: Report(results, self.table, pool, size, options))
+        self.section = lru_cache(8)(lambda report, key: report.sections[key]())
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.results.table()
+
+    @cached_property
+    def command(self) -> str | None:
+        return self.results.command
+
+
+@lru_cache(3)  # each holds up to 20 MB
+def _shipped(id: str) -> _Reports:
+    return _Reports(load_results(SHIPPED / id))
+
+
+def pool_name(text: str) -> str:
+    """A recipe's name with its options. An id that is not known here stands for itself."""
+    id, _, options = text.partition(":")
+    name = RECIPES[id].name if id in RECIPES else id
+    return f"{name} ({options.replace(':', ', ')})" if options else name
 
 
 def add_header(screen: Screen) -> str:
@@ -27,18 +63,18 @@ def add_header(screen: Screen) -> str:
 
 def fill(screen: Screen) -> None:
     id = add_header(screen)
-    found = screen.link.supplied.results.load(id)
+    found = _shipped(id).results if id in SHIPPED_NAMES else screen.link.supplied.results.load(id)
     screen.add(Slot("status", (id, found)))
     if found and found.records:
-        _add_results(screen, found)
+        _add_results(screen, _shipped(id) if id in SHIPPED_NAMES else _Reports(found))
 
 
-def _add_results(screen: Screen, found: Results) -> None:
+def _add_results(screen: Screen, reports: _Reports) -> None:
+    found = reports.results
     for name in found.outdated:
         screen.add(Text("warning", f"These scores are from before the plug-in with the {name} was edited."))
-    table = found.table()
-    runs = table[["pool", "size"]].drop_duplicates().to_numpy()
-    pools = {f"{pool},{size}": found.study.pool_title(pool, size) for pool, size in runs}
+    runs = reports.table[["pool", "size"]].drop_duplicates().to_numpy()
+    pools = {f"{pool},{size}": found.study.pool_title(pool_name(pool), size) for pool, size in runs}
     titles = {id: one.title + ("" if id in found.recorded else " (not recorded)") for id, one in MEASURES.items()}
     tabs, picture = Group("row", narrow=True), Group("stack", tight=True)
     with screen.group(align="center", tight=True):
@@ -48,21 +84,24 @@ def _add_results(screen: Screen, found: Results) -> None:
     screen.add(picture)
     options = _add_options(screen, found, measure)
     options.check_recorded(found)
-    report = Report(found, table, pool, int(size), options)
+    report = reports.report(pool, int(size), options)
     with screen.inside(tabs):
         key = screen.tabs({key: SECTIONS[key] for key in report.sections})
-    section = report.sections[key]()
+    section = reports.section(report, key)
     tables = list(section.tables)
     with screen.inside(picture):
-        screen.add(lead(section.text))
+        screen.add(lead(section.finding or section.text))
         if (figure := section.figure) is not None:
             screen.add(Chart(key, SECTIONS[key], lambda: figure))
         elif tables:
             _add_table(screen, tables.pop(0), measure, titled=len(section.tables) > 1)
         if measure != MEASURE.default or report.caveats:
             screen.add(note(report.about_measure))
-    _add_origin(screen, report)
     screen.add(*(Text("warning", text) for text in report.notes[:10]))
+    if section.finding:
+        with screen.group("expander", "The statistics behind this"):
+            screen.add(note(section.text))
+    _add_origin(screen, report, reports.command)
     for one in tables:
         _add_table(screen, one, measure)
 
@@ -87,19 +126,20 @@ def _add_table(screen: Screen, table: ReportTable, measure: str, titled: bool = 
     if titled:
         screen.add(Html(f"<b>{escape(table.title)}</b>"))
     too_wide = len(table.cells) == 1 and len(table.cells.columns) > MOST_IN_A_ROW
-    cells = exports.html_table(table.turned("Method") if too_wide else table)
+    named = replace(table, cells=table.cells.rename(dataset_titles()))
+    cells = exports.html_table(named.turned("Method") if too_wide else named)
     screen.add(Html(f'<div class="sheet results">{cells}</div>'))
     name = exports.slug(measure, table.title.removeprefix(MEASURES[measure].title))
     screen.download("Save as CSV", f"{name}.csv", partial(exports.with_caption, table))
 
 
-def _add_origin(screen: Screen, report: Report) -> None:
+def _add_origin(screen: Screen, report: Report, command: str | None) -> None:
     found, options = report.results, report.options
-    done = f"{found.n_done:,} of {count(found.study.n_runs, 'run')}."
-    about = "these results" if found.format == FORMAT else "this study, whose scores may differ under today's rules"
-    screen.add(note(f"{done} The command for {about}:" if found.command else done))
-    if found.command:
-        screen.add(Text("bash", found.command))
+    if command:
+        about = "these results" if found.format == FORMAT else "this study, whose scores may differ under today's rules"
+        with screen.group("expander", "Run it again"):
+            screen.add(note(f"The command for {about}:"), Text("bash", command))
+    screen.add(note(f"{found.n_done:,} of {count(found.study.n_runs, 'run')}."))
     files = {
         "results.csv": partial(found.csv, options.methods),
         "tables.tex": partial(exports.tables_tex, found, options),

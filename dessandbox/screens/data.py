@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from dessandbox.data.catalog import CATALOG, dataset_titles, find_external, how_to_get
+from dessandbox.data.catalog import CATALOG, dataset_titles, how_to_get, must_be_fetched
 from dessandbox.data.dataset import PARTS, Dataset, UnfinishedDrawingError
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
@@ -19,7 +19,20 @@ from dessandbox.experiment.setup import Setup
 from dessandbox.figures.pool import class_sizes
 from dessandbox.methods.words import count
 from dessandbox.screens import painting, scenes, setups
-from dessandbox.screens.blocks import Button, Chart, Html, Slot, Table, Text, bullets, escape, heading, lead, note
+from dessandbox.screens.blocks import (
+    Button,
+    Chart,
+    Html,
+    Slot,
+    Table,
+    Text,
+    bullets,
+    change,
+    escape,
+    heading,
+    lead,
+    note,
+)
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import UPLOAD
 from dessandbox.screens.setup_bar import within_reach
@@ -39,7 +52,7 @@ def fill(screen: Screen) -> None:
         if name != DRAWN:
             _add_settings(screen, name)  # first, so that they stay when they cause an error
     with screen.inside(left):
-        if name in CATALOG and CATALOG[name].source == "external" and not find_external(name):
+        if must_be_fetched(name):
             _offer_to_fetch(screen, name)
             return
         setup = setups.setup(link)
@@ -50,6 +63,8 @@ def fill(screen: Screen) -> None:
             count(data.y.nunique(), "class", "classes"),
         )
         screen.add(heading(dataset_titles().get(name, data.name), ", ".join(sizes)))
+        if name in GENERATORS and link.shows("tools"):
+            _offer_to_draw(screen)
         screen.code += [
             script.of_setup(setup),
             "data = setup.dataset()\nprint(data.class_counts, *data.notes, sep='\\n')",
@@ -81,9 +96,14 @@ def _add_settings(screen: Screen, name: str) -> None:
     with screen.group():
         for setting in ("rows", "noise", "imbalance") if name in GENERATORS else ("max_rows",):
             screen.control(setting)
-    if name in GENERATORS and screen.link.shows("tools"):
-        about = "Paint more points on these, erase some, or start from nothing."
-        screen.add(Button("Draw by hand", {"do": "copy-points"}, help=about, icon="brush"))
+
+
+def _offer_to_draw(screen: Screen) -> None:
+    """Above the map, so that on a phone the canvas takes its place in view."""
+    about = "Paint more points on these, or erase some."
+    with screen.group(align="center"):
+        screen.add(Button("Draw by hand", change(data=DRAWN), help="Paint a data set of your own.", icon="brush"))
+        screen.add(Button("Edit these points", {"do": "copy-points"}, "tertiary", about))
 
 
 def _rows_map(data: Dataset, parts: Split) -> Content:

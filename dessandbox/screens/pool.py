@@ -24,7 +24,12 @@ from dessandbox.screens.setup_bar import OWN_MODELS
 from dessandbox.screens.stage import hand, maps
 from dessandbox.screens.stage.view import title
 
-TABS = {"members": "Each member", "chosen": "Where it is chosen", "diversity": "How alike they are", "table": "Table"}
+TABS = {
+    "members": "Each member",
+    "chosen": "Where a member is chosen",
+    "diversity": "How alike they are",
+    "table": "Table",
+}
 
 
 def fill(screen: Screen) -> None:
@@ -39,7 +44,11 @@ def fill(screen: Screen) -> None:
         raise
     accuracy = scene.trial.val.right(scene.trial.y_val).mean(axis=0)
     levels = _measure(screen, scene)
-    _add_scores(screen, scene, spec, levels)
+    finding, figures = screen.columns(1, 1)
+    with screen.inside(finding):
+        _add_finding(screen, scene, spec)
+    shares = {name: f"{value:.1%}" for name, value in levels.items()}
+    figures.blocks.append(numbers(count(len(scene.trial.val), "validation row"), shares))
     if scene.pool.notes:
         screen.add(note(" ".join(scene.pool.notes)))
     if tab == "members":
@@ -91,25 +100,22 @@ def _measure(screen: Screen, scene: Scene) -> dict[str, float]:
         "right = trial.val.right(parts.y_val)\n"
         'print(f"Mean member: {right.mean():.1%}, oracle: {right.any(axis=1).mean():.1%}")'
     )
-    return {"Vote": vote, "Oracle": oracle, "Mean member": mean, "Best": best}
+    return {"Vote": vote, "Mean member": mean, "Best member": best, "Oracle": oracle}
 
 
-def _add_scores(screen: Screen, scene: Scene, spec: Spec, levels: dict[str, float]) -> None:
-    pool_accuracy = scene.brief_outcome(WHOLE_POOL, False).accuracy
-    tested, problems = {"Vote": pool_accuracy}, []
+def _add_finding(screen: Screen, scene: Scene, spec: Spec) -> None:
     try:
         accuracy = scene.brief_outcome(spec, False).accuracy
     except UserError as error:  # the pool is worth seeing even where this method cannot run on it
-        problems.append(Text("warning", str(error)))
+        screen.add(Text("warning", str(error)))
     else:
-        tested = {title(spec): accuracy} | tested
+        pool_accuracy = scene.brief_outcome(WHOLE_POOL, False).accuracy
+        gain = 100 * (accuracy - pool_accuracy)
+        against = f"{abs(gain):.1f} points {'above' if gain > 0 else 'below'}" if gain else "the same as"
+        rows = count(len(scene.trial.test), "test row")
+        screen.add(lead(f"{title(spec)} is right on {accuracy:.1%} of the {rows}, {against} the plain vote."))
         screen.facts.update(accuracy=accuracy, pool_accuracy=pool_accuracy)
         screen.code.append(script.comparison([str(spec.without_defaults())]))
-    groups = {f"{len(scene.trial.val):,} validation rows": levels, f"{len(scene.trial.test):,} test rows": tested}
-    with screen.group(tight=True, key="pool-scores"):
-        for rows, values in groups.items():
-            screen.add(numbers(rows, {name: f"{value:.1%}" for name, value in values.items()}))
-    screen.add(*problems)
 
 
 def _add_workbench(screen: Screen, scene: Scene, default: int) -> None:

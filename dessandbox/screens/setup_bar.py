@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from dessandbox.data.catalog import CATALOG, dataset_titles, find_external
+from dessandbox.data.catalog import dataset_titles, must_be_fetched
 from dessandbox.data.dataset import PARTS
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
@@ -35,7 +35,7 @@ def dataset_names(link: Link) -> dict[str, str]:
     for name, title in dataset_titles().items():
         if name in GENERATORS:
             title += " (2-D)"
-        elif name in CATALOG and CATALOG[name].source == "external" and not find_external(name):
+        elif must_be_fetched(name):
             title += " (to fetch)"
         names[name] = title
     return names

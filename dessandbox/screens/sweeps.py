@@ -16,9 +16,10 @@ from dessandbox.experiment.sweep import curve
 from dessandbox.experiment.trial import FOLDS
 from dessandbox.figures.compare import sweep
 from dessandbox.methods.measures import MEASURES
+from dessandbox.methods.words import count
 from dessandbox.params import Param
 from dessandbox.screens import scoring
-from dessandbox.screens.blocks import Chart, lead
+from dessandbox.screens.blocks import Chart, Html, lead, note
 from dessandbox.screens.screen import Screen
 from dessandbox.work import serial_map
 
@@ -44,21 +45,34 @@ def add(
         raise UserError(f"{measure.title} is not defined on the {rows} rows, which lack a class.")
     spread, noise, best = np.ptp(own[id]), (own.high - own.low).mean() / 2, (measure.sign * own[id]).idxmax()
     screen.facts.update(spread=spread, noise=noise, best_value=own.value[best], best_score=own[id][best])
-    moves, chance = (f"{100 * size:.1f} points" if measure.share else f"{size:.3f}" for size in (spread, noise))
-    clear = (
-        "the ends differ, but neighbouring values may not" if spread > 2 * noise else "none of this is a clear effect"
+    moves, chance, needed = (
+        f"{100 * size:.1f} points" if measure.share else f"{size:.3f}" for size in (spread, noise, 2 * noise)
     )
+    finding = f"The thick line is flat: every value of {param.name} scores the same."
+    if spread:
+        finding = (
+            f"The best and the worst value of {param.name} differ by {moves} on the thick line, which "
+            f"{'is more than chance explains' if spread > 2 * noise else 'may be chance'}. With "
+            f"{len(scene.trial.test if on_test else scene.trial.val):,} {rows} rows, each score may be off by "
+            f"{chance}, one up and one down, so a clear effect needs over {needed}."
+        )
     y_title = (
         f"Test {measure.noun}: not for choosing" if on_test else f"{measure.title}, {FOLDS}-fold on validation rows"
     )
     figure = partial(sweep, curves, main, id, param.label, y_title, log=param.log)
-    screen.add(
-        lead(
-            f"Across these values of {param.name}, the thick line moves by {moves}. With "
-            f"{len(scene.trial.test if on_test else scene.trial.val):,} {rows} rows, chance alone is worth about "
-            f"±{chance}, so {clear}."
-        ),
-        Chart("sweep", f"{measure.title} over {param.name}", figure),
-    )
+    screen.add(lead(finding), *_without_distant_rows(scene, specs, on_test))
+    screen.add(Chart("sweep", f"{measure.title} over {param.name}", figure))
     scoring.add_note(screen, scene, id, voting)
     screen.download("Save as CSV", f"sweep-{id}.csv", lambda: pd.concat(curves, names=["line"]).reset_index(0))
+
+
+def _without_distant_rows(scene: Scene, specs: Sequence[Spec], on_test: bool) -> list[Html]:
+    """A note on the values of k at which distant diversity has no rows to measure."""
+    folds = [] if on_test else scene.trial.folds
+    judged = len(scene.trial.val) - min(map(len, folds), default=0)
+    ks = [k for spec in specs if spec.id == "uwddiv" and (k := spec.full().params["k"]) >= judged]
+    if not ks:
+        return []
+    rows = count(judged, "validation row") + ("" if on_test else " outside a fold")
+    why = f"From k = {min(ks)} up, all {rows} are neighbours. That leaves no distant rows to measure diversity on"
+    return [note(f"{why}, so any w above 0 selects the same members.")]

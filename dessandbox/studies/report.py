@@ -24,6 +24,7 @@ from dessandbox.studies.statistics import ALPHA, Scores, cliques, critical_diffe
 from dessandbox.studies.study import TEST
 from dessandbox.studies.tables import BETTER, MISSING, WORSE, ReportTable, best_in_row, fixed, p_value
 
+MOST_NAMED = 4
 TEST_NAMES = {"corrected": "corrected resampled t-test", "paired": "plain paired t-test"}
 SECTIONS = {
     "ranks": "Ranks",
@@ -91,9 +92,12 @@ def _and(names: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Section:
+    """`finding` says in plain words what the `text` says in those of statistics."""
+
     text: str
     tables: Sequence[ReportTable] = ()
     figure: Figure | None = None
+    finding: str = ""
 
 
 class Report:
@@ -236,7 +240,29 @@ class Report:
         table = self._table("Average ranks", text, values.map(fixed(2)), best_in_row(values.T, -1).T)
         if scores.differ:
             text += " A bar joins methods that the Nemenyi test cannot tell apart."
-        return Section(text, [table], self.diagram.figure() if len(ranks) else None)
+        return Section(text, [table], self.diagram.figure(), self._finding) if len(ranks) else Section(text, [table])
+
+    @property
+    def _finding(self) -> str:
+        scores, ranks = self.scores, self.diagram.ranks
+        over = f"by {self.measure.noun} over {count(len(scores.complete), 'data set')}"
+        if left_out := len(scores.means) - len(scores.complete):
+            over += f" ({left_out} more left out, where a method has no score)"
+        first = ranks.index[ranks == ranks.min()].tolist()
+        if len(first) == len(ranks):
+            return f"The methods rank alike {over}." if len(ranks) > 1 else f"Only {first[0]} is ranked {over}."
+        text = f"Of these {len(ranks)} methods, {_and(first)} {'rank' if first[1:] else 'ranks'} first {over}."
+        if scores.omnibus is None:
+            return f"{text} There are too few data sets or methods to test whether this order is chance."
+        reach = ranks.min() + critical_difference(len(ranks), len(scores.complete))
+        behind = ranks.index[ranks > reach].tolist() if scores.differ else []
+        if not behind:
+            return f"{text} But the gaps are small enough to be chance."
+        close = ranks.index[ranks <= reach].drop(first).tolist()
+        names = [_and(group) if len(group) <= MOST_NAMED else f"{len(group)} of them" for group in (behind, close)]
+        text += f" That is clearly ahead of {names[0]}"
+        text += f", but the lead over {names[1]} may be chance." if close else "."
+        return text + (" A bar joins methods that are too close to tell apart." if self.diagram.cliques else "")
 
     @cached_property
     def _by_dataset(self) -> pd.DataFrame:

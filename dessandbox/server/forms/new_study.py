@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from dessandbox.data.catalog import CATALOG, must_be_fetched
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
@@ -18,9 +19,11 @@ from dessandbox.params import SEED, Param
 from dessandbox.pool.recipes import RECIPES, SIZE
 from dessandbox.pool.switches import read_off
 from dessandbox.screens import setups
+from dessandbox.screens.benchmark import pool_name
 from dessandbox.screens.blocks import Text, note
 from dessandbox.screens.explore import method_names
 from dessandbox.screens.link import Link
+from dessandbox.screens.results import SHIPPED_NAMES
 from dessandbox.screens.settings import SETTINGS, UPLOAD
 from dessandbox.screens.setup_bar import dataset_names
 from dessandbox.server import runs, session
@@ -32,6 +35,7 @@ from dessandbox.studies.study import Study
 AS_SET = "Generators and pools have the settings that you gave them on the Data and Pool pages."
 CHOSEN_BY = "The best member and other static methods are chosen by it. Every measure is stored."
 OWN_STUDY = "Your own"
+STARTS = SHIPPED_NAMES | {"cruz": "The survey by Cruz and others"}
 DATASETS = ("sonar", "ionosphere", "liver_disorders", "vehicle", "glass")
 METHODS = ("knora-e", "knora-u", "ola", "pcc-des", "ensemble")
 SIZES = (10, 30, 50, 100, 200, 300, 400, 500, int(SIZE.top))
@@ -41,9 +45,13 @@ MAX_ROWS = SETTINGS["max_rows"].param
 def draw() -> None:
     """Ask for the settings, and start the study."""
     link = session.current().link()
-    chosen = _as_set(link)
-    preset = st.segmented_control("Start from", [OWN_STUDY, *PRESETS], default=OWN_STUDY, required=True)
-    base, names = PRESETS.get(preset, chosen), dataset_names(link)
+    chosen, names = _as_set(link), dataset_names(link)
+    preset = st.selectbox("Start from", [OWN_STUDY, *PRESETS], format_func=lambda id: STARTS.get(id, id), width=420)
+    base = PRESETS.get(preset, chosen)
+    if preset in PRESETS and (absent := [name for name in base.datasets if must_be_fetched(name)]):
+        base = replace(base, datasets=tuple(name for name in base.datasets if name not in absent))
+        titles = ", ".join(CATALOG[name].title for name in absent)
+        show(note(f"This leaves out the study's data sets that have yet to be fetched on the Data page: {titles}."))
     datasets = st.multiselect("Data sets", list(names), base.datasets, names.__getitem__, help=AS_SET)
     methods = st.multiselect(
         "Methods",
@@ -54,7 +62,7 @@ def draw() -> None:
         help="To add a method with other settings, type it, such as uwddiv:w=0.5:k=7.",
     )
     with st.container(horizontal=True):
-        pools = st.multiselect("Pools", list(dict.fromkeys([*RECIPES, *base.pools])), base.pools, _pool_name)
+        pools = st.multiselect("Pools", list(dict.fromkeys([*RECIPES, *base.pools])), base.pools, pool_name)
         sizes = st.multiselect("Pool sizes", sorted({*SIZES, *base.sizes}), base.sizes, placeholder="The recipe's own")
         at = MEASURE.choices.index(base.measure)
         measure = st.selectbox(MEASURE.label, list(MEASURES), at, lambda id: MEASURES[id].title, help=CHOSEN_BY)
@@ -112,11 +120,6 @@ def _as_set(link: Link) -> Study:
     study = replace(study, **{name: chosen[name] for name in names if name in stated and name in chosen})
     sizes = (chosen["size"],) if "size" in stated and "size" in chosen else ()
     return replace(study, sizes=sizes, off=read_off(chosen["off"])) if has_pool else study
-
-
-def _pool_name(text: str) -> str:
-    id, _, options = text.partition(":")
-    return f"{RECIPES[id].name} ({options})" if options else RECIPES[id].name
 
 
 def _number(param: Param, value: float | None, **look: Any) -> Any:

@@ -109,6 +109,8 @@ def _refusal(draft: uploads.Draft) -> None:
                 with st.container(horizontal=True, width=560):
                     _columns(file, table, draft=True)
                 _layout(file, table, draft=True)
+                if table:
+                    _types(file, table, draft=True)
 
 
 def _form(file: DataFile) -> None:
@@ -118,7 +120,7 @@ def _form(file: DataFile) -> None:
         data = file.dataset()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         _columns(file, table, data=data)
-        if popover := on_request("popover", "More"):
+        if popover := on_request("popover", "Format"):
             with popover:
                 _layout(file, table)
     for place, precaution in enumerate(data.precautions if data else ()):
@@ -126,6 +128,8 @@ def _form(file: DataFile) -> None:
             show(note(precaution.sentence))
             label = literal(precaution.label)
             st.button(label, key=f"undo-{place}", on_click=_change, args=[file.digest, precaution.undo], size="small")
+    if table:
+        _types(file, table, draft=False)
 
 
 def _change(digest: str | None, options: Mapping[str, Any]) -> None:
@@ -165,7 +169,6 @@ def _layout(file: DataFile, table: Columns | None, draft: bool = False) -> None:
     if table:
         names = {False: "Split at random"} | {column.name: column.name for column in table.columns}
         _option(file, draft, "parts", names, about="The column that says train, validation or test for each row.")
-        _types(file, table, draft)
 
 
 def _option(
@@ -207,7 +210,7 @@ def _types(file: DataFile, table: Columns, draft: bool) -> None:
         disabled=["Column", "Looks like"],
         column_config={"Set to": st.column_config.SelectboxColumn(options=KINDS)},
         placeholder="as it looks",
-        width=560,
+        width=560 if draft else "stretch",
         height=min(250, 38 + 35 * len(rows)),
         key=key,
         on_change=changed,
