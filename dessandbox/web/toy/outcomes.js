@@ -1,7 +1,7 @@
 // The table of scenarios: who is right, how likely that is, and what one subset loses there under each loss.
 
 import { box, button, element, range, setText, sum } from "../drawing/dom.js";
-import { explained } from "../drawing/terms.js";
+import { setExplained } from "../drawing/terms.js";
 import { bitsOf, namesOf, percent } from "./risks.js";
 
 /** @import { Content, Row, Weighed } from "./risks.js" */
@@ -80,14 +80,16 @@ export class OutcomeTable {
     typed.addEventListener("change", () => {
       if (typed.value && typed.reportValidity()) actions.commit(withRow(0, typed.valueAsNumber));
     });
-    typed.addEventListener("blur", () => actions.preview({})); // puts back a weight that was refused
+    typed.addEventListener("blur", () => {
+      typed.value = typed.defaultValue; // in place of a weight that was refused
+    });
     const share = element("span", { class: "share" });
     const remove = () => {
       if (at === this.#rows.length - 1) this.add.focus(); // this button is about to go
       actions.commit({ rows: this.#rows.toSpliced(at, 1) });
     };
     const removal = button("×", remove, { class: "removal", "aria-label": `Remove row ${at + 1}` });
-    return { ...line(cells, [slider, typed, share, removal]), cells, slider, typed, share };
+    return { ...line(cells, [slider, typed, share, removal]), cells, slider, typed, share, edited: "", worked: "" };
   }
 
   /** @param {Content} content @param {Weighed} weighed @param {boolean} isNew Whether the sliders may change range. */
@@ -98,16 +100,20 @@ export class OutcomeTable {
     for (const gone of this.#lines.splice(rows.length)) gone.element.remove();
     rows.forEach(([outcome, weight], at) => {
       this.#lines[at] ??= this.newRow(at);
-      const { element: made, cells, slider, typed, share } = this.#lines[at];
+      const own = this.#lines[at];
+      const { element: made, cells, slider, typed, share } = own;
       if (!made.parentNode) this.#body.append(made);
+      setText(share, percent(shares[at]));
+      const edited = `${outcome} ${weight} ${this.#top}`;
+      if (own.edited === edited) return; // a drag changes one row of hundreds
+      own.edited = edited;
       bitsOf(outcome, this.n).forEach((bit, member) => {
         setText(cells[member], bit ? "✓" : "✗");
         cells[member].ariaPressed = `${bit === 1}`;
       });
       Object.assign(slider, { max: this.#top, step: this.#top / STEPS, value: weight });
-      slider.ariaValueText = `${weight}, a probability of ${percent(shares[at])}`;
-      typed.value = `${Number(weight.toPrecision(3))}`;
-      setText(share, percent(shares[at]));
+      slider.ariaValueText = `${weight}`;
+      typed.value = typed.defaultValue = `${Number(weight.toPrecision(3))}`;
     });
     this.add.disabled = rows.length >= mostRows;
     marginals.forEach((marginal, member) => {
@@ -123,22 +129,24 @@ export class OutcomeTable {
     bitsOf(subset, n).forEach((bit, member) => {
       this.heads[member].ariaPressed = `${bit === 1}`;
     });
-    this.#title.replaceChildren(
-      ...explained(`If ${namesOf(subset, n)} ${size > 1 ? "are" : "is"} selected, the loss in each row is:`),
-    );
+    const each = rows.length > 1 ? `each of the ${rows.length} rows` : "each row";
+    setExplained(this.#title, `If ${namesOf(subset, n)} ${size > 1 ? "are" : "is"} selected, the loss in ${each} is:`);
     const rest = 1 - sum(shares);
     this.#rest.element.hidden = !(rest > LEAST_SHARE && rest < 1);
     setText(this.#restShare, percent(rest));
     const unlisted = risks.map((own) => own[subset]);
     rows.forEach(([outcome], row) => {
+      const [own, lost] = [this.#lines[row], losses.map(({ table }) => table[subset * 2 ** n + outcome])];
+      for (const [at, loss] of lost.entries()) unlisted[at] -= shares[row] * loss;
+      if (own.worked === `${subset} ${outcome}`) return;
+      own.worked = `${subset} ${outcome}`;
       const [right, misjudged] = [subset & outcome, subset ^ outcome].map((set) => sum(bitsOf(set, n)));
       /** @type {Record<string, number>} */
       const counts = { size, right, wrong: size - right, misjudged };
-      losses.forEach(({ table, worked }, at) => {
-        const loss = table[subset * 2 ** n + outcome];
+      losses.forEach(({ worked }, at) => {
+        const loss = lost[at];
         const words = worked[loss ? 1 : 0].replace(/\{(\w+)\}/g, (_, name) => `${counts[name]}`);
-        this.#lines[row].write(at, `${Number(loss.toFixed(2))}`, words, loss ? "lost" : "");
-        unlisted[at] -= shares[row] * loss;
+        own.write(at, `${Number(loss.toFixed(2))}`, words, loss ? "lost" : "");
       });
     });
     risks.forEach((own, at) => {

@@ -22,7 +22,9 @@ import { range, sum } from "../drawing/dom.js";
 
 /** A 1 for each classifier that is in the set. @param {number} set @param {number} n */
 export function bitsOf(set, n) {
-  return range(n).map((member) => (set >> (n - 1 - member)) & 1);
+  const bits = [];
+  for (let place = n - 1; place >= 0; place--) bits.push((set >> place) & 1);
+  return bits;
 }
 
 /** @param {number} set @param {number} n */
@@ -57,7 +59,11 @@ export function weigh({ n, rows, blend, losses, tolerance }) {
   const chances = stated.map((chance, outcome) => (1 - blend) * chance + blend * independent[outcome]);
   const shares = rows.map(([outcome], at) => (1 - blend) * own[at] + (blend * independent[outcome]) / copies[outcome]);
   const risks = losses.map(({ table }) =>
-    every.map((subset) => chances.reduce((risk, chance, at) => risk + chance * table[subset * every.length + at], 0)),
+    every.map((subset) => {
+      let risk = 0;
+      for (let at = 0; at < every.length; at++) risk += chances[at] * table[subset * every.length + at];
+      return risk;
+    }),
   );
   const byVote = (/** @type {number} */ a, /** @type {number} */ b) =>
     Math.abs(risks[0][a] - risks[0][b]) > tolerance ? risks[0][a] - risks[0][b] : 0;

@@ -22,8 +22,10 @@ export class SubsetBars {
   /** @param {number} n @param {Actions} actions */
   constructor(n, actions) {
     const input = this.#input;
-    this.sizeOf = (/** @type {number} */ subset) => sum(bitsOf(subset, n));
-    this.order = range(2 ** n).sort((a, b) => this.sizeOf(a) - this.sizeOf(b) || b - a);
+    const sizeOf = (/** @type {number} */ subset) => sum(bitsOf(subset, n));
+    this.order = range(2 ** n).sort((a, b) => sizeOf(a) - sizeOf(b) || b - a);
+    this.names = this.order.map((subset) => namesOf(subset, n).replaceAll(",", ""));
+    this.bySize = range(n + 1).map((size) => range(2 ** n).filter((place) => sizeOf(this.order[place]) === size));
     input.max = `${this.order.length - 1}`;
     input.addEventListener("input", () => actions.preview({ subset: this.order[input.valueAsNumber] }));
     input.addEventListener("change", () => actions.commit({ subset: this.order[input.valueAsNumber] }));
@@ -39,6 +41,11 @@ export class SubsetBars {
     this.element.append(box("bars", this.#canvas.element, input, columns));
   }
 
+  /** The theme may have changed. */
+  readStyle() {
+    this.#canvas.readStyle();
+  }
+
   /** @param {number} subset @param {number} n */
   mark(subset, n) {
     const [place, width] = [this.order.indexOf(subset), 100 / this.order.length];
@@ -49,9 +56,8 @@ export class SubsetBars {
   /** @param {Content} content @param {Weighed} weighed */
   show(content, weighed) {
     this.#shown = [content, weighed];
-    const [canvas, { order }, { n, losses }] = [this.#canvas, this, content];
+    const [canvas, { order, names }, { losses }] = [this.#canvas, this, content];
     if (!canvas.begin()) return;
-    canvas.readStyle();
     const { em, pen, colours } = canvas;
     const left = LABELS * em;
     const [pitch, height] = [(canvas.width - left) / order.length, (canvas.height - 1.3 * em) / losses.length];
@@ -71,11 +77,9 @@ export class SubsetBars {
       pen.fill();
     });
     const y = canvas.height - 0.5 * em;
-    const names = order.map((subset) => namesOf(subset, n).replaceAll(",", ""));
     const fit = names.every((name) => canvas.measure(name) < pitch);
     canvas.write(fit ? "Selected" : "Size", 0, y);
-    for (const size of range(n + 1)) {
-      const places = range(order.length).filter((place) => this.sizeOf(order[place]) === size);
+    for (const [size, places] of this.bySize.entries()) {
       const [x, room] = [left + places[0] * pitch, places.length * pitch];
       canvas.fill(colours.line, 1, x, 0, 1, canvas.height);
       if (!fit && room > 0.7 * em) canvas.write(`${size}`, x + room / 2, y, { align: "center" });

@@ -68,6 +68,7 @@ class Example {
     setText(this.#remark, content.remark);
     this.blending.hidden = content.hidden.includes("blend");
     this.bars.element.hidden = content.hidden.includes("subset");
+    this.bars.readStyle();
     const said = JSON.stringify(settingsOf(content));
     const isNew = said !== this.agreed;
     this.agreed = said;
