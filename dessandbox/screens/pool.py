@@ -44,11 +44,9 @@ def fill(screen: Screen) -> None:
         raise
     accuracy = scene.trial.val.right(scene.trial.y_val).mean(axis=0)
     levels = _measure(screen, scene)
-    finding, figures = screen.columns(1, 1)
-    with screen.inside(finding):
-        _add_finding(screen, scene, spec)
+    _add_finding(screen, scene, spec)
     shares = {name: f"{value:.1%}" for name, value in levels.items()}
-    figures.blocks.append(numbers(count(len(scene.trial.val), "validation row"), shares))
+    screen.add(numbers(f"On the {count(len(scene.trial.val), 'validation row')}", shares))
     if scene.pool.notes:
         screen.add(note(" ".join(scene.pool.notes)))
     if tab == "members":
