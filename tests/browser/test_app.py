@@ -154,10 +154,10 @@ def test_a_users_text_stays_text_on_every_page_and_in_downloads(visit, address, 
 
 
 def test_a_chart_saves_as_svg(visit, address):
-    page = visit(f"{address}/losses?losses_view=all")
-    page.locator(".st-key-chart-risks").hover()
+    page = visit(f"{address}/benchmark")
+    page.locator(".st-key-chart-ranks").hover()
     with page.expect_download() as download:
-        page.locator(".st-key-chart-risks .modebar-btn").first.click()
+        page.locator(".st-key-chart-ranks .modebar-btn").first.click()
     assert download.value.path().read_text().startswith("<svg")
 
 

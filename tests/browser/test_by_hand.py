@@ -70,7 +70,7 @@ def test_a_pool_is_built_with_the_mouse(visit, address):
     assert read_designs(setting(page, "members"))[-1]["right"] == line["left"]
 
     trial = ds.Setup("xor", f"custom:members={setting(page, 'members')}", off=setting(page, "off")).trial()
-    expect(page.locator(".st-key-pool-scores")).to_contain_text(f"KNORA-E {trial.run('knora-e').accuracy:.1%}")
+    expect(page.locator(".lead")).to_contain_text(f"KNORA-E is right on {trial.run('knora-e').accuracy:.1%}")
     assert f"members={setting(page, 'members')}" in shared_link(page)
     press(page, "Undo")
     assert read_designs(setting(page, "members"))[-1] == line

@@ -17,7 +17,7 @@ def reload(page):
 
 def test_a_reload_on_any_page_keeps_the_work_and_a_link_holds_only_its_page(visit, address):
     page = visit(f"{address}/data?data=moons&rows=100&pool=custom&members={LINES}&method=ola")
-    page.get_by_role("button", name="Draw by hand").click()
+    page.get_by_role("button", name="Edit these points").click()
     expect(page).to_have_url(re.compile("points"))
     work = {name: setting(page, name) for name in ("data", "points", "pool", "members")} | {"method": "ola"}
     reload(page)

@@ -66,7 +66,7 @@ def test_a_drawing_works_on_every_page_and_one_class_gives_a_hint(page):
 
 
 def test_a_generator_becomes_a_drawing():
-    tab = Tab("data?data=moons&rows=50").press("Draw by hand")
+    tab = Tab("data?data=moons&rows=50").press("Edit these points")
     assert tab.settings["points"] == str(FEW)
     assert {"points": 50, "classes": 2, "test_rows": 10}.items() <= tab.facts.items()
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 import dessandbox as ds
 from dessandbox.server import job, job_index, visitor
-from dessandbox.studies.presets import SHIPPED
+from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.runner import complete
 from dessandbox.studies.study import Inputs, Study
 from tests.server.apps import checked, complaints, field, open_app, press, settings, words
@@ -59,6 +59,14 @@ def buttons(app):
 
 def listed(app):
     return " ".join(app.selectbox(key="set-result").options)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_starts_with_the_data_that_is_here(preset):
+    app = press(open_app("benchmark"), "New benchmark")
+    next(menu for menu in app.selectbox if menu.label == "Start from").set_value(preset).run()
+    assert not complaints(press(app, "Start"))
+    assert set(job_index.find(begun(settings(app)["result"])).study.datasets) <= set(PRESETS[preset].datasets)
 
 
 def test_a_run_is_private_until_shared_and_only_its_owner_controls_it():

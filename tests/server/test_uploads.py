@@ -104,7 +104,7 @@ def choose(app, name, value):
 
 
 def choose_more(app, name, value):
-    return choose(opened(app, "More"), name, value)
+    return choose(opened(app, "Format"), name, value)
 
 
 def test_each_refusal_has_its_message_changes_nothing_and_can_be_dismissed():
