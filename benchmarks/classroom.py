@@ -25,6 +25,7 @@ from tests.visitors import Visitor
 WITH_OWN_SCENES, IN_LESSONS = 100, 150
 PAUSE = (2, 8)  # seconds of looking between two actions
 PAGES = ("", "", "diversity", "pool", "compare", "chains", "losses", "data")
+EXPECTED = ("The screen is no longer what", "These scores are on the rows")  # notices, not errors
 LESSONS = list(load_lessons().lessons)
 
 Arrival = Callable[[str, int, random.Random], Visitor]
@@ -45,7 +46,9 @@ def in_a_lesson(address: str, number: int, rng: random.Random) -> Visitor:
 
 def move_a_slider(visitor: Visitor, rng: random.Random) -> float | None:
     """One of the stage's, or the generator's noise. None if the screen has none."""
-    controls = [control for control in visitor.view["controls"] if control["slider"]] if visitor.view else []
+    controls = (
+        [control for control in visitor.view["methods"][0]["controls"] if control["slider"]] if visitor.view else []
+    )
     if controls:
         control = rng.choice(controls)
         return visitor.slide(control["name"], rng.choice(control["options"])["value"])
@@ -109,7 +112,7 @@ def crowd(command: tuple[object, ...], size: int, seconds: float, arrive: Arriva
             peak = max(peak, megabytes(psutil.Process(server.pid)))
             time.sleep(1)
     times, visitors = [time for one in visits for time in one.result()[0]], [one.result()[1] for one in visits]
-    faults = Counter(fault for visitor in visitors for fault in visitor.faults if "no longer what" not in fault)
+    faults = Counter(fault for visitor in visitors for fault in visitor.faults if not fault.startswith(EXPECTED))
     print(f"  {len(times)} actions, {describe(times)}, {faults.total()} errors, at most {peak:.0f} MB", *faults)
     if command != BARE:
         print(f"  With the forest and the verdict: {describe([time for one in visitors for time in one.whole])}")

@@ -11,17 +11,20 @@ import time
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from tests.browser.driving import CHROMIUM, fetched, place_on, settle
+from tests.browser.driving import CHROMIUM, fetched, place_on, watch
 from tests.servers import ROOT, STREAMLIT, serve
 
 ROUNDS, FRAMES, STARTS = 12, 300, 5
 APP = (sys.executable, "-m", "dessandbox", "--port")
 BARE = (*STREAMLIT, ROOT / "benchmarks" / "bare.py", "--server.port")  # run from the root, it gets the app's config
 HEADLESS = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+IDLE = '[data-test-script-state="notRunning"]'
 SVMS = "data=sonar&pool=subspace-svms"
 SCENES = {
     "Explore": "",
     "Distant diversity": "diversity",
+    "Two methods": "?versus=ola",
+    "The chain": "chains",
     "Explore, 1000 SVMs": f"?{SVMS}",
     "Distant diversity, 1000 SVMs": f"diversity?{SVMS}",
 }
@@ -73,7 +76,7 @@ ECHO = """async (number) => {
 }"""
 # From the release to the paint of the exact answer, or of the bare page's new points.
 WATCH_STAGE = """(stage) => {
-  const exact = () => !stage.matches(".waiting") && !stage.querySelector(".instance").innerText.includes("about");
+  const exact = () => !stage.matches(".waiting") && !stage.querySelector(".instance").innerText.startsWith("This");
   window.painted = new Promise((resolve) => addEventListener("pointerup", async (event) => {
     await frame();
     await frame();
@@ -89,7 +92,7 @@ WATCH_CHART = """() => {
 
 
 def opened(browser: Browser, url: str, script: str = "") -> Page:
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page = watch(browser.new_page(viewport={"width": 1280, "height": 720}))
     page.set_default_timeout(240_000)
     page.add_init_script(HELPERS + script)
     page.goto(url)
@@ -128,12 +131,12 @@ def slider(browser: Browser, name: str, url: str, bare: str) -> None:
         own = ours.locator(".stage").evaluate(SLIDE, 8 + round)
         fetched(ours)
         pairs.append((own, plain.evaluate(ECHO, 1 + round)))
-        settle(plain)
+        plain.wait_for_selector(IDLE)
     report_medians(f"{name}: a slider value that has not arrived", pairs)
 
 
 def click(browser: Browser, name: str, url: str, bare: str) -> None:
-    """On a flat map a click is a new point, which the server must compute. A row's answer has arrived already."""
+    """On a flat map, a click pins a point between the test rows."""
     ours, plain = opened(browser, url), opened(browser, f"{bare}?charts=1")
     fetched(ours)
     plain.wait_for_selector(".scatterlayer .point")
@@ -141,13 +144,14 @@ def click(browser: Browser, name: str, url: str, bare: str) -> None:
     while len(pairs) < ROUNDS:
         ours.mouse.move(*place_on(ours, *rng.uniform(0.1, 0.9, 2)))
         ours.wait_for_timeout(200)
-        if ours.locator(".refusing").count() or (SVMS not in url and "about" not in ours.inner_text(".instance")):
+        if ours.locator(".refusing").count() or (
+            "sonar" not in url and "chains" not in url and "This point" not in ours.inner_text(".instance")
+        ):
             continue
         ours.locator(".stage").evaluate(WATCH_STAGE)
         ours.mouse.down()
         ours.mouse.up()
         own = ours.evaluate("painted")
-        settle(ours)
         fetched(ours)
         plain.evaluate(WATCH_CHART)
         track = plain.locator(".st-key-set-k").bounding_box()
@@ -155,7 +159,7 @@ def click(browser: Browser, name: str, url: str, bare: str) -> None:
         share = 0.2 + 0.01 * len(pairs) + 0.3 * (len(pairs) % 2)
         plain.mouse.click(track["x"] + share * track["width"], thumb["y"] + thumb["height"] / 2)
         pairs.append((own, plain.evaluate("painted")))
-        settle(plain)
+        plain.wait_for_selector(IDLE)
     report_medians(f"{name}: a click, to the whole explanation", pairs)
 
 

@@ -103,7 +103,7 @@ def main() -> None:
             list(threads.map(lambda link: visit(address, link[0], link[1] | {"seed": 1}), LINKS))
         watch.report("all of those at once, with another seed")
         with sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+            page = watch(playwright.chromium.launch(executable_path=CHROMIUM).new_page())
             page.set_default_timeout(300_000)
             page.goto(f"{address}/data")
             for name, content in files().items():

@@ -3,7 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 
-from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.experiment.baselines import BASELINES
 from dessandbox.methods.registry import by_family
 from dessandbox.params import as_text
 from dessandbox.pool.recipes import RECIPES
@@ -16,8 +16,8 @@ def generated() -> str:
     lines = ["## Pool recipes", "", "| Id | Members | What it builds | Options |", "|---|---|---|---|"]
     for id, recipe in RECIPES.items():
         lines.append(f"| `{id}` | {recipe.size} | {recipe.description} | {_defaults(recipe.options)} |")
-    lines += ["", "## Yardsticks", "", "| Id | What it is | Parameters |", "|---|---|---|"]
-    lines += [f"| `{id}` | {y.description} | {_defaults(y.params.values())} |" for id, y in YARDSTICKS.items()]
+    lines += ["", "## Baselines", "", "| Id | What it is | Parameters |", "|---|---|---|"]
+    lines += [f"| `{id}` | {y.description} | {_defaults(y.params.values())} |" for id, y in BASELINES.items()]
     for family, infos in groupby(by_family(), lambda info: info.family):
         lines += ["", f"## {family}"]
         for info in infos:

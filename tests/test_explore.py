@@ -52,7 +52,7 @@ def test_labels_and_groups_are_not_features():
         (lambda X, y: ds.explore(X, y[:5]), "400 rows, but labels"),
         (lambda X, y: ds.explore(X, y[::-1]), "another order"),
         (lambda X, y: ds.explore(X.name.tolist(), y), "For documents"),
-        (lambda X, y: ds.explore(X, y, method="oracle"), "is a yardstick"),
+        (lambda X, y: ds.explore(X, y, method="oracle"), "is a baseline"),
         (lambda X, y: ds.explore(X, y, pool=pipelines(), size=9), "size is for a recipe"),
     ],
 )

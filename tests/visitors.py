@@ -62,27 +62,27 @@ class Frames:
         """Returns when the selection can be drawn."""
         self.cancel()
         scene, row, edit = view["scene"], view["settings"]["row"], view["settings"]["edit"]
+        method, score = view["methods"][0], f"score|{view['measure']['id']}"
         pinned = f"at-{row}@{edit}" if edit else f"at-{row}"
 
         def spec(**changes):
-            return ":".join([view["method"]["id"], *(f"{name}={value}" for name, value in (params | changes).items())])
+            return ":".join([method["id"], *(f"{name}={value}" for name, value in (params | changes).items())])
 
         def explanation(spec, place):
-            return [f"votes|{place}", f"answers|{spec}|{place}"]
+            return [f"votes|{place}", f"{view['answers']}|{spec}|{place}"]
 
         first = ["cast", view["plane"], *explanation(spec(), pinned)]
-        first += [f"score|{spec()}"] * (view["layout"] != "vote") + [view["table"]] * (
-            view["settings"]["tab"] == "rows"
-        )
+        first += [f"{score}|{spec()}"] + [view["table"]] * (view["settings"]["tab"] == "rows")
         list(self.threads.map(lambda key: self.get(scene, key), first))
-        if not (self.held[scene, "cast"] and self.held[scene, view["plane"]]) or view["layout"] == "vote":
+        if not (self.held[scene, "cast"] and self.held[scene, view["plane"]]):
             return
         cast, flat = self.head(scene, "cast"), self.head(scene, view["plane"])["flat"]
+        on_rows = view["layout"] == "chain"
         painted = flat and view["layout"] == "explore"
         background = ["votes|cells", "boundaries", f"paint|{spec()}"] * painted
         block, *blocks = (f"rows-{n}" for n in range(-(-cast["codes"]["test"]["length"] // cast["block"])))
         steps = []
-        for control in view["controls"]:
+        for control in method["controls"]:
             values = [option["value"] for option in control["options"]]
             here = values.index(params[control["name"]])
             steps += [
@@ -90,8 +90,8 @@ class Frames:
             ]
         nearby = [other for _, other in sorted(steps)]
         later = [key for _, key in view["baselines"]]
-        later += [key for place in [block, *["cells"] * flat] for key in explanation(spec(), place)]
-        later += [key for other in nearby for key in (*explanation(other, pinned), f"score|{other}")]
+        later += [key for place in [block, *["cells"] * (flat and not on_rows)] for key in explanation(spec(), place)]
+        later += [key for other in nearby for key in (*explanation(other, pinned), f"{score}|{other}")]
         later += [f"paint|{other}" for other in nearby] if painted else ["boundaries"] * flat
         later += [key for place in blocks for key in explanation(spec(), place)]
         self.prefetching, self.cancelled = http.client.HTTPConnection(self.host), threading.Event()
@@ -151,7 +151,7 @@ class Visitor:
 
     def slide(self, name, value):
         """Move a control of the stage, and release it."""
-        started, params = time.perf_counter(), dict(self.view["params"]) | {name: value}
+        started, params = time.perf_counter(), dict(self.view["methods"][0]["params"]) | {name: value}
         self.frames.show(self.view, params)
         edit = {"id": time.time_ns() // 1000, "do": "set", "changes": {self.view["names"][f"param.{name}"]: value}}
         sliding, (id, fragment) = time.perf_counter() - started, self.stage
@@ -172,7 +172,7 @@ class Visitor:
             ended = message.HasField("script_finished") and message.script_finished != message.FINISHED_EARLY_FOR_RERUN
             if shown is None and (ended or message.delta.add_block.id.endswith("later-progress")):
                 if self.view:
-                    self.frames.show(self.view, dict(self.view["params"]))
+                    self.frames.show(self.view, dict(self.view["methods"][0]["params"]))
                 else:
                     self.frames.cancel()
                 shown = time.perf_counter() - started

@@ -10,11 +10,11 @@ import numpy as np
 
 from dessandbox.arrays import TOLERANCE, Floats, first_best
 from dessandbox.errors import UserError
+from dessandbox.experiment.baselines import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
 from dessandbox.experiment.comparison import central_95, resampled
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.experiment.trial import Trial
-from dessandbox.experiment.yardsticks import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
 from dessandbox.methods.measures import MEASURES
 from dessandbox.methods.registry import METHODS, STATIC
 from dessandbox.methods.words import count

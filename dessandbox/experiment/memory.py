@@ -6,10 +6,10 @@ import pandas as pd
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import Split
+from dessandbox.experiment.baselines import BASELINES
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import PoolSpec, Spec
-from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.memory import BYTES_PER_NUMBER, Shape
 from dessandbox.methods.registry import METHODS
 from dessandbox.pool.building import build_pool
@@ -68,7 +68,7 @@ def shape_of(setup: Setup, parts: Split, members: int | None = None) -> Shape:
 
 
 def method_bytes(spec: Spec, shape: Shape) -> int:
-    """The most that a method or a yardstick holds at once."""
-    if spec.id in YARDSTICKS:
-        return YARDSTICKS[spec.id].memory(shape, **spec.params)
+    """The most that a method or a baseline holds at once."""
+    if spec.id in BASELINES:
+        return BASELINES[spec.id].memory(shape, **spec.params)
     return METHODS[spec.id].cls.memory(shape, **spec.params)

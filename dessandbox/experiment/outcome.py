@@ -1,4 +1,4 @@
-"""What a method or a yardstick answered for some rows, and how well it did."""
+"""What a method or a baseline answered for some rows, and how well it did."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,7 +26,7 @@ class Outcome:
         What AUC and log loss read: the mean probabilities of the selected members, also where their labels were
         counted. They are asked for when this is first read. If `hard`, it is `shares`.
     shares : ndarray of shape (n_rows, n_classes)
-        The vote that gave `labels`, or a yardstick's probabilities.
+        The vote that gave `labels`, or a baseline's probabilities.
     hard : bool
         Whether the method's spec states `voting=hard`.
     classes : ndarray of shape (n_classes,)
@@ -38,7 +38,7 @@ class Outcome:
     seconds : float
         For fitting and selecting.
     method, selection : Method and Selection, or None
-        A yardstick has neither.
+        A baseline has neither.
     """
 
     labels: Labels

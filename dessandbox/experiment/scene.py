@@ -15,6 +15,7 @@ from dessandbox.arrays import Floats, Ints, first_best
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
+from dessandbox.experiment.baselines import BASELINES, FOREST, OWN_ENSEMBLE
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import columns_by_relevance
 from dessandbox.experiment.comparison import fixes_and_breaks, score_table
@@ -25,7 +26,6 @@ from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import MethodChoice, Spec, display_name, for_measure, selecting_spec, spec_of
 from dessandbox.experiment.trial import FOLDS, Trial
 from dessandbox.experiment.verdict import CANDIDATES, Verdict, judge
-from dessandbox.experiment.yardsticks import FOREST, OWN_ENSEMBLE, YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.memory import Shape
 from dessandbox.methods.selection import Explanation, Selection
@@ -38,7 +38,7 @@ T = TypeVar("T")
 OPENING_METHOD = "knora-e"
 WHOLE_POOL = Spec("ensemble")
 BESIDE = ("ensemble", "best", "random-forest", "oracle")
-WITHOUT_MEMBERS = (FOREST, "single-svm", OWN_ENSEMBLE)  # the costly yardsticks that switching members leaves alone
+WITHOUT_MEMBERS = (FOREST, "single-svm", OWN_ENSEMBLE)  # the costly baselines that switching members leaves alone
 BUDGET = 120 * 10**6
 
 
@@ -136,7 +136,7 @@ class Scene:
     def compare(
         self, methods: Iterable[MethodChoice] | None = None, *, measure: str = "accuracy", voting: str | None = None
     ) -> pd.DataFrame:
-        """Score methods and yardsticks on the test rows.
+        """Score methods and baselines on the test rows.
 
         Parameters
         ----------
@@ -222,7 +222,7 @@ class Scene:
         path : str or path
             With ".html", a live page that needs no server. With ".svg", a still picture for slides.
         methods : list, optional
-            As in `compare`, without yardsticks. By default, the scene's method. A picture takes only one.
+            As in `compare`, without baselines. By default, the scene's method. A picture takes only one.
         row : int, optional
             The test row to open on, by position. By default, one on which selection matters.
         include : list of str, optional
@@ -258,7 +258,7 @@ class Scene:
 
     @cached_outcome
     def outcome(self, spec: Spec) -> Outcome:
-        """A method's or a yardstick's answers for the test rows."""
+        """A method's or a baseline's answers for the test rows."""
         if self._whole and spec.id in WITHOUT_MEMBERS:
             return self._whole.outcome(spec)
         return self._run(spec, False)
@@ -271,7 +271,7 @@ class Scene:
     @cached_outcome
     def brief_outcome(self, spec: Spec, on_validation: bool) -> Outcome:
         """For pages that hold many outcomes at once."""
-        if spec.id in YARDSTICKS and not on_validation:
+        if spec.id in BASELINES and not on_validation:
             return self.outcome(spec)  # small already, and other pages need it too
         return self._run(spec, on_validation).brief()
 
@@ -291,7 +291,7 @@ class Scene:
 
     def selection(self, spec: Spec) -> Selection:
         selection = self.outcome(spec).selection
-        assert selection is not None, "a yardstick selects nobody"
+        assert selection is not None, "a baseline selects nobody"
         return selection
 
     @cached

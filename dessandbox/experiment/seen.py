@@ -12,10 +12,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from dessandbox.errors import UserError
+from dessandbox.experiment.baselines import FOREST, MAJORITY
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import Spec, display_name
 from dessandbox.experiment.trial import Trial
-from dessandbox.experiment.yardsticks import FOREST, MAJORITY
 from dessandbox.pool.models import training_size
 
 HARD = 0.15  # an honest model can be all but perfect where a new one errs less often than this
@@ -32,7 +32,7 @@ class SeenRowsError(UserError):
 
 
 def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
-    """Raise a `SeenRowsError` where that is plain. `run` scores a method or a yardstick."""
+    """Raise a `SeenRowsError` where that is plain. `run` scores a method or a baseline."""
     pool = trial.pool
     if not trial.came_fitted:
         return

@@ -8,7 +8,7 @@ from typing import Any, Self
 from dessandbox.data.drawing import DRAWN, POINTS
 from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
 from dessandbox.errors import UserError
-from dessandbox.experiment.yardsticks import GUESS, YARDSTICKS
+from dessandbox.experiment.baselines import BASELINES, GUESS
 from dessandbox.methods.base import VOTING, Method
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.registry import METHODS
@@ -24,7 +24,7 @@ MAX_NAME = 50
 
 @dataclass(frozen=True)
 class Spec:
-    """A method's or a yardstick's id with the parameters that were stated. It can key a cache or a result.
+    """A method's or a baseline's id with the parameters that were stated. It can key a cache or a result.
 
     Two specs are equal if they select and predict the same, whether a default is stated or not. Stating
     `voting=hard` also has AUC and log loss read the shares of the vote: see `asks_hard`.
@@ -59,7 +59,7 @@ class Spec:
     @property
     def described(self) -> Mapping[str, Param]:
         """Every parameter that this id has."""
-        known = METHODS.get(self.id) or YARDSTICKS.get(self.id)
+        known = METHODS.get(self.id) or BASELINES.get(self.id)
         return known.params if known else {}
 
     @property
@@ -117,10 +117,10 @@ class DataSpec(Spec):
 
 
 def method_spec(text: str) -> Spec:
-    """A method or a yardstick."""
+    """A method or a baseline."""
     id = id_of(text)
-    if id not in METHODS and id not in YARDSTICKS:
-        raise UserError(f"There is no method named {id!r}. Choose from {', '.join([*METHODS, *YARDSTICKS])}.")
+    if id not in METHODS and id not in BASELINES:
+        raise UserError(f"There is no method named {id!r}. Choose from {', '.join([*METHODS, *BASELINES])}.")
     return Spec.parse(text)
 
 
@@ -140,7 +140,7 @@ def selecting_spec(method: MethodChoice) -> Spec:
     """As `spec_of`, but a baseline is refused."""
     spec = spec_of(method)
     if spec.id not in METHODS:
-        raise UserError(f"{spec.id} is a yardstick and selects nobody. It can be compared, but not explored.")
+        raise UserError(f"{spec.id} is a baseline and selects nobody. It can be compared, but not explored.")
     return spec
 
 
@@ -174,8 +174,8 @@ def brief_name(text: str) -> str:
 
 
 def display_name(text: str, name: str | None = None) -> str:
-    """A method's or yardstick's `name`, with any stated parameters. An id that is not known here stands for itself."""
+    """A method's or baseline's `name`, with any stated parameters. An id that is not known here stands for itself."""
     id, _, params = text.strip().partition(":")
-    known = METHODS.get(id) or YARDSTICKS.get(id)
+    known = METHODS.get(id) or BASELINES.get(id)
     name = name or (known.name if known else id)
     return f"{name} ({params.replace(':', ', ')})" if params else name

@@ -11,9 +11,9 @@ import pandas as pd
 from dessandbox.arrays import Ints, Labels, first_best
 from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
+from dessandbox.experiment.baselines import BASELINES, OWN_ENSEMBLE
 from dessandbox.experiment.outcome import Outcome, widened
 from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
-from dessandbox.experiment.yardsticks import OWN_ENSEMBLE, YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import make_method
 from dessandbox.methods.static.base import ByMeasure
@@ -36,7 +36,7 @@ FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One split with one pool, on which methods and yardsticks are scored. Make one with `build` or `of`.
+    """One split with one pool, on which methods and baselines are scored. Make one with `build` or `of`.
 
     Attributes
     ----------
@@ -170,7 +170,7 @@ class Trial:
 
     @property
     def own_ensemble(self) -> tuple[str, ...]:
-        """The id of the yardstick for the user's own ensemble, if the pool came from one."""
+        """The id of the baseline for the user's own ensemble, if the pool came from one."""
         return () if self.pool.ensemble is None else (OWN_ENSEMBLE,)
 
     @cached_property
@@ -219,12 +219,12 @@ class Trial:
         return Outcome(labels, y, shares, self.classes, self.positive, units, hard=spec.asks_hard, _soft=soft)
 
     def run(self, spec: Spec | str) -> Outcome:
-        """Fit and score a method or a yardstick, such as "uwddiv:w=0.5" or "random-forest"."""
+        """Fit and score a method or a baseline, such as "uwddiv:w=0.5" or "random-forest"."""
         spec = method_spec(spec) if isinstance(spec, str) else spec
         started = time.perf_counter()
-        if spec.id in YARDSTICKS:
+        if spec.id in BASELINES:
             with one_blas_thread():
-                labels, proba, classes = YARDSTICKS[spec.id].predict(self, **spec.params)
+                labels, proba, classes = BASELINES[spec.id].predict(self, **spec.params)
             outcome = Outcome(labels, self.y_test, widened(proba, classes, self.classes), self.classes, self.positive)
         else:
             outcome = self._outcome(self.fitted(spec), self.test, self.y_test)

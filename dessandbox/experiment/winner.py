@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Labels, first_best
 from dessandbox.errors import UserError
+from dessandbox.experiment.baselines import FOREST, OWN_ENSEMBLE, fitted_forest
 from dessandbox.experiment.outcome import widened
 from dessandbox.experiment.spec import Spec, display_name
 from dessandbox.experiment.trial import Trial
-from dessandbox.experiment.yardsticks import FOREST, OWN_ENSEMBLE, fitted_forest
 from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Selection, soft_vote
 from dessandbox.pool.outputs import Outputs

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dessandbox.arrays import TOLERANCE
+from dessandbox.experiment.baselines import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
 from dessandbox.experiment.decision import CHAMPION, Decision, Gain
 from dessandbox.experiment.spec import display_name
-from dessandbox.experiment.yardsticks import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
 from dessandbox.methods.measures import MEASURES
 
 ANSWERS = {

@@ -28,18 +28,18 @@ from dessandbox.methods.measures import MEASURES
 HISTOGRAM_BARS = 50
 
 
-def scores(table: pd.DataFrame, yardsticks: Collection[str], measure: str) -> Figure:
+def scores(table: pd.DataFrame, baselines: Collection[str], measure: str) -> Figure:
     """A measure with its intervals, from `comparison.score_table`, beside accuracy or else balanced accuracy."""
     table = table.sort_values(measure, ascending=MEASURES[measure].sign < 0, kind="stable")
     ids = table.index.map(id_of)
-    plain, traces, shapes, axes = ids.isin(yardsticks), [], [], {}
+    plain, traces, shapes, axes = ids.isin(baselines), [], [], {}
     panels = {
         "x": (measure, [0, 0.48]),
         "x2": ("balanced_accuracy" if measure == "accuracy" else "accuracy", [0.52, 1]),
     }
     for x, (shown, domain) in panels.items():
         share = MEASURES[shown].share
-        for rows, name, shade, mark in ((~plain, "Selection", ACCENT, "circle"), (plain, "Yardstick", GREY, "diamond")):
+        for rows, name, shade, mark in ((~plain, "Selection", ACCENT, "circle"), (plain, "Baseline", GREY, "diamond")):
             values, low, high = (table[f"{shown}{end}"].to_numpy()[rows] for end in ("", "_low", "_high"))
             bars = {"type": "data", "array": high - values, "arrayminus": values - low}
             bars |= {"color": faded(shade, 0.6), "width": 0, "thickness": 3}

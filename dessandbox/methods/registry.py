@@ -42,7 +42,7 @@ class MethodInfo:
 
 
 METHODS: dict[str, MethodInfo] = {}
-RESERVED_IDS: set[str] = set()  # of things that are listed beside the methods, such as yardsticks
+RESERVED_IDS: set[str] = set()  # of things that are listed beside the methods, such as baselines
 
 
 def register(

@@ -10,9 +10,9 @@ import pandas as pd
 
 from dessandbox.data.splitting import TEST_SHARE
 from dessandbox.errors import UserError
+from dessandbox.experiment.baselines import BASELINES
 from dessandbox.experiment.inputs import OWN
 from dessandbox.experiment.spec import Spec, brief_name, display_name, for_measure, id_of
-from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.files import to_csv
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.registry import METHODS
@@ -79,7 +79,7 @@ class Results:
     def settings(self, spec: str) -> dict[str, Any]:
         """A method's parameters as they were in the runs. Before format 3, the study's measure had no say in them."""
         id, *stated = spec.split(":")
-        usual = Spec(id if id in METHODS or id in YARDSTICKS else "ensemble")  # a missing plug-in's votes as usual
+        usual = Spec(id if id in METHODS or id in BASELINES else "ensemble")  # a missing plug-in's votes as usual
         usual = for_measure(usual, self.study.measure) if self.format > 2 else usual
         return usual.full().params | dict(setting.split("=", 1) for setting in stated)
 

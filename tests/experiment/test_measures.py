@@ -7,8 +7,8 @@ from sklearn import metrics
 
 import dessandbox as ds
 from dessandbox import cli
+from dessandbox.experiment.baselines import BASELINES
 from dessandbox.experiment.comparison import interval
-from dessandbox.experiment.yardsticks import YARDSTICKS
 
 
 def expected(outcome, weights=None):
@@ -32,10 +32,10 @@ def expected(outcome, weights=None):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("data", ["moons:rows=400:noise=2:imbalance=6", "blobs:rows=300:noise=2:imbalance=3", "sonar"])
-def test_every_measure_equals_scikit_learns_for_methods_and_yardsticks(data):
+def test_every_measure_equals_scikit_learns_for_methods_and_baselines(data):
     trial = ds.Setup(data, "mixed", size=7).trial()
     weights = np.random.default_rng(0).integers(1, 4, len(trial.test)).astype(float)
-    for spec in ("knora-e", "knora-u:voting=soft", "gate", *(YARDSTICKS.keys() - {"own-ensemble"})):
+    for spec in ("knora-e", "knora-u:voting=soft", "gate", *(BASELINES.keys() - {"own-ensemble"})):
         outcome = trial.run(spec)
         assert {id: outcome.score(id) for id in ds.MEASURES} == pytest.approx(expected(outcome))
         weighted = {id: one.compute(outcome.answers, weights[None])[0] for id, one in ds.MEASURES.items()}

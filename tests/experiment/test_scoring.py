@@ -13,7 +13,7 @@ from dessandbox.experiment.spec import Spec
 from dessandbox.files import to_csv
 
 
-def test_yardsticks_equal_scikit_learns_models(opening):
+def test_baselines_equal_scikit_learns_models(opening):
     parts = opening.parts
     X, y = pd.concat([parts.X_train, parts.X_val]), pd.concat([parts.y_train, parts.y_val])
     expected = {

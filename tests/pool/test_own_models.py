@@ -20,7 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 import dessandbox as ds
 from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import split_unseen
-from dessandbox.experiment.yardsticks import YARDSTICKS
+from dessandbox.experiment.baselines import BASELINES
 from dessandbox.pool.adoption import is_fitted
 
 PENGUINS = ds.split(ds.load_dataset("penguins"))
@@ -164,7 +164,7 @@ def test_models_that_cannot_be_trained_are_named(pipeline):
         ds.Trial.build(split_unseen(ds.load_dataset("wine")), forest())
 
 
-@pytest.mark.parametrize("id", [*YARDSTICKS, "pcc-des"])
+@pytest.mark.parametrize("id", [*BASELINES, "pcc-des"])
 def test_fitted_models_need_no_training_rows(id, pipeline):
     trial = ds.Trial.build(split_unseen(ds.Dataset(PENGUINS.raw_test, PENGUINS.y_test)), pipeline)
     assert trial.run(id).accuracy > {"majority": 0.4, "guess": 0.1}.get(id, 0.75)

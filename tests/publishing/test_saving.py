@@ -37,7 +37,7 @@ def test_a_users_text_stays_text_in_a_picture(tmp_path):
         ("nowhere/x.html", {}, "does not exist"),
         ("x.svg", {"methods": ["ola", "lca"]}, "one method"),
         ("x.html", {"methods": []}, "at least one"),
-        ("x.html", {"methods": ["oracle"]}, "yardstick"),
+        ("x.html", {"methods": ["oracle"]}, "baseline"),
         ("x.html", {"row": 30}, "from 0 to 29"),
     ],
 )

@@ -34,7 +34,7 @@ TABS = {
     },
     "chain": {"members": ""},
 }
-BASELINES = {"Whole pool": WHOLE_POOL, "7-NN": Spec("knn"), "Random forest": Spec("random-forest")}
+BESIDE = {"Whole pool": WHOLE_POOL, "7-NN": Spec("knn"), "Random forest": Spec("random-forest")}
 STRAIGHT = "With raw meta-features, it cannot follow a member that is right in patches: try RBF."
 MEASURE_TITLES = {id: measure.title for id, measure in MEASURES.items()}
 MAX_TABLE_COLUMNS = 12
@@ -115,7 +115,7 @@ def view(scene: Scene, staging: Staging) -> Content:
     spec, instance = staging.spec.full(), staging.instance
     columns, row = table_columns(scene, staging), scene.raw_row(instance)
     changed = scene.changed_columns(instance)
-    beside = {name: for_measure(other, staging.measure) for name, other in BASELINES.items()}
+    beside = {name: for_measure(other, staging.measure) for name, other in BESIDE.items()}
     beside = {name: other for name, other in beside.items() if other != spec and staging.layout == "explore"}
     methods, tabs = [_method(scene, staging)], TABS[staging.layout]
     if staging.versus:

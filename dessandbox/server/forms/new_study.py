@@ -9,10 +9,10 @@ from dessandbox.data.catalog import CATALOG, must_be_fetched
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
+from dessandbox.experiment.baselines import BASELINES
 from dessandbox.experiment.inputs import OWN, DataFile
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import DataSpec, PoolSpec, display_name
-from dessandbox.experiment.yardsticks import YARDSTICKS
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
@@ -55,7 +55,7 @@ def draw() -> None:
     datasets = st.multiselect("Data sets", list(names), base.datasets, names.__getitem__, help=AS_SET)
     methods = st.multiselect(
         "Methods",
-        list(dict.fromkeys([*method_names(), *YARDSTICKS, *base.methods])),
+        list(dict.fromkeys([*method_names(), *BASELINES, *base.methods])),
         base.methods,
         display_name,
         accept_new_options=True,

@@ -69,10 +69,7 @@ export function drawWhy(canvas, state, answer) {
     if (member === state.lit) canvas.fill(colours.ink, 0.2, ...column);
     else if (answer.selected[member]) canvas.fill(colours.accent, 0.2, ...column);
   });
-  const which =
-    size > MAX_COLUMNS
-      ? `${MAX_COLUMNS} members, the selected first`
-      : "by member, coloured by its vote";
+  const which = size > MAX_COLUMNS ? `${MAX_COLUMNS} members, the selected first` : "by member, coloured by its vote";
   const { lit } = state;
   const named = lit === null ? which : `${cast.members[lit]}: ${answer.competence[lit]}`;
   const look = lit === null ? {} : { colour: colours.ink, bold: true };

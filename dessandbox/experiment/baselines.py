@@ -29,7 +29,7 @@ FOREST, MAJORITY, GUESS, OWN_ENSEMBLE = "random-forest", "majority", "guess", "o
 
 
 class Scored(Protocol):
-    """What a yardstick reads of a `Trial`."""
+    """What a baseline reads of a `Trial`."""
 
     @property
     def parts(self) -> Split: ...
@@ -60,7 +60,7 @@ class Prediction(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Yardstick:
+class Baseline:
     name: str
     description: str
     predict: Callable[..., Prediction]
@@ -127,7 +127,7 @@ def _random_forest(trial: Scored) -> Prediction:
 
 
 def fitted_forest(trial: Scored) -> Any:
-    """The forest whose answers the yardstick gives, with all its trees kept."""
+    """The forest whose answers the baseline gives, with all its trees kept."""
     from sklearn.ensemble import RandomForestClassifier
 
     return RandomForestClassifier(TREES, oob_score=True, random_state=trial.seed).fit(*_seen_rows(trial))
@@ -155,30 +155,30 @@ def _seen_rows(trial: Scored) -> tuple[Any, Labels]:
     return np.vstack([parts.X_train, parts.X_val]), np.concatenate([parts.y_train, parts.y_val])
 
 
-YARDSTICKS = {
-    "oracle": Yardstick(
+BASELINES = {
+    "oracle": Baseline(
         "Oracle", "Right whenever any member is. It reads the test labels: a ceiling, not a method.", _oracle
     ),
-    "knn": Yardstick("k-NN", "The labels of the k nearest validation rows vote.", _knn, {"k": K, "metric": METRIC}),
-    "single-svm": Yardstick(
+    "knn": Baseline("k-NN", "The labels of the k nearest validation rows vote.", _knn, {"k": K, "metric": METRIC}),
+    "single-svm": Baseline(
         "Single SVM", "One RBF SVM with default settings, on the training and validation rows.", _single_svm
     ),
-    "stacking": Yardstick(
+    "stacking": Baseline(
         "Stacking",
         "A logistic regression on the members' probabilities for the validation rows.",
         _stacking,
         reads_proba=True,
     ),
-    FOREST: Yardstick("Random forest", "100 trees on the training and validation rows.", _random_forest),
-    MAJORITY: Yardstick("Majority class", "Always answers the most common class.", _majority),
-    GUESS: Yardstick(
+    FOREST: Baseline("Random forest", "100 trees on the training and validation rows.", _random_forest),
+    MAJORITY: Baseline("Majority class", "Always answers the most common class.", _majority),
+    GUESS: Baseline(
         "Blind guess",
         "Draws classes as often as they occur, or evenly for G-mean. For F1 of two classes it says the rarer.",
         _guess,
         {MEASURE.name: MEASURE},
     ),
-    OWN_ENSEMBLE: Yardstick(
+    OWN_ENSEMBLE: Baseline(
         "Your ensemble", "The ensemble that you gave as the pool, whole and with its own weights.", _own_ensemble
     ),
 }
-RESERVED_IDS.update(YARDSTICKS)
+RESERVED_IDS.update(BASELINES)
