@@ -191,12 +191,13 @@ def read_axes(scene: Scene, text: str) -> tuple[Hashable, ...]:
 
 def all_columns(scene: Scene) -> pd.Index:
     """The features, and after them the columns that the reader left out."""
-    return scene.data.X.columns.append(scene.parts.unused_test.columns).unique()
+    features, unused = scene.data.X.columns, scene.parts.unused_test.columns
+    return features.append(unused).unique() if len(unused) else features
 
 
 def columns_text(scene: Scene, columns: tuple[Hashable, ...]) -> str:
     """A link names columns by position, as in `axes=0,3`."""
-    return ",".join(map(str, all_columns(scene).get_indexer(list(columns)))) or PROJECTION
+    return ",".join(map(str, map(all_columns(scene).get_loc, columns))) or PROJECTION
 
 
 def spec_settings(spec: Spec) -> Settings:

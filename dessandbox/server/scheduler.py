@@ -16,7 +16,9 @@ from dessandbox.work import Listener, progress
 
 LEVELS = (0.05, 1, 5)  # seconds of work, after each of which a task falls back by one level
 QUICK_SLOTS, SLOTS = 4, 2
-LONGEST_PAUSE = 1.0  # a paused task may hold a lock, so it always gets on a little
+# A paused task may hold a lock, so it always gets on a little: after this many seconds for each task that there is.
+# With a fixed time, a hundred paused builds would take all the processor in turns.
+LONGEST_PAUSE = 0.3
 TICK = 0.005
 WAITING = "Waiting for other visitors' work"
 
@@ -45,9 +47,9 @@ class _Task:
         began = time.monotonic()
         while not (self.turn.is_set() or self.awaits is not None):
             self.paused = True
-            if self.spent and time.monotonic() - began > LONGEST_PAUSE:
+            if self.spent and time.monotonic() - began > LONGEST_PAUSE * len(_tasks):
                 break
-            if not self.turn.wait(0.1):
+            if not self.turn.wait(0.2):
                 listener(WAITING, 0, 1)
                 _dispatch(TICK)
         self.paused = False

@@ -187,7 +187,7 @@ def _working(key: str, priority: Priority = Priority.NOW) -> Iterator[None]:
     def update(what: str, done: int, total: int) -> None:
         nonlocal due, shown
         if time.monotonic() >= due:
-            due, shown = time.monotonic() + 0.25, True
+            due, shown = time.monotonic() + (0.25 if total > 1 else 0.75), True
             place.progress(done / total, f"{what}: {done:,} of {total:,}" if total > 1 else what)
 
     with budget.task(priority, update):

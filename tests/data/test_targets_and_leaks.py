@@ -108,7 +108,7 @@ def test_a_repeating_identifier_becomes_the_group_unless_undone(read, name, valu
     assert (data.groups.name, data.X.columns.tolist()) == (name, ["x0", "x1", "x2"])
     assert not set(PATIENT[parts.y_train.index]) & set(PATIENT[parts.y_test.index])
     (precaution,) = data.precautions
-    assert f"{precaution.sentence} To split by row, give group=False, or --no-group." in data.notes
+    assert precaution.sentence + ' To split by row, give reading={"group": False}, or --no-group.' in data.notes
     undone = read(frame, **precaution.undo)
     assert (undone.groups, undone.precautions) == (None, ())
     assert read(frame, group=name).precautions == ()

@@ -75,7 +75,7 @@ class _Assembly:
             f"{rows} stay on one side of every split ({groups.max() + 1:,} groups), "
             "since related rows on both sides would inflate the scores."
         )
-        advice = "To split by row, give group=False, or --no-group."
+        advice = 'To split by row, give reading={"group": False}, or --no-group.'
         self._take(Precaution(sentence, "Split by row", {"group": False}), advice)
 
     def _target_and_parts(self, group: Column | None) -> tuple[Column, Column | None]:
@@ -146,7 +146,7 @@ class _Assembly:
         parts = read_parts(column)[kept].set_axis(index)
         sizes = ", ".join(f"{(parts == part).sum():,} {part}" for part in PARTS)
         sentence = f"{column.name!r} names the parts ({sizes} rows), and is not a feature."
-        advice = "To split at random, give parts=False, or --no-parts."
+        advice = 'To split at random, give reading={"parts": False}, or --no-parts.'
         self._take(Precaution(sentence, "Split at random", {"parts": False}), advice)
         self.notes += account(parts, int(column.gaps[column.codes][kept].sum()), groups)
         return parts
@@ -227,7 +227,7 @@ def _advice(columns: list[Column], why: str) -> str:
     column, which = columns[0], "one" if columns[1:] else "it"
     kind = column.kind if column.kind != "ignore" else "category" if column.strays.any() else "number"
     flag = shlex.quote(f"{column.name}={kind}")
-    return f" To keep {which}, set its type to {kind}: types={ {column.name: kind} }, or --type {flag}."
+    return f" To keep {which}, set its type to {kind}: reading={ {'types': {column.name: kind}} }, or --type {flag}."
 
 
 def _as_written(column: Column) -> pd.Series:
