@@ -15,7 +15,7 @@ from dessandbox.screens.stage.packing import Content
 
 SIZES = {str(n): f"{n} classifiers" for n in range(toy.MIN_MEMBERS, toy.MAX_MEMBERS + 1)}
 SYMBOLS = "Here h has a 1 for each selected classifier, and y for each that is right."
-RECONSTRUCTED = "We reconstructed the paper's Table 2 from its text."
+RECONSTRUCTED = "This is Table 2 of the PCC-DES paper, which we reconstructed from its text."
 # `worked` are the words for a scenario in which the loss is 0, and for any other. The browser fills in the counts.
 WORDS = {
     "task": {
@@ -44,7 +44,7 @@ WORDS = {
         "counts": "Counts the share of the selected who are wrong.",
         "picks": "So no team beats the most accurate one alone:",
         "formula": f"L(h, y) = 1 − h · y / |h|, or 1 if nobody is selected. {SYMBOLS} PM-DES aims at this loss.",
-        "worked": ["{right} of {size} right"] * 2,
+        "worked": ["{wrong} of {size} wrong"] * 2,
     },
 }
 

@@ -71,9 +71,8 @@ def allot(needed: int, taken: int) -> tuple[int, int] | None:
     taken : int
         The bytes of the jobs that are running.
     """
-    if needed > BUDGET - taken:
-        return None
-    free = int(min(BUDGET - taken, budget.spare(needed + PROCESS_START) - PROCESS_START))
+    # While another job runs, its end will make room, so the visitors' caches are left alone.
+    free = int(min(BUDGET - taken, budget.spare(0 if taken else needed + PROCESS_START) - PROCESS_START))
     if needed > free:
         return None
     # Further workers are a luxury, so they leave a quarter of the budget for the next visitor.

@@ -85,7 +85,7 @@ async def _frame(request: Request) -> Response:
     try:
         setup = setups.setup(link)  # this refuses another visitor's file
         _require_valid(link)
-        if (content := scenes.FRAMES.find((setup, key))) is None:
+        if (content := scenes.FRAMES.find(_name(setup, key))) is None:
             content, seconds = await _in_turn(request, link, setup, key)
     except ClientDisconnect:
         return Response(status_code=204, headers={"Cache-Control": NEVER})
@@ -98,6 +98,11 @@ async def _frame(request: Request) -> Response:
         "X-Content-Type-Options": "nosniff",
     }
     return Response(content, 200, headers, "application/octet-stream")
+
+
+def _name(setup: Setup, key: str) -> tuple[Setup, bytes]:
+    """A cache weighs only its values, and a key can be far longer than its frame."""
+    return setup, hashlib.sha256(key.encode()).digest()
 
 
 def _require_valid(link: Link) -> None:
@@ -136,7 +141,7 @@ async def _in_turn(request: Request, link: Link, setup: Setup, key: str) -> tupl
         try:
             with budget.task(priority, check):
                 began = time.thread_time()
-                results[0] = scenes.FRAMES.get((setup, key), make), time.thread_time() - began
+                results[0] = scenes.FRAMES.get(_name(setup, key), make), time.thread_time() - began
         except _Cancelled:
             pass
         except Exception as error:  # a task group would wrap it

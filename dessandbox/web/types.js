@@ -45,6 +45,7 @@
  * @property {string} id
  * @property {string} name
  * @property {string} about
+ * @property {string} advice On a setting that holds it back, if there is one.
  * @property {[string, string][]} params
  * @property {Control[]} controls
  * @property {string[]} notes

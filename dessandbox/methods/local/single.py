@@ -27,7 +27,7 @@ def best_one(
         judged = f"Members are judged on {basis} (k = {region.k})."
         if not tied[i].any():
             return f"{judged} All score zero."
-        return f"{judged} The best scores {competence[i, chosen[i]][0]:.3g}.{words.tie_note(tied[i].sum())}"
+        return f"{judged} The best scores {competence[i, chosen[i]][0]:.3g} here.{words.tie_note(tied[i].sum())}"
 
     return Judgement(chosen, competence, measure, summary, counted)
 
@@ -92,7 +92,7 @@ class Rank(LocalMethod):
     def _judge(self, region: Region) -> Judgement:
         runs = run_lengths(region.right)
         counted = np.arange(region.k)[:, None] <= runs[:, None, :]
-        return best_one(region, runs, "Neighbours right in a row", "their run of right neighbours", counted)
+        return best_one(region, runs, "Neighbours right before a miss", "their run of right neighbours", counted)
 
 
 @register(

@@ -35,7 +35,7 @@ TABS = {
     "chain": {"members": ""},
 }
 BESIDE = {"Whole pool": WHOLE_POOL, "7-NN": Spec("knn"), "Random forest": Spec("random-forest")}
-STRAIGHT = "With raw meta-features, it cannot follow a member that is right in patches: try RBF."
+STRAIGHT = "With raw meta-features, it cannot follow a member that is right in patches. Try RBF, and a higher C."
 MEASURE_TITLES = {id: measure.title for id, measure in MEASURES.items()}
 MAX_TABLE_COLUMNS = 12
 
@@ -162,7 +162,8 @@ def _method(scene: Scene, staging: Staging) -> Content:
     return {
         "id": spec.id,
         "name": title(spec),
-        "about": _about(spec),
+        "about": f"{METHODS[spec.id].description} {_advice(spec)}".strip(),
+        "advice": _advice(spec),
         "params": [[name, as_text(value)] for name, value in spec.items],
         "controls": [controls.described(scene, spec, param, staging.stops(param)) for param in staging.params],
         "notes": _notes(scene, spec),
@@ -175,9 +176,9 @@ def title(spec: Spec) -> str:
     return f"{name}, voting softly" if spec.id == WHOLE_POOL.id and spec != WHOLE_POOL else name
 
 
-def _about(spec: Spec) -> str:
+def _advice(spec: Spec) -> str:
     straight = spec.params.get("meta_features") == "raw" and METHODS[spec.id].built_in
-    return f"{METHODS[spec.id].description} {STRAIGHT}" if straight else METHODS[spec.id].description
+    return STRAIGHT if straight else ""
 
 
 def _notes(scene: Scene, spec: Spec) -> list[str]:

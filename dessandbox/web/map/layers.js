@@ -174,7 +174,9 @@ export function lines(all, name, { width = 2, opacity = 0.85, dotted = false, in
  */
 export function neighbours(from, near, sizes, { points, codes, classes }) {
   return {
-    keys: [{ glyph: "◉", colour: "var(--ink)", name: sizes ? "Validation rows, by weight" : "Neighbours" }],
+    keys: [
+      { glyph: "◉", colour: "var(--ink)", name: sizes ? "Validation rows, by weight" : "Nearest validation rows" },
+    ],
     draw(canvas, map) {
       const { pen, colours } = canvas;
       const at = (/** @type {number} */ row) =>

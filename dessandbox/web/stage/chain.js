@@ -8,17 +8,21 @@ import { explained, setExplained } from "../drawing/terms.js";
 
 /** In the order of `chain.py`'s sets. Each has a letter, so that colour never stands alone. */
 const SEARCHES = [
-  { letter: "G", name: "Greedy (CHADE)", colour: "#d97a06" },
-  { letter: "B", name: "Beam search", colour: "#2b8fd6" },
+  { letter: "g", name: "Greedy (CHADE)", colour: "#d97a06" },
+  { letter: "b", name: "Beam search", colour: "#2b8fd6" },
   { letter: "ε", name: "ε-approximation", colour: "#d6549b" },
-  { letter: "S", name: "Sampling (PCC-DES)", colour: "#896cec" },
+  { letter: "s", name: "Sampling (PCC-DES)", colour: "#896cec" },
 ];
 const MAX_CANDIDATES = 4;
-const FRESH = "These risks are on fresh samples.";
+const FRESH = "Its own samples flatter the winner, so these risks are measured on fresh ones.";
 
 /** @param {number} value */
 function chance(value) {
-  return value >= 0.001 || value === 0 ? value.toFixed(3) : value.toExponential(0);
+  return value >= 0.001 || value === 0
+    ? value.toFixed(3)
+    : value >= 1e-6
+      ? `${Number(value.toPrecision(1))}`
+      : "under 0.000001";
 }
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
@@ -143,6 +147,7 @@ export class Chain {
     return { draw, canvas: new Canvas(() => this.#draw(), { role: "img", "aria-label": name }) };
   });
   #cells = SEARCHES.map(() => range(3).map(() => element("td")));
+  #advice = element("p", { class: "caption" });
   #finding = element("p", { class: "finding" });
   #shown = element("p", { class: "caption" });
   #summary = element("p", { class: "summary" });
@@ -151,7 +156,9 @@ export class Chain {
   constructor(actions) {
     const [tree, scenarios, candidates] = this.#pictures.map(({ canvas }) => box("picture", canvas.element));
     candidates.classList.add("candidates");
-    const head = ["Search", "Members", "Probability", "Task risk"].map((text) => element("th", {}, ...explained(text)));
+    const head = ["Whole sets", "Members", "Probability", "Task risk"].map((text) =>
+      element("th", {}, ...explained(text)),
+    );
     const rows = SEARCHES.map(({ letter, name, colour }, at) => {
       const label = element("th", {}, element("b", { style: `color:${colour}` }, letter), ...explained(name));
       return element("tr", {}, label, ...this.#cells[at]);
@@ -161,7 +168,7 @@ export class Chain {
       "links",
       box(
         "half",
-        heading("The chain", "asks member by member. Up is right, down wrong."),
+        heading("The chain", "asks member by member: up is right, and down is wrong. These are its first links."),
         tree,
         searches,
         this.#finding,
@@ -177,6 +184,7 @@ export class Chain {
         heading("Each is also a candidate.", "Dots are selected. The lowest risk wins (★)."),
         candidates,
         this.#summary,
+        this.#advice,
       ),
     );
     for (const picture of [scenarios, candidates]) {
@@ -191,6 +199,7 @@ export class Chain {
 
   /** @param {RenderState} state */
   update(state) {
+    setExplained(this.#advice, state.view.methods[0].advice);
     if (state.view !== this.#state?.view) for (const { canvas } of this.#pictures) canvas.readStyle();
     if (!state.answer) return;
     this.#state = state;

@@ -4,6 +4,7 @@ import { sum } from "../drawing/dom.js";
 import { mask, regions, STANDINGS, selectedRegions, surface } from "../map/backdrop.js";
 import { classKeys, kept, lines, neighbours, partedRows, rings, rows, star } from "../map/layers.js";
 import { disagreements, drawnMembers, isCommitted, MARKS, nearRows, paintOf, standing } from "./lookup.js";
+import { JUDGING } from "./steps.js";
 
 /** @import { Layer } from "../map/map.js" */
 /** @import { RenderState, Numbers, Paint, Plane } from "../types.js" */
@@ -27,6 +28,7 @@ export class Scenery {
     if (this.#rows?.plane !== plane || this.#rows.part !== part) {
       this.#rows = { plane, part, layer: kept(rowsOf(cast, plane, part)) };
     }
+    if (state.beat !== null && state.beat <= JUDGING) return [this.#rows.layer]; // the method has not answered yet
     const layers = [...this.#backgroundOf(state, plane), this.#rows.layer];
     if (member !== null && !plane.flat) {
       const has = (/** @type {number} */ wanted) => (/** @type {number} */ row) =>

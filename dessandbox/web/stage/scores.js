@@ -51,6 +51,7 @@ export class Scores {
     const rows = `${fixed ? view.options.measure[view.measure.id] : ""} on ${count(cast.codes.test.length, "test row")}`;
     const duel = first && second ? `: ① wins ${wins(first, second)}, ② wins ${wins(second, first)}` : "";
     setExplained(this.#rows, rows + duel);
+    this.#rows.classList.toggle("duel", duel !== "");
   }
 }
 

@@ -17,7 +17,7 @@ function amount(value, unit) {
 /** Such as "18 to 12". @param {Tally} tally */
 export function margin({ amounts, unit, tied }) {
   const top = [...amounts].sort((a, b) => b - a).slice(0, 2);
-  const end = `${unit === WEIGHTED_VOTES ? " weighted votes" : ""}${tied ? ", a tie that goes to the first" : ""}`;
+  const end = `${unit === WEIGHTED_VOTES ? " weighted votes" : ""}${tied ? ", a tie that goes to the first class" : ""}`;
   return top.map((value) => amount(value, unit)).join("\u00a0to\u00a0") + end;
 }
 

@@ -108,9 +108,7 @@ export function drawWhy(canvas, state, answer) {
 
   const [shown, near] = [lines.filter(({ code }) => code !== undefined).length, answer.lists.near?.[0] ?? 0];
   const notes = shown
-    ? [
-        `✓ right on ${shown < near ? `the nearest ${shown} of ${near} rows` : "that neighbour. Each line is one, the nearest first"}`,
-      ]
+    ? [`✓ right on ${shown < near ? `the nearest ${shown} of ${near} rows` : "that neighbour; the nearest is on top"}`]
     : [title];
   if (answer.lists.counted) notes.push("pale: not counted");
   canvas.write(notes.join(" · "), left, canvas.height - foot / 2 + 1, { room: canvas.width - left });
