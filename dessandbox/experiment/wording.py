@@ -87,15 +87,18 @@ def _table(decision: Decision) -> list[list[str]]:
     for id in decision.rivals:
         gain, name = decision.gain(id), _name(decision, id)
         if id not in (MAJORITY, GUESS) or not gain.low > 0:  # these are worth a line only where hard to beat
-            sizes = (f"{100 * size:+z.1f}" if measure.share else f"{size:+z.3f}" for size in gain)
+            compared, sizes = _compared(gain, measure.share)
             score = measure.text(decision.entries[id].score)
-            table.append([name[0].upper() + name[1:], score, _compared(gain), "{} ({} to {})".format(*sizes)])
+            table.append([name[0].upper() + name[1:], score, compared, sizes])
     # On very few rows, an interval would look surer than it is.
     return table if decision.has_intervals else [line[:2] for line in table]
 
 
-def _compared(gain: Gain) -> str:
-    if abs(gain.gain) <= TOLERANCE:
-        return "level"
+def _compared(gain: Gain, share: bool) -> tuple[str, str]:
+    """A lead in words and in figures, which agree even where it rounds to zero."""
+    clear = abs(gain.gain) > TOLERANCE and (gain.low > 0 or gain.high < 0)
+    sign = "+" if clear else "+z"
+    lead, low, high = (f"{100 * size:{sign}.1f}" if share else f"{size:{sign}.3f}" for size in gain)
     side = "better" if gain.gain > 0 else "worse"
-    return f"clearly {side}" if gain.low > 0 or gain.high < 0 else f"{side}, maybe by chance"
+    words = f"clearly {side}" if clear else f"{side}, maybe by chance" if float(lead) else "level"
+    return words, f"{lead} ({low} to {high})"
