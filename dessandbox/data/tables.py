@@ -36,6 +36,9 @@ def from_table(
     if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex):
         index = frame.index.to_frame().rename(columns={0: "index"})
         columns = replace(columns, index=tuple(read_frame(index).columns))
+    elif frame.index.has_duplicates or frame.index.nlevels > 1:
+        index = frame.index.to_frame().add_prefix("index ").rename(columns={"index 0": "index"})
+        columns = replace(columns, unnamed_index=tuple(read_frame(index).columns))
     by_label = {column.label: column for column in columns.columns}
     return assemble(columns, name, reading.but(target=by_label[labels].name), by_label.get(groups), every_class)
 

@@ -190,3 +190,51 @@ def test_a_study_says_once_that_copies_stay_together_and_can_undo_it(tmp_path, g
     with pytest.warns(UserWarning, match="Identical rows") as caught:
         assert score("together") < 0.65
     assert len(caught) == 1 and score("by row", group=False) > 0.8
+
+
+PATIENTS = np.arange(600) // 6
+SAME_CLASS = noise(600).assign(label=noise(100, 1).label.array[PATIENTS])
+
+
+@pytest.mark.parametrize("reading", [{}, {"group": "patient_id"}])
+@pytest.mark.parametrize("ids", [PATIENTS + 1000, [f"P{patient:03}" for patient in PATIENTS]])
+def test_an_identifier_in_merged_cells_covers_the_rows_below(ids, reading):
+    data = prepared(SAME_CLASS.assign(patient_id=pd.Series(ids)[::6]), **reading)
+    assert data.groups.nunique() == 100 and together(data, PATIENTS)
+    assert prepared(noise(600).assign(patient_id=pd.Series(range(600)).drop([5, 50, 51]))).groups is None
+
+
+@pytest.mark.parametrize("form", ["P{:03}_v{}", "P{}v{}", "site1-{}-{}", "S{}_T{}_left"])
+def test_the_start_of_an_identifier_is_a_group_if_its_rows_share_their_class(form):
+    ids = [form.format(*divmod(row, 6)) for row in range(600)]
+    data = prepared(SAME_CLASS.assign(sample=ids))
+    assert data.groups.nunique() == 100 and together(data, PATIENTS)
+    assert prepared(noise(600).assign(sample=ids)).groups is None
+
+
+def test_an_unnamed_index_is_a_group_if_its_rows_share_their_class():
+    frame = SAME_CLASS.set_axis(PATIENTS)
+    mostly = frame.assign(label=np.where(np.arange(600) % 11, frame.label, "u"))
+    for table in (frame, mostly, pd.concat([frame[visit::6] for visit in range(6)])):
+        data = prepared(table)
+        assert data.groups.nunique() == 100 and together(data, table.index)
+
+
+@pytest.mark.parametrize("by", ["x0", "label"])
+def test_the_index_of_stacked_tables_is_harmless(by):
+    data = prepared(pd.concat([noise(200, seed).sort_values(by, ignore_index=True) for seed in range(3)]))
+    assert data.groups is None and not any("index" in note for note in data.notes)
+
+
+@pytest.mark.parametrize("order", ["day", "label", "x0"])
+@pytest.mark.parametrize(("name", "start", "step"), [("time", 0, 0.5), ("created_at", 1.6e9, 3600), ("x", 1.6e12, 1e6)])
+def test_time_in_numbers_counts_in_any_order(name, start, step, order):
+    frame = walks(600, 15).assign(**{name: start + step * np.arange(600)}).sort_values([order, "day"])
+    data = prepared(frame.drop(columns="day"))
+    assert (np.diff(data.groups.sort_index()) != 0).sum() + 1 == data.groups.nunique() == 10
+
+
+@pytest.mark.parametrize("per_second", [1, 10**3, 10**9])
+def test_unix_times_can_be_dates(per_second):
+    frame = noise(60).assign(created_at=(1_600_000_000 + 3600 * np.arange(60)) * per_second)
+    assert prepared(frame, types={"created_at": "date"}).X.created_at[1] == pd.Timestamp("2020-09-13 13:26:40")

@@ -191,3 +191,16 @@ def test_the_settings_survive_links_and_commands():
     assert reading.to_flags() == ("--type=twin=number", "--encoding=cp1250", "--no-group")
     with pytest.raises(ds.DataError, match="group cannot be"):
         Reading.of({"group": True})
+
+
+def test_personal_details_are_left_out_and_measurements_are_not(tmp_path):
+    rng = np.random.default_rng(0)
+    names = [f"Ann Smith{letter}" for letter in "abcdefgh"]
+    personal = {name: rng.integers(10**8, 10**9, 200) for name in ("MRN", "ssn", "phone", "PassportNo", "home_tel")}
+    personal |= {name: rng.choice(names, 200) for name in ("name", "Surname", "first_name", "Home Address")}
+    personal["reply_to"] = rng.choice([f"{letter}@example.org" for letter in "abcdefgh"], 200)
+    kept = {name: rng.integers(60, size=200) for name in ("address", "email", "mobile", "phone_minutes")}
+    kept |= {"income": rng.integers(10**7, size=200), "product_name": rng.choice(list("abcdefgh"), 200)}
+    pd.DataFrame(personal | kept | {"label": rng.choice(["u", "v"], 200)}).to_csv(tmp_path / "t.csv", index=False)
+    with pytest.warns(UserWarning, match="'ssn'"):
+        assert list(ds.read_dataset(tmp_path / "t.csv").X) == list(kept)

@@ -103,7 +103,8 @@ class _Assembly:
             self.notes.append(f"Rows with the same {group.name!r} stay on one side of every split ({count:,} groups).")
         elif self.reading.group is None:
             # A column that the user made a feature stays one.
-            group = leaks.find_group([column for column in others if self.chosen.get(column, "ignore") == "ignore"], y)
+            free = [column for column in others if self.chosen.get(column, "ignore") == "ignore"]
+            group = leaks.find_group(free, y) or leaks.find_hidden_group(free, self.table.unnamed_index, y)
             if group is not None:
                 self._split_by(f"Rows with the same {group.name!r}", leaks.group_codes(group))
         if group is None:
@@ -112,6 +113,8 @@ class _Assembly:
                 "group: a split by row puts near copies on both sides, and flatters local methods."
                 for column in [column for column in others if column.is_identifier and leaks.repeats(column)][:3]
             ]
+        elif leaks.is_merged(group):
+            self.notes.append(f"Each row without a {group.name!r} belongs with the row above, as under merged cells.")
         elif alone := int(group.counts[group.gaps].sum()):
             self.notes.append(f"Each row without a {group.name!r} is a group of its own ({_rows(alone)}).")
         return group
@@ -123,9 +126,10 @@ class _Assembly:
         times = {c: pd.Series(time[kept]) for c in columns if (time := related.time_of(c)) is not None}
         series = [c.codes[kept] for c in columns if c.kind == "category" or (c.is_identifier and leaks.repeats(c))]
         undated = X.drop(columns=[c.label for c in times], errors="ignore")  # a row may be entered again another day
+        unsure = {c.name: pd.Series(c.numbers()[kept]) for c in columns if related.may_be_time(c)}
         guards: dict[str, Any] = {
             "copies": partial(related.find_copies, undated),
-            "time": partial(related.find_stretches, {c.name: time for c, time in times.items()}, series[:20]),
+            "time": partial(related.find_stretches, {c.name: time for c, time in times.items()}, unsure, series[:20]),
         }
         labels = pd.factorize(y)[0]
         for name, find in guards.items() if self.reading.group is not False else ():

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
-from dessandbox.data.reading.numbers import Notation, read_dates
+from dessandbox.data.reading.numbers import Notation, read_dates, read_unix_times
 
 KINDS = ("number", "category", "date", "ignore")
 USUAL_NAMES = ("class", "target", "label", "classes", "labels", "class label", "class_label", "classlabel")
@@ -84,7 +84,8 @@ class Column:
     def read_as(self, kind: str) -> Any:
         """Each distinct cell as a date or as a number."""
         if kind == "date":
-            return read_dates(self.written, self.notation.dates)
+            unix = read_unix_times(self.values)
+            return np.where(np.isnat(unix), read_dates(self.written, self.notation.dates), unix)
         return np.where(np.isfinite(self.values), self.values, np.nan)
 
     def numbers(self) -> Floats:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dessandbox import work
-from dessandbox.arrays import Floats
+from dessandbox.arrays import Floats, Labels
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.column import NO_VALUE, Column
 from dessandbox.data.reading.numbers import Notation, Readings, date_format, is_date, is_missing, read_numbers
@@ -22,12 +22,21 @@ TIMES = "it holds times, or dates in no single format"
 PERSON_NAME = re.compile(
     r"(patient|pid|subject|subj|speaker|person|participant|user|customer|writer) ?(id|no|nr|num|number|name|code)?"
     r"|(member|client|employee|student|account) ?(id|no|nr|num|number)"
+    r"|(.* )?(ssn|mrn|passport|(social security|medical record|nhs|insurance|licen[cs]e)(?= ?n))( ?(no|nr|num|number))?"
 )
 ID_NAME = re.compile(
     r"(.* )?(id|uuid|guid)|id .*|(row|record|case|sample|serial) ?(no|nr|num|number|name|index)|" + PERSON_NAME.pattern
 )
 _COUNTER_NAME = re.compile(r"index|idx|row|rownames|unnamed \d+|no|nr")  # only if its values hardly repeat
 _CODE_NAME = re.compile(r".*(num|number|nr| no|key|code)")  # and only if its numbers are long as well
+_PERSONAL_TEXT_NAME = re.compile(
+    r"((first|last|full|given|family|middle|maiden|sur|fore|nick|f|l) ?)?name|street( name)?"
+    r"|(doctor|physician|nurse|mother|father|owner|contact|member|client|employee|student)( s)? ?name"
+    r"|(.* )?(surname|(first|last|full) ?name|e ?mail|address)( line)? ?\d?"
+)
+_PERSONAL_NUMBER_NAME = re.compile(
+    r"(.* )?((tele|cell)?phone|tel|mobile|cell|fax|contact|iban|(credit )?card)( ?(no|nr|num|number))? ?\d?"
+)
 _GAPS_AMONG_NUMBERS = (".", "-", "--", "–", "na", "n.a.")
 
 
@@ -35,7 +44,7 @@ _GAPS_AMONG_NUMBERS = (".", "-", "--", "–", "na", "n.a.")
 class Columns:
     """A file's `columns`, with the `target` that its format declares, and `notes` on the reading so far.
 
-    A DataFrame's `index` is never a feature, but may tell which rows are related.
+    A DataFrame's `index` is never a feature, but may tell which rows are related. So may an `unnamed_index`.
     """
 
     columns: list[Column]
@@ -44,6 +53,7 @@ class Columns:
     sheets: list[str]
     class_is_last: bool = False
     index: tuple[Column, ...] = ()
+    unnamed_index: tuple[Column, ...] = ()
 
     def find(self, name: str | int) -> Column:
         """By name, whatever its case, or by number from 1."""
@@ -191,6 +201,8 @@ def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -
     long_code = _CODE_NAME.fullmatch(column.words) and (column.values[present] >= 10**6).all()
     counter = bool(_COUNTER_NAME.fullmatch(column.words) or long_code) and distinct >= 0.9 * n_present
     named_as_id = bool(ID_NAME.fullmatch(column.words)) or counter or (first and unnamed and has_header)
+    if n_present and _PERSONAL_NUMBER_NAME.fullmatch(column.words):  # `phone` may also hold minutes, or a brand
+        named_as_id |= np.median([sum(map(str.isdigit, text)) for text in column.written[present][:100]]) >= 7
     column.kind = "number" if _mostly_numbers(column) else "category"
     identifier = reason = ""
     if not n_present:
@@ -211,6 +223,8 @@ def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -
             reason = TIMES
         elif named_as_id and distinct >= 5:
             identifier = "it is an identifier"
+        elif distinct >= 5 and (_PERSONAL_TEXT_NAME.fullmatch(column.words) or _are_emails(texts)):
+            identifier = FREE_TEXT
         elif not column.declared:
             levels = len({text.casefold() for text in texts})
             coded = levels > 20 and all(re.fullmatch(r"\D+\d{3,}", text) for text in texts[:100])
@@ -218,6 +232,10 @@ def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -
                 identifier = f"{FREE_TEXT}, such as codes" if coded else FREE_TEXT
     if identifier or reason:
         column.kind, column.reason, column.is_identifier = "ignore", identifier or reason, bool(identifier)
+
+
+def _are_emails(texts: Labels) -> bool:
+    return bool(np.mean([bool(re.fullmatch(r"\S+@\S+\.\w+", text[:254])) for text in texts[:100]]) > 0.5)
 
 
 def _counts_rows(numbers: Floats, distinct: int, leads_unnamed: bool) -> bool:

@@ -1,7 +1,8 @@
 """Finding what would let a model score without learning: related rows, and columns that hold the answer."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,13 @@ import pandas as pd
 from dessandbox import work
 from dessandbox.arrays import Floats, Ints
 from dessandbox.data.reading.column import Column
-from dessandbox.data.reading.columns import ID_NAME, PERSON_NAME
+from dessandbox.data.reading.columns import ID_NAME, PERSON_NAME, read_column
 from dessandbox.data.reading.limits import MIN_CLASS_SIZE
+from dessandbox.data.reading.typed import to_arrow
 
 MANY_VALUES = 20  # an ordinary category seldom has more
 ALIKE = 0.9  # the share of the variance that groups must explain for their rows to count as alike
+SHARED_CLASS = 0.3  # the same share, of the classes' variance, for a group that costs no feature
 MIN_ROWS_FOR_COPY = 20  # in fewer rows, a feature may match the classes by chance
 
 
@@ -22,9 +25,17 @@ def repeats(column: Column) -> bool:
     return bool(column.n_values and column.counts[~column.gaps].mean() > 1.05)
 
 
+def is_merged(column: Column) -> bool:
+    """Whether each value stands only on the first of its rows, as a spreadsheet's merged cells are exported."""
+    gaps = column.gaps[column.codes]
+    if gaps[0] or gaps.mean() < 0.2 or repeats(column):
+        return False
+    return bool(np.bincount(np.cumsum(~gaps)).max() <= len(gaps) / 3)
+
+
 def group_codes(column: Column) -> Ints:
-    """Each row's group, numbered from 0. A row without a value is a group of its own."""
-    codes, distinct = pd.factorize(column.labels())
+    """Each row's group, numbered from 0. A row without a value is a group of its own, unless cells were merged."""
+    codes, distinct = pd.factorize(column.labels().ffill() if is_merged(column) else column.labels())
     codes[codes < 0] = len(distinct) + np.arange((codes < 0).sum())
     return codes
 
@@ -36,7 +47,7 @@ def find_group(columns: list[Column], y: pd.Series) -> Column | None:
         column
         for column in columns
         if (column.is_identifier or (column.n_values >= MANY_VALUES and _may_be_codes(column)))
-        and (repeats(column) or (_names_people(column) and column.counts[~column.gaps].max() > 1))
+        and (repeats(column) or is_merged(column) or (_names_people(column) and column.counts[~column.gaps].max() > 1))
     ]
     measured = [column for column in columns if column.kind == "number" and column.n_values > 1][:20]
     suspects = sorted(
@@ -49,9 +60,7 @@ def find_group(columns: list[Column], y: pd.Series) -> Column | None:
             continue
         if _names_people(column) or (ID_NAME.fullmatch(column.words) and column.n_values >= MANY_VALUES):
             return column
-        common = np.argsort(-np.bincount(labels[labels >= 0]))[:5]
-        indicators = [np.where(labels < 0, np.nan, labels == label) for label in common]
-        same_class = np.mean([_explained(values, groups) for values in indicators]) >= ALIKE
+        same_class = _class_explained(labels, groups) >= ALIKE
         # An identifier is no feature in any case, so one sign will do. A category would be lost, so it needs both.
         if same_class and column.is_identifier:
             return column
@@ -62,6 +71,37 @@ def find_group(columns: list[Column], y: pd.Series) -> Column | None:
             if column.kind != "number" or not _alike(others, bands, ALIKE / 2):
                 return column
     return None
+
+
+def find_hidden_group(columns: list[Column], unnamed_index: tuple[Column, ...], y: pd.Series) -> Column | None:
+    """An index without a name, or the start of an identifier, if its rows share their class far beyond chance."""
+    labels = pd.factorize(y)[0]
+    for column in chain(unnamed_index, *map(_prefixes, columns)):
+        if column.n_values < MANY_VALUES or not repeats(column):
+            continue
+        groups = group_codes(column)
+        explained = _class_explained(labels, groups)
+        if (np.diff(groups) == 1).mean() > 0.5:  # stacked tables that are each sorted by class agree by position
+            explained -= max(_class_explained(labels, groups // 4), 0)
+        by_chance = 5 * np.sqrt(2 / (len(groups) - groups.max()))  # five standard errors
+        if explained >= np.clip(by_chance, SHARED_CLASS, ALIKE) and can_split(labels, groups):
+            return column
+    return None
+
+
+def _prefixes(column: Column) -> Iterator[Column]:
+    """P007 of P007_v3: an identifier up to the end of its first number, and without its last part."""
+    if column.is_identifier and column.texts is not None:
+        for pattern in (r"^(\D*\d+)\D.*$", r"^(.+)[-_./: ][^-_./: ]+$"):
+            texts = pd.Series(column.texts, dtype="str")
+            if texts[~column.gaps].str.match(pattern).mean() > 0.9:
+                starts = texts.str.replace(pattern, r"\1", regex=True).iloc[column.codes]
+                yield read_column(f"start of {column.name}", to_arrow(starts))[0]
+
+
+def _class_explained(labels: Ints, groups: Ints) -> float:
+    common = np.argsort(-np.bincount(labels[labels >= 0]))[:5]
+    return float(np.mean([_explained(np.where(labels < 0, np.nan, labels == label), groups) for label in common]))
 
 
 def _may_be_codes(column: Column) -> bool:

@@ -87,6 +87,12 @@ def read_dates(texts: Labels, form: str) -> Any:
     return own.as_unit("us").where(own.notna(), iso.as_unit("us")).tz_localize(None).to_numpy()
 
 
+def read_unix_times(values: Floats) -> Any:
+    """Seconds since 1970, or milli-, micro- or nanoseconds, as dates from 1980 to 2100. Any other number is NaT."""
+    seconds = values / 1000.0 ** np.digitize(values, [1e11, 1e14, 1e17])
+    return np.where((seconds > 3.15e8) & (seconds < 4.11e9), seconds * 1e6, np.nan).astype("datetime64[us]")
+
+
 def read_numbers(cells: pa.Array, unit: str = "") -> Readings:
     """Text as numbers, with thousands separators, currency signs and the known or usual `unit` taken off."""
     try:
