@@ -149,7 +149,7 @@ def test_an_unseen_value_gives_one_warning_at_the_users_line(scene):
 
 def test_what_is_left_out_is_named_once_with_how_to_keep_it(path):
     for read in (lambda: ds.explore(TABLE, "label", size=2), lambda: ds.explore(path), lambda: ds.read_dataset(path)):
-        with pytest.warns(UserWarning, match=r"types=\{'id': 'number'\}") as caught:
+        with pytest.warns(UserWarning, match=r"'types': \{'id': 'number'\}") as caught:
             read()
         assert [warning.filename for warning in caught] == [__file__]
         assert all(repr(name) in str(caught[0].message) for name in OTHERS)
