@@ -1,5 +1,6 @@
 """The papers' equations, written as plainly as they are printed. The fast code is tested against these."""
 
+from functools import partial
 from itertools import permutations
 
 import numpy as np
@@ -41,6 +42,36 @@ def sample_chain(chain, x, uniforms):
 def joint_probability(chain, x, y):
     factors = [link_probability(chain, x, y[:j]) for j in range(len(y))]
     return np.prod([p if bit else 1 - p for p, bit in zip(factors, y, strict=True)])
+
+
+def greedy_path(chain, x, y=()):
+    while len(y) < len(chain.order):
+        y = (*y, int(link_probability(chain, x, y) > 0.5 + TIE))
+    return y
+
+
+def beam_search(chain, x, width):
+    """Kumar, Vembu, Menon and Elkan (2013)."""
+    beam = [()]
+    for _ in chain.order:
+        longer = [(*y, bit) for y in beam for bit in (0, 1)]
+        beam = sorted(longer, key=lambda y: -joint_probability(chain, x, y))[:width]
+    return beam[0]
+
+
+def epsilon_approximation(chain, x, epsilon):
+    """Dembczyński, Waegeman and Hüllermeier (2012)."""
+    probability, queue, childless = partial(joint_probability, chain, x), [()], []
+    while queue:
+        y = max(queue, key=probability)
+        if len(y) == len(chain.order):
+            return y
+        queue.remove(y)
+        children = [(*y, bit) for bit in (0, 1) if probability((*y, bit)) >= epsilon]
+        queue += children
+        if not children:
+            childless.append(y)
+    return max((greedy_path(chain, x, y) for y in childless), key=probability)
 
 
 def sample_risks(samples):

@@ -11,11 +11,10 @@ from dessandbox.experiment import script
 from dessandbox.lessons import data, guide, index
 from dessandbox.lessons.rules import ScreenValues
 from dessandbox.params import as_text
-from dessandbox.screens import edits, scenes, sidebar
+from dessandbox.screens import edits, scenes
 from dessandbox.screens.blocks import Button, Chart, Control, Html, Picture, Table, Text, change, walk
 from dessandbox.screens.link import Link, Supplied, from_address
 from dessandbox.screens.pages import FAULT, screen
-from dessandbox.screens.settings import SCENE_PAGES
 from dessandbox.screens.stage.frames import frame
 from tests.stages import unpack
 
@@ -40,10 +39,9 @@ class Tab:
             self.send(here.opening())
             self.link.refused.update(link.refused)
             return self
-        beside = screen(link, fill=sidebar.fill).blocks if self.page in SCENE_PAGES.split() else []
         self.link, self.screen = link, screen(link, fill=index.fill if self.page == "lessons" else None)
         panel = screen(self._link(), fill=partial(guide.fill, here, self.screen)).blocks if here else []
-        self.blocks = list(walk([*beside, *self.screen.blocks, *panel]))
+        self.blocks = list(walk([*self.screen.blocks, *panel, self.screen.aside]))
         assert FAULT not in [text.text for text in self.all(Text)]
         return self
 
@@ -119,10 +117,15 @@ class Tab:
         """What the stage is given."""
         return self.all(Picture)[0].view()
 
+    @property
+    def method(self):
+        """The stage's first method."""
+        return self.view["methods"][0]
+
     def frame(self, key):
         """One of the stage's frames, from the scene that its view names. In the key, {spec} is the method."""
         view = self.view
-        spec = ":".join([view["method"]["id"], *map("=".join, view["params"])])
+        spec = ":".join([self.method["id"], *map("=".join, self.method["params"])])
         link = Link("explore", dict(parse_qsl(view["scene"], keep_blank_values=True)), self.link.supplied)
         return unpack(frame(scenes.scene(link), key.format(spec=spec)))
 

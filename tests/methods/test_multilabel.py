@@ -9,8 +9,10 @@ from sklearn.linear_model import LogisticRegression
 
 import dessandbox as ds
 from dessandbox.logistic import fit_logistic
+from dessandbox.methods.multilabel.chain import Chain
 from dessandbox.methods.multilabel.ibep import LabelRanking, MlKnn
 from dessandbox.methods.multilabel.inference import exact_risks, refine
+from dessandbox.methods.multilabel.pcc import search_limits
 from tests import plain
 from tests.made import pool_voting, random_case
 
@@ -69,6 +71,53 @@ def test_links_are_logistic_regressions_on_features_and_earlier_labels(width):
         path = np.column_stack([path, link.predict(inputs)])
     path[~path.any(axis=1)] = 1
     assert (method.select(X[40:]).weights[:, method.chain_.order] == path).all()
+
+
+def random_chain(seed, size):
+    """Its links are strong enough to mislead a greedy search."""
+    rng = np.random.default_rng(seed)
+    chain = Chain(np.arange(size), rng.normal(size=(size, 3)), np.triu(rng.normal(0, 2, (size, size)), 1))
+    return chain, rng.normal(size=(4, 2))
+
+
+@given(seeds, st.integers(1, 9), st.integers(1, 6), st.sampled_from([0.01, 0.05, 0.1, 0.25, 0.4]))
+def test_beam_search_and_the_epsilon_approximation_equal_their_descriptions(seed, size, width, epsilon):
+    chain, X = random_chain(seed, size)
+    beam, approximate = (
+        chain.search(chain.logits(X), *search_limits(search, width, epsilon, size)) for search in ("beam", "epsilon")
+    )
+    assert (beam == [plain.beam_search(chain, x, width) for x in X]).all()
+    assert (approximate == [plain.epsilon_approximation(chain, x, epsilon) for x in X]).all()
+
+
+def test_chades_searches_range_from_greedy_to_exact():
+    trial = ds.Setup("p2:rows=200", "local-linear", size=6).trial()
+    method = trial.fitted("chade")
+    chain, X = method.chain_, method.design(trial.test)
+    greedy = [plain.greedy_path(chain, x) for x in X]
+    exact = [max(product((0, 1), repeat=6), key=lambda y: plain.joint_probability(chain, x, y)) for x in X]
+    assert greedy != exact
+    for paths, searches in [
+        (greedy, ["greedy", "beam:beam_width=1", "epsilon:epsilon=0.5"]),
+        (exact, ["beam:beam_width=64", "epsilon:epsilon=0"]),
+    ]:
+        for search in searches:
+            weights = trial.run(f"chade:inference={search}").selection.weights
+            assert (weights == [path if any(path) else [1] * 6 for path in paths]).all(), search
+
+
+@given(seeds, sizes)
+def test_a_greedy_search_takes_an_even_chance_as_wrong(seed, size):
+    rng = np.random.default_rng(seed)
+    chain = Chain(np.arange(size), rng.integers(-1, 2, (size, 2)) / 1, np.triu(rng.integers(-1, 2, (size, size)), 1))
+    X = np.array([[0.0], [1.0]])
+    assert (chain.search(chain.logits(X)) == [plain.greedy_path(chain, x) for x in X]).all()
+
+
+def test_a_small_epsilon_refuses_a_large_pool(opening):
+    with pytest.raises(ds.UserError, match=r"at most 12 members; this pool has 30"):
+        opening.fitted("chade:inference=epsilon:epsilon=0.0009")
+    assert opening.run("chade:inference=epsilon:epsilon=0.001").selection.n_selected.all()
 
 
 def test_br_and_pm_read_the_same_marginals(blobs):

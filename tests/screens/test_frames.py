@@ -1,6 +1,7 @@
 """What is sent to the browser is what the methods computed."""
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from dessandbox.params import Param
 from dessandbox.screens.stage import controls
 from dessandbox.screens.stage.frames import frame
 from dessandbox.screens.stage.packing import pack, rounded
+from tests import plain
 from tests.stages import unpack
 
 
@@ -41,8 +43,8 @@ def test_a_block_of_rows_holds_each_methods_selection_and_words(scene, text):
     assert (scene.classes[sent["label"]] == selection.labels).all()
     assert sent["competence"] == pytest.approx(selection.competence.ravel(), rel=0.006, abs=1e-11)
     for row in (0, len(rows) - 1):
-        assert sent["summaries"][sent["summary"][row]] == scene.method(spec).explain(rows, row).evidence.summary
-    assert unpack(frame(scene, f"score|{spec.full()}"))["accuracy"] == scene.outcome(spec).accuracy
+        assert sent["sentences"][sent["summary"][row]] == scene.method(spec).explain(rows, row).evidence.summary
+    assert unpack(frame(scene, f"score|accuracy|{spec.full()}"))["value"] == scene.outcome(spec).accuracy
 
 
 def test_the_background_agrees_with_the_cells_that_the_pointer_shows(scene):
@@ -60,11 +62,36 @@ def test_a_cell_shows_what_a_click_on_its_centre_computes(scene, method):
         assert clicked["label"][0] == cells["label"][cell]
 
 
+def test_the_chains_frame_holds_what_chade_and_pcc_des_select_and_each_sets_exact_risk():
+    scene, row = ds.explore("p2:rows=200", pool="local-linear", size=7), 11
+    specs = ["chade", "chade:inference=beam:beam_width=2", "chade:inference=epsilon:epsilon=0.05", "pcc-des"]
+    methods = [scene.trial.fitted(f"{spec}:order=best-first") for spec in specs]
+    chain, x = methods[0].chain_, methods[0].design(scene.trial.test)[row]
+    joint = {y: plain.joint_probability(chain, x, y) for y in product((0, 1), repeat=7)}
+    risks = {h: sum(p * plain.task_loss(h, y) for y, p in joint.items()) for h in joint}
+    explained = [method.explain(scene.trial.test, row) for method in methods]
+    sets = [tuple(one.selected[chain.order] * (one.decided_by == "selection")) for one in explained]
+    lists = unpack(frame(scene, "chain|2|0.05|pcc-des:order=best-first|rows-0"))["lists"]
+    sent = {name: np.split(one["values"], one["lengths"].cumsum(dtype=int))[row] for name, one in lists.items()}
+
+    assert len(set(sets)) > 1 and sent["setSizes"].tolist() == list(map(sum, sets))
+    assert sent["leaves"].tolist() == [np.dot(h[:4], [8, 4, 2, 1]) for h in sets]
+    assert sent["probabilities"] == pytest.approx([joint[h] for h in sets], rel=0.006)
+    assert sent["risks"] == pytest.approx([*map(risks.get, sets), min(risks.values())], abs=0.0006)
+    assert sent["tree"][-16:] == pytest.approx(np.reshape([*joint.values()], (16, -1)).sum(axis=1), abs=0.0006)
+    drawn = explained[-1].evidence.candidates[:, chain.order]
+    assert sent["drawn"].tolist() == np.bincount(drawn[:, :4] @ [8, 4, 2, 1], minlength=16).tolist()
+    assert (sent["samples"] == drawn[:200].ravel()).all()
+    assert sent["fails"].tolist() == [plain.task_loss(np.array(sets[-1], int), y) for y in drawn[:200]]
+
+
 BAD_KEYS = [
     *("", "|", "nope", "cast|1", "plane", "plane|0", "plane|0,99", "table|", "table|99", "table|-1"),
     *("votes|", "votes|nope-0", "votes|rows-9", "votes|rows-", "votes|at-999", "votes|at-0@0:nan", "votes|at-0@9:1"),
-    *("score|", "score|nope", "score|oracle", "score|ola:k", "score|ola:k=0", "score|ola:k=99999", "score|ola:w=1"),
-    *("answers|pcc-des:n_samples=10000000|at-0", "paint|uwddiv:n_steps=1000000000", "baseline|knn:k=nan"),
+    *(f"score|accuracy|{spec}" for spec in ("", "nope", "oracle", "ola:k", "ola:k=0", "ola:k=99999", "ola:w=1")),
+    *("score|ola", "score|nope|ola", "baseline|nope|knn", "chain|4|0.01|ola|at-0", "chain|4|0.01|pcc-des|cells"),
+    *("chain|0|0.01|pcc-des|at-0", "chain|99999|0.01|pcc-des|at-0", "chain|4|nan|pcc-des|at-0"),
+    *("answers|pcc-des:n_samples=10000000|at-0", "paint|uwddiv:n_steps=1000000000", "baseline|f1|knn:k=nan"),
 ]
 
 

@@ -21,10 +21,11 @@ VIEWS = [
     "?paint=member&member=1&edit=0:0.2",
     "?paint=departs&show=validation",
     "?explore_view=rows&edit=0:0.2",
+    "?versus=ola&versus.k=3&explore_view=versus&measure=f1",
     "data?",
     *(f"pool?pool_view={view}" for view in ("members", "chosen", "diversity", "table")),
     *(f"compare?compare_view={view}" for view in ("scores", "matrix", "overlap", "pair", "sweep")),
-    *(f"chains?chains_view={view}" for view in ("labels", "member", "tree", "samples", "methods")),
+    *(f"chains?chains_view={view}" for view in ("labels", "member", "tree", "methods")),
     *(f"diversity?diversity_view={view}" for view in ("path", "trade-off")),
     "diversity?diversity_view=sweep&method=wddiv",
 ]
@@ -55,7 +56,7 @@ def test_pages_without_a_scene_open(link):
 def test_explore_shows_what_each_method_computed(id, blobs):
     tab = opens_cleanly(f"?data=blobs&rows=200&noise=1&pool=mixed&size=10&method={id}&row=3")
     outcome = blobs.run(id)
-    assert tab.frame("score|{spec}")["text"] == f"{outcome.accuracy:.1%}"
+    assert tab.frame("score|accuracy|{spec}")["text"] == f"{outcome.accuracy:.1%}"
     assert (tab.frame("answers|{spec}|at-3")["selected"] == (outcome.selection.weights[3] > 0)).all()
     assert tab.facts["prediction"] == outcome.labels[3]
 
@@ -112,7 +113,7 @@ def test_settings_that_cannot_work_give_the_reason_and_leave_the_controls():
 def test_no_error_takes_away_the_controls_that_caused_it(page):
     tab = Tab(f"{page}?data=moons&rows=100&imbalance=50")
     assert tab.screen.failure and {"data", "rows", "imbalance"} <= set(tab.controls)
-    assert len(tab.controls) == len(set(tab.controls)) + (page == "explore")  # it has two for the method
+    assert len(tab.controls) == len(set(tab.controls))
     assert not tab.set("imbalance", 2).complaints
 
 
@@ -120,7 +121,7 @@ def test_switching_data_sets_with_an_instance_a_member_and_a_large_k():
     tab = Tab("?row=199&paint=member&member=29&k=100&edit=1:0.5")
     tab.set("data", "iris")
     assert tab.complaints == []
-    assert "so 30 is used" in tab.view["notes"][0]
+    assert "so 30 is used" in tab.method["notes"][0]
 
 
 @pytest.mark.parametrize(
@@ -140,7 +141,7 @@ def test_bad_weights_get_a_message_and_stay_in_the_table(table, cause):
 
 def test_a_control_without_effect_is_gone_or_says_why():
     def on_stage():
-        return [control["name"] for control in tab.view["controls"]]
+        return [control["name"] for control in tab.method["controls"]]
 
     tab = Tab("diversity?rows=200")
     assert on_stage() == ["w", "k", "metric"] and not tab.control("n_steps").unused
@@ -150,14 +151,14 @@ def test_a_control_without_effect_is_gone_or_says_why():
 
 def test_presentation_mode_hides_the_chosen_controls_and_keeps_their_values():
     tab = Tab("?present=true&hide=seed,k&k=1&data=xor&seed=2")
-    assert tab.view["controls"] == [] and "seed" not in tab.controls
+    assert tab.method["controls"] == [] and "seed" not in tab.controls
     assert tab.facts == Tab("?k=1&data=xor&seed=2").facts
 
 
 def test_the_whole_pool_with_soft_voting_shows_what_its_script_prints():
     tab = Tab("?method=ensemble&voting=soft")
-    assert tab.frame("score|{spec}")["text"] == "52.5%" and "Test accuracy: 52.5%" in tab.printed()
-    assert tab.view["method"]["name"] == "Whole pool, voting softly"
+    assert tab.frame("score|accuracy|{spec}")["text"] == "52.5%" and "Test accuracy: 52.5%" in tab.printed()
+    assert tab.method["name"] == "Whole pool, voting softly"
     name, key = tab.view["baselines"][0]
     assert (name, tab.frame(key)["text"]) == ("Whole pool", "56.0%")
 

@@ -5,7 +5,7 @@ import pytest
 import dessandbox as ds
 from dessandbox.data.drawing import Drawing
 from dessandbox.experiment.inputs import DataFile
-from dessandbox.screens import edits, sidebar
+from dessandbox.screens import edits
 from dessandbox.screens.blocks import change
 from dessandbox.screens.link import MAX_LENGTH, Link, Supplied, from_address
 from dessandbox.screens.pages import screen
@@ -15,7 +15,7 @@ from tests.screens.test_pages import VIEWS, WITHOUT_SCENE
 from tests.tabs import Tab
 
 AROUND = {"present", "hide", "lesson", "step", "revealed"}  # the shell reads these on every page
-PARAMETERS = parameters_of("method") | parameters_of("pool")
+PARAMETERS = parameters_of("method") | parameters_of("pool") | parameters_of("versus")
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def links():
     for page in SCENE_PAGES.split():
         for settings in (upload_settings(file), drawn):
             found.append(Link(page, dict(settings), Supplied(file)))
-            screen(found[-1], fill=sidebar.fill)
+            screen(found[-1])
     return found
 
 

@@ -91,8 +91,10 @@ def here():
 @pytest.mark.parametrize("method", ["knora-e:k=3", "uwddiv:w=0.5", "pcc-des"])
 def test_a_frame_holds_the_librarys_own_numbers(here, blobs, method):
     outcome = blobs.run(method)
-    score, rows = (unpack(get(here, frame_path(key)).body) for key in (f"score|{method}", f"answers|{method}|rows-0"))
-    assert score["accuracy"] == outcome.accuracy and (score["wrong"] == ~outcome.right).all()
+    score, rows = (
+        unpack(get(here, frame_path(key)).body) for key in (f"score|accuracy|{method}", f"answers|{method}|rows-0")
+    )
+    assert score["value"] == outcome.accuracy and (score["wrong"] == ~outcome.right).all()
     assert (rows["selected"] == (outcome.selection.weights > 0).ravel()).all()
 
 
@@ -158,7 +160,7 @@ def test_a_frame_keeps_to_the_memory_budget_and_gives_its_claim_back(here, monke
         ("answers|meta-des|rows-0", "bagged-stumps", 100, "META-DES"),
     ]:
         assert f"{what} could take" in get(here, frame_path(key, {"data": "segment", "pool": pool, "size": size})).error
-    assert get(here, frame_path("score|ola:k=11")).status == 200 and not work.supervisor.claims
+    assert get(here, frame_path("score|accuracy|ola:k=11")).status == 200 and not work.supervisor.claims
 
 
 def test_a_fault_is_logged_and_not_sent(here, monkeypatch, caplog):

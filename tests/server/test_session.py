@@ -12,6 +12,7 @@ from tests.screens.test_own_models import SCENES
 from tests.server.apps import (
     checked,
     complaints,
+    field,
     given,
     go_to,
     open_app,
@@ -54,7 +55,7 @@ def test_a_page_lays_out_its_screen_with_its_popovers(link):
 
 def test_a_shared_link_states_every_value_and_restores_the_screen():
     app = open_app("?data=moons&noise=1&seed=3")
-    send(app.button_group(key="set-method").set_value("uwddiv").run(), change(w=0.35))
+    send(app.selectbox(key="set-method").set_value("uwddiv").run(), change(w=0.35))
     view, query = given(app)["view"], shared_query(app)
     stated = "data=moons rows=1000 imbalance=1 pool=local-linear size=30 method=uwddiv w=0.35 k=13 metric=ptm seed=3"
     assert {*stated.split(), f"row={view['settings']['row']}"} <= set(query.split("&"))
@@ -107,13 +108,15 @@ def test_a_picture_cannot_go_beyond_the_limits_of_links():
 def test_the_next_page_starts_from_what_the_last_one_showed():
     app = open_app(f"diversity?{SMALL}&method=uwddiv")
     before, after = given(app)["view"], given(go_to(app, "explore"))["view"]
-    assert (after["params"], after["settings"]["row"]) == (before["params"], before["settings"]["row"])
+    assert after["methods"][0]["params"] == before["methods"][0]["params"]
+    assert after["settings"]["row"] == before["settings"]["row"]
 
 
-def test_presentation_mode_enlarges_the_text_and_hides_the_sidebar():
+def test_presentation_mode_enlarges_the_text_and_hides_the_data_and_the_pool():
     app = open_app(f"?{SMALL}&present=true")
-    assert not app.sidebar.selectbox and "font-size: 19px" in "".join(part.proto.body for part in app.get("html"))
-    assert press(app, "Stop presenting").sidebar.selectbox
+    assert "Data set" not in [box.label for box in app.selectbox]
+    assert "font-size: 19px" in "".join(part.proto.body for part in app.get("html"))
+    assert field(press(app, "Stop presenting"), "Data set").value == "p2"
 
 
 def test_a_link_that_names_a_lesson_opens_its_step():
@@ -135,7 +138,7 @@ def test_the_verdict_follows_and_a_method_with_settings_can_be_added():
 @pytest.mark.parametrize("kind", SCENES)
 def test_the_app_opens_on_the_hosts_scene_and_repeats_it_from_the_same_split(monkeypatch, kind):
     monkeypatch.setattr(launcher, "hosted", scene := SCENES[kind]())
-    assert ["k", "5"] in given(open_app())["view"]["params"]
+    assert ["k", "5"] in given(open_app())["view"]["methods"][0]["params"]
     id = settings(press(open_app("compare?methods=ola"), "Repeat over many splits"))["result"]
     wait_for(lambda: not job.is_running(id))
     table = load_results(job_index.folder_of(id)).table().query("method == 'ola'")
