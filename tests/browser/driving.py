@@ -1,5 +1,6 @@
 """Doing what a visitor does, for tests and benchmarks."""
 
+import re
 import shutil
 import time
 from dataclasses import dataclass, field
@@ -100,8 +101,14 @@ def place_on(page, x, y, name="Map"):
     return box["x"] + x * box["width"], box["y"] + (1 - y) * box["height"]
 
 
+def map_options(page):
+    """Open the stage's menu, which holds the row's number, the finders and the axes."""
+    page.get_by_text("Map options").click()
+
+
 def slider(page, name):
-    return page.locator(".stage").get_by_role("slider", name=f"({name})")
+    """By its label, or by the symbol in its label's brackets."""
+    return page.locator(".stage").get_by_role("slider", name=re.compile(rf"^{name}$|\({name}\)"))
 
 
 def slider_stop(page, name, stop):

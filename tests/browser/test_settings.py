@@ -44,7 +44,7 @@ def test_explore_and_distant_diversity_show_the_same_row_w_and_distance(visit, a
 
     def shown():
         settle(page)
-        row = page.get_by_role("spinbutton", name="Test row").input_value()
+        row = page.get_by_label("Test row", exact=True).input_value()
         distance = page.locator(".switch [aria-pressed=true]").first.inner_text()
         return row, slider(page, "w").get_attribute("aria-valuetext"), distance
 

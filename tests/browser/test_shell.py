@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import choose, open_page, settle
+from tests.browser.driving import choose, open_page, place_on, settle
 from tests.servers import serve
 from tests.visitors import Visitor
 
@@ -15,8 +15,9 @@ PAGES = ["", "data", "pool", "compare", "losses", "chains", "diversity", "benchm
 TABS = [
     *(f"pool?pool_view={view}" for view in ("members", "chosen", "diversity")),
     *(f"compare?compare_view={view}" for view in ("scores", "matrix", "overlap", "sweep")),
-    *(f"chains?chains_view={view}" for view in ("labels", "member", "tree", "samples", "methods")),
-    *(f"losses?losses_view={view}" for view in ("best", "all", "one")),
+    *(f"chains?chains_view={view}" for view in ("labels", "member", "tree", "methods")),
+    "compare?compare_view=pair",
+    "losses?",
 ]
 PICTURES = "[class*=st-key-fit-], .sheet, .stage"
 LEAST_CONTRAST = """() => {
@@ -54,8 +55,8 @@ def test_every_action_is_one_step_back_and_forward(visit, address):
         lambda: choose(page, "set-data", "XOR"),
         lambda: open_page(page, "Losses"),
         lambda: open_page(page, "Compare"),
-        lambda: page.get_by_role("radio", name="Two on one instance").click(),
-        lambda: page.get_by_role("button", name="Open in Explore").first.click(),
+        lambda: page.get_by_role("radio", name="Who is selected").click(),
+        lambda: page.mouse.click(*place_on(page, 0.5, 0.5, "Who is selected")),
         lambda: open_page(page, "Lessons"),
         lambda: page.locator(".st-key-start-losses button").click(),
         lambda: page.get_by_role("button", name="Next").click(),

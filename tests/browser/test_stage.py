@@ -10,7 +10,17 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import dessandbox as ds
 from dessandbox.experiment.spec import Spec
-from tests.browser.driving import RUNS, expect_selection, fetched, place_on, setting, settle, slider, slider_stop
+from tests.browser.driving import (
+    RUNS,
+    expect_selection,
+    fetched,
+    map_options,
+    place_on,
+    setting,
+    settle,
+    slider,
+    slider_stop,
+)
 
 FRAGMENT = ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY
 COUNT_SENDS = """() => {
@@ -192,6 +202,7 @@ def test_on_real_data_the_rows_are_the_instances_and_validation_rows_are_not(vis
     page.mouse.move(*place_on(page, *test[row]))
     expect_selection(page, scene.pool, scene.selection(Spec("knora-u")), row)
     expect(page.locator("tr.own")).to_contain_text(f"{scene.parts.raw_test.body_mass_g.iloc[row]:.0f}")
+    map_options(page)
     page.get_by_role("combobox", name="Up").select_option(label="island")
     expect(page).to_have_url(re.compile(rf"axes=\d%2C{scene.data.X.columns.get_loc('island')}"))
 

@@ -137,7 +137,7 @@ function drawBars(canvas, { cast }, answer, members, { left, pitch, gap, top, bo
       pitch - 2 * gap,
       Math.abs(to - from) || 1,
     ]);
-    canvas.fill(cast.classes[votes[member]].colour, selected[member] ? 1 : 0.35, ...bar);
+    canvas.fill(cast.classes[votes[member]].colour, selected[member] ? 1 : 0.5, ...bar);
   });
   if (lists.overall) {
     canvas.pen.beginPath();
