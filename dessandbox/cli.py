@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 import pandas as pd
 
@@ -20,6 +21,7 @@ from dessandbox.experiment.decision import is_dynamic
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import for_measure, method_spec
 from dessandbox.experiment.verdict import judge
+from dessandbox.files import to_csv, write_atomically
 from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
@@ -94,9 +96,11 @@ def _report(args: argparse.Namespace) -> None:
 
 def _check(args: argparse.Namespace) -> None:
     from dessandbox.lessons.check import check_lesson
+    from dessandbox.lessons.files import find_lesson
 
     errors = []
-    for path in args.lessons:
+    for text in args.lessons:
+        path = Path(text) if Path(text).suffix or Path(text).is_file() else find_lesson(text)[1].path
         with progress(_show_progress if sys.stderr.isatty() else None):
             found = check_lesson(path)
         if not found:
@@ -104,6 +108,33 @@ def _check(args: argparse.Namespace) -> None:
         errors += found
     if errors:
         raise UserError("\n".join([f"{count(len(errors), 'error')} to fix", *errors]))
+
+
+def _publish(args: argparse.Namespace) -> None:
+    from dessandbox.publishing.site import publish
+
+    def show(what: str, done: int, total: int) -> None:
+        if what == "Working out the screens":
+            _say(f"{what}: {done} of {total} parts")
+
+    with progress(show):
+        size = publish(args.out, args.lessons, _say)
+    print(f"Wrote {size / 10**6:.1f} MB to {args.out}. To try it: python -m http.server --directory {args.out}")
+
+
+def _grade(args: argparse.Namespace) -> None:
+    from dessandbox.lessons.files import find_lesson
+    from dessandbox.lessons.marking import check_replaceable, grade
+    from dessandbox.screens.scenes import forget_all
+    from dessandbox.server import budget
+
+    check_replaceable(args.out)
+    budget.start(forget_all)  # students' links keep to the app's limits
+    files = [file for path in args.files for file in (sorted(path.rglob("*.json")) if path.is_dir() else [path])]
+    with progress(_show_progress if sys.stderr.isatty() else None):
+        marks = grade(*find_lesson(args.lesson), files, _say)
+    write_atomically(args.out, to_csv(marks).encode("utf-8-sig"))
+    print(f"Marked {count(len(marks), 'file')} in {args.out}.")
 
 
 def _fetch(args: argparse.Namespace) -> None:
@@ -131,4 +162,13 @@ def _show_progress(what: str, done: int, total: int) -> None:
     print(f"\r\033[K{what}: {done} of {total}" if done < total else "\r\033[K", end="", file=sys.stderr, flush=True)
 
 
-COMMANDS = {None: _serve, "run": _run, "benchmark": _benchmark, "report": _report, "check": _check, "fetch": _fetch}
+COMMANDS = {
+    None: _serve,
+    "run": _run,
+    "benchmark": _benchmark,
+    "report": _report,
+    "check": _check,
+    "publish": _publish,
+    "grade": _grade,
+    "fetch": _fetch,
+}

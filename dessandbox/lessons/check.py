@@ -10,7 +10,7 @@ from dessandbox.lessons import data
 from dessandbox.lessons.files import Lesson, LessonError, in_step, read_lesson
 from dessandbox.lessons.rules import ScreenValues, all_errors
 from dessandbox.lessons.steps import Step
-from dessandbox.screens.link import Link, Supplied
+from dessandbox.screens.link import Link
 from dessandbox.screens.pages import screen
 from dessandbox.work import report
 
@@ -46,6 +46,5 @@ def values_of(step: Step, revealed: bool, own: Scene | None) -> ScreenValues:
 
 def _values(page: str, settings: Mapping[str, str], own: Scene | None) -> ScreenValues:
     report("Working out the lesson's numbers", 0, 1)
-    file = data.linked(settings.get("file"), settings.get("digest"))
-    values = ScreenValues.of(screen(Link(page, dict(settings), Supplied(file, own))))
+    values = ScreenValues.of(screen(Link(page, dict(settings), data.supplied(settings, own))))
     return replace(values, facts=dict(values.facts))  # lazy facts would keep their scene in memory

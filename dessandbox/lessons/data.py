@@ -10,6 +10,8 @@ from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import read_bytes
 from dessandbox.data.reading.settings import Reading
 from dessandbox.experiment.inputs import DataFile
+from dessandbox.experiment.scene import Scene
+from dessandbox.screens.link import Supplied
 from dessandbox.screens.setups import upload_settings
 
 _opened: dict[Path, tuple[tuple[int, int], DataFile]] = {}  # with the time and size that each had
@@ -31,6 +33,11 @@ def file_settings(folder: Path, name: str, reading: Mapping[str, Any]) -> dict[s
     if path not in _opened or _opened[path][0] != stamp:
         _opened[path] = stamp, DataFile.of(path.name, read_bytes(path))
     return upload_settings(replace(_opened[path][1], reading=Reading.of(reading)))
+
+
+def supplied(settings: Mapping[str, str], own: Scene | None = None) -> Supplied:
+    """What a step's link can name but not carry: its lesson's file, and the host's `own` scene."""
+    return Supplied(linked(settings.get("file"), settings.get("digest")), own)
 
 
 def linked(name: str | None, digest: str | None) -> DataFile | None:

@@ -108,6 +108,15 @@ def _missing(content: dict[str, Any]) -> str:
     return ""
 
 
+def find_lesson(text: str) -> tuple[str, Lesson]:
+    """The id and the lesson that a command names, by its file or its id."""
+    if (path := Path(text)).suffix == ".toml" or path.is_file():
+        return id_of(path), read_lesson(path)
+    if text not in (lessons := load_lessons().lessons):
+        raise UserError(f"There is no lesson file or id {text!r}. {suggest(text, lessons)}")
+    return text, lessons[text]
+
+
 @cache
 def _shipped() -> dict[Path, Lesson]:
     return {path: read_lesson(path) for path in sorted(FOLDER.glob("*.toml"))}

@@ -5,11 +5,13 @@ is met, quote the screen as the visitor has made it.
 """
 
 from dataclasses import dataclass, replace
+from urllib.parse import urlencode
 
 from dessandbox.lessons import rules
 from dessandbox.lessons.check import values_of
 from dessandbox.lessons.claims import filled, quoted, unfillable
 from dessandbox.lessons.files import Lesson, id_of, in_step, load_lessons
+from dessandbox.lessons.hand_in import NAME, SHOWN, hand_in, prefix
 from dessandbox.lessons.rules import ScreenValues
 from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.params import Param
@@ -39,12 +41,22 @@ class Position:
 
     @property
     def guess(self) -> str:
-        """The name of the note that holds the visitor's choice."""
-        return f"answer:{self.id}:{self.number}"
+        """The name of the note that holds the visitor's answer, or the link on which she met the goal."""
+        return f"{prefix(self.id)}{self.number}"
+
+    @property
+    def note(self) -> str:
+        """The name of the note that the guide's words depend on, if they depend on one."""
+        return f"{self.guess}:{SHOWN}" if self.step.goal else self.guess if self.step.choices else ""
+
+    @property
+    def note_values(self) -> list[str]:
+        return ["", *(["true"] if self.step.goal else self.step.choices)]
 
     def opening(self, solved: bool = False) -> Edit:
         """The edit that sets the screen up, for a goal perhaps with its solution."""
         position = {"lesson": self.id, "step": self.number, "revealed": self.revealed}
+        position |= {self.note: True} if solved else {}
         return {
             "do": "open",
             "settings": self.step.settings(self.revealed or solved) | position,
@@ -92,6 +104,10 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
             Button("Leave", change(**dict.fromkeys(POSITION)), "tertiary"),
             *([Button("Reset", here.opening(), "tertiary", key="step-reset")] if changed else ()),
         )
+    with panel.group("expander", "Your answers"):
+        name = Param(prefix(here.id) + NAME, "Your name", "")
+        panel.add(Control("text", name, panel.link.settings.get(name.name, ""), key="student"))
+        panel.add(hand_in(here.id, lesson.title, panel.link.settings | panel.notes))
 
 
 def _add_body(
@@ -113,13 +129,13 @@ def _add_body(
         _offer_to_return(panel, here, f"You changed: {', '.join(labels.get(name, name) for name in unasked)}.")
         return False
     if step.goal:
-        return _add_goal(panel, step, own, now, bool(changed), here.opening(solved=True))
+        return _add_goal(panel, here, own, now, bool(changed))
     if here.revealed:
         _add_answer(panel, here, own, bool(changed))
     else:
         panel.add(_fixed_words(step, step.look, own, bool(changed)))
     if changed:
-        _add_live_line(panel, step.live, step.answer if here.revealed else step.look, own, now)
+        _add_live_line(panel, step, step.answer if here.revealed else step.look, own, now)
     return here.revealed or not step.question or _ask(panel, here)
 
 
@@ -145,14 +161,15 @@ def _fixed_words(step: Step, words: str, own: ScreenValues, changed: bool, lead:
     )
 
 
-def _add_live_line(panel: Screen, live: str, words: str, own: ScreenValues, now: ScreenValues) -> None:
+def _add_live_line(panel: Screen, step: Step, words: str, own: ScreenValues, now: ScreenValues) -> None:
     """The step's own line, or else the bare numbers that its words quote and that have changed."""
-    if not live or unfillable(live, now.facts):
+    if not (live := step.live) or unfillable(live, now.facts):
         known = {name: braces for name, braces in quoted(words).items() if not unfillable(braces, now.facts)}
         moved = [name for name, braces in known.items() if filled(braces, now.facts) != filled(braces, own.facts)]
         live = ", ".join(f"{name.replace('_', ' ')} {known[name]}" for name in moved)
     if live and not now.failure:
-        panel.add(Html(f'<p class="step-live"><b>Now:</b> {escape(filled(live, now.facts))}</p>'))
+        pinned = " pinned" if rules.rests_on_instance(step, live, own) else ""
+        panel.add(Html(f'<p class="step-live{pinned}"><b>Now:</b> {escape(filled(live, now.facts))}</p>'))
 
 
 def _ask(panel: Screen, here: Position) -> bool:
@@ -163,7 +180,8 @@ def _ask(panel: Screen, here: Position) -> bool:
             Control("radio", Param(here.guess, step.question, ""), guess, options, key=f"guess-{here.id}-{here.number}")
         )
     else:
-        panel.add(Html(f"<p><b>{escape(step.question)}</b></p>"))
+        written = panel.link.settings.get(here.guess, "")
+        panel.add(Control("area", Param(here.guess, step.question, ""), written, key=f"guess-{here.id}-{here.number}"))
     if step.answer:
         # If the answer needs no screen of its own, what the visitor has made stays.
         reveal = replace(here, revealed=True).opening() if step.then else change(revealed=True)
@@ -185,12 +203,16 @@ def _add_answer(panel: Screen, here: Position, own: ScreenValues, changed: bool)
     panel.add(_fixed_words(step, step.answer, own, changed and about_screen, lead=step.correct))
 
 
-def _add_goal(panel: Screen, step: Step, own: ScreenValues, now: ScreenValues, changed: bool, way: Edit) -> bool:
+def _add_goal(panel: Screen, here: Position, own: ScreenValues, now: ScreenValues, changed: bool) -> bool:
+    step, settings = here.step, panel.link.settings
     panel.add(_fixed_words(step, step.look, own, changed), Html(f"<p><b>{escape(step.task)}</b></p>"))
     if rules.meets_goal(step, now) and not unfillable(step.answer, now.facts):
-        answer = escape(filled(step.answer, now.facts))
-        panel.add(Html(f'<p class="step-live" role="status"><b class="right">✓ Done.</b> {answer}</p>'))
+        mark = "<b>Shown.</b>" if here.note in settings else '<b class="right">✓ Done.</b>'
+        panel.add(Html(f'<p class="step-live" role="status">{mark} {escape(filled(step.answer, now.facts))}</p>'))
+        if here.note not in settings:
+            stated = {name: text for name, text in rules.of_page(settings).items() if name in now.read}
+            panel.notes[here.guess] = f"{step.page}?{urlencode(stated, safe=',:')}"
         return True
-    _add_live_line(panel, step.live, step.look, own, now)
-    panel.add(Button("Show me a way", way))
+    _add_live_line(panel, step, step.look, own, now)
+    panel.add(Button("Show me a way", here.opening(solved=True)))
     return False

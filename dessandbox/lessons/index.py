@@ -1,7 +1,7 @@
 """The Lessons page: a card for each lesson, and the glossary."""
 
 from dessandbox.lessons.check import errors_in
-from dessandbox.lessons.files import FOLDER, load_lessons
+from dessandbox.lessons.files import FOLDER, Library, load_lessons
 from dessandbox.lessons.guide import Position
 from dessandbox.methods.words import count
 from dessandbox.screens.blocks import Button, Group, Html, Text, escape, heading
@@ -12,8 +12,8 @@ ABOUT = "Each step sets up the live app and asks you to predict or to try. The a
 IN_A_ROW = 3
 
 
-def fill(screen: Screen) -> None:
-    library, warnings = load_lessons(), Group("stack")
+def fill(screen: Screen, library: Library | None = None) -> None:
+    library, warnings = library or load_lessons(), Group("stack")
     screen.add(heading("Lessons", ABOUT), warnings)
     for index, (id, lesson) in enumerate(library.lessons.items()):
         if index % IN_A_ROW == 0:

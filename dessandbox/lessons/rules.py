@@ -114,8 +114,8 @@ def false_claims(step: Step, revealed: bool, screen: ScreenValues) -> list[str]:
     errors = [f"in {key}, {error}" for error in unfillable(words, screen.facts)]
     if step.goal or revealed or not step.answer:
         errors += [f"in live, {error}" for error in unfillable(step.live, screen.facts)]
-    for key in ("title", "question", "task", "correct"):
-        if unfillable(getattr(step, key), {}):
+    for key in ("title", "question", "task", "choices"):
+        if any(unfillable(text, {}) for text in (step.choices if key == "choices" else [getattr(step, key)])):
             errors.append(f"{key} cannot quote a number in braces. Put it in look.")
     for claim in (step.claims or step.goal) if revealed else step.look_claims:
         if unknown := unknown_in(claim, screen.facts):

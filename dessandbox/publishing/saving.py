@@ -2,16 +2,22 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from dessandbox.errors import UserError
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import MethodChoice, Spec, selecting_spec
 from dessandbox.files import write_atomically
-from dessandbox.params import Param
-from dessandbox.publishing.page import notebook_frame, page
+from dessandbox.methods.words import count
+from dessandbox.params import Param, as_text
+from dessandbox.publishing.bundle import Bundle
+from dessandbox.publishing.page import NOTEBOOK_SECONDS, SECONDS, add_screens, notebook_frame, page
 from dessandbox.publishing.svg import svg
-from dessandbox.screens.stage.view import Staging, unused_columns
+from dessandbox.screens.blocks import Block, Picture, lead
+from dessandbox.screens.link import Link
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.stage.view import Staging, intro, title, unused_columns, view
 
 
 def save(
@@ -35,12 +41,34 @@ def save(
         raise UserError("Name at least one method to save.")
     if still and len(stagings) > 1:
         raise UserError("A picture shows one method. Save one for each, or all in one .html page.")
-    write_atomically(path, (svg(scene, stagings[0]) if still else page(scene, stagings)).encode())
+    write_atomically(path, (svg(scene, stagings[0]) if still else _page(scene, stagings, SECONDS)).encode())
     return path
 
 
 def notebook(scene: Scene) -> str:
-    return notebook_frame(scene, _staging(scene, scene.spec, None))
+    return notebook_frame(_page(scene, [_staging(scene, scene.spec, None)], NOTEBOOK_SECONDS))
+
+
+def _page(scene: Scene, stagings: list[Staging], seconds: float) -> str:
+    """A scene from Python need not keep to the limits of links, so its screens are made here, and not from one."""
+    screens, menu = [], []
+    for number, staging in enumerate(stagings):
+        spec, entry = staging.spec.full(), {"entry": str(number)}
+        blocks: list[Block] = [lead(intro(scene, spec)), Picture("stage", partial(_view, scene, staging))]
+        screens.append(Screen(Link("explore", entry, read=entry), blocks=blocks, staging=staging, staged=scene))
+        # Namesakes are told apart by their settings, and each opens with its own.
+        namesakes = [other.spec.full().params for other in stagings if title(other.spec) == title(spec)]
+        own = [
+            f"{name} = {as_text(value)}" for name, value in spec.items if any(one[name] != value for one in namesakes)
+        ]
+        changes = entry | {f"param.{name}": None for name in spec.params}
+        menu.append({"label": ", ".join([title(spec), *own]), "page": "explore", "changes": changes})
+    name = f"{scene.data.name}: selecting from {count(len(scene.pool), 'member')}"
+    return page(name, add_screens(Bundle(), screens, seconds), menu)
+
+
+def _view(scene: Scene, staging: Staging) -> dict[str, object]:
+    return view(scene, staging) | {"scene": "saved", "names": {"tab": "explore_view"}}
 
 
 def _staging(scene: Scene, spec: Spec, row: int | None) -> Staging:

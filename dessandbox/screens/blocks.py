@@ -36,7 +36,7 @@ class Control:
     type others. `unused` disables the control, and says why.
     """
 
-    kind: Literal["toggle", "buttons", "radio", "menu", "several", "slider", "steps", "number", "date", "text"]
+    kind: Literal["toggle", "buttons", "radio", "menu", "several", "slider", "steps", "number", "date", "text", "area"]
     param: Param
     value: Any
     options: Mapping[str, str] = field(default_factory=dict)

@@ -85,6 +85,8 @@ def fill(screen: Screen) -> None:
     with screen.inside(right):
         _add_part_sizes(screen, setup, data, parts)
         _add_notes(screen, name, data)
+    if not link.shows("details"):
+        return
     if name == UPLOAD and isinstance(file := setup.data, DataFile):
         screen.add(note("The first rows, as the file has them"), Table(lambda: file.columns().preview(10)))
     else:

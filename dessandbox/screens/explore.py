@@ -63,8 +63,9 @@ def fill(screen: Screen) -> None:
     _add_facts(screen, scene, spec, versus)
     sampled = (text for text in scene.data.notes if text.startswith("A stratified sample"))
     screen.add(*map(note, (*scene.pool.notes, *sampled)))
-    with screen.group("expander", "The rule, its source, and every member", key="details"):
-        _add_details(screen, scene, spec, instance)
+    if link.shows("details"):
+        with screen.group("expander", "The rule, its source, and every member", key="details"):
+            _add_details(screen, scene, spec, instance)
 
 
 def _add_other_params(screen: Screen, spec: Spec, linked: dict[str, Param]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from typing import Any
 
 from dessandbox.errors import UserError
@@ -56,6 +57,8 @@ class Link:
 
     Attributes
     ----------
+    withheld : set of str
+        The controls that this host cannot offer, by the names that `hide` has for them.
     read : dict
         The value of each setting that was read, defaults included.
     params : dict
@@ -69,6 +72,7 @@ class Link:
     page: str
     settings: Settings
     supplied: Supplied = field(default_factory=Supplied)
+    withheld: frozenset[str] = frozenset()
     read: Settings = field(default_factory=dict)
     params: dict[str, Param] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)
@@ -104,7 +108,7 @@ class Link:
     def shows(self, name: str, label: str = "") -> bool:
         """Whether to draw a control. A teacher can hide any that asks."""
         self.hideable[name] = label or HIDEABLE.get(name) or SETTINGS[name].param.label
-        return not (self.get("present") and name in self.get("hide").split(","))
+        return not ((self.get("present") and name in self.get("hide").split(",")) or name in self.withheld)
 
 
 def from_address(query: Mapping[str, str]) -> Settings:
@@ -117,4 +121,6 @@ def parse(param: Param, text: str) -> Any:
     """A value within the limits of links."""
     if len(text) > MAX_LENGTH:
         raise UserError(f"{param.name} is too long.")
+    if text not in param.choices and (close := get_close_matches(text.lower()[:60], param.choices, n=1)):
+        raise UserError(f"{param.name} has no option {text[:40]!r}. Did you mean {close[0]}?")
     return (param if param.app_high is None else replace(param, high=param.app_high)).parse(text)

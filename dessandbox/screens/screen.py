@@ -44,8 +44,10 @@ class Screen:
         The error that stopped the page.
     patient : bool
         Whether to wait for slow parts, such as the verdict. If one was left out, the screen is `unfinished`.
-    staging : Staging or None
-        What its stage shows, if it can be saved.
+    staging, staged : Staging and Scene, or None
+        What its stage shows, if it has one.
+    notes : dict
+        What to keep among a student's answers.
     bar, further : Group
         The row of controls that chooses the scene, and its popover.
     aside : Group
@@ -61,6 +63,8 @@ class Screen:
     failure: str = ""
     unfinished: bool = False
     staging: Staging | None = None
+    staged: Scene | None = None
+    notes: dict[str, str] = field(default_factory=dict)
     bar: Group = field(default_factory=lambda: Group("row", key="setup", align="center"))
     further: Group = field(default_factory=lambda: Group("popover", "More"))
     aside: Group = field(default_factory=lambda: Group("expander", "Data and pool"))
@@ -153,7 +157,7 @@ class Screen:
         self.download("Save as CSV", f"{name}.csv", make)
 
     def picture(self, layout: str, make: Callable[[], Content], undo: str = "") -> None:
-        """Add a picture with all its content. `PICTURES` in `web/hosts/app.js` has the layouts."""
+        """Add a picture with all its content. `web/hosts/pictures.js` has the layouts."""
         self.add(Picture(layout, lambda: {"layout": layout, "content": as_base64(pack(make()))}, undo))
 
 

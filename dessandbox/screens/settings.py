@@ -46,6 +46,7 @@ HIDEABLE = {
     "more": "More settings",
     "find": "Find an instance",
     "steps": "Step through",
+    "details": "Tables of rows and members",
     "downloads": "Downloads",
     "tools": "Tools",
     "editor": "Instance editor",

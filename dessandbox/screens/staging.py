@@ -32,18 +32,20 @@ def add_stage(screen: Screen, scene: Scene, staging: Staging) -> Staging:
         staging = replace(staging, show=link.get("show"), paint=link.get("paint"), member=member)
         own |= {name: name for name in ("show", "find", *(("paint", "member") if scene.plane.flat else ("axes",)))}
     hidden |= {name for name, setting in own.items() if not link.shows(setting)}
-    screen.staging = staging = replace(staging, hidden=frozenset(hidden))
+    unused = unused_columns(scene)[:MAX_UNUSED] if link.shows("details") else ()
+    staging = replace(staging, hidden=frozenset(hidden), unused=unused)
 
     extra: dict[str, Any] = {"names": names, "switches": layout == "explore" and link.shows("tools")}
-    if not scene.plane.flat and layout == "explore":
+    if not scene.plane.flat and layout == "explore" and "axes" not in hidden:
         chosen = [setups.columns_text(scene, (column,)) for column in staging.axes]
         extra["axes"] = {"columns": list(editor.axis_choices(scene, staging.axes).items()), "chosen": chosen}
-    add_view(screen, scene, replace(staging, unused=unused_columns(scene)[:MAX_UNUSED]), **extra)
+    add_view(screen, scene, staging, **extra)
     return staging
 
 
 def add_view(screen: Screen, scene: Scene, staging: Staging, **extra: Any) -> None:
     """A stage, with its instance's numbers and code."""
+    screen.staging, screen.staged = staging, scene
     screen.facts |= vote_facts(scene, staging.spec, staging.instance)
     content = view(scene, staging) | extra | {"scene": setups.scene_query(screen.link)}
     screen.add(Picture("stage", lambda: content))

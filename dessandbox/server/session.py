@@ -22,6 +22,7 @@ from dessandbox.server.internals import is_history_navigation
 from dessandbox.server.visitor import Visitor, is_host
 
 HISTORY = Cache(40 * 10**6)  # all settings, by visitor and address
+ANSWERS = Cache(40 * 10**6)  # to lessons, by visitor: they outlast Back and any link
 
 
 @dataclass
@@ -73,6 +74,7 @@ class Session:
                 own_settings(launcher.hosted) if launcher.hosted and not address.keys() & {"data", "lesson"} else {}
             )
             self.settings = dict(HISTORY.find(self._key(page, address)) or opening | address)
+            self.settings |= ANSWERS.find(self.visitor.id) or {}
         elif page != self.page:
             self.settings |= self.carried
             self.is_new = False
@@ -108,6 +110,8 @@ class Session:
             st.query_params.from_dict(address)
         HISTORY.put(self._key(self.page, before if self.is_new else address), dict(self.settings))
         self.carried = link.carried
+        if answers := {name: text for name, text in self.settings.items() if name.startswith("answer:")}:
+            ANSWERS.put(self.visitor.id, (ANSWERS.find(self.visitor.id) or {}) | answers)
 
     def _key(self, page: str, address: Settings) -> tuple[Any, ...]:
         return self.visitor.id, page, *sorted(address.items())

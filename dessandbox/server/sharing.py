@@ -7,25 +7,30 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from dessandbox.experiment import script
-from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.inputs import OWN
 from dessandbox.lessons.drafts import draft_of
+from dessandbox.lessons.guide import Position
+from dessandbox.lessons.rules import of_page
 from dessandbox.lessons.steps import STEP_PAGES
-from dessandbox.publishing.page import page
+from dessandbox.publishing import course
+from dessandbox.publishing.bundle import Bundle
+from dessandbox.publishing.page import add_screens, page
 from dessandbox.publishing.svg import svg
-from dessandbox.screens import scenes
+from dessandbox.screens import edits, scenes
 from dessandbox.screens.blocks import Block, Download, Group, Html, Text, escape, note
 from dessandbox.screens.explore import method_names
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import HIDEABLE, SETTINGS
+from dessandbox.screens.settings import HIDEABLE, PAGES, SETTINGS, UPLOAD
 from dessandbox.server import session
 from dessandbox.server.layout import Layout, on_request, show
 
-SECONDS = 25  # for the sliders' other values; the visitor is waiting
+SECONDS = 20  # for the sliders' other values; the visitor is waiting
+SAVABLE = ("explore", "pool", "compare", "losses", "chains", "diversity")
 MAX_OTHERS = 5
 
 
-def draw(made: Screen, remake: Callable[[], Screen]) -> None:
-    """`remake` gives the same screen anew."""
+def draw(made: Screen, remake: Callable[[], Screen], here: Position | None) -> None:
+    """`remake` gives the same screen anew, and `here` is its place in a lesson."""
     with st.container(horizontal=True, key="sharing"):
         if popover := on_request("popover", "Share", type="tertiary"):
             with popover:
@@ -33,10 +38,10 @@ def draw(made: Screen, remake: Callable[[], Screen]) -> None:
         if made.code and (popover := on_request("popover", "Get the code", type="tertiary")):
             with popover:
                 show(Text("python", script.whole(made.code)))
-        savable = made.staging and made.link.shows("downloads")
+        savable = made.link.page in SAVABLE and not made.failure and made.link.shows("downloads")
         if savable and (popover := on_request("popover", "Save this page", type="tertiary")):
             with popover:
-                _save(made, remake)
+                _save(made, remake, here)
 
 
 def address(made: Screen, **changes: str) -> str:
@@ -63,29 +68,41 @@ def _share(made: Screen, remake: Callable[[], Screen]) -> None:
         Layout(remake=lambda: draft_of(remake())).draw([draft])
 
 
-def _save(made: Screen, remake: Callable[[], Screen]) -> None:
-    assert made.staging is not None
-    if not isinstance(data := scenes.scene(made.link).setup.data, Spec):
-        show(
-            Html(
-                f"<p><b>These files hold rows of {escape(data.name)}</b>: their values, classes and places on the "
-                "map. Give them only to people who may see that data.</p>"
-            )
-        )
-    names, others = {id: name for id, name in method_names().items() if id != made.staging.spec.id}, []
-    if made.staging.layout == "explore":
+def _save(made: Screen, remake: Callable[[], Screen], here: Position | None) -> None:
+    link, others = made.link, []
+    if link.read.get("data") in (UPLOAD, OWN):
+        name = escape(scenes.scene(link).setup.data_name)
+        warning = "their values, classes and places on the map. Give them only to people who may see that data."
+        show(Html(f"<p><b>These files hold rows of {name}</b>: {warning}</p>"))
+    if link.page == "explore":
+        names = {id: name for id, name in method_names().items() if id != link.read["method"]}
         label = "More methods for the web page"
         others = st.multiselect(label, names, format_func=names.__getitem__, max_selections=MAX_OTHERS)
-    Layout(remake=lambda: _files(remake(), others)).draw(_files(made, others))
+    Layout(remake=lambda: _files(remake(), others, here)).draw(_files(made, others, here))
 
 
-def _files(made: Screen, others: list[str]) -> list[Block]:
-    scene, staging = scenes.scene(made.link), made.staging
-    assert staging is not None
-    stagings = [staging, *(replace(staging, spec=Spec(id)) for id in others)]
-    files: list[Block] = [
-        Download("Web page", "stage.html", lambda: page(scene, stagings, SECONDS)),
-        Download("Picture for slides", "stage.svg", lambda: svg(scene, staging)),
-    ]
-    about = "The web page is one live file that needs no server. Making it can take half a minute."
+def _files(made: Screen, others: list[str], here: Position | None) -> list[Block]:
+    link, scene, staging = made.link, made.staged, made.staging
+    files: list[Block] = [Download("Web page", f"{link.page}.html", lambda: _web_page(made, others))]
+    if scene and staging:
+        files.append(Download("Picture for slides", "stage.svg", lambda: svg(scene, staging)))
+    if here:
+        id, lesson, own = here.id, here.lesson, link.supplied.own
+        files.append(
+            Download(
+                "The whole lesson", f"{id}.html", lambda: page(lesson.title, course.bundle_of_lesson(id, lesson, own))
+            )
+        )
+    about = "A web page is one live file that needs no server. Making it can take half a minute, and a lesson longer."
     return [Group("row", blocks=files), note(about)]
+
+
+def _web_page(made: Screen, others: list[str]) -> str:
+    """A further method keeps the settings that the visitor chose, as it would in the app."""
+    link = made.link
+    own = of_page(link.settings) | ({"method": link.read["method"]} if others else {})
+    methods = [edits.apply(replace(link, settings=own), {"do": "method", "value": id}) for id in others]
+    links = [(link.page, settings) for settings in (own, *methods)]
+    links += [found for found in course.links_without_scene() if found[0] == link.page == "losses"]
+    screens = [course.screen_of(*found, link.supplied) for found in links]
+    return page(f"DES Sandbox: {PAGES[link.page]}", add_screens(Bundle(course.offered_by(links)), screens, SECONDS))

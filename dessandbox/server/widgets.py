@@ -51,6 +51,9 @@ def draw(control: Control) -> None:
         whole = param.kind is int
         look: dict[str, Any] = {"step": 1} if whole else {"value": None, "step": param.step, "format": "%.10g"}
         st.number_input(min_value=low, max_value=top, placeholder=control.placeholder, **look, **common)
+    elif kind == "area":
+        common["label"] = f"**{literal(param.label)}**"  # a lesson's question
+        st.text_area(**common, height=68, max_chars=2000)
     elif kind == "date":
         st.date_input(value=None, min_value="1700-01-01", max_value="2200-01-01", **common)
     else:

@@ -54,7 +54,7 @@
 /**
  * @typedef {object} View
  * @property {"explore" | "diversity" | "chain"} layout
- * @property {string} intro What this is, and what to do.
+ * @property {boolean} rowsOnly Whether the pointer means the nearest test row, also on a flat map.
  * @property {string} scene The part of a link that names the data, the split and the pool.
  * @property {Method[]} methods One, or two on the same map.
  * @property {string} answers How the keys of the frames that explain a method begin.

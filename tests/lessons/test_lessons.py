@@ -111,7 +111,7 @@ def test_a_goal_is_checked_and_a_reload_keeps_the_fixed_words(own):
         assert guide(visit) == "Before your change: Three are wrong 21.6% of the time."
         assert guide(visit, "step-live") == "Now: 5 are wrong 16.3% of the time."
         assert visit.control("classifiers").value == 5
-    assert guide(tab.press("Show me a way"), "step-live") == "✓ Done. 7 are enough."
+    assert guide(tab.press("Show me a way"), "step-live") == "Shown. 7 are enough."
 
 
 def test_a_goal_is_not_met_by_a_change_that_it_does_not_invite(own):
@@ -191,7 +191,8 @@ def test_a_student_gets_from_the_list_to_the_end_of_each_lesson(id):
         if step.choices:
             tab.set(f"answer:{id}:{number}", step.correct)
         if step.answer:
-            assert ("✓" in tab.press("Show me a way" if step.goal else "Show the answer").words) or not step.choices
+            words = tab.press("Show me a way" if step.goal else "Show the answer").words
+            assert "Shown." in words if step.goal else "✓" in words or not step.choices
         assert not tab.complaints and "Back to the step" not in tab.buttons
         tab.press("Next" if "Next" in tab.buttons else "Finish")
     assert tab.page == "lessons" and "lesson" not in tab.settings

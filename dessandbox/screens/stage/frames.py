@@ -13,13 +13,15 @@ from dessandbox.arrays import Floats, Ints, Labels, chunks, first_best
 from dessandbox.data.dataset import PARTS
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
+from dessandbox.experiment.baselines import BASELINES
 from dessandbox.experiment.columns import as_shown
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
-from dessandbox.experiment.spec import Spec, selecting_spec
+from dessandbox.experiment.spec import Spec, id_of, method_spec, selecting_spec
 from dessandbox.figures.theme import colour, symbol
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, EPSILON, PccDes
+from dessandbox.methods.registry import METHODS
 from dessandbox.methods.selection import class_shares
 from dessandbox.methods.ties import is_shared
 from dessandbox.params import Param
@@ -72,7 +74,6 @@ def _grid(scene: Scene) -> Outputs:
 
 def _method(text: str) -> Spec:
     """A key states every parameter. Those at their defaults must not count as the user's wish, as hard voting would."""
-    setups.linked_spec(text)
     return selecting_spec(text).without_defaults()
 
 
@@ -185,7 +186,7 @@ def _score(scene: Scene, measure: str, method: str) -> Content:
 
 
 def _baseline(scene: Scene, measure: str, method: str) -> Content:
-    return _scored(scene, setups.linked_spec(method), measure)
+    return _scored(scene, method_spec(method), measure)
 
 
 def _table(scene: Scene, positions: str) -> Content:
@@ -221,9 +222,15 @@ _KINDS: dict[tuple[str, int], Callable[..., Any]] = {
 }
 
 
-def frame(scene: Scene, key: str) -> bytes:
-    """The frame as the browser gets it. A key that is invalid or beyond the limits of links raises a `UserError`."""
+def frame(scene: Scene, key: str, limited: bool = True) -> bytes:
+    """The frame as the browser gets it.
+
+    A key that is not valid raises a `UserError`. If `limited`, so does one that is beyond the limits of links.
+    """
     kind, *arguments = key.split("|")
     if (kind, len(arguments)) not in _KINDS or len(key) > MAX_LENGTH:
         raise UserError(f"There is no frame {key[:40]!r}.")
+    for part in arguments:
+        if limited and id_of(part) in (*METHODS, *BASELINES):
+            setups.linked_spec(part)
     return pack(_KINDS[kind, len(arguments)](scene, *arguments))

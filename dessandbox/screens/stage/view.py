@@ -126,7 +126,7 @@ def view(scene: Scene, staging: Staging) -> Content:
     clusters = outlines(scene.explain(spec, instance).evidence, scene.points(staging.axes, "validation"))
     return {
         "layout": staging.layout,
-        "intro": intro(scene, staging.spec),
+        "rowsOnly": staging.layout == "chain",  # a chain for every cell would be too much
         "methods": methods,
         "answers": staging.answers,
         "measure": {"id": staging.measure, "share": MEASURES[staging.measure].share},

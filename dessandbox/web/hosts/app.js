@@ -2,25 +2,19 @@
 
 import { button, element } from "../drawing/dom.js";
 import { explainTermsIn, startGlossary } from "../drawing/terms.js";
-import { DataPainter } from "../hand/painter.js";
-import { Workbench } from "../hand/workbench.js";
-import { StillMap } from "../map/still.js";
 import { Matrix } from "../stage/matrix.js";
 import { Stage } from "../stage/stage.js";
-import { ToyExample } from "../toy/toy.js";
 import { PendingEdits } from "./edits.js";
 import { Fetcher } from "./fetcher.js";
+import { pictureFor } from "./pictures.js";
 import { startShell } from "./shell.js";
 import { Store } from "./store.js";
 import { unpack } from "./unpack.js";
 
-/** @import { Host } from "../types.js" */
+/** @import { Picture } from "./pictures.js" */
 /** @typedef {{data: any, parentElement: ShadowRoot, setStateValue: (name: string, value: unknown) => void}} Component */
-/** @typedef {Stage | StillMap | Matrix | Workbench | DataPainter | ToyExample} Picture */
 /** @typedef {{picture: Picture, layout: string, edits: PendingEdits, fetcher: Fetcher, component: Component}} Mount */
 
-/** @type {Record<string, new (host: Host) => Picture>} */
-const PICTURES = { map: StillMap, matrix: Matrix, workbench: Workbench, painter: DataPainter, toy: ToyExample };
 const SETTLING = 500; // milliseconds in which the page around a new stage takes its shape
 
 const store = new Store(150e6);
@@ -45,7 +39,7 @@ function mount(component, style) {
   const fetcher = new Fetcher(new URL("frame", import.meta.url), component.data.secret, store, arrived);
   const host = { edits, frames: fetcher, saved: false };
   /** @type {Picture} */
-  const picture = view.layout in PICTURES ? new PICTURES[view.layout](host) : new Stage(host, view);
+  const picture = pictureFor(view, host);
   explainTermsIn(component.parentElement);
   component.parentElement.append(element("style", {}, style), picture.element);
   if (openedFromMatrix && picture instanceof Stage) {

@@ -42,7 +42,7 @@ function refocusGuide() {
 
 /** Shortens each main picture to what is left of the first screen. */
 function fitPictures() {
-  const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? 0;
+  const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? scrollY;
   for (const box of document.querySelectorAll("[class*=st-key-fit-]")) {
     const frame = box.parentElement; // Streamlit sizes a container by its wrapper
     if (!(frame instanceof HTMLElement)) continue;
@@ -75,6 +75,11 @@ export function startShell() {
     });
   }
   addEventListener("click", closeMenu);
+  followChanges();
+}
+
+/** Keeps up with whatever a host puts on the page. */
+export function followChanges() {
   addEventListener("resize", fitPictures);
   let due = false;
   const afterChange = () => {

@@ -19,7 +19,7 @@ export function rowAt(map, rows, point, touch = false) {
 /** @param {RenderState} state @param {Plane} plane @param {PlaneMap} map @param {Point} point @param {boolean} touch */
 export function probeAt({ view, settings, cast }, plane, map, point, touch) {
   let row = plane.flat && settings.show !== "test" ? null : rowAt(map, plane.points.test, point, touch);
-  if (view.layout === "chain") row = map.nearest(plane.points.test, point).index; // a chain for every cell is too much
+  if (view.rowsOnly) row = map.nearest(plane.points.test, point).index;
   return row === null ? cellProbe(point, plane, settings.row) : rowProbe(row, pointOf(plane.points.test, row), cast);
 }
 

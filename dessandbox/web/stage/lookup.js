@@ -80,7 +80,8 @@ export function placeOf({ row, edit }) {
 /** @param {View} view @param {Settings} settings @param {Cast} cast @param {Plane} plane @returns {Probe} */
 export function pinnedProbe(view, settings, cast, plane) {
   const { row, edit } = settings;
-  if (!edit) return rowProbe(Number(row), pointOf(plane.points.test, Number(row)), cast);
+  const own = clamp(Math.floor(Number(row)) || 0, 0, cast.codes.test.length - 1); // a site's link is not checked
+  if (!edit) return rowProbe(own, pointOf(plane.points.test, own), cast);
   const values = edit.split(",").map((item) => Number(item.split(":")[1]));
   const cell = plane.flat && values.length === 2 ? cellProbe(values, plane, row) : undefined;
   if (cell && editFor(cell.point) === edit) return cell;

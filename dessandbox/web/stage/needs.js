@@ -45,7 +45,7 @@ export function needsOf(view, settings, state, pointer) {
   const nearby = nearbySpecs(view, settings);
   const later = [
     ...view.baselines.map(([, key]) => key),
-    ...[block, ...(plane.flat && view.layout !== "chain" ? ["cells"] : [])].flatMap((place) => explaining(place)),
+    ...[block, ...(plane.flat && !view.rowsOnly ? ["cells"] : [])].flatMap((place) => explaining(place)),
     ...nearby.flatMap((other) => [...explaining(pinned, [other]), scoreKey(view, other)]),
     ...(painted ? nearby.map((other) => `paint|${other}`) : plane.flat ? ["boundaries"] : []),
     ...blocks.flatMap((place) => explaining(place)),

@@ -3,7 +3,6 @@
 import { matchTheme } from "../drawing/canvas.js";
 import { box, element, setText, sum } from "../drawing/dom.js";
 import { fitToWindow } from "../drawing/fit.js";
-import { setExplained } from "../drawing/terms.js";
 import { PlaneMap } from "../map/map.js";
 import { memberAt, otherRowAt, pinning, probeAt, stepping } from "../map/pointing.js";
 import { Chain } from "./chain.js";
@@ -22,7 +21,7 @@ import { Vote } from "./vote.js";
 /** @import { Actions, Cast, Host, RenderState, Plane, Probe, Settings, View } from "../types.js" */
 
 const KEY_DELAY = 400; // a run of key presses is one change
-const UNSENT = Number.POSITIVE_INFINITY;
+const [LINKED, UNSENT] = [0, Number.POSITIVE_INFINITY];
 
 export class Stage {
   /** The visitor's changes that the view does not have yet, each with the id of the edit that sent it. */
@@ -45,7 +44,6 @@ export class Stage {
   #scenery = new Scenery();
   #map = new PlaneMap((gesture) => this.#follow(gesture));
   #steps = new Steps(() => this.refresh());
-  #intro = element("p", { class: "intro" });
   #notice = element("p", { class: "notice" });
 
   /** @param {Host} host @param {View} view */
@@ -76,19 +74,22 @@ export class Stage {
     this.#map.plot.append(this.#steps.element);
     const side = box("side", ...this.movingPanels.map((panel) => panel.element));
     const body = box("body", box("bar", controls.element, scores.element), this.#map.element, tools.element, side);
-    const intro = host.saved ? [this.#intro] : [];
-    this.element = box(`stage loading ${view.layout}`, box("whole", ...intro, body, this.#notice));
+    this.element = box(`stage loading ${view.layout}`, box("whole", body, this.#notice));
     this.fit = fitToWindow(this.element);
   }
 
-  /** @param {View} view */
-  show(view) {
+  /** @param {View} view @param {Settings} [linked] Settings of a link that the view was not computed for. */
+  show(view, linked = {}) {
     if (view.scene !== this.view.scene) [this.#member, this.#crossed] = [null, null];
     if (view.scene !== this.view.scene || view.plane !== this.view.plane) this.#pointer = undefined;
     if (view.methods.some(({ id }, side) => id !== this.view.methods[side]?.id)) this.forgetParams();
     this.view = view;
     const pending = [UNSENT, ...this.host.edits.pending.map(({ id }) => id)];
     for (const [name, { id }] of this.#changes) if (!pending.includes(id)) this.#changes.delete(name);
+    for (const name of Object.keys(settingsOf(view))) {
+      const value = linked[view.names?.[name] ?? name];
+      if (value !== undefined && !this.#changes.has(name)) this.#changes.set(name, { value, id: LINKED });
+    }
     matchTheme(this.element);
     this.fit.measure();
     this.refresh();
@@ -125,15 +126,7 @@ export class Stage {
   /** @param {Settings} changes */
   #change(changes) {
     clearTimeout(this.#timer);
-    const apply = () => {
-      for (const [name, value] of Object.entries(changes)) this.#changes.set(name, { value, id: UNSENT });
-    };
-    apply();
-    // A saved page does not hold every mix of values. Where it lacks one, the other controls go back.
-    if (this.host.saved && !this.#look()?.sides[0].score) {
-      this.forgetParams();
-      apply();
-    }
+    for (const [name, value] of Object.entries(changes)) this.#changes.set(name, { value, id: UNSENT });
   }
 
   /** @param {Settings} changes */
@@ -224,7 +217,6 @@ export class Stage {
     const map = this.#map;
     if (!this.#onlyHover) {
       this.element.classList.remove("loading");
-      setExplained(this.#intro, view.intro);
       this.element.classList.toggle("crowded", view.methods.length > 1 || view.methods[0].controls.length > 1);
       this.element.dataset.beat = `${state.beat ?? ""}`;
       this.element.dataset.tab = state.settings.tab;
@@ -251,7 +243,7 @@ export class Stage {
    * @param {RenderState} state */
   #announce({ view, probe, pinned }) {
     const known = settingsOf(view);
-    const changed = [...this.#changes].some(([name, { value }]) => value !== `${known[name]}`);
+    const changed = [...this.#changes].some(([name, { value, id }]) => id !== LINKED && value !== `${known[name]}`);
     const shows = changed ? "change" : probe === pinned ? "" : "pointer";
     const { dataset } = document.documentElement;
     if (dataset.stageShows !== shows) dataset.stageShows = shows;
@@ -285,7 +277,7 @@ export class Stage {
     } else {
       map.tip("");
       if (gesture.type === "back" && state.settings.edit) this.#commit({ edit: "" });
-      const extent = { ...plane, flat: plane.flat && state.view.layout !== "chain" };
+      const extent = { ...plane, flat: plane.flat && !state.view.rowsOnly };
       const step =
         gesture.type === "step" && stepping(map, extent, plane.points.test, state.pinned.point, gesture.point);
       if (step) this.#commit(step, KEY_DELAY);

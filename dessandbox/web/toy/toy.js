@@ -31,6 +31,23 @@ function settingsOf({ n, rows, blend, subset }) {
   return { rows: table, blend: `${blend}`, subset: subset === null ? "" : bitsOf(subset, n).join("") };
 }
 
+/** The inverse of `settingsOf`. A value that does not fit is left out. @param {Content} content @param {Record<string, string>} linked */
+function withSettings(content, { table, blend, subset }) {
+  const pattern = `[01]{${content.n}}`;
+  const fits = (/** @type {string | undefined} */ text, /** @type {string} */ form) =>
+    new RegExp(`^(${form})$`).test(text ?? "");
+  const rows = (table ?? "").split(",").map((row) => row.split(":"));
+  return /** @type {Content} */ ({
+    ...content,
+    ...(fits(table, `(${pattern}:[\\d.]+,?)+`) && {
+      rows: rows.map(([bits, weight]) => [Number.parseInt(bits, 2), Number(weight) || 0]),
+    }),
+    ...(table === "none" && { rows: [] }),
+    ...(fits(blend, "1|0(\\.\\d+)?") && { blend: Number(blend) }),
+    ...(fits(subset, pattern) && { subset: Number.parseInt(subset, 2) }),
+  });
+}
+
 /** The parts for one number of classifiers. @implements {Actions} */
 class Example {
   /** @type {number | null} */
@@ -131,8 +148,9 @@ export class ToyExample {
     this.edits = host.edits;
   }
 
-  /** @param {Content} content */
-  show(content) {
+  /** @param {Content} computed @param {Record<string, string>} [linked] Settings that it was not computed for. */
+  show(computed, linked = {}) {
+    const content = withSettings(computed, linked);
     if (this.#example && this.edits.pending.length) return; // the picture is ahead of this content
     if (this.#example?.content.n !== content.n) {
       this.#example = new Example(content, this.edits);

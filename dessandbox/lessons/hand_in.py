@@ -1,0 +1,55 @@
+"""A student's answers as a file. docs/teaching.md describes its form."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dessandbox.errors import UserError
+from dessandbox.screens.blocks import Download
+
+FORMAT = 1
+MAX_BYTES = 10**6
+NAME, SHOWN = "name", "shown"
+
+
+@dataclass(frozen=True)
+class HandIn(Download):
+    """The file is the `head`, and under "answers" the visitor's notes for its lesson, without their prefix."""
+
+    head: Mapping[str, Any]
+
+
+def prefix(lesson: str) -> str:
+    """How the names of a lesson's notes begin."""
+    return f"answer:{lesson}:"
+
+
+def hand_in(lesson: str, title: str, settings: Mapping[str, str]) -> HandIn:
+    head = {"format": FORMAT, "lesson": lesson, "title": title}
+    answers = {
+        name.removeprefix(prefix(lesson)): text for name, text in settings.items() if name.startswith(prefix(lesson))
+    }
+    content = json.dumps(head | {"answers": answers}, indent=1, ensure_ascii=False)
+    return HandIn("Hand in", f"{lesson}-hand-in.json", lambda: content, head)
+
+
+def read_answers(path: Path, lesson: str) -> dict[str, str]:
+    """Raises a `UserError` if the file is damaged, or is not for this lesson."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError("it is too large to be a hand-in file.")
+        content = json.loads(path.read_bytes())
+    except OSError as error:
+        raise UserError(f"it cannot be read: {error.strerror}.") from None
+    except (json.JSONDecodeError, UnicodeError, RecursionError):
+        raise UserError("it is damaged, or is no hand-in file.") from None
+    answers = content.get("answers") if isinstance(content, dict) else None
+    if not isinstance(answers, dict) or not all(isinstance(text, str) for text in answers.values()):
+        raise UserError("it is damaged, or is no hand-in file.")
+    if content.get("format") != FORMAT:
+        raise UserError(f"its format is {str(content.get('format'))[:20]}, and this version reads format {FORMAT}.")
+    if content.get("lesson") != lesson:
+        raise UserError(f"it is for the lesson {str(content.get('lesson'))[:60]!r}, not {lesson!r}.")
+    return {name: text.encode(errors="replace").decode() for name, text in answers.items()}

@@ -1,0 +1,74 @@
+"""Marking the files that students have handed in."""
+
+from codecs import BOM_UTF8
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pandas as pd
+
+from dessandbox.errors import UserError
+from dessandbox.lessons import data, rules
+from dessandbox.lessons.check import values_of
+from dessandbox.lessons.files import Lesson
+from dessandbox.lessons.hand_in import NAME, SHOWN, read_answers
+from dessandbox.lessons.steps import Step
+from dessandbox.screens.link import Link, from_address
+from dessandbox.screens.pages import screen
+from dessandbox.work import report
+
+EARNED = ("right", "done")
+
+
+def grade(id: str, lesson: Lesson, files: Sequence[Path], skipped: Callable[[str], None]) -> pd.DataFrame:
+    """A row for each file that can be read. `skipped` is told of each other one."""
+    rows, possible = [], sum(bool(step.goal or step.choices) for step in lesson.steps)
+    for done, path in enumerate(files):
+        report("Marking", done, len(files))
+        try:
+            answers = read_answers(path, id)
+        except UserError as error:
+            skipped(f"{path} is skipped: {error}")
+            continue
+        cells, marks = {}, []
+        for number, step in enumerate(lesson.steps, start=1):
+            if step.goal or step.choices:
+                marks.append(_mark(step, str(number), answers))
+                cells[f"step {number}"] = marks[-1]
+            if step.goal or step.question:
+                cells[f"step {number} {'link' if step.goal else 'answer'}"] = answers.get(str(number), "")
+        score = sum(mark in EARNED for mark in marks)
+        rows.append({"name": answers.get(NAME, ""), "file": str(path), "score": score, "out of": possible} | cells)
+    if not rows:
+        raise UserError(f"None of these files is a hand-in for {lesson.path.name}.")
+    return pd.DataFrame(rows)
+
+
+def check_replaceable(out: Path) -> None:
+    """Raise a `UserError` if the marks would replace anything but earlier marks, such as a student's file."""
+    if out.exists() and not (out.is_file() and out.read_bytes().removeprefix(BOM_UTF8).startswith(b"name,file,score,")):
+        raise UserError(f"{out} exists, and does not hold marks. Give another name.")
+
+
+def _mark(step: Step, number: str, answers: Mapping[str, str]) -> str:
+    answer = answers.get(number)
+    if not step.goal:
+        return "" if not answer else "right" if answer == step.correct else "wrong"
+    if answer:
+        return "done" if _meets_goal(step, answer) else "not met"
+    return SHOWN if f"{number}:{SHOWN}" in answers else ""
+
+
+def _meets_goal(step: Step, address: str) -> bool:
+    """The link is checked as the app would: within its limits, and with no change that the step does not invite."""
+    page, _, query = address.partition("?")
+    settings = from_address(dict(parse_qsl(query, keep_blank_values=True)))
+    link = Link(step.page, settings, data.supplied(settings))
+    stated, own = step.settings(False), values_of(step, False, None)
+    # Before any work is done for it, since an uninvited setting could ask for a great deal.
+    differing = [name for name, text in rules.of_page(settings).items() if own.read.get(name, text) != text]
+    if page != step.page or rules.uninvited(step, False, differing):
+        return False
+    now = rules.ScreenValues.of(screen(link))
+    uninvited = rules.uninvited(step, False, rules.changes(own, stated, now, settings))
+    return not (now.refused or uninvited) and rules.meets_goal(step, now)

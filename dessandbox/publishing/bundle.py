@@ -1,0 +1,187 @@
+"""Screens that are computed ahead, as `web/hosts/site.js` shows them. A site and a saved page both hold a bundle."""
+
+import hashlib
+import itertools
+import math
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from dessandbox.experiment.scene import Scene
+from dessandbox.params import as_text
+from dessandbox.publishing.serializing import Offered, Serializer
+from dessandbox.screens.blocks import Picture, walk
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.stage import controls, frames
+from dessandbox.screens.stage.packing import Content, pack
+from dessandbox.screens.stage.view import Staging
+from dessandbox.work import report
+
+Grid = dict[str, list[Any]]  # the values of some parameters, of which every combination is computed
+
+MAX_STOPS = 11
+# What only the app can do, by the names that `hide` has for it.
+NEEDS_THE_APP = frozenset(("tools", "upload", "editor", "downloads", "repeat", "new", "axes", "measure", "details"))
+_OF_THE_STAGE = ("row", "edit", "show", "paint", "member", "explore_view", "diversity_view")
+_OF_THE_TOY = ("table", "blend", "subset", "losses_view")
+
+
+def grid_of(staging: Staging, most: float, names: Iterable[str] | None = None) -> Grid:
+    """Up to `most` combinations of the controls' values, or of those with these `names`. The controls take turns."""
+    now = staging.spec.full().params
+    spreads = {
+        p.name: spread(staging.stops(p), now[p.name]) for p in staging.params if names is None or p.name in names
+    }
+    sizes = dict.fromkeys(spreads, 1)
+    for _, name in itertools.product(range(MAX_STOPS), spreads):
+        if sizes[name] < len(spreads[name]) and math.prod((sizes | {name: sizes[name] + 1}).values()) <= most:
+            sizes[name] += 1
+    return {name: values[: sizes[name]] for name, values in spreads.items()}
+
+
+def spread(stops: Sequence[Any], first: Any) -> list[Any]:
+    """Some of the stops: after `first`, always the one farthest from those taken."""
+    taken = [stops.index(first)]
+    while len(taken) < min(len(stops), MAX_STOPS):
+        taken.append(max(range(len(stops)), key=lambda at: min(abs(at - other) for other in taken)))
+    return [stops[at] for at in taken]
+
+
+def sides_of(made: Screen) -> list[Staging]:
+    """One for each method on the screen's stage."""
+    staging = made.staging
+    return [replace(staging, spec=spec) for spec in (staging.spec, staging.versus) if spec] if staging else []
+
+
+def combinations(grid: Grid) -> list[dict[str, Any]]:
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+
+
+@dataclass
+class Bundle:
+    """A control offers only the values in `offered`.
+
+    Attributes
+    ----------
+    index : list of dict
+        For each screen, the settings that it shows and the file that holds it.
+    files : dict
+        Screens and frames, packed, and named by their content.
+    """
+
+    offered: Offered = field(default_factory=dict)
+    index: list[Content] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
+    has_charts: bool = False
+    _frames: dict[tuple[Any, str], str] = field(default_factory=dict)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_frames": {}}
+
+    def merge(self, other: "Bundle") -> None:
+        self.index += other.index
+        self.files |= other.files
+        self.has_charts |= other.has_charts
+
+    def affordable(self, scene: Scene, staging: Staging, seconds: float, nbytes: float) -> float:
+        """How many combinations fit, to judge by the method at its own settings."""
+        self._held(scene, [f"votes|{place}" for place in _places(scene, staging, True)])
+        started, names = time.perf_counter(), self._held(scene, _keys(scene, staging, {}, True)).values()
+        return min(seconds / (time.perf_counter() - started), nbytes / sum(len(self.files[name]) for name in names))
+
+    def add(
+        self,
+        made: Screen,
+        grids: Sequence[Grid] = (),
+        cells: bool = True,
+        guides: Mapping[str, Screen] | None = None,
+        note: str = "",
+    ) -> None:
+        """Add a screen.
+
+        Parameters
+        ----------
+        made : Screen
+        grids : list of Grid
+            For the controls of its stage: those of the first method, and of the second.
+        cells : bool
+            Whether the stage answers for every cell of a flat map, and not only for the test rows.
+        guides : dict, optional
+            In a lesson: the guide for each value of the visitor's `note`.
+        """
+        link, staging = made.link, made.staging
+        # The settings that a picture shows by itself, each with the values that it can take, or None for any.
+        local: dict[str, list[str] | None] = dict.fromkeys(_OF_THE_TOY if link.page == "losses" else ())
+        pictures, held = {b.name: b.view() for b in walk(made.blocks) if isinstance(b, Picture)}, {}
+        if staging and made.staged:
+            view, scene = pictures["stage"], made.staged
+            local |= dict.fromkeys(_OF_THE_STAGE) if staging.tab != "sweep" else {}
+            keys = ["cast", view["plane"], view["table"], *(key for _, key in view["baselines"])]
+            keys += ["boundaries", "votes|cells"] if scene.plane.flat else []
+            sides = sides_of(made)
+            for prefix, side, grid, method in zip(
+                ("param", "versus"), sides, (*grids, {}, {}), view["methods"], strict=False
+            ):
+                keys += [key for values in combinations(grid) for key in _keys(scene, side, values, cells)]
+                method["controls"] = _controls(scene, side, grid)
+                for name, values in grid.items():
+                    local[view.get("names", {}).get(f"{prefix}.{name}", f"{prefix}.{name}")] = list(
+                        map(as_text, values)
+                    )
+            if staging.tab != "sweep":
+                view["options"]["tab"] = {tab: text for tab, text in view["options"]["tab"].items() if tab != "sweep"}
+            view["rowsOnly"] |= not cells
+            view["hidden"] = [*view["hidden"], "measure"]
+            held = self._held(scene, keys)
+        if link.page == "diversity" and link.read.get("method") == "uwddiv":
+            local["method"] = None  # it stands in for any method that is no diversity search
+        serializer = Serializer(link, self.offered, local, pictures)
+        content: Content = {"blocks": serializer.blocks(made.blocks), "frames": held, "note": note, "guides": {}}
+        for value, panel in (guides or {}).items():
+            content["guides"][value] = {"blocks": serializer.blocks([*panel.blocks, made.aside]), "notes": panel.notes}
+        self.has_charts |= serializer.has_charts
+        read = {"lesson": ""} | {name: text for name, text in link.read.items() if name not in ("present", "hide")}
+        stated = [name for name in read if name in link.settings]
+        changed = [
+            name for name in stated if name not in link.params or read[name] != as_text(link.params[name].default)
+        ]
+        entry = {"page": link.page, "read": read, "stated": stated, "changed": changed, "local": local}
+        self.index.append(entry | {"file": self.store(pack(content))})
+
+    def store(self, content: bytes) -> str:
+        name = hashlib.sha256(content).hexdigest()[:20]
+        self.files[name] = content
+        return name
+
+    def _held(self, scene: Scene, keys: Sequence[str]) -> dict[str, str]:
+        """The file of each frame."""
+        for done, key in enumerate(keys):
+            if (scene.setup, key) not in self._frames:
+                report("Working out the picture", done, len(keys))
+                self._frames[scene.setup, key] = self.store(frames.frame(scene, key, limited=False))
+        return {key: self._frames[scene.setup, key] for key in keys}
+
+
+def _places(scene: Scene, staging: Staging, cells: bool) -> list[str]:
+    everywhere = cells and scene.plane.flat and staging.layout != "chain"
+    return [frames.place_of(staging.instance), *frames.blocks(scene), *([frames.CELLS] if everywhere else ())]
+
+
+def _keys(scene: Scene, staging: Staging, values: dict[str, Any], cells: bool) -> list[str]:
+    """Of all frames for the method with these `values`."""
+    spec, places = staging.spec.full().but(**values), _places(scene, staging, cells)
+    keys = [key for place in places for key in (f"votes|{place}", f"{staging.answers}|{spec}|{place}")]
+    painted = scene.plane.flat and staging.layout == "explore" and not cells
+    return [f"score|{staging.measure}|{spec}", *keys, *([f"paint|{spec}"] if painted else ())]
+
+
+def _controls(scene: Scene, staging: Staging, grid: Grid) -> list[Content]:
+    """They stop only at what is held."""
+    spec = staging.spec.full()
+    found = []
+    for param in (param for param in staging.params if len(grid.get(param.name, ())) > 1):
+        held = grid[param.name]
+        stops = sorted(held, key=lambda value: (value is not None, value)) if param.numeric else staging.stops(param)
+        found.append(controls.described(scene, spec, param, [stop for stop in stops if stop in held]))
+    return found

@@ -1,0 +1,185 @@
+"""Which screens a site holds: some scenes with the main methods, and each lesson with the changes that it invites."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from dessandbox.data.generators import GENERATORS
+from dessandbox.errors import UserError
+from dessandbox.experiment.scene import Scene
+from dessandbox.lessons import data as lesson_data
+from dessandbox.lessons import guide, rules
+from dessandbox.lessons.files import Lesson, in_step
+from dessandbox.lessons.guide import Position
+from dessandbox.lessons.steps import POSITION
+from dessandbox.params import as_text
+from dessandbox.publishing.bundle import NEEDS_THE_APP, Bundle, Grid, combinations, grid_of, sides_of, spread
+from dessandbox.publishing.serializing import Offered
+from dessandbox.screens import edits, toy
+from dessandbox.screens.blocks import Edit, change, note
+from dessandbox.screens.explore import own_methods
+from dessandbox.screens.link import Link, Settings, Supplied
+from dessandbox.screens.pages import screen
+from dessandbox.screens.results import SHIPPED_NAMES
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.settings import linked_params
+from dessandbox.screens.stage.controls import stops
+from dessandbox.screens.stage.view import Staging
+
+DATA = (*GENERATORS, "penguins", "sonar", "ionosphere")
+POOLS = ("local-linear", "bagged-trees", "bagged-perceptrons")
+METHODS = ("knora-e", "ensemble", "ola", "knora-u", "br-des", "pcc-des", "uwddiv", "gate")
+LIGHT = ("knora-e", "ensemble", "ola", "knora-u")  # quick enough to work out for every cell of every map
+# How many combinations of a stage's controls are computed: at most, in a lesson, and for a light and a heavy method.
+RICH, IN_LESSON, OF_LIGHT, OF_HEAVY = 24, 6, 5, 3
+OF_A_SLIDER = 4  # values in a lesson, where each one needs a new fit
+NEEDS_BUILDING = "Building a pool or a data set by hand needs the app. Here you can see a recorded solution."
+
+
+def screen_of(page: str, settings: Settings, supplied: Supplied | None = None) -> Screen:
+    """Without what needs the app."""
+    link = Link(page, dict(settings), supplied or Supplied(), withheld=NEEDS_THE_APP)
+    link.read |= {name: settings[name] for name in POSITION if name in settings}
+    return screen(link)
+
+
+def offered_by(links: Iterable[tuple[str, Settings]]) -> Offered:
+    offered: dict[str, set[str]] = {}
+    for _, settings in links:
+        for name, text in settings.items():
+            offered.setdefault(name, set()).add(text)
+    return offered
+
+
+def links_of_scene(data: str, pool: str) -> Iterator[tuple[str, Settings]]:
+    scene, methods = {"data": data, "pool": pool}, (*METHODS, *own_methods())
+    for method, versus in itertools.product(methods, ("", *methods)):
+        yield "explore", scene | {"method": method} | ({"versus": versus} if versus else {})
+    yield "data", scene
+    for tab in ("members", "diversity", "table"):
+        yield "pool", scene | {"pool_view": tab}
+    for tab in ("scores", "matrix"):
+        yield "compare", scene | {"compare_view": tab}
+    if pool == POOLS[0]:
+        yield "diversity", scene
+        for tab in ("tree", "labels", "methods"):
+            yield "chains", scene | {"chains_view": tab}
+
+
+def links_without_scene() -> Iterator[tuple[str, Settings]]:
+    yield "losses", {}
+    for preset, n in itertools.product(toy.PRESETS, range(toy.MIN_MEMBERS, toy.MAX_MEMBERS + 1)):
+        yield "losses", {"preset": preset, "classifiers": str(n)}
+    for result, tab in itertools.product(SHIPPED_NAMES, ("ranks", "scores")):
+        yield "benchmark", {"result": result, "benchmark_view": tab}
+
+
+def bundle_of(links: Iterable[tuple[str, Settings]], offered: Offered) -> Bundle:
+    bundle = Bundle(offered)
+    for page, settings in links:
+        made = screen_of(page, settings)
+        if made.failure:  # a plug-in may not suit every scene, and its menu then does not offer it
+            continue
+        first, sides = (settings.get("data"), settings.get("pool")) == (DATA[0], POOLS[0]), sides_of(made)
+        light = settings.get("pool") == POOLS[0] and all(side.spec.id in LIGHT for side in sides)
+        bundle.add(made, [_grid_in_scene(side, first) for side in sides], light or (first and page == "diversity"))
+    return bundle
+
+
+def _grid_in_scene(staging: Staging, first: bool) -> Grid:
+    """The `first` scene, which the site opens on, gets the most."""
+    if staging.spec.id in LIGHT:
+        return grid_of(staging, RICH if first else OF_LIGHT)
+    if staging.layout == "diversity":
+        return grid_of(staging, RICH if first else RICH // 2, ("w", "k"))
+    return grid_of(staging, RICH // 3 if first else OF_HEAVY)
+
+
+def bundle_of_lesson(id: str, lesson: Lesson, host: Scene | None = None) -> Bundle:
+    """`host` is the scene whose data a step may name."""
+    bundle = Bundle()
+    for number, step in enumerate(lesson.steps, start=1):
+        positions = [
+            Position(id, lesson, number, shown) for shown in (False, True)[: 1 + bool(step.answer and not step.goal)]
+        ]
+        for here in positions:
+            openings = [here.opening(), *([here.opening(solved=True)] if step.goal else ())]
+            own = [screen_of(step.page, one, lesson_data.supplied(one, host)) for one in map(_linked, openings)]
+            if failure := next((made.failure for made in own if made.failure), None):
+                raise UserError(in_step(lesson.path, number, step.title, f"the page fails: {failure}"))
+            _add_step(bundle, here, own)
+    return bundle
+
+
+def _linked(opening: Edit) -> Settings:
+    return {name: as_text(value) for name, value in opening["settings"].items() if ":" not in name}
+
+
+def _add_step(bundle: Bundle, here: Position, own: Sequence[Screen]) -> None:
+    """`own` are the step's screen, and for a goal its solution."""
+    step, link = here.step, own[0].link
+    invited = [
+        name
+        for name in link.params
+        if name not in rules.AROUND | rules.LOOKING - {"subset"} and not rules.uninvited(step, here.revealed, [name])
+    ]
+    grid, on_stage = _grid(own, invited)
+    others = {
+        name: values for name in invited if name not in on_stage.values() and len(values := _values(own, name)) > 1
+    }
+    changes = [{on_stage[name]: value for name, value in mix.items()} for mix in combinations(grid)]
+    few = len(combinations(others)) <= RICH
+    changes += combinations(others) if few else [{name: value} for name, values in others.items() for value in values]
+    found = [(made, grid) for made in own]
+    for one in changes:
+        if one := {name: value for name, value in one.items() if as_text(value) != link.read[name]}:
+            made = screen_of(step.page, edits.apply(link, change(**one)), link.supplied)
+            found += [] if made.failure else [(made, grid if one.keys() <= set(on_stage.values()) else {})]
+    bundle.offered = offered_by((step.page, made.link.settings) for made, _ in found)
+    solution = own[-1].link.read
+    by_hand = step.goal and any(solution.get(name) != link.read.get(name) for name in ("members", "points", "off"))
+    for made, sliders in found:
+        guides = {value: _guide(here, made, value) for value in here.note_values}
+        for panel in guides.values() if by_hand else ():
+            panel.blocks.insert(-2, note(NEEDS_BUILDING))
+        bundle.add(made, [sliders], True, guides, here.note)
+
+
+def _grid(own: Sequence[Screen], invited: Sequence[str]) -> tuple[Grid, dict[str, str]]:
+    """For the invited controls of the stage, with a solution's values. Also gives their names in links."""
+    if (staging := own[0].staging) is None:
+        return {}, {}
+    names = {name: param.name for name, param in linked_params(staging.spec).items() if param.name in invited}
+    grid = grid_of(staging, IN_LESSON, names)
+    solved = own[-1].staging.spec.full().params if own[-1].staging else {}
+    return {name: list(dict.fromkeys([*values, solved.get(name, values[0])])) for name, values in grid.items()}, {
+        name: names[name] for name in grid
+    }
+
+
+def _values(own: Sequence[Screen], name: str) -> list[object]:
+    """Some for a setting that the stage has no control for, with those of the step's own screens."""
+    link = own[0].link
+    param, usual = link.params[name], {"data": DATA[:3], "pool": POOLS, "method": METHODS}
+    values: Sequence[object] = usual.get(name, param.choices if len(param.choices) <= 16 else ())
+    if param.numeric:
+        now = param.parse(link.read[name])
+        cheap = link.page == "losses"
+        # The largest pools and data sets would take most of a site's time.
+        within = [
+            stop
+            for stop in stops(param, now)
+            if stop is not None and (cheap or name not in ("size", "rows") or stop <= 3 * now)
+        ]
+        values = within if cheap else spread(within, now)[:OF_A_SLIDER]
+    elif param.kind is bool:
+        values = (False, True)
+    return list(
+        dict.fromkeys([*(made.link.read[name] for made in own if name in made.link.read), *map(as_text, values)])
+    )
+
+
+def _guide(here: Position, made: Screen, value: str) -> Screen:
+    link = made.link
+    settings = link.settings | ({here.note: value} if value else {})
+    return screen(Link(link.page, settings, link.supplied), fill=partial(guide.fill, here, made))

@@ -1,0 +1,108 @@
+"""Blocks as data for `web/hosts/blocks.js`. Every edit is made here, so that the browser needs none of the rules."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from dessandbox.errors import UserError
+from dessandbox.lessons.hand_in import HandIn
+from dessandbox.params import as_text
+from dessandbox.screens import edits
+from dessandbox.screens.blocks import Block, Button, Chart, Control, Edit, Group, Html, Picture, Table, Text, change
+from dessandbox.screens.link import Link
+from dessandbox.screens.stage.packing import Content
+
+Offered = Mapping[str, set[str]]  # values by setting
+
+MAX_ROWS = 200
+
+
+@dataclass
+class Serializer:
+    """`local` are the settings that a picture shows by itself, and `pictures` the views by name."""
+
+    link: Link
+    offered: Offered
+    local: Iterable[str]
+    pictures: Mapping[str, Content]
+    has_charts: bool = False
+
+    def blocks(self, blocks: Iterable[Block]) -> list[Content]:
+        """Those that need the app are left out."""
+        return [found for block in blocks if (found := self._block(block))]
+
+    def _block(self, block: Block) -> Content | None:
+        match block:
+            case Html():
+                return {"type": "html", "html": block.html}
+            case Text() if block.kind != "formula":
+                return {"type": "text", "kind": block.kind, "text": block.text}
+            case Control():
+                return self._control(block)
+            case Button() if target := self._target(block.edit):
+                return {"type": "button", "label": block.label, "kind": block.kind, "disabled": block.disabled} | target
+            case HandIn():
+                return {"type": "handIn", "label": block.label, "name": block.name, "head": block.head}
+            case Chart():
+                self.has_charts = True
+                return {"type": "chart", "alt": block.alt, "main": block.main, "figure": block.make().to_json()}
+            case Table():
+                cells = (
+                    block.make().head(MAX_ROWS).to_html(index=False, border=0, na_rep="–", float_format="{:.3f}".format)
+                )
+                return {"type": "html", "html": f'<div class="sheet results">{cells}</div>'}
+            case Picture():
+                return {"type": "picture", "view": self.pictures[block.name]}
+            case Group():
+                inner = self.blocks(block.blocks)
+                look = {"kind": block.kind, "label": block.label, "key": block.key, "weights": block.weights}
+                return {"type": "group", "blocks": inner} | look if inner or block.kind == "stack" else None
+        return None
+
+    def _control(self, control: Control) -> Content | None:
+        param, now = control.param, None if control.value is None else as_text(control.value)
+        about: Content = {
+            "type": "control",
+            "kind": control.kind,
+            "name": param.name,
+            "label": param.label,
+            "value": now,
+        }
+        about |= {"labelled": control.labelled, "placeholder": control.placeholder}
+        if param.name.startswith("answer:"):
+            return about | {"options": [{"value": text, "label": text} for text in control.options]}
+        values = {*self.offered.get(param.name, ()), as_text(param.default), *([] if now is None else [now])}
+        if control.kind == "several" or (len(values) < 2 and param.name not in ("data", "pool")):
+            return None
+        labels = dict(control.options) if control.kind in ("menu", "buttons") else _labels(control, values)
+        options = []
+        for value in (value for value in labels if value in values):
+            edit = {**control.edit, "value": value} if control.edit else change(**{param.name: value})
+            if target := self._target(edit):
+                options.append({"value": value, "label": labels[value]} | target)
+        return about | {"options": options}
+
+    def _target(self, edit: Edit) -> Content | None:
+        """The page and the settings that an edit leads to. None unsets one."""
+        if edit["do"] == "open":
+            return {"page": edit["page"], "anew": True, "changes": {n: as_text(v) for n, v in edit["settings"].items()}}
+        link = self.link
+        # With the picture's own settings stated, so that it shows which of them the edit resets.
+        before = {name: link.read[name] for name in self.local if name in link.read} | link.settings
+        try:
+            after = edits.apply(Link(link.page, dict(before), link.supplied), edit)
+        except UserError:
+            return None
+        named = edit.get("changes", {})
+        changes = {
+            name: after.get(name)
+            for name in (*before, *after, *named)
+            if name in named or before.get(name) != after.get(name)
+        }
+        return {"page": edit.get("page") or link.page, "changes": changes}
+
+
+def _labels(control: Control, values: set[str]) -> dict[str, str]:
+    if control.kind == "toggle":
+        return {"false": "Off", "true": "On"}
+    ordered = sorted(values, key=lambda text: float(text) if control.param.numeric and text != "auto" else -1)
+    return {text: text for text in ordered}

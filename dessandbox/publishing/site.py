@@ -1,0 +1,133 @@
+"""A folder for any static host."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from plotly.offline import get_plotlyjs
+
+from dessandbox import web
+from dessandbox.errors import UserError
+from dessandbox.files import write_atomically
+from dessandbox.lessons import index
+from dessandbox.lessons.files import Library, find_lesson, load_lessons, read_lesson
+from dessandbox.plugins import Additions
+from dessandbox.publishing import course
+from dessandbox.publishing.bundle import Bundle
+from dessandbox.publishing.page import document, start_script
+from dessandbox.screens.link import Link
+from dessandbox.screens.pages import screen
+from dessandbox.screens.settings import PAGES, UPLOAD
+from dessandbox.screens.stage.packing import pack
+from dessandbox.work import as_finished, report
+
+MANIFEST = ".dessandbox-site.json"  # the files that publishing wrote
+FRAMES = "frames"
+ICON = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle cx="1" cy="1" r="1" fill="#6a4bd1"/></svg>'
+
+
+def publish(out: Path, lessons: Sequence[str] = (), say: Callable[[str], None] = print, n_jobs: int = -1) -> int:
+    """Write the site, and give its size in bytes.
+
+    Parameters
+    ----------
+    out : path
+        The folder. Of the files in it, only those that an earlier call wrote are replaced or removed.
+    lessons : list of str
+        Ids or files. With any, the site holds only those lessons. By default it is the whole course.
+    say : callable
+        Is told which of the lessons' own data files become public.
+    """
+    library = Library(dict(map(find_lesson, lessons))) if lessons else load_lessons()
+    if len(library.lessons) < len(set(lessons)):
+        raise UserError("Two of these lessons have the same id. Rename one of the files.")
+    if library.unreadable:
+        raise UserError("\n".join(error for errors in library.unreadable.values() for error in errors))
+    written = _written(out)
+    _check_free(
+        out, ["index.html", "site.js", "plotly.js", "icon.svg", *(f"{page}/index.html" for page in PAGES)], written
+    )
+    for lesson in library.lessons.values():
+        steps = (settings for step in lesson.steps for settings in (step.start, step.end))
+        for name in sorted({settings["file"] for settings in steps if settings.get("data") == UPLOAD}):
+            say(f"{lesson.path.name} uses {name}. Its rows become public: anyone who can open the site can read them.")
+    files = _files(_bundle(library, whole=not lessons, n_jobs=n_jobs))
+    _check_free(out, list(files), written)
+    # The list comes first, so that a run which is stopped leaves no file that the next would take for the user's.
+    _write(out, {MANIFEST: json.dumps(sorted({*written, *files})).encode()} | files)
+    for name in written - files.keys():
+        (out / name).unlink(missing_ok=True)
+    _write(out, {MANIFEST: json.dumps(sorted(files)).encode()})
+    return sum(map(len, files.values()))
+
+
+def _bundle(library: Library, whole: bool, n_jobs: int) -> Bundle:
+    groups = [list(course.links_of_scene(data, pool)) for data in course.DATA for pool in course.POOLS] if whole else []
+    groups += [list(course.links_without_scene())] if whole else []
+    offered = course.offered_by(link for group in groups for link in group)
+    tasks = [partial(course.bundle_of, group, offered) for group in groups]
+    tasks += [partial(_bundle_of_lesson, id, lesson.path) for id, lesson in library.lessons.items()]
+    done: dict[int, Bundle] = {}
+    report("Working out the screens", 0, len(tasks))
+    # The first scene and the lessons take longest, so they start first.
+    order = sorted(enumerate(tasks), key=lambda item: 0 < item[0] < len(groups))
+    for at, part in as_finished(partial(_run, Additions.here()), order, n_jobs):
+        done[at] = part
+        report("Working out the screens", len(done), len(tasks))
+    bundle = Bundle()
+    for at in range(len(groups)):
+        bundle.merge(done[at])
+    bundle.add(screen(Link("lessons", {}), fill=partial(index.fill, library=library)))
+    for at in range(len(groups), len(tasks)):
+        bundle.merge(done[at])
+    return bundle
+
+
+def _bundle_of_lesson(id: str, path: Path) -> Bundle:
+    return course.bundle_of_lesson(id, read_lesson(path))  # reading it opens its data files in this process
+
+
+def _run(additions: Additions, task: tuple[int, Callable[[], Bundle]]) -> tuple[int, Bundle]:
+    additions.install()
+    return task[0], task[1]()
+
+
+def _files(bundle: Bundle) -> dict[str, bytes]:
+    """By their names in the folder. The pages come last, so that a visitor never gets one whose files are missing."""
+    own = {entry["page"] for entry in bundle.index if not entry["read"]["lesson"]}
+    menu = [{"label": title, "page": page, "changes": {}} for page, title in PAGES.items() if page in own]
+    listed = bundle.store(pack({"screens": bundle.index, "menu": menu}))
+    files = {f"{FRAMES}/{name}.bin": content for name, content in bundle.files.items()}
+    files |= {"plotly.js": get_plotlyjs().encode()} if bundle.has_charts else {}
+    files["icon.svg"] = ICON
+    files["site.js"] = (web.script("hosts/site.js") + start_script("{ base: import.meta.url }")).encode()
+    for folder in (*(f"{page}/" for page in {entry["page"] for entry in bundle.index}), ""):
+        up = "../" if folder else ""
+        script = f'<script type="module" src="{up}site.js?{listed}"></script>'
+        files[f"{folder}index.html"] = document("DES Sandbox", script, "default-src 'self'", f"{up}icon.svg").encode()
+    return files
+
+
+def _written(out: Path) -> set[str]:
+    if out.exists() and not out.is_dir():
+        raise UserError(f"{out} is a file. Give a folder.")
+    try:
+        names = json.loads((out / MANIFEST).read_bytes()) if (out / MANIFEST).exists() else []
+        return {name for name in names if (out / name).resolve().is_relative_to(out.resolve())}
+    except (ValueError, TypeError):
+        raise UserError(f"{out / MANIFEST} is damaged. Publish into an empty folder.") from None
+
+
+def _check_free(out: Path, names: Sequence[str], written: set[str]) -> None:
+    if taken := [name for name in names if name not in written and (out / name).exists()]:
+        raise UserError(f"{out / taken[0]} was not written by this command, and would be replaced. Use another folder.")
+
+
+def _write(out: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        if name.startswith(FRAMES):  # its name is new or its content the same, and there are thousands
+            (out / name).write_bytes(content)
+        else:
+            write_atomically(out / name, content)

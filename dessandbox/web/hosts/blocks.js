@@ -1,0 +1,133 @@
+// Lays out the blocks of a screen that was computed ahead, as `publishing/serializing.py` writes them.
+
+import { box, button, element } from "../drawing/dom.js";
+import { explained } from "../drawing/terms.js";
+
+/** @import { Settings } from "../types.js" */
+/** @typedef {{page: string, changes: Record<string, string | null>, anew?: boolean}} Target */
+/**
+ * @typedef {object} Site
+ * @property {Settings} settings
+ * @property {(target: Target) => boolean} has Whether its screen was computed.
+ * @property {(target: Target) => void} go
+ * @property {(name: string, value: string) => void} note Keeps one of the student's answers.
+ * @property {(view: any) => HTMLElement} picture
+ * @property {() => Promise<any>} plotly
+ */
+
+const AXIS = { automargin: true, gridcolor: "#8883", zerolinecolor: "#8885" };
+const TEMPLATE = { layout: { xaxis: AXIS, yaxis: AXIS } };
+
+/** @type {Record<string, (block: any, site: Site) => HTMLElement | undefined>} */
+const KINDS = {
+  html({ html }) {
+    const made = box("stHtml");
+    made.innerHTML = html; // Python has escaped the user's text
+    return made;
+  },
+  text: ({ kind, text }) => element("p", { class: `message ${kind}` }, text),
+  picture: ({ view }, site) => site.picture(view),
+  button(block, site) {
+    if (!block.disabled && !block.anew && !site.has(block)) return;
+    const made = button(block.label, () => site.go(block), { class: block.kind, "data-name": block.label });
+    made.disabled = block.disabled;
+    return made;
+  },
+  control: (block, site) => (block.name.startsWith("answer:") ? answer : control)(block, site),
+  handIn({ label, name, head }, site) {
+    return button(label, () => {
+      const prefix = `answer:${head.lesson}:`;
+      const own = Object.entries(site.settings).filter(([note]) => note.startsWith(prefix));
+      const answers = Object.fromEntries(own.map(([note, text]) => [note.slice(prefix.length), text]));
+      const file = new Blob([JSON.stringify({ ...head, answers }, null, 1)], { type: "application/json" });
+      element("a", { href: URL.createObjectURL(file), download: name }).click();
+    });
+  },
+  chart({ alt, main, figure }, site) {
+    const { data, layout } = JSON.parse(figure);
+    const made = element("div", { class: main ? "chart st-key-fit-" : "chart", role: "img", "aria-label": alt });
+    const frame = element("div", { class: "chart-frame", style: `height:${layout.height}px` }, made);
+    site.plotly().then((plotly) => {
+      const font = { ...layout.font, color: getComputedStyle(document.body).color };
+      const clear = { paper_bgcolor: "#0000", plot_bgcolor: "#0000", height: undefined, template: TEMPLATE };
+      plotly.newPlot(made, data, { ...layout, ...clear, font }, { responsive: true, displayModeBar: false });
+    });
+    return frame;
+  },
+  group({ kind, label, key, weights, blocks }, site) {
+    const inner = laidOut(blocks, site);
+    if (!inner.length && kind !== "stack") return;
+    if (kind === "popover" && !inner.some((one) => one.matches(".field"))) return;
+    inner.forEach((column, at) => {
+      if (weights.length) column.style.flexGrow = weights[at];
+    });
+    if (!label) return box(`group ${kind} st-key-${key}`, ...inner);
+    const summary = element("summary", { "data-name": label }, label);
+    return element("details", { class: kind }, summary, box("group stack", ...inner));
+  },
+};
+
+/** @param {any[]} blocks @param {Site} site @returns {HTMLElement[]} */
+export function laidOut(blocks, site) {
+  return blocks.flatMap((block) => KINDS[block.type](block, site) ?? []);
+}
+
+/** @param {any} block @param {Site} site */
+function control({ kind, name, label, labelled, value, placeholder, options }, site) {
+  /** @type {(Target & {value: string, label: string})[]} */
+  const held = options.filter((/** @type {any} */ option) => option.value === value || site.has(option));
+  const hidden = site.settings.present === "true" && site.settings.hide?.split(",").includes(name);
+  if (hidden || !held.length) return;
+  const names = name === "data" || name === "pool"; // which are worth saying, also where there is no choice
+  if (held.length < 2) return names ? box("field", ...explained(label), element("b", {}, held[0].label)) : undefined;
+  if (kind === "buttons") {
+    const buttons = held.map((option) =>
+      button(option.label, () => site.go(option), {
+        "aria-pressed": `${option.value === value}`,
+        "data-name": option.label,
+      }),
+    );
+    const group = element("span", { class: "buttons", role: "group", "aria-label": label }, ...buttons);
+    return box("field", ...(labelled ? explained(label) : []), group);
+  }
+  // A table that was edited here is no longer the preset that the screen was computed for.
+  const unset = value === null || (placeholder && site.settings.table);
+  const entries = held.map((option) => element("option", { value: option.value }, option.label));
+  const select = element("select", { "aria-label": label, "data-name": name }, ...entries);
+  if (unset) select.append(element("option", { value: "", hidden: "" }, placeholder ?? ""));
+  select.value = unset ? "" : value;
+  select.addEventListener("change", () => site.go(held[select.selectedIndex]));
+  return box("field", ...(labelled ? explained(label) : []), select);
+}
+
+/** @param {any} block @param {Site} site */
+function answer({ kind, name, label, options }, site) {
+  if (kind !== "radio") {
+    const field = element(kind === "area" ? "textarea" : "input", { "data-name": name, maxlength: "2000" });
+    field.value = site.settings[name] ?? "";
+    field.addEventListener("input", () => site.note(name, field.value));
+    return element("label", { class: "question" }, element("b", {}, label), field);
+  }
+  const choices = options.map((/** @type {{value: string}} */ { value }) => {
+    const input = element("input", { type: "radio", name, "data-name": value });
+    input.checked = site.settings[name] === value;
+    input.addEventListener("change", () => site.note(name, value));
+    return element("label", {}, input, ` ${value}`);
+  });
+  return element("fieldset", { class: "question" }, element("legend", {}, element("b", {}, label)), ...choices);
+}
+
+// Plotly gives each heat map a `data:` address, which a strict host forbids. So its pixels go on a canvas instead.
+SVGImageElement.prototype.setAttributeNS = async function (space, attribute, address) {
+  if (!`${address}`.startsWith("data:")) return Element.prototype.setAttributeNS.call(this, space, attribute, address);
+  const bytes = Uint8Array.from(atob(address.split(",")[1]), (letter) => letter.charCodeAt(0));
+  const bitmap = await createImageBitmap(new Blob([bytes]));
+  const style = "display:block;width:100%;height:100%;image-rendering:pixelated";
+  const canvas = element("canvas", { width: `${bitmap.width}`, height: `${bitmap.height}`, style });
+  canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
+  const frame = document.createElementNS("http://www.w3.org/2000/svg", "foreignObject");
+  for (const name of ["x", "y", "width", "height"]) frame.setAttribute(name, this.getAttribute(name) ?? "");
+  frame.append(canvas);
+  this.parentElement?.querySelector("foreignObject")?.remove();
+  this.after(frame);
+};

@@ -1,0 +1,63 @@
+// Finds the screen for some settings, among those that `publishing/bundle.py` has computed.
+
+/** @import { Settings } from "../types.js" */
+/**
+ * @typedef {object} Entry
+ * @property {string} page
+ * @property {Settings} read The value of each setting that the screen read.
+ * @property {string[]} stated Those that its link names.
+ * @property {string[]} changed Those that are not at their defaults.
+ * @property {Record<string, string[] | null>} local Those that its picture shows by itself, with their values.
+ * @property {string} file
+ */
+
+/** The settings in which a screen is not what is asked for. @param {Entry} entry @param {Settings} settings */
+export function differences({ read, changed }, settings) {
+  return Object.keys(read).filter((name) =>
+    name in settings ? settings[name] !== read[name] : changed.includes(name),
+  );
+}
+
+/**
+ * @template T
+ * @param {T[]} items @param {(item: T) => number} cost @returns {T | undefined} The first of the cheapest.
+ */
+function cheapest(items, cost) {
+  let [found, least] = [/** @type {T | undefined} */ (undefined), Number.POSITIVE_INFINITY];
+  for (const item of items) if (cost(item) < least) [found, least] = [item, cost(item)];
+  return found;
+}
+
+/** The screen that shows these settings, if there is one. @param {Entry[]} entries @param {string} page @param {Settings} settings */
+export function exactly(entries, page, settings) {
+  const [lesson, step] = [settings.lesson ?? "", settings.step];
+  const near = entries.filter(
+    ({ page: own, read }) => own === page && read.lesson === lesson && (!lesson || read.step === step),
+  );
+  return cheapest(near, (entry) => {
+    const differing = differences(entry, settings);
+    return differing.every((name) => name in entry.local) ? differing.length : Number.POSITIVE_INFINITY;
+  });
+}
+
+/**
+ * The screen that keeps most of them, and above all those that were just `chosen`.
+ * @param {Entry[]} entries @param {string} page @param {Settings} settings @param {string[]} chosen
+ */
+export function nearest(entries, page, settings, chosen) {
+  /** @type {Record<string, number>} */
+  const weights = { ...Object.fromEntries(chosen.map((name) => [name, 10])), lesson: 1e5, step: 1e4, revealed: 1e3 };
+  const cost = (/** @type {Entry} */ entry) =>
+    conflicts(entry, { lesson: "", ...settings }).reduce(
+      (total, name) => total + (weights[name] ?? { data: 3, pool: 2, method: 1.5 }[name] ?? 1),
+      entry.page === page ? 0 : 100,
+    );
+  return /** @type {Entry} */ (cheapest(entries, cost));
+}
+
+/** The settings that were asked for, and that a screen cannot show. @param {Entry} entry @param {Settings} settings */
+export function conflicts(entry, settings) {
+  const shows = (/** @type {string} */ name) =>
+    name in entry.local && (entry.local[name]?.includes(settings[name]) ?? true);
+  return differences(entry, settings).filter((name) => name in settings && !shows(name));
+}

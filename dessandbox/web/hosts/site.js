@@ -1,0 +1,248 @@
+// The entry of a published site and of a saved page. It finds a link's screen among those computed ahead, and shows it.
+
+import { box, button, element } from "../drawing/dom.js";
+import { explainTermsIn, startGlossary } from "../drawing/terms.js";
+import { Stage } from "../stage/stage.js";
+import { laidOut } from "./blocks.js";
+import { PendingEdits } from "./edits.js";
+import { Files } from "./files.js";
+import { conflicts, differences, exactly, nearest } from "./finding.js";
+import { pictureFor } from "./pictures.js";
+import { followChanges } from "./shell.js";
+import { unpack } from "./unpack.js";
+
+/** @import { Settings } from "../types.js" */
+/** @import { Target } from "./blocks.js" */
+/** @import { Entry } from "./finding.js" */
+/** @typedef {{picture: import("./pictures.js").Picture, edits: PendingEdits, holder: HTMLElement, layout: string}} Mount */
+
+const ANSWERS = "dessandbox-answers";
+const isAnswer = (/** @type {string} */ name) => name.startsWith("answer:");
+
+/** @param {Settings} settings @param {(name: string) => boolean} keep @returns {Settings} */
+function only(settings, keep) {
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => keep(name)));
+}
+
+/** Storage throws in a frame that may not use it. The history's entries then hold the answers. @param {Settings} [more] */
+function storedAnswers(more = {}) {
+  try {
+    const all = { ...JSON.parse(localStorage.getItem(ANSWERS) ?? "{}"), ...more };
+    localStorage.setItem(ANSWERS, JSON.stringify(all));
+    return all;
+  } catch {
+    return more;
+  }
+}
+
+class Site {
+  page = "";
+  /** Also those that only other pages show. @type {Settings} */
+  settings = {};
+  /** @type {Entry[]} */
+  #entries = [];
+  /** @type {(Target & {label: string})[]} */
+  #menu = [];
+  /** @type {{entry: Entry, screen: any} | undefined} */
+  #shown;
+  /** @type {Mount | undefined} */
+  #mount;
+  /** @type {any} */
+  #view;
+  #turn = 0;
+  #nav = element("nav", { "aria-label": "Pages" });
+  #notice = element("p", { class: "message warning", role: "status" });
+  #guide = box("st-key-guide group stack");
+  #main = element("main", { class: "group stack" });
+
+  /** @param {import("./files.js").Source} source @param {string} style */
+  constructor(source, style) {
+    this.base = source.base && new URL(".", source.base);
+    this.style = style;
+    this.files = new Files(source, () => this.#mount?.picture instanceof Stage && this.#mount.picture.refresh());
+  }
+
+  /** @param {string} index The name of its file. */
+  async start(index) {
+    ({ screens: this.#entries, menu: this.#menu } = await this.files.load(index));
+    document.querySelector("p")?.replaceWith(this.#nav, this.#guide, this.#notice, this.#main);
+    const icon = document.querySelector("link");
+    icon?.setAttribute("href", icon.href); // the page's path is about to change under it
+    const fromAddress = () => {
+      const page = this.base
+        ? location.pathname.slice(this.base.pathname.length).replace(/\/?(index\.html)?$/, "")
+        : "";
+      const linked = only(
+        Object.fromEntries(new URLSearchParams(this.base ? location.search : "")),
+        (name) => !isAnswer(name),
+      );
+      const answers = { ...only(history.state ?? {}, isAnswer), ...storedAnswers(), ...only(this.settings, isAnswer) };
+      const [first] = this.#entries;
+      const opening = this.base ? {} : only(first.read, (name) => first.stated.includes(name));
+      this.#open(page || first.page, { ...opening, ...((this.base && history.state) || linked), ...answers });
+    };
+    if (this.base) addEventListener("popstate", fromAddress);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#draw(true));
+    fromAddress();
+  }
+
+  /** @param {Target} target @returns {Settings} */
+  #after({ changes, anew }) {
+    const kept = only(this.settings, (name) => !anew || isAnswer(name) || name === "present" || name === "hide");
+    const all = /** @type {Settings} */ ({ ...kept, ...changes });
+    return only(all, (name) => all[name] !== null);
+  }
+
+  /** @param {Target} target */
+  has(target) {
+    // The picture's own settings may not suit the other screen. They then go back to its own, with a notice.
+    const local = this.#shown?.entry.local ?? {};
+    const wanted = only(this.#after(target), (name) => !(name in local) || name in target.changes);
+    return exactly(this.#entries, target.page, wanted) !== undefined;
+  }
+
+  /** @param {Target} target */
+  go(target) {
+    this.#open(target.page, this.#after(target), Object.keys(target.changes));
+  }
+
+  /** @param {string} name @param {string} value */
+  note(name, value) {
+    this.settings[name] = value;
+    this.#remember(false);
+    if (name === this.#shown?.screen.note) this.#draw(false);
+  }
+
+  plotly() {
+    return this.files.plotly();
+  }
+
+  /** @param {string} page @param {Settings} asked @param {string[]} [chosen] The settings that a click has just changed. */
+  async #open(page, asked, chosen) {
+    const isStep = chosen !== undefined; // for Back to undo
+    const exact = exactly(this.#entries, page, asked);
+    const entry = exact ?? nearest(this.#entries, page, asked, chosen ?? []);
+    const lacking = conflicts(entry, asked);
+    const own = only(
+      entry.read,
+      (name) => !exact && entry.stated.includes(name) && !(name in entry.local && name in asked),
+    );
+    const hadTable = "table" in this.settings; // the toy example's menu shows whether it has been edited
+    this.settings = { ...only(asked, (name) => !lacking.includes(name)), ...own };
+    const turn = ++this.#turn; // the settings are new already, so that a quick second change builds on them
+    let screen;
+    try {
+      screen = await this.files.load(entry.file);
+    } catch {
+      this.#notice.textContent = "This screen could not be loaded. Check the connection, or reload the page.";
+      return;
+    }
+    if (turn !== this.#turn) return;
+    const said = lacking.map((name) => `${name} is ${entry.read[name] || "unset"}, not ${asked[name].slice(0, 40)}`);
+    this.#notice.textContent = said.length ? `Only the app can compute that. Here, ${said.join("; ")}.` : "";
+    const isNew = entry !== this.#shown?.entry || hadTable !== "table" in this.settings;
+    if (entry.page !== this.page && isStep) scrollTo(0, 0);
+    [this.page, this.#shown, this.files.frames] = [entry.page, { entry, screen }, screen.frames];
+    this.#remember(isStep);
+    this.#draw(isNew);
+  }
+
+  /** @param {boolean} isStep */
+  #remember(isStep) {
+    storedAnswers(only(this.settings, isAnswer));
+    if (!this.base || !this.#shown) return;
+    const { read } = this.#shown.entry;
+    const query = new URLSearchParams(
+      only(this.settings, (name) => name in read || name === "present" || name === "hide"),
+    );
+    const path = this.page === this.#entries[0].page ? "" : `${this.page}/`;
+    history[isStep ? "pushState" : "replaceState"](
+      this.settings,
+      "",
+      new URL(`${path}${query.size ? `?${query}` : ""}`, this.base),
+    );
+  }
+
+  /** @param {boolean} isNew Whether the page's own blocks have changed. */
+  #draw(isNew) {
+    if (!this.#shown) return;
+    const { entry, screen } = this.#shown;
+    const focused = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.name : undefined;
+    const opened = [...document.querySelectorAll("details[open] > summary")].map(({ textContent }) => textContent);
+    const guide = screen.guides[this.settings[screen.note] ?? ""] ?? screen.guides[""];
+    const apart = differences(entry, this.settings).filter((name) => name !== "method");
+    document.documentElement.classList.toggle("presenting", this.settings.present === "true");
+    // The guide was computed for the screen's own values, so its words must not pass for those of others.
+    this.#guide.dataset.apart = apart.some((name) => !["row", "edit"].includes(name) && !name.endsWith("_view"))
+      ? "all"
+      : apart.length
+        ? "instance"
+        : "";
+    this.#guide.hidden = !guide;
+    this.#guide.replaceChildren(...laidOut(guide?.blocks ?? [], this));
+    for (const [name, value] of Object.entries(guide?.notes ?? {})) this.note(name, value);
+    this.#nav.replaceChildren(
+      ...(this.#menu.length > 1 ? this.#menu.map((target) => this.#menuButton(target, entry)) : []),
+    );
+    if (isNew) this.#main.replaceChildren(...laidOut(screen.blocks, this));
+    this.#showPicture();
+    for (const named of document.querySelectorAll("[data-name]")) {
+      if (!(named instanceof HTMLElement)) continue;
+      if (opened.includes(named.textContent) && named.parentElement instanceof HTMLDetailsElement)
+        named.parentElement.open = true;
+      if (named.dataset.name === focused) named.focus({ preventScroll: true });
+    }
+  }
+
+  /** @param {Target & {label: string}} target @param {Entry} entry */
+  #menuButton(target, { page, read }) {
+    const current =
+      target.page === page &&
+      Object.entries(target.changes).every(([name, text]) => text === null || read[name] === text);
+    const leaving = { ...target, anew: Boolean(read.lesson) }; // a lesson's screens exist only within it
+    return button(target.label, () => this.go(leaving), { "aria-pressed": `${current}`, "data-name": target.label });
+  }
+
+  /** The picture stays while its kind does, so that a drag or the keyboard's focus outlasts a new screen. @param {any} view */
+  picture(view) {
+    this.#view = view;
+    if (this.#mount?.layout === view.layout) return /** @type {Mount} */ (this.#mount).holder;
+    this.#mount?.picture.remove();
+    const edits = new PendingEdits((pending) => {
+      const edit = pending[pending.length - 1];
+      if (edit.do !== "set") return; // it stays pending, and the picture goes on showing it
+      edits.settle(edit.id);
+      this.go({ page: edit.page ?? this.page, changes: edit.changes });
+    });
+    const [picture, holder] = [pictureFor(view, { edits, frames: this.files, saved: true }), box("picture")];
+    const root = holder.attachShadow({ mode: "open" });
+    explainTermsIn(root);
+    root.append(element("style", {}, this.style), picture.element);
+    this.#mount = { picture, edits, holder, layout: view.layout };
+    return holder;
+  }
+
+  async #showPicture() {
+    const [mount, view, local] = [this.#mount, this.#view, this.#shown?.entry.local ?? {}];
+    if (!mount?.holder.isConnected) {
+      mount?.picture.remove();
+      this.#mount = undefined;
+      return;
+    }
+    const content = view.content ? { ...(await unpack(view.content)).content, message: "" } : view;
+    /** @type {any} */
+    const picture = mount.picture;
+    if (view === this.#view)
+      picture.show(
+        content,
+        only(this.settings, (name) => name in local),
+      );
+  }
+}
+
+/** @param {import("./files.js").Source} source @param {string} style @param {import("../drawing/terms.js").Term[]} glossary */
+export async function start(source, style, glossary) {
+  startGlossary(glossary);
+  await new Site(source, style).start(source.index ?? new URL(source.base ?? "").search.slice(1));
+  followChanges();
+}

@@ -1,0 +1,48 @@
+import json
+
+import pandas as pd
+
+from dessandbox.cli import main
+from tests.own_lesson import write_lesson
+
+GOAL = "explore?data=circles&rows=200&size=8&method=ola&k="
+
+
+def hand_in(folder, name, lesson="lines", format=1, **answers):
+    content = {"format": format, "lesson": lesson, "answers": {key.lstrip("_"): text for key, text in answers.items()}}
+    (folder / f"{name}.json").write_text(json.dumps(content), "utf-8")
+
+
+def test_goals_are_checked_again_and_bad_files_are_named(tmp_path, capsys):
+    (files := tmp_path / "in").mkdir()
+    hand_in(files, "a", _name="=cmd()", _1="=More", _2=f"{GOAL}40", _3="They differ.")
+    hand_in(files, "b", _1="Less", _2=f"{GOAL}3")
+    hand_in(files, "c", **{"2:shown": "true"})
+    hand_in(files, "d", _2=f"{GOAL}3&noise=3")  # under 80%, by a change that the step does not invite
+    hand_in(files, "e", _2=f"{GOAL}100000")
+    hand_in(files, "other", lesson="voting")
+    hand_in(files, "later", format=2)
+    (files / "cut.json").write_text('{"format": 1, "ans')
+    assert main(["grade", str(write_lesson(tmp_path)), str(files), "--out", str(tmp_path / "marks.csv")]) == 0
+    marks = pd.read_csv(tmp_path / "marks.csv", keep_default_na=False)
+    assert marks["step 1"].tolist() == ["right", "wrong", "", "", ""]
+    assert marks["step 2"].tolist() == ["done", "not met", "shown", "not met", "not met"]
+    assert marks.score.tolist() == [2, 0, 0, 0, 0]
+    assert marks.loc[0, ["name", "step 1 answer", "step 3 answer"]].tolist() == ["'=cmd()", "'=More", "They differ."]
+    said = capsys.readouterr().err
+    assert all(f"{name}.json is skipped" in said for name in ("other", "later", "cut"))
+
+
+def test_marks_never_replace_another_file(tmp_path):
+    hand_in(tmp_path, "a")
+    before = (tmp_path / "a.json").read_bytes()
+    assert main(["grade", str(write_lesson(tmp_path)), str(tmp_path), "--out", str(tmp_path / "a.json")]) == 2
+    assert (tmp_path / "a.json").read_bytes() == before
+
+
+def test_a_mistyped_id_gets_a_suggestion(tmp_path, capsys):
+    lesson = write_lesson(tmp_path)
+    lesson.write_text(lesson.read_text().replace('"best"', '"knorae"').replace('"Less"', '"{accuracy:.0%}"'))
+    assert main(["check", str(lesson)]) == main(["check", "votng"]) == 2
+    said = capsys.readouterr().err
+    assert all(text in said for text in ("Did you mean knora-e?", "choices cannot quote", "Did you mean voting?"))

@@ -1,0 +1,41 @@
+import pytest
+
+import dessandbox as ds
+from dessandbox.publishing import course
+from dessandbox.publishing.site import publish
+
+STEP = '[[step]]\ntitle = "Rows"\npage = "data"\nlook = "There are {points}."\n'
+
+
+def lesson(folder, data):
+    (path := folder / "rows.toml").write_text(f'format = 2\ntitle = "Rows"\nabout = "Rows."\ndata = "{data}"\n{STEP}')
+    return [str(path)]
+
+
+def test_publishing_again_replaces_only_what_it_wrote(tmp_path):
+    publish(out := tmp_path / "site", lesson(tmp_path, "iris"), n_jobs=1)
+    before = set((out / "frames").iterdir())
+    (out / "frames" / "mine.txt").write_text("mine")
+    publish(out, lesson(tmp_path, "wine"), n_jobs=1)
+    assert (out / "frames" / "mine.txt").read_text() == "mine"
+    assert any(not path.exists() for path in before)
+
+
+def test_a_page_of_the_users_is_not_replaced(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    with pytest.raises(ds.UserError, match=r"index\.html was not written by this command"):
+        publish(tmp_path, lesson(tmp_path, "iris"), n_jobs=1)
+    assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_it_says_that_a_lessons_own_data_becomes_public(tmp_path):
+    data, said = ds.load_dataset("iris"), []
+    data.X.assign(**{"class": data.y}).to_csv(tmp_path / "birds.csv", index=False)
+    publish(tmp_path / "site", lesson(tmp_path, "birds.csv"), said.append, n_jobs=1)
+    assert len(said) == 1 and "birds.csv. Its rows become public" in said[0]
+
+
+def test_every_kind_of_screen_in_the_course_can_be_computed():
+    links = [link for link in course.links_of_scene("penguins", course.POOLS[0]) if link[0] != "explore"]
+    links += [*course.links_without_scene()][::12]
+    assert [entry["page"] for entry in course.bundle_of(links, course.offered_by(links)).index] == [p for p, _ in links]
