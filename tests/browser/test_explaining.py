@@ -43,13 +43,13 @@ def test_the_first_screen_has_few_controls_and_its_terms_and_members_explain_the
 
     member = np.flatnonzero(scene.selection(Spec("knora-e")).weights[scene.opening_row()])[0]
     name, evidence = scene.pool.names[member], page.get_by_role("img", name="The evidence")
-    plain = evidence.evaluate(PICTURE)
+    pictures = evidence, page.locator(".area canvas").last  # the map's top layer has the lines
+    plain = {picture.evaluate(PICTURE) for picture in pictures}
 
     def lit():
-        """The evidence, while the member's tile is lit and the map's legend names its line."""
         expect(page.locator(".tile.pointed")).to_have_accessible_name(name)
-        expect(page.locator(".legend")).to_contain_text(name)
-        return evidence.evaluate(PICTURE)
+        expect(page.locator(".members .heading")).to_contain_text(f"{name} ")
+        return {picture.evaluate(PICTURE) for picture in pictures}
 
     page.get_by_role("button", name=name, exact=True).hover()
     by_tile = lit()
@@ -57,7 +57,7 @@ def test_the_first_screen_has_few_controls_and_its_terms_and_members_explain_the
     page.mouse.move(0, 0)
     expect(page.locator(".tile.pointed")).to_have_count(0)
     evidence.hover(position={"x": left + (box["width"] - left) * (member + 0.5) / len(scene.pool), "y": 30})
-    assert lit() == by_tile != plain
+    assert lit() == by_tile and not by_tile & plain
     page.mouse.move(0, 0)
     expect(page.locator(".tile.pointed")).to_have_count(0)
     page.mouse.move(*place_on(page, *np.average(scene.plane.share(scene.boundary(member)[:2]), 0, [9, 1])))
