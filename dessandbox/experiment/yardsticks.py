@@ -16,9 +16,9 @@ from dessandbox.errors import UserError
 from dessandbox.methods.measures import MEASURE
 from dessandbox.methods.memory import BYTES_PER_NUMBER, Shape
 from dessandbox.methods.registry import RESERVED_IDS
-from dessandbox.methods.space import METRIC, K, coordinates
+from dessandbox.methods.selection import class_shares
+from dessandbox.methods.space import METRIC, K, Space
 from dessandbox.params import Param
-from dessandbox.pool.knn import NeighbourVote
 from dessandbox.pool.member import squashed
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
@@ -101,8 +101,9 @@ def _guess(trial: Scored, measure: str = MEASURE.default) -> Prediction:
 
 
 def _knn(trial: Scored, k: int = K.default, metric: str = METRIC.default) -> Prediction:
-    model = NeighbourVote(k).fit(coordinates(trial.val, metric), trial.y_val)
-    return Prediction.likeliest(model.predict_proba(coordinates(trial.test, metric)), model.classes_)
+    classes, codes = np.unique(trial.y_val, return_inverse=True)
+    votes = codes[Space(trial.val, metric).nearest(trial.test, min(k, len(codes)))]
+    return Prediction.likeliest(class_shares(votes, np.ones(votes.shape), len(classes)), classes)
 
 
 def _single_svm(trial: Scored) -> Prediction:

@@ -218,15 +218,18 @@ class Method(_Classifier):
         ...     print(ds.KnoraUnion.memory(large) < 10**9 < ds.MetaDes.memory(large))
         True
         """
-        needs = cls(**params)._needs(shape)
-        if not cls.__module__.startswith("dessandbox.") and "_needs" not in vars(cls):
-            needs += unknown_needs(shape)
+        needs = cls(**params)._all_needs(shape)
         return peak_bytes(shape, needs, min(ROWS_PER_ASKING, max(1, CELLS_PER_CHUNK // needs.cells_for(shape))))
+
+    def _all_needs(self, shape: Shape) -> Needs:
+        needs, cls = self._needs(shape), type(self)
+        is_known = cls.__module__.startswith("dessandbox.") or "_needs" in vars(cls)
+        return needs if is_known else needs + unknown_needs(shape)
 
     def _cells_per_instance(self) -> int:
         """Roughly the size of `_weigh`'s work for one instance, which sets the size of a chunk."""
-        shape = Shape(len(self.y_), 0, len(self.pool_), len(self.classes_), features=0)  # the zeros play no part
-        return self._needs(shape).cells_for(shape)
+        shape = Shape(len(self.y_), 0, len(self.pool_), len(self.classes_), self.validation_.table.width)
+        return self._all_needs(shape).cells_for(shape)
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn where each member is competent.
@@ -380,11 +383,11 @@ class Method(_Classifier):
     def _select_in_chunks(self, rows: Outputs | Table) -> Iterator[Selection]:
         """Votes are small, so they are asked for many rows at once. Probabilities come in blocks of bounded size."""
         rows_per_block = MAX_SHARED_CELLS // (len(self.pool_) * len(self.classes_))
-        for batch in chunks(len(rows), ROWS_PER_ASKING):
+        for batch in chunks(len(rows), max(ROWS_PER_ASKING, CELLS_PER_CHUNK // len(self.pool_))):
             asked = self._outputs(rows[batch])
             for block in chunks(len(asked), rows_per_block):
                 outputs = asked[block]
-                parts = chunks(len(outputs), CELLS_PER_CHUNK // self._cells_per_instance())
+                parts = chunks(len(outputs), min(ROWS_PER_ASKING, CELLS_PER_CHUNK // self._cells_per_instance()))
                 yield from parallel_map(partial(self._select_chunk, outputs), parts, "Selecting")
 
     def _select_chunk(self, outputs: Outputs, part: slice) -> Selection:

@@ -3,12 +3,12 @@
 import math
 from dataclasses import astuple, dataclass
 
+from dessandbox.pool.neighbours import MAX_COPIED_WIDTH, SEARCH_CELLS
 from dessandbox.pool.outputs import MAX_SHARED_CELLS
 from dessandbox.work import n_workers
 
 BYTES_PER_NUMBER = 8
 OVERHEAD = 2**21  # bytes of small objects, whatever the sizes
-SEARCH_CELLS = 2**18  # distances that a neighbour search holds at once
 DISTANCE_COPIES = 6  # arrays the size of the distances that finding the nearest takes, where many tie
 
 
@@ -80,7 +80,7 @@ class Needs:
 
 
 def distance_needs(shape: Shape, metric: str) -> Needs:
-    """For finding the validation rows nearest to each instance."""
+    """For measuring each instance's distance to every validation row."""
     rows = shape.validation_rows
     if metric == "euclidean":
         return Needs(per_instance=DISTANCE_COPIES * rows, cells=rows)
@@ -90,16 +90,23 @@ def distance_needs(shape: Shape, metric: str) -> Needs:
     return Needs(held=rows * copied, per_instance=DISTANCE_COPIES * rows + copied, cells=cells, proba=True)
 
 
-def search_within(shape: Shape) -> int:
-    """The numbers that it takes to find the validation rows' own neighbours."""
-    rows = shape.validation_rows
-    return DISTANCE_COPIES * min(rows**2, max(SEARCH_CELLS, rows))
+def search_needs(shape: Shape, metric: str, k: int) -> Needs:
+    """For finding the `k` validation rows nearest to each instance, or to each other."""
+    rows, width = shape.validation_rows, shape.width(metric)
+    found = DISTANCE_COPIES * min(k, rows)
+    copied = 3 * width if width <= MAX_COPIED_WIDTH else 0  # as points, centred, and in single precision
+    block = DISTANCE_COPIES * min(rows * max(rows, shape.instances) * (1 + width // 3), max(SEARCH_CELLS, rows))
+    return Needs(rows * (copied + 4), found + 2 * width, block, found + rows * width // 2048, metric == "ptm")
 
 
 def unknown_needs(shape: Shape) -> Needs:
-    """An allowance for a plug-in: it reads the probabilities, copies them once, and keeps a few more tables."""
+    """An allowance for a plug-in: it reads the probabilities, copies them once, and keeps a few more tables.
+
+    It may also read every distance.
+    """
     per_member = shape.classes + 4
-    return Needs(held=shape.answers * per_member, per_instance=shape.members * per_member, proba=True)
+    tables = Needs(shape.answers * per_member, shape.members * per_member, cells=shape.members, proba=True)
+    return tables + distance_needs(shape, "euclidean")
 
 
 def peak_bytes(shape: Shape, needs: Needs, chunk_size: int) -> int:

@@ -77,7 +77,7 @@ def test_the_gradient(blobs, locality, monkeypatch):
 
 def test_a_rows_terms_never_read_its_own_label_or_a_held_out_rows(blobs):
     method, ballots = blobs.fitted("gate"), blobs.val.proba
-    near, y = [space.strangers(10, None) for space in method.spaces_], method.y_
+    near, y = [space.index.nearest_others(10) for space in method.spaces_], method.y_
     first, held = np.arange(len(y)) == 0, np.arange(len(y)) % 3 == 0
 
     def terms(labels, known, rows):

@@ -92,8 +92,9 @@ def test_the_probabilities_are_not_copied(cls, monkeypatch):
 @pytest.mark.parametrize("id", ["rrc", "des-kl", "exponential", "logarithmic", "minimum-difference", "ibep-mlknn"])
 def test_blocks_change_no_answer(id, blobs, monkeypatch):
     whole = ds.make_method(id, blobs.pool).fit(blobs.val, blobs.y_val).select(blobs.test)
-    for name in ("local.potential.BLOCK_CELLS", "multilabel.ibep.CELLS_PER_CHUNK", "space.SEARCH_CELLS"):
+    for name in ("local.potential.BLOCK_CELLS", "multilabel.ibep.CELLS_PER_CHUNK"):
         monkeypatch.setattr(f"dessandbox.methods.{name}", 200)
+    monkeypatch.setattr("dessandbox.pool.neighbours.SEARCH_CELLS", 200)
     in_blocks = ds.make_method(id, blobs.pool).fit(blobs.val, blobs.y_val).select(blobs.test)
     assert (in_blocks.weights == whole.weights).all()
     assert in_blocks.competence == pytest.approx(whole.competence)
@@ -116,7 +117,7 @@ def test_blocks_change_no_answer(id, blobs, monkeypatch):
 def test_a_long_step_can_be_cancelled_part_way(id, step, blobs, monkeypatch):
     for name in ("local.potential.BLOCK_CELLS", "local.meta_des.TRAINING_CELLS", "multilabel.ibep.CELLS_PER_CHUNK"):
         monkeypatch.setattr(f"dessandbox.methods.{name}", 200)
-    monkeypatch.setattr("dessandbox.methods.space.SEARCH_CELLS", 200)
+    monkeypatch.setattr("dessandbox.pool.neighbours.SEARCH_CELLS", 200)
 
     def cancel(what, done, total):
         if what == step and 2 < done < total:

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.special import softmax
 
-from dessandbox.arrays import TOLERANCE, Floats, nearest
+from dessandbox.arrays import TOLERANCE, Floats
 from dessandbox.methods import words
 from dessandbox.methods.base import VOTING, Method, param
 from dessandbox.methods.evidence import WeightParts
 from dessandbox.methods.gate.records import N_TERMS, NEIGHBOURS, Records
 from dessandbox.methods.gate.training import FOLDS, train
-from dessandbox.methods.memory import Needs, Shape, distance_needs, search_within
+from dessandbox.methods.memory import Needs, Shape, search_needs
 from dessandbox.methods.registry import MANY, register
 from dessandbox.methods.selection import Weighing, ballots
 from dessandbox.methods.space import Space
@@ -61,17 +61,17 @@ class Gate(Method):
         own = Needs(
             held=folds + 12 * NEIGHBOURS * shape.validation_rows,
             per_instance=(N_TERMS + shape.classes + 8) * shape.members + 12 * NEIGHBOURS,
-            per_worker=search_within(shape),
             cells=N_TERMS * shape.members,
         )
-        return super()._needs(shape) + own + distance_needs(shape, "ptm")
+        searches = search_needs(shape, "euclidean", NEIGHBOURS) + search_needs(shape, "ptm", NEIGHBOURS)
+        return super()._needs(shape) + own + searches
 
     def _learn(self) -> None:
         # Documents and sparse rows have no features, so only the members' outputs say what is near.
         metrics = ("euclidean" if self.validation_.table.is_finite else "ptm", "ptm")
         self.spaces_ = [Space(self.validation_, metric) for metric in metrics]
         self._k = max(1, min(NEIGHBOURS, len(self.y_) - 1))
-        near = [space.strangers(self._k, self.groups_) for space in self.spaces_]
+        near = [space.index.nearest_others(self._k, self.groups_) for space in self.spaces_]
         cast = ballots(self.validation_, self.voting)
         self.records_ = Records.of(cast, self.y_)
         self.scores_, self.locality_ = train(
@@ -82,7 +82,7 @@ class Gate(Method):
         overall = softmax(self.scores_.overall)
         shares = np.broadcast_to(overall, rows.votes.shape)
         if self.locality_:
-            near = [nearest(space.distances(rows), self._k) for space in self.spaces_]
+            near = [space.nearest(rows, self._k) for space in self.spaces_]
             shares = softmax(self.scores_.at(self.records_.terms(ballots(rows, self.voting), near)), axis=1)
         weights = np.where(shares > NEGLIGIBLE / len(overall) + TOLERANCE, shares, 0)
 

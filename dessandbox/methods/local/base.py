@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, nearest, ranking, tied_for_best, top_mask
+from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, ranking, tied_for_best, top_mask
 from dessandbox.errors import UserError
 from dessandbox.methods import words
 from dessandbox.methods.base import Method, param
 from dessandbox.methods.evidence import Neighbourhood
-from dessandbox.methods.memory import Needs, Shape, distance_needs
+from dessandbox.methods.memory import Needs, Shape, search_needs
 from dessandbox.methods.selection import Weighing, checked, class_shares
 from dessandbox.methods.space import METRIC, K, Space
 from dessandbox.methods.ties import CreditRule, share_last_places
@@ -48,8 +48,6 @@ class Region:
     ----------
     instances : Outputs
         The instances, with the members' `votes` (instances, members) and `proba` (instances, members, classes).
-    all_distances : ndarray of shape (instances, validation rows)
-        The distance to every validation row.
     rows : ndarray of shape (instances, k)
         The neighbours, as positions among the validation rows.
     labels : ndarray of shape (instances, k)
@@ -61,7 +59,7 @@ class Region:
     """
 
     instances: Outputs
-    all_distances: Floats
+    _space: Space
     rows: Ints
     labels: Ints
     right: Bools
@@ -72,10 +70,20 @@ class Region:
         """The number of neighbours."""
         return self.rows.shape[1]
 
+    @cached_property
+    def distances(self) -> Floats:
+        """The distance to each neighbour, shape (instances, k)."""
+        return self._space.distances(self.instances, self.rows)
+
+    @cached_property
+    def all_distances(self) -> Floats:
+        """The distance to every validation row, shape (instances, validation rows). It is slow on many rows."""
+        return self._space.distances(self.instances)
+
     @property
     def closeness(self) -> Floats:
         """1 / distance, shape (instances, k, 1). A neighbour at distance zero outweighs all others."""
-        return 1 / np.maximum(np.take_along_axis(self.all_distances, self.rows, axis=1), TOLERANCE)[:, :, None]
+        return 1 / np.maximum(self.distances, TOLERANCE)[:, :, None]
 
     def span(self, competence: Floats, i: int) -> str:
         """The range of the eligible members' competence for instance i, in words."""
@@ -175,18 +183,17 @@ class LocalMethod(Method):
         # A rule holds up to three arrays the size of the region, and ten with a number for each member.
         rule = Needs(per_instance=3 * region + 10 * shape.members + 3 * shape.classes, cells=region // 4)
         pruning = Needs(held=shape.instances * shape.members / 8 if self.frienemy else 0)
-        return super()._needs(shape) + distance_needs(shape, self.metric) + rule + pruning
+        return super()._needs(shape) + search_needs(shape, self.metric, int(self.k)) + rule + pruning
 
     def _true_class_proba(self) -> Floats:
         """The probability that each member gives to each validation row's true class."""
         return self.validation_.proba[np.arange(len(self.y_)), :, self.y_]
 
     def _weigh(self, rows: Outputs) -> Weighing:
-        distances = self.space_.distances(rows)
-        neighbours = nearest(distances, self.k_)
+        neighbours = self.space_.nearest(rows, self.k_)
         labels, right = self.y_[neighbours], self.right_[neighbours]
         eligible = _frienemy_mask(labels, right) if self.frienemy else np.ones(rows.votes.shape, dtype=bool)
-        region = Region(rows, distances, neighbours, labels, right, eligible)
+        region = Region(rows, self.space_, neighbours, labels, right, eligible)
         judged = self._judge(region)
         if not isinstance(judged, Judgement):
             raise UserError(f"{self._title()}: _judge must return a Judgement; got {type(judged).__name__}.")
@@ -214,17 +221,17 @@ class LocalMethod(Method):
                 summary = rule_in_words(i)
             else:
                 summary = f"Frienemy pruning leaves {words.members(eligible[i])} to choose from. {rule_in_words(i)}"
-            shown, row_weights = neighbours[i], None
+            shown, distances, row_weights = neighbours[i], region.distances[i], None
             if judged.row_weights is not None and not easy[i]:
-                shown = ranking(-distances[i])
+                shown = ranking(-region.all_distances[i])
                 shown = shown[judged.row_weights[i, shown] > 0]
-                row_weights = judged.row_weights[i, shown]
+                distances, row_weights = region.all_distances[i, shown], judged.row_weights[i, shown]
             counted = True if judged.counted is None else judged.counted[i]
             return Neighbourhood(
                 summary,
                 judged.measure,
                 rows=shown,
-                distances=distances[i, shown],
+                distances=distances,
                 right=self.right_[shown],
                 counted=np.broadcast_to(counted & eligible[i], self.right_[shown].shape),
                 row_weights=row_weights,

@@ -13,7 +13,7 @@ from dessandbox.arrays import Bools, Floats, first_best, top_mask
 from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.local.base import K_FOR_OPTIONS, Judgement, LocalMethod, Region
-from dessandbox.methods.memory import Needs, Shape
+from dessandbox.methods.memory import Needs, Shape, distance_needs
 from dessandbox.methods.registry import MANY, register
 from dessandbox.methods.space import coordinates
 from dessandbox.methods.ties import share_two_stages
@@ -109,7 +109,7 @@ class DesClustering(LocalMethod):
         # k-means holds the points, a centred copy and their variance, and a few sets of centres.
         kmeans = 3 * rows * width + 6 * min(int(self.n_clusters), rows) * (rows + width + shape.members)
         own = Needs(held=kmeans + 1.5 * shape.answers, per_instance=rows + width)
-        return super()._needs(shape) + own + _credit_needs(shape)
+        return super()._needs(shape) + own + _credit_needs(shape) + distance_needs(shape, self.metric)
 
     def _learn(self) -> None:
         from sklearn.cluster import KMeans

@@ -1,18 +1,17 @@
 """META-DES: a meta-classifier learns what a competent member looks like."""
 
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 from scipy.special import expit
 
-from dessandbox.arrays import TOLERANCE, Floats, Ints, chunks, nearest
+from dessandbox.arrays import TOLERANCE, Floats, Ints, chunks
 from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.local.base import Judgement, LocalMethod, Region
-from dessandbox.methods.memory import Needs, Shape, distance_needs, search_within
+from dessandbox.methods.memory import Needs, Shape, search_needs
 from dessandbox.methods.registry import MANY, register
-from dessandbox.methods.space import Space, neighbours_within
+from dessandbox.methods.space import Space
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
 from dessandbox.work import report
@@ -73,9 +72,8 @@ class MetaDes(LocalMethod):
         n_features = sum(min(int(k), shape.validation_rows) for k in (self.k, self.k, self.k_profiles)) + 2
         tables = 4 * shape.answers + shape.validation_rows * (n_features + shape.classes)
         training = min(TRAINING_CELLS, shape.answers * n_features)
-        own = Needs(tables + training, shape.members * (n_features / 2 + 6), per_worker=search_within(shape))
-        profiles = distance_needs(shape, "ptm")
-        return super()._needs(shape) + own + replace(profiles, cells=profiles.cells - shape.validation_rows)
+        own = Needs(tables + training, shape.members * (n_features / 2 + 6))
+        return super()._needs(shape) + own + search_needs(shape, "ptm", int(self.k_profiles))
 
     def _learn(self) -> None:
         super()._learn()
@@ -88,8 +86,8 @@ class MetaDes(LocalMethod):
         consensus = np.max([(votes == c).mean(axis=1) for c in range(len(self.classes_))], axis=0)
         kept = np.flatnonzero(consensus <= self.consensus + TOLERANCE)
         self.training_rows_ = kept if len(kept) else np.arange(len(self.y_))
-        neighbours = neighbours_within(self.space_.points, self.k_, self.space_.unit)
-        similar = neighbours_within(self.profiles_.points, self.k_profiles_, self.profiles_.unit)
+        neighbours = self.space_.index.nearest_others(self.k_)
+        similar = self.profiles_.index.nearest_others(self.k_profiles_)
         confidence = _confidence(self.validation_)
 
         # Multinomial naive Bayes needs only each meta-feature's total over right and over wrong members.
@@ -118,7 +116,7 @@ class MetaDes(LocalMethod):
         return np.concatenate(blocks, axis=1)
 
     def _judge(self, region: Region) -> Judgement:
-        similar = nearest(self.profiles_.distances(region.instances), self.k_profiles_)
+        similar = self.profiles_.nearest(region.instances, self.k_profiles_)
         confidence = _confidence(region.instances)
         features = self._meta_features(confidence, region.rows, similar)
         competence = expit(self.prior_ + np.einsum("ifm,f->im", features, self.log_ratio_))

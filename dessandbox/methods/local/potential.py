@@ -7,7 +7,7 @@ from dessandbox.arrays import Bools, Floats, chunks
 from dessandbox.methods import words
 from dessandbox.methods.base import param
 from dessandbox.methods.local.base import K_FOR_OPTIONS, Judgement, LocalMethod, Region
-from dessandbox.methods.memory import Needs, Shape
+from dessandbox.methods.memory import Needs, Shape, distance_needs
 from dessandbox.methods.registry import MANY, register
 from dessandbox.work import parallel_map, report
 
@@ -49,7 +49,7 @@ class PotentialMethod(LocalMethod):
         block = min(shape.members * per_member, max(BLOCK_CELLS, per_member))
         # Scoring a block takes up to seven arrays of its size, in RRC's search for distinct cells.
         own = Needs(held=shape.answers + 7 * block, per_instance=2 * shape.validation_rows, proba=True)
-        return super()._needs(shape) + own
+        return super()._needs(shape) + own + distance_needs(shape, self.metric)
 
     def _learn(self) -> None:
         super()._learn()

@@ -3,20 +3,20 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, chunks, first_best, nearest, tied_for_best
+from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, chunks, first_best, tied_for_best
 from dessandbox.data.splitting import partition
 from dessandbox.errors import UserError
 from dessandbox.methods import words
 from dessandbox.methods.base import CELLS_PER_CHUNK, Method, param
 from dessandbox.methods.evidence import LabelModel
-from dessandbox.methods.memory import Needs, Shape, distance_needs, search_within
+from dessandbox.methods.memory import Needs, Shape, search_needs
 from dessandbox.methods.multilabel.base import CHANCE, MetaLearner, fit_marginals, logits
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing, class_shares
-from dessandbox.methods.space import METRIC, K, coordinates, neighbours_within
+from dessandbox.methods.space import METRIC, K, coordinates
 from dessandbox.params import Param
+from dessandbox.pool.neighbours import NeighbourIndex
 from dessandbox.pool.outputs import Outputs
 from dessandbox.work import parallel_map, report
 
@@ -41,9 +41,9 @@ class MlKnn:
     """Zhang and Zhou (2007): Bayes' rule on how many of the k neighbours have each label, smoothed by 1."""
 
     def __init__(self, points: Floats, right: Bools, k: int) -> None:
-        self.points, self.right = points, right
+        self.index, self.right = NeighbourIndex(points), right
         self.k = max(1, min(k, len(points) - 1))
-        counts = self._counts(neighbours_within(points, self.k))
+        counts = self._counts(self.index.nearest_others(self.k))
         prior = (1 + right.sum(axis=0)) / (2 + len(points))
         tallies = np.ones((2, self.k + 1, right.shape[1]))
         np.add.at(tallies, (right.astype(int), counts, np.arange(right.shape[1])), 1)
@@ -57,7 +57,7 @@ class MlKnn:
         return counts
 
     def scores(self, points: Floats) -> Floats:
-        counts = self._counts(nearest(cdist(points, self.points), self.k))
+        counts = self._counts(self.index.nearest(points, self.k))
         return np.take_along_axis(self.posterior, counts, axis=0)
 
 
@@ -190,8 +190,8 @@ class IbepMlKnn(ThresholdMethod):
         k = min(int(self.k), rows)
         # The points and a fold's copy of them, the neighbours and their counts, and the tables of Bayes' rule.
         held = 1.75 * rows * width + 2 * rows * k + 2.5 * shape.answers + 9 * (k + 1) * shape.members
-        own = Needs(held, 3 * shape.members + width + 6 * k, search_within(shape), cells=shape.members)
-        return self._with_tuning(shape, super()._needs(shape) + distance_needs(shape, self.metric) + own)
+        own = Needs(held, 3 * shape.members + width + 6 * k, cells=shape.members)
+        return self._with_tuning(shape, super()._needs(shape) + search_needs(shape, self.metric, k) + own)
 
     def _learn(self) -> None:
         super()._learn()
