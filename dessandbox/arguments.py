@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from dessandbox.benchmarking import USUAL_METHODS
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.measures import MEASURE
 from dessandbox.experiment.setup import DEFAULT_POOL, DROP_WEAK, MAX_ROWS
 from dessandbox.methods.base import VOTING
@@ -24,7 +24,7 @@ from dessandbox.version import __version__
 JOBS = Param("jobs", "Jobs", None, low=1, high=1024)
 SETUP = (SEED, MAX_ROWS, VAL_SHARE, TEST_SHARE, DROP_WEAK, CROSS_FIT, OFF)
 METHODS_HELP = "ids with optional parameters, such as knora-e,uwddiv:w=0.5:k=7"
-POOL_HELP = f"{', '.join(RECIPES)} (default: {DEFAULT_POOL})"
+POOL_HELP = f"{', '.join(RECIPES)} (default: {DEFAULT_POOL}, or with --predictions, {FROM_FILE})"
 AGAINST_HELP = "the control that the other methods are tested against (default: the first)"
 
 
@@ -55,10 +55,9 @@ def parser() -> argparse.ArgumentParser:
 
 def _run(run: argparse.ArgumentParser) -> None:
     run.add_argument("data", metavar="DATA", help="a catalog name, a generator such as p2:noise=1, or a file")
-    run.add_argument("--pool", default=DEFAULT_POOL, metavar="RECIPE", help=POOL_HELP)
+    run.add_argument("--pool", metavar="RECIPE", help=POOL_HELP)
     run.add_argument("--size", type=_typed(SIZE), metavar="N", help="members (default: the recipe's own)")
-    methods = (*USUAL_METHODS[:-1], "gate", "greedy", USUAL_METHODS[-1], "oracle")
-    run.add_argument("--methods", type=_listed, default=methods, metavar="A,B", help=METHODS_HELP)
+    run.add_argument("--methods", type=_listed, metavar="A,B", help=METHODS_HELP)
     _add_options(run, *SETUP, MEASURE, VOTING)
     run.add_argument("--json", action="store_true", help="print one JSON object; the account goes to stderr")
     run.set_defaults(seed=SEED.default, measure=MEASURE.default)
@@ -111,6 +110,8 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     parting.add_argument(
         "--no-parts", dest="parts", action="store_const", const=False, help="split at random though a column does"
     )
+    about = "saved predictions, which become the pool: labels, or probabilities with their class in the name"
+    files.add_argument("--predictions", type=_listed, metavar="A,B", help=about)
     files.add_argument("--ignore", type=_listed, default=(), metavar="A,B", help="columns to leave out")
     files.add_argument(
         "--type",

@@ -13,9 +13,9 @@ from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import ReadingWarning, UserError
-from dessandbox.experiment.inputs import OWN, OwnModels
+from dessandbox.experiment.inputs import FROM_FILE, OWN, FromFile, OwnModels, saved_columns
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
-from dessandbox.experiment.spec import MethodChoice, for_measure, id_of, spec_of
+from dessandbox.experiment.spec import MethodChoice, for_measure, id_of, on_outputs, spec_of
 from dessandbox.methods.words import count
 from dessandbox.pool.models import is_collection
 from dessandbox.studies.presets import PRESETS, SHIPPED
@@ -116,9 +116,8 @@ def run_study(
     settings = {name: value for name, value in given.items() if value is not None}
     specs = _voting(study.methods if methods is None else _listed(methods), voting)
     study, models = _with_pools(replace(study, methods=specs, **settings), pools)
-    if models and models.fitted and study.pools == (OWN,) and study.protocol == HOLDOUT and datasets is not None:
-        val_share, test_share = shares_for(models, val_share, test_share)
-        study = replace(study, val_share=val_share, test_share=test_share)
+    if datasets is not None:
+        study = _with_shares(study, models, val_share, test_share)
     sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
     return _carry_out(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
 
@@ -127,7 +126,30 @@ def study_of(args: Mapping[str, Any]) -> Study:
     """The study that the options of `dessandbox benchmark` ask for."""
     study = _base_study(args["preset"], None if "datasets" in args else args["out"])
     study = replace(study, **{name: value for name, value in args.items() if name in vars(study)})
+    if "datasets" in args:
+        if args["predictions"] and "pools" not in args and not args["preset"]:
+            study = replace(study, pools=(FROM_FILE,))
+        study = _with_shares(study, None, args.get("val_share"), args.get("test_share"))
     return replace(study, methods=_voting(study.methods, args["voting"])).checked()
+
+
+def _with_shares(study: Study, models: OwnModels | None, val: float | None, test: float | None) -> Study:
+    """A fitted pool on its own needs no training rows, so its shares are those of a `Setup`."""
+    pool = FromFile() if study.pools == (FROM_FILE,) else models
+    if pool and pool.fitted and study.pools == (pool.name,) and study.protocol == HOLDOUT:
+        val, test = shares_for(pool, val, test)
+        return replace(study, val_share=val, test_share=test)
+    return study
+
+
+def _with_file_pool(study: Study, inputs: Inputs) -> Study:
+    """With the size of the pool that the files hold. Their predictions are checked before any run."""
+    sizes = {len(FromFile().models_for(data)) for data in inputs.data.values()}
+    if len(sizes := sizes | set(study.sizes)) > 1:
+        raise UserError(f"The pool {FROM_FILE} has one size, which is that of each file's; got {sorted(sizes)}.")
+    study = study.checked()
+    own = zip(study.pools, study.recipe_sizes, strict=False)
+    return replace(study, recipe_sizes=tuple(min(sizes) if pool == FROM_FILE else size for pool, size in own))
 
 
 def _voting(methods: Iterable[MethodChoice], voting: str | None) -> tuple[str, ...]:
@@ -207,8 +229,12 @@ def _carry_out(
     from dessandbox.studies.exports import check_replaceable, write_reports
     from dessandbox.studies.report import ReportOptions
 
-    inputs = replace(_inputs(datasets, study.seed, reading), models=models)
+    inputs = replace(_inputs(datasets, study.seed, reading.with_predictions(saved_columns(models))), models=models)
     study = replace(study, datasets=tuple(inputs.data), reading=reading.to_flags())
+    if study.methods == USUAL_METHODS and not any(data.n_features for data in inputs.data.values()):
+        study = replace(study, methods=on_outputs(USUAL_METHODS))
+    if FROM_FILE in study.pools:
+        study = _with_file_pool(study, inputs)
     if (folder / "study.json").exists():
         study, inputs = _with_stored_sets(study, inputs, load_results(folder))
 

@@ -11,14 +11,15 @@ from functools import cache
 import pandas as pd
 
 from dessandbox.arguments import parser
-from dessandbox.benchmarking import benchmark, is_file, report, study_of
+from dessandbox.benchmarking import USUAL_METHODS, benchmark, is_file, report, study_of
 from dessandbox.data.dataset import DataError
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
 from dessandbox.experiment.decision import is_dynamic
-from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import for_measure, method_spec
+from dessandbox.experiment.inputs import FROM_FILE
+from dessandbox.experiment.setup import DEFAULT_POOL, Setup
+from dessandbox.experiment.spec import for_measure, method_spec, on_outputs
 from dessandbox.experiment.verdict import judge
 from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
@@ -26,6 +27,8 @@ from dessandbox.plugins import load_plugin
 from dessandbox.server.launcher import serve
 from dessandbox.studies.study import SHARED
 from dessandbox.work import progress
+
+RUN_METHODS = (*USUAL_METHODS[:-1], "gate", "greedy", USUAL_METHODS[-1], "oracle")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -50,13 +53,16 @@ def _serve(args: argparse.Namespace) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    specs = list({str(spec.short()): spec for spec in map(method_spec, args.methods)}.values())
-    if not specs:
-        raise UserError("--methods names no method.")
     settings = {name: getattr(args, name) for name in ("size", *SHARED)}
-    setup = Setup(args.data, args.pool, reading=_reading(args, [args.data]).options, **settings)
+    pool = args.pool or (FROM_FILE if args.predictions else DEFAULT_POOL)
+    setup = Setup(args.data, pool, reading=_reading(args, [args.data]).options, **settings)
     with progress(_show_progress if sys.stderr.isatty() else None):
         data = setup.dataset()
+        usual = RUN_METHODS if data.n_features else on_outputs(RUN_METHODS)
+        methods = usual if args.methods is None else args.methods
+        specs = list({str(spec.short()): spec for spec in map(method_spec, methods)}.values())
+        if not specs:
+            raise UserError("--methods names no method.")
         trial = setup.trial(setup.split(data))
         run, repeats = cache(lambda text: trial.run(text).brief()), Counter(spec.id for spec in specs)
         named = {spec.id if repeats[spec.id] == 1 else str(spec): spec for spec in specs}
@@ -64,7 +70,7 @@ def _run(args: argparse.Namespace) -> None:
         verdict = None
         if any(map(is_dynamic, specs)):
             verdict = str(judge(trial, specs, args.measure, args.voting, run=lambda spec: run(str(spec))))
-    rows, features = data.X.shape
+    rows, features = len(data.y), data.n_features
     account = [f"{data.name}: {rows:,} rows, {count(features, 'feature')}, classes {data.class_counts}"]
     account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]
     print(*account, sep="\n", file=sys.stderr if args.json else sys.stdout)
@@ -73,7 +79,8 @@ def _run(args: argparse.Namespace) -> None:
         facts = {"rows": rows, "features": features, "classes": data.class_counts, "positive": positive}
         print(json.dumps(facts | {"results": results, "verdict": verdict}))
         return
-    print(f"\n{setup.pool}, {count(len(trial.pool), 'member')}, scored on {len(trial.test):,} test rows\n")
+    name = FROM_FILE if pool == FROM_FILE else setup.pool
+    print(f"\n{name}, {count(len(trial.pool), 'member')}, scored on {len(trial.test):,} test rows\n")
     print(pd.DataFrame(results, dtype=float).T.to_string(float_format="{:.3f}".format, na_rep="-"))
     notes = [f"F1 is of {positive}, the rarer class." if positive else "F1 and AUC are unweighted means over classes."]
     notes.append(VOTE_SHARES if args.voting == "hard" else "AUC and log loss are of the members' mean probabilities.")
@@ -111,7 +118,7 @@ def _fetch(args: argparse.Namespace) -> None:
 
 
 def _reading(args: argparse.Namespace, sources: Sequence[str]) -> Reading:
-    plain = ("target", "group", "parts", "separator", "decimal", "sheet", "encoding")
+    plain = ("target", "group", "parts", "separator", "decimal", "sheet", "encoding", "predictions")
     options = {name: getattr(args, name) for name in plain}
     options["header"] = args.header and args.header == "yes"
     options["types"] = dict.fromkeys(args.ignore, "ignore") | dict(args.type) or None

@@ -10,8 +10,8 @@ from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN_DATA_NAME
-from dessandbox.experiment.scene import OPENING_METHOD, Scene
+from dessandbox.experiment.inputs import OWN_DATA_NAME, saved_columns
+from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
 from dessandbox.experiment.spec import MethodChoice
 from dessandbox.pool.table import warn_of_unused
@@ -22,7 +22,7 @@ def explore(
     labels: Any = None,
     *,
     pool: Any = DEFAULT_POOL,
-    method: MethodChoice = OPENING_METHOD,
+    method: MethodChoice | None = None,
     groups: Any = None,
     size: int | None = None,
     drop_weak: bool | None = None,
@@ -46,9 +46,10 @@ def explore(
     pool : str or models
         A recipe, a `Pool`, an ensemble, or a list or dict of models. Unfitted models are trained on the training
         part, without identifiers. Fitted ones get the rows as you wrote them. Give only rows that they have
-        not seen: these are divided into validation and test rows.
+        not seen: these are divided into validation and test rows. So do saved predictions: see `Pool.from_columns`.
     method : str or Method
         The method to open on: an id with optional parameters, such as "knora-u:k=3", or a registered class.
+        By default KNORA-E, which compares the members' outputs if the rows have no features.
     groups : array or str, optional
         With a table: each row's group, or the name of its column. A group stays on one side of every split.
     reading : dict, optional
@@ -66,7 +67,7 @@ def explore(
         return Scene(data, method=method)
     is_read = isinstance(data, Dataset)
     if not isinstance(data, str | Path | Dataset):
-        settings, reading = Reading.of(reading or {}), None
+        settings, reading = Reading.of(reading or {}).with_predictions(saved_columns(pool)), None
         if labels is None and settings.target is None:
             raise DataError("A table needs its labels: explore(frame, labels), or the name of their column.")
         data = from_table(data, settings.target if labels is None else labels, groups, OWN_DATA_NAME, settings)

@@ -69,6 +69,9 @@ class Dataset:
         they do a DataFrame, which leaves out identifiers and keeps related rows together.
     fields, written
         From the reader: how it read each column, and the columns as they were before, the left-out ones too.
+        A file's are indexed by their row in it, from 1.
+    predictions, rare_classes
+        From the reader: the columns that hold saved predictions, and the classes that it dropped, which they may name.
 
     Examples
     --------
@@ -89,6 +92,8 @@ class Dataset:
     as_is: bool = False
     fields: Mapping[Hashable, Any] = field(default_factory=dict, repr=False)
     written: pd.DataFrame | None = field(default=None, repr=False)
+    predictions: tuple[Hashable, ...] = ()
+    rare_classes: tuple[Any, ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.X, pd.DataFrame):
@@ -118,6 +123,11 @@ class Dataset:
         """The classes, sorted. Its position gives a class its colour."""
         present = np.unique(np.asarray(self.y))
         return np.union1d(present, self.declared_classes) if self.declared_classes else present
+
+    @property
+    def n_features(self) -> int:
+        """How many columns `X` has, besides any predictions."""
+        return sum(column not in self.predictions for column in self.X)
 
     @property
     def positive(self) -> Any:

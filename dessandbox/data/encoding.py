@@ -1,7 +1,7 @@
 """From a table with gaps and categories to numbers in [0, 1], and back."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ class Encoder:
 
     A missing number becomes the median. A missing category is a category of its own. A column with two
     categories becomes one 0/1 column. Rows outside the training range fall outside [0, 1].
-    How cells are read comes from the whole `data`, if that is given.
+    How cells are read comes from the whole `data`, if that is given. The `ignored` columns get no feature.
 
     Attributes
     ----------
@@ -40,12 +40,13 @@ class Encoder:
         The columns that tidying changes in the data itself, which a user's own models are used to as written.
     """
 
-    def __init__(self, train: pd.DataFrame, data: Dataset | None = None) -> None:
+    def __init__(self, train: pd.DataFrame, data: Dataset | None = None, ignored: Sequence[Hashable] = ()) -> None:
         if train.columns.has_duplicates:
             raise DataError(f"The column name {train.columns[train.columns.duplicated()][0]!r} is repeated.")
         if train.shape[1] == 0:
             raise DataError("The data has no feature columns.")
         rows, known = (train, {}) if data is None else (data.X, data.fields)
+        known = {**known, **dict.fromkeys(ignored, Field("ignore"))}
         self.fields: dict[Hashable, Field] = {**known, **learn_fields(rows.drop(columns=list(known), errors="ignore"))}
         self.fields |= {column: Field("ignore") for column in (data.identifiers if data else ()) if column not in known}
         self.inputs = train.columns

@@ -1,6 +1,6 @@
 """Dividing rows into training, validation and test parts."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from dessandbox.arrays import Floats, Ints, Labels
 from dessandbox.data.dataset import PARTS, DataError, Dataset, UnfinishedDrawingError
 from dessandbox.data.encoding import Encoder
+from dessandbox.data.reading.fields import Field
 from dessandbox.errors import UserError
 from dessandbox.params import SEED, Param
 
@@ -82,6 +83,19 @@ class Split:
                 changes[f"{name}_train"] = train.iloc[:0]
                 changes[f"{name}_val"] = pd.concat([train, getattr(self, f"{name}_val")])
         return replace(self, **changes) if changes else self
+
+    def with_predictions(self, columns: Sequence[Hashable]) -> "Split":
+        """The same parts, in which these columns are among the raw rows, and have no features."""
+        if set(columns) <= set(self.encoder.unused):
+            return self
+        X, y, unused = (
+            pd.concat([getattr(self, f"{name}_{part}") for part in ("train", "val", "test")])
+            for name in ("raw", "y", "unused")
+        )
+        X = X.assign(**{column: unused[column].array for column in unused if column in columns})
+        data = Dataset(X, y, fields={**self.encoder.fields, **dict.fromkeys(columns, Field("ignore"))}, written=unused)
+        new = self.from_rows(data, *np.split(np.arange(len(y)), np.cumsum([len(self.y_train), len(self.y_val)])))
+        return replace(new, groups_train=self.groups_train, groups_val=self.groups_val, groups_test=self.groups_test)
 
     @classmethod
     def from_rows(cls, data: Dataset, train: Ints, val: Ints, test: Ints) -> "Split":

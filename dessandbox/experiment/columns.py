@@ -65,17 +65,18 @@ def segments(parts: Split, credit: Floats) -> list[Segment]:
     least = max(3, round(MIN_SEGMENT * len(X)))
     tree = DecisionTreeRegressor(max_depth=2, min_samples_leaf=least, random_state=0).fit(X, credit).tree_
 
-    def leaves(node: int, conditions: tuple[str, ...], rows: Bools) -> Iterator[Segment]:
+    def leaves(node: int, conditions: dict[tuple[int, str], str], rows: Bools) -> Iterator[Segment]:
         if tree.children_left[node] < 0:
-            yield Segment(conditions, rows, float(credit[rows].mean()))
+            yield Segment(tuple(conditions.values()), rows, float(credit[rows].mean()))
             return
         feature = tree.feature[node]
         below = X[:, feature].astype(np.float32) <= tree.threshold[node]  # as the tree compares
         lower, upper = _conditions(parts, feature, rows & below, rows & ~below)
-        yield from leaves(tree.children_left[node], (*conditions, lower), rows & below)
-        yield from leaves(tree.children_right[node], (*conditions, upper), rows & ~below)
+        # A second bound on the same side of a feature replaces the first.
+        yield from leaves(tree.children_left[node], conditions | {(feature, "lower"): lower}, rows & below)
+        yield from leaves(tree.children_right[node], conditions | {(feature, "upper"): upper}, rows & ~below)
 
-    return sorted(leaves(0, (), np.ones(len(X), dtype=bool)), key=lambda segment: -segment.share)
+    return sorted(leaves(0, {}, np.ones(len(X), dtype=bool)), key=lambda segment: -segment.share)
 
 
 def _conditions(parts: Split, feature: int, lower: Bools, upper: Bools) -> tuple[str, str]:

@@ -117,7 +117,9 @@ class Decision:
         if not self.has_intervals:
             return first
         better = [id for id in self.rivals if id not in (MAJORITY, GUESS) and self.gain(first, of=id).low > 0]
-        if self.gain(FOREST).high < 0:  # the table calls it clearly better, so nothing below it is kept
+        if (
+            FOREST in self.entries and self.gain(FOREST).high < 0
+        ):  # the table calls it clearly better, so nothing below it is kept
             better.append(FOREST)
         return max([first, *better], key=lambda id: MEASURES[self.measure].sign * self.entries[id].score)
 
@@ -131,7 +133,7 @@ def rivals_of(trial: Trial, measure: str) -> tuple[str, ...]:
     """The ids of all that a verdict scores beside its champion."""
     # F1 and G-mean reward naming a rare class even blindly, and give the commonest class next to nothing.
     blind = (MAJORITY, GUESS) if measure in ("f1", "g_mean") else (MAJORITY,)
-    return *trial.own_ensemble, *STATIC_RIVALS, *blind, FOREST
+    return *trial.own_ensemble, *STATIC_RIVALS, *blind, *([FOREST] if trial.has_features else [])
 
 
 def decide(

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 
-from dessandbox.data.dataset import Dataset
+from dessandbox.arrays import Labels
+from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import read_bytes, read_table
 from dessandbox.data.reading.assemble import assemble
 from dessandbox.data.reading.columns import Columns
@@ -22,8 +23,10 @@ from dessandbox.experiment.cache import Cache
 from dessandbox.pool.adoption import is_fitted
 from dessandbox.pool.models import final_step, is_collection, named_models
 from dessandbox.pool.pool import Pool
+from dessandbox.pool.saved import describe, sources_by_name
 
 OWN = "own"  # stands for a user's own data or models in links and studies
+FROM_FILE = "from-file"  # the pool of the columns that a file's reading marks as predictions
 OWN_DATA_NAME = "Your data"
 
 FILE_CACHE = Cache(150 * 10**6)
@@ -70,6 +73,8 @@ class DataFile:
 class OwnModels:
     """A `Pool`, an ensemble, or a list or dict of models. Two are equal if they hold the very same objects."""
 
+    name = OWN
+
     def __init__(self, models: Any) -> None:
         self.fitted = is_fitted(models)
         self.models = models.copy() if isinstance(models, list | dict) else models
@@ -91,12 +96,26 @@ class OwnModels:
             settings = [(name, type(model), _settings(model)) for name, model in named_models(self.models)]
             return hashlib.sha256(re.sub(r" at 0x\w+", "", repr(settings)).encode()).hexdigest()
 
+    @property
+    def saved_columns(self) -> tuple[Hashable, ...]:
+        return self.models.saved_columns if isinstance(self.models, Pool) else ()
+
+    def models_for(self, data: Dataset) -> Any:
+        """The models. Saved predictions get the data's classes, and all their rows are checked."""
+        if not self.saved_columns:
+            return self.models
+        pool = Pool.from_fitted(self.models).for_labels(_known_labels(data))
+        pool.outputs(_columns(data, self.saved_columns))
+        return pool
+
     def rows(self, data: Dataset) -> Dataset:
         """The data set with the columns that these models get as its `X`.
 
         Fitted models get theirs as written. Unfitted ones get the tidy features and the free text. Where a pipeline
         asks for an identifier, if only to drop it, it finds one value in every row.
         """
+        if self.saved_columns:
+            return _with_predictions(data, self.saved_columns)
         written = {} if data.written is None else dict(data.written.items())
         fields, order = dict(data.fields), list(dict.fromkeys([*data.fields, *data.X]))
         spare = [column for column in order if column in data.identifiers or _is_ignored(fields.get(column))]
@@ -134,6 +153,52 @@ class OwnModels:
 
     def __repr__(self) -> str:
         return f"<your own {'fitted' if self.fitted else 'unfitted'} models>"
+
+
+class FromFile(OwnModels):
+    """The members in the columns that were read as predictions. It holds nothing, since the data says it all."""
+
+    name = digest = FROM_FILE
+
+    def __init__(self) -> None:
+        self.fitted, self.models = True, FROM_FILE
+
+    def models_for(self, data: Dataset) -> Pool:
+        if not data.predictions:
+            raise DataError(f"No column of {data.name} is marked as predictions. Name them with --predictions.")
+        sources = sources_by_name(_columns(data, data.predictions), _known_labels(data))
+        return OwnModels(Pool.from_columns(sources)).models_for(data).noting(describe(sources))
+
+    def rows(self, data: Dataset) -> Dataset:
+        return _with_predictions(data, data.predictions)
+
+    def _key(self) -> tuple[Any, ...]:
+        return (FROM_FILE,)
+
+
+def _known_labels(data: Dataset) -> Labels:
+    return np.unique([*data.classes, *data.rare_classes]) if data.rare_classes else data.classes
+
+
+def _columns(data: Dataset, columns: tuple[Hashable, ...]) -> pd.DataFrame:
+    """Those that the data has, as written, and indexed as its user would count the rows."""
+    written = data.X if data.written is None else data.written
+    every = dict(data.X.items()) | dict(written.items())
+    if absent := [column for column in columns if column not in every]:
+        raise DataError(f"The pool reads the column {absent[0]!r}, which {data.name} lacks.")
+    return pd.DataFrame({column: every[column].array for column in columns}, written.index)
+
+
+def _with_predictions(data: Dataset, columns: tuple[Hashable, ...]) -> Dataset:
+    saved = _columns(data, columns).set_axis(data.X.index)
+    X = pd.concat([data.X.drop(columns=saved.columns, errors="ignore"), saved], axis=1)
+    fields = {**data.fields, **dict.fromkeys(columns, Field("ignore"))}
+    return replace(data, X=X, fields=fields, predictions=tuple(dict.fromkeys([*data.predictions, *columns])))
+
+
+def saved_columns(pool: object) -> tuple[Hashable, ...]:
+    """The columns that the reader must take as predictions for this pool, in any of its forms."""
+    return pool.saved_columns if isinstance(pool, Pool | OwnModels) else ()
 
 
 def are_fitted(pool: object) -> bool:

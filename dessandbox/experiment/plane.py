@@ -1,6 +1,6 @@
 """The plane that a map is drawn on: two of the data's columns, or a projection of all."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +37,8 @@ class Plane:
         The axes. Without any, they are the first two principal components.
     side : int
         The number of grid cells along each axis.
+    profiles : callable, optional
+        For rows without features: the members' outputs for raw rows, which are then projected.
 
     Attributes
     ----------
@@ -52,7 +54,14 @@ class Plane:
         Whether an axis has so few values that rows are scattered around theirs.
     """
 
-    def __init__(self, parts: Split, columns: Sequence[Hashable] = (), side: int = 48) -> None:
+    def __init__(
+        self,
+        parts: Split,
+        columns: Sequence[Hashable] = (),
+        side: int = 48,
+        profiles: Callable[[pd.DataFrame], Floats] | None = None,
+    ) -> None:
+        self._profiles = profiles
         self.encoder, self.columns, self.side = parts.encoder, tuple(columns), side
         self.flat = is_flat(parts) and self.columns == tuple(parts.encoder.numeric)
         seen = pd.concat([parts.X_train, parts.X_val, parts.X_test])
@@ -61,7 +70,8 @@ class Plane:
             self._gaps = [0.0 if self.flat else _gap(self.encoder, column, seen) for column in self.columns]
         else:
             self._gaps = [0.0, 0.0]
-            self._mean, self._basis, self.kept = _principal(parts.X_train if len(parts.X_train) else parts.X_val)
+            fitted_on = (parts.X_train if len(parts.X_train) else parts.X_val).to_numpy()
+            self._mean, self._basis, self.kept = _principal(profiles(parts.raw_val) if profiles else fitted_on)
         self.scattered = any(self._gaps)
         bounding = (parts.raw_train, parts.raw_val, parts.raw_test) if parts.frame is None else (parts.frame,)
         points = np.vstack([self.project(raw) for raw in bounding])
@@ -71,6 +81,8 @@ class Plane:
 
     def project(self, rows: pd.DataFrame) -> Floats:
         """The points of raw rows, shape (rows, 2). A missing number is drawn at the median."""
+        if self._profiles:
+            return (self._profiles(rows) - self._mean) @ self._basis if len(rows) else np.empty((0, 2))
         rows = self.encoder.tidy(rows)
         encoded = self.encoder.transform(rows).to_numpy()
         if not self.columns:
@@ -105,9 +117,15 @@ class Plane:
     def caveat(self) -> str:
         """What a map that is not flat leaves out."""
         if self.kept is not None:
-            return f"This projection keeps {self.kept:.0%} of the variance, so true neighbours can look far apart."
+            of = " of the members' outputs" if self._profiles else ""
+            return f"This projection{of} keeps {self.kept:.0%} of the variance, so true neighbours can look far apart."
         scattered = " Rows with equal values are scattered a little." if self.scattered else ""
-        return "" if self.flat else f"Distances use all columns, so true neighbours can look far apart.{scattered}"
+        shows_all = set(self.columns) == set(self.encoder.columns) and not self.encoder.levels
+        return (
+            scattered.strip()
+            if shows_all
+            else f"Distances use all columns, so true neighbours can look far apart.{scattered}"
+        )
 
     def share(self, points: Floats) -> Floats:
         """Where points lie in the frame, from 0 to 1 on each axis."""
@@ -177,8 +195,7 @@ def default_columns(parts: Split) -> tuple[Hashable, ...]:
     return ()
 
 
-def _principal(rows: pd.DataFrame) -> tuple[Floats, Floats, float]:
-    X = rows.to_numpy()
+def _principal(X: Floats) -> tuple[Floats, Floats, float]:
     if min(X.shape) < 2 or not X.var(axis=0).any():
         return np.zeros(X.shape[1]), np.eye(X.shape[1], 2), 1.0
     from sklearn.decomposition import PCA

@@ -16,13 +16,21 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
 from dessandbox.experiment.cache import Cache
-from dessandbox.experiment.columns import columns_by_relevance
+from dessandbox.experiment.columns import Segment, columns_by_relevance, segments
 from dessandbox.experiment.comparison import fixes_and_breaks, score_table
 from dessandbox.experiment.memory import method_bytes
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import MethodChoice, Spec, display_name, for_measure, selecting_spec, spec_of
+from dessandbox.experiment.spec import (
+    MethodChoice,
+    Spec,
+    display_name,
+    for_measure,
+    on_outputs,
+    selecting_spec,
+    spec_of,
+)
 from dessandbox.experiment.trial import FOLDS, Trial
 from dessandbox.experiment.verdict import CANDIDATES, Verdict, judge
 from dessandbox.experiment.yardsticks import FOREST, OWN_ENSEMBLE, YARDSTICKS
@@ -39,6 +47,7 @@ OPENING_METHOD = "knora-e"
 WHOLE_POOL = Spec("ensemble")
 BESIDE = ("ensemble", "best", "random-forest", "oracle")
 WITHOUT_MEMBERS = (FOREST, "single-svm", OWN_ENSEMBLE)  # the costly yardsticks that switching members leaves alone
+NO_NEW_POINTS = "Saved predictions have no answer at a new point, so there is no background and no editor."
 BUDGET = 120 * 10**6
 
 
@@ -110,20 +119,22 @@ class Scene:
         parts: Split | None = None,
         whole: "Scene | None" = None,
         *,
-        method: MethodChoice = OPENING_METHOD,
+        method: MethodChoice | None = None,
     ) -> None:
-        self.spec = selecting_spec(method)
+        asked = None if method is None else selecting_spec(method)
         self._whole = (whole or Scene(setup.switching_off(()), data, parts)) if setup.off else None
         self.setup = setup
         self.data: Dataset = self._whole.data if self._whole else data or setup.dataset()
         self.trial: Trial = (
             self._whole.trial.without(setup.off) if self._whole else setup.trial(parts or setup.split(self.data))
         )
+        self.spec = asked or self.adapted(Spec(OPENING_METHOD))
         self.on = ~np.isin(self.whole.trial.places, setup.off)
         self.pool, self.parts = self.trial.pool, self.trial.parts
         self.classes = np.union1d(self.data.classes, self.pool.classes)
         self.cache = Cache(BUDGET, shared=(self.trial, self.parts, self.pool, self.trial.val, self.trial.test))
-        self.plane = Plane(self.parts, default_columns(self.parts), side=48 if len(self.on) <= 200 else 32)
+        profiles = None if self.trial.has_features else self.whole.trial.profiles
+        self.plane = Plane(self.parts, default_columns(self.parts), 48 if len(self.on) <= 200 else 32, profiles)
 
     def __repr__(self) -> str:
         sizes = [len(y) for y in (self.parts.y_train, self.parts.y_val, self.parts.y_test)]
@@ -157,7 +168,7 @@ class Scene:
             and `fallback` is the share of rows on which nobody qualified.
         """
         if methods is None:
-            methods = dict.fromkeys([str(self.spec), *self.trial.own_ensemble, *BESIDE])
+            methods = dict.fromkeys([str(self.spec), *self.trial.own_ensemble, *self.usable(BESIDE)])
         given = [methods] if isinstance(methods, str) else list(methods)
         specs = {method if isinstance(method, str) else str(spec_of(method)): spec_of(method) for method in given}
         if not specs:
@@ -204,8 +215,60 @@ class Scene:
         >>> verdict.helps, verdict.winner.predict(pd.DataFrame({"x1": [5.0], "x2": [0.5]})).tolist()
         (True, ['A'])
         """
-        given = [str(self.spec), *CANDIDATES] if methods is None else [methods] if isinstance(methods, str) else methods
+        methods = [str(self.spec), *self.usable(CANDIDATES)] if methods is None else methods
+        given = [methods] if isinstance(methods, str) else methods
         return self.judged(tuple(str(spec_of(one)) for one in given), measure, voting, unseen)
+
+    def where(self, method: MethodChoice | None = None, member: str | None = None) -> pd.DataFrame:
+        """How often each member is chosen on the test rows, and where, in the data's own columns.
+
+        The places come from a two-level tree on those same rows, so small differences can be chance.
+
+        Parameters
+        ----------
+        method : str or Method, optional
+            By default, the scene's method.
+        member : str, optional
+            A member's name, to get all of its up to four places. By default, each member's best place.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by member. `share` is the share of all test rows that it is chosen for, with ties shared.
+            `where` is a rule, `rows` counts the test rows that meet it, and `share_there` is its share of those.
+
+        Examples
+        --------
+        >>> Scene(Setup("iris", size=3)).where("ola").columns.tolist()
+        ['share', 'where', 'rows', 'share_there']
+        """
+        credit = self.selection(self.spec if method is None else selecting_spec(method)).credit
+        if member is not None and member not in self.pool.names:
+            raise UserError(f"There is no member named {member!r}. The first are {', '.join(self.pool.names[:5])}.")
+        found = [
+            # A Windows console cannot print the sign.
+            (name, own.mean(), segment.rule.replace(" ≤ ", " <= "), segment.rows.sum(), segment.share)
+            for name, own in zip(self.pool.names, credit.T, strict=True)
+            if member in (None, name)
+            for segment in self.segments(own)[: 1 if member is None else None]
+        ]
+        return pd.DataFrame(found, columns=["member", "share", "where", "rows", "share_there"]).set_index("member")
+
+    def segments(self, credit: Floats) -> list[Segment]:
+        """Groups of test rows that differ in a member's `credit`: by their features, or without any, by the votes."""
+        if self.trial.has_features:
+            return segments(self.parts, credit)
+        votes = pd.DataFrame(self.trial.test.labels, columns=[f"the vote of {name}" for name in self.pool.names])
+        rows = np.arange(len(votes))
+        return segments(Split.from_rows(Dataset(votes.astype("category"), credit), rows, rows, rows), credit)
+
+    def usable(self, methods: Iterable[str]) -> tuple[str, ...]:
+        """Default methods as they can run on these rows."""
+        return tuple(methods) if self.trial.has_features else on_outputs(methods)
+
+    def adapted(self, spec: Spec) -> Spec:
+        """The same for one method. If it needs features it stays as it is, and says so when it is run."""
+        return next(map(spec_of, self.usable([str(spec)])), spec)
 
     def save(
         self,
@@ -329,6 +392,8 @@ class Scene:
 
     @cached
     def outputs(self, instance: Instance) -> Outputs:
+        if instance.edits and self.pool.saved_columns:
+            raise UserError(NO_NEW_POINTS)
         if self._whole:
             return self.pool.share_of(self._whole.outputs(instance), self.on)
         return self.trial.outputs(self.raw_row(instance)) if instance.edits else self.trial.test[instance.row]
@@ -391,7 +456,7 @@ class Scene:
         """The test row to open on: one where a handful of members overturn a clear, wrong majority."""
         if self._whole:
             return self._whole.opening_row()  # the instance stays while members are switched
-        knora = Spec("knora-e")
+        knora = self.adapted(Spec("knora-e"))
         fixed, _ = fixes_and_breaks(self.outcome(knora), self.outcome(WHOLE_POOL))
         # Criteria, by priority.
         criteria = [
@@ -408,6 +473,7 @@ class Scene:
         """The test row to open a search on: its members agree nearby, and w changes who they are."""
         if self._whole:
             return self._whole.contested_row(spec)
+        spec = self.adapted(spec)
         mixed, accurate = self.selection(spec), self.selection(spec.but(w=0.9))
         swapped = (mixed.weights > accurate.weights).sum(axis=1)
         criteria = [

@@ -34,7 +34,7 @@ class SeenRowsError(UserError):
 def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
     """Raise a `SeenRowsError` where that is plain. `run` scores a method or a yardstick."""
     pool = trial.pool
-    if not trial.came_fitted:
+    if not trial.came_fitted or pool.saved_columns:  # they may come from a model that knows far more than the features
         return
     if pool.training is not None:
         if pool.trained_on(trial.test.table):

@@ -1,7 +1,7 @@
 """Which data, which split and which pool: the one value that the app, links, commands and studies share."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE, Split, split, split_unseen, subsample, three_shares
 from dessandbox.data.tables import from_dataset
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN, DataFile, OwnModels, are_fitted
+from dessandbox.experiment.inputs import FROM_FILE, DataFile, FromFile, OwnModels, are_fitted, saved_columns
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, brief_name, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.params import SEED, Param
@@ -48,6 +48,7 @@ class Setup:
         A recipe with its options such as "mixed:families=tree-knn" or "custom:members=3stump-bag_knn", or your own
         models: a `Pool`, an ensemble, a list or a dict. Unfitted models are trained on the training rows. With
         fitted ones, the data must be rows that they have not seen, and is divided into validation and test rows only.
+        "from-file" is the pool in the columns that `reading` names as `predictions`.
     size : int, optional
         The number of members; by default the recipe's own.
     drop_weak : bool, optional
@@ -117,7 +118,7 @@ class Setup:
         if isinstance(pool, Spec):
             size = size_of(pool.id, size, pool.params)
         self.__dict__.update(
-            data=_data(data, Reading.of(reading or {})),
+            data=_data(data, Reading.of(reading or {}), saved_columns(pool)),
             pool=pool,
             size=size,
             drop_weak=DROP_WEAK.check(drop_weak),
@@ -136,7 +137,7 @@ class Setup:
 
     @property
     def pool_name(self) -> str:
-        return str(self.pool.short()) if isinstance(self.pool, Spec) else OWN
+        return str(self.pool.short()) if isinstance(self.pool, Spec) else self.pool.name
 
     @property
     def is_drawn(self) -> bool:
@@ -170,7 +171,7 @@ class Setup:
 
     def trial(self, parts: Split | None = None) -> Trial:
         """Build the pool and ask its members. Pass `split()` if you have it already."""
-        pool = self.pool.models if isinstance(self.pool, OwnModels) else self.pool
+        pool = self.pool.models_for(self.all_rows()) if isinstance(self.pool, OwnModels) else self.pool
         trial = Trial.build(parts or self.split(), pool, self.size, self.seed, self.drop_weak, self.cross_fit)
         return trial.without(self.off)
 
@@ -184,6 +185,8 @@ class Setup:
         """The arguments that make this setup again, with every default stated."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         values |= {name: str(value.full()) for name, value in values.items() if isinstance(value, Spec)}
+        if self.pool_name == FROM_FILE:
+            values["pool"] = FROM_FILE
         if self.has_fitted_models:
             del values["test_share"]  # it is the rest
         values["off"] = write_off(self.off) or None
@@ -212,21 +215,23 @@ def shares_for(pool: PoolSpec | OwnModels, val: float | None, test: float | None
 
 def _pool(given: Any) -> PoolSpec | OwnModels:
     if isinstance(given, str | Spec):
-        return PoolSpec.parse(str(given))
+        return FromFile() if given == FROM_FILE else PoolSpec.parse(str(given))
     return given if isinstance(given, OwnModels) else OwnModels(given)
 
 
-def _data(given: str | Path | DataSpec | DataFile | Dataset, reading: Reading) -> DataSpec | DataFile | Dataset:
+def _data(
+    given: str | Path | DataSpec | DataFile | Dataset, reading: Reading, predictions: tuple[Hashable, ...]
+) -> DataSpec | DataFile | Dataset:
     if isinstance(given, str):
         given = DataSpec.parse(given) if id_of(given) in dataset_titles() else Path(given)
     if isinstance(given, Path):
         if not given.expanduser().exists():
             raise DataError(f"{str(given)!r} is neither a file nor one of {', '.join(dataset_titles())}.")
-        return DataFile.open(given, reading)
+        return DataFile.open(given, reading.with_predictions(predictions))
     if not isinstance(given, DataSpec | DataFile | Dataset):
         raise DataError(f"data must be a name, a path or a Dataset; got {type(given).__name__}.")
     if isinstance(given, Dataset) and not given.as_is:
-        return from_dataset(given, reading).announced()
+        return from_dataset(given, reading.with_predictions(predictions)).announced()
     if reading.options:
         name = given.id if isinstance(given, Spec) else given.name
         raise DataError(f"{name} is not read from a file, and the {next(iter(reading.options))} setting is for files.")

@@ -1,14 +1,14 @@
 """Methods, pools and data sets as text, such as `uwddiv:w=0.5:k=7`."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from dessandbox.data.drawing import DRAWN, POINTS
 from dessandbox.data.generators import GENERATORS, IMBALANCE, NOISE, ROWS
 from dessandbox.errors import UserError
-from dessandbox.experiment.yardsticks import GUESS, YARDSTICKS
+from dessandbox.experiment.yardsticks import FOREST, GUESS, YARDSTICKS
 from dessandbox.methods.base import VOTING, Method
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.registry import METHODS
@@ -20,6 +20,7 @@ Items = tuple[tuple[str, Any], ...]
 MethodChoice = str | Method | type[Method]
 
 MAX_NAME = 50
+ON_FEATURES = (FOREST, "single-svm")
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,18 @@ def for_measure(spec: Spec, measure: str, voting: str | None = None) -> Spec:
     wanted = {MEASURE.name: measure} if spec.id == GUESS or (method and issubclass(method.cls, ByMeasure)) else {}
     wanted |= {VOTING.name: voting} if method and voting else {}
     return spec.of(spec.id, **(spec.of(spec.id, **wanted).short().params | spec.params))
+
+
+def on_outputs(methods: Iterable[str]) -> tuple[str, ...]:
+    """For rows without features: the methods compare the members' outputs, and those that cannot are left out.
+
+    >>> on_outputs(["ola", "knop", "pcc-des", "best", "random-forest"])
+    ('ola:metric=ptm', 'knop', 'best')
+    """
+    specs = [
+        spec.but(metric="ptm").short() if "metric" in spec.described else spec for spec in map(method_spec, methods)
+    ]
+    return tuple(str(spec) for spec in specs if "meta_features" not in spec.described and spec.id not in ON_FEATURES)
 
 
 def id_of(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Ints, Labels, first_best
+from dessandbox.arrays import Floats, Ints, Labels, first_best
 from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
 from dessandbox.experiment.outcome import Outcome, widened
@@ -16,6 +16,7 @@ from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
 from dessandbox.experiment.yardsticks import OWN_ENSEMBLE, YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import make_method
+from dessandbox.methods.space import coordinates
 from dessandbox.methods.static.base import ByMeasure
 from dessandbox.pool.adoption import is_fitted
 from dessandbox.pool.building import build_pool, cross_fit_models, cross_fit_recipe, validated
@@ -111,6 +112,8 @@ class Trial:
         """
         source = PoolSpec.parse(pool) if isinstance(pool, str) else pool
         recipe = source.id if isinstance(source, Spec) else None
+        if isinstance(source, Pool) and source.saved_columns:
+            parts, source = parts.with_predictions(source.saved_columns), source.for_labels(parts.classes)
         if cross_fit or (cross_fit is None and recipe is not None and find_recipe(recipe).cross_fits):
             parts = parts.without_training()
             members, val = _cross_fitted(parts, source, size, seed)
@@ -172,6 +175,15 @@ class Trial:
     def own_ensemble(self) -> tuple[str, ...]:
         """The id of the yardstick for the user's own ensemble, if the pool came from one."""
         return () if self.pool.ensemble is None else (OWN_ENSEMBLE,)
+
+    @property
+    def has_features(self) -> bool:
+        """Whether the rows hold more than free text and predictions."""
+        return bool(self.parts.encoder.names)
+
+    def profiles(self, rows: pd.DataFrame) -> Floats:
+        """Raw rows as points in the space of the members' outputs."""
+        return coordinates(self.outputs(rows), "ptm")
 
     @cached_property
     def classes(self) -> Labels:

@@ -58,7 +58,7 @@ def wording(decision: Decision, keep: str) -> Wording:
     champion, n = _name(decision, CHAMPION), len(decision.candidates)
     context = f"{champion} was the best of {n} selection methods on the validation rows. " if n > 1 else ""
     context += f"The scores are on {rows}" + (", and lower is better." if measure.sign < 0 else ".")
-    if not decision.trial.pool.cross_fitted and not len(decision.trial.parts.y_train):
+    if FOREST in decision.entries and not decision.trial.pool.cross_fitted and not len(decision.trial.parts.y_train):
         context += " The forest was given only the validation rows."
     return Wording(headline, context, _table(decision))
 

@@ -107,7 +107,7 @@ def _knn(trial: Scored, k: int = K.default, metric: str = METRIC.default) -> Pre
 
 
 def _single_svm(trial: Scored) -> Prediction:
-    model, X = SVC().fit(*_seen_rows(trial)), trial.test.X
+    X, model = trial.test.X, SVC().fit(*_seen_rows(trial))
     return Prediction(model.predict(X), squashed(model.decision_function(X).reshape(len(X), -1)), model.classes_)
 
 

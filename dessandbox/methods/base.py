@@ -258,7 +258,7 @@ class Method(_Classifier):
         outputs, y, self.groups_ = prepare(as_pandas(X), in_own_type(y), groups)
         self.encoder_ = outputs.table.learn_encoder()
         if isinstance(self.encoder_, Encoder) and not isinstance(X, Outputs):
-            warn_of_unused(self.encoder_)
+            warn_of_unused(self.encoder_, self.pool_.saved_columns)
         codes = encode(y, self.pool_.classes, len(outputs))
         unknown = codes < 0
         self.classes_ = np.union1d(self.pool_.classes, y[unknown]) if unknown.any() else self.pool_.classes

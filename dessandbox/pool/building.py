@@ -171,6 +171,7 @@ def cross_fit_models(models: Any, table: Table, y: Labels, groups: Any, seed: in
 
 def validated(pool: Pool, X_val: Any, y_val: Any, recipe: str | None, drop_weak: bool | None) -> tuple[Pool, Outputs]:
     """A new pool as methods get it, with its validation outputs. By default its recipe says if weak members go."""
+    pool = pool.for_labels(y_val)
     outputs = pool.outputs(X_val)
     pool.check_labels(outputs, y_val)
     if drop_weak is None:

@@ -29,7 +29,7 @@ CLOSE_CALL = (
 
 def match_form(pool: Pool, parts: Split) -> tuple[Pool, bool]:
     """The pool as it is to be used on this split, and whether it takes the raw rows."""
-    if not len(parts.y_train):
+    if not len(parts.y_train) or pool.saved_columns:
         return pool, True
     if pool.training is not None:
         return pool, pool.encoder is not None or _built_on_raw(pool, pool.training.table, parts)

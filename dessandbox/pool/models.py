@@ -30,6 +30,8 @@ def named_models(models: Any) -> list[tuple[str, Any]]:
     for name, model in named:
         if isinstance(model, type):
             raise UserError(f"{model.__name__} is a class. Pass a model made from it: {model.__name__}().")
+        if isinstance(model, str | Mapping):
+            raise UserError(f"{name!r} is not a classifier. For columns of saved predictions, use Pool.from_columns.")
         if not hasattr(model, "predict") and not hasattr(model, "final_estimator"):  # stacking gains it in fitting
             raise UserError(f"{name!r} is not a classifier: it has no predict method.")
         if hasattr(model, "__sklearn_tags__") and _is_regressor(model):

@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from dessandbox.pool.labels import as_labels, check_coding
 from dessandbox.pool.member import Member, Training
 from dessandbox.pool.models import is_collection
 from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.saved import Sources, columns_in, labels_in, saved_members
 from dessandbox.pool.table import Table
 from dessandbox.work import one_blas_thread, parallel_map
 
@@ -32,7 +33,7 @@ def new_id() -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pool:
-    """Fitted classifiers that a method chooses from. Make one with `build_pool` or `Pool.from_fitted`.
+    """Fitted classifiers that a method chooses from. Make one with `build_pool`, `from_fitted` or `from_columns`.
 
     A pool never changes, so `sklearn.clone` keeps it as it is, fitted. It takes rows in the form that its members
     were fitted on.
@@ -53,6 +54,8 @@ class Pool:
         Whether each member is the mean of five fits.
     ensemble : Pool or None
         If the members are the parts of one ensemble, a pool whose only member is that ensemble, whole.
+    saved_columns : tuple
+        The columns of saved predictions that the members read. They are no features.
 
     Examples
     --------
@@ -74,6 +77,7 @@ class Pool:
     cross_fitted: bool = False
     ensemble: "Pool | None" = None
     id: str = field(default_factory=new_id)
+    _sources: Sources = field(default_factory=dict)
 
     @classmethod
     def from_fitted(cls, fitted: Any) -> "Pool":
@@ -90,6 +94,50 @@ class Pool:
         Pool
         """
         return fitted if isinstance(fitted, Pool) else cls.adopting(fitted)
+
+    @classmethod
+    def from_columns(cls, members: Sources | Iterable[Hashable], classes: Any = None) -> "Pool":
+        """A pool of saved predictions, from any model or language. Rows bring the members' answers in columns.
+
+        Those columns never reach distances, meta-features or baselines.
+
+        Parameters
+        ----------
+        members : dict or list
+            For each member's name, its column of labels, or a dict with the column of each class's probability.
+            With two classes, one class's column will do. A list names columns of labels.
+        classes : list, optional
+            The labels that a member may give. By default, those of the data that the pool is used on.
+
+        Returns
+        -------
+        Pool
+
+        Examples
+        --------
+        >>> import dessandbox as ds
+        >>> rows = pd.DataFrame({"llm": ["Yes", "no"], "net_p": [0.2, 0.4]})
+        >>> pool = ds.Pool.from_columns({"llm": "llm", "net": {"yes": "net_p"}}, classes=["no", "yes"])
+        >>> pool.predict(rows).tolist()
+        [['yes', 'no'], ['no', 'no']]
+        """
+        given = members.items() if isinstance(members, Mapping) else ((column, column) for column in members)
+        sources = {str(name): source for name, source in given}
+        if (
+            isinstance(members, str)
+            or not sources
+            or not all(isinstance(s, Hashable | Mapping) for s in sources.values())
+        ):
+            raise UserError(
+                "Give each member's column of labels, or its column for each class: "
+                '{"llm": "llm_answer", "net": {"no": "net_no", "yes": "net_yes"}}.'
+            )
+        labels = np.unique([] if classes is None else classes)
+        return cls(*saved_members(sources, labels), None, None, _sources=sources).noting_size()
+
+    def for_labels(self, y: Any) -> "Pool":
+        """A pool of saved predictions that has no classes yet takes those of `y`. Any other stays as it is."""
+        return self if len(self.classes) else self.from_columns(self._sources, y)
 
     @classmethod
     def adopting(cls, fitted: Any, meanings: Mapping[str, Labels] | None = None) -> "Pool":
@@ -115,6 +163,10 @@ class Pool:
         return [member.family for member in self.members]
 
     @property
+    def saved_columns(self) -> tuple[Hashable, ...]:
+        return columns_in(self._sources)
+
+    @property
     def encoder(self) -> Encoder | GapFiller | None:
         """How rows become numbers for a recipe's members, if they were built on rows with text or gaps."""
         return None if self.training is None else self.training.table.encoder
@@ -122,11 +174,16 @@ class Pool:
     def outputs(self, X: Any) -> Outputs:
         """Ask every member once. Methods accept the result in place of `X`."""
         if isinstance(X, Outputs):
-            if X.pool_id != self.id:
+            if X.pool_id == self.id:
+                return X
+            if not self._sources:
                 raise UserError("These outputs come from another pool. Pass this pool's outputs, or X itself.")
-            return X
+            X = X.table  # saved answers are in the rows
         # A Table keeps its own columns and encoding, for the distances.
         table = X if isinstance(X, Table) else self._for_members(Table(X))
+        table = table.with_predictions(self.saved_columns)
+        if not len(self.classes):
+            return self.from_columns(self._sources, labels_in(self._sources, table.frame)).outputs(table)
         rows = self._for_members(table)
         votes = np.empty((len(table), len(self)), dtype=np.int16)
         with one_blas_thread():
@@ -144,7 +201,8 @@ class Pool:
 
     def drop_weak(self, X: Any, y: Any) -> "Pool":
         """A pool without the members that are less accurate than 1 / n_classes on these rows."""
-        return self.without_weak(self.outputs(X), y)[0]
+        pool = self.for_labels(y)
+        return pool.without_weak(pool.outputs(X), y)[0]
 
     def without_weak(self, outputs: Outputs, y: Any) -> tuple["Pool", Outputs]:
         """`drop_weak`, with the new pool's outputs for the same rows, so that no member is asked twice."""

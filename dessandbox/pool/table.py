@@ -1,7 +1,7 @@
 """Rows as a user gave them, and the numbers that distances, meta-learners and recipes read."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,13 @@ from dessandbox.arrays import Floats, as_pandas
 from dessandbox.data.encoding import Encoder, GapFiller
 from dessandbox.errors import ReadingWarning, UserError, warn
 
+WITHOUT_FEATURES = (
+    "These methods need only the outputs of your own models: knop, gate, greedy, ensemble, best, best-n, "
+    'best-ensemble, div-acc, and any method with a metric, given metric="ptm".'
+)
 NO_FEATURES = (
-    "Raw documents and sparse rows have no features for a distance, a meta-learner or a recipe. These methods need "
-    "only the outputs of your own models: knop, gate, greedy, ensemble, best, best-n, best-ensemble, div-acc, and any "
-    'method with a metric, given metric="ptm". For the others, turn the rows into a dense table first.'
+    "Raw documents and sparse rows have no features for a distance, a meta-learner or a recipe. "
+    f"{WITHOUT_FEATURES} For the others, turn the rows into a dense table first."
 )
 
 
@@ -25,11 +28,13 @@ class Table:
     """A DataFrame, an array, sparse rows or a list of documents, kept as `given`.
 
     `numbers` are the rows after the `encoder`. Without one, the rows must be complete numbers already.
+    Columns of `predictions` are no part of them.
     """
 
     def __init__(self, X: Any) -> None:
         self.given = _checked(as_pandas(X))
         self.encoder: Encoder | GapFiller | None = None
+        self.predictions: tuple[Hashable, ...] = ()
         self.transformed: dict[object, Any] = {}  # other forms of the rows, which members share
         self._numbers: dict[type, NDArray[Any]] = {}
 
@@ -53,7 +58,7 @@ class Table:
     @property
     def columns(self) -> tuple[str, ...] | None:
         """The column names, if they are all text, as in scikit-learn."""
-        names = tuple(getattr(self.given, "columns", ()))
+        names = tuple(self.given.columns.tolist()) if isinstance(self.given, pd.DataFrame) else ()
         return names if names and all(isinstance(name, str) for name in names) else None
 
     @property
@@ -72,20 +77,39 @@ class Table:
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.given.toarray() if sparse.issparse(self.given) else self.given).infer_objects()
 
+    @property
+    def _features(self) -> Any:
+        if not self.predictions:
+            return self.given
+        kept = [place for place, name in enumerate(self.given.columns.tolist()) if name not in self.predictions]
+        return self.given.take(kept, axis=1)
+
+    def with_predictions(self, columns: tuple[Hashable, ...]) -> "Table":
+        """The same rows, whose numbers leave out these columns."""
+        if columns == self.predictions or not columns or not isinstance(self.given, pd.DataFrame):
+            return self
+        table = copy.copy(self)
+        table.predictions = columns
+        if not isinstance(self.encoder, Encoder) or not set(columns).isdisjoint(self.encoder.columns):
+            table.encoder, table._numbers = None, {}
+        return table
+
     def numbers(self, dtype: type = np.float64) -> Floats:
         if dtype not in self._numbers:
             if not self.is_tabular and self.encoder is None:
                 raise UserError(NO_FEATURES)
             advice = "The pool was built on complete numbers. dessandbox.split imputes and encodes a data set."
             try:
-                numbers: Floats = np.ascontiguousarray(self._numbers.get(np.float64, self.given), dtype=dtype)
+                numbers: Floats = np.ascontiguousarray(self._numbers.get(np.float64, self._features), dtype=dtype)
             except (TypeError, ValueError) as error:
                 raise UserError(f"X must hold numbers only ({error}). {advice}") from None
             if not np.isfinite(numbers).all():
                 raise UserError(f"X holds NaN or infinite values. {advice}")
             self._numbers[dtype] = numbers
         if not self._numbers[dtype].shape[1]:
-            raise UserError(f"Every column holds free text. {NO_FEATURES}")
+            raise UserError(
+                f"Every column holds free text or predictions, so there are no features. {WITHOUT_FEATURES}"
+            )
         return self._numbers[dtype]
 
     def sparse_numbers(self, dtype: type) -> Any:
@@ -97,7 +121,7 @@ class Table:
         """How to turn such rows into numbers. Complete numbers stay as they are, and documents cannot be turned."""
         if self.encoder is not None or not self.is_tabular:
             return self.encoder
-        return GapFiller(self.numbers()) if self.is_finite else Encoder(self.frame)
+        return GapFiller(self.numbers()) if self.is_finite else Encoder(self.frame, ignored=self.predictions)
 
     def encoded_by(self, encoder: Encoder | GapFiller | None) -> "Table":
         """The same rows, with the numbers that `encoder` makes of them."""
@@ -110,7 +134,8 @@ class Table:
 
     def _encode(self, encoder: Encoder | GapFiller) -> Floats:
         if isinstance(encoder, GapFiller):
-            return self.numbers() if self.encoder is None and self.is_finite else encoder.transform(self.frame)
+            is_ready = self.encoder is None and self.is_finite
+            return self.numbers() if is_ready else encoder.transform(Table(self._features).frame)
         frame = self.given if isinstance(self.given, pd.DataFrame) else self.frame
         return np.ascontiguousarray(encoder.transform(frame, quiet=True), dtype=float)
 
@@ -140,9 +165,9 @@ def raw_table(encoder: Encoder, raw: Any) -> Table:
     return Table(rows[[column for column in encoder.inputs if column in rows]]).encoded_by(encoder)
 
 
-def warn_of_unused(encoder: Encoder) -> None:
+def warn_of_unused(encoder: Encoder, predictions: Sequence[Hashable] = ()) -> None:
     """For rows that did not come through the reader, whose notes would name these columns."""
-    if names := ", ".join(map(repr, encoder.unused)):
+    if names := ", ".join(repr(column) for column in encoder.unused if column not in predictions):
         message = f"Distances and recipes leave out {names}: identifiers, free text or times."
         warn(f'{message} To keep a column, convert it with astype("category").', ReadingWarning)
 

@@ -172,13 +172,14 @@ def _code_for(results: Results, runs: list[RunKey]) -> set[str]:
 def fingerprint(data: Dataset) -> Record:
     """A digest of the rows, with their sizes."""
     digest = hashlib.sha256()
-    for part in (data.X, data.y, data.groups, data.parts):
-        if part is not None:
+    saved = data.written.filter(data.predictions) if data.predictions and data.written is not None else None
+    for part in (data.X, data.y, data.groups, data.parts, saved):
+        if part is not None and part.size:
             digest.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
     return {
         "digest": digest.hexdigest(),
         "rows": len(data.y),
-        "features": data.X.shape[1],
+        "features": data.n_features,
         "classes": data.class_counts,
         "positive": None if data.positive is None else str(data.positive),
     }

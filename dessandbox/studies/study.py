@@ -9,7 +9,7 @@ from dessandbox.data.catalog import dataset_titles
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE, Split, three_shares
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
+from dessandbox.experiment.inputs import FROM_FILE, OWN, DataFile, OwnModels
 from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, id_of, method_spec
 from dessandbox.methods.measures import MEASURE
@@ -134,10 +134,10 @@ class Study:
         shared = {name: getattr(self, name) for name in SHARED}
         shared.update(seed=self.seed_of(run.run), max_rows=None)
         shared["test_share"] = self.tested_share
-        if run.pool == OWN and inputs.models and inputs.models.fitted:
+        if run.pool == FROM_FILE or (run.pool == OWN and inputs.models and inputs.models.fitted):
             shared["val_share"] = round(1 - self.tested_share, 9)  # they need no training rows
-        if run.pool == OWN:
-            return Setup(inputs.data[run.dataset], inputs.models, **shared)
+        if run.pool in (OWN, FROM_FILE):
+            return Setup(inputs.data[run.dataset], inputs.models if run.pool == OWN else FROM_FILE, **shared)
         return Setup(inputs.data[run.dataset], run.pool, size=run.size, **shared)
 
     def checked(self) -> "Study":
@@ -145,12 +145,12 @@ class Study:
         for name in ("datasets", "methods", "pools"):
             if not getattr(self, name):
                 raise UserError(f"A benchmark needs at least one entry in {name}.")
-        pools = _once([text if text == OWN else PoolSpec.parse(text) for text in self.pools])
+        pools = _once([text if text in (OWN, FROM_FILE) else PoolSpec.parse(text) for text in self.pools])
         given = dict(zip(self.pools, self.recipe_sizes, strict=False))
         if OWN in pools and not (self.sizes or OWN in given):
             raise UserError(f"There is no pool recipe named {OWN!r}. Choose from {', '.join(RECIPES)}.")
         sizes = [
-            size_of(pool.id, size, pool.params) if isinstance(pool, Spec) else given.get(OWN, 0)
+            size_of(pool.id, size, pool.params) if isinstance(pool, Spec) else given.get(pool, 0)
             for pool in pools
             for size in self.sizes or (None,)
         ]
@@ -182,7 +182,7 @@ class Study:
             raise UserError("folds is for the cv protocol. With holdout, set test_share.")
         if self.protocol != HOLDOUT and test != TEST_SHARE.default:
             raise UserError("With cv, each fold is the test part once. Set folds in place of test_share.")
-        if self.pools != (OWN,) or self.protocol != HOLDOUT:  # fitted models need no training rows
+        if self.pools not in ((OWN,), (FROM_FILE,)) or self.protocol != HOLDOUT:  # fitted models need no training rows
             three_shares(val, self.tested_share)
 
     @property
@@ -234,7 +234,7 @@ class Study:
                 place = ours["pools"].index(short)
                 sizes[place] = _once([*sizes[place], *asked])
         if self.sizes or max(map(len, sizes)) > 1:
-            if OWN in changes["pools"] and len(set(sizes)) > 1:
+            if {OWN, FROM_FILE} & set(changes["pools"]) and len(set(sizes)) > 1:
                 raise UserError("your own models have one size, so the study cannot take others")
             changes |= {"sizes": _once([size for some in sizes for size in some]), "recipe_sizes": ()}
         else:

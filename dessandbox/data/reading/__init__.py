@@ -1,6 +1,6 @@
 """Reading users' files: bytes to cells (`formats`), cells to typed columns (`columns`), columns to a data set."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -25,6 +25,7 @@ def read_dataset(
     sheet: str | None = None,
     encoding: str | None = None,
     parts: str | Literal[False] | None = None,
+    predictions: Sequence[str] = (),
 ) -> Dataset:
     """Read a table with a class column.
 
@@ -54,6 +55,8 @@ def read_dataset(
     parts : str or False, optional
         The column that says train, validation or test for each row. By default it is a column with such values,
         if there is one. False leaves that column out and splits at random.
+    predictions : list of str, optional
+        Columns that hold models' saved predictions. They are no features, and the pool "from-file" reads them.
 
     Returns
     -------
@@ -69,6 +72,7 @@ def read_dataset(
         If the file cannot be read safely. The message names the cause, and the setting to give.
     """
     reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet, encoding, parts)
+    reading = reading.but(predictions=predictions)
     return assemble(read_table(read_bytes(path), reading.layout), Path(path).name, reading).announced()
 
 

@@ -13,7 +13,7 @@ from dessandbox import work
 from dessandbox.arrays import Bools, Ints
 from dessandbox.data.dataset import PARTS, DataError, Dataset, Precaution
 from dessandbox.data.reading import leaks, limits, related
-from dessandbox.data.reading.column import KINDS, Column
+from dessandbox.data.reading.column import KINDS, NO_VALUE, Column
 from dessandbox.data.reading.columns import FREE_TEXT, Columns, listed
 from dessandbox.data.reading.fields import Field
 from dessandbox.data.reading.parts import account, find_parts, read_parts
@@ -39,19 +39,23 @@ class _Assembly:
             raise DataError(f"A column's type must be one of {', '.join(KINDS)}; got {wrong[0]!r}.")
         self.table, self.reading, self.notes = table, reading, list(table.notes)
         self.chosen = {table.find(column): kind for column, kind in reading.types}
+        self.predictions = list(dict.fromkeys(map(table.find, reading.predictions)))
         self.precautions: list[Precaution] = []
 
     def dataset(self, name: str, group: Column | None, every_class: bool) -> Dataset:
         if group is None and self.reading.group:
             group = self.table.find(self.reading.group)
         target, parting = self._target_and_parts(group)
+        if both := [column for column in self.predictions if column in (target, group, parting)]:
+            raise DataError(f"{both[0].name!r} cannot hold predictions and be the target, the group or the parts too.")
         as_written = every_class or self.chosen.get(target) == "category"
         y = target.labels(as_written)
-        others = [column for column in self.table.columns if column not in (target, parting)]
+        others = [column for column in self.table.columns if column not in (target, parting, *self.predictions)]
         telling = [*others, *self.table.index]
         group = self._group(group, telling, y)
         groups = np.arange(len(y)) if group is None else leaks.group_codes(group)
         least = 1 if every_class else limits.MIN_CLASS_SIZE
+        labelled = y.notna().to_numpy()
         y, kept = _labels(target, y, as_written, None if group is None else groups, least, self.notes)
         X, fields = self._features([column for column in others if column is not group], kept, y.index)
         X = self._without_leaks(X, y)
@@ -61,10 +65,14 @@ class _Assembly:
         columns = [column for column in self.table.columns if column is not target]
         fields = {c.label: fields[c.label] if c.label in X else Field("ignore") for c in columns}
         plain = {c.label for c in columns if fields[c.label].kind == c.kind == "number" and c.given is None}
-        untidy = {c.label: _as_written(c)[kept].set_axis(y.index) for c in columns if c.label not in plain}
+        untidy = {c.label: _as_written(c, c in self.predictions).array[kept] for c in columns if c.label not in plain}
+        written = pd.DataFrame(untidy, np.flatnonzero(kept) + 1 if target.given is None else y.index)
         identifiers = tuple(c.label for c in columns if c.label not in X and c.reason != FREE_TEXT)
+        predictions = tuple(column.label for column in self.predictions)
+        rare = target.labels(as_written) if target.given is None else target.given
         data = Dataset(X, y, name, tuple(self.notes), by, tuple(self.precautions), parts, as_is=True)
-        return replace(data, identifiers=identifiers, fields=fields, written=pd.DataFrame(untidy, y.index))
+        data = replace(data, predictions=predictions, rare_classes=tuple(rare[labelled & ~kept].unique().tolist()))
+        return replace(data, identifiers=identifiers, fields=fields, written=written)
 
     def _take(self, precaution: Precaution, advice: str) -> None:
         self.precautions.append(precaution)
@@ -81,14 +89,15 @@ class _Assembly:
     def _target_and_parts(self, group: Column | None) -> tuple[Column, Column | None]:
         table, reading = self.table, self.reading
         target, why = None if reading.target is None else table.find(reading.target), "you chose it"
+        free = [column for column in table.columns if column not in self.predictions] or table.columns
         if isinstance(reading.parts, str):
             parting: Column | None = table.find(reading.parts)
             if parting in (target, group):
                 raise DataError(f"{reading.parts!r} cannot name the parts and be the target or the group as well.")
         else:  # a column that the user gave a type or a role keeps it
-            parting = find_parts([c for c in table.columns if c not in (target, group, table.target, *self.chosen)])
+            parting = find_parts([c for c in free if c not in (target, group, table.target, *self.chosen)])
         if target is None:
-            target, why = choose_target(replace(table, columns=[c for c in table.columns if c is not parting]))
+            target, why = choose_target(replace(table, columns=[c for c in free if c is not parting]))
         if target is group:
             raise DataError(f"{target.name!r} cannot be both the target and the group.")
         if target.given is None:  # in Python, the labels are handed over as classes
@@ -175,8 +184,10 @@ class _Assembly:
             features[column.label], width = values, width + (levels if kind == "category" and levels > 2 else 1)
         told = [f"Left out {listed(group, 30)}: {why}.{_advice(group, why)}" for why, group in left_out.items()]
         self.notes += told
+        if self.predictions:
+            self.notes.append(f"Read as predictions, and not as features: {listed(self.predictions, 30)}.")
         # A user's own models may read a DataFrame's text.
-        if not features and not (FREE_TEXT in left_out and columns[0].given is not None):
+        elif not features and not (FREE_TEXT in left_out and columns[0].given is not None):
             raise DataError(" ".join(["No feature is left.", *told]))
         if width * kept.sum() > limits.MAX_CELLS and columns[0].given is None:
             raise DataError(
@@ -207,7 +218,7 @@ class _Assembly:
             precaution = Precaution(f"Left out {column.name!r}: {why}.", f"Keep {column.name!r}", undo)
             self._take(precaution, _advice([column], why).strip())
             left_out.append(label)
-        if left_out and len(left_out) == X.shape[1]:
+        if left_out and len(left_out) == X.shape[1] and not self.predictions:
             raise DataError(f"No feature is left. {self.notes[-1]}")
         X = X.drop(columns=left_out)
         for label, share in list(leaks.told_by_gaps(X, y).items())[:20]:
@@ -230,7 +241,7 @@ def _advice(columns: list[Column], why: str) -> str:
     return f" To keep {which}, set its type to {kind}: types={ {column.name: kind} }, or --type {flag}."
 
 
-def _as_written(column: Column) -> pd.Series:
+def _as_written(column: Column, is_prediction: bool) -> pd.Series:
     """As fitted models get it: a DataFrame's column itself, and a file's as numbers, as truth values or as text."""
     if column.given is not None:
         return column.given
@@ -238,7 +249,8 @@ def _as_written(column: Column) -> pd.Series:
         return pd.Series(column.numbers())
     if column.is_boolean:
         return Field.of(column, "category").apply(column)[0]
-    texts = pd.Series(column.written).mask(column.gaps).astype("category" if column.kind == "category" else "str")
+    gaps = np.isin(column.written, NO_VALUE) if is_prediction else column.gaps  # a class may be called "None"
+    texts = pd.Series(column.written).mask(gaps).astype("category" if column.kind == "category" else "str")
     return texts.iloc[column.codes]
 
 

@@ -1,7 +1,7 @@
 """What a user says about how to read a file."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal
 
@@ -15,7 +15,7 @@ class Reading:
 
     None is worked out from the file. `group=False` splits by row even if an identifier repeats, and a column
     that is given a type in `types` is kept even if it would be left out. `parts=False` splits at random even if a
-    column names the parts.
+    column names the parts. The columns in `predictions` are saved predictions, and no features.
     """
 
     target: str | None = None
@@ -27,6 +27,7 @@ class Reading:
     sheet: str | None = None
     encoding: str | None = None
     parts: str | Literal[False] | None = None
+    predictions: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
@@ -35,7 +36,7 @@ class Reading:
         for name, value in options.items():
             if name not in known:
                 raise DataError(f"There is no reading setting named {name[:40]!r}. Choose from {', '.join(known)}.")
-            kind: Any = {"header": bool, "types": Mapping}.get(name, str)
+            kind: Any = {"header": bool, "types": Mapping, "predictions": list | tuple}.get(name, str)
             if (
                 value is not None
                 and not isinstance(value, kind)
@@ -43,7 +44,8 @@ class Reading:
             ):
                 raise DataError(f"The reading setting {name} cannot be {str(value)[:40]!r}.")
         types = sorted((str(column), str(kind)) for column, kind in (options.get("types") or {}).items())
-        return replace(cls(**options), types=tuple(types))
+        predictions = tuple(dict.fromkeys(map(str, options.get("predictions") or ())))
+        return replace(cls(**options), types=tuple(types), predictions=predictions)
 
     @classmethod
     def from_json(cls, text: str) -> "Reading":
@@ -56,7 +58,7 @@ class Reading:
     @property
     def options(self) -> dict[str, Any]:
         """The settings that are given, as arguments of `read_dataset`."""
-        every = asdict(self) | {"types": dict(self.types) or None}
+        every = asdict(self) | {"types": dict(self.types) or None, "predictions": list(self.predictions) or None}
         return {name: value for name, value in every.items() if value is not None}
 
     @property
@@ -67,6 +69,10 @@ class Reading:
         """A copy with these settings replaced."""
         return Reading.of(self.options | options)
 
+    def with_predictions(self, columns: Iterable[Hashable]) -> "Reading":
+        """A copy in which these columns are predictions too."""
+        return self.but(predictions=[*self.predictions, *columns])
+
     def to_json(self) -> str:
         return json.dumps(self.options, sort_keys=True, separators=(",", ":"))
 
@@ -76,6 +82,8 @@ class Reading:
         for name, value in sorted(self.options.items()):
             if name == "header":
                 words.append(f"--header={'yes' if value else 'no'}")
+            elif name == "predictions":
+                words.append(f"--predictions={','.join(value)}")
             elif value is False:
                 words.append(f"--no-{name}")
             elif name != "types":
