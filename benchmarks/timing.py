@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 
 
-def best_time(work: Callable[[], object], repeats: int = 5) -> float:
+def best_time(work: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter) -> float:
     """The least of several timings, in seconds: noise only ever adds."""
     timings = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         work()
-        timings.append(time.perf_counter() - started)
+        timings.append(clock() - started)
     return min(timings)

@@ -1,7 +1,7 @@
 """How much memory a method may take, known before it starts."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from dessandbox.pool.neighbours import MAX_COPIED_WIDTH, SEARCH_CELLS
 from dessandbox.pool.outputs import MAX_SHARED_CELLS
@@ -71,7 +71,7 @@ class Needs:
     proba: bool = False
 
     def __add__(self, other: "Needs") -> "Needs":
-        held, per_instance, per_worker, cells, proba = map(sum, zip(astuple(self), astuple(other), strict=True))
+        held, per_instance, per_worker, cells, proba = (a + vars(other)[name] for name, a in vars(self).items())
         return Needs(held, per_instance, per_worker, cells, bool(proba))
 
     def cells_for(self, shape: Shape) -> int:

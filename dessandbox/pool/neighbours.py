@@ -65,7 +65,7 @@ class NeighbourIndex:
         return np.vstack(list(parallel_map(search, self._blocks(len(self.points)), "Finding neighbours")))
 
     def _blocks(self, n_queries: int) -> list[slice]:
-        return chunks(n_queries, SEARCH_CELLS * (4 if self._is_copied else 1) // (self._layers * BUCKETS))
+        return chunks(n_queries, SEARCH_CELLS * (8 if self._is_copied else 1) // (self._layers * BUCKETS))
 
     def _search(self, queries: Floats, k: int, demotion: Ints | None = None) -> Ints:
         found, left = np.empty((len(queries), k), dtype=int), np.arange(len(queries))
@@ -95,11 +95,10 @@ class NeighbourIndex:
             # k buckets hold a point with a bound up to this, so the k-th distance exceeds it by the error at most.
             kth = np.partition(least, k - 1, axis=1)[:, k - 1].astype(float)
             reach = np.sqrt((kth + 6 * self._error * sizes).clip(min=0) / (1 - 4 * self._error))
-            limit = (reach + 2 * TOLERANCE * self.unit) ** 2
-        opened = least <= limit[:, None]
-        safe = np.maximum(sizes, self._sizes.max()) < MAX_SIZE
-        opened[~safe | (kth > FAR / 2) | (opened.sum(axis=1) > MAX_OPENED)] = False
-        query, bucket = np.divmod(np.flatnonzero(opened), BUCKETS)
+            limit = np.nextafter(((reach + 2 * TOLERANCE * self.unit) ** 2).astype(least.dtype), np.inf)
+        limit[~(np.maximum(sizes, self._sizes.max()) < MAX_SIZE) | (kth > FAR / 2)] = np.nan  # which nothing is under
+        opened = np.flatnonzero(least <= limit[:, None])
+        query, bucket = np.divmod(opened[np.bincount(opened // BUCKETS)[opened // BUCKETS] <= MAX_OPENED], BUCKETS)
         layer, pair = np.divmod(np.flatnonzero(bounds[:, query, bucket] <= limit[query]), len(query))
         return np.divmod(np.sort(query[pair] * len(self.points) + layer * BUCKETS + bucket[pair]), len(self.points))
 
@@ -143,7 +142,7 @@ class NeighbourIndex:
 
     @cached_property
     def _tree(self) -> KDTree:
-        return KDTree(self.points, leafsize=24, balanced_tree=False)
+        return KDTree(self.points, leafsize=32)
 
 
 def _sizes(rows: Floats) -> Floats:
