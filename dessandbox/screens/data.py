@@ -46,7 +46,7 @@ def fill(screen: Screen) -> None:
         data = scenes.dataset(setup)
         sizes = (
             count(len(data.y), "row"),
-            count(data.X.shape[1], "feature"),
+            count(data.n_features, "feature"),
             count(data.y.nunique(), "class", "classes"),
         )
         screen.add(heading(dataset_titles().get(name, data.name), ", ".join(sizes)))
@@ -65,7 +65,7 @@ def fill(screen: Screen) -> None:
             right.blocks.append(Text("info", str(hint)))
             return
         screen.facts.update({f"{part}_rows": len(part_of(parts, part)[1]) for part in PARTS})
-        if not setup.is_drawn:
+        if not setup.is_drawn and parts.encoder.names:
             screen.picture("map", partial(_rows_map, data, parts))
     with screen.inside(right):
         _add_part_sizes(screen, setup, data, parts)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dessandbox.data.encoding import as_categories
-from dessandbox.experiment.scene import Instance, Scene
+from dessandbox.experiment.scene import NO_NEW_POINTS, Instance, Scene
 from dessandbox.params import Param
 from dessandbox.screens import scenes, setups
 from dessandbox.screens.blocks import Button, Control, Edit, change, note
@@ -18,6 +18,9 @@ MAX_AXIS_CHOICES = 200
 
 def add_instance_editor(screen: Screen, scene: Scene, instance: Instance) -> None:
     """A column and its value, side by side."""
+    if scene.pool.saved_columns:
+        screen.add(note(NO_NEW_POINTS))
+        return
     encoder, changed = scene.parts.encoder, scene.changed_columns(instance)
     constant = encoder.numeric[encoder.span == float("inf")]
     by_feature = {str(encoder.features_of(c)[0]): c for c in scene.relevant_columns() if c not in constant}

@@ -62,6 +62,9 @@ def _resets(link: Link, changes: Mapping[str, Any]) -> set[str]:
     to_own = changes.get("pool") == OWN or link.supplied.own_models(changes.get("data", ""))
     if to_own or (was_own and causes & {"data", "pool"}):
         causes.add("own")
+    before, after = setups.predictions(link.settings), setups.predictions({**link.settings, **changes})
+    if before != after or ("pool" in changes and before):
+        causes.add("own")
     return reset_by(causes)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dessandbox.errors import UserError
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.spec import Spec, display_name, id_of, method_spec
+from dessandbox.experiment.spec import Spec, display_name, id_of, method_spec, on_outputs
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
 from dessandbox.screens import setups
@@ -23,7 +23,7 @@ MAX_METHODS = 60
 
 
 def add_several(screen: Screen) -> list[str]:
-    texts = _read(screen.link, "methods", (*own_methods(), *DEFAULT))
+    texts = _read(screen.link, "methods", (*own_methods(), *_usable(screen.link, DEFAULT)))
     offered = [*(id for id in method_names() if id not in BESIDE), *EXTRA]
     names = {text: display_name(text) for text in (*offered, *texts)}
     with screen.group(align="bottom"):
@@ -38,7 +38,7 @@ def add_several(screen: Screen) -> list[str]:
 def add_one(screen: Screen, name: str) -> Spec:
     """A method that selects, so not a baseline."""
     link = screen.link
-    text = next(iter(_read(link, name, [SETTINGS[name].param.default])), "")
+    text = next(iter(_read(link, name, _usable(link, [SETTINGS[name].param.default]) or ["gate"])), "")
     if id_of(text) not in METHODS:
         link.reject(name, f"{name} must be a method that selects members; got {text[:40]!r}.")
         text = link.get(name)
@@ -64,6 +64,10 @@ def run(screen: Screen, scene: Scene, texts: Sequence[str], on_validation: bool 
         with screen.group("expander", f"{count(len(left_out), 'method')} could not run", key="left-out"):
             screen.add(bullets(left_out))
     return {text: outcome for text, outcome in zip(texts, outcomes, strict=True) if outcome}
+
+
+def _usable(link: Link, texts: Sequence[str]) -> Sequence[str]:
+    return texts if setups.has_features(link) else on_outputs(texts)
 
 
 def _read(link: Link, name: str, default: Sequence[str]) -> list[str]:

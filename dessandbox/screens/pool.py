@@ -6,7 +6,7 @@ from dessandbox.arrays import Floats
 from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
 from dessandbox.experiment import script
-from dessandbox.experiment.columns import Segment, segments
+from dessandbox.experiment.columns import Segment
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
 from dessandbox.experiment.spec import PoolSpec, Spec, display_name
 from dessandbox.figures.pool import kappa_error, member_accuracies
@@ -20,7 +20,7 @@ from dessandbox.screens.blocks import Button, Chart, Html, Text, escape, heading
 from dessandbox.screens.explore import add_method_menu
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
-from dessandbox.screens.sidebar import OWN_MODELS
+from dessandbox.screens.sidebar import OWN_POOLS
 from dessandbox.screens.stage import hand, maps
 from dessandbox.screens.stage.view import title
 
@@ -60,7 +60,7 @@ def _add_header(screen: Screen) -> tuple[str, Spec]:
         screen.add(heading(RECIPES[pool.id].name, RECIPES[pool.id].description))
     else:
         origin = "as you fitted them" if pool.fitted else "trained here"
-        screen.add(heading(OWN_MODELS, f"Your own classifiers, {origin}."))
+        screen.add(heading(OWN_POOLS[pool.name], f"Your own classifiers, {origin}."))
     with screen.group(align="center", tight=True):
         tab, spec = screen.tabs(TABS), add_method_menu(screen, width=170, labelled=False)
         with screen.more():
@@ -157,7 +157,7 @@ def _add_where_chosen(screen: Screen, scene: Scene, spec: Spec) -> None:
         tied = int(selection.tie_decided.sum())
         sharing = ", with ties shared" if tied else ""
         screen.add(lead(f"{display_name(spec.id)} chooses {name} for {credit.mean():.0%} of the test rows{sharing}."))
-        screen.add(_segment_table(segments(scene.parts, credit)))
+        screen.add(_segment_table(scene.segments(credit)))
         if tied:
             screen.add(
                 note(

@@ -5,7 +5,7 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
 from dessandbox.experiment.cache import Cache
-from dessandbox.experiment.inputs import FILE_CACHE, DataFile
+from dessandbox.experiment.inputs import FILE_CACHE, DataFile, OwnModels
 from dessandbox.experiment.memory import ENCODED_COPIES, encoding_bytes, pool_bytes
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
@@ -31,8 +31,13 @@ def scene(link: Link) -> Scene:
     return whole
 
 
+def _rows_key(setup: Setup) -> tuple[object, ...]:
+    """A user's own pool has a say in which columns the rows have."""
+    return setup.data, setup.max_rows, setup.seed, setup.pool if isinstance(setup.pool, OwnModels) else None
+
+
 def dataset(setup: Setup) -> Dataset:
-    return _DATA.get((setup.data, setup.max_rows, setup.seed), setup.dataset)
+    return _DATA.get(_rows_key(setup), setup.dataset)
 
 
 def split(setup: Setup) -> Split:
@@ -42,7 +47,7 @@ def split(setup: Setup) -> Split:
         return setup.split(data)
 
     shares = setup.val_share, setup.test_share, setup.has_fitted_models, setup.cross_fit
-    return _DATA.get((setup.data, setup.max_rows, setup.seed, *shares), divide)
+    return _DATA.get((*_rows_key(setup), *shares), divide)
 
 
 def _build(setup: Setup) -> Scene:

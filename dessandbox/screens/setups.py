@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -14,10 +15,10 @@ from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN, DataFile, OwnModels, are_fitted
-from dessandbox.experiment.scene import Instance, Scene
+from dessandbox.experiment.inputs import OWN, DataFile, FromFile, OwnModels, are_fitted
+from dessandbox.experiment.scene import NO_NEW_POINTS, Instance, Scene
 from dessandbox.experiment.setup import MAX_ROWS, Setup, default_val_share
-from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, method_spec
+from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of, method_spec
 from dessandbox.methods.registry import DIVERSITY, METHODS
 from dessandbox.params import as_text
 from dessandbox.pool.designs import Design, read_designs
@@ -35,12 +36,28 @@ def data_id(link: Link) -> str:
     return link.get("data", choices=(*dataset_titles(), UPLOAD, *([OWN] if link.supplied.own_id == OWN else ())))
 
 
+def predictions(settings: Settings) -> tuple[str, ...]:
+    """The columns of an uploaded file that are marked as predictions."""
+    with suppress(UserError):  # a bad value is reported where the file is read
+        return Reading.from_json(settings.get("reading", "{}")).predictions if settings.get("data") == UPLOAD else ()
+    return ()
+
+
+def has_features(link: Link) -> bool:
+    """False where the rows hold only predictions."""
+    if link.supplied.own and data_id(link) == link.supplied.own_id:
+        return link.supplied.own.trial.has_features
+    with suppress(UserError):
+        return not predictions(link.settings) or _upload(link).dataset().n_features > 0
+    return True
+
+
 def pool(link: Link) -> PoolSpec | OwnModels:
-    if models := link.supplied.own_models(data_id(link)):
-        id = link.get("pool", default=OWN, choices=(OWN, *RECIPES))
+    if models := link.supplied.own_models(data_id(link)) or (FromFile() if predictions(link.settings) else None):
+        id = link.get("pool", default=models.name, choices=(models.name, *RECIPES))
     else:
         id = link.get("pool", choices=tuple(RECIPES))
-    return models if models and id == OWN else filled(link, PoolSpec(id))
+    return models if models and id == models.name else filled(link, PoolSpec(id))
 
 
 def designs(link: Link) -> list[Design]:
@@ -116,6 +133,8 @@ def method_id(link: Link) -> str:
 def method(link: Link, id: str | None = None, **defaults: Any) -> Spec:
     """The link's method, or the one with this `id`, with the link's value for each of its parameters."""
     id = id or method_id(link)
+    if "metric" in METHODS[id].params and not has_features(link):
+        defaults["metric"] = "ptm"
     return filled(link, Spec.of(id, **defaults), ("w", "metric") if METHODS[id].family == DIVERSITY else ())
 
 
@@ -139,6 +158,8 @@ def instance(link: Link, scene: Scene, default: int | None = None) -> Instance:
 
 def read_edits(scene: Scene, text: str) -> tuple[tuple[int, float], ...]:
     """The inverse of `Instance.edit_text`."""
+    if text and scene.pool.saved_columns:
+        raise UserError(NO_NEW_POINTS)
     try:
         edits = {int(feature): float(value) for feature, value in (item.split(":") for item in text.split(",") if item)}
         valid = all(0 <= f < len(scene.parts.encoder.names) and math.fabs(v) <= FARTHEST for f, v in edits.items())
@@ -186,7 +207,7 @@ def spec_settings(spec: Spec) -> Settings:
 def own_settings(scene: Scene) -> Settings:
     """The shortest link that opens the host's own scene."""
     own = scene.setup
-    settings = {"data": str(Supplied(own=scene).own_id), "pool": own.pool.id if isinstance(own.pool, Spec) else OWN}
+    settings = {"data": str(Supplied(own=scene).own_id), "pool": id_of(own.pool_name)}
     settings["method"] = scene.spec.id
     for spec in (own.data, own.pool, scene.spec):
         if isinstance(spec, Spec):

@@ -8,7 +8,7 @@ from dessandbox.data.dataset import PARTS
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN
+from dessandbox.experiment.inputs import FROM_FILE, OWN
 from dessandbox.params import Param
 from dessandbox.pool.recipes import RECIPES
 from dessandbox.screens import setups
@@ -17,7 +17,7 @@ from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import UPLOAD
 
-OWN_MODELS = "Your models"
+OWN_POOLS = {OWN: "Your models", FROM_FILE: "From the file"}
 
 
 def dataset_names(link: Link) -> dict[str, str]:
@@ -40,7 +40,7 @@ def fill(screen: Screen) -> None:
     link = screen.link
     chosen = setups.arguments(link)
     screen.control("data", "menu", options=dataset_names(link))
-    pools = {id: OWN_MODELS if id == OWN else RECIPES[id].name for id in link.params["pool"].choices}
+    pools = {id: OWN_POOLS.get(id) or RECIPES[id].name for id in link.params["pool"].choices}
     screen.control("pool", "menu", options=pools)
     if "size" in chosen:
         screen.control("size", "number")

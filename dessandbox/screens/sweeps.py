@@ -34,7 +34,7 @@ def add(
     def outcome(spec: Spec) -> Outcome:
         return scene.brief_outcome(spec, False) if on_test else scene.cross_validated(spec)
 
-    bases = [for_measure(spec.without_defaults(), id, voting) for spec in lines.values()]
+    bases = [for_measure(scene.adapted(spec.without_defaults()), id, voting) for spec in lines.values()]
     specs = [spec.but(**{param.name: value}) for spec in bases for value in values]
     screen.code.append(script.sweep(specs, on_test, id))
     found, measure = iter(serial_map(outcome, specs, "Sweeping")), MEASURES[id]

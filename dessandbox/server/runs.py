@@ -23,7 +23,9 @@ def _hosts_data() -> DataFile | Dataset | None:
 def start(study: Study, setups: Sequence[Setup]) -> str:
     """Start a checked study on the data and own models of `setups`, and give its id."""
     data = {setup.data_name: setup.all_rows() for setup in setups}
-    models = next((setup.pool for setup in setups if isinstance(setup.pool, OwnModels)), None)
+    models = next(
+        (setup.pool for setup in setups if isinstance(setup.pool, OwnModels) and setup.pool.name == OWN), None
+    )
     files = [setup.data for setup in setups if isinstance(setup.data, DataFile)]
     used = (FileUsed(file.name, file.digest, file.reading.to_json()) for file in files if file != _hosts_data())
     in_memory = tuple(setup.data_name for setup in setups if isinstance(setup.data, Dataset))

@@ -16,7 +16,7 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import UnclearTargetError
 from dessandbox.data.splitting import split
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import DataFile
+from dessandbox.experiment.inputs import DataFile, FromFile
 from dessandbox.screens.settings import UPLOAD
 from dessandbox.server import internals, session
 from dessandbox.server.upload_store import STORE
@@ -140,7 +140,7 @@ def try_draft() -> DataFile | None:
         if waiting.new_layout:
             file = file.but(**_still_there(file.reading, table))
         waiting = replace(waiting, reading=file.reading, has_columns=True)
-        split(file.dataset())
+        split(FromFile().rows(file.dataset()) if file.reading.predictions else file.dataset())
         keep(file)
     except UserError as error:
         candidates = error.candidates if isinstance(error, UnclearTargetError) else ()
@@ -165,6 +165,7 @@ def _still_there(reading: Reading, table: Columns) -> dict[str, Any]:
         "target": reading.target if reading.target in names else None,
         "group": reading.group if reading.group is False or reading.group in names else None,
         "types": {name: kind for name, kind in reading.types if name in names},
+        "predictions": [name for name in reading.predictions if name in names],
     }
 
 

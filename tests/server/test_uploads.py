@@ -42,6 +42,27 @@ def test_an_upload_becomes_current_and_its_target_can_change(tmp_path, monkeypat
     assert "'setosa': 50" in printed_by(script(app))
 
 
+def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
+    content = IRIS.X.assign(label=IRIS.y, llm=IRIS.y.str.upper(), net=IRIS.y.shift(9).bfill()).to_csv(index=False)
+    app = upload(open_app("data?pool=bagged-stumps&val_share=0.3"), content.encode())
+    assert "From the file" not in app.selectbox(key="set-pool").options
+    checked(app.multiselect(key="reading-predictions").set_value(["llm", "net"]).run())
+    assert "150 rows, 4 features" in words(app) and "75 validation rows" in words(app) and not complaints(app)
+    assert (
+        app.selectbox(key="set-pool").value == "from-file" and "From the file" in app.selectbox(key="set-pool").options
+    )
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.csv").write_text(content)
+    assert "Read as predictions" in printed_by(script(app))
+    checked(app.selectbox(key="set-pool").set_value("bagged-trees").run())
+    assert "150 rows, 4 features" in words(app) and "90 training rows" in words(app)
+    checked(app.selectbox(key="set-pool").set_value("from-file").run())
+    checked(app.multiselect(key="reading-predictions").set_value(["llm", "net", *IRIS.X]).run())
+    assert "150 rows, 0 features" in words(app) and not complaints(app)
+    checked(app.multiselect(key="reading-predictions").set_value([]).run())
+    assert "From the file" not in app.selectbox(key="set-pool").options and not complaints(app)
+
+
 def test_a_bad_file_or_choice_leaves_the_work_as_it_was():
     app = upload(open_app("data?data=sonar"), b"\0\1\2" * 50)
     assert "binary file" in complaints(app)[0]

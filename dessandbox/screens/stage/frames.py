@@ -15,7 +15,7 @@ from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
 from dessandbox.experiment.columns import as_shown
 from dessandbox.experiment.plane import Plane
-from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
+from dessandbox.experiment.scene import NO_NEW_POINTS, WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec, selecting_spec
 from dessandbox.figures.theme import colour, symbol
 from dessandbox.methods.selection import class_shares
@@ -118,7 +118,10 @@ def _plane(scene: Scene, axes: str) -> Content:
     columns = setups.read_axes(scene, axes)
     plane = scene.plane_on(columns)
     points = {part: coordinates(scene.points(columns, part)) for part in PARTS}
-    return extent(plane) | {"points": points, "caveat": plane.caveat}
+    return extent(plane) | {
+        "points": points,
+        "caveat": f"{plane.caveat} {NO_NEW_POINTS}" if scene.pool.saved_columns else plane.caveat,
+    }
 
 
 def _boundaries(scene: Scene) -> Content:
@@ -151,7 +154,7 @@ def _paint(scene: Scene, method: str) -> Content:
 def _score(scene: Scene, method: str) -> Content:
     """The method on the test rows."""
     own, pool = scene.brief_outcome(_method(method), False), scene.brief_outcome(WHOLE_POOL, False)
-    right, rivals = own.right, [scene.brief_outcome(Spec(id), False) for id in RIVALS]
+    right, rivals = own.right, [scene.brief_outcome(_method(id), False) for id in scene.usable(RIVALS)]
     return {
         "accuracy": float(right.mean()),
         "text": f"{right.mean():.1%}",

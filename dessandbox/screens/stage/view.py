@@ -82,12 +82,12 @@ class Staging:
 
 def unused_columns(scene: Scene) -> tuple[Hashable, ...]:
     """Identifiers, names and free text. They may be personal, so they leave the app only on request."""
-    return tuple(scene.parts.unused_test)
+    return tuple(column for column in scene.parts.unused_test if column not in scene.pool.saved_columns)
 
 
 def table_columns(scene: Scene, staging: Staging) -> tuple[Hashable, ...]:
     changed = scene.changed_columns(staging.instance)
-    used = tuple(dict.fromkeys([*changed, *staging.axes, *scene.relevant_columns()]))
+    used = tuple(dict.fromkeys([*changed, *staging.axes, *scene.relevant_columns(), *scene.pool.saved_columns]))
     return used[:MAX_TABLE_COLUMNS] + staging.unused
 
 
@@ -97,6 +97,7 @@ def view(scene: Scene, staging: Staging) -> Content:
     columns, row = table_columns(scene, staging), scene.raw_row(instance)
     changed = scene.changed_columns(instance)
     beside = {name: other for name, other in BASELINES.items() if other != spec and staging.layout == "explore"}
+    beside = {name: other for name, other in beside.items() if scene.trial.has_features or other.id == WHOLE_POOL.id}
     clusters = outlines(scene.explain(spec, instance).evidence, scene.points(staging.axes, "validation"))
     return {
         "layout": staging.layout,

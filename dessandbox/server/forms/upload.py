@@ -27,6 +27,10 @@ FORMATS = (
     f"It stays in the server's memory, for this browser alone, up to {upload_store.HOURS} hours after its last use."
 )
 KEPT = f"kept {upload_store.HOURS} hours, for this browser alone."
+PREDICTIONS = (
+    "Columns with your own models' answers for rows that they have not seen: labels, or probabilities with their "
+    "class in the name, such as net_yes. They are no features, and make up the pool “From the file”."
+)
 NO_GROUP = False
 MAX_BUTTONS = 12
 
@@ -108,6 +112,7 @@ def _refusal(draft: uploads.Draft) -> None:
                 table = file.columns() if draft.has_columns else None
                 with st.container(horizontal=True, width=560):
                     _columns(file, table, draft=True)
+                _predictions(file, table, draft=True)
                 _layout(file, table, draft=True)
 
 
@@ -121,6 +126,7 @@ def _form(file: DataFile) -> None:
         if popover := on_request("popover", "More"):
             with popover:
                 _layout(file, table)
+    _predictions(file, table)
     for place, precaution in enumerate(data.precautions if data else ()):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             show(note(precaution.sentence))
@@ -151,6 +157,21 @@ def _columns(file: DataFile, table: Columns | None, draft: bool = False, data: D
     about = "Rows that share its value stay on one side of every split."
     found = str(data.groups.name) if data and data.groups is not None else "Automatic"
     _option(file, draft, "group", {NO_GROUP: "No group", **names}, found, about)
+
+
+def _predictions(file: DataFile, table: Columns | None, draft: bool = False) -> None:
+    if table is None:
+        return
+    key, marked = f"{'draft' if draft else 'reading'}-predictions", file.reading.predictions
+    st.session_state[key], digest = list(marked), None if draft else file.digest
+    st.multiselect(
+        "Predictions",
+        list(dict.fromkeys([*(column.name for column in table.columns), *marked])),
+        key=key,
+        help=PREDICTIONS,
+        on_change=lambda: _change(digest, {"predictions": st.session_state[key]}),
+        placeholder="None",
+    )
 
 
 def _layout(file: DataFile, table: Columns | None, draft: bool = False) -> None:
