@@ -11,9 +11,9 @@ import pandas as pd
 from dessandbox.arrays import Floats, Ints, Labels, first_best
 from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
+from dessandbox.experiment.baselines import BASELINES, OWN_ENSEMBLE
 from dessandbox.experiment.outcome import Outcome, widened
 from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
-from dessandbox.experiment.yardsticks import OWN_ENSEMBLE, YARDSTICKS
 from dessandbox.methods.base import Method
 from dessandbox.methods.registry import make_method
 from dessandbox.methods.space import coordinates
@@ -37,7 +37,7 @@ FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One split with one pool, on which methods and yardsticks are scored. Make one with `build` or `of`.
+    """One split with one pool, on which methods and baselines are scored. Make one with `build` or `of`.
 
     Attributes
     ----------
@@ -173,7 +173,7 @@ class Trial:
 
     @property
     def own_ensemble(self) -> tuple[str, ...]:
-        """The id of the yardstick for the user's own ensemble, if the pool came from one."""
+        """The id of the baseline for the user's own ensemble, if the pool came from one."""
         return () if self.pool.ensemble is None else (OWN_ENSEMBLE,)
 
     @property
@@ -208,14 +208,18 @@ class Trial:
             return method.fit(self.val, self.y_val, groups)
         return method.fit(self.val[rows], self.y_val[rows], None if groups is None else groups.iloc[rows])
 
+    @property
+    def folds(self) -> list[Ints]:
+        """The positions of the validation rows in each fold of `cross_validated`."""
+        return [fold for fold in partition(self.y_val, [1] * FOLDS, self.seed, self.parts.groups_val) if len(fold)]
+
     def cross_validated(self, spec: Spec | str) -> Outcome:
         """A method's answer for each validation row, when it is fitted on the other folds.
 
         Choose methods and parameters by this, since it never touches the test rows.
         """
         spec = method_spec(spec) if isinstance(spec, str) else spec
-        y, groups = self.y_val, self.parts.groups_val
-        folds = [fold for fold in partition(y, [1] * FOLDS, self.seed, groups) if len(fold)]
+        y, groups, folds = self.y_val, self.parts.groups_val, self.folds
         if len(folds) < 2:
             raise UserError("The validation rows are too few, or all of one group, to cross-validate.")
         shares, soft = np.zeros((2, len(y), len(self.classes)))
@@ -227,12 +231,12 @@ class Trial:
         return Outcome(labels, y, shares, self.classes, self.positive, units, hard=spec.asks_hard, _soft=soft)
 
     def run(self, spec: Spec | str) -> Outcome:
-        """Fit and score a method or a yardstick, such as "uwddiv:w=0.5" or "random-forest"."""
+        """Fit and score a method or a baseline, such as "uwddiv:w=0.5" or "random-forest"."""
         spec = method_spec(spec) if isinstance(spec, str) else spec
         started = time.perf_counter()
-        if spec.id in YARDSTICKS:
+        if spec.id in BASELINES:
             with one_blas_thread():
-                labels, proba, classes = YARDSTICKS[spec.id].predict(self, **spec.params)
+                labels, proba, classes = BASELINES[spec.id].predict(self, **spec.params)
             outcome = Outcome(labels, self.y_test, widened(proba, classes, self.classes), self.classes, self.positive)
         else:
             outcome = self._outcome(self.fitted(spec), self.test, self.y_test)

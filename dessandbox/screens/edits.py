@@ -65,7 +65,7 @@ def _resets(link: Link, changes: Mapping[str, Any]) -> set[str]:
     before, after = setups.predictions(link.settings), setups.predictions({**link.settings, **changes})
     if before != after or ("pool" in changes and before):
         causes.add("own")
-    return reset_by(causes)
+    return reset_by(causes) | (parameters_of("versus") if "versus" in causes else set())
 
 
 def _map_of(settings: Settings) -> str:

@@ -1,7 +1,7 @@
 """A screen, and the ways in which a page's function fills it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -11,17 +11,15 @@ from dessandbox.experiment import script
 from dessandbox.experiment.scene import Scene
 from dessandbox.params import Param, as_text
 from dessandbox.screens import scenes
-from dessandbox.screens.blocks import Block, Control, Download, Group, Picture, Table
+from dessandbox.screens.blocks import Block, Control, Download, Group, Picture, Table, heading
 from dessandbox.screens.link import Link
 from dessandbox.screens.settings import SETTINGS
-from dessandbox.screens.stage.controls import stops
+from dessandbox.screens.stage.controls import choice_name, stops
 from dessandbox.screens.stage.packing import Content, as_base64, pack
 from dessandbox.screens.stage.view import Staging
 from dessandbox.work import progress
 
 T = TypeVar("T")
-
-SPELLED = {"ptm": "PTM", "rbf": "RBF", "cv": "CV", "knn": "k-NN", "svm": "SVM"}
 
 
 class _NotReady(BaseException):
@@ -48,6 +46,10 @@ class Screen:
         Whether to wait for slow parts, such as the verdict. If one was left out, the screen is `unfinished`.
     staging : Staging or None
         What its stage shows, if it can be saved.
+    bar, further : Group
+        The row of controls that chooses the scene, and its popover.
+    aside : Group
+        The same controls, for a lesson's guide.
     """
 
     link: Link
@@ -59,6 +61,9 @@ class Screen:
     failure: str = ""
     unfinished: bool = False
     staging: Staging | None = None
+    bar: Group = field(default_factory=lambda: Group("row", key="setup", align="center"))
+    further: Group = field(default_factory=lambda: Group("popover", "More"))
+    aside: Group = field(default_factory=lambda: Group("expander", "Data and pool"))
     _open: list[Group] = field(default_factory=list)
 
     def add(self, *blocks: Block) -> None:
@@ -82,9 +87,13 @@ class Screen:
         self.add(Group("columns", weights=weights, blocks=[*stacks]))
         return stacks
 
-    def more(self) -> Any:
-        """The popover for further settings. If it is hidden, they are still read."""
-        return self.group("popover", "More") if self.link.shows("more") else self.inside(Group("popover"))
+    def title(self, title: str, about: str = "") -> None:
+        """Put the page's heading at the start of the bar."""
+        self.bar.blocks.insert(0, heading(title, about))
+
+    def more(self) -> AbstractContextManager[None]:
+        """Within this block, add to the bar's popover of further settings. If it is hidden, they are still read."""
+        return self.inside(self.further)
 
     def begin_live(self) -> None:
         self.live = len(self.blocks)
@@ -144,13 +153,13 @@ class Screen:
         self.download("Save as CSV", f"{name}.csv", make)
 
     def picture(self, layout: str, make: Callable[[], Content], undo: str = "") -> None:
-        """Add a layout of `stage.maps` or `stage.hand`."""
+        """Add a picture with all its content. `PICTURES` in `web/hosts/app.js` has the layouts."""
         self.add(Picture(layout, lambda: {"layout": layout, "content": as_base64(pack(make()))}, undo))
 
 
 def control_for(param: Param, value: Any) -> Control:
     """The widget that suits a parameter."""
-    words = {text: SPELLED.get(text, text.replace("-", " ").capitalize()) for text in param.parts or param.choices}
+    words = {text: choice_name(text) for text in param.parts or param.choices}
     if param.kind is bool:
         return Control("toggle", param, value)
     if words:

@@ -18,7 +18,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, FromFile, OwnModels, are_fitted
 from dessandbox.experiment.scene import NO_NEW_POINTS, Instance, Scene
 from dessandbox.experiment.setup import MAX_ROWS, Setup, default_val_share
-from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, id_of, method_spec
+from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, id_of, method_spec
 from dessandbox.methods.registry import DIVERSITY, METHODS
 from dessandbox.params import as_text
 from dessandbox.pool.designs import Design, read_designs
@@ -119,9 +119,9 @@ def scene_query(link: Link) -> str:
     return urlencode(own.read, safe=",:")
 
 
-def filled(link: Link, base: S, carry: tuple[str, ...] = ()) -> S:
-    """With the link's value for each parameter. Those that `base` states are the defaults."""
-    defaults, params = base.params, linked_params(base).items()
+def filled(link: Link, base: S, carry: tuple[str, ...] = (), but: tuple[str, ...] = ()) -> S:
+    """With the link's value for each parameter `but` some. Those that `base` states are the defaults."""
+    defaults, params = base.params, [item for item in linked_params(base).items() if item[0] not in but]
     stated = {name: replace(p, default=defaults[name]) if name in defaults else p for name, p in params}
     return base.but(**{name: link.get(param, carry=name in carry) for name, param in stated.items()})
 
@@ -136,6 +136,28 @@ def method(link: Link, id: str | None = None, **defaults: Any) -> Spec:
     if "metric" in METHODS[id].params and not has_features(link):
         defaults["metric"] = "ptm"
     return filled(link, Spec.of(id, **defaults), ("w", "metric") if METHODS[id].family == DIVERSITY else ())
+
+
+def scored_method(link: Link, id: str | None = None, **defaults: Any) -> Spec:
+    """The same for a stage, whose measure may change the defaults. Under accuracy, they are the method's own."""
+    id = id or method_id(link)
+    return method(link, id, **_defaults_for(link, id) | defaults)
+
+
+def versus(link: Link) -> Spec | None:
+    """The second method, whose parameters are named like `versus.k`."""
+    if not (id := link.get("versus", choices=("", *METHODS))):
+        return None
+    defaults, params = Spec.of(id, **_defaults_for(link, id)).full().params, METHODS[id].params.items()
+    defaults |= {} if has_features(link) else {"metric": "ptm"}
+    return Spec.of(
+        id, **{name: link.get(replace(p, name=f"versus.{name}", default=defaults[name])) for name, p in params}
+    )
+
+
+def _defaults_for(link: Link, id: str) -> dict[str, Any]:
+    measure = link.get("measure")
+    return {} if measure == SETTINGS["measure"].param.default else for_measure(Spec(id), measure).params
 
 
 def linked_spec(text: str) -> Spec:
@@ -191,12 +213,13 @@ def read_axes(scene: Scene, text: str) -> tuple[Hashable, ...]:
 
 def all_columns(scene: Scene) -> pd.Index:
     """The features, and after them the columns that the reader left out."""
-    return scene.data.X.columns.append(scene.parts.unused_test.columns).unique()
+    features, unused = scene.data.X.columns, scene.parts.unused_test.columns
+    return features.append(unused).unique() if len(unused) else features
 
 
 def columns_text(scene: Scene, columns: tuple[Hashable, ...]) -> str:
     """A link names columns by position, as in `axes=0,3`."""
-    return ",".join(map(str, all_columns(scene).get_indexer(list(columns)))) or PROJECTION
+    return ",".join(map(str, map(all_columns(scene).get_loc, columns))) or PROJECTION
 
 
 def spec_settings(spec: Spec) -> Settings:

@@ -1,11 +1,13 @@
 // The entry of the app's one component, which `server/components.py` mounts for every picture.
 
 import { button, element } from "../drawing/dom.js";
+import { explainTermsIn, startGlossary } from "../drawing/terms.js";
 import { DataPainter } from "../hand/painter.js";
 import { Workbench } from "../hand/workbench.js";
 import { StillMap } from "../map/still.js";
 import { Matrix } from "../stage/matrix.js";
 import { Stage } from "../stage/stage.js";
+import { ToyExample } from "../toy/toy.js";
 import { PendingEdits } from "./edits.js";
 import { Fetcher } from "./fetcher.js";
 import { startShell } from "./shell.js";
@@ -14,11 +16,11 @@ import { unpack } from "./unpack.js";
 
 /** @import { Host } from "../types.js" */
 /** @typedef {{data: any, parentElement: ShadowRoot, setStateValue: (name: string, value: unknown) => void}} Component */
-/** @typedef {Stage | StillMap | Matrix | Workbench | DataPainter} Picture */
+/** @typedef {Stage | StillMap | Matrix | Workbench | DataPainter | ToyExample} Picture */
 /** @typedef {{picture: Picture, layout: string, edits: PendingEdits, fetcher: Fetcher, component: Component}} Mount */
 
 /** @type {Record<string, new (host: Host) => Picture>} */
-const PICTURES = { map: StillMap, matrix: Matrix, workbench: Workbench, painter: DataPainter };
+const PICTURES = { map: StillMap, matrix: Matrix, workbench: Workbench, painter: DataPainter, toy: ToyExample };
 const SETTLING = 500; // milliseconds in which the page around a new stage takes its shape
 
 const store = new Store(150e6);
@@ -26,7 +28,11 @@ const store = new Store(150e6);
 const mounts = new WeakMap();
 let openedFromMatrix = false;
 
-startShell();
+/** @param {import("../drawing/terms.js").Term[]} glossary */
+export function start(glossary) {
+  startGlossary(glossary);
+  startShell();
+}
 
 /** @param {Component} component @param {string} style @returns {Mount} */
 function mount(component, style) {
@@ -40,6 +46,7 @@ function mount(component, style) {
   const host = { edits, frames: fetcher, saved: false };
   /** @type {Picture} */
   const picture = view.layout in PICTURES ? new PICTURES[view.layout](host) : new Stage(host, view);
+  explainTermsIn(component.parentElement);
   component.parentElement.append(element("style", {}, style), picture.element);
   if (openedFromMatrix && picture instanceof Stage) {
     // On a phone the vote lies below the map, and it is what the tap asked for.

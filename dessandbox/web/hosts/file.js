@@ -1,6 +1,7 @@
 // The stage in a saved page or a notebook, where all the frames are in the file.
 
 import { button, element } from "../drawing/dom.js";
+import { startGlossary } from "../drawing/terms.js";
 import { Stage } from "../stage/stage.js";
 import { PendingEdits } from "./edits.js";
 import { Store } from "./store.js";
@@ -8,14 +9,15 @@ import { Store } from "./store.js";
 /** @import { Host, View } from "../types.js" */
 
 /** A method's name, with the settings that tell it from a namesake. @param {View} view @param {View[]} views */
-function nameAmong({ method, params }, views) {
-  const namesakes = views.filter((other) => other.method.name === method.name);
-  const own = params.filter(([, value], at) => namesakes.some((other) => other.params[at][1] !== value));
+function nameAmong({ methods: [method] }, views) {
+  const namesakes = views.map((other) => other.methods[0]).filter(({ name }) => name === method.name);
+  const own = method.params.filter(([, value], at) => namesakes.some((other) => other.params[at][1] !== value));
   return [method.name, ...own.map(([name, value]) => `${name} = ${value}`)].join(", ");
 }
 
-/** @param {{views: View[], frames: Record<string, string>}} data */
-export async function start({ views, frames }) {
+/** @param {{views: View[], frames: Record<string, string>, glossary: import("../drawing/terms.js").Term[]}} data */
+export async function start({ views, frames, glossary }) {
+  startGlossary(glossary);
   const store = new Store(Number.POSITIVE_INFINITY);
   await Promise.all(Object.entries(frames).map(([key, packed]) => store.add(views[0].scene, key, packed)));
   /** @type {Host["frames"]} */

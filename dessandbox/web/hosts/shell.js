@@ -1,5 +1,8 @@
 // What Streamlit leaves undone around every page: history entries, the keyboard's focus, and charts that fit.
 
+import { markTerms } from "../drawing/terms.js";
+
+const WORDED = ".lead, .note, .label, .heading p, .figures, .verdict > p, .step-words, th";
 const NARROWEST = 900; // below this the columns stack, and the page has to scroll anyway
 const LEAST_HEIGHT = 200;
 const ROOM_BELOW = 8;
@@ -40,12 +43,27 @@ function refocusGuide() {
 /** Shortens each main picture to what is left of the first screen. */
 function fitPictures() {
   const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? 0;
-  for (const box of document.querySelectorAll("[class*=st-key-fit-], .sheet.fit")) {
-    const frame = box.matches(".sheet") ? box : box.parentElement; // Streamlit sizes a container by its wrapper
+  for (const box of document.querySelectorAll("[class*=st-key-fit-]")) {
+    const frame = box.parentElement; // Streamlit sizes a container by its wrapper
     if (!(frame instanceof HTMLElement)) continue;
     const left = innerHeight - (frame.getBoundingClientRect().top + scrolled) - ROOM_BELOW;
     frame.style.maxHeight = innerWidth < NARROWEST ? "" : `${Math.max(LEAST_HEIGHT, Math.floor(left))}px`;
   }
+}
+
+/** Streamlit leaves the content of `st.html` alone, so that can be changed. */
+function explainTerms() {
+  for (const text of document.querySelectorAll(`.stHtml :is(${WORDED}):not([data-explained])`)) {
+    text.setAttribute("data-explained", "");
+    markTerms(text);
+  }
+}
+
+/** On a phone the page menu lies in a sidebar, which would stay over the chosen page. @param {Event} event */
+function closeMenu({ target }) {
+  if (!(target instanceof Element && target.closest("[data-testid=stSidebarNavLink]"))) return;
+  const button = document.querySelector("[data-testid=stSidebarCollapseButton] button");
+  if (button instanceof HTMLElement) setTimeout(() => button.click());
 }
 
 export function startShell() {
@@ -56,10 +74,12 @@ export function startShell() {
       workingInGuide = target instanceof Element && target.closest(".st-key-guide") !== null;
     });
   }
+  addEventListener("click", closeMenu);
   addEventListener("resize", fitPictures);
   let due = false;
   const afterChange = () => {
     due = false;
+    explainTerms();
     focusPopover();
     refocusGuide();
     fitPictures();
