@@ -9,7 +9,7 @@ from dessandbox.data.dataset import PARTS
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN
+from dessandbox.experiment.inputs import FROM_FILE, OWN
 from dessandbox.params import Param
 from dessandbox.pool.recipes import RECIPES
 from dessandbox.screens import setups
@@ -18,7 +18,7 @@ from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import UPLOAD
 
-OWN_MODELS = "Your models"
+OWN_POOLS = {OWN: "Your models", FROM_FILE: "From the file"}
 CROSS_FITTED = (
     "The pool is cross-fitted: a member is drawn as the mean of five fits, and judged on each validation row by the "
     "fit that lacked it."
@@ -49,7 +49,7 @@ def add(screen: Screen) -> None:
     if not (in_lesson or link.shows("sidebar")):
         return
     with screen.inside(screen.aside if in_lesson else screen.bar):
-        pools = {id: OWN_MODELS if id == OWN else RECIPES[id].name for id in link.params["pool"].choices}
+        pools = {id: OWN_POOLS.get(id) or RECIPES[id].name for id in link.params["pool"].choices}
         screen.control("data", "menu", options=dataset_names(link), **_look(in_lesson, 180))
         screen.control("pool", "menu", options=pools, **_look(in_lesson, 190))
         if "size" in chosen:

@@ -16,7 +16,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import BASELINES
 from dessandbox.experiment.columns import as_shown
 from dessandbox.experiment.plane import Plane
-from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
+from dessandbox.experiment.scene import NO_NEW_POINTS, WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec, id_of, method_spec, selecting_spec
 from dessandbox.figures.theme import colour, symbol
 from dessandbox.methods.measures import MEASURE, MEASURES
@@ -122,7 +122,10 @@ def _plane(scene: Scene, axes: str) -> Content:
     columns = setups.read_axes(scene, axes)
     plane = scene.plane_on(columns)
     points = {part: coordinates(scene.points(columns, part)) for part in PARTS}
-    return extent(plane) | {"points": points, "caveat": plane.caveat}
+    return extent(plane) | {
+        "points": points,
+        "caveat": f"{plane.caveat} {NO_NEW_POINTS}" if scene.pool.saved_columns else plane.caveat,
+    }
 
 
 def _boundaries(scene: Scene) -> Content:
@@ -172,7 +175,7 @@ def _score(scene: Scene, measure: str, method: str) -> Content:
     """The method on the test rows. AUC and log loss get soft votes by default, so hard ones were asked for."""
     spec = _method(method)
     own, pool = scene.brief_outcome(spec, False), scene.brief_outcome(WHOLE_POOL, False)
-    right, rivals = own.right, [scene.brief_outcome(Spec(id), False) for id in RIVALS]
+    right, rivals = own.right, [scene.brief_outcome(_method(id), False) for id in scene.usable(RIVALS)]
     return _scored(scene, spec.full(), measure) | {
         "labels": np.searchsorted(scene.classes, own.labels),
         "wrong": ~right,

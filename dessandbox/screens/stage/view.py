@@ -101,12 +101,12 @@ class Staging:
 
 def unused_columns(scene: Scene) -> tuple[Hashable, ...]:
     """Identifiers, names and free text. They may be personal, so they leave the app only on request."""
-    return tuple(scene.parts.unused_test)
+    return tuple(column for column in scene.parts.unused_test if column not in scene.pool.saved_columns)
 
 
 def table_columns(scene: Scene, staging: Staging) -> tuple[Hashable, ...]:
     changed = scene.changed_columns(staging.instance)
-    used = tuple(dict.fromkeys([*changed, *staging.axes, *scene.relevant_columns()]))
+    used = tuple(dict.fromkeys([*changed, *staging.axes, *scene.relevant_columns(), *scene.pool.saved_columns]))
     return used[:MAX_TABLE_COLUMNS] + staging.unused
 
 
@@ -117,6 +117,7 @@ def view(scene: Scene, staging: Staging) -> Content:
     changed = scene.changed_columns(instance)
     beside = {name: for_measure(other, staging.measure) for name, other in BESIDE.items()}
     beside = {name: other for name, other in beside.items() if other != spec and staging.layout == "explore"}
+    beside = {name: other for name, other in beside.items() if scene.trial.has_features or other.id == WHOLE_POOL.id}
     methods, tabs = [_method(scene, staging)], TABS[staging.layout]
     if staging.versus:
         hidden = frozenset(name.removeprefix("versus.") for name in staging.hidden if name.startswith("versus."))
