@@ -85,7 +85,7 @@ def test_a_run_on_an_upload_is_private_and_resumes_after_a_restart(visit, tmp_pa
         choose(page, "set-result", "Your run 1: good.csv")
         expect(page.get_by_text("To resume, upload")).to_be_visible()
         upload(page, "good.csv", GOOD)
-        expect(page.get_by_text("10 of 10 runs.")).to_be_visible(timeout=120_000)
+        expect(page.get_by_text("10 of 10 runs.", exact=True)).to_be_visible(timeout=120_000)
 
 
 def test_each_kept_file_can_be_picked_and_removed_and_one_over_the_limit_is_told_why(visit, address, tmp_path):
