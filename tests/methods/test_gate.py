@@ -91,7 +91,7 @@ def test_a_rows_terms_never_read_its_own_label_or_a_held_out_rows(blobs):
 
 def test_the_slider_runs_from_static_to_local_with_the_chosen_value_marked():
     scene = ds.explore("p2", pool="local-linear", method="gate")
-    [slider] = view(scene, Staging(scene.spec, Instance(0), scene.plane.columns))["controls"]
+    [slider] = view(scene, Staging(scene.spec, Instance(0), scene.plane.columns))["methods"][0]["controls"]
     assert [float(option["label"]) for option in slider["options"]] == pytest.approx(np.linspace(0, 1, 11))
     [marked] = [option for option in slider["options"] if option["mark"]]
     assert (marked["value"], float(marked["label"])) == ("auto", scene.method(scene.spec).locality_)

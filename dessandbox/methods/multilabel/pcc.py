@@ -121,7 +121,7 @@ class ChainMethod(MetaLearner):
 class Chade(ChainMethod):
     """Walks a classifier chain, deciding for one member after another whether it is right, given the decisions so
     far.
-    This greedy path aims at the subset 0/1 loss. Beam search and the ε-approximation look further for the likeliest.
+    It aims at the subset 0/1 loss: greedily, or looking further by beam search or the ε-approximation.
     """
 
     inference: str = param(SEARCH)
