@@ -40,7 +40,10 @@ class Tab:
             self.link.refused.update(link.refused)
             return self
         self.link, self.screen = link, screen(link, fill=index.fill if self.page == "lessons" else None)
-        panel = screen(self._link(), fill=partial(guide.fill, here, self.screen)).blocks if here else []
+        panel = []
+        if here:
+            made = screen(self._link(), fill=partial(guide.fill, here, self.screen))
+            panel, self.settings = made.blocks, self.settings | made.notes
         self.blocks = list(walk([*self.screen.blocks, *panel, self.screen.aside]))
         assert FAULT not in [text.text for text in self.all(Text)]
         return self

@@ -7,7 +7,7 @@ import numpy as np
 
 from dessandbox.arrays import TOLERANCE
 from dessandbox.experiment.baselines import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
-from dessandbox.experiment.decision import CHAMPION, Decision, Gain
+from dessandbox.experiment.decision import CHAMPION, STATIC_RIVALS, Decision, Gain
 from dessandbox.experiment.spec import display_name
 from dessandbox.methods.measures import MEASURES
 
@@ -58,6 +58,9 @@ def wording(decision: Decision, keep: str) -> Wording:
     champion, n = _name(decision, CHAMPION), len(decision.candidates)
     context = f"{champion} was the best of {n} selection methods on the validation rows. " if n > 1 else ""
     context += f"The scores are on {rows}" + (", and lower is better." if measure.sign < 0 else ".")
+    scores = {id: measure.sign * decision.entries[id].score for id in STATIC_RIVALS if id in decision.entries}
+    if keep in scores and scores[keep] < max(scores.values()):
+        context += " The validation rows chose among the static rivals, since the gaps here may be chance."
     if FOREST in decision.entries and not decision.trial.pool.cross_fitted and not len(decision.trial.parts.y_train):
         context += " The forest was given only the validation rows."
     return Wording(headline, context, _table(decision))

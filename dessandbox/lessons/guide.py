@@ -198,6 +198,8 @@ def _add_answer(panel: Screen, here: Position, own: ScreenValues, changed: bool)
     step, guess = here.step, _guess(panel, here)
     mark = '<b class="right">✓</b>' if guess == step.correct else '<b class="wrong">✗</b>'
     said = f"<p>{mark} You said: {escape(guess)}</p>" if guess else ""
+    if guess and guess != step.correct:  # it stays the one that is marked, even if she goes back and picks another
+        panel.notes[f"{here.guess}:{SHOWN}"] = guess
     about_screen = bool(step.choices or step.then or step.claims or quoted(step.answer))
     panel.add(Html(f'<p class="note">{escape(step.question)}</p>{said}'))
     panel.add(_fixed_words(step, step.answer, own, changed and about_screen, lead=step.correct))

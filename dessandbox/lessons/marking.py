@@ -20,15 +20,16 @@ from dessandbox.work import report
 EARNED = ("right", "done")
 
 
-def grade(id: str, lesson: Lesson, files: Sequence[Path], skipped: Callable[[str], None]) -> pd.DataFrame:
-    """A row for each file that can be read. `skipped` is told of each other one."""
-    rows, possible = [], sum(bool(step.goal or step.choices) for step in lesson.steps)
+def grade(id: str, lesson: Lesson, files: Sequence[Path], say: Callable[[str], None]) -> pd.DataFrame:
+    """A row for each file that can be read. `say` is told of each other one, and of a missing or repeated name."""
+    rows: list[dict[str, object]] = []
+    possible = sum(bool(step.goal or step.choices) for step in lesson.steps)
     for done, path in enumerate(files):
         report("Marking", done, len(files))
         try:
             answers = read_answers(path, id)
         except UserError as error:
-            skipped(f"{path} is skipped: {error}")
+            say(f"{path} is skipped: {error}")
             continue
         cells, marks = {}, []
         for number, step in enumerate(lesson.steps, start=1):
@@ -38,7 +39,11 @@ def grade(id: str, lesson: Lesson, files: Sequence[Path], skipped: Callable[[str
             if step.goal or step.question:
                 cells[f"step {number} {'link' if step.goal else 'answer'}"] = answers.get(str(number), "")
         score = sum(mark in EARNED for mark in marks)
-        rows.append({"name": answers.get(NAME, ""), "file": str(path), "score": score, "out of": possible} | cells)
+        if not (name := answers.get(NAME, "").strip()):
+            say(f"{path} has no student's name in it.")
+        elif same := [row["file"] for row in rows if row["name"] == name]:
+            say(f"{path} has the same student's name as {same[0]}.")
+        rows.append({"name": name, "file": str(path), "score": score, "out of": possible} | cells)
     if not rows:
         raise UserError(f"None of these files is a hand-in for {lesson.path.name}.")
     return pd.DataFrame(rows)
@@ -53,6 +58,7 @@ def check_replaceable(out: Path) -> None:
 def _mark(step: Step, number: str, answers: Mapping[str, str]) -> str:
     answer = answers.get(number)
     if not step.goal:
+        answer = answers.get(f"{number}:{SHOWN}", answer)
         return "" if not answer else "right" if answer == step.correct else "wrong"
     if answer:
         return "done" if _meets_goal(step, answer) else "not met"

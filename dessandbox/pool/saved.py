@@ -153,8 +153,8 @@ def sources_by_name(rows: pd.DataFrame, labels: Labels) -> Sources:
             sources[str(column)] = {labels.tolist()[1]: column}
         else:
             raise UserError(
-                f"The column {column!r} holds no labels. If it holds probabilities, put their class in its name, "
-                f"as in '{column}_{labels[-1]}'."
+                f"The column {column!r} holds no labels. If it holds probabilities, put their class in its name: "
+                f"'{column}_{labels[0]}' if they are for {labels[0]}, '{column}_{labels[-1]}' if for {labels[-1]}."
             )
     return sources
 

@@ -146,7 +146,8 @@ class Bundle:
         changed = [
             name for name in stated if name not in link.params or read[name] != as_text(link.params[name].default)
         ]
-        entry = {"page": link.page, "read": read, "stated": stated, "changed": changed, "local": local}
+        written = {name: link.settings[name] for name in stated}
+        entry = {"page": link.page, "read": read, "stated": written, "changed": changed, "local": local}
         self.index.append(entry | {"file": self.store(pack(content))})
 
     def store(self, content: bytes) -> str:

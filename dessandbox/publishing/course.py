@@ -11,12 +11,12 @@ from dessandbox.lessons import data as lesson_data
 from dessandbox.lessons import guide, rules
 from dessandbox.lessons.files import Lesson, in_step
 from dessandbox.lessons.guide import Position
-from dessandbox.lessons.steps import POSITION
+from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.params import as_text
 from dessandbox.publishing.bundle import NEEDS_THE_APP, Bundle, Grid, combinations, grid_of, sides_of, spread
 from dessandbox.publishing.serializing import Offered
 from dessandbox.screens import edits, toy
-from dessandbox.screens.blocks import Edit, change, note
+from dessandbox.screens.blocks import Edit, Text, change
 from dessandbox.screens.explore import own_methods
 from dessandbox.screens.link import Link, Settings, Supplied
 from dessandbox.screens.pages import screen
@@ -111,6 +111,11 @@ def bundle_of_lesson(id: str, lesson: Lesson, host: Scene | None = None) -> Bund
     return bundle
 
 
+def needs_building(step: Step) -> bool:
+    """Whether its goal is met by building a pool or a data set, which only the app can do."""
+    return bool(step.goal) and any(step.start.get(name) != step.end.get(name) for name in ("members", "points", "off"))
+
+
 def _linked(opening: Edit) -> Settings:
     return {name: as_text(value) for name, value in opening["settings"].items() if ":" not in name}
 
@@ -136,12 +141,10 @@ def _add_step(bundle: Bundle, here: Position, own: Sequence[Screen]) -> None:
             made = screen_of(step.page, edits.apply(link, change(**one)), link.supplied)
             found += [] if made.failure else [(made, grid if one.keys() <= set(on_stage.values()) else {})]
     bundle.offered = offered_by((step.page, made.link.settings) for made, _ in found)
-    solution = own[-1].link.read
-    by_hand = step.goal and any(solution.get(name) != link.read.get(name) for name in ("members", "points", "off"))
     for made, sliders in found:
         guides = {value: _guide(here, made, value) for value in here.note_values}
-        for panel in guides.values() if by_hand else ():
-            panel.blocks.insert(-2, note(NEEDS_BUILDING))
+        for panel in guides.values() if needs_building(step) else ():
+            panel.blocks.insert(1, Text("info", NEEDS_BUILDING))
         bundle.add(made, [sliders], True, guides, here.note)
 
 

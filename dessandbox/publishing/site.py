@@ -37,7 +37,7 @@ def publish(out: Path, lessons: Sequence[str] = (), say: Callable[[str], None] =
     lessons : list of str
         Ids or files. With any, the site holds only those lessons. By default it is the whole course.
     say : callable
-        Is told which of the lessons' own data files become public.
+        Is told which of the lessons' own data files become public, and which goals need the app.
     """
     library = Library(dict(map(find_lesson, lessons))) if lessons else load_lessons()
     if len(library.lessons) < len(set(lessons)):
@@ -52,6 +52,8 @@ def publish(out: Path, lessons: Sequence[str] = (), say: Callable[[str], None] =
         steps = (settings for step in lesson.steps for settings in (step.start, step.end))
         for name in sorted({settings["file"] for settings in steps if settings.get("data") == UPLOAD}):
             say(f"{lesson.path.name} uses {name}. Its rows become public: anyone who can open the site can read them.")
+        if numbers := [str(at) for at, step in enumerate(lesson.steps, start=1) if course.needs_building(step)]:
+            say(f"{lesson.path.name} has goals that need the app, and earn no mark on a site: {', '.join(numbers)}.")
     files = _files(_bundle(library, whole=not lessons, n_jobs=n_jobs))
     _check_free(out, list(files), written)
     # The list comes first, so that a run which is stopped leaves no file that the next would take for the user's.

@@ -4,6 +4,7 @@ import pandas as pd
 
 from dessandbox.cli import main
 from tests.own_lesson import write_lesson
+from tests.tabs import Tab
 
 GOAL = "explore?data=circles&rows=200&size=8&method=ola&k="
 
@@ -31,6 +32,22 @@ def test_goals_are_checked_again_and_bad_files_are_named(tmp_path, capsys):
     assert marks.loc[0, ["name", "step 1 answer", "step 3 answer"]].tolist() == ["'=cmd()", "'=More", "They differ."]
     said = capsys.readouterr().err
     assert all(f"{name}.json is skipped" in said for name in ("other", "later", "cut"))
+
+
+def test_a_guess_that_is_corrected_after_its_answer_stays_wrong(tmp_path, capsys):
+    tab = Tab("?lesson=routing&step=3")
+    for choice in ("Yes", "No, but it beats the vote"):
+        tab.set("answer:routing:3", choice)
+        for label in ("Show the answer", "Next", "Back"):
+            tab.press(label)
+    answers = {name.removeprefix("answer:routing:"): text for name, text in tab.settings.items() if "answer:" in name}
+    hand_in(tmp_path, "a", "routing", **answers)
+    for copy in "bc":
+        hand_in(tmp_path, copy, "routing", _name="Kim", _3=answers["3"])
+    assert main(["grade", "routing", str(tmp_path), "--out", str(tmp_path / "marks.csv")]) == 0
+    assert pd.read_csv(tmp_path / "marks.csv")["step 3"].tolist() == ["wrong", "right", "right"]
+    said = capsys.readouterr().err
+    assert "a.json has no student's name" in said and "c.json has the same student's name" in said
 
 
 def test_marks_never_replace_another_file(tmp_path):

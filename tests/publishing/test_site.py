@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 import dessandbox as ds
+from dessandbox.lessons.files import find_lesson
 from dessandbox.publishing import course
 from dessandbox.publishing.site import publish
 
@@ -33,6 +36,17 @@ def test_it_says_that_a_lessons_own_data_becomes_public(tmp_path):
     data.X.assign(**{"class": data.y}).to_csv(tmp_path / "birds.csv", index=False)
     publish(tmp_path / "site", lesson(tmp_path, "birds.csv"), said.append, n_jobs=1)
     assert len(said) == 1 and "birds.csv. Its rows become public" in said[0]
+
+
+def test_a_step_is_found_under_its_settings_as_the_lesson_writes_them():
+    _, routing = find_lesson("routing")
+    index = course.bundle_of_lesson("routing", replace(routing, steps=routing.steps[1:2])).index
+    assert (index[0]["read"]["members"], index[0]["stated"]["members"]) == ("tree", "tree-depth3")
+
+
+def test_goals_that_need_the_app_are_known():
+    steps = find_lesson("build-a-pool")[1].steps
+    assert [at for at, step in enumerate(steps, start=1) if course.needs_building(step)] == [1, 3, 4]
 
 
 def test_every_kind_of_screen_in_the_course_can_be_computed():

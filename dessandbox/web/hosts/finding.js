@@ -5,16 +5,16 @@
  * @typedef {object} Entry
  * @property {string} page
  * @property {Settings} read The value of each setting that the screen read.
- * @property {string[]} stated Those that its link names.
+ * @property {Settings} stated Those that its link names, as they are written there.
  * @property {string[]} changed Those that are not at their defaults.
  * @property {Record<string, string[] | null>} local Those that its picture shows by itself, with their values.
  * @property {string} file
  */
 
 /** The settings in which a screen is not what is asked for. @param {Entry} entry @param {Settings} settings */
-export function differences({ read, changed }, settings) {
+export function differences({ read, stated, changed }, settings) {
   return Object.keys(read).filter((name) =>
-    name in settings ? settings[name] !== read[name] : changed.includes(name),
+    name in settings ? ![read[name], stated[name]].includes(settings[name]) : changed.includes(name),
   );
 }
 

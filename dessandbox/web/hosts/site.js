@@ -78,7 +78,7 @@ class Site {
       );
       const answers = { ...only(history.state ?? {}, isAnswer), ...storedAnswers(), ...only(this.settings, isAnswer) };
       const [first] = this.#entries;
-      const opening = this.base ? {} : only(first.read, (name) => first.stated.includes(name));
+      const opening = this.base ? {} : only(first.read, (name) => name in first.stated);
       this.#open(page || first.page, { ...opening, ...((this.base && history.state) || linked), ...answers });
     };
     if (this.base) addEventListener("popstate", fromAddress);
@@ -125,7 +125,7 @@ class Site {
     const lacking = conflicts(entry, asked);
     const own = only(
       entry.read,
-      (name) => !exact && entry.stated.includes(name) && !(name in entry.local && name in asked),
+      (name) => !exact && name in entry.stated && !(name in entry.local && name in asked),
     );
     const hadTable = "table" in this.settings; // the toy example's menu shows whether it has been edited
     this.settings = { ...only(asked, (name) => !lacking.includes(name)), ...own };
