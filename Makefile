@@ -20,6 +20,8 @@ node_modules/.installed: package.json
 	touch $@
 
 $(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	    echo "DES Sandbox needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12"; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/.app: requirements.txt pyproject.toml | $(BIN)/pip

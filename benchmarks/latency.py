@@ -110,7 +110,9 @@ def report_medians(name: str, pairs: list[tuple[float, float]]) -> None:
 def frames(browser: Browser, name: str, url: str, bare: str) -> None:
     """The 95th percentile of the stage's frame times, beside an empty canvas's median."""
     ours = opened(browser, url)
-    fetched(ours)
+    ours.wait_for_selector('.stage[data-fetching="false"]')
+    if ours.locator("[data-testid=stApp]").count():  # a published site has no runs to wait for
+        fetched(ours)
     plain = opened(browser, "data:text/html,<canvas width=400 height=400>")
     empty = statistics.median(plain.locator("canvas").evaluate(EACH_FRAME % CLEAR, FRAMES))
     for action, step in (("hover", HOVER), ("drag", DRAG)):

@@ -91,9 +91,9 @@ def test_stretches_of_time_remove_what_is_gained_by_remembering(run):
         lambda frame: frame.assign(timestamp=frame.pop("day").astype("int64")),
         lambda frame: frame.set_index("day"),
         lambda frame: frame.set_index(frame.pop("day").dt.to_period("D").rename(None)),
-        lambda frame: frame.assign(day=frame.day.dt.dayofyear),
+        lambda frame: frame.assign(day=frame.day.dt.day_of_year),
         lambda frame: frame.assign(month=frame.day.dt.month, day=frame.day.dt.day),
-        lambda frame: frame.assign(at=frame.pop("day").dt.dayofyear.map(lambda day: f"{day // 60}:{day % 60:02}")),
+        lambda frame: frame.assign(at=frame.pop("day").dt.day_of_year.map(lambda day: f"{day // 60}:{day % 60:02}")),
     ],
 )
 def test_time_is_found_in_any_form_and_order(change):
