@@ -76,8 +76,10 @@ def _dispatch(unless_within: float = 0) -> None:
             for thread in priorities.keys() & (task.awaits or ()):
                 priorities[thread] = min(priorities[thread], task.priority)
         levels = {task: priorities[thread] + bisect(LEVELS, task.spent) for thread, task in ready.items()}
+        # Work from this level on runs only alone. Beside a short task, a long one would take half of the interpreter.
+        alone = Priority.LATER if any(level < Priority.LATER for level in levels.values()) else Priority.PREFETCH
         for place, task in enumerate(sorted(levels, key=levels.__getitem__)):
-            slots = QUICK_SLOTS if levels[task] == 0 else SLOTS if levels[task] < Priority.PREFETCH else 1
+            slots = QUICK_SLOTS if levels[task] == 0 else SLOTS if levels[task] < alone else 1
             (task.turn.set if place < slots else task.turn.clear)()
 
 
