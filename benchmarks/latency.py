@@ -11,7 +11,7 @@ import time
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from tests.browser.driving import CHROMIUM, fetched, place_on, watch
+from tests.browser.driving import CHROMIUM, fetched, place_on, settle, watch
 from tests.servers import ROOT, STREAMLIT, serve
 
 ROUNDS, FRAMES, STARTS = 12, 300, 5
@@ -47,7 +47,7 @@ window.slide = (stage, stop) => {
 NOTHING_AHEAD = """
 const send = window.fetch;
 window.fetch = (address, options) => new Headers(options?.headers).has("X-Prefetch")
-  ? Promise.resolve(Response.json({ error: "" }, { status: 400 })) : send(address, options);
+  ? new Promise((_, reject) => options.signal.addEventListener("abort", reject)) : send(address, options);
 """
 EACH_FRAME = """async (target, frames) => {
   const times = [];
@@ -125,13 +125,13 @@ def frames(browser: Browser, name: str, url: str, bare: str) -> None:
 def slider(browser: Browser, name: str, url: str, bare: str) -> None:
     """The address has a seed of its own, so that the server has none of the values either."""
     ours = opened(browser, f"{url}{'&' if '?' in url else '?'}seed=1", NOTHING_AHEAD)
-    fetched(ours)
+    settle(ours)
     plain = opened(browser, f"{bare}?fragment=1")
     plain.wait_for_function("'ask' in window")
     pairs = []
     for round in range(ROUNDS):
         own = ours.locator(".stage").evaluate(SLIDE, 8 + round)
-        fetched(ours)
+        ours.wait_for_timeout(500)  # for the background
         pairs.append((own, plain.evaluate(ECHO, 1 + round)))
         plain.wait_for_selector(IDLE)
     report_medians(f"{name}: a slider value that has not arrived", pairs)

@@ -20,9 +20,10 @@ function nearbySpecs(view, settings) {
 
 /**
  * @param {View} view @param {Settings} settings @param {RenderState | undefined} state
- * @param {Probe | undefined} pointer An instance under the pointer whose answer has not come. @returns {Needs}
+ * @param {Probe | undefined} pointer An instance under the pointer whose answer has not come.
+ * @param {boolean} dragging A value that is only passed over needs no answers for other instances. @returns {Needs}
  */
-export function needsOf(view, settings, state, pointer) {
+export function needsOf(view, settings, state, pointer, dragging) {
   const [specs, pinned] = [view.methods.map((_, side) => specOf(view, settings, side)), placeOf(settings)];
   const explaining = (/** @type {string} */ place, of = specs) => [
     `votes|${place}`,
@@ -43,12 +44,13 @@ export function needsOf(view, settings, state, pointer) {
   const background = painted ? ["votes|cells", "boundaries", ...unpainted] : [];
   const [block, ...blocks] = range(Math.ceil(cast.codes.test.length / cast.block)).map((n) => `rows-${n}`);
   const nearby = nearbySpecs(view, settings);
+  const elsewhere = (/** @type {string} */ place) => (dragging ? [] : explaining(place));
   const later = [
     ...view.baselines.map(([, key]) => key),
-    ...[block, ...(plane.flat && !view.rowsOnly ? ["cells"] : [])].flatMap((place) => explaining(place)),
+    ...[block, ...(plane.flat && !view.rowsOnly ? ["cells"] : [])].flatMap(elsewhere),
     ...nearby.flatMap((other) => [...explaining(pinned, [other]), scoreKey(view, other)]),
     ...(painted ? nearby.map((other) => `paint|${other}`) : plane.flat ? ["boundaries"] : []),
-    ...blocks.flatMap((place) => explaining(place)),
+    ...blocks.flatMap(elsewhere),
   ];
   return {
     scene: view.scene,

@@ -199,7 +199,8 @@ export class Stage {
 
   #want() {
     const state = this.#look();
-    this.host.frames.want(needsOf(this.view, this.#settings(), state, this.#asked));
+    const dragging = [...this.#changes.values()].some(({ id }) => id === UNSENT);
+    this.host.frames.want(needsOf(this.view, this.#settings(), state, this.#asked, dragging));
   }
 
   #draw() {
