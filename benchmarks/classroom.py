@@ -142,10 +142,12 @@ def beside_a_build(address: str) -> None:
     other, rng = Visitor(address, seed=100), random.Random(0)
     other.run()
     quiet = [move_a_slider(other, rng) for _ in range(20)]
+    other = Visitor(address, seed=101)  # the first one holds many of the values by now
+    other.run()
     builder = threading.Thread(target=Visitor(address, data="vehicle", pool="subspace-svms").run)
     builder.start()
     busy = []
-    while builder.is_alive() and len(busy) < 80:
+    while builder.is_alive() and len(busy) < len(quiet):
         time.sleep(0.2)
         busy.append(move_a_slider(other, rng))
     builder.join()
