@@ -123,10 +123,7 @@ class Site {
     const exact = exactly(this.#entries, page, asked);
     const entry = exact ?? nearest(this.#entries, page, asked, chosen ?? []);
     const lacking = conflicts(entry, asked);
-    const own = only(
-      entry.read,
-      (name) => !exact && name in entry.stated && !(name in entry.local && name in asked),
-    );
+    const own = only(entry.read, (name) => !exact && name in entry.stated && !(name in entry.local && name in asked));
     const hadTable = "table" in this.settings; // the toy example's menu shows whether it has been edited
     this.settings = { ...only(asked, (name) => !lacking.includes(name)), ...own };
     const turn = ++this.#turn; // the settings are new already, so that a quick second change builds on them
