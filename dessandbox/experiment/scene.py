@@ -327,11 +327,6 @@ class Scene:
         return self._run(spec, False)
 
     @cached_outcome
-    def validation_outcome(self, spec: Spec) -> Outcome:
-        """The same for the very rows that the method learned from, which flatters it."""
-        return self._run(spec, True)
-
-    @cached_outcome
     def brief_outcome(self, spec: Spec, on_validation: bool) -> Outcome:
         """For pages that hold many outcomes at once."""
         if spec.id in BASELINES and not on_validation:
