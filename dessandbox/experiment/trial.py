@@ -15,7 +15,8 @@ from dessandbox.experiment.baselines import BASELINES, OWN_ENSEMBLE
 from dessandbox.experiment.outcome import Outcome, widened
 from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
 from dessandbox.methods.base import Method
-from dessandbox.methods.registry import make_method
+from dessandbox.methods.compiling import compile_kernels
+from dessandbox.methods.registry import METHODS, make_method
 from dessandbox.methods.space import coordinates
 from dessandbox.methods.static.base import ByMeasure
 from dessandbox.pool.adoption import is_fitted
@@ -233,6 +234,8 @@ class Trial:
     def run(self, spec: Spec | str) -> Outcome:
         """Fit and score a method or a baseline, such as "uwddiv:w=0.5" or "random-forest"."""
         spec = method_spec(spec) if isinstance(spec, str) else spec
+        if self.pool.calibrates or (spec.id in METHODS and METHODS[spec.id].cls._uses_kernels):
+            compile_kernels()  # so that compiling is not counted as the method's time
         started = time.perf_counter()
         if spec.id in BASELINES:
             with one_blas_thread():

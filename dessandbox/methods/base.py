@@ -154,6 +154,7 @@ class Method(_Classifier):
     cross_fit: bool | None = None
     random_state: Any = 0
     voting: str = param(VOTING)
+    _uses_kernels: ClassVar[bool] = False  # whether it calls code that Numba must compile first
     _id: ClassVar[str]
     _written_doc: ClassVar[str | None]
 

@@ -58,7 +58,7 @@ class Member:
         voted = votes[:, None] == self.codes
         if hasattr(self.estimator, "predict_proba"):
             proba = checked_scores(self.name, "predict_proba", self._call("predict_proba", table), voted.shape)
-        elif self._scores_classes:
+        elif self.has_scores_only:
             proba = self._from_scores(table, training)
         else:
             return voted.astype(float)
@@ -71,8 +71,10 @@ class Member:
         return type(self.estimator) in (DecisionTreeClassifier, ExtraTreeClassifier)
 
     @property
-    def _scores_classes(self) -> bool:
-        """Whether there is a decision function with a score for each class, not for each pair of classes."""
+    def has_scores_only(self) -> bool:
+        """Whether it has no probabilities, but a decision function with a score for each class (not for each pair)."""
+        if hasattr(self.estimator, "predict_proba"):
+            return False
         by_pairs = getattr(final_step(self.estimator), "decision_function_shape", "") == "ovo" and len(self.codes) > 2
         return hasattr(self.estimator, "decision_function") and not by_pairs
 

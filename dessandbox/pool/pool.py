@@ -171,6 +171,11 @@ class Pool:
         """How rows become numbers for a recipe's members, if they were built on rows with text or gaps."""
         return None if self.training is None else self.training.table.encoder
 
+    @property
+    def calibrates(self) -> bool:
+        """Whether some members' probabilities come from Platt scaling, which is fitted when they are first read."""
+        return self.training is not None and any(member.has_scores_only for member in self.members)
+
     def outputs(self, X: Any) -> Outputs:
         """Ask every member once. Methods accept the result in place of `X`."""
         if isinstance(X, Outputs):

@@ -48,6 +48,7 @@ class SearchMethod(Method):
     n_selected: int | None = param(N_SELECTED)
     n_steps: int = param(N_STEPS)
     start: str = param(START)
+    _uses_kernels = True
 
     def _regions(self, rows: Outputs) -> tuple[Floats | None, Floats, Floats]:
         """Distances, and weights for accuracy and for diversity, each (instances, validation rows)."""

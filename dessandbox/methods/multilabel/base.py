@@ -54,6 +54,7 @@ class MetaLearner(Method):
     C: float = param(COST)
     meta_features: str = param(META_FEATURES)
     intercept: str = param(INTERCEPT)
+    _uses_kernels = True
 
     @property
     def _penalty(self) -> tuple[float, bool]:
