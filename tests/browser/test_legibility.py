@@ -11,6 +11,7 @@ LINKS = [
     "",
     "?data=penguins&pool=mixed&explore_view=rows",
     "?rows=200&method=pcc-des&versus=uwddiv",
+    "?data=penguins&method=ola&versus=knora-u",
     "data",
     "pool",
     "compare?rows=200",
@@ -39,6 +40,14 @@ def test_the_check_finds_each_kind_of_fault(page, tmp_path):
     page.goto((tmp_path / "faulty.html").as_uri())
     found = [fault[:6] for fault in page.evaluate("illegible()")]
     assert found == ["second", "cut: A", "cut: 3", "label ", "0.75 o"]
+
+
+def test_a_stage_is_legible_while_its_background_is_loading(page, address):
+    page.route("**/frame?*cells*", lambda route: None)  # never answered
+    page.goto(f"{address}/?rows=200&method=ola&versus=knora-u")
+    settle(page)
+    assert page.locator(".tile").count() == 30 and page.locator(".tile canvas").count() == 0
+    assert page.evaluate("illegible()") == []
 
 
 def test_every_page_is_legible_on_a_projector_on_a_phone_and_in_the_dark(page, address):

@@ -12,6 +12,7 @@ import { JUDGING } from "./steps.js";
 
 const MAX_NAMED = 12;
 const MAX_LETTERS = 20;
+const [MAP_LETTERS, MARK_LETTERS] = [6, 6]; // the width, in letters, of a tile's small map and of its marks ①②
 const MAX_PICTURED = 60;
 const MAX_LISTED = 36;
 const LEAST_CROWD_COLUMNS = 25;
@@ -29,15 +30,16 @@ class Tiles {
   element = box("tiles");
 
   /** @param {RenderState} state @param {Numbers | undefined} cells The members' votes on the grid. @param {Hands} hands */
-  constructor({ cast, plane }, cells, hands) {
+  constructor({ cast, plane, sides }, cells, hands) {
     const { members, classes } = cast;
     const size = members.length + cast.resting.length;
-    const named = !cells || size <= MAX_NAMED;
+    const named = !plane.flat || size <= MAX_NAMED;
     const columns = Math.max(Math.ceil(size / Math.max(3, Math.ceil(size / 15))), 10);
     const letters = Math.min(Math.max(...members.map(({ length }) => length)), MAX_LETTERS);
+    const extra = (plane.flat ? MAP_LETTERS : 0) + (sides[1] ? MARK_LETTERS : 0);
     this.element.classList.add(named ? "named" : "square");
     this.element.style.setProperty("--columns", `${columns}`);
-    this.element.style.setProperty("--letters", `${letters + (cells ? 6 : 0)}`);
+    this.element.style.setProperty("--letters", `${letters + extra}`);
     this.tiles = members.map((name, member) => {
       const vote = element("em");
       const tile = element("button", {
@@ -230,11 +232,11 @@ export class Members {
     this.#switch.setAttribute("aria-pressed", `${this.#switching}`);
     /** @type {{votes: Numbers} | undefined} */
     const cells = plane.flat ? get("votes|cells") : undefined;
-    const built = `${view.scene}|${cells !== undefined}`;
+    const built = `${view.scene}|${cells !== undefined}|${sides.length}`;
     // New tiles under a pressed button would swallow its click.
     if (built !== this.#built && !(this.#built.startsWith(`${view.scene}|`) && this.#place.matches(":active"))) {
       this.#built = built;
-      const few = size + cast.resting.length <= (cells ? MAX_PICTURED : MAX_LISTED);
+      const few = size + cast.resting.length <= (plane.flat ? MAX_PICTURED : MAX_LISTED);
       this.#shown = few ? new Tiles(state, cells?.votes, this.hands) : new Crowd(cast, this.hands);
       this.#place.replaceChildren(this.#shown.element);
     }
@@ -250,7 +252,7 @@ export class Members {
       setText(this.#detail, size > 1 ? "Click a member to switch it off or on" : "The last member stays on");
     } else if (member === null) {
       const crowd = `Each mark is a member, large if selected${sides[1] ? " by ①, and boxed by ②" : ""}`;
-      const tiles = cells
+      const tiles = plane.flat
         ? "A tile is a member: its map, and its vote at the dot"
         : "A tile is a member, with its vote";
       setExplained(this.#detail, this.#shown instanceof Crowd ? crowd : tiles);
