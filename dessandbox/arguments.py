@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import FROM_FILE
-from dessandbox.experiment.measures import MEASURE
 from dessandbox.experiment.setup import DEFAULT_POOL, DROP_WEAK, MAX_ROWS
 from dessandbox.methods.base import VOTING
+from dessandbox.methods.measures import MEASURE
 from dessandbox.params import SEED, Param
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import RECIPES, SIZE

@@ -75,6 +75,11 @@ class Split:
         """The classes that have rows in any part, sorted."""
         return np.unique(np.concatenate([np.asarray(y) for y in (self.y_train, self.y_val, self.y_test)]))
 
+    def part(self, name: str) -> tuple[pd.DataFrame, pd.Series]:
+        """The raw rows and the labels of "training", "validation" or "test"."""
+        parts = (self.raw_train, self.y_train), (self.raw_val, self.y_val), (self.raw_test, self.y_test)
+        return parts[PARTS.index(name)]
+
     def without_training(self) -> "Split":
         """With the training rows among the validation rows, as a cross-fitted pool has them."""
         changes = {}

@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 from dessandbox import work
-from dessandbox.arrays import Floats, Ints, first_best
+from dessandbox.arrays import Floats, Ints
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import BASELINES, FOREST, OWN_ENSEMBLE
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import Segment, columns_by_relevance, segments
-from dessandbox.experiment.comparison import fixes_and_breaks, score_table
+from dessandbox.experiment.comparison import score_table
 from dessandbox.experiment.memory import method_bytes
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.plane import Plane, default_columns
@@ -408,90 +408,11 @@ class Scene:
         return columns_by_relevance(self.parts)
 
     @cached
-    def plane_on(self, columns: tuple[Hashable, ...]) -> Plane:
-        """The map with these two columns as its axes, or with none, the projection."""
-        return self.plane if columns == self.plane.columns else Plane(self.parts, columns)
-
-    @cached
-    def points(self, columns: tuple[Hashable, ...], part: str) -> Floats:
-        """Where the rows of one of `PARTS` lie on `plane_on(columns)`."""
-        return self.plane_on(columns).project(part_of(self.parts, part)[0])
-
-    @cached
-    def point(self, columns: tuple[Hashable, ...], instance: Instance) -> Floats:
-        if instance.edits:
-            return self.plane_on(columns).project(self.raw_row(instance))[0]
-        return self.points(columns, "test")[instance.row]
-
-    @cached
     def codes(self, part: str) -> Ints:
         """The true classes of a part's rows, as positions in `classes`."""
-        return np.searchsorted(self.classes, np.asarray(part_of(self.parts, part)[1]))
-
-    @cached
-    def grid(self) -> Outputs:
-        """The members' outputs for the cells of a flat plane."""
-        if self._whole:
-            return self.pool.share_of(self._whole.grid(), self.on)
-        cells = self.plane.grid
-        rows = self.parts.raw_test.iloc[np.zeros(len(cells), dtype=int)].reset_index(drop=True)
-        return self.trial.outputs(self.parts.encoder.overwrite(rows, dict(enumerate(cells.T))))
-
-    def member_regions(self, member: int) -> Ints:
-        return np.searchsorted(self.classes, self.pool.classes)[self.grid().votes[:, member]]
-
-    @cached
-    def boundary(self, member: int) -> Floats:
-        if self._whole:
-            return self._whole.boundary(int(np.flatnonzero(self.on)[member]))
-        return self.plane.boundary(self.member_regions(member))
-
-    @cached
-    def opening_row(self) -> int:
-        """The test row to open on: one where a handful of members overturn a clear, wrong majority."""
-        if self._whole:
-            return self._whole.opening_row()  # the instance stays while members are switched
-        knora = self.adapted(Spec("knora-e"))
-        fixed, _ = fixes_and_breaks(self.outcome(knora), self.outcome(WHOLE_POOL))
-        # Criteria, by priority.
-        criteria = [
-            20 * fixed,  # selection corrects the vote
-            self.selection(knora).competence.max(axis=1),  # on the word of many neighbours
-            4 * self.selection(WHOLE_POOL).proba.max(axis=1),  # against a clear majority
-            -3 * self._off_centre(),  # with room for the neighbours on the map
-            -np.abs(np.log(self.selection(knora).n_selected / 6)),  # by about six members, few enough to follow
-        ]
-        return int(first_best(np.sum(criteria, axis=0)))
-
-    @cached
-    def contested_row(self, spec: Spec) -> int:
-        """The test row to open a search on: its members agree nearby, and w changes who they are."""
-        if self._whole:
-            return self._whole.contested_row(spec)
-        spec = self.adapted(spec)
-        mixed, accurate = self.selection(spec), self.selection(spec.but(w=0.9))
-        swapped = (mixed.weights > accurate.weights).sum(axis=1)
-        criteria = [
-            10 * (swapped > 0),  # w matters here
-            10 * np.average(mixed.competence, axis=1, weights=mixed.weights),  # the members are right nearby
-            -3 * self._off_centre(),
-            0.3 * swapped,  # the more swaps, the more there is to see
-        ]
-        return int(first_best(np.sum(criteria, axis=0)))
-
-    def _off_centre(self) -> Floats:
-        return np.abs(self.plane.share(self.points(self.plane.columns, "test")) - 0.5).max(axis=1)
+        return np.searchsorted(self.classes, np.asarray(self.parts.part(part)[1]))
 
 
 def _host(name: str) -> Callable[..., Any]:
     """What shows a scene is built on the library, so it is loaded only when a scene is saved or served."""
     return pkgutil.resolve_name(f"dessandbox.{name}")
-
-
-def part_of(parts: Split, part: str) -> tuple[pd.DataFrame, pd.Series]:
-    """The raw rows and the labels of one of `PARTS`."""
-    return {
-        "training": (parts.raw_train, parts.y_train),
-        "validation": (parts.raw_val, parts.y_val),
-        "test": (parts.raw_test, parts.y_test),
-    }[part]

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from dessandbox.errors import UserError
+from dessandbox.experiment.opening import opening_row
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import MethodChoice, Spec, selecting_spec
 from dessandbox.files import write_atomically
@@ -73,4 +74,4 @@ def _view(scene: Scene, staging: Staging) -> dict[str, object]:
 
 def _staging(scene: Scene, spec: Spec, row: int | None) -> Staging:
     rows = Param("row", "Test row", 0, high=len(scene.trial.test) - 1)
-    return Staging(spec, Instance(scene.opening_row() if row is None else rows.check(row)), scene.plane.columns)
+    return Staging(spec, Instance(opening_row(scene) if row is None else rows.check(row)), scene.plane.columns)

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 
 from dessandbox.arrays import Bools, Floats
+from dessandbox.experiment import geometry
 from dessandbox.experiment.columns import nearest_rows
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
 from dessandbox.experiment.spec import Spec
@@ -117,7 +118,7 @@ def _region(parent: Element, scene: Scene, inside: Bools, box: Box, shade: str, 
 
 
 def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
-    selection = scene.method(staging.spec).select(scene.grid())
+    selection = scene.method(staging.spec).select(geometry.grid(scene))
     selected = selection.weights > 0
     layers: list[tuple[str, Bools, str, float]] = []  # each with its name, colour and opacity
     if staging.paint == "count":
@@ -133,7 +134,7 @@ def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
             ("It loses a tie", ~own & tied, SOFT, 0.1),
         ]
     elif staging.paint == "departs":
-        departs = selection.labels != scene.method(WHOLE_POOL).predict(scene.grid())
+        departs = selection.labels != scene.method(WHOLE_POOL).predict(geometry.grid(scene))
         layers = [("Overrules the pool", departs, ACCENT, 0.3)]
     else:
         for code, label in enumerate(scene.classes):
@@ -144,7 +145,7 @@ def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
 
 
 def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) -> Keys:
-    plane, window = scene.plane_on(staging.axes), _window(root, MAP)
+    plane, window = geometry.plane_on(scene, staging.axes), _window(root, MAP)
     keys: Keys = {"This instance": partial(_star, radius=9), PARTS[staging.show]: _key(5)}
 
     def pixels(points: Floats) -> Floats:
@@ -154,23 +155,23 @@ def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) 
         keys |= _background(window, scene, staging)
         size, line = explained.selected.sum(), {"fill": "none", "stroke": ACCENT, "stroke_width": 2}
         for member in member_order(explained)[: min(size, MAX_BOUNDARIES)]:
-            _add(window, "path", d=_path(pixels(scene.boundary(member))), **line)
+            _add(window, "path", d=_path(pixels(geometry.boundary(scene, member))), **line)
             name = f"Boundaries of {f'{MAX_BOUNDARIES} of ' if size > MAX_BOUNDARIES else ''}the selected members"
             keys[name] = lambda parent, at: _add(parent, "path", d=f"M{at[0] - 8} {at[1]}h16", **line)
-    points = pixels(scene.points(staging.axes, staging.show))
+    points = pixels(geometry.points(scene, staging.axes, staging.show))
     radius = float(np.clip(65 / math.sqrt(len(points) or 1), 2, 6))
     for part in ("training", "validation") if staging.show == "test" and has_few_rows(scene.parts) else ():
         keys["Training and validation rows"] = _key(3, opacity=0.6)
-        for point, code in zip(pixels(scene.points(staging.axes, part)), scene.codes(part), strict=True):
+        for point, code in zip(pixels(geometry.points(scene, staging.axes, part)), scene.codes(part), strict=True):
             _mark(window, point, code, 0.6 * radius, opacity=0.6)
     for point, code in zip(points, scene.codes(staging.show), strict=True):
         _mark(window, point, code, radius, stroke="white", stroke_width=0.6)
     for x, y in points[~scene.outcome(staging.spec).right] if staging.show == "test" else ():
         keys["Misclassified"] = _key(fill="none", stroke=WRONG, stroke_width=1.6)
         _add(window, "circle", cx=x, cy=y, r=radius + 4, fill="none", stroke=WRONG, stroke_width=1.6)
-    [star] = pixels(scene.point(staging.axes, staging.instance)[None])
+    [star] = pixels(geometry.point(scene, staging.axes, staging.instance)[None])
     near = nearest_rows(explained.evidence)[0][:MAX_SPOKES]
-    ends = pixels(scene.points(staging.axes, "validation")[near])
+    ends = pixels(geometry.points(scene, staging.axes, "validation")[near])
     for point, code in zip(ends, scene.codes("validation")[near], strict=True):
         keys[f"Its {count(len(near), 'nearest validation row')}"] = _key(6, stroke=INK, stroke_width=1.6)
         _add(window, "path", d=_path(np.array([star, point])), stroke=SOFT)
@@ -180,7 +181,7 @@ def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) 
 
 
 def _axes(root: Element, scene: Scene, staging: Staging) -> None:
-    plane, (left, top, width, height) = scene.plane_on(staging.axes), MAP
+    plane, (left, top, width, height) = geometry.plane_on(scene, staging.axes), MAP
     _add(root, "rect", x=left, y=top, width=width, height=height, fill="none", stroke=SOFT, stroke_opacity=0.5)
     across, up = plane.axes
     for at, text in across.ticks:
@@ -250,7 +251,7 @@ def _members(root: Element, scene: Scene, explained: Explanation, top: float) ->
             continue
         width, height = pitch - 7, shape * pitch - 7
         if scene.plane.flat:
-            box, regions = (x, y, width, height - 15), scene.member_regions(member)
+            box, regions = (x, y, width, height - 15), geometry.member_regions(scene, member)
             window = _window(root, box)
             for answer in np.unique(regions):
                 _region(window, scene, regions == answer, box, colour(answer), 0.65 if chosen else 0.18)

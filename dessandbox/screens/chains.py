@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from dessandbox.experiment import script
+from dessandbox.experiment import geometry, script
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures import chains
@@ -166,11 +166,11 @@ def _add_labels(screen: Screen, scene: Scene) -> None:
 
 def _add_one_member(screen: Screen, scene: Scene, spec: Spec, instance: Instance, member: int) -> None:
     trial, axes = scene.trial, setups.axes(screen.link, scene)
-    plane = scene.plane_on(axes)
+    plane = geometry.plane_on(scene, axes)
     outcome, right = scene.outcome(spec), trial.test.right(trial.y_test)[:, member]
     assert outcome.selection is not None
     chances = outcome.selection.competence[:, member]
-    guessed, points = float(((chances > 0.5) == right).mean()), scene.points(axes, "test")
+    guessed, points = float(((chances > 0.5) == right).mean()), geometry.points(scene, axes, "test")
     screen.facts.update(guessed=guessed, accuracy=outcome.accuracy)
     left, side = screen.columns(3, 2)
     with screen.inside(left):
@@ -178,14 +178,18 @@ def _add_one_member(screen: Screen, scene: Scene, spec: Spec, instance: Instance
         if plane.flat:
             layers = [
                 maps.surface(
-                    scene.method_for(spec, len(scene.grid())).select(scene.grid()).competence[:, member], name, RIGHT
+                    scene.method_for(spec, len(geometry.grid(scene)))
+                    .select(geometry.grid(scene))
+                    .competence[:, member],
+                    name,
+                    RIGHT,
                 ),
                 maps.right_and_wrong(points, right),
-                maps.line(scene.boundary(member), "Its boundary"),
+                maps.line(geometry.boundary(scene, member), "Its boundary"),
             ]
         else:
             layers = [maps.shaded_rows(points, chances, name, RIGHT), maps.rings(points[~right], "Really wrong")]
-        layers.append(maps.star(scene.point(axes, instance)))
+        layers.append(maps.star(geometry.point(scene, axes, instance)))
         content = maps.still_map(plane, scene.classes, *layers, about="Click to move the star.", pick=points)
         screen.picture("map", lambda: content)
     projected = "" if plane.kept is None else ", in a projection"

@@ -14,7 +14,6 @@ from dessandbox.data.splitting import Split
 from dessandbox.experiment import script
 from dessandbox.experiment.inputs import DataFile
 from dessandbox.experiment.plane import Plane, default_columns
-from dessandbox.experiment.scene import part_of
 from dessandbox.experiment.setup import Setup
 from dessandbox.figures.pool import class_sizes
 from dessandbox.methods.words import count
@@ -79,7 +78,7 @@ def fill(screen: Screen) -> None:
             screen.facts.update({f"{part}_rows": int(np.sum(data.parts == part)) for part in PARTS})
             right.blocks.append(Text("info", str(hint)))
             return
-        screen.facts.update({f"{part}_rows": len(part_of(parts, part)[1]) for part in PARTS})
+        screen.facts.update({f"{part}_rows": len(parts.part(part)[1]) for part in PARTS})
         if not setup.is_drawn and parts.encoder.names:
             screen.picture("map", partial(_rows_map, data, parts))
     with screen.inside(right):
@@ -115,7 +114,7 @@ def _rows_map(data: Dataset, parts: Split) -> Content:
     else:
         part = "training" if len(parts.y_train) else "validation"
         # Evenly spread, since parts that a file names keep its order, which may go by class.
-        raw, labels = (rows[:: math.ceil(len(rows) / MAX_POINTS)] for rows in part_of(parts, part))
+        raw, labels = (rows[:: math.ceil(len(rows) / MAX_POINTS)] for rows in parts.part(part))
         rows = maps.rows(plane.project(raw), np.searchsorted(classes, labels), f"{part.capitalize()} row")
         about = f"{count(len(labels), f'{part} row')}."
     return maps.still_map(plane, classes, rows, about=f"{about} {plane.caveat}")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from dessandbox.experiment.opening import contested_row
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.experiment.sweep import ladder
@@ -46,7 +47,7 @@ def fill(screen: Screen) -> None:
     if "shown:row" in link.settings:
         link.settings.setdefault("row", link.settings["shown:row"])
     known = "row" in link.settings  # finding a good row to open on takes two searches of them all
-    instance = setups.instance(link, scene, None if known else scene.contested_row(Spec.of("uwddiv", **OPENING)))
+    instance = setups.instance(link, scene, None if known else contested_row(scene, Spec.of("uwddiv", **OPENING)))
     tab = add_stage(screen, scene, Staging(spec, instance, (), "diversity")).tab
     screen.facts |= _search_facts(scene, spec, instance)
     if tab == "sweep":

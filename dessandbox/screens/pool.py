@@ -5,7 +5,7 @@ import pandas as pd
 from dessandbox.arrays import Floats
 from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
-from dessandbox.experiment import script
+from dessandbox.experiment import geometry, script
 from dessandbox.experiment.columns import Segment
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
 from dessandbox.experiment.spec import PoolSpec, Spec, display_name
@@ -175,9 +175,9 @@ def _add_where_chosen(screen: Screen, scene: Scene, spec: Spec) -> None:
     with screen.inside(side):
         with screen.group():
             axes = editor.add_axes(screen, scene)
-        layer = maps.shaded_rows(scene.points(axes, "test"), credit, "Chosen", ACCENT)
+        layer = maps.shaded_rows(geometry.points(scene, axes, "test"), credit, "Chosen", ACCENT)
         about = "The test rows, shaded where the member is chosen."
-        screen.picture("map", lambda: maps.still_map(scene.plane_on(axes), scene.classes, layer, about=about))
+        screen.picture("map", lambda: maps.still_map(geometry.plane_on(scene, axes), scene.classes, layer, about=about))
     screen.facts.update(chosen=credit.mean(), tied=tied)
     screen.code.append(
         f"credit = trial.run({str(spec.full())!r}).selection.credit[:, {member}]\n"

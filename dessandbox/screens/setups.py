@@ -16,6 +16,7 @@ from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, FromFile, OwnModels, are_fitted
+from dessandbox.experiment.opening import opening_row
 from dessandbox.experiment.scene import NO_NEW_POINTS, Instance, Scene
 from dessandbox.experiment.setup import MAX_ROWS, Setup, default_val_share
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, id_of, method_spec
@@ -169,7 +170,7 @@ def linked_spec(text: str) -> Spec:
 
 
 def instance(link: Link, scene: Scene, default: int | None = None) -> Instance:
-    default = scene.opening_row() if default is None else default
+    default = opening_row(scene) if default is None else default
     row = link.get("row", carry=True, default=default, high=len(scene.trial.test) - 1)
     try:
         return Instance(row, read_edits(scene, link.get("edit")))

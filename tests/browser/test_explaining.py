@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 import dessandbox as ds
+from dessandbox.experiment import geometry
+from dessandbox.experiment.opening import opening_row
 from dessandbox.experiment.spec import Spec
 from tests.browser.driving import choose, expect_selection, fetched, place_on, setting, settle, slider, slider_stop
 
@@ -41,7 +43,7 @@ def test_the_first_screen_has_few_controls_and_its_terms_and_members_explain_the
     page.keyboard.press("Escape")
     expect(tip).to_be_hidden()
 
-    member = np.flatnonzero(scene.selection(Spec("knora-e")).weights[scene.opening_row()])[0]
+    member = np.flatnonzero(scene.selection(Spec("knora-e")).weights[opening_row(scene)])[0]
     name, evidence = scene.pool.names[member], page.get_by_role("img", name="The evidence")
     pictures = evidence, page.locator(".area canvas").last  # the map's top layer has the lines
     plain = {picture.evaluate(PICTURE) for picture in pictures}
@@ -60,7 +62,7 @@ def test_the_first_screen_has_few_controls_and_its_terms_and_members_explain_the
     assert lit() == by_tile and not by_tile & plain
     page.mouse.move(0, 0)
     expect(page.locator(".tile.pointed")).to_have_count(0)
-    page.mouse.move(*place_on(page, *np.average(scene.plane.share(scene.boundary(member)[:2]), 0, [9, 1])))
+    page.mouse.move(*place_on(page, *np.average(scene.plane.share(geometry.boundary(scene, member)[:2]), 0, [9, 1])))
     lit()
     expect(page.locator(".tip")).to_have_text(name)
 

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import dessandbox as ds
+from dessandbox.experiment import geometry
+from dessandbox.experiment.opening import opening_row
 from dessandbox.experiment.spec import Spec
 from tests.browser.driving import (
     RUNS,
@@ -57,7 +59,7 @@ def test_the_selection_follows_the_pointer_and_the_server_hears_nothing(visit, a
     expect_selection(page, scene.pool, scene.method(spec).select(scene.plane.grid[[cell]]), 0)
     page.get_by_role("button", name=scene.pool.names[4], exact=True).hover()
     expect(page.locator(".legend")).to_contain_text("Selected here")
-    expect_selection(page, scene.pool, scene.selection(spec), scene.opening_row())
+    expect_selection(page, scene.pool, scene.selection(spec), opening_row(scene))
     assert page.evaluate("sends") == 0
 
 
@@ -94,7 +96,7 @@ def test_the_stage_says_that_it_is_loading_and_the_forest_comes_after_the_pictur
     expect(page.locator(".stage input:visible")).to_have_count(0)
     with page.expect_request(re.compile("random-forest")):
         held.pop().continue_()
-    expect_selection(page, scene.pool, scene.selection(Spec("knora-e")), scene.opening_row())
+    expect_selection(page, scene.pool, scene.selection(Spec("knora-e")), opening_row(scene))
     forest = page.locator(".figure", has_text="Random forest").locator("b")
     expect(forest).to_have_text("…")
     held.pop().continue_()
@@ -137,7 +139,7 @@ def test_a_click_pins_a_point_and_keys_move_it(visit, address, scene):
     assert scene.plane.share(pinned()) - scene.plane.share(point) == pytest.approx([1 / scene.plane.side, 0], abs=1e-3)
     page.keyboard.press("Escape")
     expect(page).not_to_have_url(re.compile("edit"))
-    expect(page.locator(".instance")).to_contain_text(f"Test row {scene.opening_row()}")
+    expect(page.locator(".instance")).to_contain_text(f"Test row {opening_row(scene)}")
     settle(page)
     assert runs == [FRAGMENT] * 3
 
@@ -192,7 +194,9 @@ def test_on_real_data_the_rows_are_the_instances_and_validation_rows_are_not(vis
     scene = ds.explore("penguins", pool="mixed", size=12)
     page = visit(f"{address}/?data=penguins&pool=mixed&size=12&method=knora-u&show=validation&explore_view=rows&row=0")
     fetched(page)
-    test, val = (scene.plane.share(scene.points(scene.plane.columns, part)) for part in ("test", "validation"))
+    test, val = (
+        scene.plane.share(geometry.points(scene, scene.plane.columns, part)) for part in ("test", "validation")
+    )
     gaps, url = np.linalg.norm(test[:, None] - val, axis=2), page.url
     page.mouse.click(*place_on(page, *val[gaps.min(axis=0).argmax()]))
     expect(page.locator(".tip")).to_contain_text(f"Validation row {gaps.min(axis=0).argmax()} is")

@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import dessandbox as ds
 from dessandbox.cli import main
+from dessandbox.experiment import geometry
 from dessandbox.experiment.scene import Instance
 from dessandbox.pool.saved import sources_by_name
 
@@ -185,7 +186,7 @@ def test_without_features_the_outputs_are_compared_and_projected(two, tmp_path, 
         with pytest.raises(ds.UserError, match=r"no features. These methods .* knop, gate"):
             scene.compare([id])
     assert len(scene.verdict().winner.predict(frame)) == 160
-    assert "outputs" in scene.plane.caveat and np.ptp(scene.points((), "test"), axis=0).min() > 0.1
+    assert "outputs" in scene.plane.caveat and np.ptp(geometry.points(scene, (), "test"), axis=0).min() > 0.1
     assert scene.where()["where"].str.contains("the vote of").all()
     assert scene.save(tmp_path / "scene.html").exists() and scene.save(tmp_path / "scene.svg").exists()
     frame.to_csv(tmp_path / "only.csv", index=False)

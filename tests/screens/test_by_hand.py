@@ -2,6 +2,7 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.data.drawing import Drawing
+from dessandbox.experiment.opening import opening_row
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.pool.member import Member
 from dessandbox.pool.plan import Plan
@@ -53,7 +54,7 @@ def test_a_scene_with_members_off_keeps_their_places_and_the_instance():
     whole = Scene(setup)
     fewer = Scene(setup.switching_off([1]), whole=whole)
     assert unpack(frame(fewer, "cast"))["resting"] == [[1, "Line 2"]]
-    assert fewer.opening_row() == whole.opening_row()
+    assert opening_row(fewer) == opening_row(whole)
     moved = Instance(0, ((0, 0.5),))
     assert fewer.outputs(moved).proba.tolist() == whole.outputs(moved).proba[:, [0, 2, 3]].tolist()
 

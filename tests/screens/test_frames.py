@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import dessandbox as ds
+from dessandbox.experiment import geometry
 from dessandbox.experiment.spec import Spec
 from dessandbox.params import Param
 from dessandbox.screens.stage import controls
@@ -123,7 +124,7 @@ def test_a_slider_has_a_few_valid_stops_with_the_default_among_them(param):
 
 def test_a_straight_members_boundary_is_one_straight_line():
     scene = ds.explore("p2", pool="local-linear")
-    assert {len(scene.boundary(member)) for member in range(len(scene.pool))} <= {0, 3}
+    assert {len(geometry.boundary(scene, member)) for member in range(len(scene.pool))} <= {0, 3}
 
 
 def test_a_member_comes_in_by_a_tie_only_in_place_of_an_equal_one_that_left():

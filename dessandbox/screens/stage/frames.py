@@ -5,6 +5,7 @@ instance ("at-92", "at-92@0:0.25,1:0.5").
 """
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from dessandbox.arrays import Floats, Ints, Labels, chunks, first_best
 from dessandbox.data.dataset import PARTS
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
+from dessandbox.experiment import geometry
 from dessandbox.experiment.baselines import BASELINES
 from dessandbox.experiment.columns import as_shown
 from dessandbox.experiment.plane import Plane
@@ -69,7 +71,7 @@ def _outputs(scene: Scene, place: str) -> Outputs:
 def _grid(scene: Scene) -> Outputs:
     if not scene.plane.flat:
         raise UserError("Only a map of two numeric columns has cells.")
-    return scene.grid()
+    return geometry.grid(scene)
 
 
 def _method(text: str) -> Spec:
@@ -120,8 +122,8 @@ def _cast(scene: Scene) -> Content:
 def _plane(scene: Scene, axes: str) -> Content:
     """The map's extent, and where the rows lie."""
     columns = setups.read_axes(scene, axes)
-    plane = scene.plane_on(columns)
-    points = {part: coordinates(scene.points(columns, part)) for part in PARTS}
+    plane = geometry.plane_on(scene, columns)
+    points = {part: coordinates(geometry.points(scene, columns, part)) for part in PARTS}
     return extent(plane) | {
         "points": points,
         "caveat": f"{plane.caveat} {NO_NEW_POINTS}" if scene.pool.saved_columns else plane.caveat,
@@ -131,7 +133,7 @@ def _plane(scene: Scene, axes: str) -> Content:
 def _boundaries(scene: Scene) -> Content:
     """Each member's boundary on a flat map."""
     _grid(scene)
-    lines = serial_map(scene.boundary, range(len(scene.pool)), "Tracing boundaries")
+    lines = serial_map(partial(geometry.boundary, scene), range(len(scene.pool)), "Tracing boundaries")
     return {"lines": list(map(coordinates, lines))}
 
 

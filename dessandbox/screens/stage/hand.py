@@ -9,6 +9,7 @@ from dessandbox.arrays import Floats
 from dessandbox.data.dataset import PARTS
 from dessandbox.data.drawing import CLASSES, COLUMNS, MAX_POINTS, SIDE, Drawing
 from dessandbox.data.generators import GENERATORS
+from dessandbox.experiment import geometry
 from dessandbox.experiment.scene import Scene
 from dessandbox.params import Param, as_text
 from dessandbox.pool.designs import BORROWED, DRAWN, FEATURES, KINDS, MAX_MEMBERS, NEAR, Design
@@ -42,7 +43,7 @@ def data_painter(drawing: Drawing) -> Content:
 
 def workbench(scene: Scene, axes: tuple[Hashable, ...], chosen: str, designs: Sequence[Design] = ()) -> Content:
     """Every member, on or off. With the `designs` of a pool by hand, members can be added and changed."""
-    whole, plane = scene.whole, scene.plane_on(axes)
+    whole, plane = scene.whole, geometry.plane_on(scene, axes)
     right = whole.trial.val.right(whole.trial.y_val)
     members = []
     for at, (name, place) in enumerate(zip(whole.pool.names, whole.trial.places, strict=True)):
@@ -58,7 +59,7 @@ def workbench(scene: Scene, axes: tuple[Hashable, ...], chosen: str, designs: Se
     return {
         "plane": extent(plane),
         "classes": class_styles(scene.classes),
-        "points": coordinates(scene.points(axes, "validation")),
+        "points": coordinates(geometry.points(scene, axes, "validation")),
         "codes": scene.codes("validation"),
         "every": every_row(plane, scene.parts, scene.classes) if few else None,
         "missed": ~right[:, scene.on].any(axis=1),
@@ -72,13 +73,13 @@ def workbench(scene: Scene, axes: tuple[Hashable, ...], chosen: str, designs: Se
 def _territory(scene: Scene, member: int, design: Design | None) -> Content:
     if not scene.plane.flat:
         return {}
-    found: Content = {"regions": scene.member_regions(member)}
+    found: Content = {"regions": geometry.member_regions(scene, member)}
     if design and design.kind == DRAWN:
         start, end = _on_plane(scene, design, "xy"), _on_plane(scene, design, "uv")
         return found | {"line": coordinates(start + np.outer([-FAR, FAR], end - start))}
     if design and design.is_placed:
         found["spot"] = _on_plane(scene, design, "xy").tolist()
-    return found | {"line": coordinates(scene.boundary(member))}
+    return found | {"line": coordinates(geometry.boundary(scene, member))}
 
 
 def _on_plane(scene: Scene, design: Design, names: str) -> Floats:

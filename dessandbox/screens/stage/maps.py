@@ -9,7 +9,6 @@ from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.dataset import PARTS
 from dessandbox.data.splitting import Split
 from dessandbox.experiment.plane import Plane
-from dessandbox.experiment.scene import part_of
 from dessandbox.methods.selection import Selection
 from dessandbox.methods.ties import is_shared
 from dessandbox.screens.stage.frames import class_styles, coordinates, extent
@@ -31,7 +30,7 @@ def rows(points: Floats, codes: Ints, noun: str) -> Content:
 
 def every_row(plane: Plane, parts: Split, classes: Labels) -> Content:
     """The rows of all three parts, each part marked in its own way."""
-    raws, labels = zip(*(part_of(parts, part) for part in PARTS), strict=True)
+    raws, labels = zip(*(parts.part(part) for part in PARTS), strict=True)
     return {
         "kind": "parted",
         "points": coordinates(np.vstack([plane.project(raw) for raw in raws])),

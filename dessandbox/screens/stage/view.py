@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from dessandbox.experiment import geometry
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.methods.measures import MEASURE, MEASURES
@@ -124,7 +125,7 @@ def view(scene: Scene, staging: Staging) -> Content:
         methods.append(_method(scene, replace(staging, spec=staging.versus, hidden=hidden)))
         tabs = {"members": f"Why ① {title(spec)}", "versus": f"Why ② {title(staging.versus)}", "rows": tabs["rows"]}
         beside = {}
-    clusters = outlines(scene.explain(spec, instance).evidence, scene.points(staging.axes, "validation"))
+    clusters = outlines(scene.explain(spec, instance).evidence, geometry.points(scene, staging.axes, "validation"))
     return {
         "layout": staging.layout,
         "rowsOnly": staging.layout == "chain",  # a chain for every cell would be too much
@@ -143,7 +144,7 @@ def view(scene: Scene, staging: Staging) -> Content:
         "hidden": sorted(staging.hidden),
         "plane": f"plane|{columns_text(scene, staging.axes)}",
         "table": f"table|{columns_text(scene, columns)}",
-        "point": scene.point(staging.axes, instance).tolist(),
+        "point": geometry.point(scene, staging.axes, instance).tolist(),
         "changes": [cell_text(row[column].iloc[0]) if column in changed else None for column in columns],
         "baselines": [[name, f"baseline|{staging.measure}|{other}"] for name, other in beside.items()],
         "clusters": [None if value != value else value for value in clusters.ravel().tolist()],

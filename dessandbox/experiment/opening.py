@@ -1,0 +1,48 @@
+"""Choosing the test row that a page opens on."""
+
+import numpy as np
+
+from dessandbox.arrays import Floats, first_best
+from dessandbox.experiment.comparison import fixes_and_breaks
+from dessandbox.experiment.geometry import points
+from dessandbox.experiment.scene import WHOLE_POOL, Scene, cached
+from dessandbox.experiment.spec import Spec
+
+
+@cached
+def opening_row(scene: Scene) -> int:
+    """The test row to open on: one where a handful of members overturn a clear, wrong majority."""
+    if scene.setup.off:
+        return opening_row(scene.whole)  # the instance stays while members are switched
+    knora = scene.adapted(Spec("knora-e"))
+    fixed, _ = fixes_and_breaks(scene.outcome(knora), scene.outcome(WHOLE_POOL))
+    # Criteria, by priority.
+    criteria = [
+        20 * fixed,  # selection corrects the vote
+        scene.selection(knora).competence.max(axis=1),  # with members that are right on many neighbours
+        4 * scene.selection(WHOLE_POOL).proba.max(axis=1),  # against a clear majority
+        -3 * _off_centre(scene),  # with room for the neighbours on the map
+        -np.abs(np.log(scene.selection(knora).n_selected / 6)),  # by about six members, few enough to follow
+    ]
+    return int(first_best(np.sum(criteria, axis=0)))
+
+
+@cached
+def contested_row(scene: Scene, spec: Spec) -> int:
+    """The test row to open a search on: its members agree nearby, and w changes who they are."""
+    if scene.setup.off:
+        return contested_row(scene.whole, spec)
+    spec = scene.adapted(spec)
+    mixed, accurate = scene.selection(spec), scene.selection(spec.but(w=0.9))
+    swapped = (mixed.weights > accurate.weights).sum(axis=1)
+    criteria = [
+        10 * (swapped > 0),  # w matters here
+        10 * np.average(mixed.competence, axis=1, weights=mixed.weights),  # the members are right nearby
+        -3 * _off_centre(scene),
+        0.3 * swapped,  # the more swaps, the more there is to see
+    ]
+    return int(first_best(np.sum(criteria, axis=0)))
+
+
+def _off_centre(scene: Scene) -> Floats:
+    return np.abs(scene.plane.share(points(scene, scene.plane.columns, "test")) - 0.5).max(axis=1)
