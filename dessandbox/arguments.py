@@ -98,6 +98,7 @@ def _report(report: argparse.ArgumentParser) -> None:
     report.add_argument("--methods", type=_listed, metavar="A,B", help="those of the study's to show")
     report.add_argument("--against", metavar="METHOD", help=AGAINST_HELP)
     _add_options(report, MEASURE, TEST)
+    report.add_argument("--all-tables", action="store_true", help="put every table in tables.tex, not just two")
     _add_plugin(report)
 
 

@@ -117,7 +117,7 @@ def run_study(
     specs = _voting(study.methods if methods is None else _listed(methods), voting)
     study, models = _with_pools(replace(study, methods=specs, **settings), pools)
     if datasets is not None:
-        study = _with_shares(study, models, val_share, test_share)
+        study = with_shares(study, models, val_share, test_share)
     sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
     return _carry_out(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
 
@@ -129,11 +129,11 @@ def study_of(args: Mapping[str, Any]) -> Study:
     if "datasets" in args:
         if args["predictions"] and "pools" not in args and not args["preset"]:
             study = replace(study, pools=(FROM_FILE,))
-        study = _with_shares(study, None, args.get("val_share"), args.get("test_share"))
+        study = with_shares(study, None, args.get("val_share"), args.get("test_share"))
     return replace(study, methods=_voting(study.methods, args["voting"])).checked()
 
 
-def _with_shares(study: Study, models: OwnModels | None, val: float | None, test: float | None) -> Study:
+def with_shares(study: Study, models: OwnModels | None, val: float | None, test: float | None) -> Study:
     """A fitted pool on its own needs no training rows, so its shares are those of a `Setup`."""
     pool = FromFile() if study.pools == (FROM_FILE,) else models
     if pool and pool.fitted and study.pools == (pool.name,) and study.protocol == HOLDOUT:
@@ -142,9 +142,9 @@ def _with_shares(study: Study, models: OwnModels | None, val: float | None, test
     return study
 
 
-def _with_file_pool(study: Study, inputs: Inputs) -> Study:
+def with_file_pool(study: Study, datasets: Iterable[Dataset]) -> Study:
     """With the size of the pool that the files hold. Their predictions are checked before any run."""
-    sizes = {len(FromFile().models_for(data)) for data in inputs.data.values()}
+    sizes = {len(FromFile().models_for(data)) for data in datasets}
     if len(sizes := sizes | set(study.sizes)) > 1:
         raise UserError(f"The pool {FROM_FILE} has one size, which is that of each file's; got {sorted(sizes)}.")
     study = study.checked()
@@ -191,6 +191,7 @@ def report(
     against: str | None,
     measure: str | None,
     test: str | None,
+    all_tables: bool,
 ) -> str:
     """Do what `dessandbox report` does with a folder or a shipped study's name, and return its summary."""
     from dessandbox.studies.exports import summary, write_reports
@@ -201,7 +202,7 @@ def report(
     if shipped and out is None:
         raise UserError("A shipped study's report needs --out, a folder to write to.")
     options = ReportOptions.of(results, methods, against, measure, test)
-    written = write_reports(results, options, out or source)
+    written = write_reports(results, options, out or source, all_tables)
     return f"{summary(results, options)}\n\nWrote {', '.join(written)} to {out or source}."
 
 
@@ -234,7 +235,7 @@ def _carry_out(
     if study.methods == USUAL_METHODS and not any(data.n_features for data in inputs.data.values()):
         study = replace(study, methods=on_outputs(USUAL_METHODS))
     if FROM_FILE in study.pools:
-        study = _with_file_pool(study, inputs)
+        study = with_file_pool(study, inputs.data.values())
     if (folder / "study.json").exists():
         study, inputs = _with_stored_sets(study, inputs, load_results(folder))
 

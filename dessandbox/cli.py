@@ -6,7 +6,6 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -19,9 +18,10 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
 from dessandbox.experiment.decision import is_dynamic
 from dessandbox.experiment.inputs import FROM_FILE
+from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
-from dessandbox.experiment.spec import for_measure, method_spec, on_outputs
-from dessandbox.experiment.verdict import judge
+from dessandbox.experiment.spec import for_measure, method_spec
+from dessandbox.experiment.verdict import CANDIDATES
 from dessandbox.files import to_csv, write_atomically
 from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
@@ -30,7 +30,8 @@ from dessandbox.server.launcher import serve
 from dessandbox.studies.study import SHARED
 from dessandbox.work import progress
 
-RUN_METHODS = (*USUAL_METHODS[:-1], "gate", "greedy", USUAL_METHODS[-1], "oracle")
+# The default table includes every default candidate of the verdict.
+RUN_METHODS = tuple(dict.fromkeys([*USUAL_METHODS[:-1], *CANDIDATES, "greedy", USUAL_METHODS[-1], "oracle"]))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,19 +60,20 @@ def _run(args: argparse.Namespace) -> None:
     pool = args.pool or (FROM_FILE if args.predictions else DEFAULT_POOL)
     setup = Setup(args.data, pool, reading=_reading(args, [args.data]).options, **settings)
     with progress(_show_progress if sys.stderr.isatty() else None):
-        data = setup.dataset()
-        usual = RUN_METHODS if data.n_features else on_outputs(RUN_METHODS)
-        methods = usual if args.methods is None else args.methods
-        specs = list({str(spec.short()): spec for spec in map(method_spec, methods)}.values())
-        if not specs:
+        specs = None if args.methods is None else list(map(method_spec, args.methods))
+        if specs == []:
             raise UserError("--methods names no method.")
-        trial = setup.trial(setup.split(data))
-        run, repeats = cache(lambda text: trial.run(text).brief()), Counter(spec.id for spec in specs)
-        named = {spec.id if repeats[spec.id] == 1 else str(spec): spec for spec in specs}
-        results = {name: run(str(for_measure(spec, args.measure, args.voting))).scores for name, spec in named.items()}
-        verdict = None
+        scene = Scene(setup)
+        data, trial = scene.data, scene.trial
+        specs = list(
+            {str(spec.short()): spec for spec in specs or map(method_spec, scene.usable(RUN_METHODS))}.values()
+        )
+        repeats, results, verdict = Counter(spec.id for spec in specs), {}, None
+        for spec in specs:
+            outcome = scene.brief_outcome(for_measure(spec, args.measure, args.voting), False)
+            results[spec.id if repeats[spec.id] == 1 else str(spec)] = outcome.scores
         if any(map(is_dynamic, specs)):
-            verdict = str(judge(trial, specs, args.measure, args.voting, run=lambda spec: run(str(spec))))
+            verdict = str(scene.verdict(args.methods, measure=args.measure, voting=args.voting))
     rows, features = len(data.y), data.n_features
     account = [f"{data.name}: {rows:,} rows, {count(features, 'feature')}, classes {data.class_counts}"]
     account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]
@@ -98,7 +100,7 @@ def _benchmark(args: argparse.Namespace) -> None:
 
 
 def _report(args: argparse.Namespace) -> None:
-    print(report(args.results, args.out, args.methods, args.against, args.measure, args.test))
+    print(report(args.results, args.out, args.methods, args.against, args.measure, args.test, args.all_tables))
 
 
 def _check(args: argparse.Namespace) -> None:

@@ -29,6 +29,12 @@ def test_run_prints_what_the_library_computes(capsys):
     assert printed["results"]["oracle"]["mean_selected"] is None
 
 
+def test_the_default_verdict_is_the_same_as_in_python(capsys):
+    printed = json.loads(run(capsys, "run", "iris", "--size", 3, "--json")[1])
+    verdict = ds.explore("iris", size=3).verdict()
+    assert printed["verdict"] == str(verdict) and set(verdict.candidates) <= printed["results"].keys()
+
+
 def test_one_method_with_two_settings_keeps_both(capsys):
     _, out, _ = run(capsys, "run", "iris", "--size", 3, "--methods", "ola:k=1,ola:k=9", "--json")
     assert list(json.loads(out)["results"]) == ["ola:k=1", "ola:k=9"]

@@ -12,7 +12,8 @@ from dessandbox.pool.recipes import RECIPES
 from dessandbox.screens.blocks import Chart, Group, Html, Slot, Text, escape, heading, lead, note
 from dessandbox.screens.results import SHIPPED_NAMES
 from dessandbox.screens.screen import Screen
-from dessandbox.studies import exports
+from dessandbox.screens.setup_bar import OWN_POOLS
+from dessandbox.studies import exports, papers
 from dessandbox.studies.presets import SHIPPED
 from dessandbox.studies.report import SECTIONS, Report, ReportOptions
 from dessandbox.studies.results import FORMAT, Results, load_results
@@ -46,7 +47,7 @@ def _shipped(id: str) -> _Reports:
 def pool_name(text: str) -> str:
     """A recipe's name with its options. An id that is not known here stands for itself."""
     id, _, options = text.partition(":")
-    name = RECIPES[id].name if id in RECIPES else id
+    name = RECIPES[id].name if id in RECIPES else OWN_POOLS.get(id, id)
     return f"{name} ({options.replace(':', ', ')})" if options else name
 
 
@@ -141,8 +142,9 @@ def _add_origin(screen: Screen, report: Report, command: str | None) -> None:
             screen.add(note(f"The command for {about}:"), Text("bash", command))
     screen.add(note(f"{found.n_done:,} of {count(found.study.n_runs, 'run')}."))
     files = {
-        "results.csv": partial(found.csv, options.methods),
+        "results.csv": partial(found.csv, options.methods + papers.in_tables(found.study.methods)),
         "tables.tex": partial(exports.tables_tex, found, options),
+        "all-tables.tex": partial(exports.tables_tex, found, options, all_tables=True),
         "report.html": partial(exports.report_html, found, options),
     }
     if len(report.diagram.ranks):

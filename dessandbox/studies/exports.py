@@ -3,7 +3,6 @@
 import hashlib
 import html
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +17,7 @@ from dessandbox.studies.results import FORMAT, Results, load_results
 from dessandbox.studies.tables import BETTER, WORSE, ReportTable
 
 STYLE = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
+MAIN_SECTIONS = ("scores", "ranks")
 _NO_ARROWS = str.maketrans({BETTER: "(+)", WORSE: "(-)"})  # Windows-1252 has none
 # How the reports of versions 0.1 and 0.2 begin. They have no checksum.
 _EARLIER_REPORT = re.compile(
@@ -54,7 +54,7 @@ def summary(results: Results, options: ReportOptions) -> str:
     parts = []
     for report in Report.each(results, options):
         parts += [report.title, report.about_measure]
-        for key in ("scores", "ranks", "tests") if len(results.datasets) > 1 else ("scores", "ranks"):
+        for key in (*MAIN_SECTIONS, "tests") if len(results.datasets) > 1 else MAIN_SECTIONS:
             for table in report.sections[key]().tables if key in report.sections else ():
                 cells = table.cells.map(lambda cell: cell.translate(_NO_ARROWS))
                 parts += [table.caption.rpartition(" Pool: ")[0].translate(_NO_ARROWS), cells.to_string()]
@@ -62,20 +62,20 @@ def summary(results: Results, options: ReportOptions) -> str:
     return "\n\n".join(parts)
 
 
-def tables_tex(results: Results, options: ReportOptions) -> str:
-    def labelled() -> Iterator[tuple[str, ReportTable]]:
-        for number, report in enumerate(reports, start=1):
-            pool = str(number) if len(reports) > 1 else ""
-            for make in report.sections.values():
-                for table in make().tables:
-                    yield slug(options.measure, table.title.removeprefix(report.measure.title) or "scores", pool), table
-
-    reports = list(Report.each(results, options))
+def tables_tex(results: Results, options: ReportOptions, all_tables: bool = False) -> str:
+    """The scores and the ranks of each pool, or with `all_tables` the tables of every section."""
+    reports, labelled = list(Report.each(results, options)), []
+    for number, report in enumerate(reports, start=1):
+        pool = str(number) if len(reports) > 1 else ""
+        for key in report.sections if all_tables else MAIN_SECTIONS:
+            for table in report.sections[key]().tables:
+                title = table.title.removeprefix(report.measure.title) or "scores"
+                labelled.append((slug(options.measure, title, pool), table))
     remarks = [
         described(results, options),
         *dict.fromkeys(text for one in reports for text in (one.about_measure, *one.notes)),
     ]
-    return "".join(f"% {latex.escape(text)}\n" for text in remarks) + latex.document(labelled())
+    return "".join(f"% {latex.escape(text)}\n" for text in remarks) + latex.document(labelled)
 
 
 def report_html(results: Results, options: ReportOptions) -> str:
@@ -121,9 +121,9 @@ def ranks_svg(report: Report) -> str:
     return report.diagram.svg(report.ranks().tables[0].caption)
 
 
-def write_reports(results: Results, options: ReportOptions, folder: Path) -> list[str]:
+def write_reports(results: Results, options: ReportOptions, folder: Path, all_tables: bool = False) -> list[str]:
     """Write the tables, the report, and a rank diagram for each pool. Returns the files' names."""
-    files = {"tables.tex": tables_tex(results, options), "report.html": report_html(results, options)}
+    files = {"tables.tex": tables_tex(results, options, all_tables), "report.html": report_html(results, options)}
     for number, report in enumerate(Report.each(results, options), start=1):
         if len(report.diagram.ranks):
             files[_ranks_name(number)] = ranks_svg(report)

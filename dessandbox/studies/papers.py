@@ -42,8 +42,10 @@ def ranked(methods: tuple[str, ...]) -> tuple[str, ...]:
     return _RANKED.get(tuple(spec for spec in methods if SWEEP.get(spec, (13,))[0] == 13), usual)
 
 
-def has_tables(methods: Sequence[str]) -> bool:
-    return any(columns.keys() <= set(methods) for columns in TABLES.values())
+def in_tables(methods: Sequence[str]) -> tuple[str, ...]:
+    """The methods of those of the paper's tables for which a study has all the runs."""
+    tables = [columns for columns in (*TABLES.values(), SWEEP) if columns.keys() <= set(methods)]
+    return tuple(spec for columns in tables for spec in columns)
 
 
 def sets_and_pools(datasets: Mapping[str, Mapping[str, Any]], pools: pd.DataFrame) -> ReportTable:

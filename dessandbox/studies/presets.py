@@ -100,9 +100,12 @@ PRESETS = {
 
 
 def command(study: Study, plugins: Sequence[str] = ()) -> str:
-    """The shortest command line that asks for a study."""
+    """The shortest command line that asks for a study. It names a preset only for a study of that preset."""
     options = [_options(study, Study((), (), (), protocol=""))]
-    options += [["--preset", name, *_options(study, preset.checked())] for name, preset in PRESETS.items()]
+    for name, preset in PRESETS.items():
+        if set(study.datasets) <= set(preset.datasets) and set(study.pools) <= set(preset.pools):
+            preset = preset.checked()
+            options += [["--preset", name, *_options(study, preset)]] if study.methods == preset.methods else []
     rest = [*study.reading, *(f"--plugin={file}" for file in plugins), "--out", "DIR"]
     return min((shlex.join(["dessandbox", "benchmark", *words, *rest]) for words in options), key=len)
 

@@ -87,7 +87,7 @@ def _in_study(results: Results, text: str) -> str:
 
 
 def _and(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class Report:
         found["selected"] = self.selected
         if self.all_sizes["size"].nunique() > 1:
             found["sizes"] = self.sizes
-        if papers.has_tables(self.results.study.methods):
+        if papers.in_tables(self.results.study.methods):
             found["tables"] = self.paper_tables
         return found
 

@@ -11,7 +11,7 @@ from dessandbox.server import job, job_index, visitor
 from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.runner import complete
 from dessandbox.studies.study import Inputs, Study
-from tests.server.apps import checked, complaints, field, open_app, press, settings, words
+from tests.server.apps import checked, complaints, field, go_to, open_app, press, settings, words
 from tests.server.test_uploads import FILE, upload
 from tests.servers import wait_for
 from tests.tabs import Tab
@@ -241,3 +241,17 @@ def test_a_new_benchmark_has_the_repeats_that_were_typed_or_says_why_not(calls):
     assert started(new_benchmark("data=iris", Repeats=40), calls)[0].repeats == 40
     assert "repeats must be" in complaints(press(new_benchmark("data=iris", Repeats=0), "Start"))[0]
     assert len(calls) == 1
+
+
+def test_a_new_benchmark_takes_the_pool_of_a_files_saved_predictions(calls, tmp_path):
+    iris = ds.load_dataset("iris")
+    content = iris.X.assign(label=iris.y, llm=iris.y.shift(5).bfill(), net=iris.y.shift(9).bfill()).to_csv(index=False)
+    app = upload(open_app("data"), content.encode())
+    checked(app.multiselect(key="reading-predictions").set_value(["llm", "net"]).run())
+    app = press(go_to(app, "benchmark"), "New benchmark")
+    assert field(app, "Pools").value == ["from-file"] and "From the file" in field(app, "Pools").options
+    begun(settings(press(field(app, "Repeats").set_value(1).run(), "Start"))["result"])
+    study, inputs, *_ = calls[-1]
+    table = complete(study, inputs, tmp_path / "out", 1).table()
+    assert set(table.status) == {"ok"} and set(table.members) == set(table["size"]) == {2}
+    assert sum(map(sum, table.confusion[0])) == 75

@@ -200,6 +200,13 @@ def test_the_stated_command_asks_for_the_same_study(study):
     assert study_of(vars(args)) == study.checked()
 
 
+def test_only_a_presets_own_study_is_shown_with_its_command():
+    cruz = PRESETS["cruz"]
+    assert "--preset cruz" in stated_command(replace(cruz, datasets=("sonar",), repeats=2).checked())
+    for own in (replace(cruz, methods=("ola", "best")), replace(cruz, datasets=("mine.csv",))):
+        assert "--preset" not in stated_command(own.checked())
+
+
 @pytest.mark.parametrize("name", sorted(folder.name for folder in SHIPPED.iterdir()))
 def test_shipped_results_are_whole_and_have_every_measure(name):
     results = load_results(SHIPPED / name)

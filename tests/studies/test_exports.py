@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,6 +13,9 @@ import pytest
 
 import dessandbox as ds
 from dessandbox import cli
+from dessandbox.screens.blocks import Download, walk
+from dessandbox.screens.link import Link
+from dessandbox.screens.pages import screen
 from dessandbox.studies import exports, latex
 from dessandbox.studies.presets import SHIPPED
 from dessandbox.studies.report import Report, ReportOptions
@@ -50,6 +54,23 @@ def test_every_export_follows_the_view_and_names_it(results):
     assert "G-mean" in "".join(ElementTree.fromstring(picture).itertext())
 
 
+def test_tables_tex_has_the_scores_and_the_ranks_unless_all_are_asked_for(tmp_path):
+    def labels(*more):
+        assert cli.main(["report", str(FORMAT_1), f"--out={tmp_path}", *more]) == 0
+        return re.findall(r"label{tab:accuracy-(.*?)(?:-\d)?}", (tmp_path / "tables.tex").read_text("utf-8"))
+
+    assert set(labels()) == {"scores", "average-ranks"}
+    assert set(labels("--all-tables")) > {"scores", "average-ranks", "win-tie-loss", "mean-number-selected"}
+
+
+def test_a_shipped_studys_downloads_cover_the_papers_tables():
+    blocks = walk(screen(Link("benchmark", {"result": "distant-diversity"})).blocks)
+    files = {block.name: block.make for block in blocks if isinstance(block, Download)}
+    runs, tex = pd.read_csv(io.StringIO(files["results.csv"]())), files["all-tables.tex"]()
+    assert {"w=0.3", "k=25:w=0"} <= set(runs.params) and "div-acc" in set(runs.method)
+    assert all(f"tab:accuracy-{name}" in tex for name in ("table-1", "table-2", "table-3", "table-4", "the-sweep"))
+
+
 def test_numbers_are_rounded_once():
     assert [fixed(2)(2.9667), fixed(3)(2.9667), fixed(3, "+")(-1e-5)] == ["2.97", "2.967", "+0.000"]
 
@@ -62,6 +83,14 @@ def test_bars_are_drawn_only_when_the_omnibus_test_finds_a_difference(results):
     assert unlike.diagram.cliques and "Ranks, Holm" in unlike.tests().tables[0].cells
 
 
+def test_a_method_that_is_clearly_ahead_of_all_others_is_reported(results):
+    table = results.table()
+    table = pd.concat([table.assign(dataset=table.dataset + str(copy)) for copy in range(4)])
+    [pool], [size] = set(table.pool), set(table["size"])
+    report = Report(results, table, pool, size, ReportOptions.of(results, ["oracle", "ola", "majority"]))
+    assert "That is clearly ahead of OLA and Majority class." in report.ranks().finding
+
+
 def test_text_stays_text_in_latex():
     assert latex.escape("[v2] <é_") == r"{[}v2{]} $<$\'{e}\_"
 
@@ -71,7 +100,7 @@ def test_the_tables_compile_and_fit_the_page(results, tmp_path):
         pytest.skip("it needs pdflatex")
     studies = [results, ds.load_results(SHIPPED / "distant-diversity"), ds.load_results(SHIPPED / "pcc-des-sizes")]
     for study in studies:
-        (tmp_path / "tables.tex").write_text(exports.tables_tex(study, ReportOptions.of(study)), "utf-8")
+        (tmp_path / "tables.tex").write_text(exports.tables_tex(study, ReportOptions.of(study), True), "utf-8")
         (tmp_path / "paper.tex").write_text(
             r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables}\end{document}"
         )

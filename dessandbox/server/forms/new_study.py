@@ -5,14 +5,15 @@ from typing import Any
 
 import streamlit as st
 
+from dessandbox.benchmarking import with_file_pool, with_shares
 from dessandbox.data.catalog import CATALOG, must_be_fetched
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import BASELINES
-from dessandbox.experiment.inputs import OWN, DataFile
+from dessandbox.experiment.inputs import FROM_FILE, OWN, DataFile, FromFile
 from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import DataSpec, PoolSpec, display_name
+from dessandbox.experiment.spec import DataSpec, PoolSpec, display_name, on_outputs
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
@@ -62,7 +63,8 @@ def draw() -> None:
         help="To add a method with other settings, type it, such as uwddiv:w=0.5:k=7.",
     )
     with st.container(horizontal=True):
-        pools = st.multiselect("Pools", list(dict.fromkeys([*RECIPES, *base.pools])), base.pools, pool_name)
+        offered = [*([FROM_FILE] if setups.predictions(link.settings) else ()), *RECIPES, *base.pools]
+        pools = st.multiselect("Pools", list(dict.fromkeys(offered)), base.pools, pool_name)
         sizes = st.multiselect("Pool sizes", sorted({*SIZES, *base.sizes}), base.sizes, placeholder="The recipe's own")
         at = MEASURE.choices.index(base.measure)
         measure = st.selectbox(MEASURE.label, list(MEASURES), at, lambda id: MEASURES[id].title, help=CHOSEN_BY)
@@ -91,12 +93,17 @@ def draw() -> None:
         try:
             sources = [Setup(_source(link, name), seed=numbers["seed"]) for name in datasets]
             reading = next((one.data.reading.to_flags() for one in sources if isinstance(one.data, DataFile)), ())
-            recipes = tuple(str(setups.filled(link, PoolSpec.parse(id)).short()) for id in pools)
+            recipes = tuple(
+                id if id == FROM_FILE else str(setups.filled(link, PoolSpec.parse(id)).short()) for id in pools
+            )
             numbers |= {"max_rows": MAX_ROWS.check(numbers["max_rows"])}
             numbers |= {} if protocol == HOLDOUT else {"test_share": TEST_SHARE.default}
             names_of_data = tuple(one.data_name for one in sources)
             study = Study(names_of_data, tuple(methods), recipes, protocol, sizes=tuple(sizes), **numbers, **members)
             study = replace(study, measure=measure, test=base.test, reading=reading, off=off)
+            if FROM_FILE in pools:
+                study = with_shares(study, None, None, study.test_share)
+                study = with_file_pool(study, [one.all_rows() for one in sources])
             session.put(result=runs.start(study.checked(), sources))
         except UserError as error:
             show(Text("error", str(error)))
@@ -118,6 +125,10 @@ def _as_set(link: Link) -> Study:
     )
     names = ["seed", "test_share", "max_rows", *(["val_share", "drop_weak", "cross_fit"] if is_recipe else ())]
     study = replace(study, **{name: chosen[name] for name in names if name in stated and name in chosen})
+    if isinstance(chosen["pool"], FromFile):
+        methods = METHODS if setups.has_features(link) else on_outputs(METHODS)
+        study = replace(study, methods=methods, pools=(FROM_FILE,))
+        return with_shares(study, None, chosen["val_share"], None)
     sizes = (chosen["size"],) if "size" in stated and "size" in chosen else ()
     return replace(study, sizes=sizes, off=read_off(chosen["off"])) if has_pool else study
 
