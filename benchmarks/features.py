@@ -59,7 +59,7 @@ def table(rows, features=12, classes=3):
     """Numbers with a few gaps, a column of text, and the class."""
     X, y = make_classification(rows, features, n_informative=8, n_classes=classes, class_sep=1.5, random_state=rows)
     rng = np.random.default_rng(rows)
-    frame = pd.DataFrame(X.round(5)).add_prefix("x").mask(rng.random(X.shape) < 0.01)
+    frame = pd.DataFrame(X.round(7)).add_prefix("x").mask(rng.random(X.shape) < 0.01)
     return frame.assign(town=rng.choice(["north", "south", "east"], rows), label=[f"class {code}" for code in y])
 
 

@@ -44,8 +44,8 @@ def ranked(methods: tuple[str, ...]) -> tuple[str, ...]:
 
 def in_tables(methods: Sequence[str]) -> tuple[str, ...]:
     """The methods of those of the paper's tables for which a study has all the runs."""
-    tables = [columns for columns in (*TABLES.values(), SWEEP) if columns.keys() <= set(methods)]
-    return tuple(spec for columns in tables for spec in columns)
+    tables = [*map(list, TABLES.values()), list(SWEEP)]
+    return tuple(spec for specs in tables if set(specs) <= set(methods) for spec in specs)
 
 
 def sets_and_pools(datasets: Mapping[str, Mapping[str, Any]], pools: pd.DataFrame) -> ReportTable:

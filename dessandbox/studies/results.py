@@ -124,7 +124,8 @@ class Results:
         rows = [{**record, **result} for record in self.in_order() for result in record["results"]]
         table = pd.DataFrame(rows, columns=[*CSV_COLUMNS, *POOL_COLUMNS, "selected", "confusion"])
         table = table.astype(dict.fromkeys([*MEASURES, "mean_selected", *POOL_COLUMNS], float))
-        names = {column: table[column].map(brief_name) for column in ("dataset", "pool")}
+        brief = {name: brief_name(name) for name in (*self.study.datasets, *self.study.pools)}
+        names = {column: table[column].map(brief) for column in ("dataset", "pool")}
         return table.assign(**names, spec=[spec_in(row) for row in rows])
 
     def in_order(self) -> list[Record]:

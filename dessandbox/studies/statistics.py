@@ -15,6 +15,7 @@ from dessandbox.methods.words import count
 
 ALPHA = 0.05
 MIN_DATASETS = 5
+MAX_ENUMERATED = 13  # data sets; SciPy also tries every choice of signs for so few, but takes seconds if there are ties
 DIGITS = 12  # beyond which means differ only by rounding
 
 
@@ -143,7 +144,12 @@ def t_test(gains: Floats, tested_share: float) -> float:
 
 def wilcoxon(gains: Floats) -> float:
     """The signed-ranks test. The ranks of level data sets are split between the two sides."""
-    return float(stats.wilcoxon(gains, zero_method="zsplit").pvalue) if len(gains) > 1 and gains.any() else 1.0
+    if len(gains) > MAX_ENUMERATED and gains.any():
+        return float(stats.wilcoxon(gains, zero_method="zsplit").pvalue)
+    ranks, sums = np.sign(gains) * stats.rankdata(np.abs(gains)), np.zeros(1)
+    for rank in ranks[ranks != 0]:
+        sums = np.concatenate([sums + rank, sums - rank])
+    return float((np.abs(sums) >= abs(ranks.sum())).mean())
 
 
 def sign_test(gains: Floats) -> float:

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from dessandbox.studies.statistics import Scores, cliques, critical_difference, holm, t_test
+from dessandbox.studies.statistics import Scores, cliques, critical_difference, holm, t_test, wilcoxon
 
 # Demšar (2006), Table 6: the AUC of C4.5 and three variants on 14 data sets. Two pairs that print alike or nearly so
 # have a fourth digit here, which gives them the ranks that he prints: on iris a tie, and on voting none.
@@ -45,6 +45,15 @@ def test_without_ties_the_f_comes_from_scipys_chi_squared():
     values = np.random.default_rng(0).random((4, 9))
     chi2 = stats.friedmanchisquare(*values).statistic
     assert scores(dict(zip("abcd", values, strict=True))).omnibus.f == pytest.approx(8 * chi2 / (27 - chi2))
+
+
+@pytest.mark.parametrize(
+    "gains", [[1], [0, 0], [2, -1, 3, 4, 5], [1, 1, -1, 0, 2, 2], [0, 0, -3, -3, -1], range(-3, 12)]
+)
+def test_wilcoxons_p_value_is_scipys_also_with_ties(gains):
+    gains = np.array(gains) / 100
+    expected = stats.wilcoxon(gains, zero_method="zsplit").pvalue if gains.any() else 1
+    assert wilcoxon(gains) == pytest.approx(expected)
 
 
 def test_holm():
