@@ -16,11 +16,14 @@ from dessandbox.pool.building import build_pool
 from dessandbox.pool.crossfit import FOLDS
 from dessandbox.pool.designs import read_designs
 from dessandbox.pool.recipes import CUSTOM, MEMBERS
+from dessandbox.pool.strong import HIDDEN_UNITS
 
 PROBE_ROWS, PROBE_MEMBERS = 500, 10
+PROBE_MARGIN = 1.2  # for members that are larger than those that were measured
 SURELY_SMALL = 100 * 10**6
 ENCODED_COPIES = 5  # of the encoded table, at the peak of splitting it, projecting it or training on it
 STRONG_MODELS = 25  # the trees that a member of that recipe is worth, on average
+SOLVER_COPIES = 40  # of a network's weights, while L-BFGS fits it
 NODE_NUMBERS = 8  # what a tree keeps for a node, besides a number for each class
 
 
@@ -32,15 +35,24 @@ def encoding_bytes(data: Dataset) -> int:
 
 
 def pool_bytes(setup: Setup, parts: Split) -> int:
-    """About what a recipe's members will hold. A user's own models are there already."""
+    """An upper estimate of the memory for a recipe's members. A user's own models are loaded already, and count 0."""
     if not isinstance(setup.pool, PoolSpec) or setup.size is None:
         return 0
+    solver = BYTES_PER_NUMBER * SOLVER_COPIES * _hidden_units(setup.pool) * parts.X_val.shape[1]
     if not setup.cross_fit:
-        return _members_bytes(setup, setup.pool, setup.size, parts.X_train, parts.y_train, parts.encoder)
+        return solver + _members_bytes(setup, setup.pool, setup.size, parts.X_train, parts.y_train, parts.encoder)
     parts = parts.without_training()
     one = _members_bytes(setup, setup.pool, setup.size, parts.X_val, parts.y_val, parts.encoder)
     answers = len(parts.y_val) * setup.size * parts.y_val.nunique()
-    return (FOLDS - 1) * one + BYTES_PER_NUMBER * (2 * answers + FOLDS * parts.X_val.size)
+    return solver + FOLDS * one + BYTES_PER_NUMBER * (2 * answers + FOLDS * parts.X_val.size)
+
+
+def _hidden_units(pool: PoolSpec) -> int:
+    """The size of the pool's largest network that is fitted by L-BFGS."""
+    if pool.id != CUSTOM:
+        return HIDDEN_UNITS if pool.id == "strong" else 0
+    designs = read_designs(pool.full().params[MEMBERS.name])
+    return max((design["units"] for design in designs if design.kind == "mlp"), default=0)
 
 
 def _members_bytes(setup: Setup, pool: PoolSpec, size: int, X: pd.DataFrame, y: pd.Series, encoder: Encoder) -> int:
@@ -51,13 +63,21 @@ def _members_bytes(setup: Setup, pool: PoolSpec, size: int, X: pd.DataFrame, y: 
     if by_hand:
         models = sum(design.n_models for design in read_designs(pool.full().params[MEMBERS.name]))
     worst = models * rows * BYTES_PER_NUMBER * (features + 2 * (NODE_NUMBERS + classes))
-    if worst < SURELY_SMALL or rows <= PROBE_ROWS:
+    if worst < SURELY_SMALL:
         return worst
-    # Members grow at most in proportion to their rows, so a few small ones tell.
-    sample = np.union1d(np.unique(np.asarray(y), return_index=True)[1], np.arange(PROBE_ROWS))
-    few = size if by_hand else min(size, PROBE_MEMBERS)  # members by hand are not alike
-    probe = build_pool(pool.id, X.iloc[sample], y.iloc[sample], few, setup.seed, encoder=encoder, **pool.params)
-    return int(footprint(probe.members) * size / few * rows / len(sample))
+
+    def measured(n_rows: int) -> float:
+        """The pool's size on so many rows, from a few members. Workers return them without any shared arrays."""
+        sample = np.union1d(np.unique(np.asarray(y), return_index=True)[1], np.arange(n_rows))
+        few = size if by_hand else min(size, PROBE_MEMBERS)  # members by hand are not alike
+        probe = build_pool(pool.id, X.iloc[sample], y.iloc[sample], few, setup.seed, encoder=encoder, **pool.params)
+        return PROBE_MARGIN * sum(map(footprint, probe.members)) * size / few
+
+    if rows <= PROBE_ROWS:
+        return int(measured(rows))
+    # Members grow at most linearly with their rows, and some, such as linear models, hardly at all.
+    small, large = measured(PROBE_ROWS // 4), measured(PROBE_ROWS)
+    return int(large + max(large - small, 0) * (rows - PROBE_ROWS) / (PROBE_ROWS - PROBE_ROWS // 4))
 
 
 def shape_of(setup: Setup, parts: Split, members: int | None = None) -> Shape:

@@ -10,6 +10,8 @@ from dessandbox.pool.knn import NeighbourVote
 from dessandbox.pool.plan import Draw, Plan, logistic_regression
 from dessandbox.pool.planners import standardised
 
+HIDDEN_UNITS = 50
+
 
 def strong(draw: Draw, size: int) -> list[Plan]:
     """The first `size` of the ten. Past those, they come again on bootstrap samples."""
@@ -27,7 +29,7 @@ def _ten(draw: Draw) -> list[Plan]:
     boosting = HistGradientBoostingClassifier(
         max_depth=4, min_samples_leaf=5, max_features=0.3, max_bins=63, early_stopping=False, random_state=draw.seed()
     )
-    network = MLPClassifier((50,), solver="lbfgs", alpha=2, max_iter=100, random_state=draw.seed())
+    network = MLPClassifier((HIDDEN_UNITS,), solver="lbfgs", alpha=2, max_iter=100, random_state=draw.seed())
     return [
         Plan("Random forest", "Trees", RandomForestClassifier(random_state=draw.seed())),
         Plan("SVM, smooth", "SVM", SVC(C=20, gamma=0.2 / width, max_iter=SVM_ITERATIONS), view=scaled),

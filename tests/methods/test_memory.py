@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 
 import dessandbox as ds
+from dessandbox.experiment.cache import footprint
+from dessandbox.experiment.memory import pool_bytes
 
 SHAPES = {
     "many classes": ds.Shape(validation_rows=200, instances=150, members=60, classes=40, features=4),
+    "few, wide rows": ds.Shape(validation_rows=40, instances=40, members=9, classes=2, features=10_000),
     "many rows": ds.Shape(validation_rows=900, instances=500, members=9, classes=2, features=30),
 }
 
@@ -79,6 +82,18 @@ def test_the_estimate_is_above_the_peak_but_not_far(cls, shape):
 def test_the_estimate_follows_the_parameters(cls, params):
     shape = SHAPES["many classes"]
     assert peak(cls, shape, **params) <= cls.memory(shape, **params) != cls.memory(shape)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "rows", "features"),
+    [("bagged-stumps", 50, 400), ("mixed", 50, 400), ("subspace-svms", 50, 400), ("local-linear", 3000, 100)],
+)
+def test_a_pools_estimate_is_above_its_size_but_not_far(recipe, rows, features, monkeypatch):
+    monkeypatch.setattr("dessandbox.experiment.memory.SURELY_SMALL", 0)
+    X = np.random.default_rng(0).random((rows, features))
+    setup = ds.Setup(ds.Dataset(X, np.arange(rows) % 2), recipe, size=15, drop_weak=False, max_rows=rows)
+    parts = setup.split()
+    assert 1 < pool_bytes(setup, parts) / footprint(setup.trial(parts).pool.members) < 3
 
 
 @pytest.mark.parametrize("cls", [ds.MetaDes, ds.Knop, ds.DesKl, ds.MinimumDifference])
