@@ -1,19 +1,29 @@
-"""The twenty local methods beside DESlib's, fit plus predict. Run: python -m benchmarks.beside_deslib"""
+"""The twenty local methods beside DESlib's, fit plus predict. Run: python -m benchmarks.beside_deslib [DATA ...]
 
+Both get one thread and are timed by processor time. The time that the members themselves take to answer is printed
+too: from a cold pool, it is the floor for any method.
+"""
+
+import sys
+import time
 import warnings
 from functools import partial
 
+import numpy as np
 from sklearn.ensemble import BaggingClassifier
+from threadpoolctl import threadpool_limits
 
 import dessandbox as ds
 from benchmarks.timing import best_time
 from tests.peer import DESLIB, deslib_on_current_sklearn
 
+timed = partial(best_time, clock=time.process_time)
 
-def main() -> None:
-    parts = ds.split(ds.load_dataset("spambase"))
+
+def compare(name: str) -> None:
+    parts = ds.split(ds.load_dataset(name))
     X_train, X_val, X_test = (X.to_numpy() for X in (parts.X_train, parts.X_val, parts.X_test))
-    y_train, y_val = ((y == "spam").to_numpy(int) for y in (parts.y_train, parts.y_val))
+    y_train, y_val = (np.searchsorted(parts.classes, y) for y in (parts.y_train, parts.y_val))
     bagging = BaggingClassifier(n_estimators=100, random_state=0).fit(X_train, y_train)
 
     def theirs(id: str) -> None:
@@ -28,17 +38,25 @@ def main() -> None:
         for id in DESLIB:
             ds.make_method(id, pool).fit(val, y_val).predict(test)
 
-    totals = [0.0, 0.0]
+    def ask_members(call: str) -> None:
+        for X in (X_val.astype(np.float32), X_test.astype(np.float32)):
+            for tree in bagging.estimators_:
+                getattr(tree, call)(X, check_input=False)
+
+    votes, proba = (1000 * timed(partial(ask_members, call), 7) for call in ("predict", "predict_proba"))
+    print(f"{name}: the members alone take {votes:.1f} ms for their votes, and {proba:.1f} ms for probabilities.")
+    totals = np.zeros(2)
     for id in DESLIB:
-        slow = best_time(partial(theirs, id), 1)
-        slow = min(slow, best_time(partial(theirs, id), 6)) if slow < 1 else slow
-        fast = best_time(partial(cold, id), 7)
-        totals = [totals[0] + slow, totals[1] + fast]
-        print(f"{id:20} DESlib {slow:6.3f} s, ours {fast:.3f} s: {slow / fast:5.1f} times faster")
-    print(f"All twenty, each from a cold pool: {totals[0] / totals[1]:.1f} times faster")
-    print(f"All twenty, sharing the pool's outputs: {totals[0] / best_time(together):.1f} times faster")
+        slow = timed(partial(theirs, id), 1)
+        slow = min(slow, timed(partial(theirs, id), 4)) if slow < 0.3 else slow
+        fast = timed(partial(cold, id), 5)
+        totals += slow, fast
+        print(f"{id:20} DESlib {1000 * slow:6.0f} ms, ours {1000 * fast:5.1f} ms: {slow / fast:5.1f} times as fast")
+    print(f"All twenty, each from a cold pool: {totals[0] / totals[1]:.1f} times as fast")
+    print(f"All twenty, sharing the pool's outputs: {totals[0] / timed(together, 3):.1f} times as fast\n")
 
 
 if __name__ == "__main__":
-    with deslib_on_current_sklearn(), warnings.catch_warnings(action="ignore"):
-        main()
+    with deslib_on_current_sklearn(), warnings.catch_warnings(action="ignore"), threadpool_limits(1), ds.workers(1):
+        for name in sys.argv[1:] or ("spambase", "sonar"):
+            compare(name)

@@ -1,6 +1,13 @@
-"""The gate's fit beside PCC-DES's, on 200 members, and how its memory grows with the validation rows."""
+"""The gate's time for one new row beside a forest's, its fit beside PCC-DES's, and how its memory grows.
 
+Run: python -m benchmarks.gate
+"""
+
+import time
 import tracemalloc
+
+from sklearn.ensemble import RandomForestClassifier
+from threadpoolctl import threadpool_limits
 
 import dessandbox as ds
 from benchmarks.timing import best_time
@@ -21,6 +28,17 @@ def peak(work):
     return most
 
 
+def one_row():
+    """By processor time on one thread."""
+    parts = ds.split(ds.load_dataset("breast_cancer_diagnostic"))
+    X, y, row = parts.X_train, parts.y_train, parts.X_test[:1]
+    with threadpool_limits(1), ds.workers(1):
+        gate, forest = ds.make_method("gate", "strong").fit(X, y), RandomForestClassifier(random_state=0).fit(X, y)
+        ours = best_time(lambda: gate.predict(row), 7, time.process_time)
+        theirs = best_time(lambda: forest.predict(row), 30, time.process_time)
+    print(f"One row: gate on strong {1000 * ours:.0f} ms, forest {1000 * theirs:.1f} ms: {ours / theirs:.0f} times.\n")
+
+
 def main():
     print("| Data | Pool of 200 | Gate, s | PCC-DES, s | Ratio |\n|---|---|---|---|---|")
     for name, recipe in (("p2:rows=5000", "local-linear"), ("spambase", "bagged-trees"), ("segment", "bagged-trees")):
@@ -36,4 +54,5 @@ def main():
 
 
 if __name__ == "__main__":
+    one_row()
     main()

@@ -175,7 +175,8 @@ def _unpack(model: Any, classes: Labels) -> list[Found]:
         name, columns = given_names.get(id(member), kind_of(member)), columns_of(member)
         # Voting and stacking hand the rows on as they are. The others make an array of them.
         bare = columns is None and (not given_names or width_of(member) is not None)
-        own_view = replace(view, features=features, bare=bare)
+        takes_all = features is None or np.array_equal(features, np.arange(last.n_features_in_))
+        own_view = replace(view, features=None if takes_all else features, bare=bare)
         if columns and not front:
             own_view = replace(own_view, columns=columns)
         labels = _labels_of_part(name, member, classes, keeps_labels or _is_frozen(member))

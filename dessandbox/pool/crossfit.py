@@ -42,15 +42,12 @@ class FoldedMember(Member):
     fits: tuple[Fit, ...] = ()
 
     def votes(self, table: Table) -> Ints:
-        return first_best(self._mean(table))
+        return first_best(self.proba(table, None))
 
-    def proba(self, table: Table, votes: Ints, training: Training | None) -> Floats:
-        return self._mean(table)
-
-    def _mean(self, table: Table) -> Floats:
+    def proba(self, table: Table, training: Training | None, votes: Ints | None = None) -> Floats:
         total = np.zeros((len(table), len(self.codes)))
         for fit in self.fits:
-            total[:, fit.places[fit.member.codes]] += fit.member.proba(table, fit.member.votes(table), fit.training)
+            total[:, fit.places[fit.member.codes]] += fit.member.proba(table, fit.training)
         return total / len(self.fits)
 
 

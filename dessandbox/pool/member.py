@@ -51,18 +51,22 @@ class Member:
             return self.codes[np.searchsorted(classes, labels)]
         return self.codes[label_positions(self.name, labels, classes, len(table))]
 
-    def proba(self, table: Table, votes: Ints, training: Training | None) -> Floats:
-        """Probabilities of the member's own classes. Scores are calibrated if its `training` is known."""
+    def proba(self, table: Table, training: Training | None, votes: Ints | None = None) -> Floats:
+        """Probabilities of the member's own classes. Scores are calibrated if its `training` is known.
+
+        If the member's `votes` on these rows are known, a user's model is checked against them.
+        """
         if self._is_tree:
             return self._call("predict_proba", table)
-        voted = votes[:, None] == self.codes
         if hasattr(self.estimator, "predict_proba"):
-            proba = checked_scores(self.name, "predict_proba", self._call("predict_proba", table), voted.shape)
+            answer = self._call("predict_proba", table)
+            proba = checked_scores(self.name, "predict_proba", answer, (len(table), len(self.codes)))
         elif self.has_scores_only:
             proba = self._from_scores(table, training)
         else:
-            return voted.astype(float)
+            return ((self.votes(table) if votes is None else votes)[:, None] == self.codes).astype(float)
         if isinstance(self.view, OwnView):
+            voted = proba if votes is None else votes[:, None] == self.codes
             check_probabilities(self.name, proba, voted.argmax(axis=1))
         return proba
 

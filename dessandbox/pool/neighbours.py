@@ -88,9 +88,14 @@ class NeighbourIndex:
         """Sorted pairs of a query and a point that may be among its `k` nearest. A query with too many gets none."""
         with np.errstate(over="ignore", invalid="ignore"):
             bounds, sizes = self._lower_bounds(queries)
+            most_demoted = 0
             if demotion is not None:
                 query, point = np.divmod(np.flatnonzero(demotion > 0), len(self.points))
+                most_demoted = np.bincount(query).max()
                 bounds[point // BUCKETS, query, point % BUCKETS] = FAR
+            # Ties go to the lowest index, so of many equal points only the first few can be chosen.
+            surplus = np.flatnonzero(self._earlier_copies >= k + most_demoted)
+            bounds[surplus // BUCKETS, :, surplus % BUCKETS] = FAR
             least = bounds.min(axis=0)
             # k buckets hold a point with a bound up to this, so the k-th distance exceeds it by the error at most.
             kth = np.partition(least, k - 1, axis=1)[:, k - 1].astype(float)
@@ -130,6 +135,16 @@ class NeighbourIndex:
     @cached_property
     def _sizes(self) -> Floats:
         return _sizes(self._centred(self.points))
+
+    @cached_property
+    def _earlier_copies(self) -> Ints:
+        """For each point, a lower bound on the number of equal points before it."""
+        order, places = np.argsort(self._sizes, kind="stable"), np.arange(len(self.points))
+        alike = 1 + np.flatnonzero(np.diff(self._sizes[order]) == 0)
+        run_starts, copies = places.copy(), np.empty_like(places)
+        run_starts[alike[self._paired(self.points, order[alike], order[alike - 1]) == 0]] = 0
+        copies[order] = places - np.maximum.accumulate(run_starts)
+        return copies
 
     @cached_property
     def _factors(self) -> NDArray[np.float32]:

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, Labels
+from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, Labels, first_best
 from dessandbox.data.encoding import Encoder, GapFiller
 from dessandbox.errors import UserError
 from dessandbox.pool.adoption import adopt
 from dessandbox.pool.labels import as_labels, check_coding
 from dessandbox.pool.member import Member, Training
 from dessandbox.pool.models import is_collection
-from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs
 from dessandbox.pool.saved import Sources, columns_in, labels_in, saved_members
 from dessandbox.pool.table import Table
 from dessandbox.work import one_blas_thread, parallel_map
@@ -189,6 +189,9 @@ class Pool:
         table = table.with_predictions(self.saved_columns)
         if not len(self.classes):
             return self.from_columns(self._sources, labels_in(self._sources, table.frame)).outputs(table)
+        if self.cross_fitted and len(table) * len(self) * len(self.classes) <= MAX_SHARED_CELLS:
+            proba = self._proba(table, None, self.classes)  # the votes follow from these, so they are kept
+            return Outputs(table, first_best(proba).astype(np.int16), self.classes, self.id, self._proba, _proba=proba)
         rows = self._for_members(table)
         votes = np.empty((len(table), len(self)), dtype=np.int16)
         with one_blas_thread():
@@ -266,13 +269,14 @@ class Pool:
     def _for_members(self, table: Table) -> Table:
         return table.aligned(self.columns, self.n_features).encoded_by(self.encoder)
 
-    def _proba(self, table: Table, votes: Ints, classes: Labels) -> Floats:
+    def _proba(self, table: Table, votes: Ints | None, classes: Labels) -> Floats:
         """Probabilities over `classes`, which `votes` index and which may be more than the pool's."""
         rows, places = self._for_members(table), np.searchsorted(classes, self.classes)
-        own_votes = votes if len(classes) == len(self.classes) else np.searchsorted(places, votes)
+        if votes is not None and len(classes) > len(self.classes):
+            votes = np.searchsorted(places, votes)
 
         def ask(index: int) -> Floats:
-            return self.members[index].proba(rows, own_votes[:, index], self.training)
+            return self.members[index].proba(rows, self.training, None if votes is None else votes[:, index])
 
         proba = np.zeros((len(table), len(self), len(classes)))
         with one_blas_thread():

@@ -13,6 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import dessandbox as ds
 from dessandbox.pool import outputs
+from dessandbox.pool.member import Member
 from dessandbox.pool.views import View
 
 RNG = np.random.default_rng(0)
@@ -69,6 +70,13 @@ def test_a_new_row_gets_the_mean_of_the_five_fits_and_test_rows_are_the_usual_on
     expected = np.mean([fit.predict_proba(crossed.parts.raw_test) for fit in fits], axis=0)
     assert crossed.test.proba[:, 0] == pytest.approx(expected)
     assert (crossed.run("random-forest").labels == plain.run("random-forest").labels).all()
+
+
+def test_each_fit_is_asked_once_about_a_new_row(monkeypatch):
+    gate, asked, plain = ds.make_method("gate", "strong", pool_size=2).fit(X[:40], Y[:40]), [], Member._call
+    monkeypatch.setattr(Member, "_call", lambda self, *args: asked.append(self.name) or plain(self, *args))
+    gate.predict(X[-1:])
+    assert asked == 5 * ["Random forest"] + 5 * ["SVM, smooth"]
 
 
 def test_every_method_works_on_a_cross_fitted_pool_with_a_rare_class():

@@ -44,7 +44,7 @@ def test_the_neighbours_and_distances_are_exact_alone_and_in_a_batch(kind, width
     assert np.array_equal(index.distances_to(queries, found[:, :9]), np.take_along_axis(distances, found[:, :9], 1))
 
 
-@pytest.mark.parametrize("kind", ["normal", "copies", "grid", "unscaled"])
+@pytest.mark.parametrize("kind", ["normal", "copies", "two rows", "grid", "unscaled"])
 @pytest.mark.parametrize("groups", [None, np.arange(600) // 4, np.arange(600) < 3], ids=["none", "small", "one large"])
 def test_a_row_and_its_group_come_last_among_its_neighbours(kind, groups):
     points = rows(kind, 600, 8)
@@ -54,13 +54,20 @@ def test_a_row_and_its_group_come_last_among_its_neighbours(kind, groups):
 
 
 @pytest.mark.parametrize("width", [4, 20])
-@pytest.mark.parametrize("kind", ["normal", "copies", "grid", "timestamps"])
+@pytest.mark.parametrize("kind", ["normal", "copies", "two rows", "grid", "timestamps"])
 def test_few_rows_have_all_their_distances_summed(kind, width, monkeypatch):
     points, queries = np.split(rows(kind, 3300, width), [3000])
     summed, plain = [], NeighbourIndex.distances
     monkeypatch.setattr(NeighbourIndex, "distances", lambda self, some: summed.extend(some) or plain(self, some))
     NeighbourIndex(points).nearest(queries, 7)
     assert len(summed) < 30
+
+
+def test_knop_measures_no_distance_twice_where_most_profiles_are_equal(monkeypatch):
+    trial = ds.Setup("blobs:rows=4000", "bagged-stumps", size=20).trial()
+    summed, plain = [], NeighbourIndex.distances
+    monkeypatch.setattr(NeighbourIndex, "distances", lambda self, some: summed.extend(some) or plain(self, some))
+    assert len(trial.run("knop").labels) == 800 and summed == []
 
 
 def test_a_region_has_the_distances_to_its_neighbours_and_to_all_rows(blobs):
