@@ -15,6 +15,7 @@ from contextlib import closing, suppress
 
 import numpy as np
 import psutil
+from numpy.typing import ArrayLike
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
 from benchmarks.latency import APP, BARE, HEADLESS
@@ -89,32 +90,35 @@ def megabytes(process: psutil.Process) -> float:
     return total / 1e6
 
 
-def describe(times: list[float]) -> str:
+def describe(times: ArrayLike) -> str:
     return f"median {1000 * np.median(times):.0f} ms, 95th percentile {1000 * np.percentile(times, 95):.0f} ms"
 
 
-def crowd(command: tuple[object, ...], size: int, seconds: float, arrive: Arrival, act: Action) -> list[float]:
+def crowd(command: tuple[object, ...], size: int, seconds: float, arrive: Arrival, act: Action) -> ArrayLike:
     """From a cold server."""
 
-    def visit(number: int) -> tuple[list[float], Visitor]:
+    def visit(number: int) -> tuple[list[tuple[float, float]], Visitor]:
         rng, deadline = random.Random(number), time.monotonic() + seconds
         time.sleep(rng.uniform(0, PAUSE[1]))
         with closing(arrive(address, number, rng)) as visitor:
-            times = [visitor.run()]
+            actions = [(time.monotonic(), visitor.run())]
             while time.monotonic() < deadline:
                 time.sleep(rng.uniform(*PAUSE))
-                times.append(act(visitor, rng))
-        return times, visitor
+                actions.append((time.monotonic(), act(visitor, rng)))
+        return actions, visitor
 
     with serve(*command, cwd=ROOT, env=HEADLESS) as (address, server), ThreadPoolExecutor(size) as threads:
         visits, peak = [threads.submit(visit, number) for number in range(size)], 0.0
         while not all(one.done() for one in visits):
             peak = max(peak, megabytes(psutil.Process(server.pid)))
             time.sleep(1)
-    times, visitors = [time for one in visits for time in one.result()[0]], [one.result()[1] for one in visits]
+    began, times = np.array([action for one in visits for action in one.result()[0]]).T
+    visitors, minutes = [one.result()[1] for one in visits], (began - began.min()) // 60
     faults = Counter(fault for visitor in visitors for fault in visitor.faults if not fault.startswith(EXPECTED))
     print(f"  {len(times)} actions, {describe(times)}, {faults.total()} errors, at most {peak:.0f} MB", *faults)
     if command != BARE:
+        for minute in range(int(seconds // 60)):
+            print(f"  Minute {minute + 1}: {describe(times[minutes == minute])}")
         print(f"  With the forest and the verdict: {describe([time for one in visitors for time in one.whole])}")
         print(f"  {sum(visitor.frames.prefetched for visitor in visitors)} frames were prefetched")
     return times

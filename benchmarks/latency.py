@@ -29,12 +29,15 @@ SCENES = {
     "Distant diversity, 1000 SVMs": f"diversity?{SVMS}",
 }
 
-# `until` resolves just after the first paint in which its condition holds.
+# `until` resolves just after the first paint in which its condition holds. It looks after each paint: from a frame's
+# callback, it would miss what the stage draws in a later callback of the same frame.
 HELPERS = """
 window.frame = () => new Promise(requestAnimationFrame);
 window.until = async (holds) => {
-  while (!holds()) await frame();
-  await new Promise((resolve) => setTimeout(resolve));
+  do {
+    await frame();
+    await new Promise((resolve) => setTimeout(resolve));
+  } while (!holds());
   return performance.now();
 };
 window.slide = (stage, stop) => {
@@ -66,8 +69,9 @@ DRAG = "slide(target, n + 3);"  # so that it does not end where it began
 SLIDE = """async (stage, stop) => {
   const started = performance.now();
   slide(stage, stop);
-  await frame();
-  return await until(() => !stage.matches(".waiting") && stage.querySelector(".figure b").innerText !== "…") - started;
+  const selected = () => !stage.matches(".waiting");
+  const scored = () => selected() && stage.querySelector(".figure b").textContent !== "…";
+  return (await Promise.all([until(selected), until(scored)])).map((time) => time - started);
 }"""
 ECHO = """async (number) => {
   const started = performance.now();
@@ -100,7 +104,7 @@ def opened(browser: Browser, url: str, script: str = "") -> Page:
 
 
 def report(name: str, ours: float, bare: float) -> None:
-    print(f"{name:64} {ours:6.1f} ms, bare {bare:6.1f} ms: {ours / bare:.2f} times", flush=True)
+    print(f"{name:76} {ours:6.1f} ms, bare {bare:6.1f} ms: {ours / bare:.2f} times", flush=True)
 
 
 def report_medians(name: str, pairs: list[tuple[float, float]]) -> None:
@@ -128,13 +132,15 @@ def slider(browser: Browser, name: str, url: str, bare: str) -> None:
     settle(ours)
     plain = opened(browser, f"{bare}?fragment=1")
     plain.wait_for_function("'ask' in window")
-    pairs = []
+    rounds = []
     for round in range(ROUNDS):
-        own = ours.locator(".stage").evaluate(SLIDE, 8 + round)
+        selected, scored = ours.locator(".stage").evaluate(SLIDE, 8 + round)
         ours.wait_for_timeout(500)  # for the background
-        pairs.append((own, plain.evaluate(ECHO, 1 + round)))
+        rounds.append((selected, scored, plain.evaluate(ECHO, 1 + round)))
         plain.wait_for_selector(IDLE)
-    report_medians(f"{name}: a slider value that has not arrived", pairs)
+    selected, scored, echoed = np.median(rounds, axis=0)
+    report(f"{name}: a slider value that has not arrived, to the selection", selected, echoed)
+    report(f"{name}: the same, to the test score", scored, echoed)
 
 
 def click(browser: Browser, name: str, url: str, bare: str) -> None:

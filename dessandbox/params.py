@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -76,6 +76,12 @@ class Param:
         """A setting of which nothing else is known. A count is valid from 0 up, and any other number anywhere."""
         signed = isinstance(default, float) or (isinstance(default, int) and default < 0)
         return cls(name, name.replace("_", " ").capitalize(), default, low=-math.inf if signed else 0, leading=True)
+
+    def but(self, **fields: Any) -> Self:
+        """A copy with other values for some fields. A page makes hundreds, and `dataclasses.replace` is slow."""
+        other = object.__new__(type(self))
+        other.__dict__.update(self.__dict__, **fields)
+        return other
 
     @property
     def numeric(self) -> bool:

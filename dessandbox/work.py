@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import psutil
@@ -26,6 +26,7 @@ Listener = Callable[[str, int, int], None]
 
 # Seconds for which work stays in the caller's thread. Anything shorter does not pay for starting workers.
 THREAD_PATIENCE, PROCESS_PATIENCE = 0.01, 0.5
+NICENESS = 5  # of a worker process
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
@@ -40,6 +41,10 @@ class Supervisor:
     def waiting_for(self, threads: Iterable[threading.Thread]) -> AbstractContextManager[None]:
         """Within this block, the caller only waits for the work of these threads."""
         return nullcontext()
+
+    def run(self, function: Callable[[], R], what: str) -> R:
+        """Call `function`, perhaps in another process. It must be small to send, and take seconds at most."""
+        return function()
 
 
 supervisor = Supervisor()
@@ -102,7 +107,7 @@ def as_finished(function: Callable[[T], R], items: Sequence[T], n_jobs: int) -> 
     if n_jobs <= 1 or not _may_start_processes():
         yield from map(function, items)
         return
-    executor = _new_processes(n_jobs)
+    executor = new_processes(n_jobs)
     try:
         yield from _spread(executor, function, ([item] for item in items), n_jobs, ordered=False)
     finally:
@@ -169,27 +174,26 @@ def _may_start_processes() -> bool:
     return not multiprocessing.current_process().daemon
 
 
-def _new_processes(n_jobs: int) -> ProcessPoolExecutor:
+def new_processes(n_jobs: int, niceness: int = NICENESS) -> ProcessPoolExecutor:
     """Loky sends tasks with cloudpickle, so they may hold lambdas and whatever a plug-in defines."""
-    return ProcessPoolExecutor(
-        n_jobs, timeout=120, initializer=serve_parent, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
-    )
+    start = partial(serve_parent, os.getpid(), niceness)
+    return ProcessPoolExecutor(n_jobs, timeout=120, initializer=start, env={"OMP_NUM_THREADS": "1"})
 
 
-_shared_processes = cache(_new_processes)
+_shared_processes = cache(new_processes)
 _effective = cache(effective_n_jobs)
 
 
-def serve_parent(parent: int) -> None:
+def serve_parent(parent: int, niceness: int = NICENESS) -> None:
     end_with_parent(parent)
-    give_way()
+    give_way(niceness)
 
 
-def give_way() -> None:
+def give_way(niceness: int = NICENESS) -> None:
     """Make this process a worker: it yields the cores to its parent, and leaves Ctrl-C to it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
-        os.nice(5)
+        os.nice(niceness)
     keep_one_blas_thread()
 
 

@@ -140,14 +140,18 @@ def cache_folder() -> Path:
 
 
 def find_external(name: str) -> Path | None:
-    folders = [Path(folder)] if (folder := os.environ.get("DESSANDBOX_DATA")) else []
-    paths = [folder / f"{name}.csv.gz" for folder in (*folders, cache_folder())]
-    return next((path for path in paths if path.is_file()), None)
+    return _external_files().get(f"{name}.csv.gz")
 
 
-def must_be_fetched(name: str) -> bool:
-    """Whether this is a set of the catalog that we do not ship, and that is not on this machine yet."""
-    return name in CATALOG and CATALOG[name].source == "external" and not find_external(name)
+def _external_files() -> dict[str, Path]:
+    own = [Path(folder)] if (folder := os.environ.get("DESSANDBOX_DATA")) else []
+    return {path.name: path for folder in (cache_folder(), *own) for path in folder.glob("*.csv.gz")}
+
+
+def not_fetched() -> set[str]:
+    """The sets of the catalog that we do not ship, and that are not on this machine yet."""
+    files = _external_files()
+    return {name for name, entry in CATALOG.items() if entry.source == "external" and f"{name}.csv.gz" not in files}
 
 
 def how_to_get(name: str) -> str:

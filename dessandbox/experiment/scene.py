@@ -3,7 +3,7 @@
 import pkgutil
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -49,6 +49,7 @@ BESIDE = ("ensemble", "best", "random-forest", "oracle")
 WITHOUT_MEMBERS = (FOREST, "single-svm", OWN_ENSEMBLE)  # the costly baselines that switching members leaves alone
 NO_NEW_POINTS = "Saved predictions have no answer at a new point, so there is no background and no editor."
 BUDGET = 120 * 10**6
+SMALL = 150_000  # rows times members and features
 
 
 @dataclass(frozen=True)
@@ -125,9 +126,10 @@ class Scene:
         self._whole = (whole or Scene(setup.switching_off(()), data, parts)) if setup.off else None
         self.setup = setup
         self.data: Dataset = self._whole.data if self._whole else data or setup.dataset()
-        self.trial: Trial = (
-            self._whole.trial.without(setup.off) if self._whole else setup.trial(parts or setup.split(self.data))
-        )
+        if self._whole:
+            self.trial: Trial = self._whole.trial.without(setup.off)
+        else:
+            self.trial = self._anywhere(partial(setup.trial, parts or setup.split(self.data)), "Building the pool")
         self.spec = asked or self.adapted(Spec(OPENING_METHOD))
         self.on = ~np.isin(self.whole.trial.places, setup.off)
         self.pool, self.parts = self.trial.pool, self.trial.parts
@@ -336,7 +338,15 @@ class Scene:
     def _run(self, spec: Spec, on_validation: bool) -> Outcome:
         trial = self.trial.on_validation() if on_validation else self.trial
         self._admit(spec, len(trial.test))
+        if spec.id == FOREST:  # a method's outcome would bring a copy of the pool back
+            return self._anywhere(partial(trial.run, spec), "Growing a random forest to compare with")
         return trial.run(spec)
+
+    def _anywhere(self, function: Callable[[], T], what: str) -> T:
+        """A server may call it in another process. It cannot be stopped there, so the scene must be small."""
+        setup, (rows, features) = self.setup, self.data.X.shape
+        is_small = setup.size is not None and not setup.cross_fit and rows * (setup.size + features) <= SMALL
+        return work.supervisor.run(function, what) if is_small else function()
 
     def _admit(self, spec: Spec, instances: int) -> None:
         """In a server, wait for a turn and for the memory to answer so many instances."""
@@ -367,7 +377,7 @@ class Scene:
     @cached_outcome
     def cross_validated(self, spec: Spec) -> Outcome:
         self._admit(spec, len(self.trial.val) // FOLDS)
-        return self.trial.cross_validated(spec)
+        return self._anywhere(partial(self.trial.cross_validated, spec), "Cross-validating")
 
     @cached
     def judged(self, methods: tuple[str, ...], measure: str, voting: str | None, unseen: bool) -> Verdict:

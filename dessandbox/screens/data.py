@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from dessandbox.data.catalog import CATALOG, dataset_titles, how_to_get, must_be_fetched
+from dessandbox.data.catalog import CATALOG, dataset_titles, how_to_get, not_fetched
 from dessandbox.data.dataset import PARTS, Dataset, UnfinishedDrawingError
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
@@ -51,7 +51,7 @@ def fill(screen: Screen) -> None:
         if name != DRAWN:
             _add_settings(screen, name)  # first, so that they stay when they cause an error
     with screen.inside(left):
-        if must_be_fetched(name):
+        if name in not_fetched():
             _offer_to_fetch(screen, name)
             return
         setup = setups.setup(link)

@@ -1,7 +1,7 @@
 """The settings of one screen, as text, and a record of those that it read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
@@ -85,7 +85,7 @@ class Link:
         To `carry` it is to start from the value that another page showed, where pages have different defaults.
         """
         param = SETTINGS[setting].param if isinstance(setting, str) else setting
-        param = replace(param, **narrowed) if narrowed else param
+        param = param.but(**narrowed) if narrowed else param
         name, value = param.name, param.default
         if carry and (shown := self.settings.get(f"shown:{name}", as_text(value))) != as_text(value):
             self.settings.setdefault(name, shown)
@@ -123,4 +123,4 @@ def parse(param: Param, text: str) -> Any:
         raise UserError(f"{param.name} is too long.")
     if text not in param.choices and (close := get_close_matches(text.lower()[:60], param.choices, n=1)):
         raise UserError(f"{param.name} has no option {text[:40]!r}. Did you mean {close[0]}?")
-    return (param if param.app_high is None else replace(param, high=param.app_high)).parse(text)
+    return (param if param.app_high is None else param.but(high=param.app_high)).parse(text)

@@ -162,13 +162,14 @@ _TABLE = (
     Setting(Param("revealed", "Revealed", False), _ALL),
 )
 SETTINGS = {setting.param.name: setting for setting in _TABLE}
+_CAUSES = {name: setting.reset_by.split() for name, setting in SETTINGS.items() if setting.reset_by}
 _RESERVED = frozenset((*SETTINGS, *HIDEABLE, "weighted"))
 
 
 def reset_by(names: Iterable[str]) -> set[str]:
     """The settings that go back to their defaults when these change."""
     changed = set(names)
-    return {name for name, setting in SETTINGS.items() if not changed.isdisjoint(setting.reset_by.split())}
+    return {name for name, causes in _CAUSES.items() if not changed.isdisjoint(causes)}
 
 
 def linked_params(spec: Spec) -> dict[str, Param]:
@@ -177,7 +178,7 @@ def linked_params(spec: Spec) -> dict[str, Param]:
         return dict(spec.described)
     owner = "pool" if isinstance(spec, PoolSpec) else "method"
     names = {name: _link_name(name, owner) for name in spec.described}
-    return {name: p if names[name] == name else replace(p, name=names[name]) for name, p in spec.described.items()}
+    return {name: p if names[name] == name else p.but(name=names[name]) for name, p in spec.described.items()}
 
 
 def _link_name(name: str, owner: str) -> str:
@@ -185,14 +186,18 @@ def _link_name(name: str, owner: str) -> str:
     return f"{owner}.{name}" if taken else name
 
 
+def _method_params() -> set[str]:
+    return set().union(*(info.params for info in METHODS.values()))
+
+
 def parameters_of(name: str) -> set[str]:
     """The settings that come with some value of this one, such as k with `method`."""
     if name == "method":
-        return {_link_name(name, "method") for info in METHODS.values() for name in info.params}
+        return {_link_name(name, "method") for name in _method_params()}
     if name == "versus":
-        return {f"versus.{name}" for info in METHODS.values() for name in info.params}
+        return {f"versus.{name}" for name in _method_params()}
     if name == "pool":
-        options = (option.name for id, recipe in RECIPES.items() if id != CUSTOM for option in recipe.options)
+        options = {option.name for id, recipe in RECIPES.items() if id != CUSTOM for option in recipe.options}
         return {MEMBERS.name, *(_link_name(name, "pool") for name in options)}
     if name == "preset":
         return {"classifiers", "blend"}

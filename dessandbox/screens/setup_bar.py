@@ -1,10 +1,9 @@
 """The bar of controls for the data set, the pool and the split, which every page with a scene shares."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
-from dessandbox.data.catalog import dataset_titles, must_be_fetched
+from dessandbox.data.catalog import dataset_titles, not_fetched
 from dessandbox.data.dataset import PARTS
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
@@ -32,10 +31,11 @@ def dataset_names(link: Link) -> dict[str, str]:
         names[UPLOAD] = f"File: {upload.name if upload else link.settings.get('file')}"[:60]
     if own and link.supplied.own_id == OWN:
         names[OWN] = own.data.name[:60]
+    absent = not_fetched()
     for name, title in dataset_titles().items():
         if name in GENERATORS:
             title += " (2-D)"
-        elif must_be_fetched(name):
+        elif name in absent:
             title += " (to fetch)"
         names[name] = title
     return names
@@ -75,7 +75,7 @@ def _look(in_lesson: bool, width: int) -> dict[str, Any]:
 
 def within_reach(share: Param, other: float, now: float) -> Param:
     """A share's slider ends where the `other` share leaves it no more room."""
-    return replace(share, app_high=max(round(0.99 - other, 9), 2 * share.low, now))
+    return share.but(app_high=max(round(0.99 - other, 9), 2 * share.low, now))
 
 
 def _names_its_parts(link: Link) -> bool:

@@ -83,11 +83,11 @@ def arguments(link: Link) -> dict[str, Any]:
         for name in ("file", "digest", "reading"):
             link.get(name)
     if id not in (*GENERATORS, DRAWN):
-        limits = {}
+        limits: dict[str, Any] = {}
         if own and id == link.supplied.own_id:  # as the host set it up, so that the app agrees with her script
             most = max(own.setup.max_rows or 0, SETTINGS["max_rows"].param.high)
             limits = {"default": own.setup.max_rows, "auto": True, "low": MAX_ROWS.low, "high": most}
-        found["max_rows"] = link.get(replace(SETTINGS["max_rows"].param, **limits))  # type: ignore[arg-type]
+        found["max_rows"] = link.get("max_rows", **limits)
     return found
 
 
@@ -123,7 +123,7 @@ def scene_query(link: Link) -> str:
 def filled(link: Link, base: S, carry: tuple[str, ...] = (), but: tuple[str, ...] = ()) -> S:
     """With the link's value for each parameter `but` some. Those that `base` states are the defaults."""
     defaults, params = base.params, [item for item in linked_params(base).items() if item[0] not in but]
-    stated = {name: replace(p, default=defaults[name]) if name in defaults else p for name, p in params}
+    stated = {name: p.but(default=defaults[name]) if name in defaults else p for name, p in params}
     return base.but(**{name: link.get(param, carry=name in carry) for name, param in stated.items()})
 
 
@@ -151,9 +151,7 @@ def versus(link: Link) -> Spec | None:
         return None
     defaults, params = Spec.of(id, **_defaults_for(link, id)).full().params, METHODS[id].params.items()
     defaults |= {} if has_features(link) else {"metric": "ptm"}
-    return Spec.of(
-        id, **{name: link.get(replace(p, name=f"versus.{name}", default=defaults[name])) for name, p in params}
-    )
+    return Spec.of(id, **{name: link.get(p.but(name=f"versus.{name}", default=defaults[name])) for name, p in params})
 
 
 def _defaults_for(link: Link, id: str) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import gc
 import importlib
 import os
 import sys
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -13,12 +12,9 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from dessandbox.screens import scenes
-from dessandbox.screens.link import Link
-from dessandbox.screens.pages import screen
-from dessandbox.server import budget, internals, launcher, routes
+from dessandbox.server import ahead, budget, internals, routes
 from dessandbox.server.cookies import VisitorCookie
-from dessandbox.server.scheduler import Priority
-from dessandbox.work import keep_one_blas_thread, workers
+from dessandbox.work import keep_one_blas_thread
 
 # The library imports these on first use. Two threads that enter one package by different modules can deadlock.
 _IMPORTED_AHEAD = "cluster datasets decomposition ensemble kernel_approximation neural_network"
@@ -46,12 +42,5 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
     gc.set_threshold(20_000)
     keep_one_blas_thread()
     budget.start(scenes.forget_all)
-    if launcher.hosted is None:
-        threading.Thread(target=_prepare_first_screen, daemon=True).start()
+    ahead.start()
     yield
-
-
-def _prepare_first_screen() -> None:
-    """While the first browser is still loading."""
-    with budget.task(Priority.LATER), workers(1):
-        screen(Link("explore", {}))

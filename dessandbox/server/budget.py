@@ -12,12 +12,15 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import psutil
 
 from dessandbox import work
 from dessandbox.errors import UserError
-from dessandbox.server import scheduler
+from dessandbox.server import scheduler, workers
+
+R = TypeVar("R")
 
 MB = 10**6
 MOST_AT_ONCE = 900 * MB  # for one piece of work
@@ -55,6 +58,9 @@ class Budget(work.Supervisor):
 
     def waiting_for(self, threads: Iterable[threading.Thread]) -> AbstractContextManager[None]:
         return scheduler.waiting_for(threads)
+
+    def run(self, function: Callable[[], R], what: str) -> R:
+        return workers.run(function, what)
 
     def _admit(self, nbytes: float) -> bool:
         """Whether there is room now. It raises if waiting cannot help."""

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from dessandbox.work import Listener, progress
+from dessandbox.work import Listener, n_workers, progress, workers
 
 LEVELS = (0.05, 1, 5)  # seconds of work, after each of which a task falls back by one level
 QUICK_SLOTS, SLOTS = 4, 2
@@ -20,6 +20,8 @@ QUICK_SLOTS, SLOTS = 4, 2
 # With a fixed time, a hundred paused builds would take all the processor in turns.
 LONGEST_PAUSE = 0.3
 TICK = 0.005
+CROWD = 8  # tasks that visitors wait for; one visitor has at most six
+CROWDED_FOR = 60  # seconds
 WAITING = "Waiting for other visitors' work"
 
 
@@ -49,7 +51,7 @@ class _Task:
             self.paused = True
             if self.spent and time.monotonic() - began > LONGEST_PAUSE * len(_tasks):
                 break
-            if not self.turn.wait(0.2):
+            if not self.turn.wait(0.2 + TICK * len(_tasks)):
                 listener(WAITING, 0, 1)
                 _dispatch(TICK)
         self.paused = False
@@ -57,7 +59,7 @@ class _Task:
 
 _tasks: dict[threading.Thread, _Task] = {}  # in order of arrival
 _lock = threading.Lock()
-_dispatched = 0.0
+_dispatched = _crowded_until = 0.0
 
 
 def _dispatch(unless_within: float = 0) -> None:
@@ -80,19 +82,34 @@ def _dispatch(unless_within: float = 0) -> None:
         alone = Priority.LATER if any(level < Priority.LATER for level in levels.values()) else Priority.PREFETCH
         for place, task in enumerate(sorted(levels, key=levels.__getitem__)):
             slots = QUICK_SLOTS if levels[task] == 0 else SLOTS if levels[task] < alone else 1
-            (task.turn.set if place < slots else task.turn.clear)()
+            if (place < slots) != task.turn.is_set():
+                (task.turn.set if place < slots else task.turn.clear)()
+
+
+def is_crowded() -> bool:
+    """Whether many visitors have lately been waiting at the same time."""
+    return time.monotonic() < _crowded_until
+
+
+def is_urgent() -> bool:
+    """Whether a visitor waits for the caller's work to see her picture."""
+    task = _tasks.get(threading.current_thread())
+    return task is None or task.priority == Priority.NOW
 
 
 @contextmanager
 def scheduled(priority: Priority, listener: Listener | None = None) -> Iterator[None]:
     """Do this block in its turn. The `listener` hears its progress and its waiting, and may raise to cancel it."""
+    global _crowded_until
     task = _Task(priority, listener)
     with _lock:
         _tasks[threading.current_thread()] = task
+        if sum(other.priority < Priority.PREFETCH for other in _tasks.values()) >= CROWD:
+            _crowded_until = time.monotonic() + CROWDED_FOR
     try:
         _dispatch()
         task.step(WAITING, 0, 1)
-        with progress(task.step):
+        with progress(task.step), workers(1 if is_crowded() else n_workers()):  # a crowd keeps all cores busy already
             yield
     finally:
         with _lock:

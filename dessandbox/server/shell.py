@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -16,7 +18,7 @@ from dessandbox.screens.link import Link, from_address
 from dessandbox.screens.pages import screen
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import PAGES
-from dessandbox.server import budget, components, session, sharing
+from dessandbox.server import ahead, budget, components, session, sharing
 from dessandbox.server.layout import Layout, Slots, show
 from dessandbox.server.scheduler import Priority
 
@@ -32,12 +34,16 @@ def navigate() -> None:
     own = session.current()
     settings = own.settings if own.page else from_address(st.query_params.to_dict())
     st.session_state.has_menu = Link("", dict(settings)).shows("navigation")
-    menu = [
-        st.Page(_file(name), title=title, url_path=name, default=name == "explore") for name, title in PAGES.items()
-    ]
+    menu = list(map(copy, _menu()))  # a run marks the page that it shows
     page = st.navigation(menu, position="top" if st.session_state.has_menu else "hidden")
     own.enter(page.url_path or "explore")
     page.run()
+
+
+@cache
+def _menu() -> list[Any]:
+    """Made once, since each page looks at the disk."""
+    return [st.Page(_file(id), title=title, url_path=id, default=id == "explore") for id, title in PAGES.items()]
 
 
 def _file(page: str) -> str:
@@ -172,6 +178,8 @@ def _finish(made: Screen, here: guide.Position | None, fill: Fill | None) -> Non
     own.moved, own.patient = None, False
     if not made.unfinished:
         own.notices, own.refusal = [], ""
+        if here:
+            ahead.prepare_after(here)
         return
     with _working("later-progress", Priority.LATER):
         whole = screen(own.link(), fill=fill)

@@ -1,12 +1,14 @@
 """What a tab keeps, what its address holds, and how its screens are laid out."""
 
+from queue import SimpleQueue
 from urllib.parse import urlencode
 
 import pytest
 
+from dessandbox.lessons.files import load_lessons
 from dessandbox.screens import scenes
 from dessandbox.screens.blocks import Control, change
-from dessandbox.server import job, job_index, launcher
+from dessandbox.server import ahead, job, job_index, launcher
 from dessandbox.studies.results import load_results
 from tests.screens.test_own_models import SCENES
 from tests.server.apps import (
@@ -143,3 +145,10 @@ def test_the_app_opens_on_the_hosts_scene_and_repeats_it_from_the_same_split(mon
     wait_for(lambda: not job.is_running(id))
     table = load_results(job_index.folder_of(id)).table().query("method == 'ola'")
     assert (len(table), table.accuracy.iloc[0]) == (10, scene.compare(["ola"]).accuracy["ola"])
+
+
+def test_the_next_step_of_a_lesson_is_worked_out_ahead_and_once(monkeypatch):
+    monkeypatch.setattr(ahead, "_steps", queue := SimpleQueue())
+    monkeypatch.setattr(ahead, "_asked", set())
+    press(open_app("?lesson=voting&step=2"), "Next")
+    assert [queue.get() for _ in range(queue.qsize())] == list(load_lessons().lessons["voting"].steps[1:4])

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from dessandbox.benchmarking import with_file_pool, with_shares
-from dessandbox.data.catalog import CATALOG, must_be_fetched
+from dessandbox.data.catalog import CATALOG, not_fetched
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
@@ -49,7 +49,7 @@ def draw() -> None:
     chosen, names = _as_set(link), dataset_names(link)
     preset = st.selectbox("Start from", [OWN_STUDY, *PRESETS], format_func=lambda id: STARTS.get(id, id), width=420)
     base = PRESETS.get(preset, chosen)
-    if preset in PRESETS and (absent := [name for name in base.datasets if must_be_fetched(name)]):
+    if preset in PRESETS and (absent := [name for name in base.datasets if name in not_fetched()]):
         base = replace(base, datasets=tuple(name for name in base.datasets if name not in absent))
         titles = ", ".join(CATALOG[name].title for name in absent)
         show(note(f"This leaves out the study's data sets that have yet to be fetched on the Data page: {titles}."))

@@ -81,7 +81,7 @@ export class Fetcher {
       if (this.secret) headers.set("X-Visitor", this.secret);
       const response = await fetch(address, { headers, signal: cancel.signal });
       if (response.ok) {
-        const bytes = await this.store.add(scene, key, await response.blob());
+        const bytes = await this.store.add(scene, key, response);
         const work = Number(response.headers.get("Server-Timing")?.split("dur=")[1] ?? 0);
         if (prefetch) this.#spent += bytes / PREFETCH_BYTES + work / PREFETCH_MILLISECONDS;
       } else {

@@ -36,7 +36,7 @@ export class Files {
     if (!this.#store.get("", name)) {
       const response = files ? undefined : await fetch(new URL(`frames/${name}.bin`, base));
       if (response && !response.ok) throw new Error("A file of this site is missing. Reload the page.");
-      await this.#store.add("", name, files?.[name] ?? (await /** @type {Response} */ (response).blob()));
+      await this.#store.add("", name, files?.[name] ?? /** @type {Response} */ (response));
     }
     return this.#store.get("", name);
   }

@@ -20,7 +20,7 @@ export class Store {
     return entry?.content;
   }
 
-  /** Returns how many bytes the frame takes. @param {string} scene @param {string} key @param {Blob | string} packed */
+  /** Returns how many bytes the frame takes. @param {string} scene @param {string} key @param {Response | string} packed */
   async add(scene, key, packed) {
     const entry = await unpack(packed);
     const frames = this.#scenes.get(scene) ?? new Map();

@@ -9,10 +9,10 @@ const ARRAYS = {
   float64: Float64Array,
 };
 
-/** @param {Blob | string} packed Text is base64. @returns {Promise<{content: any, bytes: number}>} */
+/** @param {Response | string} packed Text is base64. @returns {Promise<{content: any, bytes: number}>} */
 export async function unpack(packed) {
-  const deflated = typeof packed === "string" ? fromBase64(packed) : packed;
-  const stream = deflated.stream().pipeThrough(new DecompressionStream("deflate"));
+  const { body } = typeof packed === "string" ? fromBase64(packed) : packed;
+  const stream = body?.pipeThrough(new DecompressionStream("deflate"));
   const buffer = await new Response(stream).arrayBuffer();
   const start = 4 + new DataView(buffer).getUint32(0, true);
   let bytes = buffer.byteLength;
@@ -35,7 +35,7 @@ function fromBase64(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Blob([bytes]);
+  return new Response(bytes);
 }
 
 /** @param {Uint8Array} bytes @param {number} length */
