@@ -8,6 +8,7 @@ that imports and compiling are not counted.
 
 import io
 import json
+import logging
 import os
 import sys
 import tempfile
@@ -196,6 +197,7 @@ def main(names):
     by_name = {part.__name__: part for part in PARTS}
     if unknown := set(names) - by_name.keys():
         sys.exit(f"There is no part named {unknown.pop()!r}. Choose from {', '.join(by_name)}.")
+    logging.disable(logging.WARNING)  # Streamlit remarks on every call from outside its server
     os.environ.pop("DESSANDBOX_RESULTS", None)
     with ds.workers(1), threadpool_limits(1):
         for part in map(by_name.get, names or by_name):

@@ -121,7 +121,7 @@ class Dataset:
     @property
     def classes(self) -> Labels:
         """The classes, sorted. Its position gives a class its colour."""
-        present = np.unique(np.asarray(self.y))
+        present = np.unique(np.asarray(self.y.unique()))
         return np.union1d(present, self.declared_classes) if self.declared_classes else present
 
     @property
@@ -131,9 +131,9 @@ class Dataset:
 
     @property
     def positive(self) -> Any:
-        """Of two classes the rarer, or if they are level, the later in sorted order. With more, there is none."""
-        classes, counts = np.unique(np.asarray(self.y), return_counts=True)
-        return classes[int(counts[1] <= counts[0])] if len(classes) == 2 else None
+        """Of two classes the rarer, or in a tie the later in sorted order. With more classes, None."""
+        classes = np.unique(np.asarray(self.y.unique()))
+        return classes[int(2 * (self.y == classes[1]).sum() <= len(self.y))] if len(classes) == 2 else None
 
     @property
     def class_counts(self) -> dict[str, int]:

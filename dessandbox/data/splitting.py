@@ -73,7 +73,7 @@ class Split:
     @property
     def classes(self) -> Labels:
         """The classes that have rows in any part, sorted."""
-        return np.unique(np.concatenate([np.asarray(y) for y in (self.y_train, self.y_val, self.y_test)]))
+        return np.unique(np.concatenate([np.asarray(y.unique()) for y in (self.y_train, self.y_val, self.y_test)]))
 
     def part(self, name: str) -> tuple[pd.DataFrame, pd.Series]:
         """The raw rows and the labels of "training", "validation" or "test"."""

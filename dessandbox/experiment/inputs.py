@@ -29,7 +29,9 @@ OWN = "own"  # stands for a user's own data or models in links and studies
 FROM_FILE = "from-file"  # the pool of the columns that a file's reading marks as predictions
 OWN_DATA_NAME = "Your data"
 
-FILE_CACHE = Cache(150 * 10**6)
+# It must hold both the columns and the data set of the largest file that the app reads, or each would push the other
+# out on every visit to the Data page. The columns' texts are not counted; they take about the size of the file.
+FILE_CACHE = Cache(250 * 10**6)
 
 
 @dataclass(frozen=True)

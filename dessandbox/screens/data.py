@@ -87,7 +87,7 @@ def fill(screen: Screen) -> None:
     if not link.shows("details"):
         return
     if name == UPLOAD and isinstance(file := setup.data, DataFile):
-        screen.add(note("The first rows, as the file has them"), Table(lambda: file.columns().preview(10)))
+        screen.add(note("The first rows, as the file has them"), Table(lambda: file.columns().preview()))
     else:
         screen.add(Table(lambda: data.X.iloc[:8, :50].assign(**{str(data.y.name): data.y})))
         screen.download("Save all rows as CSV", f"{name}.csv", lambda: pd.concat([data.X, data.y, data.parts], axis=1))

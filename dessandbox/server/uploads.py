@@ -14,10 +14,10 @@ from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.columns import Columns
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import UnclearTargetError
-from dessandbox.data.splitting import split
+from dessandbox.data.splitting import split, subsample
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import DataFile, FromFile
-from dessandbox.screens.settings import UPLOAD
+from dessandbox.screens.settings import SETTINGS, UPLOAD
 from dessandbox.server import internals, session
 from dessandbox.server.upload_store import STORE
 
@@ -140,7 +140,8 @@ def try_draft() -> DataFile | None:
         if waiting.new_layout:
             file = file.but(**_still_there(file.reading, table))
         waiting = replace(waiting, reading=file.reading, has_columns=True)
-        split(FromFile().rows(file.dataset()) if file.reading.predictions else file.dataset())
+        sample = subsample(file.dataset(), SETTINGS["max_rows"].param.default)
+        split(FromFile().rows(sample) if file.reading.predictions else sample)
         keep(file)
     except UserError as error:
         candidates = error.candidates if isinstance(error, UnclearTargetError) else ()

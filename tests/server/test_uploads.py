@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import dessandbox as ds
-from dessandbox.experiment.inputs import DataFile
-from dessandbox.server import upload_store
+from dessandbox.data.reading import limits
+from dessandbox.experiment.cache import footprint
+from dessandbox.experiment.inputs import FILE_CACHE, DataFile
+from dessandbox.server import budget, upload_store
 from tests.server.apps import (
     checked,
     complaints,
@@ -40,6 +42,14 @@ def test_an_upload_becomes_current_and_its_target_can_change(tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.csv").write_bytes(FILE)
     assert "'setosa': 50" in printed_by(script(app))
+
+
+def test_a_large_file_is_not_read_again_on_each_visit():
+    """The cache must hold the columns and the data set of the largest table that the server's memory limit admits."""
+    table = pd.DataFrame(np.random.default_rng(0).random((10_000, 49))).add_prefix("x").assign(label=["a", "b"] * 5000)
+    file = DataFile.of("large.csv", table.to_csv(index=False).encode())
+    bytes_a_cell = (footprint(file.columns()) + footprint(file.dataset())) / table.size
+    assert bytes_a_cell * budget.MOST_AT_ONCE / limits.PEAK_PER_CELL < FILE_CACHE.budget
 
 
 def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):

@@ -177,15 +177,14 @@ class _Assembly:
             field = fields[column.label] = Field.of(column, kind, as_written=chosen)
             is_tidy = column.given is not None and field.fits(column.given.dtype)
             values = (column.given if is_tidy and column.given is not None else field.apply(column)[0]).array[kept]
-            codes, distinct = pd.factorize(values)
-            levels = len(distinct) + (kind == "category" and codes.min() < 0)
+            levels = _levels(pd.Series(values), kind)
             if chosen and kind != "category" and not levels:
                 raise DataError(f"The column {column.name!r} holds no {kind}s, so its type cannot be {kind}.")
             if levels < 2 and not chosen:
                 left_out.setdefault("it is constant", []).append(column)
                 continue
             self.notes += _strays(column, kind) if kind != "category" else [] if chosen else _merges(column)
-            features[column.label], width = values, width + (levels if kind == "category" and levels > 2 else 1)
+            features[column.label], width = values, width + (levels if levels > 2 else 1)
         told = [f"Left out {listed(group, 30)}: {why}.{_advice(group, why)}" for why, group in left_out.items()]
         self.notes += told
         if self.predictions:
@@ -236,6 +235,13 @@ class _Assembly:
         return X
 
 
+def _levels(cells: pd.Series, kind: str) -> int:
+    """The number of categories, with missing as one. Distinct numbers and dates are counted only up to two."""
+    if kind == "category":
+        return cells.nunique() + cells.hasnans
+    return 1 + int(cells.min() != cells.max()) if cells.count() else 0
+
+
 def _advice(columns: list[Column], why: str) -> str:
     if why in (_CHOSEN, "it is empty"):
         return ""
@@ -262,7 +268,7 @@ def _labels(
     column: Column, y: pd.Series, as_written: bool, groups: Ints | None, least: int, notes: list[str]
 ) -> tuple[pd.Series, Bools]:
     if unlabelled := int(y.isna().sum()):
-        marks = sorted(set(column.written[np.unique(column.codes[y.isna()])]) - {"", "?"})
+        marks = sorted(set(column.written_at(np.unique(column.codes[y.isna()]))) - {"", "?"})
         hint = (
             f" That includes {', '.join(map(repr, marks))}; to keep it as a class, set the target's type to category."
         )
@@ -302,7 +308,7 @@ def _strays(column: Column, kind: str) -> list[str]:
     form = column.notation.dates
     notes = [f"Read the dates in {column.name!r} as {form}."] if kind == "date" and "%" in form else []
     if (odd := (pd.isna(column.read_as(kind)) & ~column.gaps) | np.isinf(column.values)).any():
-        examples = ", ".join(repr(text[:30]) for text in column.written[odd][:3])
+        examples = ", ".join(repr(text[:30]) for text in column.written_at(odd)[:3])
         what = f"{_rows(column.counts[odd].sum())} with no {'date' if kind == 'date' else 'finite number'}"
         notes.append(f"In {column.name!r}, {what} ({examples}) count as missing.")
     return notes

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.reading.numbers import Notation, read_dates, read_unix_times
@@ -20,17 +21,30 @@ NO_VALUE = ("", "?", "<null>")  # missing even where a column is taken as writte
 
 @dataclass(eq=False)
 class Column:
-    """Row i holds the distinct cell `codes[i]`, written `texts`, and worth `values` (NaN if no number).
+    """A column as its distinct cells: row i holds the cell numbered `codes[i]`.
 
-    A column that was stored as numbers has no `texts`. `kind` is what it seems to be, and `reason` why it
-    is ignored. `is_identifier` marks an ignored column that names things. A DataFrame's column is `given`.
+    Attributes
+    ----------
+    values, gaps : ndarray
+        For each distinct cell, its number (NaN if it is none) and whether it marks a missing value.
+    texts : pyarrow.Array or None
+        The distinct cells as written, or None if the column was stored as numbers. They stay in Arrow, since Python
+        strings for a large table of numbers would take five times the memory.
+    declared : bool
+        Whether the file declares the column as categorical.
+    kind, reason : str
+        The inferred type, and if that is "ignore", why.
+    is_identifier : bool
+        Whether it is ignored because it names rows or people.
+    given : pandas.Series or None
+        The original column, if it comes from a DataFrame.
     """
 
     name: str
     codes: Ints
     values: Floats
     gaps: Bools
-    texts: Labels | None = None
+    texts: pa.Array | None = None
     declared: bool = False
     kind: str = "number"
     reason: str = ""
@@ -53,9 +67,14 @@ class Column:
 
     @property
     def written(self) -> Labels:
+        """Every distinct cell as text."""
+        return self.written_at(np.arange(len(self.values)))
+
+    def written_at(self, cells: Ints | Bools) -> Labels:
+        """The text of the distinct cells at these positions, or under this mask."""
         if self.texts is not None:
-            return self.texts
-        return np.array(["" if np.isnan(v) else f"{v:.15g}" for v in self.values], dtype=object)
+            return self.texts.take(np.arange(len(self.values))[cells]).to_numpy(zero_copy_only=False)
+        return np.array(["" if np.isnan(v) else f"{v:.15g}" for v in self.values[cells]], dtype=object)
 
     @property
     def counts(self) -> Ints:
@@ -106,8 +125,7 @@ class Column:
         """Whole numbers if all are such, so that 1, +1 and 1.0 are one class. Otherwise text."""
         values = self.values[~self.gaps]
         whole = not self.strays.any() and (np.abs(values) < 2**53).all() and (values == values.round()).all()
-        zero_padded = self.texts is not None and any(map(_padded, self.texts))
-        if whole and not zero_padded and not (as_written and self.texts is not None):
+        if whole and (self.texts is None or not (as_written or any(map(_padded, self.written)))):
             return pd.Series(self.numbers()).astype("Int64")
         return pd.Series(pd.Categorical(self.spellings(as_written)).take(self.codes))
 

@@ -65,9 +65,9 @@ class Columns:
             raise DataError(f"There is no column {wanted!r}. The columns are {listed(self.columns, 15)}.")
         return found[0]
 
-    def preview(self, rows: int = 8, width: int = 50) -> pd.DataFrame:
-        """The first rows, as the file has them."""
-        return pd.DataFrame({c.name: c.written[c.codes[:rows]] for c in self.columns[:width]})
+    def preview(self) -> pd.DataFrame:
+        """The first rows and columns, as the file has them."""
+        return pd.DataFrame({c.name: c.written_at(c.codes[:10]) for c in self.columns[:50]})
 
 
 def listed(columns: list[Column], most: int = 6) -> str:
@@ -146,10 +146,10 @@ def read_column(name: str, cells: pa.Array, known: Notation | None = None) -> tu
     distinct = encoded.dictionary
     readings = read_numbers(distinct, known.unit if known else "")
     notation = known or Notation(unit=readings.unit)
-    values, texts = readings.values(notation.comma), distinct.to_numpy(zero_copy_only=False)
+    values = readings.values(notation.comma)
     gaps = is_missing(distinct) | np.isinf(values)
-    column = Column(name, encoded.indices.to_numpy(), values, gaps, texts, notation=notation)
-    if np.isfinite(column.values).any() and np.isin(column.written[column.strays], _GAPS_AMONG_NUMBERS).all():
+    column = Column(name, encoded.indices.to_numpy(), values, gaps, distinct, notation=notation)
+    if np.isfinite(column.values).any() and np.isin(column.written_at(column.strays), _GAPS_AMONG_NUMBERS).all():
         column.gaps = gaps | column.strays
     return column, readings
 
@@ -173,7 +173,7 @@ def _settle_decimals(
     in_file = sum(leads) if min(leads, default=0) * max(leads, default=0) >= 0 else 0
     with_commas = []
     for (column, readings), own in zip(numeric, leads, strict=True):
-        lead, doubtful = own or in_file, column.written[readings.ambiguous]
+        lead, doubtful = own or in_file, column.written_at(readings.ambiguous)
         if layout.decimal:
             lead = 1 if DECIMALS.get(layout.decimal, layout.decimal) == "," else -1
         elif len(doubtful):
@@ -202,7 +202,7 @@ def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -
     counter = bool(_COUNTER_NAME.fullmatch(column.words) or long_code) and distinct >= 0.9 * n_present
     named_as_id = bool(ID_NAME.fullmatch(column.words)) or counter or (first and unnamed and has_header)
     if n_present and _PERSONAL_NUMBER_NAME.fullmatch(column.words):  # `phone` may also hold minutes, or a brand
-        named_as_id |= np.median([sum(map(str.isdigit, text)) for text in column.written[present][:100]]) >= 7
+        named_as_id |= np.median([sum(map(str.isdigit, text)) for text in column.written_at(present)[:100]]) >= 7
     column.kind = "number" if _mostly_numbers(column) else "category"
     identifier = reason = ""
     if not n_present:
@@ -216,7 +216,7 @@ def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -
             elif named_as_id and distinct >= 5:
                 identifier = "it is an identifier"
     else:
-        texts = column.written[present]
+        texts = column.written_at(present)
         if is_date(pa.array(texts[:500])).mean() > 0.8 and (form := date_format(texts)):
             column.kind, column.notation = "date", Notation(dates=form)
         elif is_date(pa.array(texts[:500])).mean() > 0.8 and not column.declared:

@@ -28,7 +28,7 @@ class Field:
     @classmethod
     def of(cls, column: Column, kind: str, as_written: bool = False) -> "Field":
         if kind != "category":
-            odd = () if kind == "ignore" or column.texts is None else column.texts[pd.isna(column.read_as(kind))]
+            odd = () if kind == "ignore" or column.texts is None else column.written_at(pd.isna(column.read_as(kind)))
             return cls(kind, column.notation, dict.fromkeys(odd))
         values, given = column.spellings(as_written), column.given
         dtype = pd.CategoricalDtype(sorted({*values} - {None}))
@@ -65,19 +65,21 @@ class Field:
     def apply(self, column: Column) -> tuple[pd.Series, list[str]]:
         if self.kind != "category":
             values = column.read_as(self.kind)
-            odd = () if column.texts is None else column.texts[pd.isna(values) & ~column.gaps]
+            odd = () if column.texts is None else column.written_at(pd.isna(values) & ~column.gaps)
             return pd.Series(values[column.codes]), [text for text in odd if text not in self.levels]
         texts = (text if text in self.levels else text.strip('"') for text in column.written)  # pandas leaves , "a"
         keys = [text if text in self.levels else key for text, key in zip(texts, column.keys, strict=True)]
         new = ~column.gaps & np.array([key not in self.levels for key in keys], dtype=bool)
         found, dtype = pd.Series([self.levels.get(key) for key in keys], dtype=object), self.dtype
         if dtype.kind != "b":
-            found[new] = column.written[new]  # a user's own model may know them
+            found[new] = column.written_at(new)  # a user's own model may know them
         if isinstance(dtype, pd.CategoricalDtype) and new.any():
-            dtype = pd.CategoricalDtype(dtype.categories.union(column.written[new], sort=False), dtype.ordered)
+            dtype = pd.CategoricalDtype(dtype.categories.union(column.written_at(new), sort=False), dtype.ordered)
         elif dtype == np.dtype(bool) and found.isna().any():
             dtype = float
-        return found.fillna(np.nan).astype(dtype).iloc[column.codes].reset_index(drop=True), list(column.written[new])
+        return found.fillna(np.nan).astype(dtype).iloc[column.codes].reset_index(drop=True), list(
+            column.written_at(new)
+        )
 
 
 def learn_fields(rows: pd.DataFrame) -> dict[Hashable, Field]:

@@ -93,7 +93,7 @@ def _prefixes(column: Column) -> Iterator[Column]:
     """P007 of P007_v3: an identifier up to the end of its first number, and without its last part."""
     if column.is_identifier and column.texts is not None:
         for pattern in (r"^(\D*\d+)\D.*$", r"^(.+)[-_./: ][^-_./: ]+$"):
-            texts = pd.Series(column.texts, dtype="str")
+            texts = pd.Series(column.written, dtype="str")
             if texts[~column.gaps].str.match(pattern).mean() > 0.9:
                 starts = texts.str.replace(pattern, r"\1", regex=True).iloc[column.codes]
                 yield read_column(f"start of {column.name}", to_arrow(starts))[0]
@@ -105,7 +105,8 @@ def _class_explained(labels: Ints, groups: Ints) -> float:
 
 
 def _may_be_codes(column: Column) -> bool:
-    return column.kind == "category" or (column.kind == "number" and not (column.values[~column.gaps] % 1).any())
+    numbers = column.values[~column.gaps]
+    return column.kind == "category" or (column.kind == "number" and bool((numbers == numbers.round()).all()))
 
 
 def _alike(measured: list[Column], groups: Ints, share: float = ALIKE) -> bool:

@@ -96,7 +96,7 @@ def read_unix_times(values: Floats) -> Any:
 def read_numbers(cells: pa.Array, unit: str = "") -> Readings:
     """Text as numbers, with thousands separators, currency signs and the known or usual `unit` taken off."""
     try:
-        point = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        point = pc.if_else(is_missing(cells), None, cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         if pc.any(pc.match_substring_regex(cells, "[\uff10-\uff19]")).as_py():
             cells = pa.array([cell.translate(_FULL_WIDTH) for cell in cells.to_pylist()], cells.type)

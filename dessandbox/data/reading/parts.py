@@ -32,7 +32,7 @@ def find_parts(columns: list[Column]) -> Column | None:
 def read_parts(column: Column) -> pd.Series:
     """Each row's part. A row without one is a training row."""
     named = _named(column)
-    if len(odd := column.written[pd.isna(named) & ~column.gaps]):
+    if len(odd := column.written_at(pd.isna(named) & ~column.gaps)):
         raise DataError(
             f"The column {column.name!r} names the rows' parts, but {odd[0][:30]!r} is not train, validation or test. "
             "Correct it, or set the column's type to ignore."

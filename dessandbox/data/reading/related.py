@@ -54,7 +54,10 @@ def may_be_time(column: Column) -> bool:
     """Whether it holds Unix times, or numbers that are named as a time or a duration is."""
     if column.strays.any() or column.n_values < MIN_STRETCHES:
         return False
-    return bool(_TIME_NAME.search(column.words) or pd.notna(read_unix_times(column.values[~column.gaps])).all())
+    numbers = column.values[~column.gaps]
+    # The first few rule out nearly every column, which saves converting the rest.
+    is_unix = all(pd.notna(read_unix_times(some)).all() for some in (numbers[:10], numbers))
+    return is_unix or bool(_TIME_NAME.search(column.words))
 
 
 def time_of(column: Column) -> Any:

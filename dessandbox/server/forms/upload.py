@@ -76,7 +76,9 @@ def _has_current_rows(file: DataFile) -> bool:
     if (settings.get("digest"), settings.get("reading", "{}")) == (file.short_digest, file.reading.to_json()):
         return True
     with suppress(UserError):
-        return (before := uploads.in_use()) is not None and fingerprint(before.dataset()) == fingerprint(file.dataset())
+        if before := uploads.in_use():
+            old, new = before.dataset(), file.dataset()
+            return old.y.equals(new.y) and fingerprint(old) == fingerprint(new)  # the labels are far quicker to compare
     return False
 
 
