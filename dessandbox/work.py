@@ -64,6 +64,24 @@ def progress(listener: Listener | None) -> AbstractContextManager[None]:
     return _setting(_listener, listener)
 
 
+@contextmanager
+def time_limit(deadline: float) -> Iterator[None]:
+    """Leave this block at the first report of progress after the `deadline`, which is a `time.monotonic()`."""
+    outer = _listener.get()
+
+    class TimeUp(BaseException):
+        """Not an `Exception`, which the work might catch."""
+
+    def check(what: str, done: int, total: int) -> None:
+        if outer:
+            outer(what, done, total)
+        if time.monotonic() > deadline:
+            raise TimeUp
+
+    with suppress(TimeUp), progress(check):
+        yield
+
+
 def workers(n_jobs: int) -> AbstractContextManager[None]:
     """Within this block, use `n_jobs` cores in place of all. Results do not depend on it."""
     return _setting(_n_jobs, n_jobs)

@@ -11,7 +11,7 @@ import cloudpickle
 import psutil
 import pytest
 
-from dessandbox.work import as_finished, parallel_map, progress, serial_map, workers
+from dessandbox.work import as_finished, parallel_map, progress, serial_map, time_limit, workers
 
 
 def slow_identity(item):
@@ -27,6 +27,17 @@ def test_long_work_spreads_and_keeps_its_order(processes):
     assert [item for item, *_ in results] == list(range(100))
     assert len({tuple(where) for _, *where in results}) > 1
     assert reports[-1] == ("Working", 100, 100)
+
+
+def test_a_time_limit_leaves_its_own_block_and_keeps_the_listener():
+    heard, done = [], []
+    with progress(lambda what, *_: heard.append(what)), time_limit(0):
+        with time_limit(float("inf")):
+            serial_map(done.append, "ab", "Inner")
+        done.append("after the inner block")
+    with time_limit(float("inf")):
+        serial_map(done.append, "c", "Outer")
+    assert (heard, done) == (["Inner"], ["c"])
 
 
 def test_a_listener_can_cancel():

@@ -11,16 +11,18 @@ from typing import Any
 from dessandbox.experiment.scene import Scene
 from dessandbox.params import as_text
 from dessandbox.publishing.serializing import Offered, Serializer
-from dessandbox.screens.blocks import Picture, walk
+from dessandbox.screens.blocks import Picture, Text, walk
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.stage import controls, frames
 from dessandbox.screens.stage.packing import Content, pack
 from dessandbox.screens.stage.view import Staging
-from dessandbox.work import report
+from dessandbox.work import report, time_limit
 
 Grid = dict[str, list[Any]]  # the values of some parameters, of which every combination is computed
 
 MAX_STOPS = 11
+INCOMPLETE = "Some rows or scores are missing here, because saving ran out of time. In Python, scene.save has no limit."
+_MISSING = pack({"error": "This page lacks the answer for this instance, because saving ran out of time."})
 # What only the app can do, by the names that `hide` has for it.
 NEEDS_THE_APP = frozenset(("tools", "upload", "editor", "downloads", "repeat", "new", "axes", "measure", "details"))
 _OF_THE_STAGE = ("row", "edit", "show", "paint", "member", "explore_view", "diversity_view")
@@ -60,10 +62,14 @@ def combinations(grid: Grid) -> list[dict[str, Any]]:
 
 @dataclass
 class Bundle:
-    """A control offers only the values in `offered`.
+    """Screens, and the frames that their stages draw from.
 
     Attributes
     ----------
+    offered : dict
+        The values that each control offers.
+    deadline : float
+        A `time.monotonic()`. After it, a stage gets only the frames that it needs to open.
     index : list of dict
         For each screen, the settings that it shows and the file that holds it.
     files : dict
@@ -71,24 +77,36 @@ class Bundle:
     """
 
     offered: Offered = field(default_factory=dict)
+    deadline: float = math.inf
     index: list[Content] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     has_charts: bool = False
-    _frames: dict[tuple[Any, str], str] = field(default_factory=dict)
+    _frames: dict[tuple[Any, str], str] = field(default_factory=dict)  # the file, by setup and key
+    _seconds: dict[tuple[Any, str], float] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_frames": {}}
+        return vars(self) | {"_frames": {}, "_seconds": {}}
 
     def merge(self, other: "Bundle") -> None:
         self.index += other.index
         self.files |= other.files
         self.has_charts |= other.has_charts
 
+    def prepare(self, made: Screen) -> None:
+        """Compute the frames of a screen's stage at its own settings, the most needed first."""
+        if scene := made.staged:
+            view, sides = _pictures(made)["stage"], sides_of(made)
+            keys = [key for side in sides for key in _keys(scene, side, {}, True)]
+            self._held(scene, [*_opening_keys(view, sides), *keys, *(key for _, key in view["baselines"])])
+
     def affordable(self, scene: Scene, staging: Staging, seconds: float, nbytes: float) -> float:
         """How many combinations fit, to judge by the method at its own settings."""
-        self._held(scene, [f"votes|{place}" for place in _places(scene, staging, True)])
-        started, names = time.perf_counter(), self._held(scene, _keys(scene, staging, {}, True)).values()
-        return min(seconds / (time.perf_counter() - started), nbytes / sum(len(self.files[name]) for name in names))
+        keys = _keys(scene, staging, {}, True)
+        with time_limit(self.deadline):
+            size = sum(len(self.files[name]) for name in self._held(scene, keys).values())
+            spent = sum(self._seconds[scene.setup, key] for key in keys if not key.startswith("votes|"))
+            return min(min(seconds, self.deadline - time.monotonic()) / spent, nbytes / size)
+        return 1
 
     def add(
         self,
@@ -113,13 +131,11 @@ class Bundle:
         link, staging = made.link, made.staging
         # The settings that a picture shows by itself, each with the values that it can take, or None for any.
         local: dict[str, list[str] | None] = dict.fromkeys(_OF_THE_TOY if link.page == "losses" else ())
-        pictures, held = {b.name: b.view() for b in walk(made.blocks) if isinstance(b, Picture)}, {}
+        pictures, blocks, held = _pictures(made), list(made.blocks), {}
         if staging and made.staged:
             view, scene = pictures["stage"], made.staged
             local |= dict.fromkeys(_OF_THE_STAGE) if staging.tab != "sweep" else {}
-            keys = ["cast", view["plane"], view["table"], *(key for _, key in view["baselines"])]
-            keys += ["boundaries", "votes|cells"] if scene.plane.flat else []
-            sides = sides_of(made)
+            sides, keys = sides_of(made), ["boundaries", "votes|cells"] if scene.plane.flat else []
             for prefix, side, grid, method in zip(
                 ("param", "versus"), sides, (*grids, {}, {}), view["methods"], strict=False
             ):
@@ -133,11 +149,17 @@ class Bundle:
                 view["options"]["tab"] = {tab: text for tab, text in view["options"]["tab"].items() if tab != "sweep"}
             view["rowsOnly"] |= not cells
             view["hidden"] = [*view["hidden"], "measure"]
-            held = self._held(scene, keys)
+            keys += [key for _, key in view["baselines"]]
+            held = self._held(scene, _opening_keys(view, sides))
+            with time_limit(self.deadline):
+                self._held(scene, keys)
+            held |= {key: self._frames.get((scene.setup, key)) or self.store(_MISSING) for key in keys}
+            if any((scene.setup, key) not in self._frames for key in keys):
+                blocks.insert(0, Text("warning", INCOMPLETE))
         if link.page == "diversity" and link.read.get("method") == "uwddiv":
             local["method"] = None  # it stands in for any method that is no diversity search
         serializer = Serializer(link, self.offered, local, pictures)
-        content: Content = {"blocks": serializer.blocks(made.blocks), "frames": held, "note": note, "guides": {}}
+        content: Content = {"blocks": serializer.blocks(blocks), "frames": held, "note": note, "guides": {}}
         for value, panel in (guides or {}).items():
             content["guides"][value] = {"blocks": serializer.blocks([*panel.blocks, made.aside]), "notes": panel.notes}
         self.has_charts |= serializer.has_charts
@@ -159,21 +181,31 @@ class Bundle:
         """The file of each frame."""
         for done, key in enumerate(keys):
             if (scene.setup, key) not in self._frames:
-                report("Working out the picture", done, len(keys))
+                report("Computing the picture", done, len(keys))
+                started = time.perf_counter()
                 self._frames[scene.setup, key] = self.store(frames.frame(scene, key, limited=False))
+                self._seconds[scene.setup, key] = time.perf_counter() - started
         return {key: self._frames[scene.setup, key] for key in keys}
 
 
-def _places(scene: Scene, staging: Staging, cells: bool) -> list[str]:
-    everywhere = cells and scene.plane.flat and staging.layout != "chain"
-    return [frames.place_of(staging.instance), *frames.blocks(scene), *([frames.CELLS] if everywhere else ())]
+def _pictures(made: Screen) -> dict[str, Content]:
+    return {block.name: block.view() for block in walk(made.blocks) if isinstance(block, Picture)}
+
+
+def _opening_keys(view: Content, sides: Sequence[Staging]) -> list[str]:
+    """The keys of the frames without which a stage shows nothing."""
+    place = frames.place_of(sides[0].instance)
+    answers = [f"{side.answers}|{side.spec.full()}|{place}" for side in sides]
+    return ["cast", view["plane"], view["table"], f"votes|{place}", *answers]
 
 
 def _keys(scene: Scene, staging: Staging, values: dict[str, Any], cells: bool) -> list[str]:
-    """Of all frames for the method with these `values`."""
-    spec, places = staging.spec.full().but(**values), _places(scene, staging, cells)
+    """The keys of all frames for the method with these `values`."""
+    spec, flat = staging.spec.full().but(**values), scene.plane.flat
+    places = [frames.place_of(staging.instance), *frames.blocks(scene)]
+    places += [frames.CELLS] if cells and flat and staging.layout != "chain" else []
     keys = [key for place in places for key in (f"votes|{place}", f"{staging.answers}|{spec}|{place}")]
-    painted = scene.plane.flat and staging.layout == "explore" and not cells
+    painted = flat and staging.layout == "explore" and not cells
     return [f"score|{staging.measure}|{spec}", *keys, *([f"paint|{spec}"] if painted else ())]
 
 

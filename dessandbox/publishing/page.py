@@ -55,7 +55,7 @@ def page(title: str, bundle: Bundle, menu: Sequence[Content] = ()) -> str:
 
 
 def add_screens(bundle: Bundle, screens: Sequence[Screen], seconds: float = SECONDS) -> Bundle:
-    """Each method is whole at its own settings. Its controls get as many others as `seconds` and `BYTES` allow."""
+    """Add each method at its own settings, and at as many others as `seconds` and `BYTES` allow."""
     for made in screens:
         grids, sides = [], sides_of(made)
         for side in sides:

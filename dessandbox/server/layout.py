@@ -1,5 +1,6 @@
 """Blocks as Streamlit's elements."""
 
+from asyncio import CancelledError
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,6 +26,7 @@ from dessandbox.screens.blocks import (
 )
 from dessandbox.screens.pages import explained
 from dessandbox.server import budget, components, session, widgets
+from dessandbox.server.internals import connection_check
 from dessandbox.server.markdown import literal
 from dessandbox.server.scheduler import Priority
 
@@ -88,10 +90,15 @@ class Layout:
                 self.draw(group.blocks)
 
     def _download(self, label: str, name: str) -> None:
-        remake = self.remake
+        remake, own, is_connected = self.remake, session.current(), connection_check()
+        page = own.page
+
+        def stop_if_left(what: str, done: int, total: int) -> None:
+            if own.page != page or not is_connected():
+                raise CancelledError  # Streamlit would log any other error as a failure
 
         def content() -> str | bytes:
-            with budget.task(Priority.LATER):
+            with budget.task(Priority.LATER, stop_if_left):
                 made = next(one for one in walk(remake()) if isinstance(one, Download) and one.name == name).make()
                 return to_csv(made).encode("utf-8-sig") if isinstance(made, pd.DataFrame) else made
 

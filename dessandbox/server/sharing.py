@@ -1,5 +1,6 @@
 """Taking a screen away: as a link, as a script, as a lesson's step, or as a file."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import urlencode
@@ -23,8 +24,10 @@ from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import HIDEABLE, PAGES, SETTINGS, UPLOAD
 from dessandbox.server import session
 from dessandbox.server.layout import Layout, on_request, show
+from dessandbox.work import time_limit
 
-SECONDS = 20  # for the sliders' other values; the visitor is waiting
+SECONDS = 25  # half a minute is promised, and work stops only between its steps
+SLIDER_SECONDS = 20
 SAVABLE = ("explore", "pool", "compare", "losses", "chains", "diversity")
 MAX_OTHERS = 5
 
@@ -93,16 +96,28 @@ def _files(made: Screen, others: list[str], here: Position | None) -> list[Block
                 "The whole lesson", f"{id}.html", lambda: page(lesson.title, course.bundle_of_lesson(id, lesson, own))
             )
         )
-    about = "A web page is one live file that needs no server. Making it can take half a minute, and a lesson longer."
+    about = "A web page is one interactive file that needs no server. Saving takes up to half a minute"
+    about += ", and longer for a whole lesson." if here else "."
     return [Group("row", blocks=files), note(about)]
 
 
 def _web_page(made: Screen, others: list[str]) -> str:
     """A further method keeps the settings that the visitor chose, as it would in the app."""
-    link = made.link
+    link, deadline = made.link, time.monotonic() + SECONDS
     own = of_page(link.settings) | ({"method": link.read["method"]} if others else {})
     methods = [edits.apply(replace(link, settings=own), {"do": "method", "value": id}) for id in others]
     links = [(link.page, settings) for settings in (own, *methods)]
     links += [found for found in course.links_without_scene() if found[0] == link.page == "losses"]
-    screens = [course.screen_of(*found, link.supplied) for found in links]
-    return page(f"DES Sandbox: {PAGES[link.page]}", add_screens(Bundle(course.offered_by(links)), screens, SECONDS))
+    bundle = Bundle(course.offered_by(links), deadline)
+    screens = [course.screen_of(*links[0], link.supplied)]
+    with time_limit(deadline):
+        bundle.prepare(screens[0])
+    for found in links[1:]:
+        # One slow method must not take all the time that is left for the others.
+        with time_limit(deadline if found is links[-1] else (time.monotonic() + deadline) / 2):
+            screens.append(course.screen_of(*found, link.supplied))
+            bundle.prepare(screens[-1])
+    reached = {one.link.settings.get("method") for one in screens}
+    if late := [method_names()[id] for id in others if id not in reached]:
+        screens[0].blocks.insert(0, Text("warning", f"Saving ran out of time for {', '.join(late)}."))
+    return page(f"DES Sandbox: {PAGES[link.page]}", add_screens(bundle, screens, SLIDER_SECONDS))

@@ -1,13 +1,39 @@
 """The stage outside the app: in a saved page, and in a notebook's output."""
 
+import sys
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
 import dessandbox as ds
 from dessandbox.experiment.spec import Spec
-from tests.browser.driving import expect_selection, place_on, slider, upload
+from dessandbox.server import sharing
+from tests.browser.driving import expect_selection, map_options, open_page, place_on, settle, slider, upload
+from tests.servers import serve, wait_for
+from tests.tabs import Tab
 
 LABELS = {"A": "</script><img src=//a.invalid>", "B": '"&amp;'}
+ENDLESS = """
+import time
+from pathlib import Path
+
+import dessandbox as ds
+from dessandbox.work import report
+
+@ds.register("endless")
+class Endless(ds.Method):
+    def _learn(self):
+        log = Path(__file__).with_name("log")
+        log.write_text("started")
+        try:
+            while True:
+                report("Learning", 0, 1)
+                time.sleep(0.05)
+        except BaseException as error:
+            log.write_text(type(error).__name__)
+            raise
+"""
 
 
 @pytest.fixture
@@ -63,6 +89,41 @@ def test_a_notebook_shows_the_stage_and_a_users_text_as_text(page, tmp_path):
     frame.get_by_role("button", name="The row and its neighbours").click()
     expect(frame.locator("table")).to_contain_text("<b>x</b>")
     assert frame.locator("img").count() == 0
+
+
+def test_a_page_that_ran_out_of_time_opens_and_says_what_it_lacks(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(sharing, "SECONDS", 0)
+    tab = Tab("?data=iris&size=4&row=3")
+    (tmp_path / "x.html").write_text(sharing._web_page(tab.screen, ["ola", "lca"]), "utf-8")
+    page.goto((tmp_path / "x.html").as_uri())
+    scene = tab.screen.staged
+    expect_selection(page, scene.pool, scene.selection(scene.spec), 3)
+    expect(page.locator("main")).to_contain_text("Saving ran out of time for OLA, LCA.")
+    expect(page.locator("main")).to_contain_text("Some rows or scores are missing")
+    map_options(page)
+    page.get_by_label("Test row", exact=True).fill("4")
+    page.keyboard.press("Enter")
+    expect(page.locator(".verdict")).to_contain_text("lacks the answer for this instance")
+
+
+def test_saving_stops_when_the_visitor_leaves_the_page_or_closes_the_tab(visit, tmp_path):
+    (tmp_path / "endless.py").write_text(ENDLESS, "utf-8")
+    log = tmp_path / "log"
+    command = Path(sys.executable).with_name("dessandbox"), "--plugin", tmp_path / "endless.py", "--port"
+    with serve(*command) as (address, _):
+        for leave in (lambda app: open_page(app, "Losses"), lambda app: app.goto("about:blank")):
+            log.write_text("")
+            app = visit(f"{address}/?data=iris&size=4&method=best")
+            app.get_by_role("button", name="Save this page").click()
+            app.get_by_label("More methods for the web page").last.fill("Endless")
+            app.get_by_role("option", name="Endless").click()
+            app.keyboard.press("Tab")
+            settle(app)
+            app.get_by_role("button", name="Web page").last.click()
+            wait_for(lambda: log.read_text() == "started")
+            leave(app)
+            wait_for(lambda: log.read_text() not in ("started", ""))
+            assert log.read_text() == "CancelledError"
 
 
 def test_the_app_saves_both_files_and_says_that_they_hold_an_uploads_rows(visit, address, page, tmp_path):

@@ -178,7 +178,9 @@ export class Stage {
       const score = /** @type {import("../types.js").Score | undefined} */ (get(scoreKey(view, spec)));
       return { method: view.methods[side], spec, answer: answerFor(held, spec, probe), score };
     });
-    const refusals = specs.map((spec) => frames.get(view.scene, `${view.answers}|${spec}|${pinned.places[0][0]}`));
+    const place = pinned.places.at(this.host.saved ? -1 : 0)?.[0]; // a saved page has no frames of single instances
+    const unanswered = sides.filter(({ answer }) => !answer);
+    const refusals = unanswered.map(({ spec }) => frames.get(view.scene, `${view.answers}|${spec}|${place}`));
     const error = refusals.find((frame) => frame?.error)?.error;
     const member = this.#member ?? (settings.paint === "member" ? Number(settings.member) : null);
     const answer = sides[0].answer && answerAt(sides[0].answer, beat);
