@@ -1,4 +1,4 @@
-"""Array types, and ranking in which rounding never decides.
+"""Array types, and ranking that does not depend on rounding errors.
 
 Values within `TOLERANCE` are tied, and a tie goes to the lowest index. Everything works along the last axis.
 """
@@ -61,7 +61,7 @@ def nearest(distances: Floats, k: int) -> Ints:
 
 
 def inverse_weights(distances: Floats) -> Floats:
-    """Weights in proportion to 1 / distance that sum to 1. In the limit, rows at distance zero take all."""
+    """Weights in proportion to 1 / distance that sum to 1. Rows at distance zero share all the weight."""
     zero = distances <= TOLERANCE
     weights = np.where(zero.any(axis=-1, keepdims=True), zero, 1 / np.maximum(distances, TOLERANCE))
     return weights / weights.sum(axis=-1, keepdims=True)
@@ -74,7 +74,7 @@ def chunks(length: int, size: int) -> list[slice]:
 
 
 def as_pandas(given: Any) -> Any:
-    """A table or a column of polars, Arrow or the like as pandas has it, with its names. All else stays as it is."""
+    """Convert a table or column of polars, Arrow or the like to pandas. Anything else is returned unchanged."""
     if isinstance(given, pd.DataFrame | pd.Series):
         return given
     found = narwhals.from_native(given, pass_through=True, allow_series=True)

@@ -54,11 +54,11 @@ class Param:
     label: str
     default: Any
     help: str = ""
-    kind: type = object  # worked out below, if it is not given
+    kind: type = object  # object means that it is inferred from the default
     low: float = 0
     high: float = math.inf
     app_high: float | None = None
-    step: float = 0  # likewise
+    step: float = 0  # 0 means that it is computed from the range
     choices: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     auto: bool = False
@@ -73,7 +73,7 @@ class Param:
 
     @classmethod
     def from_default(cls, name: str, default: Any) -> "Param":
-        """A setting of which nothing else is known. A count is valid from 0 up, and any other number anywhere."""
+        """A setting described by its default alone. A count is valid from 0 up, and any other number anywhere."""
         signed = isinstance(default, float) or (isinstance(default, int) and default < 0)
         return cls(name, name.replace("_", " ").capitalize(), default, low=-math.inf if signed else 0, leading=True)
 

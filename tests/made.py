@@ -1,6 +1,9 @@
 """Pools whose votes a test dictates."""
 
+from contextlib import nullcontext
+
 import numpy as np
+import pytest
 
 import dessandbox as ds
 
@@ -27,3 +30,8 @@ def random_case(seed, size, n_classes, n_rows=14):
     X = rng.integers(4, size=(n_rows + 3, 2)) / 3
     pool = pool_voting(rng.integers(n_classes, size=(len(X), size)), X, range(n_classes))
     return pool, X[:n_rows], rng.integers(n_classes, size=n_rows), X[n_rows:]
+
+
+def warns_if_alone(pool):
+    """Expect the warning that a pool has one member, if it has."""
+    return pytest.warns(UserWarning, match="The pool has one member") if len(pool) == 1 else nullcontext()

@@ -1,4 +1,4 @@
-"""What a pool or a method may take, known before the work starts."""
+"""Estimates of the memory that a pool or a method will take, made before the work starts."""
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ PROBE_ROWS, PROBE_MEMBERS = 500, 10
 PROBE_MARGIN = 1.2  # for members that are larger than those that were measured
 SURELY_SMALL = 100 * 10**6
 ENCODED_COPIES = 5  # of the encoded table, at the peak of splitting it, projecting it or training on it
-STRONG_MODELS = 25  # the trees that a member of that recipe is worth, on average
+STRONG_MODELS = 25  # the average size of a member of the strong recipe, in trees
 SOLVER_COPIES = 40  # of a network's weights, while L-BFGS fits it
 NODE_NUMBERS = 8  # what a tree keeps for a node, besides a number for each class
 

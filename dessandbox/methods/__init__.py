@@ -1,5 +1,8 @@
 """Selection methods. Importing a method's module registers it."""
 
-from dessandbox.methods import diversity, gate, local, multilabel, static
-
-__all__ = ["diversity", "gate", "local", "multilabel", "static"]
+# ruff: noqa: F401
+from dessandbox.methods.diversity import variants
+from dessandbox.methods.gate import method
+from dessandbox.methods.local import accuracy, diverse, knora, meta_des, potential, single
+from dessandbox.methods.multilabel import ibep, marginal, pcc, powerset
+from dessandbox.methods.static import best, best_ensemble, greedy

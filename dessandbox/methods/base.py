@@ -29,17 +29,16 @@ from dessandbox.pool.pool import LONE_MEMBER, Pool
 from dessandbox.pool.table import NO_FEATURES, Table, is_documents, warn_of_unused
 from dessandbox.work import one_blas_thread, parallel_map
 
-ROWS_PER_ASKING = 2000
-ROWS_PER_EXPLAINING = 128
+ROWS_PER_BATCH = 2000
+ROWS_PER_EXPLANATION = 128
 CELLS_PER_CHUNK = 2**18
-BUILDING = ("pool", "pool_size", "cross_fit", "random_state")  # the arguments that are not parameters of the rule
+BUILDING = ("pool", "pool_size", "cross_fit", "random_state")  # arguments that do not belong to the selection rule
 
 VOTING = Param(
     "voting",
     "Voting",
     "hard",
     "Hard counts the selected members' votes. Soft averages their probabilities.",
-    kind=str,
     choices=("hard", "soft"),
 )
 
@@ -80,7 +79,7 @@ def _described(cls: type) -> dict[str, Param]:
 
 
 def _plain_param(cls: type, plain: Field[Any]) -> Param:
-    """A new default for an inherited parameter keeps its description. Otherwise the default says all there is."""
+    """Describe a parameter from its default alone. An inherited parameter keeps its description."""
     default: Any = plain.default
     for base in cls.__mro__[1:]:
         if issubclass(base, Method) and (inherited := base.described_params().get(plain.name)):
@@ -108,7 +107,7 @@ else:
 class Method(_Classifier):
     """The base of every method: a scikit-learn classifier that weighs a pool's members for each instance.
 
-    A subclass fills `_weigh`. Its annotated attributes are its constructor's arguments.
+    A subclass implements `_weigh`. Its annotated attributes are its constructor's arguments.
 
     Parameters
     ----------
@@ -118,10 +117,10 @@ class Method(_Classifier):
     pool_size : int, default=None
         How many members a recipe builds; by default its own number.
     cross_fit : bool, default=None
-        Whether `fit` holds no rows out, and fits each member five times instead. This takes a recipe or unfitted
+        Whether `fit` uses five-fold cross-fitting in place of holding rows out. This needs a recipe or unfitted
         models. By default, only the recipe "strong" is cross-fitted.
     random_state : int, RandomState or None, default=0
-        Decides the method's own draws, and a recipe's pool.
+        The seed for the method's random numbers, and for a recipe's pool.
     voting : {"hard", "soft"}, default="hard"
         Whether the selected members' votes are counted, or their probabilities averaged.
 
@@ -165,7 +164,7 @@ class Method(_Classifier):
     @classmethod
     def described_params(cls) -> dict[str, Param]:
         """The parameters that were declared with `param`, or with a number, boolean or text as their default."""
-        kind: type = cls  # mypy takes an estimator's class for unhashable
+        kind: type = cls  # mypy considers an estimator's class unhashable
         return dict(_described(kind))
 
     def __sklearn_clone__(self) -> Self:
@@ -194,7 +193,7 @@ class Method(_Classifier):
         raise UserError(f"{self._title()} needs a method named _weigh, with one leading underscore.")
 
     def _needs(self, shape: Shape) -> Needs:
-        """The memory that this class's own steps take, added to `super()._needs(shape)`. It is asked before `fit`."""
+        """The memory that this class's own steps take, added to `super()._needs(shape)`. Called before `fit`."""
         return Needs(proba=self.voting == "soft")
 
     @classmethod
@@ -202,7 +201,7 @@ class Method(_Classifier):
         """An upper estimate of the most bytes that `fit` and then `select` hold at once.
 
         It counts the members' votes, and their probabilities if they are read, but not the members themselves.
-        A plug-in gets a general allowance unless it fills `_needs`.
+        A plug-in gets a general allowance unless it implements `_needs`.
 
         Parameters
         ----------
@@ -220,7 +219,7 @@ class Method(_Classifier):
         True
         """
         needs = cls(**params)._all_needs(shape)
-        return peak_bytes(shape, needs, min(ROWS_PER_ASKING, max(1, CELLS_PER_CHUNK // needs.cells_for(shape))))
+        return peak_bytes(shape, needs, min(ROWS_PER_BATCH, max(1, CELLS_PER_CHUNK // needs.cells_for(shape))))
 
     def _all_needs(self, shape: Shape) -> Needs:
         needs, cls = self._needs(shape), type(self)
@@ -269,7 +268,7 @@ class Method(_Classifier):
         with one_blas_thread():
             self._learn()
         if self.voting == "soft" and self.pool_.training is None:
-            _ = self.validation_[:ROWS_PER_ASKING].proba  # faults show only across many rows, which select may not get
+            _ = self.validation_[:ROWS_PER_BATCH].proba  # checking them needs many rows, and select may get few
         return self
 
     def select(self, X: Any) -> Selection:
@@ -296,7 +295,7 @@ class Method(_Classifier):
     def explain_each(self, X: Any) -> Iterator[Explanation]:
         """What `explain` gives for each instance of `X` in turn, at a fraction of the cost."""
         rows = self._checked(X)
-        for part in chunks(len(rows), min(ROWS_PER_EXPLAINING, CELLS_PER_CHUNK // self._cells_per_instance())):
+        for part in chunks(len(rows), min(ROWS_PER_EXPLANATION, CELLS_PER_CHUNK // self._cells_per_instance())):
             yield from self._explain_chunk(rows[part])
 
     def _explain_chunk(self, rows: Outputs | Table) -> Iterator[Explanation]:
@@ -310,14 +309,14 @@ class Method(_Classifier):
         return f"{cls.__name__} ({cls._id})" if "_id" in vars(cls) else cls.__name__
 
     def _rng(self) -> np.random.Generator:
-        """Draw from this in `_learn` only: every instance must meet the same random numbers."""
+        """Use this in `_learn` only, so that an instance gets the same random numbers alone and in a batch."""
         return np.random.default_rng(self.seed_)
 
     def _build_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
         if isinstance(self.pool, str):
             if is_documents(X):
                 raise UserError(NO_FEATURES)
-            X, y = validate_data(self, X, y, ensure_min_samples=2, **_leniency(X))
+            X, y = validate_data(self, X, y, ensure_min_samples=2, **_validation_options(X))
         built = build_for_method(self.pool, X, y, groups, self.pool_size, self.seed_, self.cross_fit)
         self.pool_, outputs, y, groups = built
         if not isinstance(self.pool, str):
@@ -359,7 +358,7 @@ class Method(_Classifier):
             table = outputs.table.aligned(columns, self.n_features_in_)
             if table is outputs.table:
                 return outputs
-            if self.pool_.columns is None:  # the members went by position
+            if self.pool_.columns is None:  # the members matched the columns by position
                 raise UserError("These outputs are for other columns, or another order, than the method was fitted on.")
             return outputs.with_table(table)
         X = as_pandas(X)
@@ -371,7 +370,7 @@ class Method(_Classifier):
         if isinstance(self.pool, str):
             if isinstance(X, pd.DataFrame) and columns is not None and set(columns) <= set(X.columns):
                 X = X[columns]
-            return Table(validate_data(self, X, reset=False, **_leniency(X)))
+            return Table(validate_data(self, X, reset=False, **_validation_options(X)))
         return Table(X).aligned(columns, self.n_features_in_)
 
     def _outputs(self, rows: Outputs | Table) -> Outputs:
@@ -382,13 +381,13 @@ class Method(_Classifier):
         return outputs.with_classes(self.classes_)
 
     def _select_in_chunks(self, rows: Outputs | Table) -> Iterator[Selection]:
-        """Votes are small, so they are asked for many rows at once. Probabilities come in blocks of bounded size."""
+        """Votes take little memory, so they are computed in large batches, and probabilities in smaller blocks."""
         rows_per_block = MAX_SHARED_CELLS // (len(self.pool_) * len(self.classes_))
-        for batch in chunks(len(rows), max(ROWS_PER_ASKING, CELLS_PER_CHUNK // len(self.pool_))):
+        for batch in chunks(len(rows), max(ROWS_PER_BATCH, CELLS_PER_CHUNK // len(self.pool_))):
             asked = self._outputs(rows[batch])
             for block in chunks(len(asked), rows_per_block):
                 outputs = asked[block]
-                parts = chunks(len(outputs), min(ROWS_PER_ASKING, CELLS_PER_CHUNK // self._cells_per_instance()))
+                parts = chunks(len(outputs), min(ROWS_PER_BATCH, CELLS_PER_CHUNK // self._cells_per_instance()))
                 yield from parallel_map(partial(self._select_chunk, outputs), parts, "Selecting")
 
     def _select_chunk(self, outputs: Outputs, part: slice) -> Selection:
@@ -396,6 +395,6 @@ class Method(_Classifier):
         return vote(checked(self._weigh(chunk), chunk, self._title()), chunk, self.voting)
 
 
-def _leniency(X: Any) -> dict[str, Any]:
-    """What scikit-learn's checks must let through to a recipe: gaps, and in a DataFrame text too."""
+def _validation_options(X: Any) -> dict[str, Any]:
+    """Arguments for `validate_data` that allow missing values, and text in a DataFrame, as a recipe does."""
     return {"skip_check_array": isinstance(X, pd.DataFrame), "ensure_all_finite": "allow-nan"}

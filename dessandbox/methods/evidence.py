@@ -54,7 +54,7 @@ class Neighbourhood(Evidence):
 
 @dataclass(frozen=True, eq=False)
 class LabelModel(Evidence):
-    """A multi-label model's view: members pass a `threshold`, or one of several `candidates` wins.
+    """The evidence of a multi-label method: members pass a `threshold`, or one of several `candidates` wins.
 
     `candidates` has shape (candidates, members) and `scores` one value each, named by `score_name`.
     `winner` indexes the best candidate.
@@ -129,11 +129,11 @@ class Search(Evidence):
 
     @property
     def broke_tie(self) -> Bools:
-        """The swaps that left accuracy as it was."""
+        """The swaps that did not change the accuracy."""
         return np.abs(np.diff(self.accuracy)) <= TOLERANCE
 
     def tied_entrants(self, accuracy: Floats) -> Bools:
-        """Those who came in at no cost: each is paired with its own member that left for good, of equal `accuracy`."""
+        """The members that entered in place of one with equal `accuracy`. Each member that left is matched once."""
         end = self.members_after(len(self.left))
         gone, tied = list(accuracy[self.start & ~end]), np.zeros_like(end)
         for member in np.flatnonzero(end & ~self.start):

@@ -11,7 +11,7 @@ import numpy as np
 from dessandbox.arrays import Floats, Ints, first_best
 from dessandbox.params import Param
 
-SMALLEST_CHANCE = float(np.finfo(float).eps)  # as in scikit-learn, so a sure miss costs 36
+SMALLEST_CHANCE = float(np.finfo(float).eps)  # as in scikit-learn; the log loss of a row is then at most 36
 VOTE_SHARES = (
     "With hard voting, AUC and log loss read a method's shares of the vote. They are coarse, which lowers AUC, and "
     "a unanimous miss adds 36 to the summed log loss. Soft voting averages the members' own probabilities."
@@ -22,7 +22,7 @@ VOTE_SHARES = (
 class Answers:
     """True and predicted classes as indices into the columns of `proba`. With two classes, one is `positive`.
 
-    `said` may have a line for each of several models. A measure of labels then scores them all, on unweighted rows.
+    `said` may have shape (models, rows). A measure of labels then scores every model, on unweighted rows.
     """
 
     truth: Ints
@@ -31,7 +31,7 @@ class Answers:
     positive: int | None
 
     def tallies(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """For each class: its rows that came out right, all its rows, and the rows that were given it."""
+        """For each class: the true positives, the rows of that class, and the rows predicted as that class."""
         classes = np.arange(self.proba.shape[1])
         if self.said.ndim == 2:
             shape = len(self.said), len(classes)
@@ -46,7 +46,7 @@ class Answers:
 
     @property
     def confusion(self) -> Ints:
-        """Counts of rows, with a line for each true class."""
+        """The confusion matrix, with a row for each true class."""
         n = self.proba.shape[1]
         return np.bincount(self.truth * n + self.said, minlength=n * n).reshape(n, n)
 
@@ -56,7 +56,7 @@ def _ratio(top: Floats, bottom: Floats, otherwise: float = np.nan) -> Floats:
 
 
 def _class_mean(values: Floats) -> Floats:
-    """Over the classes that have a value."""
+    """The mean over the classes whose value is not NaN."""
     return _ratio(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))
 
 
@@ -131,7 +131,7 @@ class Measure:
         return self.noun[0].upper() + self.noun[1:]
 
     def of(self, answers: Answers) -> float | None:
-        """None where the rows do not define it, such as AUC on rows of one class."""
+        """The score, or None where it is undefined, as AUC is on rows of one class."""
         if self.reads_proba and np.isnan(answers.proba).any():
             return None
         value = float(self.compute(answers, np.ones((1, len(answers.truth))))[0])

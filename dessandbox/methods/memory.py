@@ -9,7 +9,7 @@ from dessandbox.work import n_workers
 
 BYTES_PER_NUMBER = 8
 OVERHEAD = 2**21  # bytes of small objects, whatever the sizes
-DISTANCE_COPIES = 6  # arrays the size of the distances that finding the nearest takes, where many tie
+DISTANCE_COPIES = 6  # working copies of the distances while finding the nearest, if many of them tie
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,9 @@ class Shape:
     instances : int
         The rows given to `select`.
     members, classes : int
-        Of the pool.
+        The number of the pool's members and classes.
     features : int
-        After encoding.
+        The number of features after encoding.
     """
 
     validation_rows: int
@@ -36,7 +36,7 @@ class Shape:
 
     @property
     def answers(self) -> int:
-        """Validation rows times members: the size of the table of who is right."""
+        """Validation rows times members: the size of `right_`."""
         return self.validation_rows * self.members
 
     def width(self, metric: str) -> int:
@@ -48,18 +48,18 @@ class Shape:
 
 @dataclass(frozen=True)
 class Needs:
-    """What a method adds to the memory that all methods take, in 8-byte numbers. Needs add up.
+    """What a method adds to the memory that all methods take, in 8-byte numbers. They can be added with `+`.
 
     Parameters
     ----------
     held : float
         The most that it holds at once while fitting or afterwards.
     per_instance : float
-        What its hook takes for each instance of a chunk.
+        What `_weigh` takes for each instance of a chunk.
     per_worker : float
         What each thread takes besides.
     cells : int
-        The hook's work for one instance, which sets the size of a chunk. By default, rows plus members.
+        The work of `_weigh` for one instance, which sets the size of a chunk. By default, rows plus members.
     proba : bool
         Whether it reads the members' probabilities.
     """
@@ -84,7 +84,7 @@ def distance_needs(shape: Shape, metric: str) -> Needs:
     rows = shape.validation_rows
     if metric == "euclidean":
         return Needs(per_instance=DISTANCE_COPIES * rows, cells=rows)
-    # Long output profiles get smaller chunks, so that progress keeps moving. Those of two classes are a copy.
+    # Long output profiles get smaller chunks, so that progress keeps moving. With two classes they are copied.
     cells = rows * math.ceil(shape.width(metric) / 1024)
     copied = shape.members if shape.classes == 2 else 0
     return Needs(held=rows * copied, per_instance=DISTANCE_COPIES * rows + copied, cells=cells, proba=True)
@@ -117,7 +117,7 @@ def peak_bytes(shape: Shape, needs: Needs, chunk_size: int) -> int:
     # Many instances get their probabilities in blocks, of which two may overlap.
     asked = shape.validation_rows + min(shape.instances, 2 * math.ceil(MAX_SHARED_CELLS / (members * classes)))
     numbers = {
-        "votes, of two bytes each, and who is right": rows * members,
+        "votes, of two bytes each, and the table of right answers": rows * members,
         "features and labels": rows * (2 * shape.features + 20),
         "the answers of the members being asked": workers * longer * (shape.features + 6 * classes),
         "probabilities": asked * members * classes if needs.proba else 0,

@@ -1,4 +1,4 @@
-"""The one list of methods that widgets, commands, docs and tests read."""
+"""The registry of methods, which the widgets, commands, docs and tests all read."""
 
 import re
 from collections.abc import Callable
@@ -129,7 +129,7 @@ def _check_params(cls: type[Method]) -> None:
 
 
 def by_family() -> list[MethodInfo]:
-    """All methods, by family and then by name. Families of a plug-in's own making come last."""
+    """All methods, by family and then by name. Families that plug-ins define come last."""
     places = {family: place for place, family in enumerate(FAMILIES)}
     return sorted(METHODS.values(), key=lambda m: (places.get(m.family, len(places)), m.family, m.name.lower()))
 

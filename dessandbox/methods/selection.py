@@ -49,7 +49,7 @@ class Weighing:
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Who was selected for each instance, and how they voted.
+    """The members that were selected for each instance, and the result of their vote.
 
     Attributes
     ----------
@@ -88,10 +88,10 @@ class Selection:
 
     @property
     def credit(self) -> Floats:
-        """Who was chosen, with ties shared, shape (instances, members). Worked out each time it is read.
+        """The selected members with ties shared, shape (instances, members). It is computed each time it is read.
 
-        It is 1 for a member that is in outright, a fair share for those tied for the last places, and
-        otherwise 0. Each row sums to `n_selected`. Count with this, or the first members look like favourites.
+        It is 1 for a member that was selected without a tie, an equal share for those tied for the last places, and
+        otherwise 0. Each row sums to `n_selected`. Use it to count selections: the weights favour the first members.
         """
         chosen = self.weights > 0
         credit = np.empty(chosen.shape)
@@ -112,12 +112,12 @@ class Selection:
 
     @property
     def size_counts(self) -> tuple[Ints, Ints]:
-        """Each number of members that selection chose, and for how many instances."""
+        """The distinct ensemble sizes, and the number of instances that got each."""
         return np.unique(self.n_selected[self.decided_by == "selection"], return_counts=True)
 
     @property
     def mean_selected(self) -> float | None:
-        """The mean over the instances that selection decided, or None if there are none."""
+        """The mean ensemble size over the instances that selection decided, or None if there are none."""
         counts = self.n_selected[self.decided_by == "selection"]
         return float(counts.mean()) if len(counts) else None
 
@@ -172,7 +172,7 @@ def error_products(rows: Outputs, y: Ints, voting: str) -> Floats:
 
 
 def checked(weighing: Weighing, rows: Outputs, method: str) -> Weighing:
-    """`weighing`, unless the hook of the `method` of that name made a mistake."""
+    """Return `weighing`, or raise a `UserError` that names the `method` if its shapes or values are invalid."""
     if not isinstance(weighing, Weighing):
         raise UserError(f"{method}: _weigh must return a Weighing; got {type(weighing).__name__}.")
     weights, competence = np.asarray(weighing.weights), np.asarray(weighing.competence)
@@ -200,7 +200,8 @@ def explanations(weighing: Weighing, selection: Selection, votes: Ints) -> Itera
         else:
             evidence = weighing.evidence(i)
         if decided_by == "pool":
-            evidence = replace(evidence, summary=evidence.summary + words.fallback_note(len(weights)))
+            note = f"Nobody qualifies, so the whole pool votes: {words.count(len(weights), 'member')}."
+            evidence = replace(evidence, summary=f"{evidence.summary} {note}")
         outcome = selection.proba[i], decided_by, labels[i], bool(tied[i])
         yield Explanation(weights, competence, *outcome, votes[i], selection.classes, evidence, credit[i])
 
@@ -219,7 +220,7 @@ def joined(parts: Iterable[Selection], n_instances: int, n_members: int, classes
 
 
 def soft_vote(selection: Selection, rows: Outputs) -> Floats:
-    """The members' mean probabilities under the weights of a `selection` for these rows, however it counted them."""
+    """The members' mean probabilities under the weights of a `selection`, also if it used hard voting."""
     proba = np.empty_like(selection.proba)
     for part in chunks(len(rows), MAX_SHARED_CELLS // (rows.votes.shape[1] * len(selection.classes))):
         weights, by_knn = selection.weights[part], selection.decided_by[part] == "knn"
@@ -229,7 +230,7 @@ def soft_vote(selection: Selection, rows: Outputs) -> Floats:
 
 
 def vote(weighing: Weighing, rows: Outputs, voting: str) -> Selection:
-    """Count the votes. Where nobody has a weight, the whole pool votes."""
+    """Count the votes. Where all weights are 0, the whole pool votes."""
     weights = np.array(weighing.weights, dtype=float)
     decided_by = np.full(len(rows), "selection")
     nobody = ~weights.any(axis=1)

@@ -11,7 +11,7 @@ N_SELECTED = Param(
     "n_selected",
     "Ensemble size",
     None,
-    "How many members to select. Auto is 25, or about a third of a pool under 75.",
+    "How many members to select. Auto is about a third of the pool, and at most 25.",
     low=1,
     app_high=200,
     auto=True,
@@ -20,10 +20,10 @@ N_STEPS = Param("n_steps", "Search steps", 1000, "How many random swaps to try."
 
 
 def ensemble_size(n_selected: int | None, pool_size: int) -> int:
-    """What was asked for, or 25, or the first odd number from a third of the pool; at most the pool."""
+    """`n_selected`, up to the pool's size. The default is a third of the pool, rounded up to odd, and at most 25."""
     return min(int(n_selected or min(25, math.ceil(pool_size / 3) | 1)), pool_size)
 
 
 def draw_swaps(rng: np.random.Generator, n_steps: int, inside: int, outside: int) -> Ints:
-    """For each step, a place inside the ensemble and one outside it. More steps extend the same list."""
+    """For each step, a place inside the ensemble and one outside it. A longer list starts with the same swaps."""
     return (rng.random((n_steps if outside else 0, 2)) * [inside, outside]).astype(np.int64)

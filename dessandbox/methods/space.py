@@ -20,8 +20,7 @@ METRIC = Param(
     "metric",
     "Distance",
     "euclidean",
-    "Euclidean compares features. PTM (probability-based template matching) compares what the members say.",
-    kind=str,
+    "Euclidean compares features. PTM (probability-based template matching) compares the members' probabilities.",
     choices=("euclidean", "ptm"),
 )
 
@@ -44,7 +43,7 @@ class Space:
         self.index = NeighbourIndex(*self._points(validation))
 
     def _points(self, rows: Outputs) -> tuple[Floats, float]:
-        """Points, and what to divide their distances by. This spares a scaled copy of all the probabilities."""
+        """The points, and a divisor for their distances, which avoids a scaled copy of all the probabilities."""
         if self.metric == "ptm" and len(rows.classes) > 2:
             return rows.proba.reshape(len(rows), -1), np.sqrt(2 * rows.proba.shape[1])
         return coordinates(rows, self.metric), 1

@@ -1,6 +1,6 @@
-"""Sharing the credit where the order of the pool decided who was selected.
+"""Rules for `Selection.credit`, which shares a place among members that tied for it.
 
-A rule takes who was chosen and the competences, both of shape (instances, members), and returns the credit.
+A rule takes the mask of selected members and the competences, both (instances, members), and returns the credit.
 """
 
 from collections.abc import Callable
@@ -18,12 +18,12 @@ def is_shared(credit: Floats) -> Bools:
 
 
 def outright(chosen: Bools, competence: Floats) -> Floats:
-    """For a method that picks whole sets, in which members of equal competence cannot stand in for each other."""
+    """Share nothing. For a method that picks whole sets, where equally competent members are not interchangeable."""
     return chosen.astype(float)
 
 
 def share_last_places(chosen: Bools, competence: Floats, eligible: Bools | None = None) -> Floats:
-    """Share the last places wherever the chosen are the most competent, with the first of those tied taken."""
+    """Share the last places among the tied members, for instances where the most competent members were chosen."""
     entered = np.ones_like(chosen) if eligible is None else eligible | chosen
     cut = np.where(chosen, competence, np.inf).min(axis=1, keepdims=True)
     above = entered & (competence > cut + TOLERANCE)

@@ -45,8 +45,3 @@ def from_numbers(weights: Any, competence: Any, measure: str) -> str:
         return summary
     low, high = (f"{value:.3g}" for value in (competence[chosen].min(), competence[chosen].max()))
     return f"{summary} The rule selects {members(chosen)}, at {low if low == high else f'{low} to {high}'}."
-
-
-def fallback_note(pool_size: int) -> str:
-    """A sentence to append if the rule selected nobody."""
-    return f" Nobody qualifies, so the whole pool votes: {count(pool_size, 'member')}."

@@ -1,4 +1,4 @@
-"""Members from models that someone else has fitted."""
+"""Pool members from a user's fitted models."""
 
 import copy
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ class UnfittedMemberError(UserError, NotFittedError):
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """A member to be. `labels` are its estimator's classes as the user's labels."""
+    """A model that will become a member. `labels` are its estimator's classes as the user's labels."""
 
     name: str
     estimator: Any
@@ -120,7 +120,7 @@ def _view(model: Any) -> OwnView:
 
 
 def _respelled(lists: Mapping[Columns, None]) -> dict[Columns, Columns]:
-    """Each list of names, with the spaces that LightGBM made underscores put back where another member has them."""
+    """LightGBM turns spaces in column names into underscores. Restore them where another member has the original."""
     spaced = {name.replace(" ", "_"): name for names in lists for name in names if " " in name}
     return {
         names: tuple(spaced[name] if name in spaced and spaced[name] not in names else name for name in names)

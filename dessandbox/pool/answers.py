@@ -1,4 +1,4 @@
-"""Checks on what a member answers. A user's model may break any promise of scikit-learn's interface."""
+"""Checks on what a member answers. A user's model may not follow scikit-learn's interface."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from dessandbox.pool.table import Table
 
 SUM_TOLERANCE = 1e-3  # boosting libraries and networks work in single precision
 MIN_ROWS_TO_JUDGE = 5
-CLEAR_GAP = 0.2  # in probability; a weak model's calibration can run slightly against its votes
+CLEAR_GAP = 0.2  # in probability; a weak model's calibrated probabilities can disagree slightly with its votes
 
 
 def label_positions(name: str, answer: Any, classes: Labels, n_rows: int) -> Ints:
@@ -55,10 +55,10 @@ def checked_scores(name: str, method: str, answer: Any, shape: tuple[int, int]) 
 
 
 def check_probabilities(name: str, proba: Floats, voted: Ints) -> None:
-    """Refuse what are not probabilities, or not in the order of the classes that `voted` indexes."""
+    """Raise a `UserError` if these are not probabilities, or not in the order of the classes that `voted` indexes."""
     if proba.min() < -SUM_TOLERANCE or np.abs(proba.sum(axis=1) - 1).max() > SUM_TOLERANCE:
         raise UserError(f"The predict_proba of member {name!r} gave rows that are negative or do not sum to 1.")
-    # A tuned threshold also votes against the likeliest class, but a class's votes still go with its higher chances.
+    # A tuned threshold can vote against the likeliest class, but the rows that get a class still score higher for it.
     for position in np.unique(voted[proba.argmax(axis=1) != voted]):
         inside, outside = proba[voted == position, position], proba[voted != position, position]
         if min(len(inside), len(outside)) >= MIN_ROWS_TO_JUDGE and inside.mean() < outside.mean() - CLEAR_GAP:
@@ -69,7 +69,7 @@ def check_probabilities(name: str, proba: Floats, voted: Ints) -> None:
 
 
 def failure(name: str, doing: str, error: Exception, table: Table) -> UserError:
-    """The error for a user's model that raised on these rows, with the mend if they hold text or gaps."""
+    """The error for a user's model that raised on these rows, with advice if they hold text or missing values."""
     cause = str(error).strip().partition("\n")[0][:300]
     message = f"Member {name!r} could not {doing} ({type(error).__name__}: {cause})."
     if table.is_tabular:

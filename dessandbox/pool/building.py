@@ -25,28 +25,6 @@ from dessandbox.work import parallel_map
 
 
 @dataclass(frozen=True, eq=False)
-class _Order:
-    """A recipe with all its settings. `encoder` is what encoded the rows, if they came encoded."""
-
-    recipe: str
-    size: int | None
-    options: Mapping[str, Any]
-    random_state: int | None
-    encoder: Encoder | None
-
-    def plans(self, table: Table, y: Labels) -> list[Plan]:
-        found = find_recipe(self.recipe)
-        if unknown := set(self.options) - {option.name for option in found.options}:
-            raise UserError(f"The recipe {self.recipe} has no option {min(unknown)!r}.")
-        options = {one.name: one.check(self.options.get(one.name, one.default)) for one in found.options}
-        classes, codes = np.unique(y, return_inverse=True)
-        encoder = table.encoder if isinstance(table.encoder, Encoder) else self.encoder
-        rng = np.random.default_rng(self.random_state)
-        draw = Draw(table.numbers(), codes, rng, classes, encoder, self.random_state)
-        return distinct_names(found.plan(draw, size_of(self.recipe, self.size, options), **options))
-
-
-@dataclass(frozen=True, eq=False)
 class _Rows:
     """Checked training rows, with the names and the number of the columns that they came in."""
 
@@ -77,8 +55,21 @@ class _Rows:
             self, table=self.table[at], y=self.y[at], groups=None if self.groups is None else self.groups[at]
         )
 
+    def plan(
+        self, recipe: str, size: int | None, options: Mapping[str, Any], seed: int | None, encoder: Encoder | None
+    ) -> list[Plan]:
+        """A recipe's unfitted members. If the rows came encoded, `encoder` is what encoded them."""
+        found = find_recipe(recipe)
+        if unknown := set(options) - {option.name for option in found.options}:
+            raise UserError(f"The recipe {recipe} has no option {min(unknown)!r}.")
+        options = {one.name: one.check(options.get(one.name, one.default)) for one in found.options}
+        classes, codes = np.unique(self.y, return_inverse=True)
+        encoder = self.table.encoder if isinstance(self.table.encoder, Encoder) else encoder
+        draw = Draw(self.table.numbers(), codes, np.random.default_rng(seed), classes, encoder, seed)
+        return distinct_names(found.plan(draw, size_of(recipe, size, options), **options))
+
     def fit(self, plans: list[Plan], classes: Labels) -> Pool:
-        """`classes` are those that the plans know by their indices."""
+        """Fit the plans, which refer to the `classes` by index."""
         codes = np.searchsorted(classes, self.y)
         fit = partial(Plan.fit, table=Table(self.table.numbers()), y=codes)
         members = tuple(parallel_map(fit, plans, "Building the pool", processes=True))
@@ -130,7 +121,7 @@ def build_pool(
     Pool(4 members, 3 classes)
     """
     rows = _Rows.of(X, y, groups)
-    return rows.fit(_Order(recipe, size, options, random_state, encoder).plans(rows.table, rows.y), np.unique(rows.y))
+    return rows.fit(rows.plan(recipe, size, options, random_state, encoder), np.unique(rows.y))
 
 
 def cross_fit_recipe(
@@ -145,15 +136,15 @@ def cross_fit_recipe(
     options: Mapping[str, Any] | None = None,
 ) -> tuple[Pool, Outputs]:
     """As `build_pool`, but cross-fitted, and with the pool's out-of-fold outputs for the rows."""
-    rows, order = _Rows.of(X, y, groups), _Order(recipe, size, options or {}, seed, encoder)
-    # Ours are planned once, so that a member keeps its sample or its spot in every fold. A user's recipe may learn
-    # from the labels as it plans, so it sees only each fold's own rows.
-    plans = order.plans(rows.table, rows.y) if recipe in BUILT_IN else None
+    rows, settings = _Rows.of(X, y, groups), (recipe, size, options or {}, seed, encoder)
+    # A built-in recipe is planned once, so that a member keeps its sample or its location in every fold. A user's
+    # recipe may learn from the labels while it plans, so it is planned for each fold from that fold's training rows.
+    plans = rows.plan(*settings) if recipe in BUILT_IN else None
 
     def fit_on(at: Ints) -> Pool:
         part = rows[at]
         if plans is None:
-            return part.fit(order.plans(part.table, part.y), np.unique(part.y))
+            return part.fit(part.plan(*settings), np.unique(part.y))
         return part.fit([plan.within(at) for plan in plans], np.unique(rows.y))
 
     pool, outputs = cross_fit(fit_on, rows.table, rows.y, rows.groups, seed)
@@ -170,7 +161,7 @@ def cross_fit_models(models: Any, table: Table, y: Labels, groups: Any, seed: in
 
 
 def validated(pool: Pool, X_val: Any, y_val: Any, recipe: str | None, drop_weak: bool | None) -> tuple[Pool, Outputs]:
-    """A new pool as methods get it, with its validation outputs. By default its recipe says if weak members go."""
+    """The pool and its validation outputs, with the labels checked. By default, the recipe decides `drop_weak`."""
     pool = pool.for_labels(y_val)
     outputs = pool.outputs(X_val)
     pool.check_labels(outputs, y_val)

@@ -1,4 +1,4 @@
-"""Pools that hold no rows out: each member is fitted five times, and each row is judged by the fit that lacked it."""
+"""Cross-fitting: each member is fitted on five folds' training rows, and is judged on out-of-fold predictions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,14 +21,14 @@ CROSS_FIT = Param(
     "cross_fit",
     "Cross-fit",
     False,
-    "Uses the training and validation rows together. Each member is fitted five times, and methods judge it on each "
-    "row by the fit that lacked that row. A new row gets the mean of the five.",
+    "Uses the training and validation rows together. Each member is fitted five times, as in cross-validation, and "
+    "methods judge it on the rows that each fit left out. A new row gets the mean of the five fits.",
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A member as fitted without one fold. `places` are its own pool's classes among those of all folds."""
+    """A member as fitted without one fold. `places` maps that fold's class indices to the whole pool's."""
 
     member: Member
     training: Training | None
@@ -82,4 +82,4 @@ def cross_fit(
     pool = replace(
         pools[0], members=members, classes=classes, training=training, cross_fitted=True, ensemble=None, id=new_id()
     )
-    return pool, pool.out_of_fold(table, votes, proba)
+    return pool, Outputs(table, votes, classes, pool.id, pool._proba, _proba=proba, out_of_fold=True)

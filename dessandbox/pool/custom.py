@@ -1,4 +1,4 @@
-"""Planning a pool that is built by hand. Each member draws from a stream of its own, so none depends on another."""
+"""Planning a pool that is built by hand. Each member has its own random numbers, so none depends on another."""
 
 import hashlib
 from collections.abc import Callable
@@ -26,9 +26,9 @@ DRAWN_FAMILY = "Drawn line"
 
 
 class DrawnLine:
-    """Says `left` on the left of the way from `start` to `end`, and `right` elsewhere.
+    """Predicts `left` to the left of the line from `start` to `end`, and `right` elsewhere.
 
-    A side that is None takes the class, other than the other side's, that makes the most training rows right.
+    A side that is None gets the class that is right on the most training rows, but not the other side's class.
     """
 
     def __init__(self, start: Floats, end: Floats, left: int | None = None, right: int | None = None) -> None:
@@ -97,7 +97,7 @@ def _spot(design: Design, *names: str) -> str:
 
 
 def _encoded(design: Design, draw: Draw, *names: str) -> Floats:
-    """A point in the data's own units, as the members see it."""
+    """Convert a point from the data's own units to the encoded ones that the members see."""
     if draw.X.shape[1] != 2 or (draw.encoder is not None and len(draw.encoder.numeric) != 2):
         raise UserError(f"{name_of(design)} has a place on a map, so it needs data with two numeric columns only.")
     point = np.array([design[name] for name in names])

@@ -1,7 +1,7 @@
 """The members of a pool that is built by hand, and their text, such as `3stump-bag_knn-k5_line-x2.5-y-1`.
 
 Entries are joined by "_". An entry is a count, a kind, and words that each start with "-". The text has only
-characters that a link carries as they are, and none that a spec or a list of specs gives a meaning.
+characters that a link carries as they are, and none that has a meaning in a spec or a list of specs.
 """
 
 import math
@@ -122,7 +122,7 @@ class Design:
 
     @property
     def text(self) -> str:
-        """Without the number."""
+        """The design's entry in the text, without its count or number."""
         words = [_word(name, value) for name, value in self.words]
         return "-".join(words if self.kind == BORROWED else [self.kind, *words])
 
@@ -167,7 +167,7 @@ def write_designs(designs: Iterable[Design]) -> str:
 
 
 def with_more(designs: list[Design], design: Design, count: int = 1) -> list[Design]:
-    """With `count` new members at the end."""
+    """The designs, with `count` copies of `design` added at the end."""
     first = _next_number(designs, design)
     return [*designs, *(replace(design, number=first + copy) for copy in range(count))]
 

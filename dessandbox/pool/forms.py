@@ -20,7 +20,7 @@ from dessandbox.pool.views import OwnView
 
 ROWS_TO_TRY = 1000
 MEMBERS_TO_TRY = 10  # of each ensemble
-CLEAR_LEAD = 0.3  # in `_fit`; a model with less of a lead follows the rest of its pool
+CLEAR_LEAD = 0.3  # in the score of `_fit`; a model with a smaller lead gets the form that the others get
 CLOSE_CALL = (
     "Some models fit the raw and the scaled training rows almost equally well, so it is not certain which they were "
     "fitted on. They get the raw rows unless another note says otherwise. Pass them unfitted to remove the doubt."
@@ -56,7 +56,7 @@ def match_form(pool: Pool, parts: Split) -> tuple[Pool, bool]:
 
 
 def _built_on_raw(pool: Pool, training: Table, parts: Split) -> bool:
-    """A recipe's pool keeps its training rows, so their means tell."""
+    """A recipe's pool keeps its training rows, so compare their means with those of both forms."""
 
     def distance(rows: pd.DataFrame) -> float:
         try:
@@ -83,9 +83,9 @@ def _lead_of_encoded(pool: Pool, source: int, parts: Split) -> float:
 
 
 def _fit(probe: Pool, rows: pd.DataFrame, y: Labels) -> float:
-    """The members' accuracy, less how far the shares that they give the classes are from the true shares.
+    """The members' accuracy, minus the distance between their mean probabilities and the true class shares.
 
-    On its own training rows a model gets those shares right, which tells the forms apart even where they are alike.
+    A model matches those shares on its own training rows, which separates the forms even if the accuracies are close.
     """
     with warnings.catch_warnings(action="ignore"):
         try:

@@ -17,12 +17,12 @@ GAMMAS = (0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1, 2)
 MOMENTA = (0, 0.2, 0.5, 0.9)
 CRITERIA = ("gini", "entropy")
 SVM_ITERATIONS = 200_000  # a large C on noisy rows can otherwise run for minutes
-WIDE, SPARSE = 1000, 0.1  # features, and the share that is not 0: on such word counts, sparse rows fit far faster
+WIDE, SPARSE = 1000, 0.1  # from this many features, with at most this share non-zero, sparse rows fit faster
 SETTINGS = Param(
     "settings",
     "Members' settings",
     "ours",
-    "Where the paper is silent: our reading of it, or what its authors' code does.",
+    "For the settings that the paper does not give: our own choice, or those in its authors' code.",
     choices=("ours", "authors"),
 )
 
@@ -92,7 +92,7 @@ def _mlp(draw: Draw, units: int, momentum: float, rate: float, authors: bool) ->
 
 
 def _resized(plans: list[Plan], draw: Draw, size: int) -> list[Plan]:
-    """A subset in proportion by family; past the full list, its members again on bootstrap samples."""
+    """`size` plans that keep the families' proportions. A larger pool repeats the list on bootstrap samples."""
     totals = Counter(plan.family for plan in plans)
     places = {family: list(draw.rng.permutation(total)) for family, total in totals.items()}
     turn = [(places[plan.family].pop() + 0.5) / totals[plan.family] for plan in plans]

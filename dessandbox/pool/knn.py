@@ -1,4 +1,4 @@
-"""The k-NN members of the first generation."""
+"""The k-NN classifier that the recipes use."""
 
 from collections.abc import Callable
 from typing import Any

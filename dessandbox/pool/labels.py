@@ -19,7 +19,7 @@ RECODING = (
 
 
 def in_own_type(y: Any) -> Any:
-    """scikit-learn would turn a column of nullable labels into floats, and refuse one of intervals."""
+    """Labels in a plain NumPy type. scikit-learn would turn nullable labels into floats, and refuse intervals."""
     y = as_pandas(y)
     is_column = isinstance(y, pd.Series | pd.api.extensions.ExtensionArray)
     return np.asarray(plain_labels(pd.Series(y))) if is_column else y

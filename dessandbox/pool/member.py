@@ -97,7 +97,7 @@ class Member:
         ask = getattr(self.estimator, method)
         try:
             if self._is_tree and (view := self.view.plain(table)):
-                # A tree spends most of a call on checks that the table has passed already.
+                # A tree spends most of a call on input checks, which the table has passed already.
                 X = view(table, np.float32)
                 return ask(X, check_input=X.shape[1] != self.estimator.n_features_in_)
             if isinstance(self.view, OwnView) and self.view.columns is None:

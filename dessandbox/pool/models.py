@@ -1,4 +1,4 @@
-"""Reading a user's models: what was handed over, and what each one says about itself."""
+"""Inspecting a user's models: their names, steps, columns and sizes."""
 
 import copy
 from collections.abc import Mapping
@@ -67,7 +67,7 @@ def unwrapped(model: Any) -> Any:
 
 
 def steps_of(model: Any) -> list[Any]:
-    """The steps that a row passes at prediction, when imbalanced-learn's samplers do nothing."""
+    """The steps that a row passes through at prediction. That leaves out imbalanced-learn's samplers."""
     model = unwrapped(model)
     if not isinstance(getattr(model, "steps", None), list):
         return [model]
@@ -122,7 +122,7 @@ def seeded_clone(model: Any, seed: int) -> Any:
     """An unfitted copy in which every random_state that was left unset is `seed`."""
     try:
         twin = clone(model, safe=False)
-    except RuntimeError:  # CatBoost copies its list of cat_features, which clone takes for a fault
+    except RuntimeError:  # CatBoost copies its list of cat_features, which clone reports as an error
         twin = copy.deepcopy(model)
     params = twin.get_params() if hasattr(twin, "get_params") else {}
     unset = [name for name, value in params.items() if name.split("__")[-1] == "random_state" and value is None]

@@ -16,12 +16,12 @@ from dessandbox.arrays import TOLERANCE, Floats, Ints, chunks, nearest
 from dessandbox.work import parallel_map
 
 SEARCH_CELLS = 2**18  # distances that a search holds at once
-FEW_CELLS = 2**16  # so few coordinates are soonest compared directly
+FEW_CELLS = 2**16  # up to this many coordinate differences, computing them all is fastest
 MAX_TREE_WIDTH = 5  # with more coordinates, a tree is slower than products
 MAX_COPIED_WIDTH = 2048  # wider points are not copied to single precision, to save memory
 BUCKETS = 256  # point i is in bucket i % BUCKETS
-MAX_OPENED = 96  # buckets; a query that needs more has so many ties that all its distances are summed
-MAX_SIZE, FAR = 1e30, 1e35  # squared lengths: the most that is safe in single precision, and one beyond all such
+MAX_OPENED = 96  # buckets; a query that needs more has many ties, so all its distances are computed
+MAX_SIZE, FAR = 1e30, 1e35  # the largest squared length that is safe in single precision, and a stand-in for infinity
 
 
 class NeighbourIndex:
@@ -35,11 +35,11 @@ class NeighbourIndex:
         self._error = (points.shape[1] + 8) * float(np.finfo(np.float32 if self._is_copied else float).eps)
 
     def distances(self, queries: Floats) -> Floats:
-        """To every point, shape (queries, points)."""
+        """The distances to every point, shape (queries, points)."""
         return cdist(queries, self.points) / self.unit
 
     def distances_to(self, queries: Floats, found: Ints) -> Floats:
-        """To the points `found` for each query, shape (queries, k)."""
+        """The distances to the points `found` for each query, shape (queries, k)."""
         return self._paired(queries, np.indices(found.shape)[0].ravel(), found.ravel()).reshape(found.shape)
 
     def nearest(self, queries: Floats, k: int) -> Ints:
@@ -101,14 +101,14 @@ class NeighbourIndex:
             kth = np.partition(least, k - 1, axis=1)[:, k - 1].astype(float)
             reach = np.sqrt((kth + 6 * self._error * sizes).clip(min=0) / (1 - 4 * self._error))
             limit = np.nextafter(((reach + 2 * TOLERANCE * self.unit) ** 2).astype(least.dtype), np.inf)
-        limit[~(np.maximum(sizes, self._sizes.max()) < MAX_SIZE) | (kth > FAR / 2)] = np.nan  # which nothing is under
+        limit[~(np.maximum(sizes, self._sizes.max()) < MAX_SIZE) | (kth > FAR / 2)] = np.nan  # so no shortlist
         opened = np.flatnonzero(least <= limit[:, None])
         query, bucket = np.divmod(opened[np.bincount(opened // BUCKETS)[opened // BUCKETS] <= MAX_OPENED], BUCKETS)
         layer, pair = np.divmod(np.flatnonzero(bounds[:, query, bucket] <= limit[query]), len(query))
         return np.divmod(np.sort(query[pair] * len(self.points) + layer * BUCKETS + bucket[pair]), len(self.points))
 
     def _lower_bounds(self, queries: Floats) -> tuple[NDArray[Any], Floats]:
-        """Of the squared distances, shape (layers, queries, buckets), and the queries' squared lengths."""
+        """Lower bounds on the squared distances, shape (layers, queries, buckets), and the queries' squared lengths."""
         queries = self._centred(queries)
         sizes, shrink = _sizes(queries), 1 - self._error
         if self._is_copied:

@@ -1,4 +1,4 @@
-"""What the members say about some rows. Methods read this and never call a member."""
+"""The members' predictions for some rows. Methods read these and never call a member."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ from dessandbox.pool.table import Table
 
 MAX_SHARED_CELLS = 2**24  # 128 MB of probabilities
 
-# From rows, the members' votes on them and the classes that those index, to probabilities.
+# Computes probabilities from rows, the members' votes on them, and the classes that the votes index.
 Ask = Callable[[Table, Ints, Labels], Floats]
 
 
@@ -38,7 +38,7 @@ class Outputs:
     table : Table
         Its `given` has the rows in the form that the pool takes.
     out_of_fold : bool
-        Whether these are a cross-fitted pool's answers for its own rows, each by the fit that lacked the row.
+        Whether these are a cross-fitted pool's answers for its own rows, each from the fit that left the row out.
 
     Examples
     --------
@@ -54,7 +54,7 @@ class Outputs:
     classes: Labels
     pool_id: str
     _ask: Ask = field(repr=False)
-    _borrow: Callable[[], Floats] | None = field(default=None, repr=False)  # from the outputs that these came from
+    _borrow: Callable[[], Floats] | None = field(default=None, repr=False)  # reads the parent outputs' probabilities
     _proba: Floats | None = field(default=None, repr=False)
     out_of_fold: bool = False
 
@@ -88,7 +88,7 @@ class Outputs:
 
     @property
     def nbytes(self) -> int:
-        """What the answers take up so far. Probabilities that are a view of others' count there."""
+        """The memory held so far, without probabilities that are a view of another array."""
         own = self._proba is not None and self._proba.base is None
         return self.votes.nbytes + (self.proba.nbytes if own else 0)
 
@@ -105,7 +105,7 @@ class Outputs:
         return replace(self, table=table, _borrow=partial(_take, self, slice(None)))
 
     def of_members(self, kept: Bools, pool_id: str, ask: Ask) -> "Outputs":
-        """The answers of some members, for the pool that has only those. Nobody is asked again."""
+        """The answers of some members, for the pool that has only those. No member is called again."""
         borrow = partial(_take_members, self, kept) if self._lends else None
         votes = np.ascontiguousarray(self.votes[:, kept])
         return replace(self, votes=votes, pool_id=pool_id, _ask=ask, _borrow=borrow, _proba=None)

@@ -1,4 +1,4 @@
-"""A member before it is fitted. Every random draw is made in planning, so workers cannot change a pool."""
+"""A member before it is fitted. All random draws are made here, so a pool does not depend on the workers."""
 
 import copy
 import warnings
@@ -57,7 +57,7 @@ class Plan:
     view: View = field(default_factory=View)
 
     def within(self, rows: Ints) -> "Plan":
-        """For a table of only these sorted `rows`. A member whose whole sample is gone becomes a constant."""
+        """The plan for a table of only these sorted `rows`. A member whose whole sample is gone becomes a constant."""
         if self.sample is None:
             return self
         kept = np.searchsorted(rows, self.sample[np.isin(self.sample, rows)])
@@ -74,7 +74,7 @@ class Plan:
 
 
 def logistic_regression(C: float) -> LogisticRegression:
-    """scikit-learn 1.10, which Python 3.11 cannot have, replaces C with alpha."""
+    """A logistic regression with this C. scikit-learn 1.10, which needs Python 3.12, takes alpha = 1 / C instead."""
     model = LogisticRegression(max_iter=300)
     return model.set_params(**({"alpha": 1 / C} if "alpha" in model.get_params() else {"C": C}))
 

@@ -1,4 +1,4 @@
-"""The members that the smaller recipes, and users' recipes, plan."""
+"""Planning the members of the smaller recipes, and of users' recipes."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -55,7 +55,7 @@ class Pool:
     ensemble : Pool or None
         If the members are the parts of one ensemble, a pool whose only member is that ensemble, whole.
     saved_columns : tuple
-        The columns of saved predictions that the members read. They are no features.
+        The columns of saved predictions that the members read. They are not used as features.
 
     Examples
     --------
@@ -81,7 +81,7 @@ class Pool:
 
     @classmethod
     def from_fitted(cls, fitted: Any) -> "Pool":
-        """Adopt your own fitted classifiers. They are neither copied nor changed.
+        """A pool of your own fitted classifiers. They are neither copied nor changed.
 
         Parameters
         ----------
@@ -123,11 +123,8 @@ class Pool:
         """
         given = members.items() if isinstance(members, Mapping) else ((column, column) for column in members)
         sources = {str(name): source for name, source in given}
-        if (
-            isinstance(members, str)
-            or not sources
-            or not all(isinstance(s, Hashable | Mapping) for s in sources.values())
-        ):
+        are_columns = all(isinstance(source, Hashable | Mapping) for source in sources.values())
+        if isinstance(members, str) or not sources or not are_columns:
             raise UserError(
                 "Give each member's column of labels, or its column for each class: "
                 '{"llm": "llm_answer", "net": {"no": "net_no", "yes": "net_yes"}}.'
@@ -177,7 +174,7 @@ class Pool:
         return self.training is not None and any(member.has_scores_only for member in self.members)
 
     def outputs(self, X: Any) -> Outputs:
-        """Ask every member once. Methods accept the result in place of `X`."""
+        """Get every member's predictions once. Methods accept the result in place of `X`."""
         if isinstance(X, Outputs):
             if X.pool_id == self.id:
                 return X
@@ -198,10 +195,6 @@ class Pool:
             for index, column in enumerate(parallel_map(lambda m: m.votes(rows), self.members, "Asking the members")):
                 votes[:, index] = column
         return Outputs(table, votes, self.classes, self.id, self._proba)
-
-    def out_of_fold(self, table: Table, votes: Ints, proba: Floats) -> Outputs:
-        """Outputs from answers that were worked out in cross-fitting. Every part of them keeps those answers."""
-        return Outputs(table, votes, self.classes, self.id, self._proba, _proba=proba, out_of_fold=True)
 
     def predict(self, X: Any) -> Labels:
         """Every member's label, shape (n_rows, n_members)."""
@@ -230,7 +223,7 @@ class Pool:
         return replace(self, members=members, id=new_id())
 
     def share_of(self, outputs: Outputs, kept: Bools) -> Outputs:
-        """This pool's outputs, from those of the pool that it was `kept` from."""
+        """This pool's outputs, taken from those of the larger pool on which `keeping(kept)` was called."""
         return outputs.of_members(kept, self.id, self._proba)
 
     def noting(self, note: str) -> "Pool":

@@ -28,18 +28,12 @@ OVERFIT = Param(
     "Overfitting",
     4.0,
     "Each SVM's gamma times its number of features. The larger it is, the more the SVM memorises its sample.",
-    kind=float,
     low=0.1,
     high=100,
     log=True,
 )
 FAMILIES = Param(
-    "families",
-    "Families",
-    "-".join(MIXED_FAMILIES),
-    "The kinds of classifier to mix.",
-    kind=str,
-    parts=tuple(MIXED_FAMILIES),
+    "families", "Families", "-".join(MIXED_FAMILIES), "The kinds of classifier to mix.", parts=tuple(MIXED_FAMILIES)
 )
 CUSTOM = "custom"
 
@@ -87,7 +81,7 @@ RECIPES = {
     "local-linear": Recipe(
         "Local lines",
         "Each member is a logistic regression fitted on the 60 rows around one random spot: "
-        "an expert there, and poor elsewhere.",
+        "it is good there, and poor elsewhere.",
         local_linear,
         30,
     ),

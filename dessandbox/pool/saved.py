@@ -18,14 +18,14 @@ from dessandbox.pool.views import OwnView
 # For each member, its column of labels, or the column of each class's probability.
 Sources = Mapping[str, Hashable | Mapping[Any, Hashable]]
 
-ROUNDING, MAX_ROUNDING = 0.005, 0.05  # of one probability with two decimals, and of a row's sum
-NOISE = 1e-5  # of single precision, which is left as it is
-POSITIVE = ("1.0", "true", "yes")  # of two classes, the one that a probability is of if its name does not say
+ROUNDING, MAX_ROUNDING = 0.005, 0.05  # the error allowed in a probability with two decimals, and in a row's sum
+NOISE = 1e-5  # single-precision error, which is not corrected
+POSITIVE = ("1.0", "true", "yes")  # of two classes, the one that a probability is for, if its column names none
 
 
 @dataclass(frozen=True, eq=False)
 class SavedLabels:
-    """A classifier of the indices `classes_` into `labels`, whose answers stand in the `columns`."""
+    """A classifier that reads its predictions from the `columns`. Its `classes_` are indices into `labels`."""
 
     name: str
     columns: tuple[Hashable, ...]
@@ -57,7 +57,7 @@ class SavedLabels:
 
 @dataclass(frozen=True, eq=False)
 class SavedProbabilities(SavedLabels):
-    """Its `columns` are in the order of `classes_`. Of two classes, one may have None, and gets the rest."""
+    """Its `columns` are in the order of `classes_`. With two classes, one may be None: it gets 1 - p."""
 
     def predict(self, rows: Any) -> Ints:
         return self.classes_[self.predict_proba(rows).argmax(axis=1)]
@@ -92,7 +92,7 @@ def columns_in(sources: Sources) -> tuple[Hashable, ...]:
 
 
 def saved_members(sources: Sources, labels: Labels) -> tuple[tuple[Member, ...], Labels]:
-    """The members, and their classes: the `labels`, and further ones of members that have columns for all those."""
+    """The members and their classes. A member with a column for each of the `labels` may add further classes."""
     by_class = {name: source for name, source in sources.items() if isinstance(source, Mapping) and len(labels)}
     for keys in (pd.Series(list(source)) for source in by_class.values()):
         found = positions(keys, labels)
@@ -121,7 +121,7 @@ def _probability_reader(name: str, source: Mapping[Any, Hashable], labels: Label
 
 
 def labels_in(sources: Sources, rows: pd.DataFrame) -> pd.Series:
-    """The classes that the members speak of, for want of the true labels."""
+    """The labels that the members predict, which serve as the classes when the true labels are not known."""
     said = (list(one) if isinstance(one, Mapping) else rows.get(one, []) for one in sources.values())
     labels = plain_labels(pd.Series([label for some in said for label in some]).dropna())
     if labels.nunique() < 2:
@@ -160,7 +160,7 @@ def sources_by_name(rows: pd.DataFrame, labels: Labels) -> Sources:
 
 
 def describe(sources: Sources) -> str:
-    """How the columns were understood, for a user who did not say."""
+    """A sentence on how the columns were grouped into members, for a user who only listed them."""
     each = (
         f"{name}, with "
         + " and ".join(f"P({label}) in {column!r}" for label, column in list(source.items())[:3])
@@ -173,7 +173,7 @@ def describe(sources: Sources) -> str:
 
 
 def _class_in(name: str, labels: Labels) -> tuple[str, Any] | None:
-    """The rest of a name that has a class as a word of its own, and that class: the last, and of those the longest."""
+    """Split a name such as net_yes into the rest and a class. If several match, the last and longest is taken."""
     found = []
     for label in labels.tolist():
         words = r"[\W_]*".join(map(re.escape, re.split(r"[\s_.]+", str(label))))
@@ -202,7 +202,7 @@ def _keys(values: Iterable[Any]) -> list[str]:
 
 
 def _numbers(cells: pd.Series) -> Floats:
-    """NaN where a cell holds none."""
+    """The cells as numbers, with NaN where a cell is not a number."""
     if cells.dtype.kind in "biuf":
         return cells.to_numpy(float, na_value=np.nan)
     column, readings = read_column("", pa.array(list(map(str, cells)), pa.string()))

@@ -14,7 +14,7 @@ HIDDEN_UNITS = 50
 
 
 def strong(draw: Draw, size: int) -> list[Plan]:
-    """The first `size` of the ten. Past those, they come again on bootstrap samples."""
+    """The first `size` of the ten models. A larger pool repeats them on bootstrap samples."""
     plans = _ten(draw)
     while len(plans) < size:
         plans += [replace(plan, sample=draw.bootstrap()) for plan in _ten(draw)]

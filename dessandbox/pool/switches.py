@@ -43,7 +43,7 @@ def write_off(positions: Iterable[int]) -> str:
 
 
 def check_off(off: tuple[int, ...], size: int) -> None:
-    """Raise a `UserError` unless a pool of this size has these members, and one more."""
+    """Raise a `UserError` unless a pool of this size has these members, and at least one stays on."""
     if off and off[-1] >= size:
         raise UserError(f"off names member {off[-1]}, but this pool's go from 0 to {size - 1}.")
     if len(off) == size:

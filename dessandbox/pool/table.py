@@ -118,7 +118,7 @@ class Table:
         return self.transformed[dtype]
 
     def learn_encoder(self) -> Encoder | GapFiller | None:
-        """How to turn such rows into numbers. Complete numbers stay as they are, and documents cannot be turned."""
+        """An encoder for rows like these. It leaves complete numbers as they are, and is None for documents."""
         if self.encoder is not None or not self.is_tabular:
             return self.encoder
         return GapFiller(self.numbers()) if self.is_finite else Encoder(self.frame, ignored=self.predictions)
@@ -154,7 +154,7 @@ class Table:
 
 
 def raw_table(encoder: Encoder, raw: Any) -> Table:
-    """Rows in any form as a user's own models had the data's, with the split's encoding as their numbers."""
+    """New rows in the form that a user's models were fitted on. Their `numbers` use the split's encoding."""
     written = encoder.matched(raw)
     rows = encoder.tidy(written)
     for column in encoder.untidy:
@@ -166,7 +166,7 @@ def raw_table(encoder: Encoder, raw: Any) -> Table:
 
 
 def warn_of_unused(encoder: Encoder, predictions: Sequence[Hashable] = ()) -> None:
-    """For rows that did not come through the reader, whose notes would name these columns."""
+    """Warn of columns that are not encoded. For a file, the reader's notes name them instead."""
     if names := ", ".join(repr(column) for column in encoder.unused if column not in predictions):
         message = f"Distances and recipes leave out {names}: identifiers, free text or times."
         warn(f'{message} To keep a column, convert it with astype("category").', ReadingWarning)

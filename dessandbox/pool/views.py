@@ -87,7 +87,7 @@ class OwnView:
         return X if self.features is None else X[:, self.features]
 
     def plain(self, table: Table) -> View | None:
-        """The same view as finite numbers, where a tree that skips its own checks needs nothing else."""
+        """An equivalent `View` of finite numbers, with which a tree can skip its input checks, or None."""
         if self.front is not None or self.encoder is not None:
             return None
         as_it_is = self.columns is None or (self.bare and table.columns in (None, self.columns))

@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 import dessandbox as ds
 from dessandbox.experiment.spec import Spec
 from dessandbox.experiment.trial import Trial
-from tests.made import pool_voting
+from tests.made import pool_voting, warns_if_alone
 
 pytestmark = pytest.mark.parametrize("id", ds.METHODS)
 
@@ -43,7 +43,7 @@ def test_an_instance_gets_the_same_selection_alone_in_any_order_and_when_explain
         explained = method.explain(blobs.test, row)
         assert (explained.weights == weights[row]).all()
         assert explained.evidence.summary.endswith(".")
-    monkeypatch.setattr("dessandbox.methods.base.ROWS_PER_ASKING", 17)
+    monkeypatch.setattr("dessandbox.methods.base.ROWS_PER_BATCH", 17)
     monkeypatch.setattr("dessandbox.methods.base.CELLS_PER_CHUNK", 500)
     assert (method.select(X).weights == weights).all()
 
@@ -93,7 +93,8 @@ def test_sizes_shrink_to_what_fits(id, n_rows, size):
     X = np.arange(6.0)[:, None]
     pool = pool_voting(np.random.default_rng(0).integers(2, size=(6, size)), X)
     params = {name: 50 for name in ("k", "n_selected") if name in ds.METHODS[id].params}
-    method = ds.make_method(id, pool, **params).fit(X[:n_rows], [1, 0, 1, 0][:n_rows])
+    with warns_if_alone(pool):
+        method = ds.make_method(id, pool, **params).fit(X[:n_rows], [1, 0, 1, 0][:n_rows])
     assert method.predict_proba(X).sum(axis=1) == pytest.approx(1)
     assert not re.search(
         r"(?<![\d.])1 ([a-z]+ ){0,2}(member|row|neighbour|swap|vote|set)s", method.explain(X, 5).evidence.summary

@@ -7,7 +7,7 @@ import dessandbox as ds
 from dessandbox.methods.sizes import ensemble_size
 from dessandbox.methods.space import Space
 from tests import plain
-from tests.made import pool_voting, random_case
+from tests.made import pool_voting, random_case, warns_if_alone
 
 
 @pytest.mark.parametrize("variant", ["uwddiv", "wddiv", "div-lacc", "ldiv-lacc", "div-acc"])
@@ -25,7 +25,8 @@ def test_search_equals_the_papers_equations(variant, seed, size, n_classes, n, k
     pool, X, y, new = random_case(seed, size, n_classes)
     params = {"w": w, "n_selected": n, "n_steps": 40, "start": start, "k": k, "metric": "euclidean"}
     method = ds.make_method(variant, pool, **{p: v for p, v in params.items() if p in ds.METHODS[variant].params})
-    explained = method.fit(X, y).explain(new, 0)
+    with warns_if_alone(pool):
+        explained = method.fit(X, y).explain(new, 0)
 
     votes = pool.predict(X)
     near, far = plain.row_weights(variant, np.linalg.norm(X - new[0], axis=1), k)

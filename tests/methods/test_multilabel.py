@@ -14,7 +14,7 @@ from dessandbox.methods.multilabel.ibep import LabelRanking, MlKnn
 from dessandbox.methods.multilabel.inference import exact_risks, refine
 from dessandbox.methods.multilabel.pcc import search_limits
 from tests import plain
-from tests.made import pool_voting, random_case
+from tests.made import pool_voting, random_case, warns_if_alone
 
 seeds = st.integers(0, 10_000)
 sizes = st.sampled_from([1, 2, 5, 63, 64, 65, 127, 128, 129])
@@ -39,7 +39,8 @@ def test_logistic_kernel_equals_scikit_learn(seed, d, C):
 @example(1, 129, 2, "smallest", "random")
 def test_pcc_des_equals_the_papers_procedure(seed, size, n_classes, tie, order):
     pool, X, y, new = random_case(seed, size, n_classes)
-    method = ds.make_method("pcc-des", pool, n_samples=19, tie=tie, order=order, random_state=seed).fit(X, y)
+    with warns_if_alone(pool):
+        method = ds.make_method("pcc-des", pool, n_samples=19, tie=tie, order=order, random_state=seed).fit(X, y)
     in_chain_order = plain.sample_chain(method.chain_, new[0], expit(method.sampler_.noise[:, :size]))
     samples = np.empty_like(in_chain_order)
     samples[:, method.chain_.order] = in_chain_order
@@ -144,7 +145,8 @@ def test_members_that_are_always_right_or_wrong_get_constant_links(id):
 @given(seeds, st.integers(1, 5))
 def test_exhaustive_inference_finds_the_true_minimizer(seed, size):
     pool, X, y, new = random_case(seed, size, 2)
-    method = ds.make_method("pcc-des", pool, inference="exhaustive").fit(X, y)
+    with warns_if_alone(pool):
+        method = ds.make_method("pcc-des", pool, inference="exhaustive").fit(X, y)
     joint = {v: plain.joint_probability(method.chain_, new[0], v) for v in product((0, 1), repeat=size)}
     risks = [sum(p * plain.task_loss(h, v) for v, p in joint.items()) for h in joint]
     assert exact_risks(np.array([list(joint.values())]))[0] == pytest.approx(risks)

@@ -13,10 +13,9 @@ import dessandbox as ds
 
 
 @pytest.mark.parametrize("id", ds.METHODS)
-@pytest.mark.filterwarnings("ignore")
 def test_estimator_checks(id):
     quick = {name: 50 for name in ("n_samples", "n_steps") if name in ds.METHODS[id].params}
-    results = check_estimator(ds.make_method(id, "bagged-trees", pool_size=3, **quick), on_fail=None)
+    results = check_estimator(ds.make_method(id, "bagged-trees", pool_size=3, **quick), on_fail=None, on_skip=None)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
     assert len(results) > 50
 

@@ -18,7 +18,6 @@ W = Param(
     "Weight on accuracy (w)",
     0.9,
     "At 1 only accuracy counts, and at 0 only diversity. The paper uses 0.9.",
-    kind=float,
     high=1,
     step=0.05,
     leading=True,
@@ -28,13 +27,12 @@ START = Param(
     "Start",
     "accurate",
     "The search begins with the most accurate members, as in the paper, or with random ones.",
-    kind=str,
     choices=("accurate", "random"),
 )
 
 
 class SearchMethod(Method):
-    """Maximises w * accuracy + (1 - w) * diversity. A subclass says how each row counts for the two.
+    """Maximises w * accuracy + (1 - w) * diversity. A subclass gives the validation rows' weights for both.
 
     Attributes
     ----------

@@ -34,7 +34,7 @@ class DistanceSearch(SearchMethod):
 
 
 class NeighbourSearch(DistanceSearch):
-    """A search that measures accuracy on the k neighbours. A subclass fills `_far`.
+    """A search that measures accuracy on the k neighbours. A subclass implements `_far`.
 
     Attributes
     ----------
@@ -70,8 +70,8 @@ class DistantDiversity(NeighbourSearch):
 
 @register("wddiv", "Weighted distant diversity", DIVERSITY, reference=PAPER, rule=_rule("by 1/d", "by d"))
 class WeightedDistantDiversity(DistanceSearch):
-    """Distant diversity without a k: every validation row counts for accuracy by 1 / distance.
-    It counts for diversity by its distance.
+    """A variant of distant diversity that needs no k.
+    Every validation row is weighted by 1 / distance for accuracy, and by its distance for diversity.
     """
 
     def _regions(self, rows: Outputs) -> tuple[Floats, Floats, Floats]:
@@ -103,7 +103,7 @@ class LocalDiversity(NeighbourSearch):
 @register("div-acc", "Global diversity and accuracy", DIVERSITY, reference=PAPER, rule=_rule("all", "all"))
 class StaticDiversity(SearchMethod):
     """Measures both accuracy and diversity on all validation rows.
-    So it picks the same members for every instance.
+    It therefore picks the same members for every instance.
     """
 
     def _needs(self, shape: Shape) -> Needs:

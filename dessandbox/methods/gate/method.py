@@ -22,7 +22,7 @@ LOCALITY = Param(
     "locality",
     "How local",
     None,
-    "At 0 the weights are the same everywhere, and at 1 the members' records nearby count as much as they can. "
+    "At 0 the weights are the same everywhere, and at 1 the members' performance nearby counts the most. "
     "By default, cross-validation on the validation rows chooses.",
     kind=float,
     high=1,
@@ -41,15 +41,15 @@ LOCALITY = Param(
     rule=r"w_m(x) = \operatorname{softmax}_m \big( a_m + \mathbf{b} \cdot \mathbf{f}_m(x) \big)",
 )
 class Gate(Method):
-    """Weighs each member by its overall and its local record, trained on the error of the vote itself.
-    It finds by cross-validation how local to be, down to not at all, and leaves out members of negligible weight.
+    """Learns each member's weight from its overall and its local performance, so as to minimise the vote's error.
+    Cross-validation decides how much local performance counts, and members with a negligible weight are left out.
 
     Attributes
     ----------
     locality_ : float
         How local it is, from 0 to 1.
     scores_ : Scores
-        Each member's `overall` score, and the `worth` of the local terms.
+        Each member's `overall` score, and the coefficients (`worth`) of the local terms.
     """
 
     voting: str = param(VOTING, default="soft")
@@ -67,7 +67,7 @@ class Gate(Method):
         return super()._needs(shape) + own + searches
 
     def _learn(self) -> None:
-        # Documents and sparse rows have no features, so only the members' outputs say what is near.
+        # Documents and sparse rows have no features, so their neighbours come from the members' outputs alone.
         metrics = ("euclidean" if self.validation_.table.is_finite else "ptm", "ptm")
         self.spaces_ = [Space(self.validation_, metric) for metric in metrics]
         self._k = max(1, min(NEIGHBOURS, len(self.y_) - 1))
@@ -95,8 +95,8 @@ class Gate(Method):
         how = "Cross-validation chose" if self.locality is None else "You set"
         kept = f"It keeps {words.members(weights)}"
         if not self.locality_:
-            return f"{how} 0 for how local to be, so the weights are the same everywhere. {kept}."
+            return f"{how} a locality of 0, so the weights are the same everywhere. {kept}."
         return (
-            f"{how} {self.locality_:g} for how local to be. Here the local records move {local.clip(min=0).sum():.0%} "
+            f"{how} a locality of {self.locality_:g}. Here, local performance moves {local.clip(min=0).sum():.0%} "
             f"of the weight to other members. {kept}."
         )

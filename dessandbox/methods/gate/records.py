@@ -1,4 +1,4 @@
-"""What the gate knows of each member at each row: its record overall and nearby, and how it answers there."""
+"""The gate's inputs for each member and row: its overall and local performance, its confidence and its agreement."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from dessandbox.arrays import Bools, Floats, Ints
 
 WIDTHS = (2, 6, 20)  # the neighbour of rank r counts exp(-r / width)
 NEIGHBOURS = 3 * max(WIDTHS)
-N_TERMS = 2 * len(WIDTHS) + 2  # in two spaces; then confidence and agreement
+N_TERMS = 2 * len(WIDTHS) + 2  # each width in two spaces, plus confidence and agreement
 
 
 @dataclass(frozen=True, eq=False)
 class Records:
     """The members' `merits` on the validation rows, of which only the `known` may be read.
 
-    A merit is minus half the squared error of a member's ballot: 0 if it is sure and right, -1 if sure and wrong.
+    A merit is minus half the member's Brier score on a row: 0 if it is certain and right, -1 if certain and wrong.
     """
 
     merits: Floats
@@ -30,7 +30,7 @@ class Records:
 
     @property
     def overall(self) -> Floats:
-        """Each member's mean merit, less the pool's."""
+        """Each member's mean merit, minus the pool's mean."""
         means = self.merits.mean(axis=0, where=self.known[:, None])
         return means - means.mean()
 
@@ -39,7 +39,7 @@ class Records:
     ) -> Floats:
         """The local terms, shape (terms, rows, members), for rows with these `neighbours` in each space.
 
-        For validation rows, `own` says which they are. Their neighbours and their means leave themselves out.
+        If the rows are validation rows, `own` marks them, and each is then left out of its own baseline.
         """
         total, n = self.merits.sum(axis=0, where=self.known[:, None]), self.known.sum()
         usual = total / n if own is None else (total - self.merits[own]) / max(n - 1, 1)
@@ -57,5 +57,5 @@ class Records:
         by_class: Floats = np.ascontiguousarray(ballots.transpose(2, 0, 1), dtype)
         terms[-2] = by_class.max(axis=0)
         terms[-1] = np.einsum("cim,ci->im", by_class, by_class.mean(axis=2))
-        terms -= terms.mean(axis=2, keepdims=True)  # a softmax ignores what all members share
+        terms -= terms.mean(axis=2, keepdims=True)  # adding a constant for all members does not change a softmax
         return terms

@@ -15,16 +15,16 @@ from dessandbox.methods.gate.records import Records
 from dessandbox.work import parallel_map
 
 FOLDS = 3
-OWN_PENALTIES = (3, 0.5, 0.08)  # on each member's own score, from a nearly even vote to a free one
-RECORD_PENALTY = 0.03  # on the worth of the overall record, as a share of that
+OWN_PENALTIES = (3, 0.5, 0.08)  # L2 penalties on the members' own scores; the first gives nearly equal weights
+RECORD_PENALTY = 0.03  # on the coefficient of overall performance, as a share of the own penalty
 LOCALITIES = (0, 0.2, 0.4, 0.6, 0.8, 1)
-# In summed Brier score, what each step to a freer or a more local gate must gain, so that luck on few rows does not.
+# A less penalised or more local gate must lower the summed Brier score by this much a step, to guard against chance.
 OWN_STEP_COST, LOCAL_STEP_COST = 1, 0.25
 STEPS, TRIAL_STEPS = 40, 15  # of L-BFGS, for the gate itself and within cross-validation
 
 
 def local_penalty(locality: float) -> float:
-    """From 5 just above 0 down to 0.0016 at 1."""
+    """The L2 penalty on the local terms. It falls from 5, for a locality just above 0, to 0.0016 at 1."""
     return 5 ** (1 - 5 * locality) if locality else np.inf
 
 
@@ -34,7 +34,7 @@ class Scores:
 
     overall: Floats
     worth: Floats
-    solution: Floats  # to start another fit from
+    solution: Floats  # all parameters, for a warm start
 
     def at(self, terms: Floats) -> Floats:
         return self.overall + np.einsum("t,tim->im", self.worth, terms)
@@ -42,7 +42,7 @@ class Scores:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Some validation rows in single precision, in which a fit takes half the time. Classes come first."""
+    """Some validation rows in single precision, which halves the time of a fit. The class axis comes first."""
 
     ballots: Floats
     truth: Floats
@@ -63,7 +63,7 @@ class Rows:
         return float(((vote - self.truth) ** 2).sum())
 
     def fit(self, own_penalty: float, locality: float, steps: int, start: Scores | None = None) -> Scores:
-        """Minimise the error plus L2 penalties on the members' own scores, the record's worth and the terms'."""
+        """Minimise the error plus L2 penalties on the members' own scores and on the coefficients."""
         size, terms = len(self.overall), self.terms.reshape(len(self.terms), -1)
         penalties = [*[own_penalty] * size, RECORD_PENALTY * own_penalty, *[local_penalty(locality)] * len(terms)]
         scale = np.power(penalties, -0.5)  # the search runs in units in which every penalty is 1
@@ -91,7 +91,7 @@ class Rows:
         weights = (scores.worth.astype(np.float32) @ terms).reshape(self.terms.shape[1:])
         weights += scores.overall.astype(np.float32)
         weights -= weights.max(axis=1, keepdims=True)
-        np.exp(np.maximum(weights, -30, out=weights), out=weights)  # smaller numbers would only be slow
+        np.exp(np.maximum(weights, -30, out=weights), out=weights)  # subnormal numbers would be slow
         totals = weights.sum(axis=1)
         vote = np.einsum("cim,im->ci", self.ballots, weights) / totals
         misses = vote - self.truth
@@ -114,11 +114,11 @@ def train(
     """The gate's scores, and its locality, which cross-validation chooses unless it is given."""
 
     def pair(held: Bools) -> list[Rows]:
-        """A held-out row is nobody's neighbour, and counts for no member's record."""
+        """A fold's training and test rows. Test rows are used neither as neighbours nor for overall performance."""
         return [Rows.of(replace(records, known=~held), ballots, y, neighbours, rows) for rows in (~held, held)]
 
     folds = [np.isin(np.arange(len(y)), fold) for fold in partition(y, [1] * FOLDS, seed, groups)]
-    pairs = list(parallel_map(pair, [held for held in folds if 0 < held.sum() < len(y)], "Reading the records"))
+    pairs = list(parallel_map(pair, [held for held in folds if 0 < held.sum() < len(y)], "Scoring the members"))
     errors = [sum(test.error(rest.fit(one, 0, TRIAL_STEPS)) for rest, test in pairs) for one in OWN_PENALTIES]
     own_penalty = OWN_PENALTIES[_best_step(errors, OWN_STEP_COST)]
     if locality is None:
@@ -129,7 +129,7 @@ def train(
 
 
 def _best_locality(pairs: Sequence[Sequence[Rows]], own_penalty: float) -> float:
-    """Tries ever more local gates, each from where the last one ended, until the held-out error rises."""
+    """Try increasing localities, each with a warm start from the last, until the held-out error rises."""
     fits: list[Scores | None] = [None] * len(pairs)
     errors: list[float] = []
 
@@ -139,9 +139,7 @@ def _best_locality(pairs: Sequence[Sequence[Rows]], own_penalty: float) -> float
         return test.error(scores)
 
     for locality in LOCALITIES:
-        errors.append(
-            sum(parallel_map(partial(held_out_error, locality), range(len(pairs)), "Choosing how local to be"))
-        )
+        errors.append(sum(parallel_map(partial(held_out_error, locality), range(len(pairs)), "Choosing the locality")))
         if len(errors) > 1 and errors[-1] > errors[-2]:
             break
     return LOCALITIES[_best_step(errors, LOCAL_STEP_COST)]

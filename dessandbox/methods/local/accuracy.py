@@ -18,7 +18,7 @@ from dessandbox.methods.registry import MANY, register
 )
 class DesPerformance(LocalMethod):
     """Measures each member's accuracy on the k nearest validation rows.
-    Everyone who beats random guessing there votes.
+    The members that beat random guessing there vote.
     """
 
     def _judge(self, region: Region) -> Judgement:

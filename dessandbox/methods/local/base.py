@@ -24,16 +24,14 @@ FRIENEMY = Param(
     "frienemy",
     "Frienemy pruning",
     False,
-    "Where the neighbours have different classes, consider only members that get two of those classes right.",
-    kind=bool,
+    "If the neighbours differ in class, keep only members that are right on at least two of those classes.",
 )
 KNN_BELOW = Param(
     "knn_below",
     "Hand to k-NN below hardness",
     0.0,
     "Hardness is the share of neighbours outside their most common class. "
-    "Easier instances go to plain k-NN; 0 hands over none.",
-    kind=float,
+    "Instances below this hardness are classified by plain k-NN, and 0 turns that off.",
     high=1,
     step=0.05,
 )
@@ -99,7 +97,7 @@ class Region:
         return self.eligible & top_mask(np.where(self.eligible, competence, -np.inf), n)
 
     def all_best(self, competence: NDArray[Any]) -> Bools:
-        """The members tied for the highest competence, unless that is zero."""
+        """Mark the members tied for the highest competence, or none if that is zero."""
         return self.above(competence, 0) & tied_for_best(np.where(self.eligible, competence, -np.inf))
 
 
@@ -144,7 +142,7 @@ class Judgement:
 class LocalMethod(Method):
     """The base of methods that judge the members on an instance's nearest validation rows.
 
-    A subclass fills `_judge`, which takes a `Region` and returns a `Judgement`. Finding the neighbours,
+    A subclass implements `_judge`, which takes a `Region` and returns a `Judgement`. Finding the neighbours,
     frienemy pruning, the hand-off to k-NN, the vote and the evidence are done for it.
 
     Attributes
@@ -185,9 +183,9 @@ class LocalMethod(Method):
         pruning = Needs(held=shape.instances * shape.members / 8 if self.frienemy else 0)
         return super()._needs(shape) + search_needs(shape, self.metric, int(self.k)) + rule + pruning
 
-    def _true_class_proba(self) -> Floats:
-        """The probability that each member gives to each validation row's true class."""
-        return self.validation_.proba[np.arange(len(self.y_)), :, self.y_]
+    def _support(self, proba: Floats) -> Floats:
+        """From members' probabilities for the validation rows, those of each row's true class."""
+        return proba[np.arange(len(self.y_)), :, self.y_]
 
     def _weigh(self, rows: Outputs) -> Weighing:
         neighbours = self.space_.nearest(rows, self.k_)
@@ -244,7 +242,7 @@ class LocalMethod(Method):
 
 
 def _frienemy_mask(labels: Ints, right: Bools) -> Bools:
-    """Members that are right on neighbours of two classes (Oliveira and others, 2017); all, if none is."""
+    """Mark the members that are right on neighbours of two classes, or all if none is (Oliveira and others, 2017)."""
     classes_hit = np.zeros(right[:, 0].shape, dtype=int)
     for label in np.unique(labels):
         classes_hit += (right & (labels == label)[:, :, None]).any(axis=1)

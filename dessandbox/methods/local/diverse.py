@@ -28,7 +28,7 @@ N_CLUSTERS = Param("n_clusters", "Clusters", 5, "How many k-means clusters to fo
 
 
 def double_faults(right: Bools) -> Floats:
-    """Each member's share of rows failed together with another member, summed over the others."""
+    """For each member, the share of rows on which it and another member are both wrong, summed over the others."""
     wrong = ~right
     return (wrong * (wrong.sum(axis=-1, keepdims=True) - 1)).mean(axis=-2)
 
@@ -41,7 +41,7 @@ def two_stages(region: Region, accuracy: Floats, faults: Floats, share: float) -
 
 
 def _credit_needs(shape: Shape) -> Needs:
-    """A selection keeps the double faults and two masks, to share its credit by."""
+    """A selection keeps the double faults and two masks, from which it computes its credit."""
     return Needs(held=1.25 * shape.instances * shape.members)
 
 
@@ -62,7 +62,7 @@ def _stages_in_words(accurate: Bools, chosen: Bools) -> str:
 )
 class DesKnn(LocalMethod):
     """Takes the half of the pool that is most accurate on the k nearest validation rows.
-    Of those, the ones that least often fail together with others vote, 30% of the pool in all.
+    From those, it selects the 30% of the pool that share the fewest errors with other members.
     """
 
     def _needs(self, shape: Shape) -> Needs:

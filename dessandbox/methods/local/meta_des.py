@@ -31,7 +31,6 @@ CONSENSUS = Param(
     "Consensus limit",
     1.0,
     "The meta-classifier learns only from rows where at most this share of the members vote alike.",
-    kind=float,
     low=0.5,
     high=1,
     step=0.05,
@@ -39,7 +38,7 @@ CONSENSUS = Param(
 
 
 def _binned(values: Floats) -> Ints:
-    """Tenths, from 0 to 10: naive Bayes takes them as counts."""
+    """The values in whole tenths, from 0 to 10, since multinomial naive Bayes takes counts."""
     return np.floor(10 * (values + TOLERANCE)).astype(np.int8)
 
 
@@ -53,7 +52,7 @@ def _binned(values: Floats) -> Ints:
 )
 class MetaDes(LocalMethod):
     """Describes each member by five kinds of meta-feature, such as its local accuracy and its confidence.
-    A naive Bayes model learns from them who is right, and members above one half vote.
+    From these, naive Bayes predicts the chance that the member is right, and members above one half vote.
 
     Attributes
     ----------
@@ -80,7 +79,7 @@ class MetaDes(LocalMethod):
         others = max(1, len(self.y_) - 1)  # in training, a row is not its own neighbour
         self.k_, self.k_profiles_ = min(self.k_, others), min(int(self.k_profiles), others)
         self.profiles_ = Space(self.validation_, "ptm")
-        self.support_ = self._true_class_proba()
+        self.support_ = self._support(self.validation_.proba)
         self.binned_support_ = _binned(self.support_)
         votes = self.validation_.votes
         consensus = np.max([(votes == c).mean(axis=1) for c in range(len(self.classes_))], axis=0)

@@ -26,7 +26,7 @@ def _rule(source: str, threshold: str) -> str:
 
 
 class PotentialMethod(LocalMethod):
-    """Averages competences over all validation rows. A subclass fills `_source`.
+    """Averages competences over all validation rows. A subclass implements `_source`.
 
     Attributes
     ----------
@@ -40,9 +40,6 @@ class PotentialMethod(LocalMethod):
     def _source(self, proba: Floats, right: Bools) -> Floats:
         """Some members' competence on each validation row, from their probabilities and where they are right."""
         raise NotImplementedError
-
-    def _support(self, proba: Floats) -> Floats:
-        return proba[np.arange(len(self.y_)), :, self.y_]
 
     def _needs(self, shape: Shape) -> Needs:
         per_member = shape.validation_rows * shape.classes
@@ -96,7 +93,7 @@ class RandomizedReference(PotentialMethod):
 
     def _source(self, proba: Floats, right: Bools) -> Floats:
         n_rows, size, n_classes = proba.shape
-        # With the true class first, cells with the same supports have the same answer; trees give few.
+        # With the true class first, equal probabilities give equal scores. Trees give few distinct ones.
         order = (self.y_[:, None] + np.arange(n_classes)) % n_classes
         supports = np.take_along_axis(proba, order[:, None, :], axis=2).reshape(-1, n_classes).clip(0, 1)
         distinct, cell = np.unique(supports.view(f"V{8 * n_classes}").ravel(), return_inverse=True)

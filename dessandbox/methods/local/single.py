@@ -48,7 +48,7 @@ class OverallLocalAccuracy(LocalMethod):
 
 @register("lca", "LCA", ONE, reference=WOODS, rule=r"\arg\max_m \mathrm{Acc}_m(\{v \in N_k(x) : y_v = m(x)\})")
 class LocalClassAccuracy(LocalMethod):
-    """Local class accuracy scores a member only on the neighbours of the class that it predicts here.
+    """Local class accuracy scores a member only on the neighbours of the class that it predicts for the instance.
     The best one answers alone.
     """
 
@@ -103,7 +103,7 @@ class Rank(LocalMethod):
     rule=r"\arg\max_m \mathrm{Acc}_m(\{v \in N_k(x) : \tfrac1M \textstyle\sum_l [\, l(v) = l(x) \,] > 0.7\})",
 )
 class MultipleClassifierBehaviour(LocalMethod):
-    """Multiple classifier behaviour keeps the neighbours on which over 70% of the members vote as they do here.
+    """Multiple classifier behaviour keeps the neighbours on which over 70% of the members vote as on the instance.
     The member most accurate on those answers alone.
     """
 
@@ -132,7 +132,7 @@ class APriori(LocalMethod):
 
     def _learn(self) -> None:
         super()._learn()
-        self.support_ = self._true_class_proba()
+        self.support_ = self._support(self.validation_.proba)
 
     def _judge(self, region: Region) -> Judgement:
         competence = weighted_mean(self.support_[region.rows], region.closeness)
@@ -148,7 +148,7 @@ class APriori(LocalMethod):
     rule=r"\arg\max_m \frac{\sum_v P_m(y_v \mid v) / d_v}{\sum_v 1 / d_v}, \quad v \in N_k(x), \; y_v = m(x)",
 )
 class APosteriori(APriori):
-    """Is a priori on only the neighbours of the class that the member predicts here.
+    """Works like a priori, but uses only the neighbours of the class that the member predicts for the instance.
     The best member answers alone.
     """
 

@@ -1,5 +1,1 @@
 """Methods that learn who is right from the features. A member's label is 1 on the rows it gets right."""
-
-from dessandbox.methods.multilabel import ibep, marginal, pcc, powerset
-
-__all__ = ["ibep", "marginal", "pcc", "powerset"]

@@ -17,8 +17,7 @@ COST = Param(
     "C",
     "Flexibility (C)",
     1.0,
-    "How freely the meta-learner, the model that predicts who is right, may fit the validation rows.",
-    kind=float,
+    "The inverse regularisation strength of the meta-learner, the model that predicts which members are right.",
     low=0.001,
     high=10_000,
     log=True,
@@ -28,8 +27,7 @@ META_FEATURES = Param(
     "meta_features",
     "Meta-features",
     "raw",
-    "Raw features give the meta-learner straight boundaries. 50 RBF features let them bend.",
-    kind=str,
+    "Raw features give the meta-learner linear boundaries, and 50 RBF features give it curved ones.",
     choices=("raw", "rbf"),
     leading=True,
 )
@@ -62,7 +60,7 @@ class MetaLearner(Method):
         return float(self.C), self.intercept == "free"
 
     def _n_coefficients(self, shape: Shape) -> int:
-        """Of one regression, at most."""
+        """The largest number of coefficients that one regression can have."""
         return 1 + min(RBF_FEATURES if self.meta_features == "rbf" else shape.features, shape.validation_rows)
 
     def _needs(self, shape: Shape) -> Needs:
@@ -81,7 +79,7 @@ class MetaLearner(Method):
             gamma = 1 / (X.var(axis=0).sum() or 1)
             self.rbf_ = Nystroem(gamma=gamma, n_components=min(RBF_FEATURES, len(X)), random_state=self.seed_).fit(X)
         elif X.shape[1] > len(X):
-            # L2 coefficients lie in the span of the rows, so wide data loses nothing by turning into it.
+            # L2 coefficients lie in the span of the rows, so wide data can be projected onto it without loss.
             self.basis_ = np.linalg.qr(X.T)[0]
         self.design_ = self.design(self.validation_)
 
@@ -104,5 +102,5 @@ def fit_marginals(design: Floats, marks: Bools, C: float, free_intercept: bool) 
 
 
 def logits(models: Floats, design: Floats) -> Floats:
-    """Shape (instances, models)."""
+    """Each model's log odds, shape (instances, models)."""
     return design @ models[:, :-1].T + models[:, -1]

@@ -54,10 +54,8 @@ class Chain:
         branch only if its probability is at least `epsilon`, so a prefix that loses both is finished greedily.
         """
         instances = np.arange(len(logits))[:, None]
-        ahead, scores = (
-            logits[:, None, :],
-            np.zeros((len(logits), 1)),
-        )  # by prefix: the later links' logits, and its log
+        # For each prefix that is kept: the logits of the later links, and its log probability.
+        ahead, scores = logits[:, None, :], np.zeros((len(logits), 1))
         steps = []
         for j in range(len(self.order)):
             signed = ahead[:, :, :1] * [-1, 1]
@@ -79,7 +77,7 @@ class Chain:
         return expit(logits + paths @ self.links)
 
     def probability(self, logits: Floats, paths: Bools) -> Floats:
-        """Of each whole path."""
+        """The probability of each whole path."""
         chances = self.chances(logits, paths)
         return np.where(paths, chances, 1 - chances).prod(axis=-1)
 

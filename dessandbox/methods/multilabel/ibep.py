@@ -62,9 +62,10 @@ class MlKnn:
 
 
 class LabelRanking:
-    """Fürnkranz and others (2008): every two members duel, and each also duels a "neutral" label.
+    """Calibrated label ranking (Fürnkranz and others, 2008). A duel is the comparison of two labels by one model.
 
-    A member's score is the share of its duels that it wins. A duel with nothing to learn from is a draw.
+    Each member duels every other, and a "neutral" label. Its score is the share of duels that it wins.
+    A duel with no training rows is a draw.
     """
 
     def __init__(self, design: Floats, right: Bools, C: float, free_intercept: bool) -> None:
@@ -96,7 +97,7 @@ class LabelRanking:
 
 
 class ThresholdMethod(Method):
-    """Selects the members that score above a threshold. A subclass fills `_inputs` and `_scorer`.
+    """Selects the members that score above a threshold. A subclass implements `_inputs` and `_scorer`.
 
     Attributes
     ----------
@@ -120,7 +121,7 @@ class ThresholdMethod(Method):
         self.threshold_ = self._tune(inputs) if self.threshold is None else float(self.threshold)
 
     def _tune(self, inputs: Floats) -> float:
-        """The threshold whose vote is best in three folds; the middle one, among equals."""
+        """The threshold with the most accurate vote in three-fold cross-validation. Among equals, the middle one."""
         hits = np.zeros(len(THRESHOLDS))
         for fold in partition(self.y_, [1, 1, 1], self.seed_, self.groups_):
             rest = np.setdiff1d(np.arange(len(self.y_)), fold)
@@ -212,8 +213,8 @@ class IbepMlKnn(ThresholdMethod):
     rule=r"E = \{m : \tfrac{1}{M} \left( [m \succ \text{neutral}] + \sum_{l \ne m} [m \succ l] \right) > t\}",
 )
 class IbepClr(ThresholdMethod, MetaLearner):
-    """Calibrated label ranking learns, for every two members, which is right when only one is.
-    Members that win more than a threshold share of these duels vote.
+    """Calibrated label ranking learns, for each pair of members, which one is right when only one is.
+    A member votes if the share of these duels that it wins is above a threshold.
     """
 
     measure = "Share of duels won"
@@ -221,7 +222,7 @@ class IbepClr(ThresholdMethod, MetaLearner):
     def _needs(self, shape: Shape) -> Needs:
         size, width = shape.members, self._n_coefficients(shape)
         duels = min(size * (size + 1) / 2 * width, MAX_COEFFICIENTS + size * width)  # any more are refused
-        rankings = 2 if self.threshold is None else 1  # tuning holds a fold's beside the final one
+        rankings = 2 if self.threshold is None else 1  # tuning holds one fold's ranking beside the final one
         own = Needs(rankings * duels + 2.25 * shape.answers, 3 * size, shape.validation_rows * width, cells=4 * size)
         return self._with_tuning(shape, super()._needs(shape) + own)
 

@@ -10,8 +10,8 @@ MAX_EXHAUSTIVE = 12
 def exact_risks(joint: Floats) -> Floats:
     """The task risk of every selection, from the probability of every outcome; both in `all_subsets` order.
 
-    One member at a time, outcomes are traded for selections while the lead of right over wrong members
-    is tracked. That takes M^2 2^M steps, where the table of all pairs takes 4^M.
+    Dynamic programming turns one member's axis at a time from right or wrong into selected or not, and tracks the
+    lead of right over wrong selected members. That takes M^2 2^M steps, where a table of all pairs takes 4^M.
     """
     n, size = len(joint), joint.shape[1].bit_length() - 1
     mass = joint[:, :, None]  # the last axis is the lead, centred on 0

@@ -26,7 +26,7 @@ class Inspection:
         return Sampler(self.chain, FRESH_SAMPLES, np.random.default_rng([self.method.seed_, 1]))
 
     def samples(self, instance: int, fresh: bool = False) -> Bools:
-        """Those that the method draws, or `fresh` ones, which no selection was fitted to."""
+        """The samples that the method draws, or `fresh` ones that played no part in its selection."""
         sampler = self._fresh if fresh else self.method.sampler_
         return self.chain.to_pool_order(sampler.unpack(sampler.draw(self.logits[[instance]])[0]))
 
@@ -35,7 +35,7 @@ class Inspection:
         return [self.chain.joint(self.logits[[instance]], depth)[0] for depth in range(min(DEPTH, self.size) + 1)]
 
     def leaves(self, sets: Bools) -> Ints:
-        """Where each set ends in the `tree`."""
+        """The leaf of the `tree` that each set reaches."""
         first = sets[..., self.chain.order[:DEPTH]]
         return first @ 2 ** np.arange(first.shape[-1])[::-1]
 
@@ -45,7 +45,7 @@ class Inspection:
         return self.chain.to_pool_order(self.chain.search(self.logits, *limits))
 
     def probabilities(self, instance: int, sets: Bools) -> Floats:
-        """That exactly the members of each set are right."""
+        """For each set, the probability that its members are right and all others wrong."""
         return self.chain.probability(self.logits[instance], sets[:, self.chain.order])
 
     def risks(self, instance: int, sets: Bools) -> Floats:
@@ -56,7 +56,7 @@ class Inspection:
         return loss_table(sets, outcomes, "task") @ self.chain.joint(self.logits[[instance]], self.size)[0]
 
     def optimum(self, instance: int) -> float | None:
-        """The lowest risk of any subset. Only a small pool can afford it."""
+        """The lowest risk of any subset, or None if the pool is too large to try them all."""
         if self.size > MAX_EXHAUSTIVE:
             return None
         return float(exact_risks(self.chain.joint(self.logits[[instance]], self.size)).min())

@@ -34,7 +34,7 @@ class MarginalMethod(MetaLearner):
 
 @register("br-des", "BR-DES", MULTILABEL, reference=PAPER, rule=r"E = \{m : P(y_m = 1 \mid x) > 1/2\}")
 class BinaryRelevance(MarginalMethod):
-    """Binary relevance learns, for each member alone, its chance of being right.
+    """Binary relevance learns each member's chance of being right with a separate model.
     It selects those above one half, which minimises the Hamming loss.
     """
 

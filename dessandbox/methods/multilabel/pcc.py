@@ -23,7 +23,6 @@ ORDER = Param(
     "Chain order",
     "pool",
     "The order of the chain's links: as in the pool, by validation accuracy, or at random.",
-    kind=str,
     choices=("pool", "best-first", "worst-first", "random"),
 )
 N_SAMPLES = Param(
@@ -41,7 +40,6 @@ INFERENCE = Param(
     "sampled",
     "Sampled picks among the drawn vectors, as in the paper. Refined then adds, removes and swaps members. "
     f"Exhaustive is exact, for up to {MAX_EXHAUSTIVE} members.",
-    kind=str,
     choices=("sampled", "refined", "exhaustive"),
 )
 SEARCH = Param(
@@ -68,7 +66,6 @@ TIE = Param(
     "Among equal risks",
     "first",
     "Take the first candidate, the last as the authors' code does, or the one with the fewest members.",
-    kind=str,
     choices=("first", "last", "smallest"),
 )
 ALWAYS_RIGHT = Param(
@@ -119,9 +116,8 @@ class ChainMethod(MetaLearner):
     rule=r"h_j = [\, P(y_j = 1 \mid x, h_1, \dots, h_{j-1}) > 1/2 \,]",
 )
 class Chade(ChainMethod):
-    """Walks a classifier chain, deciding for one member after another whether it is right, given the decisions so
-    far.
-    It aims at the subset 0/1 loss: greedily, or looking further by beam search or the ε-approximation.
+    """A classifier chain predicts for each member in turn whether it is right, given the earlier predictions.
+    Greedy search, beam search or the ε-approximation looks for the likeliest set, which aims at the subset 0/1 loss.
     """
 
     inference: str = param(SEARCH)
@@ -132,7 +128,7 @@ class Chade(ChainMethod):
         return search_limits(self.inference, int(self.beam_width), float(self.epsilon), members)
 
     def _learn(self) -> None:
-        self._limits(len(self.pool_))
+        self._limits(len(self.pool_))  # raises before the chain is fitted, if the search would be too large
         super()._learn()
 
     def _needs(self, shape: Shape) -> Needs:
@@ -159,7 +155,7 @@ class Chade(ChainMethod):
 
 
 def search_limits(inference: str, beam_width: int, epsilon: float, members: int) -> tuple[int, float]:
-    """The arguments of `Chain.search`."""
+    """The `width` and `epsilon` for `Chain.search`."""
     if inference != "epsilon":
         return min(beam_width if inference == "beam" else 1, 2**members), 0
     if epsilon < LEAST_EPSILON and members > MAX_EXHAUSTIVE:

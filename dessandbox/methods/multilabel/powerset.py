@@ -73,7 +73,7 @@ class LabelPowerset(MetaLearner):
         elif len(self.patterns_) > 1:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                warnings.filterwarnings("ignore", "The number of unique classes")  # often one a row
+                warnings.filterwarnings("ignore", "The number of unique classes")  # each row may have its own pattern
                 model = logistic_regression(self.C).set_callbacks(_Progress())
                 self.model_ = model.fit(self.design_, pattern).set_callbacks()
 

@@ -10,11 +10,11 @@ from dessandbox.methods.evidence import Evidence
 from dessandbox.methods.measures import MEASURE, MEASURES, Measure
 from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.selection import Weighing
-from dessandbox.methods.ties import CreditRule, share_last_places
+from dessandbox.methods.ties import outright, share_last_places
 from dessandbox.pool.outputs import Outputs
 
 CELLS_AT_ONCE = 2**18
-CHOSEN_BY = "What the members are chosen by, on the validation rows."
+CHOSEN_BY = "The measure by which members are chosen, on the validation rows."
 
 
 class ByMeasure(Method):
@@ -46,11 +46,11 @@ class ByMeasure(Method):
         return super()._needs(shape) + Needs(held=4 * CELLS_AT_ONCE, proba=self._measure.reads_proba)
 
     def _merits(self, scores: Floats) -> Floats:
-        """Scores turned so that higher is better. Where the rows do not define the measure, all tie at 0."""
+        """The scores, signed so that higher is better. An undefined score counts as 0."""
         return np.nan_to_num(self._measure.sign * scores)
 
     def _member_merits(self) -> Floats:
-        """Each member's own. A measure of labels reads its `predict`, and so any threshold that was tuned."""
+        """Each member's own merit. A measure of labels uses its `predict`, and so respects a tuned threshold."""
         rows, measure = self.validation_, self._measure
         if self.measure == MEASURE.default:
             return self.right_.mean(axis=0)
@@ -65,24 +65,23 @@ class ByMeasure(Method):
 
 
 class StaticMethod(Method):
-    """Uses the same members everywhere. A subclass fills `_choose`.
+    """Uses the same members everywhere. A subclass implements `_choose`.
 
     Attributes
     ----------
     accuracy_ : ndarray of shape (members,)
         Each member's validation accuracy.
     competence_ : ndarray of shape (members,)
-        Each member's validation score by the measure that chose them, with the sign turned for log loss.
+        Each member's validation score by the measure that chose them, negated for log loss.
     chosen_ : boolean ndarray of shape (members,)
         The members that vote.
     """
 
+    _shares_ties = True  # false if members of equal competence are not interchangeable
+
     def _choose(self, competence: Floats) -> tuple[Bools, str]:
         """The members to use, given their competence, and a sentence on why."""
         raise NotImplementedError
-
-    def _credit_rule(self) -> CreditRule:
-        return share_last_places
 
     def _learn(self) -> None:
         self.competence_ = self.accuracy_ = self.right_.mean(axis=0)
@@ -94,6 +93,6 @@ class StaticMethod(Method):
 
     def _weigh(self, rows: Outputs) -> Weighing:
         weights, competence = (np.broadcast_to(a, rows.votes.shape) for a in (self.chosen_, self.competence_))
-        return Weighing(
-            weights, competence, lambda _: Evidence(self.summary_, self._competence_name), credit=self._credit_rule()
-        )
+        credit = share_last_places if self._shares_ties else outright
+        evidence = Evidence(self.summary_, self._competence_name)
+        return Weighing(weights, competence, lambda _: evidence, credit=credit)

@@ -10,7 +10,6 @@ from dessandbox.methods.registry import STATIC, register
 from dessandbox.methods.selection import ballot
 from dessandbox.methods.sizes import N_SELECTED, N_STEPS, draw_swaps, ensemble_size
 from dessandbox.methods.static.base import ByMeasure, StaticMethod
-from dessandbox.methods.ties import CreditRule, outright
 from dessandbox.work import report
 
 
@@ -23,7 +22,7 @@ from dessandbox.work import report
 )
 class BestEnsemble(ByMeasure, StaticMethod):
     """Starts from the n best members and keeps any swap that improves their vote on the validation rows.
-    It goes by accuracy or another measure, and the result is used for every instance.
+    The vote is scored by accuracy or another measure, and the same ensemble is used for every instance.
 
     Attributes
     ----------
@@ -33,13 +32,11 @@ class BestEnsemble(ByMeasure, StaticMethod):
 
     n_selected: int | None = param(N_SELECTED, leading=True)
     n_steps: int = param(N_STEPS)
+    _shares_ties = False
 
     def _needs(self, shape: Shape) -> Needs:
         tallies = 5 * shape.validation_rows * shape.classes
         return super()._needs(shape) + Needs(held=2 * shape.answers + tallies + 6 * self.n_steps)
-
-    def _credit_rule(self) -> CreditRule:
-        return outright
 
     def _choose(self, competence: Floats) -> tuple[Bools, str]:
         self.n_selected_ = ensemble_size(self.n_selected, len(competence))

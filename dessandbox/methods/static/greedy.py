@@ -18,7 +18,7 @@ from dessandbox.work import report
 
 ROUNDS = Param("rounds", "Rounds", 50, "How many times a member is added, at most.", low=1, app_high=200, leading=True)
 BRIER = "brier"
-SHORTLIST = 8  # members that a round tries for the error that they leave, and as many for their own score
+SHORTLIST = 8  # a round tries this many members by squared error, and as many by their own score
 
 
 @register(
@@ -29,13 +29,13 @@ SHORTLIST = 8  # members that a round tries for the error that they leave, and a
     rule=r"E_{t+1} = E_t \uplus \{\arg\min_m \mathrm{Brier}(E_t \uplus \{m\})\}",
 )
 class Greedy(ByMeasure):
-    """Adds, again and again, the member that most improves the vote's squared error, or another measure, on the
-    validation rows. A member may be added many times, which is its weight everywhere, as in AutoML systems.
+    """Repeatedly adds the member that most improves the vote's squared error, or another measure, on the validation
+    rows. A member can be added several times, and that count is its weight for every instance.
 
     With another measure, the squared error (the Brier score) breaks ties, and each round tries a shortlist: the eight
-    members that would lower that error most, and the eight that score best alone. Averaging probabilities loses a
-    tuned threshold. So where a member votes against its likeliest class, a measure of labels is also searched with
-    hard votes, and the better result is kept.
+    members that would lower that error most, and the eight that score best alone. Averaging probabilities ignores
+    a member's tuned threshold. So if a member ever votes against its likeliest class, and the measure scores labels,
+    the search is repeated with hard votes and the better result is kept.
 
     Attributes
     ----------
