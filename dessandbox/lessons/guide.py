@@ -11,7 +11,7 @@ from dessandbox.lessons import rules
 from dessandbox.lessons.check import values_of
 from dessandbox.lessons.claims import filled, quoted, unfillable
 from dessandbox.lessons.files import Lesson, id_of, in_step, load_lessons
-from dessandbox.lessons.hand_in import NAME, SHOWN, hand_in, prefix
+from dessandbox.lessons.hand_in import SHOWN, STUDENT, hand_in, prefix
 from dessandbox.lessons.rules import ScreenValues
 from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.params import Param
@@ -46,12 +46,15 @@ class Position:
 
     @property
     def note(self) -> str:
-        """The name of the note that the guide's words depend on, if they depend on one."""
+        """The name of the note that the guide's words depend on, if any.
+
+        For a goal it is "true" once the solution was shown, and "false" once the student has met it without help.
+        """
         return f"{self.guess}:{SHOWN}" if self.step.goal else self.guess if self.step.choices else ""
 
     @property
     def note_values(self) -> list[str]:
-        return ["", *(["true"] if self.step.goal else self.step.choices)]
+        return ["", *(["true", "false"] if self.step.goal else self.step.choices)]
 
     def opening(self, solved: bool = False) -> Edit:
         """The edit that sets the screen up, for a goal perhaps with its solution."""
@@ -105,9 +108,13 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
             *([Button("Reset", here.opening(), "tertiary", key="step-reset")] if changed else ()),
         )
     with panel.group("expander", "Your answers"):
-        name = Param(prefix(here.id) + NAME, "Your name", "")
-        panel.add(Control("text", name, panel.link.settings.get(name.name, ""), key="student"))
-        panel.add(hand_in(here.id, lesson.title, panel.link.settings | panel.notes))
+        student = panel.link.settings.get(STUDENT, "")
+        panel.add(Control("text", Param(STUDENT, "Your name", ""), student, key="student"))
+        # The app learns the name only when it is entered. A page that is computed ahead reads it on the click.
+        if student or page.link.withheld:
+            panel.add(hand_in(here.id, lesson.title, panel.link.settings | panel.notes))
+        else:
+            panel.add(note("Type your name and press Enter. You can then hand in your answers."))
 
 
 def _add_body(
@@ -174,19 +181,19 @@ def _add_live_line(panel: Screen, step: Step, words: str, own: ScreenValues, now
 
 def _ask(panel: Screen, here: Position) -> bool:
     step, guess = here.step, _guess(panel, here)
-    if step.choices:
-        options = {choice: choice for choice in step.choices}
-        panel.add(
-            Control("radio", Param(here.guess, step.question, ""), guess, options, key=f"guess-{here.id}-{here.number}")
-        )
-    else:
-        written = panel.link.settings.get(here.guess, "")
-        panel.add(Control("area", Param(here.guess, step.question, ""), written, key=f"guess-{here.id}-{here.number}"))
+    panel.add(_question(panel, here))
     if step.answer:
         # If the answer needs no screen of its own, what the visitor has made stays.
         reveal = replace(here, revealed=True).opening() if step.then else change(revealed=True)
         panel.add(Button("Show the answer", reveal, "primary", disabled=bool(step.choices) and guess is None))
     return not step.answer
+
+
+def _question(panel: Screen, here: Position) -> Control:
+    param, key = Param(here.guess, here.step.question, ""), f"guess-{here.id}-{here.number}"
+    if here.step.choices:
+        return Control("radio", param, _guess(panel, here), {choice: choice for choice in here.step.choices}, key=key)
+    return Control("area", param, panel.link.settings.get(here.guess, ""), key=key)
 
 
 def _guess(panel: Screen, here: Position) -> str | None:
@@ -201,20 +208,24 @@ def _add_answer(panel: Screen, here: Position, own: ScreenValues, changed: bool)
     if guess and guess != step.correct:  # it stays the one that is marked, even if she goes back and picks another
         panel.notes[f"{here.guess}:{SHOWN}"] = guess
     about_screen = bool(step.choices or step.then or step.claims or quoted(step.answer))
-    panel.add(Html(f'<p class="note">{escape(step.question)}</p>{said}'))
+    panel.add(Html(f'<p class="note">{escape(step.question)}</p>{said}') if step.choices else _question(panel, here))
     panel.add(_fixed_words(step, step.answer, own, changed and about_screen, lead=step.correct))
 
 
 def _add_goal(panel: Screen, here: Position, own: ScreenValues, now: ScreenValues, changed: bool) -> bool:
     step, settings = here.step, panel.link.settings
+    shown = settings.get(here.note)
     panel.add(_fixed_words(step, step.look, own, changed), Html(f"<p><b>{escape(step.task)}</b></p>"))
     if rules.meets_goal(step, now) and not unfillable(step.answer, now.facts):
-        mark = "<b>Shown.</b>" if here.note in settings else '<b class="right">✓ Done.</b>'
+        mark = "<b>Shown.</b>" if shown == "true" else '<b class="right">✓ Done.</b>'
         panel.add(Html(f'<p class="step-live" role="status">{mark} {escape(filled(step.answer, now.facts))}</p>'))
-        if here.note not in settings:
+        if shown is None:
+            panel.notes[here.note] = "false"
+        if shown != "true":
             stated = {name: text for name, text in rules.of_page(settings).items() if name in now.read}
             panel.notes[here.guess] = f"{step.page}?{urlencode(stated, safe=',:')}"
         return True
     _add_live_line(panel, step, step.look, own, now)
-    panel.add(Button("Show me a way", here.opening(solved=True)))
-    return False
+    earlier = Html('<p><b class="right">✓ Done.</b> You met this goal earlier.</p>')
+    panel.add(earlier if shown == "false" else Button("Show me a way", here.opening(solved=True)))
+    return shown == "false"

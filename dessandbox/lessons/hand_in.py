@@ -1,6 +1,7 @@
 """A student's answers as a file. docs/teaching.md describes its form."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,17 +13,18 @@ from dessandbox.screens.blocks import Download
 FORMAT = 1
 MAX_BYTES = 10**6
 NAME, SHOWN = "name", "shown"
+STUDENT = f"answer:{NAME}"  # the setting that holds the student's name, for all lessons
 
 
 @dataclass(frozen=True)
 class HandIn(Download):
-    """The file is the `head`, and under "answers" the visitor's notes for its lesson, without their prefix."""
+    """The file holds the `head`, and under "answers" the student's name and her answers to this lesson."""
 
     head: Mapping[str, Any]
 
 
 def prefix(lesson: str) -> str:
-    """How the names of a lesson's notes begin."""
+    """The prefix of the settings that hold the answers to a lesson."""
     return f"answer:{lesson}:"
 
 
@@ -31,8 +33,10 @@ def hand_in(lesson: str, title: str, settings: Mapping[str, str]) -> HandIn:
     answers = {
         name.removeprefix(prefix(lesson)): text for name, text in settings.items() if name.startswith(prefix(lesson))
     }
-    content = json.dumps(head | {"answers": answers}, indent=1, ensure_ascii=False)
-    return HandIn("Hand in", f"{lesson}-hand-in.json", lambda: content, head)
+    student = settings.get(STUDENT, "")
+    content = json.dumps(head | {"answers": answers | {NAME: student}}, indent=1, ensure_ascii=False)
+    name = "-".join([lesson, *re.findall(r"\w+", student[:60]), "hand-in.json"])
+    return HandIn("Hand in", name, lambda: content, head)
 
 
 def read_answers(path: Path, lesson: str) -> dict[str, str]:
@@ -44,10 +48,10 @@ def read_answers(path: Path, lesson: str) -> dict[str, str]:
     except OSError as error:
         raise UserError(f"it cannot be read: {error.strerror}.") from None
     except (json.JSONDecodeError, UnicodeError, RecursionError):
-        raise UserError("it is damaged, or is no hand-in file.") from None
+        raise UserError("it is damaged, or is not a hand-in file.") from None
     answers = content.get("answers") if isinstance(content, dict) else None
     if not isinstance(answers, dict) or not all(isinstance(text, str) for text in answers.values()):
-        raise UserError("it is damaged, or is no hand-in file.")
+        raise UserError("it is damaged, or is not a hand-in file.")
     if content.get("format") != FORMAT:
         raise UserError(f"its format is {str(content.get('format'))[:20]}, and this version reads format {FORMAT}.")
     if content.get("lesson") != lesson:

@@ -41,7 +41,7 @@ class Serializer:
             case Button() if target := self._target(block.edit):
                 return {"type": "button", "label": block.label, "kind": block.kind, "disabled": block.disabled} | target
             case HandIn():
-                return {"type": "handIn", "label": block.label, "name": block.name, "head": block.head}
+                return {"type": "handIn", "label": block.label, "head": block.head}
             case Chart():
                 self.has_charts = True
                 return {"type": "chart", "alt": block.alt, "main": block.main, "figure": block.make().to_json()}

@@ -13,7 +13,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dessandbox import web
 from dessandbox.lessons import guide
-from dessandbox.screens.blocks import Control, Download, Text, change, walk
+from dessandbox.lessons.hand_in import hand_in
+from dessandbox.screens.blocks import Control, Text, change, walk
 from dessandbox.screens.link import Link, from_address
 from dessandbox.screens.pages import screen
 from dessandbox.screens.screen import Screen
@@ -161,10 +162,9 @@ def _draw_around(places: _Places, made: Screen, here: guide.Position | None) -> 
     if here and places.guide:
         panel = screen(own.link(), own.patient, partial(guide.fill, here, made))
         made.unfinished |= panel.unfinished
-        panel_files = [block for block in walk(panel.blocks) if isinstance(block, Download)]
         own.settings |= panel.notes
         with places.guide:
-            Layout(remake=lambda: panel_files).draw(panel.blocks)
+            Layout(remake=lambda: [hand_in(here.id, here.lesson.title, own.settings)]).draw(panel.blocks)
     own.notices += made.link.refused.values()
     ignored = [f"A setting in the link was ignored: {why}" for why in dict.fromkeys(own.notices)]
     with places.notices.container():

@@ -1,5 +1,6 @@
 """The guide beside a moving stage."""
 
+import json
 import os
 import re
 
@@ -77,6 +78,20 @@ def test_a_drawn_line_meets_a_goal_and_outlasts_a_look_elsewhere(visit, address)
     expect(page).not_to_have_url(re.compile("drawn"))
     settle(page)
     expect(page.locator(".step-live")).to_contain_text("Now: The oracle is 80.0%")
+
+
+def test_a_hand_in_is_named_after_the_student_and_has_her_answer(visit, address):
+    page = visit(f"{address}/?lesson=local-experts&step=5")
+    page.locator("textarea").fill("It shrinks.")
+    page.get_by_text("Your answers").click()
+    settle(page)
+    page.get_by_label("Your name").fill("Kim Lee")
+    page.keyboard.press("Enter")
+    settle(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Hand in").click()
+    assert download.value.suggested_filename == "local-experts-Kim-Lee-hand-in.json"
+    assert json.loads(download.value.path().read_bytes())["answers"] == {"5": "It shrinks.", "name": "Kim Lee"}
 
 
 def test_a_lessons_file_outlasts_back_and_a_reload(visit, tmp_path):

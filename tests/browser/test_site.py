@@ -95,19 +95,24 @@ def test_a_lesson_is_done_handed_in_and_marked(page, published, folder):
     page.get_by_role("button", name="Next", exact=True).click()
     slider(page, "k").press("End")
     expect(page.locator(".step-live")).to_contain_text("✓ Done.")
+    for label in ("Next", "Back"):
+        page.get_by_role("button", name=label, exact=True).click()
+        expect(page.locator(".step-number")).to_have_text(f"step {3 if label == 'Next' else 2} of 3")
+    expect(page.locator(".st-key-guide")).to_contain_text("You met this goal earlier.")
     page.get_by_role("button", name="Next", exact=True).click()
     expect(page.locator(".chart foreignObject canvas")).to_have_count(2)
     page.get_by_label("Why?").fill("<b>They take turns.")
     page.get_by_text("Your answers").click()
-    page.get_by_label("Your name").fill("Zoë")
+    page.get_by_label("Your name").fill("Zoë O'Hara")
     with page.expect_download() as download:
         page.get_by_role("button", name="Hand in").click()
+    assert download.value.suggested_filename == "lines-Zoë-O-Hara-hand-in.json"
     download.value.save_as(folder / "zoe.json")
     assert (
         main(["grade", str(folder / "lines.toml"), str(folder / "zoe.json"), "--out", str(folder / "marks.csv")]) == 0
     )
     [marks] = pd.read_csv(folder / "marks.csv").to_dict("records")
-    assert (marks["name"], marks["score"], marks["step 3 answer"]) == ("Zoë", 2, "<b>They take turns.")
+    assert (marks["name"], marks["score"], marks["step 3 answer"]) == ("Zoë O'Hara", 2, "<b>They take turns.")
 
 
 def test_it_works_on_a_phone_in_another_sites_frame(visit, published, folder):

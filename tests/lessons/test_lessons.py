@@ -149,6 +149,12 @@ def test_a_made_up_point_meets_no_goal_about_being_wrong(own, tmp_path):
     assert "Done" in guide(tab.put(edit="", row="17"), "step-live")
 
 
+def test_a_met_goal_and_a_written_answer_stay_in_view(own):
+    tab = Tab("?lesson=mine").put(classifiers=7).press("Next").set("answer:mine:2", "They differ.")
+    assert tab.press("Show the answer").control("answer:mine:2").value == "They differ." and "Because." in guide(tab)
+    assert "You met this goal earlier." in tab.press("Back").words and "Show me a way" not in tab.buttons
+
+
 def test_a_change_on_the_stage_gets_a_live_line():
     tab = Tab("?lesson=diversity&step=4")
     said = guide(tab)

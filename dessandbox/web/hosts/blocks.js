@@ -34,11 +34,15 @@ const KINDS = {
     return made;
   },
   control: (block, site) => (block.name.startsWith("answer:") ? answer : control)(block, site),
-  handIn({ label, name, head }, site) {
+  handIn({ label, head }, site) {
     return button(label, () => {
       const prefix = `answer:${head.lesson}:`;
       const own = Object.entries(site.settings).filter(([note]) => note.startsWith(prefix));
       const answers = Object.fromEntries(own.map(([note, text]) => [note.slice(prefix.length), text]));
+      answers.name = site.settings["answer:name"] ?? "";
+      const name = [head.lesson, ...(answers.name.slice(0, 60).match(/[\p{L}\p{N}_]+/gu) ?? []), "hand-in.json"].join(
+        "-",
+      );
       const file = new Blob([JSON.stringify({ ...head, answers }, null, 1)], { type: "application/json" });
       element("a", { href: URL.createObjectURL(file), download: name }).click();
     });

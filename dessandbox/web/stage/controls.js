@@ -11,14 +11,16 @@ const KEY_DELAY = 400;
 const THUMB_PIXELS = 16;
 const SCALE_EM = 2.3; // the room for the scale's numbers, as in stage.css
 const SCALE_STEP = 0.05;
-const LEAST_SPAN = 0.1; // or the curve would blow chance up into a peak
+const LEAST_SPAN = 0.1; // so that small, random differences do not look like a peak
 const CURVE = "The curve is the score on the test rows at each value. To choose a value, use Compare's sweep instead.";
 
 class Slider {
   /** @type {(number | null | undefined)[]} */
-  #curve = [];
+  curve = [];
+  /** The bottom and top of the curve's axis. */
+  scale = [0, 1];
   #percent = true;
-  #canvas = new Canvas(() => this.#draw(), { role: "img", "aria-label": CURVE });
+  #canvas = new Canvas(() => this.draw(), { role: "img", "aria-label": CURVE });
   #value = element("b");
   #marks = box("marks");
   #view = {};
@@ -79,7 +81,7 @@ class Slider {
         text,
       );
     this.#marks.replaceChildren(...options.flatMap((option, at) => (option.mark ? [mark(option.mark, at)] : [])));
-    this.#curve = options.map(({ value }) => {
+    this.curve = options.map(({ value }) => {
       /** @type {Score | undefined} */
       const score = get(scoreKey(view, specOf(view, { ...settings, [name]: value }, this.side)));
       return score?.value;
@@ -87,17 +89,14 @@ class Slider {
     this.#percent = view.measure.share;
     if (view !== this.#view) this.#canvas.readStyle();
     this.#view = view;
-    this.#draw();
   }
 
-  #draw() {
-    const [canvas, curve] = [this.#canvas, this.#curve];
+  draw() {
+    const [canvas, curve] = [this.#canvas, this.curve];
     const known = [...curve.keys()].filter((at) => Number.isFinite(curve[at]));
     if (!canvas.begin() || !known.length) return;
     const { pen, colours, em } = canvas;
-    const values = known.map((at) => curve[at] ?? 0);
-    const top = Math.ceil(Math.max(...values) / SCALE_STEP - 1e-9) * SCALE_STEP;
-    const bottom = Math.min(Math.floor(Math.min(...values) / SCALE_STEP) * SCALE_STEP, top - LEAST_SPAN);
+    const [bottom, top] = this.scale;
     const left = SCALE_EM * em + THUMB_PIXELS / 2;
     const x = (/** @type {number} */ at) => left + ((canvas.width - left - THUMB_PIXELS / 2) * at) / (curve.length - 1);
     const y = (/** @type {number} */ value) => 0.4 * em + ((canvas.height - 0.8 * em) * (top - value)) / (top - bottom);
@@ -165,5 +164,14 @@ export class Controls {
     all.forEach(({ control }, at) => {
       this.#shown[at].update(state, control);
     });
+    // All curves share one scale, so that their heights can be compared.
+    const sliders = this.#shown.filter((shown) => shown instanceof Slider);
+    const values = sliders.flatMap(({ curve }) => curve.flatMap((value) => value ?? []));
+    const top = Math.ceil(Math.max(...values) / SCALE_STEP - 1e-9) * SCALE_STEP;
+    const bottom = Math.min(Math.floor(Math.min(...values) / SCALE_STEP) * SCALE_STEP, top - LEAST_SPAN);
+    for (const slider of sliders) {
+      slider.scale = [bottom, top];
+      slider.draw();
+    }
   }
 }
