@@ -57,7 +57,7 @@ def parser() -> argparse.ArgumentParser:
     grade.add_argument("files", type=Path, nargs="+", metavar="FILES", help="hand-in files, or folders of them")
     grade.add_argument("--out", type=Path, required=True, metavar="marks.csv")
     _add_plugin(grade)
-    fetch = commands.add_parser("fetch", help="download one of the papers' data sets that we cannot ship")
+    fetch = commands.add_parser("fetch", help="download one of the papers' data sets that are not included")
     fetch.add_argument("name", metavar="NAME")
     return top
 
@@ -68,14 +68,16 @@ def _run(run: argparse.ArgumentParser) -> None:
     run.add_argument("--size", type=_typed(SIZE), metavar="N", help="members (default: the recipe's own)")
     run.add_argument("--methods", type=_listed, metavar="A,B", help=METHODS_HELP)
     _add_options(run, *SETUP, MEASURE, VOTING)
-    run.add_argument("--json", action="store_true", help="print one JSON object; the account goes to stderr")
+    run.add_argument("--json", action="store_true", help="print one JSON object; the notes on the data go to stderr")
     run.set_defaults(seed=SEED.default, measure=MEASURE.default)
     _add_plugin(run)
     _add_reading(run)
 
 
 def _benchmark(benchmark: argparse.ArgumentParser) -> None:
-    benchmark.add_argument("--out", type=Path, required=True, metavar="DIR", help="made, resumed or added to")
+    benchmark.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the folder to create, resume or extend"
+    )
     benchmark.add_argument("--preset", choices=PRESETS, help="a published study; other options change it")
     # An option that is not given leaves the preset's value.
     study = benchmark.add_argument_group("the study", argument_default=argparse.SUPPRESS)
@@ -95,10 +97,10 @@ def _benchmark(benchmark: argparse.ArgumentParser) -> None:
 def _report(report: argparse.ArgumentParser) -> None:
     report.add_argument("results", type=Path, metavar="DIR", help="a benchmark's folder, or a shipped study's name")
     report.add_argument("--out", type=Path, metavar="DIR", help="where to write (default: that folder)")
-    report.add_argument("--methods", type=_listed, metavar="A,B", help="those of the study's to show")
+    report.add_argument("--methods", type=_listed, metavar="A,B", help="which of the study's methods to show")
     report.add_argument("--against", metavar="METHOD", help=AGAINST_HELP)
     _add_options(report, MEASURE, TEST)
-    report.add_argument("--all-tables", action="store_true", help="put every table in tables.tex, not just two")
+    report.add_argument("--all-tables", action="store_true", help="write every table to tables.tex")
     _add_plugin(report)
 
 
@@ -113,12 +115,18 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     grouping = files.add_mutually_exclusive_group()
     grouping.add_argument("--group", metavar="COLUMN", help="rows that share its value stay on one side of a split")
     grouping.add_argument(
-        "--no-group", dest="group", action="store_const", const=False, help="split by row, though rows are related"
+        "--no-group", dest="group", action="store_const", const=False, help="split by row, even if rows are related"
     )
     parting = files.add_mutually_exclusive_group()
-    parting.add_argument("--parts", metavar="COLUMN", help="it says train, validation or test for each row")
     parting.add_argument(
-        "--no-parts", dest="parts", action="store_const", const=False, help="split at random though a column does"
+        "--parts", metavar="COLUMN", help="the column that says train, validation or test for each row"
+    )
+    parting.add_argument(
+        "--no-parts",
+        dest="parts",
+        action="store_const",
+        const=False,
+        help="ignore a column of parts, and split at random",
     )
     about = "saved predictions, which become the pool: labels, or probabilities with their class in the name"
     files.add_argument("--predictions", type=_listed, metavar="A,B", help=about)
@@ -135,7 +143,7 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     files.add_argument("--decimal", choices=("point", "comma"))
     files.add_argument("--header", choices=("yes", "no"))
     files.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook, or the file within a zip")
-    files.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252")
+    files.add_argument("--encoding", metavar="NAME", help="a text file's encoding, such as cp1252")
 
 
 def _typed(param: Param) -> Callable[[str], Any]:

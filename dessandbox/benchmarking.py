@@ -1,24 +1,22 @@
 """Running and reporting a study, for Python and for the commands."""
 
-import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dessandbox.data.catalog import OWN_DATASETS, dataset_titles
+from dessandbox.data.catalog import dataset_titles
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
-from dessandbox.errors import ReadingWarning, UserError
+from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import FROM_FILE, OWN, FromFile, OwnModels, saved_columns
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
 from dessandbox.experiment.spec import MethodChoice, for_measure, id_of, on_outputs, spec_of
-from dessandbox.methods.words import count
 from dessandbox.pool.models import is_collection
-from dessandbox.studies.presets import PRESETS, SHIPPED
+from dessandbox.studies.presets import PRESETS
 from dessandbox.studies.protocols import HOLDOUT
 from dessandbox.studies.results import Results, load_results
 from dessandbox.studies.runner import complete, keeping_runs
@@ -112,14 +110,15 @@ def run_study(
     study = _base_study(preset, None if datasets is not None else Path(out))
     given: dict[str, Any] = {"protocol": protocol, "repeats": repeats, "folds": folds, "seed": seed}
     given |= {"val_share": val_share, "test_share": test_share, "max_rows": max_rows, "measure": measure, "test": test}
-    given |= {"drop_weak": drop_weak, "cross_fit": cross_fit, "off": off, "sizes": sizes and tuple(_listed(sizes))}
+    given |= {"drop_weak": drop_weak, "cross_fit": cross_fit, "off": off}
+    given |= {"sizes": None if sizes is None else tuple(_listed(sizes))}
     settings = {name: value for name, value in given.items() if value is not None}
     specs = _voting(study.methods if methods is None else _listed(methods), voting)
     study, models = _with_pools(replace(study, methods=specs, **settings), pools)
     if datasets is not None:
         study = with_shares(study, models, val_share, test_share)
     sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
-    return _carry_out(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
+    return run_and_report(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
 
 
 def study_of(args: Mapping[str, Any]) -> Study:
@@ -134,7 +133,7 @@ def study_of(args: Mapping[str, Any]) -> Study:
 
 
 def with_shares(study: Study, models: OwnModels | None, val: float | None, test: float | None) -> Study:
-    """A fitted pool on its own needs no training rows, so its shares are those of a `Setup`."""
+    """If the only pool is fitted already, divide all rows between validation and test, as `Setup` does."""
     pool = FromFile() if study.pools == (FROM_FILE,) else models
     if pool and pool.fitted and study.pools == (pool.name,) and study.protocol == HOLDOUT:
         val, test = shares_for(pool, val, test)
@@ -143,7 +142,7 @@ def with_shares(study: Study, models: OwnModels | None, val: float | None, test:
 
 
 def with_file_pool(study: Study, datasets: Iterable[Dataset]) -> Study:
-    """With the size of the pool that the files hold. Their predictions are checked before any run."""
+    """Set the size of the pool of saved predictions from the files. This also checks them before any run."""
     sizes = {len(FromFile().models_for(data)) for data in datasets}
     if len(sizes := sizes | set(study.sizes)) > 1:
         raise UserError(f"The pool {FROM_FILE} has one size, which is that of each file's; got {sorted(sizes)}.")
@@ -153,61 +152,13 @@ def with_file_pool(study: Study, datasets: Iterable[Dataset]) -> Study:
 
 
 def _voting(methods: Iterable[MethodChoice], voting: str | None) -> tuple[str, ...]:
-    """With `voting` stated where it matters. What the measure decides is left to the study."""
+    """The methods as text, with `voting` added to those that vote and do not state their own."""
     pairs = ((spec, for_measure(spec, "accuracy", voting).params) for spec in map(spec_of, methods))
     return tuple(str(spec.but(voting=run["voting"]) if "voting" in run else spec) for spec, run in pairs)
 
 
-def benchmark(
-    study: Study,
-    reading: Reading,
-    folder: Path,
-    against: str | None,
-    jobs: int,
-    scheduler: str | None,
-    say: Callable[[str], None],
-) -> str:
-    """Do what `dessandbox benchmark` does, and return its summary. `say` gets the files' notes and the progress."""
-    from dessandbox.studies.exports import summary
-
-    for source in (source for source in study.datasets if is_file(source) or source in OWN_DATASETS):
-        dataset = Setup(source, reading=reading.options if is_file(source) else None).all_rows()
-        say("\n- ".join([f"{dataset.name}:", *dataset.notes]))
-
-    def show(results: Results) -> None:
-        say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(results.study.n_runs, 'run')} done")
-
-    with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # the notes have said it
-        results, options = _carry_out(study, study.datasets, None, reading, folder, against, jobs, scheduler, show)
-    return (
-        f"{summary(results, options)}\n\nResults are in {folder}: results.csv, tables.tex, report.html and ranks.svg."
-    )
-
-
-def report(
-    source: Path,
-    out: Path | None,
-    methods: Sequence[str] | None,
-    against: str | None,
-    measure: str | None,
-    test: str | None,
-    all_tables: bool,
-) -> str:
-    """Do what `dessandbox report` does with a folder or a shipped study's name, and return its summary."""
-    from dessandbox.studies.exports import summary, write_reports
-    from dessandbox.studies.report import ReportOptions
-
-    shipped = str(source) in PRESETS and not source.exists()
-    results = load_results(SHIPPED / source if shipped else source)
-    if shipped and out is None:
-        raise UserError("A shipped study's report needs --out, a folder to write to.")
-    options = ReportOptions.of(results, methods, against, measure, test)
-    written = write_reports(results, options, out or source, all_tables)
-    return f"{summary(results, options)}\n\nWrote {', '.join(written)} to {out or source}."
-
-
 def _base_study(preset: str | None, folder: Path | None) -> Study:
-    """The study that the user's settings change: a preset, or the `folder`'s own if she names no data set."""
+    """The study to start from: a preset, else the one stored in `folder`, else the defaults."""
     if preset is None and folder and (folder / "study.json").exists():
         return load_results(folder).study
     if preset is not None and preset not in PRESETS:
@@ -215,7 +166,7 @@ def _base_study(preset: str | None, folder: Path | None) -> Study:
     return PRESETS[preset] if preset else Study((), USUAL_METHODS, (DEFAULT_POOL,))
 
 
-def _carry_out(
+def run_and_report(
     study: Study,
     datasets: Any,
     models: OwnModels | None,
@@ -239,28 +190,28 @@ def _carry_out(
     if (folder / "study.json").exists():
         study, inputs = _with_stored_sets(study, inputs, load_results(folder))
 
-    def check(results: Results) -> None:  # before hours of runs, and not after them
+    def check(results: Results) -> None:  # fail now, and not after hours of runs
         ReportOptions.of(results, None, against, study.measure).check_recorded(results)
         check_replaceable(results, folder)
 
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="joblib")  # its remarks on the runs that Ctrl-C cancels
+        warnings.filterwarnings("ignore", module="joblib")  # it warns about the runs that Ctrl-C cancels
         results = complete(study, inputs, folder, jobs, scheduler, on_progress, check)
     if (table := results.table()).status.eq("failed").all():
-        raise UserError(f"Every run failed. The first said: {table.error[0]}")
+        raise UserError(f"Every run failed. The first error was: {table.error[0]}")
     with keeping_runs():
         write_reports(results, options := ReportOptions.of(results, None, against, study.measure), folder)
     return results, options
 
 
 def _with_stored_sets(study: Study, inputs: Inputs, stored: Results) -> tuple[Study, Inputs]:
-    """A folder's catalog sets and generators need not be named again when something is added to it."""
+    """Add the folder's catalog sets and generators, so that the user need not name them again."""
     asked = study.meaning()["datasets"]
     names = zip(stored.study.datasets, stored.study.meaning()["datasets"], strict=True)
     data = dict(inputs.data)
     for name in (name for name, short in names if short not in asked and not stored.datasets[name].get("in_memory")):
         if not is_file(name):
-            with suppress(DataError):  # if it is needed after all, the folder says so
+            with suppress(DataError):  # the store reports a missing set if a run needs it
                 data[name] = Setup(name, seed=study.seed).all_rows()
     return replace(study, datasets=tuple(data)), replace(inputs, data=data)
 
@@ -292,16 +243,13 @@ def _inputs(datasets: Any, seed: int, reading: Reading) -> Inputs:
     data: dict[str, Dataset] = {}
     sources = _listed(datasets)
     for source in sources:
-        setup = Setup(source, seed=seed, reading=reading.options if _is_read(source) else None)
+        is_read = not source.as_is if isinstance(source, Dataset) else is_file(source)
+        setup = Setup(source, seed=seed, reading=reading.options if is_read else None)
         if setup.data_name in data:
             raise DataError(f"Two data sets are named {setup.data_name}. Rename one of them.")
         rows = setup.all_rows() if isinstance(source, Dataset) else setup.all_rows().announced()
         data[setup.data_name] = replace(rows, parts=None) if reading.parts is False and not setup.is_drawn else rows
     return Inputs(data, in_memory=tuple(source.name for source in sources if isinstance(source, Dataset)))
-
-
-def _is_read(source: Any) -> bool:
-    return not source.as_is if isinstance(source, Dataset) else is_file(source)
 
 
 def _named(name: str, given: Any, reading: Reading) -> Dataset:

@@ -4,6 +4,8 @@ import argparse
 import io
 import json
 import sys
+import time
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,11 +13,12 @@ from pathlib import Path
 import pandas as pd
 
 from dessandbox.arguments import parser
-from dessandbox.benchmarking import USUAL_METHODS, benchmark, is_file, report, study_of
+from dessandbox.benchmarking import USUAL_METHODS, is_file, run_and_report, study_of
+from dessandbox.data.catalog import OWN_DATASETS
 from dessandbox.data.dataset import DataError
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.reading.settings import Reading
-from dessandbox.errors import UserError
+from dessandbox.errors import ReadingWarning, UserError
 from dessandbox.experiment.decision import is_dynamic
 from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.scene import Scene
@@ -27,6 +30,8 @@ from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
 from dessandbox.server.launcher import serve
+from dessandbox.studies.presets import PRESETS, SHIPPED
+from dessandbox.studies.results import Results, load_results
 from dessandbox.studies.study import SHARED
 from dessandbox.work import progress
 
@@ -37,7 +42,7 @@ RUN_METHODS = tuple(dict.fromkeys([*USUAL_METHODS[:-1], *CANDIDATES, "greedy", U
 def main(argv: Sequence[str] | None = None) -> int:
     args = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console's encoding may lack a label's characters
     try:
         for path in (*args.plugins, *args.command_plugins):
             load_plugin(path)
@@ -49,10 +54,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say("Stopped." + (" Run the same command to go on." if args.command == "benchmark" else ""))
         return 130
     return 0
-
-
-def _serve(args: argparse.Namespace) -> None:
-    serve(args.port, args.address)
 
 
 def _run(args: argparse.Namespace) -> None:
@@ -92,15 +93,42 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _benchmark(args: argparse.Namespace) -> None:
+    from dessandbox.studies.exports import summary
+
     study = study_of(vars(args))
     reading = _reading(args, study.datasets)
-    if study.reading and not reading.options:  # the folder's own files are read as they were
+    if study.reading and not reading.options:  # read a stored study's files with its stored options
         reading = _reading(parser().parse_args(["benchmark", f"--out={args.out}", *study.reading]), study.datasets)
-    print(benchmark(study, reading, args.out, args.against, args.jobs, args.scheduler, _say))
+    for source in study.datasets:
+        if is_file(source) or source in OWN_DATASETS:
+            data = Setup(source, reading=reading.options if is_file(source) else None).all_rows()
+            _say("\n- ".join([f"{data.name}:", *data.notes]))
+
+    def show(results: Results) -> None:
+        _say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(results.study.n_runs, 'run')} done")
+
+    with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # the notes were printed above
+        results, options = run_and_report(
+            study, study.datasets, None, reading, args.out, args.against, args.jobs, args.scheduler, show
+        )
+    print(summary(results, options))
+    print(f"\nResults are in {args.out}: results.csv, tables.tex, report.html and ranks.svg.")
 
 
 def _report(args: argparse.Namespace) -> None:
-    print(report(args.results, args.out, args.methods, args.against, args.measure, args.test, args.all_tables))
+    from dessandbox.studies.exports import summary, write_reports
+    from dessandbox.studies.report import ReportOptions
+
+    shipped = str(args.results) in PRESETS and not args.results.exists()
+    results = load_results(SHIPPED / args.results if shipped else args.results)
+    if shipped and args.out is None:
+        raise UserError("A shipped study's report needs --out, a folder to write to.")
+    options, out = (
+        ReportOptions.of(results, args.methods, args.against, args.measure, args.test),
+        args.out or args.results,
+    )
+    written = write_reports(results, options, out, args.all_tables)
+    print(f"{summary(results, options)}\n\nWrote {', '.join(written)} to {out}.")
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -138,16 +166,12 @@ def _grade(args: argparse.Namespace) -> None:
     from dessandbox.server import budget
 
     check_replaceable(args.out)
-    budget.start(forget_all)  # students' links keep to the app's limits
+    budget.start(forget_all)  # apply the app's memory limits to students' links
     files = [file for path in args.files for file in (sorted(path.rglob("*.json")) if path.is_dir() else [path])]
     with progress(_show_progress if sys.stderr.isatty() else None):
         marks = grade(*find_lesson(args.lesson), files, _say)
     write_atomically(args.out, to_csv(marks).encode("utf-8-sig"))
     print(f"Marked {count(len(marks), 'file')} in {args.out}.")
-
-
-def _fetch(args: argparse.Namespace) -> None:
-    print(f"Saved {fetch_dataset(args.name)}")
 
 
 def _reading(args: argparse.Namespace, sources: Sequence[str]) -> Reading:
@@ -172,12 +196,12 @@ def _show_progress(what: str, done: int, total: int) -> None:
 
 
 COMMANDS = {
-    None: _serve,
+    None: lambda args: serve(args.port, args.address),
     "run": _run,
     "benchmark": _benchmark,
     "report": _report,
     "check": _check,
     "publish": _publish,
     "grade": _grade,
-    "fetch": _fetch,
+    "fetch": lambda args: print(f"Saved {fetch_dataset(args.name)}"),
 }

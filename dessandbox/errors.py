@@ -1,4 +1,4 @@
-"""The error for what a user can mend."""
+"""Errors and warnings about the user's input."""
 
 import sys
 import warnings
@@ -16,7 +16,7 @@ class ReadingWarning(UserWarning):
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
-    """A warning that points at the user's own line, however deep in the package it arises."""
+    """A warning that points at the user's own line, wherever in the package it is raised."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("dessandbox."):
         frame, level = frame.f_back, level + 1

@@ -11,7 +11,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_f
 
 from dessandbox.errors import UserError
 
-PATIENCE = 2.0  # seconds; a page or a virus scanner lets go of a file well within this
+PATIENCE = 2.0  # seconds to wait for a locked file; a reader or a virus scanner releases it much sooner
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
@@ -23,12 +23,9 @@ class FileInUseError(UserError):
 def write_atomically(path: Path, content: bytes) -> None:
     """Write so that a reader, or a run after a crash, finds the old file or the new one, and never a part.
 
-    Raises
-    ------
-    FileInUseError
-        If the old file stays locked, as it does on Windows while Excel has it open.
+    Raises a `FileInUseError` if the old file stays locked, as it does on Windows while Excel has it open.
     """
-    # Not by tempfile, whose files and folders only their owner may read: the draft's rights become the file's.
+    # tempfile is not used, since only the owner may read its files, and the result would keep those permissions.
     draft = path.with_name(f".partial-{secrets.token_hex(8)}")
     try:
         append_durably(draft, content)

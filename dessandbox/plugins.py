@@ -34,7 +34,7 @@ class Origin(NamedTuple):
 
 _origins: dict[Key, tuple[Any, Origin]] = {}
 _beside_plugins: set[str] = set()  # modules that plug-ins imported from their own folders
-_installed: list["Additions"] = []  # the latest only: a Dask worker outlives many commands
+_installed: list["Additions"] = []  # only the latest is kept, since a Dask worker serves many commands
 
 
 def load_plugin(path: str | Path) -> None:
@@ -83,7 +83,7 @@ def _lies_in(name: str, folder: Path) -> bool:
 
 
 def origin(kind: str, id: str) -> Origin | None:
-    """Of a "method", "pool" or "data" entry that a user added; None for ours, and for one that is not loaded."""
+    """The origin of a user's "method", "pool" or "data" entry. None if it is built in or not loaded."""
     if (entry := _own_entries().get((kind, id))) is None:
         return None
     loaded, found = _origins.get((kind, id), (None, None))
@@ -91,7 +91,7 @@ def origin(kind: str, id: str) -> Origin | None:
 
 
 class _CodeWriter(cloudpickle.Pickler):
-    """Writes what code does, and not which file, line or notebook cell it came from."""
+    """Pickles code without its file name, line numbers or notebook cell."""
 
     def reducer_override(self, thing: Any) -> Any:
         if isinstance(thing, CodeType):
@@ -103,8 +103,8 @@ class _CodeWriter(cloudpickle.Pickler):
 
 
 def _digest_of_code(entry: Any) -> str:
-    """The same whenever a script or a notebook defines the same entry, so that its study can go on."""
-    pickled(entry)  # for its error
+    """A digest that stays the same when a script or a notebook is run again, so that its study can resume."""
+    pickled(entry)  # raises a clear error if the entry cannot be pickled
     _CodeWriter(written := io.BytesIO()).dump(entry)
     return hashlib.sha256(re.sub(rb"[0-9a-f]{32}", b"", written.getvalue())).hexdigest()  # classes get random ids
 

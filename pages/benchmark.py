@@ -15,7 +15,7 @@ def tools(id: str, may_start: bool) -> None:
     if may_start:
         with st.popover("Open saved results"):
             saved_results.opener()
-        about = "One split proves nothing. Here methods meet on many splits of many data sets."
+        about = "Compare methods on many splits of many data sets, since one split proves little."
         st.button(
             "New benchmark", type="primary", help=about, on_click=st.session_state.update, kwargs={"composing": id}
         )
@@ -30,4 +30,4 @@ def fill_with_form(screen: Screen) -> None:
 
 
 fill = fill_with_form if "composing" in st.session_state else None
-shell.show_page(fill, tools=tools, complaint=saved_results.complaint, status=own_run.status, form=new_study.draw)
+shell.show_page(fill, tools=tools, error=saved_results.last_error, status=own_run.status, form=new_study.draw)

@@ -11,7 +11,7 @@ from dessandbox.arrays import Labels, as_pandas, plain_labels
 from dessandbox.errors import ReadingWarning, UserError, warn
 
 PARTS = ("training", "validation", "test")
-_SERIOUS = ("Left out", "Dropped", "Scores may", "Values of")  # how the notes start that Python warns of
+_SERIOUS = ("Left out", "Dropped", "Scores may", "Values of")  # notes that start like this become a warning
 
 
 class DataError(UserError):
@@ -111,7 +111,7 @@ class Dataset:
                 raise DataError(f"parts needs one of {', '.join(PARTS)} for each of the {len(self.y)} rows.")
 
     def announced(self) -> "Dataset":
-        """The same data set, after one warning of what the reader left out or guarded against."""
+        """Warn once about what the reader left out or grouped, and return the data set."""
         starts = *_SERIOUS, f"In {self.y.name!r},", *(precaution.sentence for precaution in self.precautions)
         told = [note for note in self.notes if note.startswith(starts) or " gives away " in note]
         if told := [note for note in told if not note.endswith("you chose so.")]:

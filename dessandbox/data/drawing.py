@@ -82,7 +82,7 @@ class Drawing:
     @classmethod
     def copying(cls, parts: Split) -> "Drawing":
         """A generator's rows in their parts. Unless they lie in the frame, they are moved and scaled to fill it."""
-        rows = [(parts.raw_train, parts.y_train), (parts.raw_val, parts.y_val), (parts.raw_test, parts.y_test)]
+        rows = list(map(parts.part, PARTS))
         every = np.vstack([raw for raw, _ in rows])
         low, high = every.min(axis=0), every.max(axis=0)
         kept, points = min(MAX_COPIED, len(every)), []
@@ -136,7 +136,7 @@ class Drawing:
             DRAWN,
             parts=pd.Series([point.part for point in self.points], name="part", dtype="str"),
             frame=pd.DataFrame([[0.0, 0.0], [SIDE, SIDE]], columns=COLUMNS),
-            # A class keeps its colour, which goes by position, though an earlier one has no points.
+            # Colours go by position, so earlier classes are declared even if they have no points.
             declared_classes=CLASSES[: CLASSES.index(y.max()) + 1] if len(y) else (),
             as_is=True,
         )

@@ -37,7 +37,7 @@ class Encoder:
     fields : dict
         How each column is read.
     untidy : list
-        The columns that tidying changes in the data itself, which a user's own models are used to as written.
+        The columns that `tidy` changes in the data itself. A user's own models get these as written.
     """
 
     def __init__(self, train: pd.DataFrame, data: Dataset | None = None, ignored: Sequence[Hashable] = ()) -> None:
@@ -176,7 +176,7 @@ class Encoder:
 
 
 class GapFiller:
-    """Leaves numbers in their own units, and fills a gap with the median of the complete rows given here."""
+    """Fills missing numbers with the medians of the complete rows given here, and does not scale them."""
 
     def __init__(self, complete: Floats) -> None:
         self._complete = complete
@@ -195,7 +195,7 @@ def as_categories(column: pd.Series) -> pd.Series:
 
 
 def _plain(name: Hashable) -> str:
-    """Equal for the reader's and pandas' names of a column, also of one that has no name or repeats another's."""
+    """A column's name, normalised so that the reader's and pandas' names for unnamed or repeated columns match."""
     text = " ".join(str(name).split()).strip('"').casefold()
     text = re.sub(r"^(?:unnamed: )?(\d+)$", lambda found: f"column {int(found[1]) + 1}", text)
     return re.sub(r"\.(\d+)$", lambda found: f" ({int(found[1]) + 1})", text)

@@ -26,22 +26,9 @@ PAUSE = 1.0  # seconds before the second attempt, and twice that before the thir
 
 
 def fetch_dataset(name: str) -> Path:
-    """Download an external set into the user's cache.
+    """Download an external set into the user's cache, where `load_dataset` finds it, and return the file's path.
 
-    Parameters
-    ----------
-    name : str
-        The set's name in the catalog.
-
-    Returns
-    -------
-    Path
-        The saved file, which `load_dataset` finds from now on.
-
-    Raises
-    ------
-    DataError
-        If three attempts fail, or the rows, features or class sizes are not the published ones.
+    Raises a `DataError` if three attempts fail, or if the rows, features or class sizes are not the published ones.
     """
     entry = CATALOG.get(name)
     if entry is None or entry.source != "external":
@@ -86,10 +73,10 @@ def _download(url: str) -> bytes:
     if not url.startswith(("https://", "http://")):
         raise ValueError(f"{url} is not a web address")
     stop, wait = stop_after_attempt(ATTEMPTS), wait_exponential(PAUSE)
-    return Retrying(retry=retry_if_exception(_may_pass), stop=stop, wait=wait, reraise=True)(_get, url)
+    return Retrying(retry=retry_if_exception(_is_transient), stop=stop, wait=wait, reraise=True)(_get, url)
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     if isinstance(error, HTTPError):
         return error.code >= 500 or error.code == 429  # the server's own trouble, or too many requests
     return isinstance(error, OSError | HTTPException)

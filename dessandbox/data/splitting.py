@@ -18,13 +18,15 @@ VAL_SHARE = Param(
     "val_share",
     "Validation share",
     0.2,
-    "The share of rows on which methods judge the members. Members learn from what is left over.",
+    "The share of rows on which methods judge the members. Members are trained on the remaining rows.",
     kind=float,
     low=0.01,
     high=0.98,
     step=0.01,
 )
-TEST_SHARE = replace(VAL_SHARE, name="test_share", label="Test share", help="The share of rows that only score.")
+TEST_SHARE = replace(
+    VAL_SHARE, name="test_share", label="Test share", help="The share of rows that are used only for scoring."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +175,7 @@ def split_unseen(data: Dataset, seed: int = 0, val_share: float = 0.5) -> Split:
 
 
 def _named_parts(data: Dataset, shares: dict[str, float], seed: int) -> list[Ints]:
-    """The rows that the data names for each part in `shares`. The first that has any fills the empty ones."""
+    """The rows that the data names for each part in `shares`. An empty part is split off the first filled one."""
     rows = {part: np.flatnonzero(np.asarray(data.parts) == part) for part in shares}
     if data.frame is not None:
         _check_drawing({part: data.y.iloc[at] for part, at in rows.items()})
@@ -281,7 +283,7 @@ def _assign_rows(y: Any, shares: Floats, rng: np.random.Generator) -> Ints:
 def _assign_groups(y: Any, groups: Any, shares: Floats, rng: np.random.Generator) -> Ints:
     """Give each group to the part that is least full of the group's classes.
 
-    Largest first would give truer shares, but with few groups also the same split for every seed.
+    The order is random. Largest first would match the shares better, but with few groups would ignore the seed.
     """
     labels = pd.factorize(np.asarray(y))[0]
     group = group_indices(groups, len(labels))

@@ -1,4 +1,4 @@
-"""A table that a user has in Python goes the way of a file's cells."""
+"""Reading a table from Python, with the same code that reads a file's cells."""
 
 from collections import Counter
 from dataclasses import replace
@@ -45,10 +45,8 @@ def from_table(
 
 def from_dataset(data: Dataset, reading: Reading) -> Dataset:
     """A data set that was built by hand, read as its table would be. It keeps its classes."""
-    frame, reading = (
-        data.X.copy(deep=False),
-        reading.but(types=dict.fromkeys(data.identifiers, "ignore") | dict(reading.types)),
-    )
+    frame = data.X.copy(deep=False)
+    reading = reading.but(types=dict.fromkeys(data.identifiers, "ignore") | dict(reading.types))
     if data.parts is not None:
         name = _column(frame, data.parts.set_axis(frame.index), "parts", "part")
         reading = reading.but(parts=False if reading.parts is False else str(name))

@@ -70,7 +70,8 @@ class Baseline:
     def memory(self, shape: Shape, **params: Any) -> int:
         """About the most bytes that it holds at once."""
         rows = shape.validation_rows + shape.instances
-        # All rows, five times the test rows: a few copies of their features, and trees with a leaf for each.
+        # The data has about five times as many rows as the test part. Each row needs a few copies of its
+        # features, and a leaf in each tree.
         numbers = 5 * shape.instances * (3 * shape.features + TREES_AT_ONCE * (8 + shape.classes))
         if self.reads_proba or params.get("metric") == "ptm":
             numbers += 3 * rows * shape.members * shape.classes  # the probabilities, and two working copies
@@ -95,7 +96,7 @@ def _guess(trial: Scored, measure: str = MEASURE.default) -> Prediction:
     elif measure == "f1" and len(classes) == 2 and trial.parts.positive in classes:
         odds = classes == trial.parts.positive
     shares = odds / odds.sum()
-    # A stream of its own, since generated labels may have been drawn with the same seed.
+    # A separate random stream, since generated labels may have been drawn with the same seed.
     labels = np.random.default_rng(trial.seed).spawn(1)[0].choice(classes, len(trial.test), p=shares)
     return Prediction(labels, np.tile(shares, (len(labels), 1)), classes)
 
@@ -116,7 +117,7 @@ def _random_forest(trial: Scored) -> Prediction:
 
     X, y = _seen_rows(trial)
     classes, codes = np.unique(y, return_inverse=True)
-    # The same 100 trees, a few at a time: with many rows and classes, all at once would take gigabytes.
+    # The trees are grown a few at a time and then freed: with many classes, 100 would take gigabytes.
     forest, totals = RandomForestClassifier(random_state=trial.seed, warm_start=True), np.zeros(len(classes))
     test = trial.test.X.astype(np.float32)
     for grown in range(0, TREES, TREES_AT_ONCE):
@@ -144,14 +145,13 @@ def _own_ensemble(trial: Scored) -> Prediction:
 def _stacking(trial: Scored) -> Prediction:
     # The last class's probability follows from the others.
     val, test = (rows.proba[:, :, :-1].reshape(len(rows), -1) for rows in (trial.val, trial.test))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model = LogisticRegression(max_iter=500).fit(val, trial.y_val)
     return Prediction.likeliest(model.predict_proba(test), model.classes_)
 
 
 def _seen_rows(trial: Scored) -> tuple[Any, Labels]:
-    """Someone who does no selection would train on the validation rows too."""
+    """The training and validation rows together, since a model without selection needs no validation rows."""
     parts = trial.parts
     return np.vstack([parts.X_train, parts.X_val]), np.concatenate([parts.y_train, parts.y_val])
 

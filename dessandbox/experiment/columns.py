@@ -12,7 +12,7 @@ from dessandbox.arrays import Bools, Floats, Ints, ranking
 from dessandbox.data.splitting import Split
 from dessandbox.methods.evidence import Evidence, Neighbourhood, Search
 
-MIN_SEGMENT = 0.08  # of the rows; a rule for fewer would mostly describe luck
+MIN_SEGMENT = 0.08  # of the rows; a rule for fewer would mostly describe chance
 
 
 def as_shown(value: Any) -> str:

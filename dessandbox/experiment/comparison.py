@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -38,12 +38,12 @@ def balanced_interval(outcome: Outcome) -> tuple[float, float]:
     return outcome.balanced_accuracy - below, outcome.balanced_accuracy + above
 
 
-def resampled(outcomes: Sequence[Outcome], measure: str, draws: int = DRAWS) -> Floats:
-    """The measure on the same bootstrap samples of the rows, or of their groups, with a line for each outcome."""
+def resampled(outcomes: Sequence[Outcome], measure: str) -> Floats:
+    """The measure on the same bootstrap samples of the rows, or of their groups, shape (outcomes, draws)."""
     units = np.arange(len(outcomes[0].truth)) if outcomes[0].groups is None else outcomes[0].groups
     n, rng, values = units.max() + 1, np.random.default_rng(0), []
     answers = [outcome.answers_for(measure) for outcome in outcomes]
-    for part in chunks(draws, 2**20 // len(units)):
+    for part in chunks(DRAWS, 2**20 // len(units)):
         weights = rng.multinomial(n, np.full(n, 1 / n), part.stop - part.start)[:, units].astype(float)
         values.append([MEASURES[measure].compute(one, weights) for one in answers])
     return np.concatenate(values, axis=1)
@@ -57,7 +57,7 @@ def interval(outcome: Outcome, measure: str) -> tuple[float, float]:
 
 
 def central_95(values: Floats) -> tuple[float, float]:
-    """The percentile interval of bootstrap values, without the draws that define none."""
+    """The percentile interval of bootstrap values, leaving out draws in which the measure is not defined."""
     values = values[~np.isnan(values)]
     low, high = np.quantile(values, [0.025, 0.975]) if len(values) else (np.nan, np.nan)
     return float(low), float(high)
@@ -90,10 +90,9 @@ def overlap(selections: Mapping[str, Selection]) -> pd.DataFrame:
     """For two methods, the members that both select as a share of those that either does; the mean over instances."""
     chosen = [selection.weights > 0 for selection in selections.values()]
     shares = np.ones((len(chosen), len(chosen)))
-    for i, j in product(range(len(chosen)), repeat=2):
-        if i < j:
-            both, either = (chosen[i] & chosen[j]).sum(axis=1), (chosen[i] | chosen[j]).sum(axis=1)
-            shares[i, j] = shares[j, i] = np.where(either > 0, both / np.maximum(either, 1), 1).mean()
+    for i, j in combinations(range(len(chosen)), 2):
+        both, either = (chosen[i] & chosen[j]).sum(axis=1), (chosen[i] | chosen[j]).sum(axis=1)
+        shares[i, j] = shares[j, i] = np.where(either > 0, both / np.maximum(either, 1), 1).mean()
     return pd.DataFrame(shares, index=list(selections), columns=list(selections))
 
 
@@ -107,7 +106,7 @@ def selection_table(trial: Trial, selection: Selection) -> pd.DataFrame:
 
 
 def _by_test_row(trial: Trial, ours: Mapping[str, object], named: Mapping[str, object]) -> pd.DataFrame:
-    """Our columns keep their headings. One that a user `named` alike gets a number."""
+    """A row for each test row. A column in `named` gets a number if its name clashes with one of `ours`."""
     ours = {"test row": np.arange(len(trial.test)), "data row": np.asarray(trial.parts.X_test.index), **ours}
     headings = numbered([*ours, *named])[len(ours) :]
     return pd.DataFrame(ours | dict(zip(headings, named.values(), strict=True)))

@@ -25,8 +25,8 @@ Answer = Literal["helps", "does not help", "too few rows"]
 
 CHAMPION = "champion"
 STATIC_RIVALS = ("best", "ensemble", "greedy")
-LEAST_ROWS = 20  # or groups; a bootstrap of fewer is too sure of itself
-WORTH_KNOWING = 0.05  # while a gain as large as this is still possible, the rows are too few to say no
+LEAST_ROWS = 20  # or groups; with fewer, bootstrap intervals are too narrow
+WORTH_KNOWING = 0.05  # "does not help" requires an interval that rules out a gain of this size
 
 
 class Entry(NamedTuple):
@@ -46,7 +46,7 @@ class Gain(NamedTuple):
 
 
 class Support(NamedTuple):
-    """How many independent rows the test part is `worth` to a measure, and that part in `words`."""
+    """The test part's effective sample size for a measure (`worth`), and a description of it (`words`)."""
 
     worth: float
     words: str
@@ -58,7 +58,7 @@ class Support(NamedTuple):
         worth: float = len(np.unique(units))
         words = count(rows, "test row") + ("" if outcome.groups is None else f" in {count(worth, 'group')}")
         if MEASURES[measure].by_class:
-            # A mean over classes is as uncertain as that many even rows would make it.
+            # The size of a balanced sample whose mean over the classes would have the same variance.
             sizes = np.array([len(np.unique(units[outcome.truth == label])) for label in np.unique(outcome.truth)])
             worth = min(worth, len(sizes) ** 2 / (1 / sizes).sum()) if len(sizes) > 1 else 0
             words += f" ({sizes.min():,} in the rarest class)" if len(sizes) > 1 else " of one class"
@@ -86,7 +86,7 @@ class Decision:
 
     @property
     def is_blind(self) -> bool:
-        """One missed class makes a G-mean 0, however good the rest."""
+        """Whether every G-mean is 0, which happens when each method misses a whole class."""
         return self.measure == "g_mean" and not any(self.entries[id].score for id in (CHAMPION, *STATIC_RIVALS))
 
     @property
@@ -101,12 +101,12 @@ class Decision:
             return "too few rows"
         if all(gain.low > 0 for gain in gains):
             return "helps"
-        # Even with no row fixed, fewer rows than this leave room for such a gain, by the rule of three.
+        # By the rule of three, fewer rows than this cannot rule out such a gain, even if none is observed.
         most = WORTH_KNOWING if self.support.worth >= 3 / WORTH_KNOWING else -TOLERANCE
         return "does not help" if any(gain.low <= 0 and gain.high <= most for gain in gains) else "too few rows"
 
     def to_keep(self, validate: Scorer) -> str:
-        """The key of the entry to keep. The test rows have a say only where a rival is clearly better."""
+        """The key of the entry to keep. Test scores change the choice only where a rival is clearly better."""
         if self.answer == "helps":
             first = CHAMPION
         elif OWN_ENSEMBLE in self.entries:
@@ -117,9 +117,8 @@ class Decision:
         if not self.has_intervals:
             return first
         better = [id for id in self.rivals if id not in (MAJORITY, GUESS) and self.gain(first, of=id).low > 0]
-        if (
-            FOREST in self.entries and self.gain(FOREST).high < 0
-        ):  # the table calls it clearly better, so nothing below it is kept
+        # If the table says that the forest clearly beats the champion, nothing with a lower score is kept.
+        if FOREST in self.entries and self.gain(FOREST).high < 0:
             better.append(FOREST)
         return max([first, *better], key=lambda id: MEASURES[self.measure].sign * self.entries[id].score)
 
@@ -131,7 +130,7 @@ def is_dynamic(spec: Spec) -> bool:
 
 def rivals_of(trial: Trial, measure: str) -> tuple[str, ...]:
     """The ids of all that a verdict scores beside its champion."""
-    # F1 and G-mean reward naming a rare class even blindly, and give the commonest class next to nothing.
+    # Under F1 and G-mean, random guessing scores better than always predicting the majority class.
     blind = (MAJORITY, GUESS) if measure in ("f1", "g_mean") else (MAJORITY,)
     return *trial.own_ensemble, *STATIC_RIVALS, *blind, *([FOREST] if trial.has_features else [])
 

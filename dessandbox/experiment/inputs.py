@@ -1,4 +1,4 @@
-"""What a user brings, and a link can name but not carry: a file, or models."""
+"""A user's own file and models. A link can refer to them, but does not contain them."""
 
 import hashlib
 import re
@@ -91,7 +91,7 @@ class OwnModels:
 
     @property
     def digest(self) -> str:
-        """The same for equal models in another process: it goes by their settings, or if fitted, by their content."""
+        """A digest of the models' settings, or if fitted of their content. It is the same in every process."""
         if self.fitted:
             return joblib.hash(getattr(self.models, "members", self.models))
         with config_context(print_changed_only=False):
@@ -113,8 +113,8 @@ class OwnModels:
     def rows(self, data: Dataset) -> Dataset:
         """The data set with the columns that these models get as its `X`.
 
-        Fitted models get theirs as written. Unfitted ones get the tidy features and the free text. Where a pipeline
-        asks for an identifier, if only to drop it, it finds one value in every row.
+        Fitted models get theirs as written. Unfitted ones get the tidy features and the free text. If a pipeline
+        selects an identifier column, even just to drop it, that column is present but constant.
         """
         if self.saved_columns:
             return _with_predictions(data, self.saved_columns)
@@ -158,7 +158,7 @@ class OwnModels:
 
 
 class FromFile(OwnModels):
-    """The members in the columns that were read as predictions. It holds nothing, since the data says it all."""
+    """The members in the columns that were read as predictions. It has no state of its own."""
 
     name = digest = FROM_FILE
 
@@ -183,7 +183,7 @@ def _known_labels(data: Dataset) -> Labels:
 
 
 def _columns(data: Dataset, columns: tuple[Hashable, ...]) -> pd.DataFrame:
-    """Those that the data has, as written, and indexed as its user would count the rows."""
+    """These columns as written, with the user's own row numbers as the index."""
     written = data.X if data.written is None else data.written
     every = dict(data.X.items()) | dict(written.items())
     if absent := [column for column in columns if column not in every]:

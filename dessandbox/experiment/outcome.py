@@ -79,7 +79,7 @@ class Outcome:
         return self.answers_for("log_loss")
 
     def answers_for(self, measure: str) -> Answers:
-        """As much as this measure reads: a measure of labels asks no member for probabilities."""
+        """The input of this measure. The members' probabilities are computed only if it needs them."""
         truth, said = (np.searchsorted(self.classes, labels) for labels in (self.truth, self.labels))
         positive = None if self.positive is None else int(np.searchsorted(self.classes, self.positive))
         return Answers(truth, said, self.proba if MEASURES[measure].reads_proba else self.shares, positive)
@@ -110,13 +110,13 @@ class Outcome:
         chosen: Any = whole.weights > 0
         nothing = np.empty((len(whole), 0))
         selection = Selection(chosen, nothing, whole.proba, whole.decided_by, whole.classes)
-        # The soft vote can wait only if the mask is all that there is to the weights.
+        # The soft vote can be computed later from the mask only if all weights are 0 or 1.
         soft = self._soft if np.array_equal(chosen, whole.weights) else self._soft_proba()
         return replace(self, method=None, selection=selection, _soft=soft)
 
 
 def widened(proba: Floats, own: Labels, classes: Labels) -> Floats:
-    """With a column for each of `classes`, of which a model may have met only its `own`."""
+    """Probabilities for a model's `own` classes, with a column of zeros for each other one of `classes`."""
     if len(own) == len(classes):
         return proba
     wide = np.zeros((len(proba), len(classes)))

@@ -115,7 +115,7 @@ class Plane:
 
     @property
     def caveat(self) -> str:
-        """What a map that is not flat leaves out."""
+        """A note on what the map does not show."""
         if self.kept is not None:
             of = " of the members' outputs" if self._profiles else ""
             return f"This projection{of} keeps {self.kept:.0%} of the variance, so true neighbours can look far apart."
@@ -168,7 +168,7 @@ class Plane:
 
 
 def _straightened(line: Floats, side: int) -> Floats:
-    """A line that is straight as far as the grid can tell loses its steps. Any other is thinned."""
+    """A line that is straight up to the grid's resolution becomes its two ends. Any other keeps every second point."""
     inner = line[((line > 2) & (line < side - 1)).all(axis=1)]  # at the frame, smoothing makes the steps larger
     judged = inner if len(inner) > len(line) / 2 else line
     middle = judged.mean(axis=0)

@@ -46,7 +46,7 @@ T = TypeVar("T")
 OPENING_METHOD = "knora-e"
 WHOLE_POOL = Spec("ensemble")
 BESIDE = ("ensemble", "best", "random-forest", "oracle")
-WITHOUT_MEMBERS = (FOREST, "single-svm", OWN_ENSEMBLE)  # the costly baselines that switching members leaves alone
+WITHOUT_MEMBERS = (FOREST, "single-svm", OWN_ENSEMBLE)  # costly baselines that do not depend on the members
 NO_NEW_POINTS = "Saved predictions have no answer at a new point, so there is no background and no editor."
 BUDGET = 120 * 10**6
 SMALL = 150_000  # rows times members and features
@@ -80,7 +80,7 @@ def cached(method: Callable[Concatenate["Scene", P], T]) -> Callable[Concatenate
 def cached_outcome(
     method: Callable[Concatenate["Scene", Spec, P], Outcome],
 ) -> Callable[Concatenate["Scene", Spec, P], Outcome]:
-    """Equal specs share the work, but one that states hard voting reads other probabilities from it."""
+    """Like `cached`. Equal specs share one outcome, but with `voting=hard` stated its `proba` is the vote shares."""
     remembered = cached(method)
 
     @wraps(method)
@@ -91,7 +91,7 @@ def cached_outcome(
 
 
 class Scene:
-    """A `Setup`, built. It remembers what it works out, and visitors with the same setup share one.
+    """The data, split and pool of a `Setup`, with cached results. Visitors with the same setup share a scene.
 
     Attributes
     ----------
@@ -248,7 +248,7 @@ class Scene:
         if member is not None and member not in self.pool.names:
             raise UserError(f"There is no member named {member!r}. The first are {', '.join(self.pool.names[:5])}.")
         found = [
-            # A Windows console cannot print the sign.
+            # A Windows console cannot print ≤.
             (name, own.mean(), segment.rule.replace(" ≤ ", " <= "), segment.rows.sum(), segment.share)
             for name, own in zip(self.pool.names, credit.T, strict=True)
             if member in (None, name)
@@ -265,11 +265,11 @@ class Scene:
         return segments(Split.from_rows(Dataset(votes.astype("category"), credit), rows, rows, rows), credit)
 
     def usable(self, methods: Iterable[str]) -> tuple[str, ...]:
-        """Default methods as they can run on these rows."""
+        """These default methods, adapted to the members' outputs if the rows have no features."""
         return tuple(methods) if self.trial.has_features else on_outputs(methods)
 
     def adapted(self, spec: Spec) -> Spec:
-        """The same for one method. If it needs features it stays as it is, and says so when it is run."""
+        """`usable` for one method. One that needs features is returned unchanged, and raises an error when run."""
         return next(map(spec_of, self.usable([str(spec)])), spec)
 
     def save(
@@ -330,7 +330,7 @@ class Scene:
 
     @cached_outcome
     def brief_outcome(self, spec: Spec, on_validation: bool) -> Outcome:
-        """For pages that hold many outcomes at once."""
+        """An outcome without its method and competences, for pages that hold many at once."""
         if spec.id in BASELINES and not on_validation:
             return self.outcome(spec)  # small already, and other pages need it too
         return self._run(spec, on_validation).brief()
@@ -349,7 +349,7 @@ class Scene:
         return work.supervisor.run(function, what) if is_small else function()
 
     def _admit(self, spec: Spec, instances: int) -> None:
-        """In a server, wait for a turn and for the memory to answer so many instances."""
+        """In a server, wait for a turn and for the memory to run the method on this many instances."""
         name = display_name(spec.id)
         work.report(f"Running {name}", 0, 1)
         shape = Shape(len(self.trial.val), instances, len(self.pool), len(self.classes), self.parts.X_val.shape[1])
@@ -369,7 +369,7 @@ class Scene:
         return self.trial.fitted(spec)
 
     def method_for(self, spec: Spec, instances: int) -> Method:
-        """The same, for a caller who is about to ask it about so many instances."""
+        """The fitted method, once there is memory to run it on this many instances."""
         method = self.method(spec)
         self._admit(spec, instances)
         return method
@@ -381,7 +381,7 @@ class Scene:
 
     @cached
     def judged(self, methods: tuple[str, ...], measure: str, voting: str | None, unseen: bool) -> Verdict:
-        """The specs come as text, since equal ones may differ in stating hard voting."""
+        """The cached verdict. Its key has the methods as text, since equal specs may differ in stating hard voting."""
         specs, run = map(spec_of, methods), lambda spec: self.brief_outcome(spec, False)
         return judge(self.trial, specs, measure, voting, unseen=unseen, run=run, validate=self.cross_validated)
 
@@ -424,5 +424,5 @@ class Scene:
 
 
 def _host(name: str) -> Callable[..., Any]:
-    """What shows a scene is built on the library, so it is loaded only when a scene is saved or served."""
+    """Import a function of a higher layer when it is needed. Importing it at the top would be circular."""
     return pkgutil.resolve_name(f"dessandbox.{name}")

@@ -1,6 +1,7 @@
-"""Whether models that came fitted have plainly learned from the rows that they are to be judged on.
+"""Whether models that came fitted were evidently trained on the rows that they are to be scored on.
 
-No model records its rows. But one that remembers them is right far more often than anything can be that has to learn.
+Models do not record their training rows. But one that has memorised these rows is far more accurate on them than
+any model that we train on the other rows.
 """
 
 import warnings
@@ -18,9 +19,9 @@ from dessandbox.experiment.spec import Spec, display_name
 from dessandbox.experiment.trial import Trial
 from dessandbox.pool.models import training_size
 
-HARD = 0.15  # an honest model can be all but perfect where a new one errs less often than this
-OVERGROWN = 0.1  # leaves for each training row, where a tree has learned noise by heart
-LEAST_ERRORS = 12  # fewer say little about an error rate
+HARD = 0.15  # if a new model's error is below this, a near-perfect model is plausible
+OVERGROWN = 0.1  # leaves per training row, above which a tree has memorised noise
+LEAST_ERRORS = 12  # with fewer errors, an error rate is too uncertain
 OVERRULE = (
     "Give only rows that the models were not fitted on, or give the models unfitted. "
     "If these rows really are new to them, ask for verdict(unseen=True)."
@@ -32,9 +33,10 @@ class SeenRowsError(UserError):
 
 
 def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
-    """Raise a `SeenRowsError` where that is plain. `run` scores a method or a baseline."""
+    """Raise a `SeenRowsError` if the models have evidently seen the rows. `run` scores a method or a baseline."""
     pool = trial.pool
-    if not trial.came_fitted or pool.saved_columns:  # they may come from a model that knows far more than the features
+    # Saved predictions are not checked: their model may have had information that the features lack.
+    if not trial.came_fitted or pool.saved_columns:
         return
     if pool.training is not None:
         if pool.trained_on(trial.test.table):
@@ -51,7 +53,7 @@ def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
     learned, leaves = np.max([training_size(member.estimator) for member in pool.members], axis=0)
     hard, factor = min(HARD, guessing / 2), 4 if learned else 8
     if learned > 2 * (len(trial.parts.y_train) + len(trial.val) + len(trial.test)):
-        # Many more rows can honestly do far better. The only sign left is that the labels are noise, even to a tree.
+        # With far more training rows a model may really be far better, so only overgrown trees are suspect.
         if leaves < OVERGROWN * learned:
             return
         hard, factor = 0.85 * guessing, 8
@@ -67,7 +69,7 @@ def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
 
 
 def _fresh_errors(trial: Trial, run: Callable[[Spec], Outcome]) -> Iterator[float]:
-    """The test errors of three unlike models that have not seen the test rows, the costliest last."""
+    """The test errors of three different models that have not seen the test rows, the slowest last."""
     yield 1 - run(Spec(FOREST)).accuracy
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         line = LogisticRegression(C=100).fit(trial.val.X, trial.y_val)
@@ -76,7 +78,7 @@ def _fresh_errors(trial: Trial, run: Callable[[Spec], Outcome]) -> Iterator[floa
 
 
 def _with_text_shuffled(trial: Trial) -> Trial:
-    """Text that has no features may honestly tell the members more than a new model can know. Shuffled, it cannot."""
+    """Shuffle the free text, which the members may use but our new models cannot, to make the comparison fair."""
     rows = trial.parts.raw_test.copy()
     text = rows.drop(columns=trial.parts.encoder.columns, errors="ignore").select_dtypes(["object", "string"])
     if text.empty:

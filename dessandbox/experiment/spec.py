@@ -59,7 +59,7 @@ class Spec:
 
     @property
     def described(self) -> Mapping[str, Param]:
-        """Every parameter that this id has."""
+        """The descriptions of all its parameters, by name."""
         known = METHODS.get(self.id) or BASELINES.get(self.id)
         return known.params if known else {}
 
@@ -84,7 +84,7 @@ class Spec:
         return self.of(self.id, **(self.params | params))
 
     def without_defaults(self) -> Self:
-        """For a spec that was filled in from controls or an estimator, where a default says nothing."""
+        """Without the parameters that have their default value, even if they were stated."""
         return type(self)(self.id, self.changed)
 
     def short(self) -> Self:
@@ -180,14 +180,14 @@ def id_of(text: str) -> str:
 
 
 def brief_name(text: str) -> str:
-    """A data set's or pool's name for a table. A long one by hand becomes its id and a digest, as in drawn-3fa9c1."""
+    """A data set's or pool's name for a table. A long custom one becomes its id and a digest, as in drawn-3fa9c1."""
     if id_of(text) not in (DRAWN, CUSTOM) or len(text) <= MAX_NAME:
         return text
     return f"{id_of(text)}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
 
 
 def display_name(text: str, name: str | None = None) -> str:
-    """A method's or baseline's `name`, with any stated parameters. An id that is not known here stands for itself."""
+    """A method's or baseline's `name`, with any stated parameters. An unknown id is used as the name."""
     id, _, params = text.strip().partition(":")
     known = METHODS.get(id) or BASELINES.get(id)
     name = name or (known.name if known else id)

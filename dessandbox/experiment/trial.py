@@ -138,7 +138,7 @@ class Trial:
         return np.array([place_of[member] for member in self.pool.members])
 
     def without(self, off: tuple[int, ...]) -> "Trial":
-        """With the members at these sorted `places` switched off. The others are neither refitted nor asked again."""
+        """A trial without the members at these sorted positions. The others are neither refitted nor asked again."""
         if not off:
             return self
         check_off(off, len(self.built or self.pool.members))
@@ -149,15 +149,10 @@ class Trial:
         return replace(self, pool=pool, val=pool.share_of(self.val, on), test=pool.share_of(self.test, on))
 
     def on_validation(self) -> "Trial":
-        """Scores on the very rows that methods learn from. This exists to show how optimistic that is."""
-        parts = self.parts
-        rows = {
-            "X_test": parts.X_val,
-            "y_test": parts.y_val,
-            "raw_test": parts.raw_val,
-            "groups_test": parts.groups_val,
-        }
-        return replace(self, parts=replace(parts, **rows), test=self.val)
+        """A trial that tests on the validation rows, to show how optimistic such scores are."""
+        old = self.parts
+        parts = replace(old, X_test=old.X_val, y_test=old.y_val, raw_test=old.raw_val, groups_test=old.groups_val)
+        return replace(self, parts=parts, test=self.val)
 
     @property
     def y_val(self) -> Labels:
@@ -196,14 +191,12 @@ class Trial:
         table = raw_table(self.parts.encoder, rows) if self.takes_raw else Table(self.parts.encoder.transform(rows))
         return self.pool.outputs(table)
 
-    def unfitted(self, spec: Spec) -> Method:
-        method = make_method(spec.id, self.pool, random_state=self.seed, **spec.params)
-        # The validation rows' rarer class need not be the data set's, which the scores go by.
-        return method.set_params(positive=self.positive) if isinstance(method, ByMeasure) else method
-
     def fitted(self, spec: Spec | str, rows: Ints | None = None) -> Method:
         """A method fitted on the validation rows, or on those at the positions `rows`, with their groups."""
-        method = self.unfitted(method_spec(spec) if isinstance(spec, str) else spec)
+        spec = method_spec(spec) if isinstance(spec, str) else spec
+        method = make_method(spec.id, self.pool, random_state=self.seed, **spec.params)
+        if isinstance(method, ByMeasure):  # the rarer class of the validation rows need not be that of the data set
+            method.set_params(positive=self.positive)
         groups = self.parts.groups_val
         if rows is None:
             return method.fit(self.val, self.y_val, groups)
@@ -276,6 +269,6 @@ def _cross_fitted(parts: Split, source: Any, size: int | None, seed: int) -> tup
         raise UserError(FITTED_ALREADY)
     table = raw_table(parts.encoder, parts.raw_val)
     pool, outputs = cross_fit_models(source, table, y, groups, seed)
-    # As a rival, an ensemble is fitted once on all these rows, as its owner would fit it.
+    # To serve as a baseline, the user's ensemble is also fitted once on all these rows.
     whole = None if is_collection(source) else train_pool(source, table.given, y, seed).ensemble
     return replace(pool, ensemble=whole), outputs

@@ -112,7 +112,7 @@ def _smoothed(proba: Floats, share: float) -> Floats:
 
 
 def _smoothing(proba: Floats, is_true: Bools) -> float:
-    """From probabilities for held-out rows, and a mask of their true classes."""
+    """The smoothing with the least log loss, given held-out probabilities and a mask of the true classes."""
     if not proba.min() < TOLERANCE:
         return 0.0
     shares = np.geomspace(1 / (len(proba) + 1), 0.99, 100)

@@ -1,4 +1,4 @@
-"""A decision in words. Ours are plain ASCII, so that any console can print them."""
+"""A verdict's text. Apart from the user's names it is plain ASCII, so that any console can print it."""
 
 from html import escape
 from typing import NamedTuple
@@ -89,11 +89,11 @@ def _table(decision: Decision) -> list[list[str]]:
     table.append([champion, measure.text(decision.entries[CHAMPION].score), "", ""])
     for id in decision.rivals:
         gain, name = decision.gain(id), _name(decision, id)
-        if id not in (MAJORITY, GUESS) or not gain.low > 0:  # these are worth a line only where hard to beat
+        if id not in (MAJORITY, GUESS) or not gain.low > 0:  # shown only if not clearly beaten
             compared, sizes = _compared(gain, measure.share)
             score = measure.text(decision.entries[id].score)
             table.append([name[0].upper() + name[1:], score, compared, sizes])
-    # On very few rows, an interval would look surer than it is.
+    # On very few rows, an interval would be misleadingly narrow.
     return table if decision.has_intervals else [line[:2] for line in table]
 
 

@@ -13,7 +13,6 @@ from dessandbox.experiment.spec import id_of
 from dessandbox.figures.theme import (
     ACCENT,
     GREY,
-    Trace,
     axis,
     colour,
     faded,
@@ -21,6 +20,7 @@ from dessandbox.figures.theme import (
     literal,
     named_ticks,
     rule,
+    scatter,
     symbol,
 )
 from dessandbox.methods.measures import MEASURES
@@ -44,7 +44,7 @@ def scores(table: pd.DataFrame, baselines: Collection[str], measure: str) -> Fig
             bars = {"type": "data", "array": high - values, "arrayminus": values - low}
             bars |= {"color": faded(shade, 0.6), "width": 0, "thickness": 3}
             traces.append(
-                {"type": "scatter", "mode": "markers", "x": values, "y": np.flatnonzero(rows), "xaxis": x}
+                scatter(values, np.flatnonzero(rows), "markers", xaxis=x)
                 | {"marker": {"color": shade, "symbol": mark, "size": 12}, "name": name, "showlegend": x == "x"}
                 | {"error_x": bars, "hovertemplate": f"%{{x:{'.1%' if share else '.3f'}}}<extra></extra>"}
             )
@@ -100,29 +100,15 @@ def sweep(
     """Curves from `sweep.curve`, with the 95% interval of the one named `banded`."""
     band, share = curves[banded], MEASURES[measure].share
     x: Floats = band.value.to_numpy()
-    traces: list[Trace] = [
-        {"type": "scatter", "mode": "lines", "x": np.append(x, x[::-1]), "y": np.append(band.high, band.low[::-1])}
-        | {
-            "fill": "toself",
-            "fillcolor": faded(ACCENT, 0.15),
-            "line": {"width": 0},
-            "name": "95% interval",
-            "hoverinfo": "skip",
-        }
+    outline = scatter(np.append(x, x[::-1]), np.append(band.high, band.low[::-1]), "lines", line={"width": 0})
+    traces = [
+        outline | {"fill": "toself", "fillcolor": faded(ACCENT, 0.15), "name": "95% interval", "hoverinfo": "skip"}
     ]
     hover = "%{x}: %{y:.1%}" if share else "%{x}: %{y:.3f}"
     for index, (name, curve) in enumerate(curves.items()):
         line = {"color": ACCENT, "width": 3.5} if name == banded else {"color": colour(index + 2), "width": 1.5}
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines+markers",
-                "x": curve.value.tolist(),
-                "y": curve[measure].tolist(),
-                "name": name,
-            }
-            | {"line": line, "marker": {"symbol": symbol(index), "size": 8}, "hovertemplate": hover}
-        )
+        trace = scatter(curve.value.tolist(), curve[measure].tolist(), "lines+markers", name=name, line=line)
+        traces.append(trace | {"marker": {"symbol": symbol(index), "size": 8}, "hovertemplate": hover})
     return figure(
         traces,
         430,

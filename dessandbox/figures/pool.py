@@ -17,6 +17,7 @@ from dessandbox.figures.theme import (
     literal,
     named_ticks,
     rule,
+    scatter,
     symbol,
     tinted,
 )
@@ -35,10 +36,8 @@ def member_accuracies(pool: Pool, accuracy: Floats, levels: dict[str, float], he
         places = np.flatnonzero(families == family)
         marker = {"color": colour(index + 2), "symbol": symbol(index), "size": 10 if len(pool) <= 60 else 6}
         hover = [f"{literal(names[place], 60)}: {accuracy[order[place]]:.1%}" for place in places]
-        traces.append(
-            {"type": "scatter", "mode": "markers", "x": places, "y": accuracy[order[places]], "marker": marker}
-            | {"name": literal(family), "hovertext": hover, "hoverinfo": "text"}
-        )
+        points = scatter(places, accuracy[order[places]], "markers", marker=marker, name=literal(family))
+        traces.append(points | {"hovertext": hover, "hoverinfo": "text"})
     return figure(
         traces,
         height,
@@ -55,10 +54,10 @@ def kappa_error(kappa: Floats, accuracy: Floats, height: int = 440) -> Figure:
     x, y = over_pairs(kappa), over_pairs(1 - (accuracy[:, None] + accuracy) / 2)
     shown = np.random.default_rng(0).choice(len(x), min(len(x), MAX_PAIRS), replace=False)
     marker = {"color": faded(ACCENT, 0.45 if len(x) < 1000 else 0.2), "size": 12 if len(x) < 50 else 7}
-    # Clones are always at the right edge, and an error is never negative, however few the pairs.
+    # Fixed ends: identical members (kappa 1) are at the right edge, and the error axis starts at 0.
     across, up = [float(np.nanmin(x, initial=0)) - 0.03, 1.03], [0, min(1, float(y.max()) + 0.05)]
     return figure(
-        [{"type": "scatter", "mode": "markers", "x": x[shown], "y": y[shown], "marker": marker, "hoverinfo": "skip"}],
+        [scatter(x[shown], y[shown], "markers", marker=marker, hoverinfo="skip")],
         height,
         xaxis=axis("Kappa: the pair's agreement beyond chance (left is more diverse)", range=across),
         yaxis=axis("The pair's mean error", tickformat=".0%", range=up),

@@ -3,14 +3,15 @@
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dessandbox.figures.theme import GREY, RIGHT, WRONG, axis, colour, faded, figure, literal, named_ticks, rule, symbol
+from dessandbox.figures import theme
+from dessandbox.figures.theme import GREY, axis, colour, faded, figure, literal, named_ticks, rule, scatter, symbol
 from dessandbox.methods import words
 
 
 def win_tie_loss(counts: pd.DataFrame) -> Figure:
     """A stacked bar for each method, from a table with the columns wins, ties, losses and not tested."""
     singular = {"wins": "win", "ties": "tie", "losses": "loss", "not tested": "not tested"}
-    shades = {"wins": RIGHT, "ties": faded(GREY, 0.45), "losses": WRONG, "not tested": faded(GREY, 0.12)}
+    shades = {"wins": theme.RIGHT, "ties": faded(GREY, 0.45), "losses": theme.WRONG, "not tested": faded(GREY, 0.12)}
     traces = [
         {"type": "bar", "orientation": "h", "x": counts[result].tolist(), "name": result, "marker": {"color": shade}}
         | {
@@ -29,19 +30,15 @@ def win_tie_loss(counts: pd.DataFrame) -> Figure:
 
 def gains(pools: pd.DataFrame, gain: pd.DataFrame, title: str) -> Figure:
     """`gain` (data sets by methods) against each of the two columns of `pools`."""
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": pools[column].reindex(gain.index).tolist(),
-            "y": gain[method].tolist(),
-            "xaxis": x,
-        }
-        | {"marker": {"color": colour(index), "symbol": symbol(index), "size": 9}, "showlegend": x == "x"}
-        | {"name": literal(method), "hovertext": [literal(name) for name in gain.index], "hoverinfo": "text+name+y"}
-        for column, x in zip(pools, ("x", "x2"), strict=True)
-        for index, method in enumerate(gain)
-    ]
+    traces, names = [], [literal(name) for name in gain.index]
+    for column, x in zip(pools, ("x", "x2"), strict=True):
+        for index, method in enumerate(gain):
+            marker = {"color": colour(index), "symbol": symbol(index), "size": 9}
+            points = scatter(
+                pools[column].reindex(gain.index).tolist(), gain[method].tolist(), "markers", marker=marker
+            )
+            labels = {"name": literal(method), "hovertext": names, "hoverinfo": "text+name+y"}
+            traces.append(points | labels | {"xaxis": x, "showlegend": x == "x"})
     return figure(
         traces,
         440,
@@ -55,13 +52,7 @@ def gains(pools: pd.DataFrame, gain: pd.DataFrame, title: str) -> Figure:
 def by_pool_size(table: pd.DataFrame, measure: str) -> Figure:
     """A line for each method, from a table of pool sizes by methods."""
     traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "x": table.index.tolist(),
-            "y": table[method].tolist(),
-            "name": literal(method),
-        }
+        scatter(table.index.tolist(), table[method].tolist(), "lines+markers", name=literal(method))
         | {"line": {"color": colour(index)}, "marker": {"symbol": symbol(index), "size": 9}}
         for index, method in enumerate(table)
     ]

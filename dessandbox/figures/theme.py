@@ -24,7 +24,7 @@ def colour(index: Any) -> str:
 
 
 def symbol(index: Any) -> str:
-    """The marker of a class or series, so that colour never stands alone."""
+    """The marker of a class or series, so that colour is never the only cue."""
     return SYMBOLS[int(index) % len(SYMBOLS)]
 
 
@@ -44,7 +44,7 @@ def tinted(hex_colour: str, strength: float) -> str:
 
 
 def literal(text: Any, most: int = 40) -> str:
-    """Plotly reads tags and links in text. This keeps a user's text as it is, though short."""
+    """A user's text, shortened and escaped, since Plotly would interpret tags and links in it."""
     text = str(text)
     return html.escape(text if len(text) <= most else text[: most - 1] + "…", quote=False)
 
@@ -55,10 +55,9 @@ def steps(colours: Sequence[str]) -> Trace:
     return {"type": "heatmap", "colorscale": scale, "zmin": -0.5, "zmax": len(colours) - 0.5, "showscale": False}
 
 
-def key(name: str, shade: str, marker: str = "square") -> Trace:
+def key(name: str, shade: str) -> Trace:
     """A legend entry with no data."""
-    mark = {"color": shade, "symbol": marker, "size": 12}
-    return {"type": "scatter", "x": [None], "y": [None], "mode": "markers", "marker": mark, "name": name}
+    return scatter([None], [None], "markers", marker={"color": shade, "symbol": "square", "size": 12}, name=name)
 
 
 def axis(title: str = "", /, **settings: Any) -> Trace:
@@ -79,26 +78,14 @@ def named_ticks(names: Collection[Any], most: int = 40, width: int = 28) -> Trac
     return {"tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False, "ticklabeloverflow": "allow"}
 
 
-def rule(value: float, along: str = "y", across: str = "paper", shade: str = GREY, text: str = "") -> Trace:
+def rule(value: float, along: str = "y", text: str = "") -> Trace:
     """A dashed line at `value` of the axis `along`."""
     own, other = along[0], "x" if along[0] == "y" else "y"
-    ends = {
-        f"{own}ref": along,
-        f"{own}0": value,
-        f"{own}1": value,
-        f"{other}ref": across,
-        f"{other}0": 0,
-        f"{other}1": 1,
-    }
-    label = {
-        "text": text,
-        "textposition": "end",
-        "font": {"color": shade, "size": 12},
-        "textangle": 0,
-        "yanchor": "bottom",
-        "xanchor": "right",
-    }
-    return {"type": "line", "line": {"color": shade, "dash": "dash", "width": 1.5}, "label": label} | ends
+    ends = {f"{own}ref": along, f"{own}0": value, f"{own}1": value}
+    span = {f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
+    place = {"textposition": "end", "textangle": 0, "yanchor": "bottom", "xanchor": "right"}
+    label = {"text": text, "font": {"color": GREY, "size": 12}} | place
+    return {"type": "line", "line": {"color": GREY, "dash": "dash", "width": 1.5}, "label": label} | ends | span
 
 
 def margins(left: float, bottom: float, right: float = 8, top: float = 32) -> Trace:
@@ -111,7 +98,12 @@ def room_for(labels: Iterable[Any], most: int = 28) -> float:
     return 6.6 * min(most, max((len(str(label)) for label in labels), default=0))
 
 
-def figure(traces: Iterable[Any], height: int, frames: Any = None, /, **layout: Any) -> Figure:
+def scatter(x: Any, y: Any, mode: str, **settings: Any) -> Trace:
+    """A trace of "markers", "lines" or "lines+markers"."""
+    return {"type": "scatter", "mode": mode, "x": x, "y": y} | settings
+
+
+def figure(traces: Iterable[Any], height: int, /, **layout: Any) -> Figure:
     """A figure in the app's frame, which `layout` may override."""
     base = {
         "height": height,
@@ -131,4 +123,4 @@ def figure(traces: Iterable[Any], height: int, frames: Any = None, /, **layout: 
         "template": {"layout": {"plot_bgcolor": "rgba(0,0,0,0)"}},
     }
     # Plotly's validation takes longer than the methods do; the tests validate every figure instead.
-    return Figure(list(traces), base | layout, frames, _validate=False)
+    return Figure(list(traces), base | layout, _validate=False)

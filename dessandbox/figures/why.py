@@ -24,6 +24,7 @@ from dessandbox.figures.theme import (
     named_ticks,
     room_for,
     rule,
+    scatter,
     steps,
 )
 from dessandbox.methods.base import Method
@@ -212,14 +213,9 @@ def _weight_parts(evidence: WeightParts, explanation: Explanation, method: Metho
 
 
 @_view.register
-def _search(evidence: Search, explanation: Explanation, method: Method) -> Figure:
-    return search_grid(evidence, explanation, method, evidence.start)
-
-
-def search_grid(
-    search: Search, explanation: Explanation, method: Method, before: NDArray[np.bool_], height: int = 440
-) -> Figure:
-    """The chosen members' votes on the validation rows, nearest first, and who came and went since `before`."""
+def _search(search: Search, explanation: Explanation, method: Method) -> Figure:
+    """The chosen members' votes on the validation rows, nearest first, and which were swapped in and out."""
+    before = search.start
     chosen, by_accuracy = explanation.selected, ranking(explanation.competence)
     groups = {"": chosen & before, "+ ": chosen & ~before, "− ": before & ~chosen}
     members = [member for mask in groups.values() for member in by_accuracy[mask[by_accuracy]]]
@@ -240,9 +236,9 @@ def search_grid(
     # Ranks on a square-root axis, so that the few near rows get room.
     edges = np.sqrt(np.arange(len(votes) + 1)).astype(np.float32)
     n_near = np.count_nonzero(search.near)
-    shapes = [rule(0.5, "y", shade=GREY) | {"line": {"color": "white", "width": 3}}]
+    shapes = [rule(0.5) | {"line": {"color": "white", "width": 3}}]
     if len(members) > n:
-        shapes.append(rule(n + 0.5, "y", shade=GREY))
+        shapes.append(rule(n + 0.5))
     if n_near < len(votes):
         box = {"type": "rect", "x0": 0, "x1": edges[n_near], "yref": "paper", "y0": 0, "y1": 1}
         label = {
@@ -254,24 +250,16 @@ def search_grid(
         shapes.append(box | {"line": {"color": ACCENT, "width": 2.5}, "label": label})
     places = [place for place in (1, 5, 10, 25, 50, 100, 200, 500, 1000) if place <= len(votes)]
     ticks = {"tickvals": list(range(len(names) + 1)), "ticktext": ["<b>True class</b>", *names], "showgrid": False}
-    area = {"fill": "tozeroy", "fillcolor": faded(GREY, 0.45), "line": {"width": 0, "shape": "hv"}, "mode": "lines"}
+    area = {"fill": "tozeroy", "fillcolor": faded(GREY, 0.45), "line": {"width": 0, "shape": "hv"}}
     traces = [
         steps(shades) | {"z": cells, "x": edges, "hoverinfo": "skip", "ygap": 1 if len(names) < 60 else 0},
-        {
-            "type": "scatter",
-            "x": edges,
-            "y": np.append(disagreeing, 0),
-            "yaxis": "y2",
-            "showlegend": False,
-            "hoverinfo": "skip",
-        }
-        | area,
+        scatter(edges, np.append(disagreeing, 0), "lines", yaxis="y2", showlegend=False, hoverinfo="skip") | area,
         *(key(f"votes {literal(label, 14)}", colour(c)) for c, label in enumerate(explanation.classes[:3])),
         key("+ came in, − left (pale)", faded(GREY, 0.3)),
     ]
     return figure(
         traces,
-        height,
+        440,
         xaxis=axis(
             "Validation rows" if search.distances is None else "Validation rows, nearest first",
             range=[0, edges[-1]],

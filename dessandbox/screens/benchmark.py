@@ -23,7 +23,7 @@ MOST_IN_A_ROW = 7
 
 
 class _Reports:
-    """What the page works out from results that no longer change, each part once."""
+    """Caches the table, reports and sections of results that no longer change."""
 
     def __init__(self, results: Results) -> None:
         self.results = results
@@ -45,20 +45,20 @@ def _shipped(id: str) -> _Reports:
 
 
 def pool_name(text: str) -> str:
-    """A recipe's name with its options. An id that is not known here stands for itself."""
+    """A recipe's name with its options. An unknown id is used as the name."""
     id, _, options = text.partition(":")
     name = RECIPES[id].name if id in RECIPES else OWN_POOLS.get(id, id)
     return f"{name} ({options.replace(':', ', ')})" if options else name
 
 
 def add_header(screen: Screen) -> str:
-    """Gives the id of the chosen results."""
+    """Add the heading and the menu of results, and return the chosen id."""
     link = screen.link
     with screen.group(align="center", tight=True, key="benchmark"):
         screen.add(heading("Benchmark"))
         id = screen.choice("result", link.supplied.results.names(link.settings.get("result", "")), labelled=False)
         screen.add(Slot("tools", (id, link.shows("new"))))
-    screen.add(Slot("complaint"))
+    screen.add(Slot("error"))
     return id
 
 

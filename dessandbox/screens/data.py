@@ -127,12 +127,12 @@ def _add_part_sizes(screen: Screen, setup: Setup, data: Dataset, parts: Split) -
     figure = partial(class_sizes, counts, classes.tolist(), min(420, 110 + 40 * len(classes)))
     learning = f"Members learn from {count(len(parts.y_train), 'training row')}."
     if setup.cross_fit:
-        learning = "Members are cross-fitted: each fit lacks a fifth of the validation rows."
+        learning = "Members are cross-fitted: each is trained five times, leaving out a fifth of the validation rows."
     screen.add(
         Chart("classes", "Rows by class and part", figure, main=False),
         note(
             f"{'Your models are fitted already.' if setup.has_fitted_models else learning} Methods judge them on "
-            f"{count(len(parts.y_val), 'validation row')}. Scoring alone uses {count(len(parts.y_test), 'test row')}."
+            f"{count(len(parts.y_val), 'validation row')}. Scores come from {count(len(parts.y_test), 'test row')}."
         ),
     )
     if data.parts is not None:
@@ -152,7 +152,7 @@ def _add_notes(screen: Screen, name: str, data: Dataset) -> None:
 
 def _offer_to_fetch(screen: Screen, name: str) -> None:
     entry = CATALOG[name]
-    screen.add(heading(entry.title, "This set is not ours to ship."))
+    screen.add(heading(entry.title, "This data set is not included, and must be downloaded."))
     screen.add(note(f"{entry.credit}. Licence: {entry.licence}."), lead(how_to_get(name)))
     if entry.fetchable:
         screen.add(Slot("fetch", (name,)))

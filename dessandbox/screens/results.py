@@ -17,7 +17,7 @@ SHIPPED_NAMES = {
 
 
 class OfferedResults:
-    """A visitor who `is_host` is alone on her own machine, and also gets the folder that she started from."""
+    """The results to list. A visitor who `is_host` also sees those in the folder that the app was started from."""
 
     def __init__(self, is_host: bool = False) -> None:
         offered = os.environ.get("DESSANDBOX_RESULTS")
@@ -39,6 +39,6 @@ class OfferedResults:
         if not (folder / "study.json").is_file():
             return None
         found = load_results(folder)
-        if not self.is_host:  # the command names plug-ins, but where they lie is no visitor's business
+        if not self.is_host:  # the command names the plug-ins' files, and visitors must not see the server's paths
             found.plugins = {name: one._replace(file=Path(one.file).name) for name, one in found.plugins.items()}
         return found

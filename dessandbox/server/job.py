@@ -30,7 +30,7 @@ MAX_RUNNING, MAX_WAITING = 2, 200
 RETRY_SECONDS = 1.0
 NO_SPACE = "The server's disk is full, or cannot be written to."
 
-# A job tells its cause by its exit status, since a full disk would take no message.
+# A job reports why it failed by its exit status, since it could not write a message to a full disk.
 _FAULT, _NO_SPACE, _KILLED, _CHANGED = 1, 3, 4, 5
 _CAUSES = {
     _FAULT: "The program or a plug-in failed. The run's log on the server has the details.",
@@ -53,28 +53,10 @@ _lock = threading.Lock()
 
 
 def start(study: Study, inputs: Inputs, owner: str, file: FileUsed | None = None) -> str:
-    """Start a study for a visitor, or resume it if she has started it before.
+    """Start a checked study for the visitor `owner`, or resume it if she has started it before. Returns the job's id.
 
-    Parameters
-    ----------
-    study : Study
-        A checked study.
-    inputs : Inputs
-        Its data sets and models.
-    owner : str
-        The visitor. Another who starts the same study gets a job of her own.
-    file : FileUsed, optional
-        The upload among the data sets.
-
-    Returns
-    -------
-    str
-        The job's id.
-
-    Raises
-    ------
-    UserError
-        If the server cannot take the study. Nothing is stored then.
+    `file` is the upload among the data sets, if any. If the server cannot take the study, this raises a `UserError`
+    and stores nothing.
     """
     data = [fingerprint(dataset) for dataset in inputs.data.values()]
     identity = json.dumps([owner, study.meaning(), data, study.origins(), package_versions(), FORMAT]).encode()
@@ -84,7 +66,7 @@ def start(study: Study, inputs: Inputs, owner: str, file: FileUsed | None = None
 
 
 def launch(entry: JobEntry, inputs: Inputs) -> None:
-    """Have the runs that a job lacks done, now or in its turn. One that is running is left alone."""
+    """Queue a job, to do the runs that it lacks. A job that is running already is left alone."""
     needed = job_memory.worker_bytes(entry.study, inputs)
     with _lock:
         if is_running(entry.id):
@@ -128,7 +110,7 @@ def _start_process(entry: JobEntry, inputs: Inputs, workers: int, nbytes: int) -
 
 @contextmanager
 def storing() -> Iterator[None]:
-    """Within this block, a failure to write is told without the server's paths."""
+    """Within this block, a failure to write raises a `UserError` that does not reveal the server's paths."""
     try:
         yield
     except (OSError, UserError):
@@ -143,7 +125,7 @@ def models_of(job: str) -> OwnModels | None:
 
 def is_running(job: str) -> bool:
     """Whether the job is at work, or waits for its turn."""
-    if job in _waiting:  # asked first, since a job is launched before it leaves the queue
+    if job in _waiting:  # checked first, since a job is launched before it leaves the queue
         return True
     return (launched := _launched.get(job)) is not None and launched.process.poll() is None
 
@@ -162,7 +144,7 @@ def problem(job: str) -> str | None:
 
 
 def cancel(job: str) -> None:
-    """Stop a job. Its finished runs are stored already, and its workers follow it."""
+    """Stop a job. Its finished runs are stored already, and its workers end with it."""
     with _lock:
         _waiting.pop(job, None)
         if launched := _launched.pop(job, None):

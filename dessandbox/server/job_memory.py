@@ -13,17 +13,11 @@ from dessandbox.work import n_workers, report, workers
 BUDGET = 10**9  # bytes for all jobs and their workers, beyond what each job's own process needs to start
 PROCESS_START = 300 * 10**6  # a process with its imports and compiled code
 SENT_COPIES = 3  # of the inputs: as sent, as unpacked, and as sampled
-MAX_RUNS = 10_000  # a job and the page hold all the finished runs
+MAX_RUNS = 10_000  # the job and the page keep all finished runs in memory
 
 
 def worker_bytes(study: Study, inputs: Inputs) -> int:
-    """The memory that the study's largest run takes.
-
-    Raises
-    ------
-    UserError
-        If that is more than the budget. The message says what to lower.
-    """
+    """The memory that the study's largest run takes. Above the budget, a `UserError` says what to lower."""
     if (runs := study.n_runs) > MAX_RUNS:
         raise UserError(
             f"This benchmark has {runs:,} runs, and the app takes up to {MAX_RUNS:,}. "
@@ -64,18 +58,13 @@ def _require(nbytes: int, what: str, advice: str) -> None:
 def allot(needed: int, taken: int) -> tuple[int, int] | None:
     """How many workers a job gets, and the bytes that they take. None if it has to wait.
 
-    Parameters
-    ----------
-    needed : int
-        The bytes for one run.
-    taken : int
-        The bytes of the jobs that are running.
+    One run takes `needed` bytes, and the running jobs have `taken` bytes already.
     """
     # While another job runs, its end will make room, so the visitors' caches are left alone.
     free = int(min(BUDGET - taken, budget.spare(0 if taken else needed + PROCESS_START) - PROCESS_START))
     if needed > free:
         return None
-    # Further workers are a luxury, so they leave a quarter of the budget for the next visitor.
+    # Extra workers are optional, so they leave a quarter of the budget for the next visitor.
     n = min(n_workers(), (free - BUDGET // 4) // (needed + PROCESS_START))
     if n < 2:
         return 1, needed  # the job's own process does the runs

@@ -16,7 +16,7 @@ FILES = {".json": "study.json", ".jsonl": "runs.jsonl"}
 
 
 class VisitorResults(OfferedResults):
-    """Her own runs, a shared one that the link names, and results that she has uploaded."""
+    """A visitor's own runs, a shared one that the link names, and results that she has uploaded."""
 
     def __init__(self, owner: str, is_host: bool) -> None:
         super().__init__(is_host)

@@ -27,7 +27,7 @@ class UploadStore:
     Parameters
     ----------
     on_drop : callable
-        It is told the digest of a file that nobody has any longer, to forget what was made from it.
+        Called with a file's digest when its last copy is removed, so that cached results can be dropped too.
     budget : int
         Bytes for all visitors together.
     clock : callable
@@ -64,7 +64,7 @@ class UploadStore:
                 del others[leaving[-1]]
             replaced = self._items.pop((owner, slot), None)
             self._items[owner, slot] = _Item(file, self._clock())
-            self._tell(replaced)
+            self._notify_if_gone(replaced)
             for key in leaving:
                 self.remove(*key)
             if self._sweeper is None:
@@ -87,7 +87,7 @@ class UploadStore:
     def remove(self, owner: str, slot: str) -> None:
         """Drop a file, if it is there."""
         with self._lock:
-            self._tell(self._items.pop((owner, slot), None))
+            self._notify_if_gone(self._items.pop((owner, slot), None))
 
     def sweep(self) -> None:
         """Drop the files whose time is up."""
@@ -96,7 +96,7 @@ class UploadStore:
                 if self._clock() - item.used > HOURS * 3600:
                     self.remove(*key)
 
-    def _tell(self, gone: _Item | None) -> None:
+    def _notify_if_gone(self, gone: _Item | None) -> None:
         if gone and all(item.file.digest != gone.file.digest for item in self._items.values()):
             self._on_drop(gone.file.digest)
 

@@ -22,14 +22,15 @@ from dessandbox.server import internals, session
 from dessandbox.server.upload_store import STORE
 
 MAX_FILES = 3  # for one browser, so that Back and other tabs still find theirs
-_WAITING = "waiting"  # the slot of a file that has not been read yet; one that has is under its short digest
+_WAITING = "waiting"  # the slot of a file that has not been read yet; afterwards its slot is its short digest
 
 
 @dataclass(frozen=True)
 class Draft:
     """A file and its settings, without its bytes.
 
-    With a `new_layout` its columns may be others. Once tried, it has a `problem`, and perhaps target `candidates`.
+    With a `new_layout`, its columns may have changed. If reading fails, it gets a `problem`, and if the target is
+    unclear, `candidates`.
     """
 
     name: str
@@ -98,7 +99,7 @@ def remove(digest: str) -> None:
 
 
 def receive(file: DataFile) -> None:
-    """Make a new file the draft. One that the link asks for, or that is kept already, has its settings back."""
+    """Make a new file the draft. If the link names it or it is stored already, its settings are restored."""
     if known := STORE.get(owner(), file.short_digest):
         file = replace(known, path=file.path)
     if session.current().settings.get("digest") == file.short_digest:
@@ -148,7 +149,7 @@ def try_draft() -> DataFile | None:
         st.session_state.draft = replace(waiting, problem=str(error), candidates=candidates)
         return None
     except Exception:
-        dismiss()  # or the same fault would meet every later visit to the page
+        dismiss()  # otherwise every later visit to the page would fail in the same way
         raise
     return file
 
@@ -165,6 +166,7 @@ def _still_there(reading: Reading, table: Columns) -> dict[str, Any]:
     return {
         "target": reading.target if reading.target in names else None,
         "group": reading.group if reading.group is False or reading.group in names else None,
+        "parts": reading.parts if reading.parts is False or reading.parts in names else None,
         "types": {name: kind for name, kind in reading.types if name in names},
         "predictions": [name for name in reading.predictions if name in names],
     }

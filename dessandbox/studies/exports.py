@@ -28,7 +28,7 @@ _EARLIER_REPORT = re.compile(
 
 
 def slug(*words: str) -> str:
-    """For a file's name or a label."""
+    """Words as a file name or a LaTeX label."""
     return re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower()).strip("-")
 
 
@@ -43,7 +43,7 @@ def described(results: Results, options: ReportOptions) -> str:
 
 
 def with_caption(table: ReportTable) -> pd.DataFrame:
-    """For a spreadsheet, which has no other place for a caption than a column."""
+    """The table for a CSV file, with its caption in a last column."""
     flat = table.flat
     flat.insert(len(flat.columns), "About", [table.caption, *[""] * len(flat)][: len(flat)], allow_duplicates=True)
     return flat

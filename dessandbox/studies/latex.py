@@ -11,7 +11,7 @@ from dessandbox.studies.tables import BETTER, WORSE, ReportTable
 
 HEADING_LETTERS = 13
 LINE_LETTERS = 82  # about what a page has room for in a small font; wider tables are cut into several
-TABLES_AT_ONCE = 8  # LaTeX can hold only so many floats back
+TABLES_AT_ONCE = 8  # LaTeX fails if too many floats are pending
 PREAMBLE = (
     "% Needs \\usepackage{booktabs}.\n"
     "% pdfLaTeX shows a letter that it lacks by its code; XeLaTeX and LuaLaTeX show the letter if the font has it.\n"
@@ -86,7 +86,7 @@ def _floats(label: str, table: ReportTable) -> Iterator[str]:
 
 
 def _width(text: str) -> float:
-    """In digits. A capital takes more room."""
+    """The width of a text in digits. A capital counts as one and a half."""
     return len(text) + 0.5 * sum(map(str.isupper, text))
 
 
@@ -101,7 +101,7 @@ def _heading(text: str) -> str:
 
 
 def _side_by_side(widths: list[float]) -> list[list[int]]:
-    """The columns in the fewest even runs that fit a line. Each starts with the column that names the rows."""
+    """Split the columns evenly into the fewest tables that fit the page. Each repeats the column of row names."""
     columns = np.arange(1, len(widths))
     for n_parts in range(1, len(widths)):
         parts = [[0, *some.tolist()] for some in np.array_split(columns, n_parts)]

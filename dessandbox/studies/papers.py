@@ -36,7 +36,7 @@ _RANKED = {
 
 
 def ranked(methods: tuple[str, ...]) -> tuple[str, ...]:
-    """The methods that a study's report opens on. The oracle is no rival."""
+    """The methods that a study's report opens on. The oracle is left out, since it reads the test labels."""
     usual = tuple(spec for spec in methods if spec != "oracle") or methods
     # The sweep over k is left out of the key, since results of format 1 lack it.
     return _RANKED.get(tuple(spec for spec in methods if SWEEP.get(spec, (13,))[0] == 13), usual)
@@ -64,7 +64,7 @@ def sets_and_pools(datasets: Mapping[str, Mapping[str, Any]], pools: pd.DataFram
 
 
 def score_tables(table: pd.DataFrame, measure: str) -> Iterator[ReportTable]:
-    """Those of its other tables, and its sweep over k, for which one pool's rows of `Results.table()` have the runs."""
+    """The paper's Tables 2 to 4 and its sweep over k, as far as one pool's rows of `Results.table()` cover them."""
     noun, sign, present = MEASURES[measure].noun, MEASURES[measure].sign, set(table.spec)
     for title, columns in TABLES.items():
         if columns.keys() <= present:

@@ -1,4 +1,4 @@
-"""The ways in which a study divides its rows, again and again."""
+"""How a study splits its rows: repeated holdout, or cross-validation."""
 
 from dataclasses import replace
 from typing import Any
@@ -16,18 +16,20 @@ PROTOCOL = Param(
     "protocol",
     "Protocol",
     HOLDOUT,
-    "Holdout splits anew each time. CV tests every row once a repeat. Unshuffled, as in the PCC-DES authors' code, "
-    "its folds are blocks of the file, the same in every repeat.",
+    "Holdout draws a new random split each time. Cross-validation (cv) tests every row once in each repeat. "
+    "Unshuffled folds, as in the PCC-DES authors' code, are the same blocks of the file in every repeat.",
     choices=tuple(DEFAULT_REPEATS),
 )
-REPEATS = Param("repeats", "Repeats", None, "How often to split anew.", low=1, high=1000, app_high=30, auto=True)
+REPEATS = Param(
+    "repeats", "Repeats", None, "How many times to repeat the protocol.", low=1, high=1000, app_high=30, auto=True
+)
 FOLDS = Param("folds", "Folds", 5, "For cv: each fold is the test part once.", low=2, high=100)
 
 
 def keeps_test_rows(setup: Setup) -> bool:
     """Whether every run, under any protocol, tests on the very rows that the data names as its test rows.
 
-    A drawing's parts are dealt as it is painted, and are no test set that was held out. Fitted models without named
+    A drawing's parts are assigned automatically, so they are not a held-out test set. Fitted models without named
     validation rows take those from the named test rows, which can then be divided anew.
     """
     data = setup.dataset()

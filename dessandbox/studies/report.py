@@ -73,7 +73,7 @@ class ReportOptions:
 
 
 def _in_study(results: Results, text: str) -> str:
-    """The study's method that `text` spells, or else the only one that has its id and the settings that it states."""
+    """The study's method that equals `text`, or else the only one with its id and its stated settings."""
     methods = results.study.methods
     if text in methods:
         return text
@@ -92,7 +92,7 @@ def _and(names: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Section:
-    """`finding` says in plain words what the `text` says in those of statistics."""
+    """One tab of a report. `finding` restates the statistical `text` in plain words."""
 
     text: str
     tables: Sequence[ReportTable] = ()
@@ -115,7 +115,7 @@ class Report:
         self.all_named = set(self.named_tests) >= set(self.table.dataset)
 
     def name(self, spec: str) -> str:
-        """If all methods vote softly, the captions say so once."""
+        """A method's name. If all methods use soft voting, the captions say so and the names do not."""
         return self.results.name(spec.replace(":voting=soft", "") if self.votes_soft else spec)
 
     def _labelled(self, table: pd.DataFrame, rows: str = "Data set") -> pd.DataFrame:
@@ -153,11 +153,12 @@ class Report:
             notes.append(f"{self._on_named_rows} {undo}")
         if self.results.format < FORMAT and any(id_of(name) not in dataset_titles() for name in self.results.datasets):
             notes.append(
-                "An earlier version made these results. It kept no copies or neighbours in time together, and kept "
-                "named test rows only in the first holdout split. On such data, the scores may be too high."
+                "An earlier version made these results. It did not keep duplicate rows or rows close in time "
+                "together, and used named test rows only in the first holdout split. "
+                "On such data, the scores may be too high."
             )
         if retried := sum(bool(self.results.to_retry(run)) for run in self.results.records):
-            notes.append(f"In {count(retried, 'run')}, the cause of a failure may have passed. A resume tries again.")
+            notes.append(f"In {count(retried, 'run')}, the cause of a failure may be temporary. A resume tries again.")
         if self.results.study.protocol == UNSHUFFLED and not self.all_named:
             notes.append("Every repeat has the same test folds, so the t-tests find too many differences.")
         return notes + self.scores.notes
@@ -179,7 +180,7 @@ class Report:
 
     @cached_property
     def caveats(self) -> list[str]:
-        """Where the methods were not run as would suit the report's measure."""
+        """Notes on methods that were tuned for another measure than the report's, or that voted hard."""
         chosen_by: dict[str, list[str]] = {}
         for spec in self.options.methods:
             if id_of(spec) in METHODS and issubclass(METHODS[id_of(spec)].cls, ByMeasure):
@@ -215,7 +216,7 @@ class Report:
 
     @cached_property
     def diagram(self) -> RankDiagram:
-        """It has Nemenyi's bars only if the omnibus test finds a difference."""
+        """The rank diagram. It has Nemenyi's bars only if the omnibus test finds a difference."""
         ranks, title = self.scores.ranks, f"Average rank by {self.measure.noun}"
         if not self.scores.differ:
             return RankDiagram(ranks.rename(self.name), title)
@@ -294,7 +295,7 @@ class Report:
         found = self.scores.against(self.options.against).rename(self.name).rename_axis("Method")
         names = {"sign": "Sign test", "wilcoxon": "Wilcoxon", "ranks": "Ranks"}
         counts = found[["better", "level", "worse"]].map(fixed(0)).agg(" / ".join, axis="columns")
-        cells = pd.DataFrame({"Lead": found.gain.map(fixed(3, "+")), "Better / level / worse": counts})
+        cells = pd.DataFrame({"Lead": found.gain.map(fixed(3, "+")), "Better / tied / worse": counts})
         bold = pd.DataFrame(False, index=cells.index, columns=cells.columns)
         for test, name in names.items():
             if test != "ranks" or self.scores.differ:
@@ -302,7 +303,7 @@ class Report:
                 bold[name], bold[f"{name}, Holm"] = False, found[f"{test}_holm"] < ALPHA
         text = (
             f"Each method against {self.control}, by {self.measure.noun} over the data sets: its mean lead, how often "
-            f"it is better, and two-sided p-values. Holm's allow for the number of methods, and are bold under {ALPHA}."
+            f"it is better, and two-sided p-values. Those with Holm's correction are bold if under {ALPHA}."
         )
         if len(self.scores.means) < 6:
             text += " With under six data sets, neither the sign test nor Wilcoxon's can find a difference."
@@ -312,7 +313,7 @@ class Report:
         found = self._by_dataset.rename(columns=self.name)
         kinds = {"wins": found == 1, "ties": found == 0, "losses": found == -1, "not tested": found.isna()}
         counts = pd.DataFrame({kind: marks.sum() for kind, marks in kinds.items()}).rename_axis("Method")
-        generous = ", which is too generous" if self.options.test == "paired" else ""
+        generous = ", which finds too many differences" if self.options.test == "paired" else ""
         text = (
             f"On how many data sets each method beats {self.control} in {self.measure.noun}, ties with it or loses, "
             f"at p < {ALPHA} by the {TEST_NAMES[self.options.test]}{generous}. A test needs two splits or more."

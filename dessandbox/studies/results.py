@@ -22,7 +22,7 @@ from dessandbox.studies.presets import command
 from dessandbox.studies.protocols import FOLDS, PROTOCOL, REPEATS
 from dessandbox.studies.study import FIXED, TEST, RunKey, Study
 
-FORMAT = 3  # raised whenever a rule that decides scores changes, since only this format takes new runs
+FORMAT = 3  # increase it when a rule that affects scores changes: older folders then take no new runs
 FORMAT_1_MEASURES = ("accuracy", "balanced_accuracy")
 # The measures that format 1 lacked come last, so that its columns keep their places.
 CSV_COLUMNS = [*RunKey._fields, "method", "params", *FORMAT_1_MEASURES, "mean_selected", "status", "error"]
@@ -61,7 +61,7 @@ class Results:
 
     @property
     def command(self) -> str | None:
-        """None for a study of models, rows or methods that only a script or a notebook had."""
+        """The command that runs this study. None if its models, rows or methods came from a script or a notebook."""
         files = [found.file for found in self.plugins.values()]
         if OWN in self.study.pools or any(facts.get("in_memory") for facts in self.datasets.values()) or not all(files):
             return None
@@ -77,9 +77,9 @@ class Results:
         return display_name(spec, self.names.get(id_of(spec)))
 
     def settings(self, spec: str) -> dict[str, Any]:
-        """A method's parameters as they were in the runs. Before format 3, the study's measure had no say in them."""
+        """A method's parameters in the runs. Before format 3, they did not depend on the study's measure."""
         id, *stated = spec.split(":")
-        usual = Spec(id if id in METHODS or id in BASELINES else "ensemble")  # a missing plug-in's votes as usual
+        usual = Spec(id if id in METHODS or id in BASELINES else "ensemble")  # a missing plug-in votes as usual
         usual = for_measure(usual, self.study.measure) if self.format > 2 else usual
         return usual.full().params | dict(setting.split("=", 1) for setting in stated)
 
@@ -92,7 +92,7 @@ class Results:
         return self.study.methods[len(self.records[run]["results"]) if run in self.records else 0 :]
 
     def to_retry(self, run: RunKey) -> tuple[str, ...]:
-        """The methods that failed in a run for a cause that may have passed, such as a lack of memory."""
+        """The methods that failed in a run for a cause that may be temporary, such as a lack of memory."""
         return tuple(spec_in(one) for one in self.records.get(run, {}).get("results", ()) if one.get("retry"))
 
     @property
@@ -106,13 +106,13 @@ class Results:
 
     @property
     def recorded(self) -> list[str]:
-        """The measures that the runs have."""
+        """The ids of the measures that the runs recorded."""
         scored = (result for record in self.records.values() for result in record["results"] if "accuracy" in result)
         first = next(scored, MEASURES)
         return [id for id in MEASURES if id in first]
 
     def named_test_sets(self, pool: str) -> list[str]:
-        """The data sets whose named test rows are those of every run with this pool. Both go by their brief names."""
+        """The data sets on which every run with this pool tests on the named test rows. All names are brief names."""
         runs = {(run.dataset, run.pool) for run, record in self.records.items() if record.get("named_test_rows")}
         return sorted(brief_name(dataset) for dataset, its_pool in runs if brief_name(its_pool) == pool)
 
@@ -137,7 +137,7 @@ class Results:
         return to_csv(table.loc[table.spec.isin(self.study.methods if methods is None else methods), CSV_COLUMNS])
 
     def stamp(self, dataset: str) -> str:
-        """Tells a run from those of studies with other settings or data."""
+        """A digest of the settings and the data. Each run stores it, so that runs of another study are detected."""
         # Defaults are left out, so that a setting which a later version adds changes no stamp.
         settings = {name: value for name in FIXED if (value := getattr(self.study, name)) != getattr(Study, name)}
         facts = [sorted(settings.items()), self.datasets[dataset]["digest"]]
@@ -164,13 +164,13 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
         names = {id: str(name) for id, name in header.get("names", {}).items()}
         results = Results(_readable(study), facts, dict(header["versions"]), plugins, by_run, names, header["format"])
         results.table()
-        stranger = _stranger(results)
+        mismatch = _mismatch(results)
     except NotImplementedError as error:
         raise UserError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise UserError(f"These are not whole benchmark results ({type(error).__name__}: {error}).") from None
-    if stranger:
-        raise UserError(f"This study.json and runs.jsonl are from two different studies: {stranger}.")
+    if mismatch:
+        raise UserError(f"This study.json and runs.jsonl are from two different studies: {mismatch}.")
     return results
 
 
@@ -190,8 +190,8 @@ def _is_json(line: bytes) -> bool:
     return True
 
 
-def _stranger(results: Results) -> str | None:
-    """What shows that a run is another study's. Runs of format 1 have no stamp, so only their names can tell."""
+def _mismatch(results: Results) -> str | None:
+    """Why the runs are not this study's, or None. Runs of format 1 have no stamp, so only names are compared."""
     stamped = results.format > 1
     for run, record in results.records.items():
         if not results.study.has(run):

@@ -26,15 +26,15 @@ from dessandbox.work import as_finished, one_blas_thread, workers
 Task = tuple[RunKey, tuple[str, ...]]  # a run, and the methods to score in it
 Finished = Generator[Record, None, None]
 
-# What a machine may do once and not again. Threads and GPU libraries tell a lack of memory by a RuntimeError.
-PASSING = (MemoryError, OSError, RuntimeError)
+# Failures that a resume tries again. Threads and GPU libraries report a lack of memory as a RuntimeError.
+TRANSIENT = (MemoryError, OSError, RuntimeError)
 KEPT = "The finished runs are kept."
 WORKER_KILLED = "A worker was killed, perhaps for lack of memory."
-_GO_ON = "Start the same benchmark again to go on."
+_RESUME = "Start the same benchmark again to go on."
 
 
 class StorageError(UserError):
-    """Results could not be written. Those written before are whole."""
+    """Results could not be written. Those written before are intact."""
 
 
 class WorkerKilledError(UserError):
@@ -47,11 +47,11 @@ def keeping_runs() -> Iterator[None]:
     try:
         yield
     except BrokenExecutor:
-        raise WorkerKilledError(f"{WORKER_KILLED} {KEPT} {_GO_ON} Fewer --jobs take less memory.") from None
+        raise WorkerKilledError(f"{WORKER_KILLED} {KEPT} {_RESUME} Fewer --jobs take less memory.") from None
     except FileInUseError as error:
         raise StorageError(f"{error} {KEPT}") from None
     except OSError as error:
-        raise StorageError(f"The results cannot be written: {error.strerror or error}. {KEPT} {_GO_ON}") from None
+        raise StorageError(f"The results cannot be written: {error.strerror or error}. {KEPT} {_RESUME}") from None
 
 
 def complete(
@@ -69,14 +69,16 @@ def complete(
         name: Setup(inputs.data[name], seed=study.seed, max_rows=study.max_rows).dataset() for name in study.datasets
     }
     with keeping_runs(), open_store(Path(folder), study, replace(inputs, data=data)) as store:
-        results, study = store.results, store.results.study  # with all that the folder had, and in its spelling
+        results, study = store.results, store.results.study  # merged with the stored study
         by_name = {(name := study.spelled(asked)): Inputs({name: rows}, inputs.models) for asked, rows in data.items()}
         on_start(results)
         on_progress(results)
         if tasks := [(run, results.to_retry(run) + results.lacking(run)) for run in results.pending]:
-            finished = (
-                _on_cluster(study, by_name, tasks, scheduler) if scheduler else _locally(study, by_name, tasks, jobs)
-            )
+            loaded, additions = [(by_name[run.dataset], run, methods) for run, methods in tasks], Additions.here()
+            if scheduler:
+                finished = _on_cluster(study, by_name, tasks, scheduler)
+            else:
+                finished = as_finished(lambda task: do_run(study, additions, *task), loaded, jobs)
             with closing(finished):
                 for record in finished:
                     store.add(record)
@@ -129,17 +131,11 @@ def _failure(error: Exception) -> Record:
     own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__", "").startswith(PLUGIN_MODULE)]
     where = f" ({Path(own[-1][0].f_code.co_filename).name}, line {own[-1][1]})" if own else ""
     failure = {"status": "failed", "error": f"{type(error).__name__}: {error}{where}"}
-    return failure | {"retry": True} if _may_pass(error) else failure
+    return failure | {"retry": True} if _is_transient(error) else failure
 
 
-def _may_pass(error: BaseException | None) -> bool:
-    return error is not None and (isinstance(error, PASSING) or _may_pass(error.__cause__))
-
-
-def _locally(study: Study, inputs: Mapping[str, Inputs], tasks: list[Task], jobs: int) -> Finished:
-    additions = Additions.here()
-    loaded = [(inputs[run.dataset], run, methods) for run, methods in tasks]
-    return as_finished(lambda task: do_run(study, additions, *task), loaded, jobs)
+def _is_transient(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, TRANSIENT) or _is_transient(error.__cause__))
 
 
 def _on_cluster(study: Study, inputs: Mapping[str, Inputs], tasks: list[Task], address: str) -> Finished:

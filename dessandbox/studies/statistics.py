@@ -16,7 +16,7 @@ from dessandbox.methods.words import count
 ALPHA = 0.05
 MIN_DATASETS = 5
 MAX_ENUMERATED = 13  # data sets; SciPy also tries every choice of signs for so few, but takes seconds if there are ties
-DIGITS = 12  # beyond which means differ only by rounding
+DIGITS = 12  # means are rounded to this many decimals, so that floating-point error breaks no ties
 
 
 class Omnibus(NamedTuple):
@@ -81,7 +81,7 @@ class Scores:
 
     @property
     def omnibus_obstacle(self) -> str:
-        """Why there can be no test of all methods at once, or nothing."""
+        """Why the Friedman test cannot be run, or an empty string if it can."""
         n_datasets, n_methods = self.complete.shape
         if n_datasets < MIN_DATASETS:
             return f"There are too few data sets for the Friedman test: it needs {MIN_DATASETS}, and has {n_datasets}."
@@ -95,7 +95,7 @@ class Scores:
 
     @property
     def differ(self) -> bool:
-        """Whether the omnibus test finds a difference. Without one, no test of ranks may follow."""
+        """Whether the omnibus test finds a difference. Post-hoc tests of the ranks are valid only then."""
         return self.omnibus is not None and self.omnibus.p < ALPHA
 
     def against(self, control: str) -> pd.DataFrame:
@@ -136,14 +136,14 @@ class Scores:
 def t_test(gains: Floats, tested_share: float) -> float:
     """The two-sided p-value of the corrected resampled t-test. With a share of 0, it is the plain paired test."""
     if np.ptp(gains) <= TOLERANCE:
-        # Scores come in steps of one row, so a few equal gains are no proof. Only their signs are left to test.
+        # Scores are discrete, so gains can be equal by chance. With no variance, the sign test is used instead.
         return 1.0 if abs(gains[0]) <= TOLERANCE else sign_test(gains)
     variance = gains.var(ddof=1) * (1 / len(gains) + tested_share / (1 - tested_share))
     return float(2 * stats.t.sf(abs(gains.mean()) / np.sqrt(variance), len(gains) - 1))
 
 
 def wilcoxon(gains: Floats) -> float:
-    """The signed-ranks test. The ranks of level data sets are split between the two sides."""
+    """The signed-ranks test. The ranks of ties are split between the two sides."""
     if len(gains) > MAX_ENUMERATED and gains.any():
         return float(stats.wilcoxon(gains, zero_method="zsplit").pvalue)
     ranks, sums = np.sign(gains) * stats.rankdata(np.abs(gains)), np.zeros(1)
@@ -153,7 +153,7 @@ def wilcoxon(gains: Floats) -> float:
 
 
 def sign_test(gains: Floats) -> float:
-    """Level data sets are split between the two sides, and an odd one is left out."""
+    """Ties are split between the two sides, and an odd one is left out."""
     wins, losses = (int(side.sum() + (gains == 0).sum() // 2) for side in (gains > 0, gains < 0))
     return float(stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
 

@@ -34,11 +34,11 @@ _OWN_POOL = f"pool {OWN}"
 
 @dataclass
 class Store:
-    """Writes runs into a folder. A file that is open elsewhere, as on Windows, catches up later."""
+    """Writes runs into a folder. A file that another program has locked, as on Windows, is rewritten later."""
 
     folder: Path
     results: Results
-    _behind: set[str] = field(default_factory=set)  # files that lack something, and so take no further lines
+    _stale: set[str] = field(default_factory=set)  # files that missed a run, and must be rewritten
 
     def add(self, record: Record) -> None:
         """Store a finished run, or the methods that a run lacked or tried again. Its cost is that of one run."""
@@ -57,17 +57,17 @@ class Store:
         self._append(CSV, added.partition("\n")[2])
 
     def _append(self, name: str, text: str) -> None:
-        if name not in self._behind:
+        if name not in self._stale:
             try:
                 append_durably(self.folder / name, text.encode())
             except PermissionError:
-                self._behind.add(name)
-        elif name == RUNS:  # always worth the wait
+                self._stale.add(name)
+        elif name == RUNS:  # the runs themselves must not wait for the end
             self.try_to_write(name)
 
     def try_to_write(self, name: str) -> None:
         """Write a file anew, unless it is in use."""
-        self._behind.add(name)
+        self._stale.add(name)
         with suppress(FileInUseError):
             self.write(name)
 
@@ -75,7 +75,7 @@ class Store:
         """Write a file anew, with its runs in order. Raises a `FileInUseError` if it is in use."""
         content = self.results.csv() if name == CSV else "".join(map(_line, self.results.in_order()))
         write_atomically(self.folder / name, content.encode())
-        self._behind.discard(name)
+        self._stale.discard(name)
 
 
 def _line(record: Record) -> str:
@@ -99,7 +99,7 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
         raise UserError(f"Another benchmark is running in {folder}. Wait for it, or choose another folder.") from None
     with lock:
         stored = load_results(folder) if header.exists() else None
-        results = _grown(folder, stored, wanted) if stored else wanted
+        results = _merged(folder, stored, wanted) if stored else wanted
         _check_csv(folder / CSV)
         is_current = results.format == FORMAT  # an older folder keeps its two JSON files as they are
         if is_current and results != stored:
@@ -115,18 +115,18 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
 
 
 def _check_csv(path: Path) -> None:
-    """Ours has our columns, of which format 1 had those up to the error."""
+    """Refuse to replace a results.csv whose header is not ours. Format 1 had only the columns up to `error`."""
     lines = path.read_bytes().splitlines() if path.exists() else []
     ours = (CSV_COLUMNS, CSV_COLUMNS[: CSV_COLUMNS.index("error") + 1])
     if lines and lines[0] not in [",".join(columns).encode() for columns in ours]:
         raise UserError(f"{path} is not as a benchmark writes it, so it was left alone. Move it, and try again.")
 
 
-def _grown(folder: Path, stored: Results, wanted: Results) -> Results:
-    """The stored results as a part of both studies, unless the runs of the two could not be compared."""
+def _merged(folder: Path, stored: Results, wanted: Results) -> Results:
+    """The stored results, extended by the wanted study. Raises a `UserError` if the runs would not be comparable."""
 
     def refusal(cause: str, advice: str = "Choose another folder.") -> UserError:
-        if stored.format < FORMAT:  # whatever else differs may follow from that
+        if stored.format < FORMAT:  # any other difference may be due to the older format
             cause = "the rules of an earlier version, which are never mixed with today's"
             advice = "They still open. To go on or to add to them, run the whole study into a new folder"
             advice += f": {stored.command}" if stored.command else "."

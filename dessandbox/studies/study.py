@@ -55,9 +55,9 @@ class RunKey(NamedTuple):
 
 @dataclass(frozen=True)
 class Inputs:
-    """What a study's names stand for: each data set, and the user's models if a pool is named "own".
+    """A study's data sets by name, and the user's models if a pool is named "own".
 
-    No command can name the data sets that are `in_memory`.
+    The data sets in `in_memory` came from Python, so no command can load them.
     """
 
     data: Mapping[str, Dataset]
@@ -71,7 +71,7 @@ class Study:
 
     Data sets, pools and methods go by name, so that a study can be stored and read without them.
     Without `sizes`, each pool has its size in `recipe_sizes`, which `checked` looks up.
-    Methods are run as `spec` gives them, for the study's `measure`. The `test` only says what its reports open on.
+    Methods are run as `spec` gives them, for the study's `measure`. The `test` is only its reports' default.
     """
 
     datasets: tuple[str, ...]
@@ -95,10 +95,10 @@ class Study:
 
     @classmethod
     def of(cls, setup: Setup, methods: Sequence[str], members: int, measure: str = MEASURE.default) -> "Study":
-        """One setup over many splits, of which the first is its own. Its pool has that many `members`."""
+        """A study that repeats one setup, starting with its own split. `members` is the size of its pool."""
         return cls(
             (setup.data_name,),
-            tuple(text.replace(f":measure={measure}", "") for text in methods),  # the study says it once
+            tuple(text.replace(f":measure={measure}", "") for text in methods),  # implied by the study
             (setup.pool_name,),
             measure=measure,
             sizes=(setup.size or members + len(setup.off),),
@@ -123,7 +123,7 @@ class Study:
         return for_measure(method_spec(method), self.measure)
 
     def identity(self, method: str) -> str:
-        """The same for all spellings of a method that are run alike. A missing plug-in's stands for itself."""
+        """A key that is equal for all spellings of one method. For a missing plug-in, it is the text itself."""
         try:
             return str(self.spec(method).short())
         except UserError:
@@ -199,7 +199,7 @@ class Study:
         return f"{self.repeats} × {self.folds}-fold{order} cross-validation."
 
     def meaning(self) -> dict[str, Any]:
-        """The settings in one spelling, whether a default is stated or not."""
+        """The settings in a canonical form, which is the same whether or not defaults are stated."""
         return asdict(self) | {
             "datasets": list(map(_short_data, self.datasets)),
             "methods": list(map(self.identity, self.methods)),
@@ -213,7 +213,7 @@ class Study:
         return next(name for name in self.datasets if _short_data(name) == _short_data(dataset))
 
     def grown_by(self, other: "Study") -> "Study":
-        """With the data sets, methods, pools, sizes and repeats of both, and the other's test. The measure stays.
+        """The union of the two studies' data sets, methods, pools, sizes and repeats, with the other's test.
 
         Raises a `UserError` that names the setting if their runs cannot be compared.
         """
@@ -286,12 +286,12 @@ class Study:
 
 
 def _unless_usual(param: Param, value: bool | None, usual: list[bool]) -> bool | None:
-    """None stands for each pool's `usual` choice."""
+    """The value, or None if it is what every pool does by default (`usual`)."""
     return None if value is None or set(usual) == {param.check(value)} else bool(value)
 
 
 def _shortest(kind: type[Spec], text: str) -> str:
-    """With no default stated. Text that cannot be read here, such as a missing plug-in's, stands for itself."""
+    """The spec without its defaults. Text that cannot be parsed, as for a missing plug-in, is returned unchanged."""
     try:
         return str(kind.parse(text).short())
     except UserError:

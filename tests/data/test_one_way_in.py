@@ -19,7 +19,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import dessandbox as ds
 
-pytestmark = pytest.mark.filterwarnings("ignore::dessandbox.errors.ReadingWarning")
 rng, N = np.random.default_rng(0), 180
 DAYS = pd.Timestamp("2021") + pd.to_timedelta(rng.integers(900, size=N), "D")
 FEATURES = {

@@ -9,8 +9,6 @@ import dessandbox as ds
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 
-pytestmark = pytest.mark.filterwarnings("ignore::dessandbox.errors.ReadingWarning")
-
 
 def prepared(frame, groups=None, **reading):
     return from_table(frame, "label", groups, "table", Reading.of(reading))

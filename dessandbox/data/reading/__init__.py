@@ -29,7 +29,7 @@ def read_dataset(
 ) -> Dataset:
     """Read a table with a class column.
 
-    What is left as None is worked out from the file. Columns go by name or by number from 1.
+    Settings left as None are inferred from the file. Columns are given by name or by number from 1.
 
     Parameters
     ----------
@@ -56,7 +56,7 @@ def read_dataset(
         The column that says train, validation or test for each row. By default it is a column with such values,
         if there is one. False leaves that column out and splits at random.
     predictions : list of str, optional
-        Columns that hold models' saved predictions. They are no features, and the pool "from-file" reads them.
+        Columns that hold models' saved predictions. They are not features, and the pool "from-file" reads them.
 
     Returns
     -------

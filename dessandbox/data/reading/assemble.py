@@ -1,4 +1,4 @@
-"""From typed columns to a data set, with an account of every change."""
+"""From typed columns to a data set, with a note on every change."""
 
 import shlex
 from collections.abc import Hashable
@@ -16,9 +16,9 @@ from dessandbox.data.reading import leaks, limits, related
 from dessandbox.data.reading.column import KINDS, NO_VALUE, Column
 from dessandbox.data.reading.columns import FREE_TEXT, Columns, listed
 from dessandbox.data.reading.fields import Field
-from dessandbox.data.reading.parts import account, find_parts, read_parts
+from dessandbox.data.reading.parts import find_parts, notes_on_parts, read_parts
 from dessandbox.data.reading.settings import Reading
-from dessandbox.data.reading.target import choose_target, objection
+from dessandbox.data.reading.target import choose_target, why_not_target
 
 _CHOSEN = "you chose so"
 
@@ -28,7 +28,7 @@ def assemble(
 ) -> Dataset:
     """The data set that `reading` makes of a table's columns.
 
-    A `group` that is given here is kept to in any case. With `every_class`, none is merged, or dropped as too rare.
+    A `group` given here overrides `reading`. With `every_class`, no class is merged or dropped as too rare.
     """
     return _Assembly(table, reading).dataset(name, group, every_class)
 
@@ -45,22 +45,22 @@ class _Assembly:
     def dataset(self, name: str, group: Column | None, every_class: bool) -> Dataset:
         if group is None and self.reading.group:
             group = self.table.find(self.reading.group)
-        target, parting = self._target_and_parts(group)
-        if both := [column for column in self.predictions if column in (target, group, parting)]:
+        target, parts_column = self._target_and_parts(group)
+        if both := [column for column in self.predictions if column in (target, group, parts_column)]:
             raise DataError(f"{both[0].name!r} cannot hold predictions and be the target, the group or the parts too.")
         as_written = every_class or self.chosen.get(target) == "category"
         y = target.labels(as_written)
-        others = [column for column in self.table.columns if column not in (target, parting, *self.predictions)]
-        telling = [*others, *self.table.index]
-        group = self._group(group, telling, y)
+        others = [column for column in self.table.columns if column not in (target, parts_column, *self.predictions)]
+        with_index = [*others, *self.table.index]
+        group = self._group(group, with_index, y)
         groups = np.arange(len(y)) if group is None else leaks.group_codes(group)
         least = 1 if every_class else limits.MIN_CLASS_SIZE
         labelled = y.notna().to_numpy()
         y, kept = _labels(target, y, as_written, None if group is None else groups, least, self.notes)
         X, fields = self._features([column for column in others if column is not group], kept, y.index)
         X = self._without_leaks(X, y)
-        by = self._with_related(X, y, telling, kept, pd.Series(groups[kept], y.index, name=group and group.name))
-        parts = None if parting is None else self._parts(parting, kept, y.index, by)
+        by = self._with_related(X, y, with_index, kept, pd.Series(groups[kept], y.index, name=group and group.name))
+        parts = None if parts_column is None else self._parts(parts_column, kept, y.index, by)
 
         columns = [column for column in self.table.columns if column is not target]
         fields = {c.label: fields[c.label] if c.label in X else Field("ignore") for c in columns}
@@ -74,7 +74,7 @@ class _Assembly:
         data = replace(data, predictions=predictions, rare_classes=tuple(rare[labelled & ~kept].unique().tolist()))
         return replace(data, identifiers=identifiers, fields=fields, written=written)
 
-    def _take(self, precaution: Precaution, advice: str) -> None:
+    def _add_precaution(self, precaution: Precaution, advice: str) -> None:
         self.precautions.append(precaution)
         self.notes.append(f"{precaution.sentence} {advice}")
 
@@ -84,27 +84,27 @@ class _Assembly:
             "since related rows on both sides would inflate the scores."
         )
         advice = 'To split by row, give reading={"group": False}, or --no-group.'
-        self._take(Precaution(sentence, "Split by row", {"group": False}), advice)
+        self._add_precaution(Precaution(sentence, "Split by row", {"group": False}), advice)
 
     def _target_and_parts(self, group: Column | None) -> tuple[Column, Column | None]:
         table, reading = self.table, self.reading
         target, why = None if reading.target is None else table.find(reading.target), "you chose it"
         free = [column for column in table.columns if column not in self.predictions] or table.columns
         if isinstance(reading.parts, str):
-            parting: Column | None = table.find(reading.parts)
-            if parting in (target, group):
+            parts_column: Column | None = table.find(reading.parts)
+            if parts_column in (target, group):
                 raise DataError(f"{reading.parts!r} cannot name the parts and be the target or the group as well.")
         else:  # a column that the user gave a type or a role keeps it
-            parting = find_parts([c for c in free if c not in (target, group, table.target, *self.chosen)])
+            parts_column = find_parts([c for c in free if c not in (target, group, table.target, *self.chosen)])
         if target is None:
-            target, why = choose_target(replace(table, columns=[c for c in free if c is not parting]))
+            target, why = choose_target(replace(table, columns=[c for c in free if c is not parts_column]))
         if target is group:
             raise DataError(f"{target.name!r} cannot be both the target and the group.")
-        if target.given is None:  # in Python, the labels are handed over as classes
-            if problem := objection(target, self.chosen.get(target) == "category"):
+        if target.given is None:  # labels given in Python are taken to be classes
+            if problem := why_not_target(target, self.chosen.get(target) == "category"):
                 raise DataError(f"The target {target.name!r} {problem}.")
             self.notes.append(f"The target is {target.name!r}, because {why}.")
-        return target, parting
+        return target, parts_column
 
     def _group(self, group: Column | None, others: list[Column], y: pd.Series) -> Column | None:
         if group is not None:
@@ -131,7 +131,7 @@ class _Assembly:
     def _with_related(
         self, X: pd.DataFrame, y: pd.Series, columns: list[Column], kept: Bools, by: pd.Series
     ) -> pd.Series | None:
-        """The groups `by`, which have no name if each row is one, joined by copies and by stretches of time."""
+        """Merge the groups `by` that share duplicate rows or a stretch of time. An unnamed `by` means no groups."""
         times = {c: pd.Series(time[kept]) for c in columns if (time := related.time_of(c)) is not None}
         series = [c.codes[kept] for c in columns if c.kind == "category" or (c.is_identifier and leaks.repeats(c))]
         undated = X.drop(columns=[c.label for c in times], errors="ignore")  # a row may be entered again another day
@@ -160,8 +160,8 @@ class _Assembly:
         sizes = ", ".join(f"{(parts == part).sum():,} {part}" for part in PARTS)
         sentence = f"{column.name!r} names the parts ({sizes} rows), and is not a feature."
         advice = 'To split at random, give reading={"parts": False}, or --no-parts.'
-        self._take(Precaution(sentence, "Split at random", {"parts": False}), advice)
-        self.notes += account(parts, int(column.gaps[column.codes][kept].sum()), groups)
+        self._add_precaution(Precaution(sentence, "Split at random", {"parts": False}), advice)
+        self.notes += notes_on_parts(parts, int(column.gaps[column.codes][kept].sum()), groups)
         return parts
 
     def _features(
@@ -183,7 +183,9 @@ class _Assembly:
             if levels < 2 and not chosen:
                 left_out.setdefault("it is constant", []).append(column)
                 continue
-            self.notes += _strays(column, kind) if kind != "category" else [] if chosen else _merges(column)
+            self.notes += (
+                _notes_on_unread(column, kind) if kind != "category" else [] if chosen else _notes_on_merged(column)
+            )
             features[column.label], width = values, width + (levels if levels > 2 else 1)
         told = [f"Left out {listed(group, 30)}: {why}.{_advice(group, why)}" for why, group in left_out.items()]
         self.notes += told
@@ -208,7 +210,7 @@ class _Assembly:
         columns = {column.label: column for column in self.table.columns}
         copies, left_out = leaks.copies_of_target(X, y), []
         later = "Leave it out if it is known only afterwards."
-        for label in dict.fromkeys(copies + leaks.giveaways(X, y)):
+        for label in dict.fromkeys(copies + leaks.leaking_columns(X, y)):
             column, values = columns[label], X[label]
             numbers_rows = values.is_unique and values.dtype.kind in "iuf" and (values % 1 == 0).all()
             if column in self.chosen or not (label in copies or numbers_rows or column.kind == "date"):
@@ -219,12 +221,12 @@ class _Assembly:
             why = why if label in copies else f"{what} follow the classes, as row numbers do"
             undo = {"types": {other.name: kind for other, kind in self.chosen.items()} | {column.name: column.kind}}
             precaution = Precaution(f"Left out {column.name!r}: {why}.", f"Keep {column.name!r}", undo)
-            self._take(precaution, _advice([column], why).strip())
+            self._add_precaution(precaution, _advice([column], why).strip())
             left_out.append(label)
         if left_out and len(left_out) == X.shape[1] and not self.predictions:
             raise DataError(f"No feature is left. {self.notes[-1]}")
         X = X.drop(columns=left_out)
-        for label, share in list(leaks.told_by_gaps(X, y).items())[:20]:
+        for label, share in list(leaks.leaking_gaps(X, y).items())[:20]:
             self.notes.append(
                 f"Whether {columns[label].name!r} is filled gives away {share:.1%} of the classes. {later}"
             )
@@ -252,7 +254,7 @@ def _advice(columns: list[Column], why: str) -> str:
 
 
 def _as_written(column: Column, is_prediction: bool) -> pd.Series:
-    """As fitted models get it: a DataFrame's column itself, and a file's as numbers, as truth values or as text."""
+    """A column as fitted models get it: a DataFrame's unchanged, and a file's as numbers, booleans or text."""
     if column.given is not None:
         return column.given
     if not column.declared and not column.strays.any():
@@ -274,7 +276,7 @@ def _labels(
         )
         notes.append(f"Dropped {_rows(unlabelled)} without a label.{hint if marks else ''}")
     if not as_written and isinstance(y.dtype, pd.CategoricalDtype):
-        notes += _merges(column)
+        notes += _notes_on_merged(column)
     units = pd.Series(np.arange(len(y)) if groups is None else groups).groupby(y, observed=True).nunique()
     if len(rare := units.index[units < least]):
         notes.append(
@@ -289,7 +291,7 @@ def _labels(
             + f"; {len(units) - len(rare)} of its classes have that many."
             + (
                 " To take every spelling as a class, set its type to category."
-                if column.n_values < len(column.written) or _merges(column)
+                if column.n_values < len(column.written) or _notes_on_merged(column)
                 else ""
             )
         )
@@ -304,7 +306,7 @@ def _labels(
     return column.given.iloc[usual[classes]].set_axis(column.given.index[kept]), kept
 
 
-def _strays(column: Column, kind: str) -> list[str]:
+def _notes_on_unread(column: Column, kind: str) -> list[str]:
     form = column.notation.dates
     notes = [f"Read the dates in {column.name!r} as {form}."] if kind == "date" and "%" in form else []
     if (odd := (pd.isna(column.read_as(kind)) & ~column.gaps) | np.isinf(column.values)).any():
@@ -314,7 +316,7 @@ def _strays(column: Column, kind: str) -> list[str]:
     return notes
 
 
-def _merges(column: Column) -> list[str]:
+def _notes_on_merged(column: Column) -> list[str]:
     pairs = [(a, b) for a, b in zip(column.written, column.spellings(), strict=True) if b is not None and a != b]
     examples = ", ".join(f"{a[:30]!r} as {b[:30]!r}" for a, b in pairs[:3])
     return [f"In {column.name!r}, merged spellings of the same value: {examples}."] if pairs else []

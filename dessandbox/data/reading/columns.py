@@ -27,8 +27,10 @@ PERSON_NAME = re.compile(
 ID_NAME = re.compile(
     r"(.* )?(id|uuid|guid)|id .*|(row|record|case|sample|serial) ?(no|nr|num|number|name|index)|" + PERSON_NAME.pattern
 )
-_COUNTER_NAME = re.compile(r"index|idx|row|rownames|unnamed \d+|no|nr")  # only if its values hardly repeat
-_CODE_NAME = re.compile(r".*(num|number|nr| no|key|code)")  # and only if its numbers are long as well
+_COUNTER_NAME = re.compile(
+    r"index|idx|row|rownames|unnamed \d+|no|nr"
+)  # an identifier only if its values hardly repeat
+_CODE_NAME = re.compile(r".*(num|number|nr| no|key|code)")  # an identifier only if its numbers are also long
 _PERSONAL_TEXT_NAME = re.compile(
     r"((first|last|full|given|family|middle|maiden|sur|fore|nick|f|l) ?)?name|street( name)?"
     r"|(doctor|physician|nurse|mother|father|owner|contact|member|client|employee|student)( s)? ?name"

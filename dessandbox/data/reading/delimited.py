@@ -55,7 +55,7 @@ def _read_orange(head: list[list[str]], rows: Iterator[Row], separator: str) -> 
 
 
 def _without_doubled_tabs(sample: list[Row], rest: Iterator[Row]) -> Iterator[Row]:
-    """Where tabs line a table up, a row that is too long has the right number of filled cells."""
+    """Drop the empty cells that arise where several tabs are used to align the columns."""
     lengths = [len(cells) for _, cells in sample if any(cells)]
     filled = [sum(map(bool, cells)) for _, cells in sample if any(cells)]
     aligned = len(set(filled)) == 1 and len(set(lengths)) > 1
@@ -76,7 +76,7 @@ def split_rows(text: str, separator: str, quote: str = '"') -> Iterator[Row]:
     try:
         for cells in reader:
             if reader.line_num - line_number > 1 and any(_holds_rows(cell, separator, cells) for cell in cells):
-                raise csv.Error("it swallows the rows below")
+                raise csv.Error("it includes the rows below")
             yield line_number, cells
             line_number = reader.line_num + 1
     except csv.Error as error:

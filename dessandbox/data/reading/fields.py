@@ -15,9 +15,9 @@ from dessandbox.data.reading.typed import to_arrow
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """`levels` has the value of each known text that is no number or date, which is None for the mark of a gap.
+    """How to read a column. `levels` maps each known text, other than numbers and dates, to its value or to None.
 
-    An ignored column that a user's pipeline must find, but must not learn from, has its one value under "".
+    If a user's pipeline needs an ignored column to be present, `levels[""]` is the constant that fills it.
     """
 
     kind: str
@@ -40,7 +40,7 @@ class Field:
             values, dtype = np.where(pd.isna(values), values, cells), given.dtype
         elif given is not None and pd.api.types.is_string_dtype(given.dtype) and not as_written:
             dtype = given.dtype
-        # Later ones prevail: a cell goes by its text, else by its meaning, else by its number (007 may come as 7).
+        # Later keys win: a cell is matched by its text, else its normalised text, else its number (7 for 007).
         ways = (np.where(np.isnan(column.values), column.keys, column.values.astype(str)), column.keys, column.written)
         levels = {key: value for way in ways for key, value in zip(way, values, strict=True)}
         lost = {levels[text] for text in ("None", *MISSING) if text in levels}  # pandas reads these words as gaps

@@ -1,4 +1,4 @@
-"""From a file's bytes to its cells. The content tells the format, not the name."""
+"""From a file's bytes to its cells. The format is detected from the content, not from the name."""
 
 import codecs
 import gzip
@@ -52,7 +52,7 @@ def read_cells(content: bytes, layout: Layout, *, in_zip: bool = False) -> Sheet
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     if encoding is None:
-        era = chardet.EncodingEra.MODERN_WEB  # with DOS and Mac code pages as rivals, more short tables go wrong
+        era = chardet.EncodingEra.MODERN_WEB  # allowing DOS and Mac code pages makes short tables go wrong
         found = chardet.detect(content, encoding_era=era, max_bytes=len(content) + 1, prefer_superset=True)
         encoding = found["encoding"]
     if encoding is None:

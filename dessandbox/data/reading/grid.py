@@ -39,7 +39,7 @@ def find_table(rows: Iterable[Row], header: bool | None, *, padded: bool = False
     if not body:
         raise DataError("The file has only one row, so there is no data to learn from.")
     line, first = sample[start]
-    if first[0] == "#" and len(first) > width:  # NumPy writes its header as a remark
+    if first[0] == "#" and len(first) > width:  # NumPy writes its header as a comment
         first = first[1:]
     first = [first[0].removeprefix("# "), *first[1:]]
     if _extent(first) > width:
@@ -75,7 +75,7 @@ def _fitted(cells: list[str], width: int) -> list[str]:
 
 
 def _is_title(rows: list[Row], width: int, typical: int, padded: bool) -> bool:
-    """A lone cell of text, or an incomplete row of it with a header still to come."""
+    """Whether the first row is a title: a single cell, or an incomplete row of text above the header."""
     cells, *below = (cells for _, cells in rows)
     words = [cell for cell in cells if cell]
     if len(words) == 1 < typical:
@@ -92,7 +92,7 @@ def _is_number(cell: str) -> bool:
 
 
 def _header_lead(first: list[str], body: list[list[str]]) -> int:
-    """Columns in which `first` looks like a name, less those in which it looks like one more value."""
+    """The number of columns in which `first` looks like a name, minus those in which it looks like a value."""
     lead = 0
     for position in np.unique(np.linspace(0, len(first) - 1, 60).astype(int)):
         cell = first[position]
@@ -138,7 +138,7 @@ def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[st
                     cause = "a cell holds an unquoted separator" if len(cells) > width else "the file is cut off"
                     raise DataError(
                         f"Line {line} has {len(cells)} cells, but the table has {width} columns. "
-                        f"Mend that line; perhaps {cause}, or a quote is left open."
+                        f"Correct that line; perhaps {cause}, or a quote is left open."
                     )
                 remarks.append(line)
                 continue
@@ -154,7 +154,7 @@ def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[st
 
 
 def as_columns(rows: Iterable[Row], names: list[str], notes: list[str], *, padded: bool = False) -> list[pa.Array]:
-    """Block by block, since a Python string takes many times the room of its text."""
+    """Rows as Arrow columns. They are converted in blocks, since Python strings take far more memory."""
     checked = _checked(rows, names, padded, notes)
     blocks: list[list[pa.Array]] = [[] for _ in names]
     while block := list(islice(checked, CELLS_PER_BLOCK // len(names))):

@@ -16,12 +16,12 @@ from dessandbox.data.reading.typed import to_arrow
 
 MANY_VALUES = 20  # an ordinary category seldom has more
 ALIKE = 0.9  # the share of the variance that groups must explain for their rows to count as alike
-SHARED_CLASS = 0.3  # the same share, of the classes' variance, for a group that costs no feature
+SHARED_CLASS = 0.3  # the share of the classes' variance that a group must explain if it is not a feature
 MIN_ROWS_FOR_COPY = 20  # in fewer rows, a feature may match the classes by chance
 
 
 def repeats(column: Column) -> bool:
-    """Whether a value has over 1.05 rows on average, which is more than a few slips of the pen."""
+    """Whether a value has over 1.05 rows on average, which is more than typing errors would explain."""
     return bool(column.n_values and column.counts[~column.gaps].mean() > 1.05)
 
 
@@ -61,7 +61,7 @@ def find_group(columns: list[Column], y: pd.Series) -> Column | None:
         if _names_people(column) or (ID_NAME.fullmatch(column.words) and column.n_values >= MANY_VALUES):
             return column
         same_class = _class_explained(labels, groups) >= ALIKE
-        # An identifier is no feature in any case, so one sign will do. A category would be lost, so it needs both.
+        # An identifier is left out anyway, so either test is enough. A feature would be lost, so it must pass both.
         if same_class and column.is_identifier:
             return column
         others = [other for other in measured if other is not column]
@@ -120,7 +120,7 @@ def _names_people(column: Column) -> bool:
 
 
 def can_split(labels: Ints, groups: Ints) -> bool:
-    """Whether two classes and most rows would stay, with no group that outweighs all the others."""
+    """Whether splitting by these groups keeps two classes and most rows, and no group has over half of them."""
     labels, groups = labels[labels >= 0], groups[labels >= 0]
     n_groups = pd.Series(groups).groupby(labels).nunique()
     staying = n_groups.index[n_groups >= MIN_CLASS_SIZE]
@@ -141,7 +141,7 @@ def _explained(values: Floats, groups: Ints) -> float:
 
 
 def copies_of_target(X: pd.DataFrame, y: pd.Series) -> list[Hashable]:
-    """Columns with exactly one value for each class, and another for every other, but for a few typing slips."""
+    """Columns whose values match the classes one to one, apart from a few typing errors."""
     labels, classes = pd.factorize(y)
 
     def is_copy(codes: Ints, labels: Ints) -> bool:
@@ -154,15 +154,15 @@ def copies_of_target(X: pd.DataFrame, y: pd.Series) -> list[Hashable]:
         if column.iloc[:1000].nunique() > len(classes) + 10:
             continue
         codes = pd.factorize(column)[0]
-        slips = np.bincount(codes + 1)[codes + 1] < MIN_CLASS_SIZE
-        sound = ~slips if slips.mean() <= 0.01 else np.ones(len(codes), dtype=bool)
+        rare = np.bincount(codes + 1)[codes + 1] < MIN_CLASS_SIZE
+        sound = ~rare if rare.mean() <= 0.01 else np.ones(len(codes), dtype=bool)
         # A gap may stand for one of the classes, or be a cell that nobody filled in.
         if any(is_copy(codes[rows], labels[rows]) for rows in (sound, sound & (codes >= 0))):
             found.append(name)
     return found
 
 
-def giveaways(X: pd.DataFrame, y: pd.Series) -> list[Hashable]:
+def leaking_columns(X: pd.DataFrame, y: pd.Series) -> list[Hashable]:
     """Columns that, when the rows are sorted by them, leave the classes almost perfectly sorted too."""
     rows = np.random.default_rng(0).permutation(len(y))[:2000]
     labels = pd.factorize(y)[0][rows]
@@ -179,8 +179,8 @@ def giveaways(X: pd.DataFrame, y: pd.Series) -> list[Hashable]:
     return found[:20]
 
 
-def told_by_gaps(X: pd.DataFrame, y: pd.Series) -> dict[Hashable, float]:
-    """Columns that are filled for one class, each with the share of the rows whose class that tells."""
+def leaking_gaps(X: pd.DataFrame, y: pd.Series) -> dict[Hashable, float]:
+    """Columns whose missing values predict the class, each with the accuracy of that prediction."""
     labels, gaps = pd.factorize(y)[0], X.isna()
     baseline, found = np.bincount(labels).max() / len(y), {}
     for name, gap in gaps.loc[:, gaps.any()].items():

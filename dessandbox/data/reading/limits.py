@@ -1,4 +1,4 @@
-"""How much the reader takes. Each check comes before the memory is asked for."""
+"""The reader's size limits. Each is checked before the memory is allocated."""
 
 from dessandbox import work
 from dessandbox.data.dataset import DataError
@@ -9,7 +9,7 @@ MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
 MAX_CLASSES = 100
 MIN_CLASS_SIZE = 3  # rows or groups: a class must reach the training, validation and test parts
-PEAK_PER_BYTE, PEAK_PER_CELL = 8, 80  # bytes of memory while reading; benchmarks/memory.py tries them
+PEAK_PER_BYTE, PEAK_PER_CELL = 8, 80  # bytes of memory while reading; benchmarks/memory.py checks them
 SMALLER = "Save fewer rows or columns"
 
 

@@ -40,7 +40,7 @@ def read_parts(column: Column) -> pd.Series:
     return pd.Series(np.where(column.gaps, PARTS[0], named)[column.codes], name=column.name, dtype="str")
 
 
-def account(parts: pd.Series, blank: int, groups: pd.Series | None) -> list[str]:
+def notes_on_parts(parts: pd.Series, blank: int, groups: pd.Series | None) -> list[str]:
     """What follows from the named parts, beyond the sizes."""
     notes = [f"Rows without a {parts.name!r} are training rows ({blank:,})."] if blank else []
     if PARTS[0] in set(parts):

@@ -17,7 +17,7 @@ from dessandbox.data.reading.numbers import read_unix_times
 
 EXCESS_COPIES = 0.05  # of the rows
 FAR_BEYOND_CHANCE = 0.15  # Cohen's kappa between the classes of neighbours
-STRETCH_PER_LAG = 10  # so that few rows of a stretch lie within reach of the next
+STRETCH_PER_LAG = 10  # a stretch is this many times the correlated lag, so that few rows are near its ends
 MIN_STRETCHES = 10
 TREND_STEPS = 5  # enough to follow how the class changes with a duration
 IN_ORDER = 0.85  # the share of steps that go one way; days and months start again now and then
@@ -26,7 +26,7 @@ _TIME_NAME = re.compile(r"\b(time|year|quarter|month|week|day|hour|minute|second
 
 
 def joined(groups: Ints, others: Ints) -> Ints:
-    """Groups in which rows are together if they are in either of these."""
+    """Merge two groupings: rows that are together in either one end up together."""
     size = 2 * len(groups)
     links = coo_array((np.ones(len(groups)), (groups, len(groups) + others)), shape=(size, size))
     return pd.factorize(csgraph.connected_components(links, directed=False)[1][groups])[0]
@@ -69,7 +69,7 @@ def time_of(column: Column) -> Any:
         return column.numbers()
     if not (named or _MOMENT_NAME.search(column.words)) or column.n_values < MIN_STRETCHES:
         return None
-    # Such a name may as well be a duration's, so the rows must be in its order.
+    # The column could also be a duration, so it counts as time only if the rows are sorted by it.
     steps = np.nan_to_num(np.diff(column.codes if column.strays.any() else column.numbers()))
     in_order = max((steps > 0).sum(), (steps < 0).sum()) >= IN_ORDER * np.count_nonzero(steps)
     if in_order and not (column.strays.any() or repeats(column)):
@@ -80,7 +80,7 @@ def time_of(column: Column) -> Any:
 def find_stretches(
     times: dict[str, pd.Series], unsure: dict[str, pd.Series], series: list[Ints], labels: Ints, groups: Ints
 ) -> Iterator[tuple[str, Ints]]:
-    """Ever shorter stretches of time, if rows that are near in time share their class far beyond chance.
+    """Groupings by ever shorter stretches of time, if rows that are near in time share their class far beyond chance.
 
     A table may hold several series, one for each shop or machine. Each of `series` is a column that may name them.
     Each of `unsure` may be a duration, so it counts only for what a trend of the classes does not explain.

@@ -13,9 +13,9 @@ from dessandbox.data.reading.sheet import Layout
 class Reading:
     """The arguments of `read_dataset`, as one value for setups, links and commands.
 
-    None is worked out from the file. `group=False` splits by row even if an identifier repeats, and a column
-    that is given a type in `types` is kept even if it would be left out. `parts=False` splits at random even if a
-    column names the parts. The columns in `predictions` are saved predictions, and no features.
+    A setting that is None is inferred from the file. `group=False` splits by row even if an identifier repeats, and
+    `parts=False` splits at random even if a column names the parts. A column that is given a type in `types` is kept
+    even if it would be left out. The columns in `predictions` are saved predictions, and not features.
     """
 
     target: str | None = None
@@ -77,7 +77,7 @@ class Reading:
         return json.dumps(self.options, sort_keys=True, separators=(",", ":"))
 
     def to_flags(self) -> tuple[str, ...]:
-        """As a command line spells them."""
+        """The settings as command-line options."""
         words = [f"--type={column}={kind}" for column, kind in self.types]
         for name, value in sorted(self.options.items()):
             if name == "header":

@@ -31,7 +31,7 @@ DECIMALS = {"point": ".", "comma": ","}
 
 @dataclass(frozen=True)
 class Layout:
-    """What a user says about a file's form. None is worked out. Marks go by name or as themselves."""
+    """A user's settings for a file's format. None means detect it. A separator is a name or the character."""
 
     separator: str | None = None
     decimal: str | None = None

@@ -10,7 +10,7 @@ from dessandbox.data.reading.column import NO_VALUE, USUAL_NAMES, Column
 from dessandbox.data.reading.columns import PERSON_NAME, Columns, listed
 from dessandbox.data.reading.limits import MAX_CLASSES, MIN_CLASS_SIZE
 
-TELLING_NAMES = ("survived", "outcome", "diagnosis", "y")  # features have these names too
+SUGGESTIVE_NAMES = ("survived", "outcome", "diagnosis", "y")  # features have these names too
 _HINT = re.compile(
     r"\b(class|target|label|type|category|species|status|result|outcome|diagnosis|attrition|churn|default|fraud)\b"
 )
@@ -37,20 +37,20 @@ def choose_target(table: Columns) -> tuple[Column, str]:
     usable = [c for c in table.columns if c.kind in ("number", "category") or _may_number_classes(c)] or table.columns
     first, last = usable[0], usable[-1]
     usual = [column for column in table.columns if column.name.casefold().split(" (")[0] in USUAL_NAMES]
-    candidates = [column for column in dict.fromkeys(usual + usable) if not objection(column)]
+    candidates = [column for column in dict.fromkeys(usual + usable) if not why_not_target(column)]
     is_coordinate = any(column.words == "x" for column in usable)
-    telling = [c for c in candidates if c.words in TELLING_NAMES and not (c.words == "y" and is_coordinate)]
+    suggestive = [c for c in candidates if c.words in SUGGESTIVE_NAMES and not (c.words == "y" and is_coordinate)]
     conventional = table.class_is_last and last.declared and last in candidates
 
     named = [column for column in usual if column in candidates]
     if named or not conventional:
-        named += [column for column in telling if column in (first, last)]
+        named += [column for column in suggestive if column in (first, last)]
     plausible = [column for column in candidates if _is_plausible(column)] or candidates
     # Whole numbers of five or more values are mostly ratings or counts, unless they stand where a class would.
     serious = [
         c
         for c in plausible
-        if c.kind == "category" or c.n_values < 5 or c is last or c in telling or (c is first and c.n_values < 10)
+        if c.kind == "category" or c.n_values < 5 or c is last or c in suggestive or (c is first and c.n_values < 10)
     ]
 
     cause = "Several columns could be the target."
@@ -60,18 +60,18 @@ def choose_target(table: Columns) -> tuple[Column, str]:
         cause = "Several columns are named like a target."
     elif usual or not candidates:
         refused = usual[0] if usual else last
-        cause = f"The column {refused.name!r} {objection(refused)}."
-    elif conventional and telling in ([], [last]):
+        cause = f"The column {refused.name!r} {why_not_target(refused)}."
+    elif conventional and suggestive in ([], [last]):
         return last, "the format puts the class last"
     elif len(plausible) == 1:
         return plausible[0], "no other column looks like a class"
     elif serious in ([first], [last]):
-        return serious[0], "no other column is a serious rival"
+        return serious[0], "no other column is nearly as likely"
     if not candidates:
         raise DataError(f"{cause} No other column looks like a class.")
 
     def likelihood(c: Column) -> tuple[bool, ...]:
-        by_name = c in named, c is last and conventional, c in telling, bool(_HINT.fullmatch(c.words))
+        by_name = c in named, c is last and conventional, c in suggestive, bool(_HINT.fullmatch(c.words))
         by_place = c in likely and c in (first, last), c in likely, bool(_HINT.search(c.words))
         return *by_name, *by_place, c.kind == "category", c is last
 
@@ -96,8 +96,8 @@ def _is_plausible(column: Column) -> bool:
     return bool(whole and 2 * counts.sum() >= len(column.codes) and (counts >= MIN_CLASS_SIZE).sum() >= 2)
 
 
-def objection(column: Column, insisted: bool = False) -> str:
-    """Why the column cannot be a class, or nothing. A user who `insisted` on categories is overruled by limits only."""
+def why_not_target(column: Column, insisted: bool = False) -> str:
+    """Why the column cannot be the target, or "". If the user `insisted` that it is a category, only limits apply."""
     present = ~column.gaps
     n_rows = column.counts[present].sum()
     values = column.values[present & ~column.strays]

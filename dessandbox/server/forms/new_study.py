@@ -134,7 +134,7 @@ def _as_set(link: Link) -> Study:
 
 
 def _number(param: Param, value: float | None, **look: Any) -> Any:
-    """Without bounds, since the widget would silently keep its last value. The study checks it."""
+    """A number field. It has no bounds, since the widget would silently ignore a bad value; the study checks it."""
     step: Any = 1 if param.kind is int else 0.01
     typed = st.number_input(param.label, value=value, step=step, help=param.help, **look)
     return typed if typed is None else round(typed, 9)

@@ -32,7 +32,7 @@ def menu(entry: JobEntry) -> None:
         if entry.shared:
             show(note("Anyone with this page's address can see this run, but cannot stop or change it."))
         else:
-            show(note("Only this browser can see this run. Its address gives others nothing."))
+            show(note("Only this browser can see this run. Others cannot open it, even with its address."))
         if entry.file:
             show(note(f"It shows the name of {entry.file.name}, its reading settings and the scores, but no rows."))
         if st.session_state.get("deleting") == entry.id:
@@ -55,19 +55,15 @@ def status(id: str, found: Results | None) -> None:
     if found and not found.pending:
         return
     if found and found.format < FORMAT:
-        show(
-            Text(
-                "warning",
-                f"An earlier version began this benchmark under other rules. {KEPT} To go on, start a new one.",
-            )
-        )
+        message = f"An earlier version began this benchmark under other rules. {KEPT} To go on, start a new one."
+        show(Text("warning", message))
         return
     entry = mine(id)
     with st.container(horizontal=True, vertical_alignment="center"):
         if problem := job.problem(id):
             show(Text("error", problem))
         elif found and found.n_done == found.study.n_runs:
-            show(Text("warning", "Some runs failed for a cause that may have passed, such as a lack of memory."))
+            show(Text("warning", "Some runs failed for a cause that may be temporary, such as a lack of memory."))
         else:
             show(Text("warning", f"This benchmark was stopped before its end. {KEPT}"))
         if entry is None:
@@ -78,10 +74,8 @@ def status(id: str, found: Results | None) -> None:
             return
         pressed = st.button("Resume", type="primary")
     if pressed or st.session_state.pop("resume", False):
-        try:
+        with saved_results.showing_errors():
             runs.resume(entry)
-        except UserError as error:
-            saved_results.complain(error)
         st.rerun()
 
 
@@ -105,24 +99,18 @@ def _watch(id: str, shown: int) -> None:
 
 
 def _receive(used: FileUsed, file: DataFile) -> None:
-    try:
+    with saved_results.showing_errors():
         if file.digest != used.digest:
             raise UserError(f"{file.name} does not have the content of the {used.name} that this benchmark ran on.")
         uploads.keep(runs.as_used(file, used))
-    except UserError as error:
-        saved_results.complain(error)
-    else:
         saved_results.dismiss()
         st.session_state.resume = True
 
 
 def _share(id: str, shared: bool) -> None:
-    try:
-        if entry := mine(id):
-            with job.storing():
-                replace(entry, shared=shared).save()
-    except UserError as error:
-        saved_results.complain(error)
+    if entry := mine(id):
+        with saved_results.showing_errors(), job.storing():
+            replace(entry, shared=shared).save()
 
 
 def _ask(id: str | None) -> None:
@@ -131,10 +119,7 @@ def _ask(id: str | None) -> None:
 
 def _delete(id: str) -> None:
     _ask(None)
-    try:
+    with saved_results.showing_errors():
         if mine(id):
             job.delete(id)
-    except UserError as error:
-        saved_results.complain(error)
-    else:
         session.put(result=None)

@@ -1,5 +1,7 @@
-"""Opening a benchmark's saved files, and saying why something on its page was refused."""
+"""Opening a benchmark's saved files, and showing the errors of the Benchmark page's forms."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
@@ -30,7 +32,7 @@ def opener() -> None:
 
 def _receive(file: DataFile) -> None:
     owner, slots = uploads.owner(), [f"waiting {name}" for name in FILES.values()]
-    try:
+    with showing_errors():
         STORE.put(owner, f"waiting {FILES[Path(file.name).suffix.lower()]}", file)
         pair = [STORE.get(owner, slot) for slot in slots]
         if None in pair:
@@ -38,9 +40,6 @@ def _receive(file: DataFile) -> None:
         parse(pair)
         for name, one in zip(FILES.values(), filter(None, pair), strict=True):
             STORE.put(owner, name, one)
-    except UserError as error:
-        complain(error)
-    else:
         dismiss()
         session.put(result=UPLOADED)
     for slot in slots:
@@ -55,19 +54,23 @@ def _remove() -> None:
         session.put(result=None)
 
 
-def complain(error: UserError) -> None:
-    """Keep a refusal on the page until it is dismissed."""
-    st.session_state.complaint = str(error)
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """A `UserError` ends this block, and its message stays on the page until it is dismissed."""
+    try:
+        yield
+    except UserError as error:
+        st.session_state.error_message = str(error)
 
 
 def dismiss() -> None:
-    """Take the refusal off the page."""
-    st.session_state.pop("complaint", None)
+    """Take the error message off the page."""
+    st.session_state.pop("error_message", None)
 
 
-def complaint() -> None:
-    """Show the last refusal."""
-    if message := st.session_state.get("complaint"):
+def last_error() -> None:
+    """Show the last error message."""
+    if message := st.session_state.get("error_message"):
         with st.container(horizontal=True, vertical_alignment="center"):
             show(Text("error", message))
             st.button("Dismiss", on_click=dismiss, type="tertiary", icon=":material/close:")

@@ -29,7 +29,7 @@ FORMATS = (
 KEPT = f"kept {upload_store.HOURS} hours, for this browser alone."
 PREDICTIONS = (
     "Columns with your own models' answers for rows that they have not seen: labels, or probabilities with their "
-    "class in the name, such as net_yes. They are no features, and make up the pool “From the file”."
+    "class in the name, such as net_yes. They are not features, but form the pool “From the file”."
 )
 NO_GROUP = False
 MAX_BUTTONS = 12
@@ -40,10 +40,10 @@ def draw(with_picker: bool) -> None:
     if with_picker:
         uploads.uploader("Your own file", "file", uploads.receive, help=FORMATS)
     if file := uploads.try_draft():
-        _take_up(file)
+        _make_current(file)
     if draft := uploads.draft():
         with st.container(border=True, gap="xsmall"):
-            _refusal(draft)
+            _draft_problem(draft)
     if file := uploads.in_use():
         _form(file)
     _kept_files(file)
@@ -61,7 +61,7 @@ def _kept_files(in_use: DataFile | None) -> None:
             st.button("Remove", key, on_click=uploads.remove, args=[file.digest], icon=icon, **look)
 
 
-def _take_up(file: DataFile) -> None:
+def _make_current(file: DataFile) -> None:
     settings, new = session.current().settings, upload_settings(file)
     staying = {name: settings.get(name) for name in reset_by(new)} if _has_current_rows(file) else {}
     uploads.keep(file)
@@ -71,7 +71,7 @@ def _take_up(file: DataFile) -> None:
 
 
 def _has_current_rows(file: DataFile) -> bool:
-    """Whether positions of rows and columns still hold, as when Header is set to what it was worked out to be."""
+    """Whether the file gives the same rows and columns as now, so that the link's positions remain valid."""
     settings = session.current().settings
     if (settings.get("digest"), settings.get("reading", "{}")) == (file.short_digest, file.reading.to_json()):
         return True
@@ -82,7 +82,7 @@ def _has_current_rows(file: DataFile) -> bool:
     return False
 
 
-def _refusal(draft: uploads.Draft) -> None:
+def _draft_problem(draft: uploads.Draft) -> None:
     file = uploads.file_of(draft)
     if file and draft.candidates:
         show(lead(f"Which column of {draft.name} is to be predicted?"))
@@ -112,9 +112,10 @@ def _refusal(draft: uploads.Draft) -> None:
         if file and (popover := on_request("popover", "Try other settings", type="tertiary")):
             with popover:
                 table = file.columns() if draft.has_columns else None
-                with st.container(horizontal=True, width=560):
-                    _columns(file, table, draft=True)
-                _predictions(file, table, draft=True)
+                if table:
+                    with st.container(horizontal=True, width=560):
+                        _columns(file, table, draft=True)
+                    _predictions(file, table, draft=True)
                 _layout(file, table, draft=True)
                 if table:
                     _types(file, table, draft=True)
@@ -126,11 +127,13 @@ def _form(file: DataFile) -> None:
         table = file.columns()
         data = file.dataset()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        _columns(file, table, data=data)
+        if table:
+            _columns(file, table, data=data)
         if popover := on_request("popover", "Format"):
             with popover:
                 _layout(file, table)
-    _predictions(file, table)
+    if table:
+        _predictions(file, table)
     for place, precaution in enumerate(data.precautions if data else ()):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             show(note(precaution.sentence))
@@ -155,9 +158,7 @@ def _change(digest: str | None, options: Mapping[str, Any]) -> None:
         uploads.propose(changed, new_layout or changed.reading.layout != file.reading.layout)
 
 
-def _columns(file: DataFile, table: Columns | None, draft: bool = False, data: Dataset | None = None) -> None:
-    if table is None:
-        return
+def _columns(file: DataFile, table: Columns, draft: bool = False, data: Dataset | None = None) -> None:
     names = {column.name: column.name for column in table.columns}
     _option(file, draft, "target", names, str(data.y.name) if data else "Automatic", "The column to predict.")
     about = "Rows that share its value stay on one side of every split."
@@ -165,9 +166,7 @@ def _columns(file: DataFile, table: Columns | None, draft: bool = False, data: D
     _option(file, draft, "group", {NO_GROUP: "No group", **names}, found, about)
 
 
-def _predictions(file: DataFile, table: Columns | None, draft: bool = False) -> None:
-    if table is None:
-        return
+def _predictions(file: DataFile, table: Columns, draft: bool = False) -> None:
     key, marked = f"{'draft' if draft else 'reading'}-predictions", file.reading.predictions
     st.session_state[key], digest = list(marked), None if draft else file.digest
     st.multiselect(
