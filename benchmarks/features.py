@@ -84,6 +84,7 @@ def python(rows):
 
 
 def command(*words):
+    scenes.forget_all()  # as in a new process
     with redirect_stdout(io.StringIO()), redirect_stderr(said := io.StringIO()):
         assert cli.main(words) == 0, said.getvalue()
 
@@ -106,6 +107,7 @@ def lessons(rows):
         answers = {"name": f"Student {student}", "1": f"{link}&k={5 + student % 10}"}
         Path(f"answers/{student}.json").write_text(json.dumps({"format": 1, "lesson": "lesson", "answers": answers}))
     yield "grade, 30 students", partial(command, "grade", "lesson.toml", "answers", "--out=marks.csv")
+    assert pd.read_csv("marks.csv").score.sum() == 12
     work.supervisor = work.Supervisor()  # grade leaves the app's memory limits on
 
 

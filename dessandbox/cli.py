@@ -7,7 +7,7 @@ import sys
 import time
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -195,7 +195,7 @@ def _show_progress(what: str, done: int, total: int) -> None:
     print(f"\r\033[K{what}: {done} of {total}" if done < total else "\r\033[K", end="", file=sys.stderr, flush=True)
 
 
-COMMANDS = {
+COMMANDS: dict[str | None, Callable[[argparse.Namespace], None]] = {
     None: lambda args: serve(args.port, args.address),
     "run": _run,
     "benchmark": _benchmark,

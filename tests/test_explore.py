@@ -4,13 +4,15 @@ import pytest
 from sklearn.base import clone
 
 import dessandbox as ds
+from dessandbox.errors import ReadingWarning
 from tests.own import fitted_pipelines, passengers, pipelines
 from tests.servers import free_port
 
 
 def test_fitted_pipelines_are_scored_as_they_score_alone():
     (frame, labels), models = passengers(), fitted_pipelines()
-    scene = ds.explore(frame, labels, pool=models, method="knora-u")
+    with pytest.warns(ReadingWarning, match="Left out 'name'"):
+        scene = ds.explore(frame, labels, pool=models, method="knora-u")
     table, parts = scene.compare(["knora-u", "pcc-des", "best", "knora-u:k=1"]), scene.parts
     assert list(table.index) == ["knora-u", "pcc-des", "best", "knora-u:k=1"]
     assert (scene.pool.names, len(parts.y_train), len(parts.y_val), len(parts.y_test)) == (list(models), 0, 200, 200)
@@ -21,7 +23,8 @@ def test_fitted_pipelines_are_scored_as_they_score_alone():
 
 def test_unfitted_models_learn_from_the_training_rows_and_stay_as_they_were():
     (frame, labels), models = passengers(), pipelines()
-    scene = ds.explore(frame.assign(fate=labels), "fate", pool=models)
+    with pytest.warns(ReadingWarning, match="Left out 'name'"):
+        scene = ds.explore(frame.assign(fate=labels), "fate", pool=models)
     line = clone(models["line"]).fit(scene.parts.raw_train, scene.parts.y_train)
     assert (scene.trial.test.labels[:, 1] == line.predict(scene.parts.raw_test)).all()
     assert not hasattr(models["line"], "classes_")
@@ -39,7 +42,8 @@ def test_a_name_a_data_set_a_file_and_an_array_give_the_same(tmp_path):
 def test_labels_and_groups_are_not_features():
     frame, labels = passengers()
     frame = frame.assign(fate=labels, family=frame.index // 4)
-    scene = ds.explore(frame, frame.fate, groups="family", size=2)
+    with pytest.warns(ReadingWarning, match="Left out 'name'"):
+        scene = ds.explore(frame, frame.fate, groups="family", size=2)
     assert {"fate", "family"}.isdisjoint(scene.parts.X_train)
     assert set(scene.parts.y_train.index // 4).isdisjoint(scene.parts.y_test.index // 4)
 
@@ -52,7 +56,7 @@ def test_labels_and_groups_are_not_features():
         (lambda X, y: ds.explore(X, y[:5]), "400 rows, but labels"),
         (lambda X, y: ds.explore(X, y[::-1]), "another order"),
         (lambda X, y: ds.explore(X.name.tolist(), y), "For documents"),
-        (lambda X, y: ds.explore(X, y, method="oracle"), "is a baseline"),
+        (lambda X, y: ds.explore(X.drop(columns="name"), y, method="oracle"), "is a baseline"),
         (lambda X, y: ds.explore(X, y, pool=pipelines(), size=9), "size is for a recipe"),
     ],
 )
@@ -77,14 +81,16 @@ def test_row_numbers_and_groups_reach_the_models_only():
     frame, labels = passengers()
     frame = frame.assign(fate=labels, family=frame.index // 4).sort_values("fate").assign(number=range(400))
     models = {name: model.fit(frame.drop(columns="fate"), frame.fate) for name, model in pipelines().items()}
-    scene = ds.explore(frame, "fate", pool=models, groups="family")
+    with pytest.warns(ReadingWarning, match="Left out 'name'"):
+        scene = ds.explore(frame, "fate", pool=models, groups="family")
     assert {"number", "family"}.isdisjoint(scene.parts.X_val) and "'number'" in " ".join(scene.data.notes)
     assert scene.compare(["random-forest"]).accuracy.iloc[0] < 0.95
 
 
 def test_rows_without_a_group_are_not_one_group():
     frame, labels = passengers()
-    scene = ds.explore(frame, labels, pool=fitted_pipelines(), groups=[i if i < 40 else None for i in range(400)])
+    with pytest.warns(ReadingWarning, match="Left out 'name'"):
+        scene = ds.explore(frame, labels, pool=fitted_pipelines(), groups=[i if i < 40 else None for i in range(400)])
     assert len(scene.parts.y_val) == pytest.approx(200, abs=3)
 
 

@@ -63,12 +63,12 @@ def summary(results: Results, options: ReportOptions) -> str:
 
 
 def tables_tex(results: Results, options: ReportOptions, all_tables: bool = False) -> str:
-    """The scores and the ranks of each pool, or with `all_tables` the tables of every section."""
+    """Each pool's scores and ranks, and the paper's tables if the study has them. Or else `all_tables`."""
     reports, labelled = list(Report.each(results, options)), []
     for number, report in enumerate(reports, start=1):
         pool = str(number) if len(reports) > 1 else ""
-        for key in report.sections if all_tables else MAIN_SECTIONS:
-            for table in report.sections[key]().tables:
+        for key, make in report.sections.items():
+            for table in make().tables if all_tables or key in (*MAIN_SECTIONS, "tables") else ():
                 title = table.title.removeprefix(report.measure.title) or "scores"
                 labelled.append((slug(options.measure, title, pool), table))
     remarks = [

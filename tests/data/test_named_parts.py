@@ -10,6 +10,7 @@ from dessandbox import cli
 from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.data.drawing import MAX_COPIED, MAX_POINTS, Drawing
 from dessandbox.data.generators import GENERATORS
+from dessandbox.errors import ReadingWarning
 from dessandbox.pool.designs import MAX_LENGTH
 from dessandbox.screens.settings import MAX_OFF_LENGTH
 
@@ -108,14 +109,16 @@ def positions(parts):
 
 @pytest.mark.parametrize("name", ["split", "Usage"])
 def test_a_column_of_parts_is_neither_feature_nor_target(table, name):
-    data = ds.read_dataset(table(["Test", "train ", "val"], name))
+    with pytest.warns(ReadingWarning, match="names the parts"):
+        data = ds.read_dataset(table(["Test", "train ", "val"], name))
     assert (list(data.X), data.y.name) == (["a", "b"], "kind")
     assert positions(ds.split(data, seed=4)) == [list(range(20, 40)), list(range(40, 60)), list(range(20))]
     assert data.precautions[0].undo == {"parts": False}
 
 
 def test_a_part_that_is_not_named_comes_from_the_training_rows(table):
-    train, val, test = positions(ds.split(ds.read_dataset(table(["train", "", "test"]))))
+    with pytest.warns(ReadingWarning, match="names the parts"):
+        train, val, test = positions(ds.split(ds.read_dataset(table(["train", "", "test"]))))
     assert (len(train), len(val), test) == (30, 10, list(range(40, 60)))
 
 

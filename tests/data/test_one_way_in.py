@@ -18,6 +18,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import dessandbox as ds
+from dessandbox.errors import ReadingWarning
 
 rng, N = np.random.default_rng(0), 180
 DAYS = pd.Timestamp("2021") + pd.to_timedelta(rng.integers(900, size=N), "D")
@@ -58,7 +59,8 @@ def path(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def scene(path):
-    return ds.explore(path, size=4)
+    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+        return ds.explore(path, size=4)
 
 
 FORMS = {
@@ -74,7 +76,8 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_frame_gives_what_its_file_gives(scene, form):
-    other = ds.explore(FORMS[form](), "label", size=4)
+    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+        other = ds.explore(FORMS[form](), "label", size=4)
     assert list(other.data.X) == other.parts.encoder.inputs.tolist() == list(FEATURES)
     assert other.data.groups.equals(scene.data.groups) and other.data.parts.equals(scene.data.parts)
     pd.testing.assert_frame_equal(other.parts.X_test, scene.parts.X_test)
@@ -159,7 +162,8 @@ def test_what_is_left_out_is_named_once_with_how_to_keep_it(path):
 def test_reading_settings_work_on_a_frame_which_keeps_its_index_and_labels():
     reading = {"types": {"id": "number", "count": "category", "size": "ignore"}, "group": False, "parts": False}
     frame = TABLE.set_axis([f"row {row}" for row in range(N)])
-    data = ds.explore(frame, pd.array(Y == "yes", "boolean"), size=2, reading=reading).data
+    with pytest.warns(ReadingWarning, match="Values of 'patient' repeat"):
+        data = ds.explore(frame, pd.array(Y == "yes", "boolean"), size=2, reading=reading).data
     assert (data.groups, data.parts, data.X["count"].dtype, data.y.dtype) == (None, None, "category", bool)
     assert "id" in data.X and "size" not in data.X and data.X.index.equals(frame.index)
 
@@ -178,7 +182,8 @@ def one_hot(model):
 def test_unfitted_models_get_features_and_only_the_text_that_they_need(cross_fit):
     words = make_column_transformer((TfidfVectorizer(), "remark"), ("passthrough", ["id"]))
     models = {"tree": one_hot(DecisionTreeClassifier()), "words": make_pipeline(words, LogisticRegression())}
-    scene = ds.explore(TABLE, "label", pool=models, cross_fit=cross_fit)
+    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+        scene = ds.explore(TABLE, "label", pool=models, cross_fit=cross_fit)
     assert scene.trial.test.right(scene.parts.y_test)[:, 1].all() and scene.parts.raw_val.id.nunique() == 1
     assert {"patient", "twin", "split"}.isdisjoint(scene.parts.raw_val)
     assert (scene.trial.outputs(TABLE[-60:]).votes == scene.trial.test.votes).all()
@@ -188,7 +193,8 @@ def test_unfitted_models_get_features_and_only_the_text_that_they_need(cross_fit
 
 def test_plain_models_take_a_table_with_dates_and_text_and_new_rows_without_the_text():
     frame = TABLE[["id", "size", "born", "remark"]]
-    trial = ds.explore(frame, Y, pool=[LogisticRegression(), DecisionTreeClassifier()]).trial
+    with pytest.warns(ReadingWarning, match="Left out 'id'"):
+        trial = ds.explore(frame, Y, pool=[LogisticRegression(), DecisionTreeClassifier()]).trial
     rows = frame.loc[trial.parts.y_test.index, ["born", "size"]]
     assert (trial.fitted("ola").predict(trial.outputs(rows)) == trial.run("ola").labels).all()
 
@@ -202,10 +208,12 @@ def test_fitted_models_get_their_columns_as_written(path, from_file):
     prepare = make_column_transformer(*steps, remainder="passthrough")
     models = [make_pipeline(prepare, DecisionTreeClassifier()).fit(X, rng.permutation(Y))] * 2
     data = (path,) if from_file else (frame.assign(site=X.site), "label")
-    scene = ds.explore(*data, pool=models)
+    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+        scene = ds.explore(*data, pool=models)
     assert (scene.trial.test.labels[:, 0] == models[0].predict(X[-60:])).all()
     assert (scene.trial.outputs(frame.assign(site=X.site)).labels[:, 0] == models[0].predict(X)).all()
-    assert scene.parts.encoder.columns == ds.split(ds.read_dataset(path)).encoder.columns
+    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+        assert scene.parts.encoder.columns == ds.split(ds.read_dataset(path)).encoder.columns
 
 
 @pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas])
@@ -258,4 +266,5 @@ def test_unusual_columns_are_features(cells):
 
 def test_a_table_of_text_alone_suits_models_that_read_it():
     words = make_pipeline(make_column_transformer((TfidfVectorizer(), "remark")), LogisticRegression())
-    assert ds.explore(TABLE[["remark"]], Y, pool=[words] * 2, method="knop").trial.run("knop").accuracy == 1
+    with pytest.warns(ReadingWarning, match="Left out 'remark'"):
+        assert ds.explore(TABLE[["remark"]], Y, pool=[words] * 2, method="knop").trial.run("knop").accuracy == 1

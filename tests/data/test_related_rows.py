@@ -8,6 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import dessandbox as ds
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
+from dessandbox.errors import ReadingWarning
 
 
 def prepared(frame, groups=None, **reading):
@@ -173,7 +174,8 @@ def test_a_data_set_built_by_hand_is_guarded_unless_it_is_taken_as_is():
         data = ds.Setup(given).dataset()
     assert (data.name, list(data.X), data.groups.nunique()) == ("mine", ["x0", "x1", "x2"], 100)
     assert data.parts.tolist() == given.parts.tolist()
-    assert ds.Setup(given, reading={"group": False}).dataset().groups is None
+    with pytest.warns(ReadingWarning, match="Left out 'id'"):
+        assert ds.Setup(given, reading={"group": False}).dataset().groups is None
     as_is = ds.Dataset(X, COPIES.label, as_is=True)
     assert ds.Setup(as_is).dataset() is as_is and ds.Setup(ds.load_dataset("vote")).dataset().groups is None
 

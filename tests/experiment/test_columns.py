@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import dessandbox as ds
+from dessandbox.errors import ReadingWarning
 from dessandbox.experiment.columns import as_shown, segments
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.scene import Instance
@@ -13,7 +14,8 @@ from tests.own import passengers
 
 @pytest.fixture(scope="module")
 def scene():
-    return ds.explore(*passengers(), pool="bagged-stumps", size=5)
+    with pytest.warns(ReadingWarning, match="Left out 'name'"):
+        return ds.explore(*passengers(), pool="bagged-stumps", size=5)
 
 
 @pytest.mark.parametrize(

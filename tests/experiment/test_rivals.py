@@ -1,6 +1,7 @@
 """The verdict's rivals are the best by the chosen measure, and what it keeps is a sound classifier."""
 
 import json
+from contextlib import nullcontext
 
 import joblib
 import numpy as np
@@ -23,6 +24,7 @@ from sklearn.utils.validation import check_is_fitted
 import dessandbox as ds
 from benchmarks.verdict import class_weights
 from dessandbox import cli
+from dessandbox.errors import ReadingWarning
 from dessandbox.experiment.comparison import selection_table
 from dessandbox.experiment.spec import Spec, for_measure
 from tests.made import pool_voting
@@ -152,7 +154,8 @@ def test_the_winner_reads_new_rows_as_the_data_was_read():
     X, _ = table(300)
     X["site"], X["id"] = np.tile([" north", " south", " east"], 100), [f"row-{i}" for i in range(300)]
     y = X.site == " south"
-    winner = ds.explore(X, y, size=5).verdict("ola").winner
+    with pytest.warns(ReadingWarning, match="Left out 'id'"):
+        winner = ds.explore(X, y, size=5).verdict("ola").winner
     assert (winner.predict(X[["site", *"dcba"]].assign(site=X.site.str.strip())) == y).all()
     with pytest.warns(UserWarning, match="'west' in 'site'"):
         winner.predict(X[:2].assign(site="west"))
@@ -199,7 +202,8 @@ def test_seen_rows_are_noticed_among_named_parts_and_beside_text():
 
     def explored(step, fitted_on, **more):
         forest = make_pipeline(make_column_transformer(step), ensemble.RandomForestClassifier(15, random_state=0))
-        return ds.explore(X[200:].assign(**more), y[200:], pool=forest.fit(X[fitted_on], y[fitted_on]))
+        with pytest.warns(ReadingWarning, match="Left out 'note'"):
+            return ds.explore(X[200:].assign(**more), y[200:], pool=forest.fit(X[fitted_on], y[fitted_on]))
 
     for more in ({}, {"part": ["train", "validation", "test", "test"] * 50}):
         with pytest.raises(ds.UserError, match="fitted on these rows"):
@@ -213,7 +217,8 @@ def test_honest_models_that_are_all_but_perfect_get_a_verdict(kind):
     X = np.random.default_rng(0).random((4000, 2))
     y = X[:, 0] > 0.5 if kind == "easy" else (4 * X).astype(int).sum(axis=1) % 2
     forest = ensemble.RandomForestClassifier(10, random_state=0).fit(X[120:], y[120:])
-    assert ds.explore(X[:120], y[:120], pool=forest).verdict("ola").table.score["own-ensemble"] > 0.95
+    with pytest.warns(ReadingWarning, match="gives away") if kind == "easy" else nullcontext():
+        assert ds.explore(X[:120], y[:120], pool=forest).verdict("ola").table.score["own-ensemble"] > 0.95
 
 
 def test_a_members_name_overwrites_no_column():

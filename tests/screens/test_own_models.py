@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 import pytest
 
 import dessandbox as ds
+from dessandbox.errors import ReadingWarning
 from dessandbox.screens.setups import own_settings
 from tests.own import fitted_pipelines, passengers, pipelines
 from tests.screens.test_pages import VIEWS
@@ -18,7 +19,8 @@ SCENES = {
 
 @pytest.fixture(scope="module", params=SCENES)
 def scene(request):
-    return SCENES[request.param]()
+    with pytest.warns(ReadingWarning, match="Left out 'name'"):
+        return SCENES[request.param]()
 
 
 def on(scene, view=""):

@@ -66,9 +66,10 @@ def test_tables_tex_has_the_scores_and_the_ranks_unless_all_are_asked_for(tmp_pa
 def test_a_shipped_studys_downloads_cover_the_papers_tables():
     blocks = walk(screen(Link("benchmark", {"result": "distant-diversity"})).blocks)
     files = {block.name: block.make for block in blocks if isinstance(block, Download)}
-    runs, tex = pd.read_csv(io.StringIO(files["results.csv"]())), files["all-tables.tex"]()
+    runs, tex = pd.read_csv(io.StringIO(files["results.csv"]())), files["tables.tex"]()
     assert {"w=0.3", "k=25:w=0"} <= set(runs.params) and "div-acc" in set(runs.method)
     assert all(f"tab:accuracy-{name}" in tex for name in ("table-1", "table-2", "table-3", "table-4", "the-sweep"))
+    assert "win-tie-loss" in files["all-tables.tex"]() and "win-tie-loss" not in tex
 
 
 def test_numbers_are_rounded_once():

@@ -11,6 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 import dessandbox as ds
 from dessandbox import cli
 from dessandbox.data.drawing import Drawing
+from dessandbox.errors import ReadingWarning
 from dessandbox.studies import exports
 from dessandbox.studies.report import Report, ReportOptions
 from dessandbox.studies.study import Inputs, Study
@@ -57,7 +58,8 @@ def test_every_run_tests_on_the_named_rows(file, protocol, fourth):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 @pytest.mark.parametrize("fourth", ["val", "test"])
 def test_fitted_models_are_scored_only_on_named_test_rows(file, protocol, fourth):
-    data = ds.read_dataset(file(["train"] * 3 + [fourth, "test"]))
+    with pytest.warns(ReadingWarning, match="names the parts"):
+        data = ds.read_dataset(file(["train"] * 3 + [fourth, "test"]))
     found = splits(ds.Setup(data, [GaussianNB().fit(data.X[:120], data.y[:120])]), protocol)
     assert all(not train and val | test == set(range(120, 200)) for train, val, test in found)
     tests = {test for _, _, test in found}
@@ -66,7 +68,8 @@ def test_fitted_models_are_scored_only_on_named_test_rows(file, protocol, fourth
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_named_rows_get_their_true_score_and_no_test(file, tmp_path, protocol):
-    results = ds.run_study([file()], protocol=protocol, repeats=2, out=tmp_path / "out", **SMALL)
+    with pytest.warns(ReadingWarning, match="names the parts"):
+        results = ds.run_study([file()], protocol=protocol, repeats=2, out=tmp_path / "out", **SMALL)
     assert set(results.table().query("spec == 'ola'").accuracy) == {0}
     options = ReportOptions.of(results)
     tables = "".join(line for line in exports.tables_tex(results, options).splitlines() if "%" not in line[:1])
@@ -79,7 +82,8 @@ def test_named_rows_get_their_true_score_and_no_test(file, tmp_path, protocol):
 
 
 def test_only_the_data_sets_that_name_test_rows_go_untested(file, tmp_path, monkeypatch):
-    results = ds.run_study([file(), "iris"], out=tmp_path / "out", **SMALL)
+    with pytest.warns(ReadingWarning, match="names the parts"):
+        results = ds.run_study([file(), "iris"], out=tmp_path / "out", **SMALL)
     [report] = Report.each(results, ReportOptions.of(results))
     assert report.wins().tables[0].cells.iloc[0].to_dict() == {
         "wins": "0",
@@ -95,7 +99,8 @@ def test_only_the_data_sets_that_name_test_rows_go_untested(file, tmp_path, monk
 
 def test_a_dataset_keeps_its_named_rows_until_told_otherwise(file, tmp_path):
     for name, reading in [("named", None), ("random", {"parts": False})]:
-        results = ds.run_study([ds.read_dataset(file())], reading=reading, repeats=2, out=tmp_path / name, **SMALL)
+        with pytest.warns(ReadingWarning, match="names the parts"):
+            results = ds.run_study([ds.read_dataset(file())], reading=reading, repeats=2, out=tmp_path / name, **SMALL)
         assert (results.table().query("spec == 'ola'").accuracy.max() == 0) == (name == "named")
 
 
