@@ -35,11 +35,11 @@ def errors_in(lesson: Lesson, own: Scene | None = None) -> list[str]:
 
 
 def values_of(step: Step, revealed: bool, own: Scene | None) -> ScreenValues:
-    """Of one of the two screens that a step's words were written for. They are worked out once for all visitors."""
+    """The values of a step's screen, before or after its answer is `revealed`. They are cached for all visitors."""
     settings = step.settings(revealed)
     key = step.page, *sorted(settings.items())
     values = VALUES.get(key, lambda: _values(step.page, settings, own))
-    if values.failure:  # its cause may pass, as a full memory does
+    if values.failure:  # the cause may be temporary, such as a full memory
         VALUES.forget(key.__eq__)
     return values
 

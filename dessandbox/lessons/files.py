@@ -48,13 +48,13 @@ class Library:
 
 
 def in_step(path: Path, number: int, title: Any, error: str) -> str:
-    """An error with the place where it lies."""
+    """An error message that names the file and the step."""
     named = f" ({title})" if title else ""
     return f"{path.name}, step {number}{named}: {error}"
 
 
 def id_of(path: Path) -> str:
-    """The file's name, less a leading number."""
+    """The file's name without a leading number."""
     return re.sub(r"^\d+-", "", path.stem)
 
 
@@ -123,7 +123,7 @@ def _shipped() -> dict[Path, Lesson]:
 
 
 def load_lessons() -> Library:
-    """Ours, and those in the folder named by DESSANDBOX_LESSONS, which are read anew since their author edits them."""
+    """The shipped lessons, and those in the folder DESSANDBOX_LESSONS. These are read each time, as they may change."""
     library, paths = Library(), list(_shipped())
     if own := os.environ.get("DESSANDBOX_LESSONS"):
         if not Path(own).expanduser().is_dir():

@@ -1,7 +1,7 @@
 """The panel that walks through a lesson beside the live page.
 
-A step's fixed words are only ever filled from the step's own screen. Only the live line, and the answer to a goal that
-is met, quote the screen as the visitor has made it.
+The numbers in a step's text come from the screen that the step sets up. Only the live line, and the answer to a goal
+that is met, quote the screen as the student has changed it.
 """
 
 from dataclasses import dataclass, replace
@@ -93,7 +93,7 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
     if page.link.page != here.step.page:
         _offer_to_return(panel, here, "You left its page.")
     elif page.unfinished or not (written_for := panel.when_ready(lambda: values_of(here.step, here.revealed, own))):
-        panel.add(note("Working out this step's numbers…"))
+        panel.add(note("Computing this step's numbers…"))
     else:
         now = ScreenValues.of(page)
         changed = rules.changes(written_for, here.settings, now, page.link.settings)
@@ -147,7 +147,7 @@ def _add_body(
 
 
 def _offer_to_return(panel: Screen, here: Position, why: str) -> None:
-    """The way back keeps what the step invited, such as the pool that a student has built."""
+    """Add a button back to the step. It keeps the changes that the step invites, such as a pool that was built."""
     stated, chosen = here.settings, rules.of_page(panel.link.settings)
     differing = [name for name in {*stated, *chosen} if stated.get(name) != chosen.get(name)]
     undone = {*rules.uninvited(here.step, here.revealed, differing), f"{here.step.page}_view"}
@@ -159,7 +159,7 @@ def _offer_to_return(panel: Screen, here: Position, why: str) -> None:
 
 
 def _fixed_words(step: Step, words: str, own: ScreenValues, changed: bool, lead: str = "") -> Html:
-    """The style sheet shows their label, also while the stage is ahead of the server."""
+    """A step's text. The style sheet shows its label after a change, even before the server knows of that."""
     marks = {"before": changed, "pinned": rules.rests_on_instance(step, words, own)}
     classes = " ".join(["step-words", *(mark for mark, applies in marks.items() if applies)])
     opening = f"<b>{escape(lead)}.</b> " if lead else ""
@@ -169,7 +169,7 @@ def _fixed_words(step: Step, words: str, own: ScreenValues, changed: bool, lead:
 
 
 def _add_live_line(panel: Screen, step: Step, words: str, own: ScreenValues, now: ScreenValues) -> None:
-    """The step's own line, or else the bare numbers that its words quote and that have changed."""
+    """Add the step's `live` line. Without one, list the quoted numbers that have changed."""
     if not (live := step.live) or unfillable(live, now.facts):
         known = {name: braces for name, braces in quoted(words).items() if not unfillable(braces, now.facts)}
         moved = [name for name, braces in known.items() if filled(braces, now.facts) != filled(braces, own.facts)]

@@ -25,7 +25,7 @@ def fill(screen: Screen, library: Library | None = None) -> None:
     terms = "".join(f"<p><b>{term.title}.</b> {term.meaning}</p>" for term in GLOSSARY)
     screen.add(Html(f'<h3>Glossary</h3><div class="glossary">{terms}</div>'))
 
-    # Nobody has to wait while a teacher's changed lesson is run. Tests run ours.
+    # A teacher's lessons are checked after the page is drawn. The tests check the shipped ones.
     own = [lesson for lesson in library.lessons.values() if lesson.path.parent != FOLDER]
     found = screen.when_ready(lambda: [error for one in own for error in errors_in(one, screen.link.supplied.own)])
     unreadable = [error for errors in library.unreadable.values() for error in errors]

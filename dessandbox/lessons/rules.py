@@ -1,4 +1,4 @@
-"""What a step rests on: whether its words are true of its screens, and how a visitor's screen differs from them."""
+"""Checking that a step's text is true of its screens, and finding how a student's screen differs from them."""
 
 from collections import UserDict
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,7 @@ from dessandbox.methods.registry import METHODS
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import SETTINGS, parameters_of, reset_by
 
-AROUND = frozenset((*POSITION, "present", "hide"))  # these cannot bear on a step's words
+AROUND = frozenset((*POSITION, "present", "hide"))  # these cannot affect a step's text
 LOOKING = frozenset(name for name, setting in SETTINGS.items() if setting.looking)  # always invited
 _NAMED_IN_WORDS = ("data", "pool", "method")
 _OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
@@ -60,7 +60,7 @@ def plain(text: str) -> Any:
 
 
 def of_page(settings: Mapping[str, str]) -> dict[str, str]:
-    """The settings that can bear on a step's words."""
+    """The settings that can affect a step's text."""
     return {name: text for name, text in settings.items() if name not in AROUND and ":" not in name}
 
 
@@ -76,7 +76,7 @@ def changes(own: ScreenValues, stated: Mapping[str, str], now: ScreenValues, cho
 def uninvited(step: Step, revealed: bool, changed: Iterable[str]) -> list[str]:
     """Those of the changes that the step does not invite.
 
-    Format 1 cannot list any, though its words do invite some. So it invites all that the step leaves unsaid.
+    Format 1 has no `invites`, so there a student may change any setting that the step does not state.
     """
     if step.invites is None:
         fixed = {*step.settings(revealed), *_NAMED_IN_WORDS} - LOOKING
@@ -86,7 +86,7 @@ def uninvited(step: Step, revealed: bool, changed: Iterable[str]) -> list[str]:
 
 
 def rests_on_instance(step: Step, words: str, screen: ScreenValues) -> bool:
-    """Whether these words may be about the one instance, which the stage leaves while it follows the pointer."""
+    """Whether the text may describe the pinned instance, and so does not apply while the pointer is on another."""
     numbers = quoted(words).keys() - _OF_ALL_ROWS - (screen.read.keys() - LOOKING)
     return bool(numbers or {"row", "edit"} & step.end.keys())
 

@@ -107,7 +107,7 @@ def _check_parts(table: Mapping[str, Any], format: int) -> None:
 
 
 def _linked(settings: Mapping[str, Any], folder: Path) -> dict[str, str]:
-    """As a link spells them."""
+    """A step's settings as the text of a link."""
     settings, of_file = dict(settings), {}
     if data.names_file(name := str(settings.get("data", ""))):
         if not isinstance(reading := settings.pop("reading", {}), dict):

@@ -26,11 +26,12 @@ _MISSING = pack({"error": "This page lacks the answer for this instance, because
 # What only the app can do, by the names that `hide` has for it.
 NEEDS_THE_APP = frozenset(("tools", "upload", "editor", "downloads", "repeat", "new", "axes", "measure", "details"))
 _OF_THE_STAGE = ("row", "edit", "show", "paint", "member", "explore_view", "diversity_view")
+_PREFIXES = ("param", "versus")  # of the first method's settings, and of the second's
 _OF_THE_TOY = ("table", "blend", "subset", "losses_view")
 
 
 def grid_of(staging: Staging, most: float, names: Iterable[str] | None = None) -> Grid:
-    """Up to `most` combinations of the controls' values, or of those with these `names`. The controls take turns."""
+    """Values for all controls, or those with these `names`, that give at most `most` combinations."""
     now = staging.spec.full().params
     spreads = {
         p.name: spread(staging.stops(p), now[p.name]) for p in staging.params if names is None or p.name in names
@@ -43,7 +44,7 @@ def grid_of(staging: Staging, most: float, names: Iterable[str] | None = None) -
 
 
 def spread(stops: Sequence[Any], first: Any) -> list[Any]:
-    """Some of the stops: after `first`, always the one farthest from those taken."""
+    """Up to `MAX_STOPS` of the stops, starting with `first`. Each next one is the farthest from those before it."""
     taken = [stops.index(first)]
     while len(taken) < min(len(stops), MAX_STOPS):
         taken.append(max(range(len(stops)), key=lambda at: min(abs(at - other) for other in taken)))
@@ -51,7 +52,7 @@ def spread(stops: Sequence[Any], first: Any) -> list[Any]:
 
 
 def sides_of(made: Screen) -> list[Staging]:
-    """One for each method on the screen's stage."""
+    """A staging for each method on the screen's stage."""
     staging = made.staging
     return [replace(staging, spec=spec) for spec in (staging.spec, staging.versus) if spec] if staging else []
 
@@ -85,6 +86,7 @@ class Bundle:
     _seconds: dict[tuple[Any, str], float] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, Any]:
+        """A worker sends back its screens and files, without the setups that they were made from."""
         return vars(self) | {"_frames": {}, "_seconds": {}}
 
     def merge(self, other: "Bundle") -> None:
@@ -100,13 +102,12 @@ class Bundle:
             self._held(scene, [*_opening_keys(view, sides), *keys, *(key for _, key in view["baselines"])])
 
     def affordable(self, scene: Scene, staging: Staging, seconds: float, nbytes: float) -> float:
-        """How many combinations fit, to judge by the method at its own settings."""
-        keys = _keys(scene, staging, {}, True)
-        with time_limit(self.deadline):
-            size = sum(len(self.files[name]) for name in self._held(scene, keys).values())
-            spent = sum(self._seconds[scene.setup, key] for key in keys if not key.startswith("votes|"))
-            return min(min(seconds, self.deadline - time.monotonic()) / spent, nbytes / size)
-        return 1
+        """How many combinations fit, to judge by what `prepare` took for the method at its own settings."""
+        keys = [(scene.setup, key) for key in _keys(scene, staging, {}, True)]
+        if not all(key in self._frames for key in keys):
+            return 1
+        spent = sum(self._seconds[key] for key in keys if not key[1].startswith("votes|"))  # votes are computed once
+        return min(seconds / spent, nbytes / sum(len(self.files[self._frames[key]]) for key in keys))
 
     def add(
         self,
@@ -136,15 +137,12 @@ class Bundle:
             view, scene = pictures["stage"], made.staged
             local |= dict.fromkeys(_OF_THE_STAGE) if staging.tab != "sweep" else {}
             sides, keys = sides_of(made), ["boundaries", "votes|cells"] if scene.plane.flat else []
-            for prefix, side, grid, method in zip(
-                ("param", "versus"), sides, (*grids, {}, {}), view["methods"], strict=False
-            ):
+            for prefix, side, grid, method in zip(_PREFIXES, sides, (*grids, {}, {}), view["methods"], strict=False):
                 keys += [key for values in combinations(grid) for key in _keys(scene, side, values, cells)]
                 method["controls"] = _controls(scene, side, grid)
                 for name, values in grid.items():
-                    local[view.get("names", {}).get(f"{prefix}.{name}", f"{prefix}.{name}")] = list(
-                        map(as_text, values)
-                    )
+                    setting = f"{prefix}.{name}"
+                    local[view.get("names", {}).get(setting, setting)] = list(map(as_text, values))
             if staging.tab != "sweep":
                 view["options"]["tab"] = {tab: text for tab, text in view["options"]["tab"].items() if tab != "sweep"}
             view["rowsOnly"] |= not cells
@@ -178,7 +176,7 @@ class Bundle:
         return name
 
     def _held(self, scene: Scene, keys: Sequence[str]) -> dict[str, str]:
-        """The file of each frame."""
+        """Compute any of these frames that are missing, and give each one's file."""
         for done, key in enumerate(keys):
             if (scene.setup, key) not in self._frames:
                 report("Computing the picture", done, len(keys))
@@ -210,7 +208,7 @@ def _keys(scene: Scene, staging: Staging, values: dict[str, Any], cells: bool) -
 
 
 def _controls(scene: Scene, staging: Staging, grid: Grid) -> list[Content]:
-    """They stop only at what is held."""
+    """The method's controls, offering only the values that were computed."""
     spec = staging.spec.full()
     found = []
     for param in (param for param in staging.params if len(grid.get(param.name, ())) > 1):

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from dessandbox.data.generators import GENERATORS
 from dessandbox.errors import UserError
@@ -37,7 +38,7 @@ NEEDS_BUILDING = "Building a pool or a data set by hand needs the app. Here you 
 
 
 def screen_of(page: str, settings: Settings, supplied: Supplied | None = None) -> Screen:
-    """Without what needs the app."""
+    """The screen of a link, without the parts that need the app."""
     link = Link(page, dict(settings), supplied or Supplied(), withheld=NEEDS_THE_APP)
     link.read |= {name: settings[name] for name in POSITION if name in settings}
     return screen(link)
@@ -87,7 +88,7 @@ def bundle_of(links: Iterable[tuple[str, Settings]], offered: Offered) -> Bundle
 
 
 def _grid_in_scene(staging: Staging, first: bool) -> Grid:
-    """The `first` scene, which the site opens on, gets the most."""
+    """The site opens on the `first` scene, so that one gets the most values."""
     if staging.spec.id in LIGHT:
         return grid_of(staging, RICH if first else OF_LIGHT)
     if staging.layout == "diversity":
@@ -99,10 +100,8 @@ def bundle_of_lesson(id: str, lesson: Lesson, host: Scene | None = None) -> Bund
     """`host` is the scene whose data a step may name."""
     bundle = Bundle()
     for number, step in enumerate(lesson.steps, start=1):
-        positions = [
-            Position(id, lesson, number, shown) for shown in (False, True)[: 1 + bool(step.answer and not step.goal)]
-        ]
-        for here in positions:
+        for revealed in (False, True) if step.answer and not step.goal else (False,):
+            here = Position(id, lesson, number, revealed)
             openings = [here.opening(), *([here.opening(solved=True)] if step.goal else ())]
             own = [screen_of(step.page, one, lesson_data.supplied(one, host)) for one in map(_linked, openings)]
             if failure := next((made.failure for made in own if made.failure), None):
@@ -149,37 +148,31 @@ def _add_step(bundle: Bundle, here: Position, own: Sequence[Screen]) -> None:
 
 
 def _grid(own: Sequence[Screen], invited: Sequence[str]) -> tuple[Grid, dict[str, str]]:
-    """For the invited controls of the stage, with a solution's values. Also gives their names in links."""
+    """The grid for the stage's invited controls, including a solution's values, and their names in links."""
     if (staging := own[0].staging) is None:
         return {}, {}
     names = {name: param.name for name, param in linked_params(staging.spec).items() if param.name in invited}
     grid = grid_of(staging, IN_LESSON, names)
     solved = own[-1].staging.spec.full().params if own[-1].staging else {}
-    return {name: list(dict.fromkeys([*values, solved.get(name, values[0])])) for name, values in grid.items()}, {
-        name: names[name] for name in grid
-    }
+    grid = {name: list(dict.fromkeys([*values, solved.get(name, values[0])])) for name, values in grid.items()}
+    return grid, {name: names[name] for name in grid}
 
 
 def _values(own: Sequence[Screen], name: str) -> list[object]:
-    """Some for a setting that the stage has no control for, with those of the step's own screens."""
+    """The values to compute for a setting that has no control on the stage, starting with the step's own."""
     link = own[0].link
     param, usual = link.params[name], {"data": DATA[:3], "pool": POOLS, "method": METHODS}
-    values: Sequence[object] = usual.get(name, param.choices if len(param.choices) <= 16 else ())
+    values: Sequence[Any] = usual.get(name, param.choices if len(param.choices) <= 16 else ())
     if param.numeric:
         now = param.parse(link.read[name])
-        cheap = link.page == "losses"
-        # The largest pools and data sets would take most of a site's time.
-        within = [
-            stop
-            for stop in stops(param, now)
-            if stop is not None and (cheap or name not in ("size", "rows") or stop <= 3 * now)
-        ]
-        values = within if cheap else spread(within, now)[:OF_A_SLIDER]
+        values = [stop for stop in stops(param, now) if stop is not None]
+        if link.page != "losses":  # the largest pools and data sets would take most of a site's time
+            small = [stop for stop in values if name not in ("size", "rows") or stop <= 3 * now]
+            values = spread(small, now)[:OF_A_SLIDER]
     elif param.kind is bool:
         values = (False, True)
-    return list(
-        dict.fromkeys([*(made.link.read[name] for made in own if name in made.link.read), *map(as_text, values)])
-    )
+    stated = [made.link.read[name] for made in own if name in made.link.read]
+    return list(dict.fromkeys([*stated, *map(as_text, values)]))
 
 
 def _guide(here: Position, made: Screen, value: str) -> Screen:

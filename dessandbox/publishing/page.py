@@ -1,6 +1,7 @@
 """Screens as one HTML page, which needs no server and makes no request."""
 
 import html
+import time
 from collections.abc import Sequence
 
 from plotly.offline import get_plotlyjs
@@ -10,6 +11,7 @@ from dessandbox.publishing.bundle import Bundle, grid_of, sides_of
 from dessandbox.screens.glossary import GLOSSARY
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.stage.packing import Content, as_base64, pack
+from dessandbox.work import time_limit
 
 SECONDS, BYTES = 30, 3 * 10**6  # for the sliders' other values
 MAX_COMBINATIONS = 40
@@ -44,7 +46,7 @@ def start_script(source: str) -> str:
 
 
 def page(title: str, bundle: Bundle, menu: Sequence[Content] = ()) -> str:
-    """It opens on the bundle's first screen. Each entry of the `menu` has a label, a page and changes."""
+    """The page, which opens on the bundle's first screen. Each entry of the `menu` has a label, a page and changes."""
     listed = bundle.store(pack({"screens": bundle.index, "menu": menu}))
     source = web.as_json(
         {"index": listed, "files": {name: as_base64(content) for name, content in bundle.files.items()}}
@@ -56,6 +58,10 @@ def page(title: str, bundle: Bundle, menu: Sequence[Content] = ()) -> str:
 
 def add_screens(bundle: Bundle, screens: Sequence[Screen], seconds: float = SECONDS) -> Bundle:
     """Add each method at its own settings, and at as many others as `seconds` and `BYTES` allow."""
+    with time_limit(bundle.deadline):
+        for made in screens:
+            bundle.prepare(made)
+    seconds = min(seconds, bundle.deadline - time.monotonic())
     for made in screens:
         grids, sides = [], sides_of(made)
         for side in sides:

@@ -51,13 +51,13 @@ def notebook(scene: Scene) -> str:
 
 
 def _page(scene: Scene, stagings: list[Staging], seconds: float) -> str:
-    """A scene from Python need not keep to the limits of links, so its screens are made here, and not from one."""
+    """The screens are built directly, since a scene from Python may exceed the limits of links."""
     screens, menu = [], []
     for number, staging in enumerate(stagings):
         spec, entry = staging.spec.full(), {"entry": str(number)}
         blocks: list[Block] = [lead(intro(scene, spec)), Picture("stage", partial(_view, scene, staging))]
         screens.append(Screen(Link("explore", entry, read=entry), blocks=blocks, staging=staging, staged=scene))
-        # Namesakes are told apart by their settings, and each opens with its own.
+        # Entries for the same method are labelled with the settings in which they differ.
         namesakes = [other.spec.full().params for other in stagings if title(other.spec) == title(spec)]
         own = [
             f"{name} = {as_text(value)}" for name, value in spec.items if any(one[name] != value for one in namesakes)

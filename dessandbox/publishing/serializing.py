@@ -1,4 +1,4 @@
-"""Blocks as data for `web/hosts/blocks.js`. Every edit is made here, so that the browser needs none of the rules."""
+"""Blocks as data for `web/hosts/blocks.js`. Edits are resolved here, so the browser needs none of their rules."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Serializer:
     has_charts: bool = False
 
     def blocks(self, blocks: Iterable[Block]) -> list[Content]:
-        """Those that need the app are left out."""
+        """Serialize the blocks, leaving out those that need the app."""
         return [found for block in blocks if (found := self._block(block))]
 
     def _block(self, block: Block) -> Content | None:
@@ -46,9 +46,8 @@ class Serializer:
                 self.has_charts = True
                 return {"type": "chart", "alt": block.alt, "main": block.main, "figure": block.make().to_json()}
             case Table():
-                cells = (
-                    block.make().head(MAX_ROWS).to_html(index=False, border=0, na_rep="–", float_format="{:.3f}".format)
-                )
+                rows = block.make().head(MAX_ROWS)
+                cells = rows.to_html(index=False, border=0, na_rep="–", float_format="{:.3f}".format)
                 return {"type": "html", "html": f'<div class="sheet results">{cells}</div>'}
             case Picture():
                 return {"type": "picture", "view": self.pictures[block.name]}
@@ -60,14 +59,8 @@ class Serializer:
 
     def _control(self, control: Control) -> Content | None:
         param, now = control.param, None if control.value is None else as_text(control.value)
-        about: Content = {
-            "type": "control",
-            "kind": control.kind,
-            "name": param.name,
-            "label": param.label,
-            "value": now,
-        }
-        about |= {"labelled": control.labelled, "placeholder": control.placeholder}
+        about: Content = {"type": "control", "kind": control.kind, "name": param.name, "label": param.label}
+        about |= {"value": now, "labelled": control.labelled, "placeholder": control.placeholder}
         if param.name.startswith("answer:"):
             return about | {"options": [{"value": text, "label": text} for text in control.options]}
         values = {*self.offered.get(param.name, ()), as_text(param.default), *([] if now is None else [now])}

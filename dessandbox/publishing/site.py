@@ -45,9 +45,8 @@ def publish(out: Path, lessons: Sequence[str] = (), say: Callable[[str], None] =
     if library.unreadable:
         raise UserError("\n".join(error for errors in library.unreadable.values() for error in errors))
     written = _written(out)
-    _check_free(
-        out, ["index.html", "site.js", "plotly.js", "icon.svg", *(f"{page}/index.html" for page in PAGES)], written
-    )
+    pages = [f"{page}/index.html" for page in PAGES]
+    _check_free(out, ["index.html", "site.js", "plotly.js", "icon.svg", *pages], written)  # before the long work
     for lesson in library.lessons.values():
         steps = (settings for step in lesson.steps for settings in (step.start, step.end))
         for name in sorted({settings["file"] for settings in steps if settings.get("data") == UPLOAD}):
@@ -96,7 +95,7 @@ def _run(additions: Additions, task: tuple[int, Callable[[], Bundle]]) -> tuple[
 
 
 def _files(bundle: Bundle) -> dict[str, bytes]:
-    """By their names in the folder. The pages come last, so that a visitor never gets one whose files are missing."""
+    """The site's files by name. The pages come last, so that a visitor never gets one whose files are missing."""
     own = {entry["page"] for entry in bundle.index if not entry["read"]["lesson"]}
     menu = [{"label": title, "page": page, "changes": {}} for page, title in PAGES.items() if page in own]
     listed = bundle.store(pack({"screens": bundle.index, "menu": menu}))

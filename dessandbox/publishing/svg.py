@@ -53,7 +53,7 @@ def svg(scene: Scene, staging: Staging) -> str:
 
 
 def _method_in_words(scene: Scene, spec: Spec) -> str:
-    """With the values that it used of its leading parameters, and of any that were changed."""
+    """The method's name, with the values that it used for its main parameters and for any that were changed."""
     method, values = scene.method(spec), spec.full().params
     names = dict.fromkeys([*(param.name for param in on_stage(spec)), *dict(spec.changed)])
     used = (f"{name} = {as_text(getattr(method, f'{name}_', values[name]))}" for name in names)
@@ -195,7 +195,7 @@ def _axes(root: Element, scene: Scene, staging: Staging) -> None:
 
 
 def _legend(root: Element, scene: Scene, keys: Keys) -> int:
-    """Returns where it ends."""
+    """Draw the legend, and return the y at which it ends."""
     classes = [(str(name), _key(5.5, code, fill=colour(code))) for code, name in enumerate(scene.classes)]
     x, y = 20.0, HEIGHT + 10
     for name, draw in [*classes, *keys.items()]:
@@ -208,7 +208,7 @@ def _legend(root: Element, scene: Scene, keys: Keys) -> int:
 
 
 def _votes(root: Element, scene: Scene, staging: Staging, explained: Explanation) -> float:
-    """Returns where they end."""
+    """Draw the votes, and return the y at which they end."""
     instance, spec, truth = staging.instance, staging.spec, scene.truth(staging.instance)
     heading = f"{instance.name} is {'new' if truth is None else truth}."
     _text(root, heading, LEFT, 36, 24, 40, font_weight="bold")

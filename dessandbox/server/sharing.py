@@ -1,8 +1,9 @@
-"""Taking a screen away: as a link, as a script, as a lesson's step, or as a file."""
+"""Sharing a screen as a link, a script, a lesson's step or a file."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -48,7 +49,7 @@ def draw(made: Screen, remake: Callable[[], Screen], here: Position | None) -> N
 
 
 def address(made: Screen, **changes: str) -> str:
-    """The screen with every setting that it read. Defaults are stated, so that the link outlives them."""
+    """The screen's link. It states the defaults too, so that it still shows the same if they change."""
     link = made.link
     # A page that failed has not read all that its address names.
     unread = {name: link.settings[name] for name in st.query_params if made.failure and name in link.settings}
@@ -91,11 +92,8 @@ def _files(made: Screen, others: list[str], here: Position | None) -> list[Block
         files.append(Download("Picture for slides", "stage.svg", lambda: svg(scene, staging)))
     if here:
         id, lesson, own = here.id, here.lesson, link.supplied.own
-        files.append(
-            Download(
-                "The whole lesson", f"{id}.html", lambda: page(lesson.title, course.bundle_of_lesson(id, lesson, own))
-            )
-        )
+        bundle = partial(course.bundle_of_lesson, id, lesson, own)
+        files.append(Download("The whole lesson", f"{id}.html", lambda: page(lesson.title, bundle())))
     about = "A web page is one interactive file that needs no server. Saving takes up to half a minute"
     about += ", and longer for a whole lesson." if here else "."
     return [Group("row", blocks=files), note(about)]

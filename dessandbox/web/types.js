@@ -115,8 +115,8 @@
  * @property {Side[]} sides One for each method.
  * @property {Probe} probe
  * @property {Probe} pinned
- * @property {Answer | undefined} answer The first method's, as far as a step through it has come.
- * @property {number | null} beat Of that step.
+ * @property {Answer | undefined} answer The first method's, up to the current step.
+ * @property {number | null} beat The current step of "Step through", or null while that is closed.
  * @property {string | undefined} error
  * @property {number | null} member The one that is pointed at, or chosen for the background.
  * @property {number | null} lit The same, or else the one whose line on the map is under the pointer.

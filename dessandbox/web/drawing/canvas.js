@@ -1,10 +1,15 @@
 // A canvas that fills its element, is sharp on any screen, and knows the page's colours.
 
 import { element } from "./dom.js";
+import { trace } from "./marks.js";
 
 /** @typedef {Record<"ink" | "paper" | "soft" | "line" | "accent" | "right" | "wrong" | "star", string>} Colours */
 
+/** Counts the calls of `matchTheme`, after each of which every canvas reads its style again. */
+let theme = 0;
+
 export class Canvas {
+  #theme = -1;
   width = 0;
   height = 0;
   /** The font's size in pixels. */
@@ -25,6 +30,7 @@ export class Canvas {
   }
 
   readStyle() {
+    this.#theme = theme;
     const style = getComputedStyle(this.element);
     this.em = Number.parseFloat(style.fontSize) || this.em;
     this.family = style.fontFamily;
@@ -33,11 +39,12 @@ export class Canvas {
     }
   }
 
-  /** Wipes the canvas. False if it has no room yet. */
+  /** Clears the canvas. Returns false if it has no size yet. */
   begin() {
     const { element: canvas, pen } = this;
     const [width, height] = [this.width, this.height].map((size) => Math.round(size * devicePixelRatio));
     if (!width || !height) return false;
+    if (this.#theme !== theme) this.readStyle();
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     pen.setTransform(width / this.width, 0, 0, height / this.height, 0, 0);
     pen.clearRect(0, 0, this.width, this.height);
@@ -47,8 +54,8 @@ export class Canvas {
     return true;
   }
 
-  /** What `draw` paints, on a canvas of its own. @param {() => void} draw */
-  aside(draw) {
+  /** Runs `draw` on an off-screen canvas, and returns that. @param {() => void} draw */
+  offscreen(draw) {
     const { element: shown, pen } = this;
     const own = element("canvas");
     Object.assign(this, { element: own, pen: own.getContext("2d") });
@@ -62,6 +69,19 @@ export class Canvas {
     this.pen.fillStyle = colour;
     this.pen.globalAlpha = alpha;
     this.pen.fillRect(...rectangle);
+    this.pen.globalAlpha = 1;
+  }
+
+  /**
+   * Begins a path with one shape, and fills it if there is a `colour`. `stroke` can then outline it.
+   * @param {string} shape @param {number} x @param {number} y @param {number} radius @param {string} [colour]
+   */
+  mark(shape, x, y, radius, colour, alpha = 1) {
+    this.pen.beginPath();
+    trace(this.pen, shape, x, y, radius);
+    if (!colour) return;
+    Object.assign(this.pen, { fillStyle: colour, globalAlpha: alpha });
+    this.pen.fill();
     this.pen.globalAlpha = 1;
   }
 
@@ -106,6 +126,7 @@ export class Canvas {
 
 /** Tells the style sheet whether the page is dark, which the app's theme does not say. @param {HTMLElement} root */
 export function matchTheme(root) {
+  theme++;
   const [red, green, blue] = (getComputedStyle(root).color.match(/[\d.]+/g) ?? []).map(Number);
   root.classList.toggle("dark", red + green + blue > 1.5 * 255);
 }

@@ -1,5 +1,8 @@
 // Makes a picture end where the window does.
 
+import { matchTheme } from "./canvas.js";
+import { box } from "./dom.js";
+
 const GAP = 10;
 
 /**
@@ -26,6 +29,30 @@ export function fitToWindow(target) {
       removeEventListener("resize", measure);
     },
   };
+}
+
+/** The base of the pictures whose whole content comes from Python. A subclass sets `element`. */
+export class FittedPicture {
+  element = box("stage");
+  /** @type {ReturnType<typeof fitToWindow> | undefined} */
+  #fit;
+
+  /** @param {import("../types.js").Host} host */
+  constructor(host) {
+    this.edits = host.edits;
+  }
+
+  /** Follows the page's theme and the window's size. */
+  adapt() {
+    matchTheme(this.element);
+    this.#fit ??= fitToWindow(this.element);
+    this.#fit.measure();
+  }
+
+  remove() {
+    this.#fit?.stop();
+    this.element.remove();
+  }
 }
 
 /** @param {Element} node @returns {Element | null} */

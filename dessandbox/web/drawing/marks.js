@@ -1,6 +1,6 @@
-// The shapes that stand for classes, so that colour never stands alone.
+// The shapes that stand for classes, so that a class is never told by colour alone.
 
-/** Corners, the turn of the first, the size that gives a like area, and the glyph for a legend. */
+/** Corners, the turn of the first, the scale that gives a similar area, and the glyph for a legend. */
 /** @type {Record<string, [number, number, number, string]>} */
 const SHAPES = {
   circle: [0, 0, 1, "●"],

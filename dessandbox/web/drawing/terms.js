@@ -13,9 +13,9 @@ const LOOK =
 /** @type {Term[]} */
 let glossary = [];
 let anyTerm = /(?!)/g;
-let listen = (/** @type {EventTarget} */ _) => {};
+const tip = element("div", { role: "tooltip", style: LOOK, hidden: "" });
 
-/** Words with a meaning of their own, such as a method's name. @param {string} text @param {string} meaning */
+/** A term that is not in the glossary, such as a method's name. @param {string} text @param {string} meaning */
 export function term(text, meaning) {
   return element("dfn", { tabindex: "0", "data-meaning": meaning, "aria-description": meaning }, text);
 }
@@ -50,37 +50,34 @@ export function setExplained(target, text) {
   if (target.textContent !== text) target.replaceChildren(...explained(text));
 }
 
-/** Once for a page. @param {Term[]} terms */
+/** Call this once for each page. @param {Term[]} terms */
 export function startGlossary(terms) {
   glossary = terms;
   const choices = terms.map(([, words], at) => `(?<t${at}>${words})`);
   anyTerm = new RegExp(`(?<![\\p{L}-])(?:${choices.join("|")})(?![\\p{L}-])`, "giu");
-  const tip = element("div", { role: "tooltip", style: LOOK, hidden: "" });
   document.body.append(tip);
-  const follow = (/** @type {Event} */ event) => {
-    const [target] = event.composedPath();
-    const found = target instanceof Element && !event.type.endsWith("out") ? target.closest("[data-meaning]") : null;
-    tip.hidden = !(found instanceof HTMLElement);
-    if (!(found instanceof HTMLElement)) return;
-    tip.textContent = found.dataset.meaning ?? "";
-    tip.style.fontFamily = getComputedStyle(found).fontFamily;
-    const { left, top, bottom } = found.getBoundingClientRect();
-    const fitsBelow = bottom + tip.offsetHeight + 2 * MARGIN < innerHeight;
-    tip.style.left = `${Math.max(MARGIN, Math.min(left, innerWidth - tip.offsetWidth - MARGIN))}px`;
-    tip.style.top = `${fitsBelow ? bottom + MARGIN : top - tip.offsetHeight - MARGIN}px`;
-  };
-  // Between two elements of one shadow root, focus events never reach the window, so each root listens too.
-  listen = (root) => {
-    for (const type of ["pointermove", "click", "focusin", "focusout"]) root.addEventListener(type, follow, true);
-  };
-  listen(window);
+  explainTermsIn(window);
   addEventListener("keydown", ({ key }) => {
     if (key === "Escape") tip.hidden = true;
   });
   addEventListener("wheel", () => (tip.hidden = true), { passive: true });
 }
 
-/** @param {ShadowRoot} root */
+/** Focus events within a shadow root never reach the window, so each root needs this too. @param {EventTarget} root */
 export function explainTermsIn(root) {
-  listen(root);
+  for (const type of ["pointermove", "click", "focusin", "focusout"]) root.addEventListener(type, showTip, true);
+}
+
+/** @param {Event} event */
+function showTip(event) {
+  const [target] = event.composedPath();
+  const found = target instanceof Element && !event.type.endsWith("out") ? target.closest("[data-meaning]") : null;
+  tip.hidden = !(found instanceof HTMLElement);
+  if (!(found instanceof HTMLElement)) return;
+  tip.textContent = found.dataset.meaning ?? "";
+  tip.style.fontFamily = getComputedStyle(found).fontFamily;
+  const { left, top, bottom } = found.getBoundingClientRect();
+  const fitsBelow = bottom + tip.offsetHeight + 2 * MARGIN < innerHeight;
+  tip.style.left = `${Math.max(MARGIN, Math.min(left, innerWidth - tip.offsetWidth - MARGIN))}px`;
+  tip.style.top = `${fitsBelow ? bottom + MARGIN : top - tip.offsetHeight - MARGIN}px`;
 }

@@ -51,7 +51,7 @@ class Picker {
     return this.choices[this.select.selectedIndex];
   }
 
-  /** Nothing if the browser has had to point at a bad value. */
+  /** The fields' values, or undefined if one is invalid. The browser then points at it. */
   read() {
     if (!this.inputs.every(({ input }) => input.reportValidity())) return undefined;
     return Object.fromEntries(this.inputs.map(({ name, input }) => [name, input.value]));

@@ -1,15 +1,14 @@
 // Painting a data set: a class, a brush size, a part, and undo.
 
-import { matchTheme } from "../drawing/canvas.js";
 import { box, button, clamp, dropdown, element, range, setText } from "../drawing/dom.js";
-import { fitToWindow } from "../drawing/fit.js";
-import { glyph, trace } from "../drawing/marks.js";
+import { FittedPicture } from "../drawing/fit.js";
+import { glyph } from "../drawing/marks.js";
 import { partedRows } from "../map/layers.js";
 import { Stroke } from "../map/stroke.js";
 import { pointOf } from "../stage/lookup.js";
 
 /** @import { Edit } from "../hosts/edits.js" */
-/** @import { ClassStyle, Extent, Host, Numbers, Point } from "../types.js" */
+/** @import { ClassStyle, Extent, Numbers, Point } from "../types.js" */
 /** @typedef {{at: Point, code: number, part: number}} Dot */
 /**
  * @typedef {object} Content As `hand.painter` makes it.
@@ -32,13 +31,13 @@ const RADII = [0, 12, 22, 36, 56]; // in pixels; the first places one point at a
 const REACH_PIXELS = 9; // a single point that is placed this near an old one takes its place
 const GAP_PIXELS = 10; // along a stroke, from one point to the next
 
-export class DataPainter {
+export class DataPainter extends FittedPicture {
   /** @type {Content | undefined} */
   #content;
   #code = 0;
   /** What the stroke under way has painted or erased. @type {Point[]} */
-  #wet = [];
-  /** Where it last left a point. @type {Point | undefined} */
+  #touched = [];
+  /** Where the stroke last placed a point. @type {Point | undefined} */
   #last;
   #stroke = new Stroke(
     () => this.#moved(),
@@ -62,12 +61,6 @@ export class DataPainter {
   #about = element("p", { class: "caption", role: "status" });
   #foot = box("kit", this.#about, this.#start.element);
   element = box("stage still painter", box("whole", this.#tools, this.#stroke.map.element, this.#foot));
-  #fit = fitToWindow(this.element);
-
-  /** @param {Host} host */
-  constructor(host) {
-    this.edits = host.edits;
-  }
 
   /** @param {Content} content */
   show(content) {
@@ -76,15 +69,9 @@ export class DataPainter {
     this.#undo.disabled = !content.canUndo;
     this.#tools.hidden = this.#start.element.hidden = !content.tools;
     this.#stroke.map.sketching = content.tools;
-    matchTheme(this.element);
-    this.#fit.measure();
+    this.adapt();
     this.#stroke.map.setExtent(content.plane);
     this.#draw(content);
-  }
-
-  remove() {
-    this.#fit.stop();
-    this.element.remove();
   }
 
   /** @param {Content} content */
@@ -113,7 +100,7 @@ export class DataPainter {
     return RADII[this.#size.valueAsNumber];
   }
 
-  /** The server's points, with what it has not taken in yet. @param {Content} content @returns {Dot[]} */
+  /** The server's points, with the pending edits applied. @param {Content} content @returns {Dot[]} */
   #dots({ points, codes, parts, partNames }) {
     let dots = Array.from(codes, (code, i) => ({ at: pointOf(points, i), code, part: parts[i] }));
     for (const edit of [...this.edits.pending, this.#edit()]) {
@@ -130,32 +117,32 @@ export class DataPainter {
   /** The stroke under way. @returns {Edit} */
   #edit() {
     const [code, part] = [this.#code, this.#part.select.value];
-    return { id: 0, do: code === ERASER ? "erase" : "paint", points: this.#wet, code, part };
+    return { id: 0, do: code === ERASER ? "erase" : "paint", points: this.#touched, code, part };
   }
 
   #moved() {
     const [content, { path }] = [this.#content, this.#stroke];
     if (!content) return;
-    const stirred = path.length || this.#wet.length;
-    if (!path.length) [this.#wet, this.#last] = [[], undefined];
+    const changed = path.length || this.#touched.length;
+    if (!path.length) [this.#touched, this.#last] = [[], undefined];
     else if (this.#code === ERASER || this.#radius) this.#sweep(content, path[path.length - 1]);
-    if (stirred) this.#draw(content);
+    if (changed) this.#draw(content);
     this.#drawBrush();
   }
 
   /** Paints or erases at even gaps, however fast the pointer moves. @param {Content} content @param {Point} to */
   #sweep(content, to) {
     const [stroke, from] = [this.#stroke, this.#last];
-    const dabs = from ? Math.floor(stroke.pixels(from, to) / GAP_PIXELS) : 1;
+    const steps = from ? Math.floor(stroke.pixels(from, to) / GAP_PIXELS) : 1;
     const dots = this.#dots(content);
-    for (const dab of range(dabs)) {
-      const [x, y] = to.map((end, axis) => (from ? from[axis] + ((end - from[axis]) * (dab + 1)) / dabs : end));
+    for (const step of range(steps)) {
+      const [x, y] = to.map((end, axis) => (from ? from[axis] + ((end - from[axis]) * (step + 1)) / steps : end));
       this.#last = [x, y];
       if (this.#code === ERASER) {
         const reach = Math.max(this.#radius, REACH_PIXELS);
-        this.#wet.push(...dots.map(({ at }) => at).filter((at) => stroke.pixels(at, [x, y]) <= reach));
-      } else if (dots.length + dab < content.most) {
-        this.#wet.push(this.#scattered([x, y], content.plane));
+        this.#touched.push(...dots.map(({ at }) => at).filter((at) => stroke.pixels(at, [x, y]) <= reach));
+      } else if (dots.length + step < content.most) {
+        this.#touched.push(this.#scattered([x, y], content.plane));
       }
     }
   }
@@ -177,11 +164,11 @@ export class DataPainter {
     if (this.#code !== ERASER && !this.#radius) {
       const [to, dots] = [path[path.length - 1], this.#dots(content)];
       const { index, pixels } = this.#stroke.map.nearest(Float64Array.from(dots.flatMap(({ at }) => at)), to);
-      if (pixels <= REACH_PIXELS) this.#wet = [dots[index].at];
-      else if (dots.length < content.most) this.#wet = [to];
+      if (pixels <= REACH_PIXELS) this.#touched = [dots[index].at];
+      else if (dots.length < content.most) this.#touched = [to];
     }
     const edit = this.#edit();
-    [this.#wet, this.#last] = [[], undefined];
+    [this.#touched, this.#last] = [[], undefined];
     if (edit.points.length) this.edits.send(edit.do, edit);
     this.#draw(content);
     this.#drawBrush();
@@ -206,8 +193,7 @@ export class DataPainter {
       {
         draw(canvas) {
           if (!pointer) return;
-          canvas.pen.beginPath();
-          trace(canvas.pen, "circle", map.x(pointer[0]), map.y(pointer[1]), radius);
+          canvas.mark("circle", ...map.pixelOf(pointer), radius);
           canvas.stroke(colour ?? canvas.colours.ink, 1.5, 0.9, colour ? [] : [3, 4]);
         },
       },

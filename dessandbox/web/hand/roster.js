@@ -4,7 +4,7 @@ import { box, button, element, setText } from "../drawing/dom.js";
 
 /** @typedef {{name: string, accuracy: number, text: string, on: boolean}} Listed */
 /**
- * @typedef {object} Hands
+ * @typedef {object} Handlers
  * @property {(name: string | undefined) => void} point
  * @property {(name: string) => void} choose
  * @property {(name: string, on: boolean) => void} turn
@@ -14,16 +14,16 @@ import { box, button, element, setText } from "../drawing/dom.js";
 const MOST_IN_ONE_COLUMN = 14;
 const SHORT_NAME = 18;
 
-/** @param {string} name @param {Hands} hands */
-function entry(name, hands) {
+/** @param {string} name @param {Handlers} handlers */
+function entry(name, handlers) {
   const on = element("input", { type: "checkbox", "aria-label": name });
-  on.addEventListener("change", () => hands.turn(name, on.checked));
+  on.addEventListener("change", () => handlers.turn(name, on.checked));
   const score = element("b");
-  const choose = button("", () => hands.choose(name), { class: "name", title: name });
+  const choose = button("", () => handlers.choose(name), { class: "name", title: name });
   choose.append(element("span", {}, name), score);
-  const remove = button("✕", () => hands.remove(name), { class: "remove", "aria-label": `Remove ${name}` });
+  const remove = button("✕", () => handlers.remove(name), { class: "remove", "aria-label": `Remove ${name}` });
   const row = box("entry", element("label", {}, on), choose, remove);
-  row.addEventListener("pointerenter", (event) => event.pointerType !== "touch" && hands.point(name));
+  row.addEventListener("pointerenter", (event) => event.pointerType !== "touch" && handlers.point(name));
   return { row, on, score, choose, remove };
 }
 
@@ -33,16 +33,16 @@ export class Roster {
   #chosen = "";
   element = element("div", { class: "roster", role: "group", "aria-label": "Members" });
 
-  /** @param {Hands} hands */
-  constructor(hands) {
-    this.hands = hands;
-    this.element.addEventListener("pointerleave", () => hands.point(undefined));
+  /** @param {Handlers} handlers */
+  constructor(handlers) {
+    this.handlers = handlers;
+    this.element.addEventListener("pointerleave", () => handlers.point(undefined));
   }
 
   /** @param {Listed[]} members @param {string} chosen @param {{switches: boolean, removal: boolean}} may */
   update(members, chosen, may) {
     const before = this.#entries;
-    this.#entries = new Map(members.map(({ name }) => [name, before.get(name) ?? entry(name, this.hands)]));
+    this.#entries = new Map(members.map(({ name }) => [name, before.get(name) ?? entry(name, this.handlers)]));
     for (const [name, { row }] of before) if (!this.#entries.has(name)) row.remove();
     const lone = members.filter(({ on }) => on).length === 1;
     [...this.#entries.values()].forEach((own, place) => {

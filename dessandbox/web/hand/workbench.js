@@ -1,8 +1,7 @@
-// The members beside a map of what one of them says, with the tools to switch, add, place and draw them.
+// The members beside a map of one member's predictions, with the tools to switch, add, place and draw them.
 
-import { matchTheme } from "../drawing/canvas.js";
 import { box, button, count, element, setText } from "../drawing/dom.js";
-import { fitToWindow } from "../drawing/fit.js";
+import { FittedPicture } from "../drawing/fit.js";
 import { regions } from "../map/backdrop.js";
 import { classKeys, lines, partedRows, rings, rows, star } from "../map/layers.js";
 import { Stroke } from "../map/stroke.js";
@@ -12,7 +11,7 @@ import { Roster } from "./roster.js";
 /** @import { Field } from "./forms.js" */
 /** @import { Layer } from "../map/map.js" */
 /** @import { Listed } from "./roster.js" */
-/** @import { ClassStyle, Extent, Host, Numbers, Point } from "../types.js" */
+/** @import { ClassStyle, Extent, Numbers, Point } from "../types.js" */
 /** @typedef {{wrong: Numbers, regions?: Numbers, line?: Numbers, spot?: Point}} Picture */
 /** @typedef {Listed & {picture: Picture | null, fields: Field[]}} Member */
 /**
@@ -33,7 +32,7 @@ import { Roster } from "./roster.js";
  * @property {string} message
  */
 
-export class Workbench {
+export class Workbench extends FittedPicture {
   /** @type {Content | undefined} */
   #content;
   /** @type {AddForm | undefined} */
@@ -56,7 +55,7 @@ export class Workbench {
     turn: (name, on) => this.#send("switch", { name, on }),
     remove: (name) => this.#send("remove", { name }),
   });
-  #edit = button("Edit by hand", () => this.#send("by-hand"), { title: "Add to these very members, or remove some." });
+  #edit = button("Edit by hand", () => this.#send("by-hand"), { title: "Keep these members, and add or remove some." });
   #allOn = button("All on", () => this.#send("all-on"));
   #undo = button("Undo", () => this.#send("undo", { subject: "pool" }));
   #title = element("b");
@@ -67,12 +66,6 @@ export class Workbench {
   #list = box("list", this.#head, this.#roster.element);
   #picture = box("shown", box("kit", this.#title, this.#fields), this.#stroke.map.element, this.#about);
   element = box("stage workbench", box("whole", this.#list, this.#picture));
-  #fit = fitToWindow(this.element);
-
-  /** @param {Host} host */
-  constructor(host) {
-    this.edits = host.edits;
-  }
 
   /** @param {Content} content */
   show(content) {
@@ -87,15 +80,9 @@ export class Workbench {
     }
     this.#stroke.map.sketching = Boolean(content.offer) && content.plane.flat;
     this.element.classList.toggle("inert", !this.#stroke.map.sketching);
-    matchTheme(this.element);
-    this.#fit.measure();
+    this.adapt();
     this.#stroke.map.setExtent(content.plane);
     this.#update();
-  }
-
-  remove() {
-    this.#fit.stop();
-    this.element.remove();
   }
 
   /** @param {string} what @param {Record<string, any>} [details] */
@@ -140,7 +127,7 @@ export class Workbench {
     this.#drawStroke();
   }
 
-  /** @param {Member} member @param {string} refusal After one, the fields go back to what holds. */
+  /** @param {Member} member @param {string} refusal After a refused edit, the fields go back to the member's values. */
   #showFields({ name, fields }, refusal) {
     const shown = JSON.stringify([name, fields, refusal]);
     if (shown === this.#fieldsOf) return;
@@ -167,13 +154,13 @@ export class Workbench {
     const layers = [{ keys: classKeys(classes), draw() {} }];
     if (picture?.regions) layers.push(regions(picture.regions, classes));
     const others = members.flatMap((other) => (other.on && other.picture?.line ? [other.picture.line] : []));
-    if (offer) layers.push({ ...lines(others, "", { width: 1.2, opacity: 0.4 }), keys: [] });
+    if (offer) layers.push(lines(others, "", { width: 1.2, opacity: 0.4 }));
     layers.push(every ? partedRows(every.points, every.codes, every.parts, classes) : rows(points, codes, classes));
     if (picture) layers.push(rings(points, "Its mistakes", "wrong", (row) => picture.wrong[row]));
     if (missed.includes(1) && members.filter(({ on }) => on).length > 1) {
       layers.push(rings(points, "Nobody is right", "ink", (row) => missed[row], 2.6));
     }
-    if (picture?.line) layers.push({ ...lines([picture.line], "", { width: 3 }), keys: [] });
+    if (picture?.line) layers.push(lines([picture.line], "", { width: 3 }));
     if (picture?.spot) layers.push(star(picture.spot, true));
     this.#stroke.map.draw(layers);
   }
@@ -185,7 +172,7 @@ export class Workbench {
     if (path.length) segments.push([...path[0], ...path[path.length - 1]]);
     const spots = pending.flatMap(({ at }) => (at ? [at] : []));
     if (pointer && map.area.matches(":focus-visible")) spots.push(pointer);
-    map.drawMoving([{ ...lines(segments, "", { width: 3 }), keys: [] }, ...spots.map((at) => star(at, true))]);
+    map.drawMoving([lines(segments, "", { width: 3 }), ...spots.map((at) => star(at, true))]);
   }
 
   /** @param {Point[]} path */

@@ -12,7 +12,7 @@ import { explained } from "../drawing/terms.js";
  * @property {(target: Target) => void} go
  * @property {(name: string, value: string) => void} note Keeps one of the student's answers.
  * @property {(view: any) => HTMLElement} picture
- * @property {() => Promise<any>} plotly
+ * @property {import("./files.js").Files} files
  */
 
 const AXIS = { automargin: true, gridcolor: "#8883", zerolinecolor: "#8885" };
@@ -51,7 +51,7 @@ const KINDS = {
     const { data, layout } = JSON.parse(figure);
     const made = element("div", { class: main ? "chart st-key-fit-" : "chart", role: "img", "aria-label": alt });
     const frame = element("div", { class: "chart-frame", style: `height:${layout.height}px` }, made);
-    site.plotly().then((plotly) => {
+    site.files.plotly().then((plotly) => {
       const font = { ...layout.font, color: getComputedStyle(document.body).color };
       const clear = { paper_bgcolor: "#0000", plot_bgcolor: "#0000", height: undefined, template: TEMPLATE };
       plotly.newPlot(made, data, { ...layout, ...clear, font }, { responsive: true, displayModeBar: false });
@@ -82,7 +82,7 @@ function control({ kind, name, label, labelled, value, placeholder, options }, s
   const held = options.filter((/** @type {any} */ option) => option.value === value || site.has(option));
   const hidden = site.settings.present === "true" && site.settings.hide?.split(",").includes(name);
   if (hidden || !held.length) return;
-  const names = name === "data" || name === "pool"; // which are worth saying, also where there is no choice
+  const names = name === "data" || name === "pool"; // these are named even if there is no choice
   if (held.length < 2) return names ? box("field", ...explained(label), element("b", {}, held[0].label)) : undefined;
   if (kind === "buttons") {
     const buttons = held.map((option) =>

@@ -1,4 +1,4 @@
-// What a visitor has changed in a picture, and the server has not yet taken in.
+// What a visitor has changed in a picture, and the server has not yet applied.
 
 /** @typedef {{id: number, do: string} & Record<string, any>} Edit As `screens/edits.py` takes it. */
 

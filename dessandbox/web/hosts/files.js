@@ -46,11 +46,11 @@ export class Files {
     return this.#store.get("", this.frames[key]);
   }
 
-  /** Once the picture is whole, all the screen's other frames come too. @param {Needs} needs */
+  /** Loads what the picture needs now, and then prefetches the screen's other frames. @param {Needs} needs */
   want({ now, later }) {
     const lacking = (/** @type {string[]} */ keys) => keys.filter((key) => key in this.frames && !this.get("", key));
     const urgent = lacking(now.flat());
-    // Each only once, or a store that is too small for them all would never rest.
+    // Each is prefetched only once, or a full store would evict and reload them for ever.
     const others = Object.keys(this.frames).filter((key) => later.length && !this.#prefetched.has(this.frames[key]));
     for (const key of urgent.length ? urgent : lacking([...later, ...others])) {
       const name = this.frames[key];
@@ -66,7 +66,7 @@ export class Files {
     }
   }
 
-  /** It is large, so only a screen with a chart asks for it. */
+  /** Plotly is large, so only a screen with a chart asks for it. */
   plotly() {
     this.#plotly ??= new Promise((resolve) => {
       const library = () => resolve(/** @type {any} */ (window).Plotly);

@@ -18,14 +18,11 @@ export function differences({ read, stated, changed }, settings) {
   );
 }
 
-/**
- * @template T
- * @param {T[]} items @param {(item: T) => number} cost @returns {T | undefined} The first of the cheapest.
- */
-function cheapest(items, cost) {
-  let [found, least] = [/** @type {T | undefined} */ (undefined), Number.POSITIVE_INFINITY];
-  for (const item of items) if (cost(item) < least) [found, least] = [item, cost(item)];
-  return found;
+/** The first entry with the lowest finite cost. @param {Entry[]} entries @param {(entry: Entry) => number} cost */
+function cheapest(entries, cost) {
+  const costs = entries.map(cost);
+  const least = Math.min(...costs);
+  return Number.isFinite(least) ? entries[costs.indexOf(least)] : undefined;
 }
 
 /** The screen that shows these settings, if there is one. @param {Entry[]} entries @param {string} page @param {Settings} settings */
@@ -41,7 +38,7 @@ export function exactly(entries, page, settings) {
 }
 
 /**
- * The screen that keeps most of them, and above all those that were just `chosen`.
+ * The screen that matches most of the settings, above all those that were just `chosen`.
  * @param {Entry[]} entries @param {string} page @param {Settings} settings @param {string[]} chosen
  */
 export function nearest(entries, page, settings, chosen) {

@@ -1,4 +1,4 @@
-// What Streamlit leaves undone around every page: history entries, the keyboard's focus, and charts that fit.
+// What every page needs beyond Streamlit: history entries, the keyboard's focus, and charts that fit.
 
 import { markTerms } from "../drawing/terms.js";
 
@@ -78,7 +78,7 @@ export function startShell() {
   followChanges();
 }
 
-/** Keeps up with whatever a host puts on the page. */
+/** Marks terms, moves the focus and fits pictures whenever the page changes. */
 export function followChanges() {
   addEventListener("resize", fitPictures);
   let due = false;

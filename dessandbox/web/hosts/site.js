@@ -17,6 +17,7 @@ import { unpack } from "./unpack.js";
 /** @typedef {{picture: import("./pictures.js").Picture, edits: PendingEdits, holder: HTMLElement, layout: string}} Mount */
 
 const ANSWERS = "dessandbox-answers";
+const isPresenting = (/** @type {string} */ name) => name === "present" || name === "hide";
 const isAnswer = (/** @type {string} */ name) => name.startsWith("answer:");
 
 /** @param {Settings} settings @param {(name: string) => boolean} keep @returns {Settings} */
@@ -37,7 +38,7 @@ function storedAnswers(more = {}) {
 
 class Site {
   page = "";
-  /** Also those that only other pages show. @type {Settings} */
+  /** All settings, including those that only other pages read. @type {Settings} */
   settings = {};
   /** @type {Entry[]} */
   #entries = [];
@@ -69,13 +70,11 @@ class Site {
     const icon = document.querySelector("link");
     icon?.setAttribute("href", icon.href); // the page's path is about to change under it
     const fromAddress = () => {
-      const page = this.base
-        ? location.pathname.slice(this.base.pathname.length).replace(/\/?(index\.html)?$/, "")
-        : "";
-      const linked = only(
-        Object.fromEntries(new URLSearchParams(this.base ? location.search : "")),
-        (name) => !isAnswer(name),
-      );
+      // A saved page has no address of its own.
+      const path = this.base ? location.pathname.slice(this.base.pathname.length) : "";
+      const page = path.replace(/\/?(index\.html)?$/, "");
+      const query = Object.fromEntries(new URLSearchParams(this.base ? location.search : ""));
+      const linked = only(query, (name) => !isAnswer(name));
       const answers = { ...only(history.state ?? {}, isAnswer), ...storedAnswers(), ...only(this.settings, isAnswer) };
       const [first] = this.#entries;
       const opening = this.base ? {} : only(first.read, (name) => name in first.stated);
@@ -88,7 +87,7 @@ class Site {
 
   /** @param {Target} target @returns {Settings} */
   #after({ changes, anew }) {
-    const kept = only(this.settings, (name) => !anew || isAnswer(name) || name === "present" || name === "hide");
+    const kept = only(this.settings, (name) => !anew || isAnswer(name) || isPresenting(name));
     const all = /** @type {Settings} */ ({ ...kept, ...changes });
     return only(all, (name) => all[name] !== null);
   }
@@ -113,13 +112,9 @@ class Site {
     if (name === this.#shown?.screen.note) this.#draw(false);
   }
 
-  plotly() {
-    return this.files.plotly();
-  }
-
   /** @param {string} page @param {Settings} asked @param {string[]} [chosen] The settings that a click has just changed. */
   async #open(page, asked, chosen) {
-    const isStep = chosen !== undefined; // for Back to undo
+    const isStep = chosen !== undefined; // a click gets an entry in the history
     const exact = exactly(this.#entries, page, asked);
     const entry = exact ?? nearest(this.#entries, page, asked, chosen ?? []);
     const lacking = conflicts(entry, asked);
@@ -149,15 +144,10 @@ class Site {
     storedAnswers(only(this.settings, isAnswer));
     if (!this.base || !this.#shown) return;
     const { read } = this.#shown.entry;
-    const query = new URLSearchParams(
-      only(this.settings, (name) => name in read || name === "present" || name === "hide"),
-    );
+    const query = new URLSearchParams(only(this.settings, (name) => name in read || isPresenting(name)));
     const path = this.page === this.#entries[0].page ? "" : `${this.page}/`;
-    history[isStep ? "pushState" : "replaceState"](
-      this.settings,
-      "",
-      new URL(`${path}${query.size ? `?${query}` : ""}`, this.base),
-    );
+    const address = new URL(`${path}${query.size ? `?${query}` : ""}`, this.base);
+    history[isStep ? "pushState" : "replaceState"](this.settings, "", address);
   }
 
   /** @param {boolean} isNew Whether the page's own blocks have changed. */
@@ -169,12 +159,9 @@ class Site {
     const guide = screen.guides[this.settings[screen.note] ?? ""] ?? screen.guides[""];
     const apart = differences(entry, this.settings).filter((name) => name !== "method");
     document.documentElement.classList.toggle("presenting", this.settings.present === "true");
-    // The guide was computed for the screen's own values, so its words must not pass for those of others.
-    this.#guide.dataset.apart = apart.some((name) => !["row", "edit"].includes(name) && !name.endsWith("_view"))
-      ? "all"
-      : apart.length
-        ? "instance"
-        : "";
+    // The guide's words were computed for the screen's own settings, so they are marked when those have changed.
+    const instanceOnly = apart.every((name) => name === "row" || name === "edit" || name.endsWith("_view"));
+    this.#guide.dataset.apart = apart.length ? (instanceOnly ? "instance" : "all") : "";
     this.#guide.hidden = !guide;
     this.#guide.replaceChildren(...laidOut(guide?.blocks ?? [], this));
     for (const [name, value] of Object.entries(guide?.notes ?? {})) this.note(name, value);
@@ -227,13 +214,8 @@ class Site {
       return;
     }
     const content = view.content ? { ...(await unpack(view.content)).content, message: "" } : view;
-    /** @type {any} */
-    const picture = mount.picture;
-    if (view === this.#view)
-      picture.show(
-        content,
-        only(this.settings, (name) => name in local),
-      );
+    const linked = only(this.settings, (name) => name in local);
+    if (view === this.#view) mount.picture.show(content, linked);
   }
 }
 

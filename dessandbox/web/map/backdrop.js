@@ -5,7 +5,7 @@ import { element } from "../drawing/dom.js";
 /** @import { Layer, Key } from "./map.js" */
 /** @typedef {[string, number]} Shade A colour as "#rrggbb", and its opacity. */
 
-export const TIE_COLOUR = "#64748b";
+const TIE_COLOUR = "#64748b";
 export const STANDINGS = ["", "Selected here", "Loses a tie", "Wins a tie, by the pool's order"];
 
 /**
@@ -68,11 +68,8 @@ function backdrop(cells, shades, keys) {
 
 /** @param {ArrayLike<number>} codes @param {import("../types.js").ClassStyle[]} classes */
 export function regions(codes, classes) {
-  return backdrop(
-    codes,
-    classes.map(({ colour }) => [colour, 0.2]),
-    [{ glyph: "■", colour: `${classes[0].colour}55`, name: "Predicted class" }],
-  );
+  const shades = classes.map(({ colour }) => /** @type {Shade} */ ([colour, 0.2]));
+  return backdrop(codes, shades, [{ glyph: "■", colour: `${classes[0].colour}55`, name: "Predicted class" }]);
 }
 
 /** @param {ArrayLike<number>} inside @param {string} name @param {string} colour */

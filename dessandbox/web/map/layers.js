@@ -16,7 +16,7 @@ const PART_KEYS = [
   ["⬤", "Test"],
 ];
 
-/** Smaller for many rows, and for a small map. @param {PlaneMap} map @param {Numbers} points */
+/** The radius of a row's mark, which is smaller for many rows and on a small map. @param {PlaneMap} map @param {Numbers} points */
 function radiusFor(map, points) {
   return clamp(Math.sqrt((map.width * map.height) / (points.length / 2)) / 8, 2, 5.5);
 }
@@ -30,7 +30,7 @@ export function classKeys(classes, rows = "") {
 }
 
 /** Layers that are drawn once, and then copied for as long as the canvas stays as it is. @param {Layer[]} layers */
-export function kept(layers) {
+export function cached(layers) {
   /** @type {{look: string, picture: HTMLCanvasElement} | undefined} */
   let made;
   return /** @type {Layer} */ ({
@@ -40,7 +40,7 @@ export function kept(layers) {
       const drawAll = () => {
         for (const layer of layers) layer.draw(canvas, map);
       };
-      if (made?.look !== look) made = { look, picture: canvas.aside(drawAll) };
+      if (made?.look !== look) made = { look, picture: canvas.offscreen(drawAll) };
       canvas.pen.drawImage(made.picture, 0, 0, canvas.width, canvas.height);
     },
   });
@@ -55,8 +55,7 @@ export function rows(points, codes, classes, { hollow = false, scale = 1 } = {})
     draw(canvas, map) {
       const radius = scale * radiusFor(map, points);
       codes.forEach((code, i) => {
-        canvas.pen.beginPath();
-        trace(canvas.pen, classes[code].shape, map.x(points[2 * i]), map.y(points[2 * i + 1]), radius);
+        canvas.mark(classes[code].shape, ...map.pixelOf(points, i), radius);
         canvas.stroke(hollow ? classes[code].colour : canvas.colours.paper, 1.5, 0.85);
         canvas.pen.fillStyle = classes[code].colour;
         if (!hollow) canvas.pen.fill();
@@ -96,7 +95,7 @@ export function rings(points, name, colour, isRinged = () => true, width = 1.5) 
       const radius = radiusFor(map, points) + 3.2;
       canvas.pen.beginPath();
       for (const i of range(points.length / 2).filter(isRinged)) {
-        trace(canvas.pen, "circle", map.x(points[2 * i]), map.y(points[2 * i + 1]), radius);
+        trace(canvas.pen, "circle", ...map.pixelOf(points, i), radius);
       }
       canvas.stroke(canvas.colours[colour], width, 0.9);
     },
@@ -113,21 +112,19 @@ export function verdicts(points, right) {
     draw(canvas, map) {
       const { pen } = canvas;
       const radius = 0.85 * radiusFor(map, points);
-      right.forEach((isRight, i) => {
-        const [x, y] = [map.x(points[2 * i]), map.y(points[2 * i + 1])];
-        pen.beginPath();
+      for (const [i, isRight] of right.entries()) {
+        const [x, y] = map.pixelOf(points, i);
         if (isRight) {
-          trace(pen, "circle", x, y, radius);
-          pen.fillStyle = canvas.colours.soft;
-          pen.fill();
-          return;
+          canvas.mark("circle", x, y, radius, canvas.colours.soft);
+          continue;
         }
+        pen.beginPath();
         for (const slope of [-1, 1]) {
           pen.moveTo(x - radius, y - slope * radius);
           pen.lineTo(x + radius, y + slope * radius);
         }
         canvas.stroke(canvas.colours.wrong, 2);
-      });
+      }
     },
   });
 }
@@ -139,10 +136,7 @@ export function shaded(points, shares, name, colour) {
     draw(canvas, map) {
       const radius = radiusFor(map, points);
       shares.forEach((share, i) => {
-        canvas.pen.beginPath();
-        trace(canvas.pen, "circle", map.x(points[2 * i]), map.y(points[2 * i + 1]), radius);
-        Object.assign(canvas.pen, { fillStyle: colour, globalAlpha: share });
-        canvas.pen.fill();
+        canvas.mark("circle", ...map.pixelOf(points, i), radius, colour, share);
         canvas.stroke(canvas.colours.soft, 0.7, 0.7);
       });
     },
@@ -179,20 +173,16 @@ export function neighbours(from, near, sizes, { points, codes, classes }) {
     ],
     draw(canvas, map) {
       const { pen, colours } = canvas;
-      const at = (/** @type {number} */ row) =>
-        /** @type {Point} */ ([map.x(points[2 * row]), map.y(points[2 * row + 1])]);
       pen.beginPath();
       for (const row of sizes ? [] : near.subarray(0, MAX_SPOKES)) {
         pen.moveTo(map.x(from[0]), map.y(from[1]));
-        pen.lineTo(...at(row));
+        pen.lineTo(...map.pixelOf(points, row));
       }
       canvas.stroke(colours.ink, 1.2, 0.55);
       near.forEach((row, place) => {
         const { shape, colour } = classes[codes[row]];
-        pen.beginPath();
-        trace(pen, shape, ...at(row), sizes ? 1.5 + 0.45 * sizes[place] : near.length > MAX_SPOKES ? 4.5 : 5.8);
-        pen.fillStyle = colour;
-        pen.fill();
+        const radius = sizes ? 1.5 + 0.45 * sizes[place] : near.length > MAX_SPOKES ? 4.5 : 5.8;
+        canvas.mark(shape, ...map.pixelOf(points, row), radius, colour);
         canvas.stroke(colours.ink, sizes ? 0.8 : 1.6);
       });
     },
@@ -209,8 +199,7 @@ export function star(point, faint = false) {
     ],
     draw(canvas, map) {
       const [x, y] = [clamp(map.x(point[0]), 0, map.width), clamp(map.y(point[1]), 0, map.height)];
-      canvas.pen.beginPath();
-      trace(canvas.pen, "star", x, y, faint ? 9 : 13);
+      canvas.mark("star", x, y, faint ? 9 : 13);
       if (faint) return canvas.stroke(canvas.colours.ink, 1.4, 0.7);
       canvas.stroke(canvas.colours.paper, 6, 0.7);
       canvas.pen.fillStyle = canvas.colours.star;

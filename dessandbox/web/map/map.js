@@ -9,14 +9,14 @@ import { explained } from "../drawing/terms.js";
 /** @typedef {{draw: (canvas: Canvas, map: PlaneMap) => void, keys?: Key[]}} Layer */
 
 /**
- * A mouse "move"s, or "drag"s with its button down, and "pick"s where the button comes up. A finger picks by a tap, or
- * by dragging the handle; anywhere else it scrolls the page. A "step" is an arrow key, and its point the direction.
+ * "move" is a hovering mouse, "drag" a move with the button down, and "pick" a release or a tap. A finger drags only
+ * the handle, and elsewhere scrolls the page. "step" is an arrow key, with the direction as its point. "back" is Escape.
  * @typedef {{type: "move" | "drag" | "pick" | "step", point: Point, touch: boolean} | {type: "leave" | "back"}} Gesture
  */
 
 /** @type {Record<string, Point>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const TAP_PIXELS = 10;
+export const TAP_PIXELS = 10;
 
 export class PlaneMap {
   /** @type {Extent | undefined} */
@@ -43,7 +43,7 @@ export class PlaneMap {
     this.#listen(report);
   }
 
-  /** Whether the map is drawn on. Then a press is a "drag" already, and a finger drags anywhere. */
+  /** Whether the visitor can draw on the map. A press then starts a "drag" at once, also with a finger. */
   get sketching() {
     return this.area.classList.contains("sketching");
   }
@@ -55,7 +55,7 @@ export class PlaneMap {
   /** @param {Extent} extent */
   setExtent(extent) {
     this.extent = extent;
-    for (const canvas of [this.#axes, this.#under, this.#over]) canvas.readStyle();
+    this.#axes.readStyle();
     const { em } = this.#axes;
     const widest = Math.max(0, ...extent.axes[1].ticks.map(([, text]) => this.#axes.measure(text)));
     const left = 1.3 * em + (widest ? Math.min(widest, 6 * em) + 6 : 0);
@@ -80,6 +80,11 @@ export class PlaneMap {
   /** @param {number} value */
   y(value) {
     return (1 - this.#share(value, 1)) * this.height;
+  }
+
+  /** The pixel of one point in a flat list. @param {ArrayLike<number>} points @returns {Point} */
+  pixelOf(points, index = 0) {
+    return [this.x(points[2 * index]), this.y(points[2 * index + 1])];
   }
 
   /** @param {number} value @param {number} axis */
@@ -124,13 +129,13 @@ export class PlaneMap {
     this.#paint(this.#over, layers);
   }
 
-  /** Where a finger can drag. @param {Point} point */
+  /** Places the handle by which a finger drags the instance. @param {Point} point */
   setHandle([x, y]) {
     const [left, bottom] = [this.#share(x, 0), this.#share(y, 1)].map((share) => `${100 * clamp(share, 0, 1)}%`);
     Object.assign(this.#handle.style, { left, bottom, display: "block" });
   }
 
-  /** Words beside a point, or none. @param {string} text @param {Point} [point] */
+  /** Shows a tooltip beside a point. An empty text hides it. @param {string} text @param {Point} [point] */
   tip(text, point) {
     setText(this.#tip, text);
     if (!text || !point) return;
@@ -139,7 +144,7 @@ export class PlaneMap {
     this.#tip.style.transform = `translate(calc(${across * this.width}px - ${100 * across}%), calc(${y}px + ${lift}))`;
   }
 
-  /** Words in the map's corner, or none. @param {string} text */
+  /** Shows a note in the map's corner. An empty text hides it. @param {string} text */
   remark(text) {
     setText(this.#remark, text);
   }

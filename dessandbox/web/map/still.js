@@ -1,8 +1,7 @@
 // A map whose layers Python has laid out, as `maps.py` describes them.
 
-import { matchTheme } from "../drawing/canvas.js";
 import { box, element, setText } from "../drawing/dom.js";
-import { fitToWindow } from "../drawing/fit.js";
+import { FittedPicture } from "../drawing/fit.js";
 import { pointOf } from "../stage/lookup.js";
 import { surface } from "./backdrop.js";
 import { classKeys, lines, partedRows, rings, rows, shaded, star, verdicts } from "./layers.js";
@@ -10,7 +9,7 @@ import { PlaneMap } from "./map.js";
 import { pinning, rowAt, stepping } from "./pointing.js";
 
 /** @import { Gesture, Layer } from "./map.js" */
-/** @import { ClassStyle, Extent, Host, Numbers } from "../types.js" */
+/** @import { ClassStyle, Extent, Numbers } from "../types.js" */
 /** @typedef {{plane: Extent, classes: ClassStyle[], layers: any[], about: string, pick: Numbers | null}} Content */
 
 const TIP_PIXELS = 9;
@@ -30,33 +29,21 @@ const KINDS = {
   surface: ({ shares, name, colour }) => surface(shares, name, colour),
 };
 
-export class StillMap {
+export class StillMap extends FittedPicture {
   /** @type {Content | undefined} */
   #content;
   #map = new PlaneMap((gesture) => this.#follow(gesture));
   #about = element("p", { class: "caption" });
   element = box("stage still", box("whole", this.#map.element, this.#about));
-  #fit = fitToWindow(this.element);
-
-  /** @param {Host} host */
-  constructor(host) {
-    this.host = host;
-  }
 
   /** @param {Content} content */
   show(content) {
     this.#content = content;
-    matchTheme(this.element);
     this.element.classList.toggle("inert", !content.pick);
-    this.#fit.measure();
+    this.adapt();
     setText(this.#about, content.about);
     this.#map.setExtent(content.plane);
     this.#map.draw(content.layers.map((layer) => KINDS[layer.kind](layer, content.classes)));
-  }
-
-  remove() {
-    this.#fit.stop();
-    this.element.remove();
   }
 
   /** @param {Gesture} gesture */
@@ -79,6 +66,6 @@ export class StillMap {
     }
     if (gesture.type === "step") changes = stepping(map, plane, pick, from, gesture.point);
     if (gesture.type === "back") changes = { edit: "" };
-    if (changes) this.host.edits.set(changes);
+    if (changes) this.edits.set(changes);
   }
 }

@@ -1,13 +1,12 @@
 // Turns a map's gestures into strokes, from a mouse, a finger or the keyboard.
 
 import { clamp } from "../drawing/dom.js";
-import { PlaneMap } from "./map.js";
+import { PlaneMap, TAP_PIXELS } from "./map.js";
 
 /** @import { Gesture } from "./map.js" */
 /** @import { Point } from "../types.js" */
 
 const STEPS = 40;
-const TAP_PIXELS = 10;
 
 /** Arrow keys move the `pointer`. Enter is a click there, and Space begins and ends a stroke. */
 export class Stroke {

@@ -6,7 +6,7 @@ import { explained, setExplained } from "../drawing/terms.js";
 
 /** @import { Answer, RenderState } from "../types.js" */
 
-/** In the order of `chain.py`'s sets. Each has a letter, so that colour never stands alone. */
+/** In the order of `chain.py`'s sets. Each has a letter, so that it is not told by colour alone. */
 const SEARCHES = [
   { letter: "g", name: "Greedy (CHADE)", colour: "#d97a06" },
   { letter: "b", name: "Beam search", colour: "#2b8fd6" },
@@ -14,7 +14,7 @@ const SEARCHES = [
   { letter: "s", name: "Sampling (PCC-DES)", colour: "#896cec" },
 ];
 const MAX_CANDIDATES = 4;
-const FRESH = "Its own samples flatter the winner, so these risks are measured on fresh ones.";
+const FRESH = "These risks are measured on new samples, since the winner looks too good on its own.";
 
 /** @param {number} value */
 function chance(value) {
@@ -88,15 +88,8 @@ function drawScenarios(canvas, { cast, lit }, { lists }) {
     const length = Math.min(canvas.measure(name), top - 4);
     if (top > 2 * em) canvas.writeUp(name, x + pitch / 2, top - 3 - length / 2, top - 4, Math.min(0.85, pitch / em));
     for (let row = 0; row < fails.length; row++) {
-      const right = samples[row * order.length + at];
-      canvas.fill(
-        right ? colours.right : colours.soft,
-        right ? 0.85 : 0.12,
-        x,
-        top + row * height,
-        pitch - 1,
-        height - gap,
-      );
+      const [colour, alpha] = samples[row * order.length + at] ? [colours.right, 0.85] : [colours.soft, 0.12];
+      canvas.fill(colour, alpha, x, top + row * height, pitch - 1, height - gap);
     }
   });
   const end = left + order.length * pitch;
@@ -111,19 +104,23 @@ function drawScenarios(canvas, { cast, lit }, { lists }) {
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
 function drawCandidates(canvas, { cast }, { lists }) {
-  const { pen, colours } = canvas;
+  const { colours } = canvas;
   const { left, pitch } = columnsOf(canvas, lists.order.length);
   const height = canvas.height / MAX_CANDIDATES;
   lists.scores.subarray(0, MAX_CANDIDATES).forEach((risk, row) => {
     const y = (row + 0.5) * height;
     lists.order.forEach((member, at) => {
       const chosen = lists.candidates[row * cast.members.length + member];
-      pen.beginPath();
-      pen.arc(left + (at + 0.5) * pitch, y, chosen ? Math.min(0.42 * pitch, 0.4 * height) : 1, 0, 2 * Math.PI);
-      Object.assign(pen, { fillStyle: chosen ? colours.accent : colours.soft, globalAlpha: row ? 0.55 : 1 });
-      pen.fill();
+      const radius = chosen ? Math.min(0.42 * pitch, 0.4 * height) : 1;
+      canvas.mark(
+        "circle",
+        left + (at + 0.5) * pitch,
+        y,
+        radius,
+        chosen ? colours.accent : colours.soft,
+        row ? 0.55 : 1,
+      );
     });
-    pen.globalAlpha = 1;
     if (!row) canvas.write("★", left / 2, y, { align: "center", colour: colours.accent });
     canvas.write(risk.toFixed(3), canvas.width, y, { align: "right", bold: !row, colour: colours.ink });
   });
@@ -200,7 +197,6 @@ export class Chain {
   /** @param {RenderState} state */
   update(state) {
     setExplained(this.#advice, state.view.methods[0].advice);
-    if (state.view !== this.#state?.view) for (const { canvas } of this.#pictures) canvas.readStyle();
     if (!state.answer) return;
     this.#state = state;
     const { cast, lit, answer } = state;

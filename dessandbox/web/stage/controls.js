@@ -23,7 +23,6 @@ class Slider {
   #canvas = new Canvas(() => this.draw(), { role: "img", "aria-label": CURVE });
   #value = element("b");
   #marks = box("marks");
-  #view = {};
 
   /** @param {Control} control @param {number} side @param {Actions} actions */
   constructor(control, side, actions) {
@@ -38,19 +37,15 @@ class Slider {
       this.moved = false;
     };
     this.moved = false;
-    input.addEventListener("keydown", () => {
-      [byKey, scrolling] = [true, false];
-    });
-    input.addEventListener("pointerdown", () => {
-      [byKey, scrolling] = [false, false];
-    });
+    for (const type of ["keydown", "pointerdown", "touchend"]) {
+      input.addEventListener(type, () => {
+        [byKey, scrolling] = [type === "keydown", false];
+      });
+    }
     // A finger moves the thumb as it lands, before the browser knows that it means to scroll.
     input.addEventListener("pointercancel", () => {
       [this.moved, scrolling] = [false, true];
       actions.withdraw();
-    });
-    input.addEventListener("touchend", () => {
-      scrolling = false;
     });
     input.addEventListener("input", () => {
       if (scrolling) return;
@@ -87,8 +82,6 @@ class Slider {
       return score?.value;
     });
     this.#percent = view.measure.share;
-    if (view !== this.#view) this.#canvas.readStyle();
-    this.#view = view;
   }
 
   draw() {
@@ -108,11 +101,8 @@ class Slider {
     pen.beginPath();
     for (const at of known) pen.lineTo(x(at), y(curve[at] ?? 0));
     canvas.stroke(colours.accent, 1.5, 0.8);
-    pen.fillStyle = colours.accent;
     for (const at of known) {
-      pen.beginPath();
-      pen.arc(x(at), y(curve[at] ?? 0), at === this.input.valueAsNumber ? 4 : 1.5, 0, 2 * Math.PI);
-      pen.fill();
+      canvas.mark("circle", x(at), y(curve[at] ?? 0), at === this.input.valueAsNumber ? 4 : 1.5, colours.accent);
     }
   }
 }

@@ -1,4 +1,4 @@
-// The tabs that say why: a sentence above a picture or a table.
+// The tabs that explain a selection: a sentence above a picture or a table.
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, count, element } from "../drawing/dom.js";
@@ -50,7 +50,6 @@ export class Evidence {
     const { view, settings, answer } = state;
     const before = this.#state;
     this.#state = state;
-    if (view !== before?.view) this.#canvas.readStyle();
     const tabs = Object.entries(view.options.tab);
     if (`${tabs}` !== this.#built) {
       this.#built = `${tabs}`;
@@ -93,8 +92,7 @@ export class Evidence {
       words = pathWords(state, answer, swaps);
       if (hasRoom) drawPath(canvas, answer, swaps);
     } else if (settings.tab === "trade-off") {
-      words =
-        "Where the search ends for this instance, for each w. A lower w buys diversity and pays in local accuracy.";
+      words = "Where the search ends for this instance, for each w. A lower w trades local accuracy for diversity.";
       if (hasRoom) drawTradeOff(canvas, state, answer);
     } else {
       if (settings.tab === "grid") words = searchWords(state, answer);

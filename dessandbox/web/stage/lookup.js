@@ -149,7 +149,7 @@ export function nearRows({ lists }) {
   return lists.rows?.subarray(0, lists.near[0]) ?? new Uint8Array();
 }
 
-/** A method on the grid. @param {RenderState} state @param {string} spec @returns {import("../types.js").Paint | undefined} */
+/** A method's answers for the cells of the map. @param {RenderState} state @param {string} spec @returns {import("../types.js").Paint | undefined} */
 export function paintOf({ get }, spec) {
   return get(`paint|${spec}`) ?? get(`answers|${spec}|cells`);
 }
@@ -157,7 +157,12 @@ export function paintOf({ get }, spec) {
 /** The test rows on which two methods answer differently. @param {RenderState} state */
 export function disagreements({ sides }) {
   const [first, second] = sides.map(({ score }) => score?.labels);
-  return second && first?.map((label, row) => Number(label !== second[row]));
+  return first && second && differing(first, second);
+}
+
+/** A 1 wherever the labels differ. @param {Numbers} first @param {Numbers} second */
+export function differing(first, second) {
+  return first.map((label, at) => Number(label !== second[at]));
 }
 
 /** One member's column of a table of instances by members. @param {Numbers} table @param {number} member @param {Cast} cast */
@@ -165,7 +170,7 @@ export function columnOf(table, member, { members }) {
   return Uint16Array.from({ length: table.length / members.length }, (_, i) => table[i * members.length + member]);
 }
 
-/** How a member fared: 0 if left out, 1 if selected outright, 2 if it lost a tie and 3 if it won one.
+/** A member's status: 0 if left out, 1 if selected outright, 2 if it lost a tie and 3 if it won one.
  * @param {{selected: Numbers, inTie: Numbers}} table @param {number} at */
 export function standing({ selected, inTie }, at) {
   return selected[at] + 2 * inTie[at];
@@ -173,10 +178,10 @@ export function standing({ selected, inTie }, at) {
 
 /** The selected members whose boundaries the map has room for. @param {Answer | undefined} answer */
 export function drawnMembers(answer) {
-  return answer ? byMerit(answer).slice(0, Math.min(sum(answer.selected), MAX_BOUNDARIES)) : [];
+  return answer ? byCompetence(answer).slice(0, Math.min(sum(answer.selected), MAX_BOUNDARIES)) : [];
 }
 
 /** Members by competence, the selected first. @param {Answer} answer */
-export function byMerit({ selected, competence }) {
+export function byCompetence({ selected, competence }) {
   return [...selected.keys()].sort((a, b) => selected[b] - selected[a] || competence[b] - competence[a] || a - b);
 }

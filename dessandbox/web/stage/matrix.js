@@ -1,8 +1,8 @@
 // Who is selected: a line for each test instance, and a column for each member.
 
-import { Canvas, matchTheme } from "../drawing/canvas.js";
+import { Canvas } from "../drawing/canvas.js";
 import { box, clamp, element, setText } from "../drawing/dom.js";
-import { fitToWindow } from "../drawing/fit.js";
+import { FittedPicture } from "../drawing/fit.js";
 import { standing } from "./lookup.js";
 
 /** @import { Host, Numbers } from "../types.js" */
@@ -18,7 +18,7 @@ const SHADES = [
   [100, 116, 139, 190],
 ];
 
-export class Matrix {
+export class Matrix extends FittedPicture {
   /** @type {Content | undefined} */
   #content;
   #line = 0;
@@ -28,10 +28,10 @@ export class Matrix {
   #area = element("div", { class: "area", role: "application", "aria-label": "Who is selected", tabindex: "0" });
   #about = element("p", { class: "caption", role: "status" }, "\u00a0");
   element = box("stage matrix", box("whole", box("plot", this.#labels.element, this.#area), this.#about));
-  #fit = fitToWindow(this.element);
 
   /** @param {Host} host */
   constructor(host) {
+    super(host);
     const area = this.#area;
     area.append(this.#picture, this.#cursor);
     const point = (/** @type {MouseEvent} */ event) => {
@@ -58,8 +58,7 @@ export class Matrix {
   /** @param {Content} content */
   show(content) {
     this.#content = content;
-    matchTheme(this.element);
-    this.#fit.measure();
+    this.adapt();
     const image = new ImageData(content.members.length, content.rows.length);
     const shades = new Uint32Array(Uint8Array.from(SHADES.flat()).buffer);
     new Uint32Array(image.data.buffer).set(
@@ -69,13 +68,7 @@ export class Matrix {
     setText(this.#about, content.inTie.includes(1) ? legend : "\u00a0");
     Object.assign(this.#picture, { width: image.width, height: image.height });
     this.#picture.getContext("2d")?.putImageData(image, 0, 0);
-    this.#labels.readStyle();
     this.#draw();
-  }
-
-  remove() {
-    this.#fit.stop();
-    this.element.remove();
   }
 
   /** @param {number} line @param {number} [across] From 0 to 1. */
@@ -101,19 +94,13 @@ export class Matrix {
     this.#area.style.inset = `${top}px 0 ${foot}px ${left}px`;
     // Where cells are smaller than pixels they are averaged, so that none drops out of sight.
     this.#picture.style.imageRendering = pitch >= 1 && rows.length <= bottom - top ? "pixelated" : "auto";
+    const [barWidth, barRoom] = [pitch - (pitch > 5 ? 1 : 0), top - 6];
     used.forEach((share, at) => {
-      canvas.fill(
-        colours.soft,
-        0.5,
-        left + at * pitch,
-        (top - 6) * (1 - share),
-        pitch - (pitch > 5 ? 1 : 0),
-        (top - 6) * share,
-      );
+      canvas.fill(colours.soft, 0.5, left + at * pitch, barRoom * (1 - share), barWidth, barRoom * share);
     });
     canvas.write("100%", left - 5, 0.5 * em, { align: "right" });
     canvas.write("Used", left - 5, top - em, { align: "right" });
-    canvas.writeUp("Test instances, alike ones together", left - em, (top + bottom) / 2, bottom - top);
+    canvas.writeUp("Test rows, with similar ones together", left - em, (top + bottom) / 2, bottom - top);
     let x = left;
     pen.beginPath();
     for (const [family, size] of families) {
@@ -125,12 +112,8 @@ export class Matrix {
     }
     canvas.stroke(colours.soft, 1, 0.8, [3, 3]);
     for (const [at, name] of named ? members.entries() : []) {
-      canvas.writeUp(
-        name,
-        left + (at + 0.5) * pitch,
-        bottom + 4 + Math.min(canvas.measure(name), foot - 4) / 2,
-        foot - 4,
-      );
+      const length = Math.min(canvas.measure(name), foot - 4);
+      canvas.writeUp(name, left + (at + 0.5) * pitch, bottom + 4 + length / 2, foot - 4);
     }
   }
 }

@@ -1,4 +1,4 @@
-// Every member in a place of its own, coloured by its vote and lit when it is selected.
+// The pool's members, each in a fixed place, coloured by its vote and highlighted when it is selected.
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, clamp, element, range, setText, sum } from "../drawing/dom.js";
@@ -15,9 +15,9 @@ const MAX_LETTERS = 20;
 const [MAP_LETTERS, MARK_LETTERS] = [6, 6]; // the width, in letters, of a tile's small map and of its marks ①②
 const MAX_PICTURED = 60;
 const MAX_LISTED = 36;
-const LEAST_CROWD_COLUMNS = 25;
+const LEAST_GRID_COLUMNS = 25;
 
-/** @typedef {{point: (member: number | null) => void, choose: (member: number) => void, wake: (slot: number) => void}} Hands */
+/** @typedef {{point: (member: number | null) => void, choose: (member: number) => void, switchOn: (slot: number) => void}} Handlers */
 
 /** The slot of each member that is on. Those that are off keep theirs. @param {RenderState["cast"]} cast */
 function slotsOf({ members, resting }) {
@@ -25,12 +25,12 @@ function slotsOf({ members, resting }) {
   return range(members.length + resting.length).filter((slot) => !taken.has(slot));
 }
 
-/** A button for each member, with a small map of what it says where the plane is flat. */
+/** A button for each member, with a small map of its predictions if the plane is flat. */
 class Tiles {
   element = box("tiles");
 
-  /** @param {RenderState} state @param {Numbers | undefined} cells The members' votes on the grid. @param {Hands} hands */
-  constructor({ cast, plane, sides }, cells, hands) {
+  /** @param {RenderState} state @param {Numbers | undefined} cells The members' votes on the grid. @param {Handlers} handlers */
+  constructor({ cast, plane, sides }, cells, handlers) {
     const { members, classes } = cast;
     const size = members.length + cast.resting.length;
     const named = !plane.flat || size <= MAX_NAMED;
@@ -55,10 +55,10 @@ class Tiles {
       }
       if (named) tile.append(element("span", {}, name));
       tile.append(vote);
-      tile.addEventListener("pointerenter", (event) => event.pointerType !== "touch" && hands.point(member));
-      tile.addEventListener("focus", () => tile.matches(":focus-visible") && hands.point(member));
-      tile.addEventListener("blur", () => hands.point(null));
-      tile.addEventListener("click", () => hands.choose(member));
+      tile.addEventListener("pointerenter", (event) => event.pointerType !== "touch" && handlers.point(member));
+      tile.addEventListener("focus", () => tile.matches(":focus-visible") && handlers.point(member));
+      tile.addEventListener("blur", () => handlers.point(null));
+      tile.addEventListener("click", () => handlers.choose(member));
       tile.addEventListener("keydown", (event) => {
         const across = getComputedStyle(this.element).gridTemplateColumns.split(" ").length;
         const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -across, ArrowDown: across }[event.key];
@@ -71,7 +71,11 @@ class Tiles {
     const all = this.tiles.map(({ tile }) => tile);
     for (const [slot, name] of cast.resting) {
       const about = `${name} is off`;
-      const tile = button("", () => hands.wake(slot), { class: "tile resting", "aria-label": about, title: about });
+      const tile = button("", () => handlers.switchOn(slot), {
+        class: "tile resting",
+        "aria-label": about,
+        title: about,
+      });
       tile.append(named ? element("span", {}, name) : "off");
       all.splice(slot, 0, tile);
     }
@@ -84,7 +88,7 @@ class Tiles {
     const [x, y] = probe.point.map(
       (value, axis) => 100 * clamp((value - plane.low[axis]) / (plane.high[axis] - plane.low[axis]), 0, 1),
     );
-    this.element.classList.toggle("east", x > 50); // the vote gives way to the instance's dot
+    this.element.classList.toggle("east", x > 50); // moves the vote's label away from the instance's dot
     const second = beat === null ? sides[1]?.answer : undefined;
     this.tiles.forEach((own, member) => {
       const by = [answer, second].flatMap((one, side) => (one?.selected[member] ? [MARKS[side]] : [])).join("");
@@ -102,7 +106,7 @@ class Tiles {
 }
 
 /** A mark for each member of a large pool. */
-class Crowd {
+class MarkGrid {
   /** @type {RenderState | undefined} */
   #state;
   #canvas = new Canvas(() => this.#draw(), {
@@ -111,11 +115,11 @@ class Crowd {
   });
   element = box("crowd", this.#canvas.element);
 
-  /** @param {RenderState["cast"]} cast @param {Hands} hands */
-  constructor(cast, hands) {
+  /** @param {RenderState["cast"]} cast @param {Handlers} handlers */
+  constructor(cast, handlers) {
     const size = cast.members.length + cast.resting.length;
     this.size = size;
-    this.element.style.setProperty("--lines", `${Math.ceil(size / LEAST_CROWD_COLUMNS)}`);
+    this.element.style.setProperty("--lines", `${Math.ceil(size / LEAST_GRID_COLUMNS)}`);
     this.slots = slotsOf(cast);
     const at = (/** @type {MouseEvent} */ { offsetX, offsetY }) => {
       const { columns, pitch } = this.#grid();
@@ -124,25 +128,24 @@ class Crowd {
     };
     this.element.addEventListener(
       "pointermove",
-      (event) => event.pointerType !== "touch" && hands.point(at(event).member),
+      (event) => event.pointerType !== "touch" && handlers.point(at(event).member),
     );
     this.element.addEventListener("click", (event) => {
       const { slot, member } = at(event);
-      if (member !== null) hands.choose(member);
-      else if (slot >= 0 && slot < size) hands.wake(slot);
+      if (member !== null) handlers.choose(member);
+      else if (slot >= 0 && slot < size) handlers.switchOn(slot);
     });
   }
 
   #grid() {
     const { width, height } = this.#canvas;
-    let columns = LEAST_CROWD_COLUMNS;
+    let columns = LEAST_GRID_COLUMNS;
     while ((Math.ceil(this.size / columns) * width) / columns > height) columns++;
     return { columns, pitch: width / columns };
   }
 
   /** @param {RenderState} state */
   update(state) {
-    if (state.view !== this.#state?.view) this.#canvas.readStyle();
     if (state.answer) this.#state = state;
     this.#draw();
   }
@@ -157,7 +160,7 @@ class Crowd {
     canvas.pen.beginPath();
     for (const [slot] of cast.resting) trace(canvas.pen, "circle", ...centre(slot), 0.3 * pitch);
     canvas.stroke(canvas.colours.soft, 1);
-    const few = sum(answer.selected) <= this.size / 10; // and so hard to find
+    const few = sum(answer.selected) <= this.size / 10; // few marks are hard to find, so they are drawn larger
     const radius = (few ? 0.55 : 0.42) * pitch;
     answer.votes.forEach((code, member) => {
       const [x, y] = centre(this.slots[member]);
@@ -166,10 +169,7 @@ class Crowd {
         canvas.fill(colour, 0.3, x - 0.2 * pitch, y - 0.2 * pitch, 0.4 * pitch, 0.4 * pitch);
         return;
       }
-      canvas.pen.beginPath();
-      trace(canvas.pen, shape, x, y, radius);
-      canvas.pen.fillStyle = colour;
-      canvas.pen.fill();
+      canvas.mark(shape, x, y, radius, colour);
       if (few) canvas.stroke(canvas.colours.ink, 1);
     });
     canvas.pen.beginPath();
@@ -178,14 +178,13 @@ class Crowd {
     });
     canvas.stroke(canvas.colours.ink, 1);
     if (pointed === null) return;
-    canvas.pen.beginPath();
-    trace(canvas.pen, "circle", ...centre(this.slots[pointed]), 0.5 * pitch + 2);
+    canvas.mark("circle", ...centre(this.slots[pointed]), 0.5 * pitch + 2);
     canvas.stroke(canvas.colours.ink, 2);
   }
 }
 
 export class Members {
-  /** @type {Tiles | Crowd | undefined} */
+  /** @type {Tiles | MarkGrid | undefined} */
   #shown;
   #built = "";
   /** @type {RenderState | undefined} */
@@ -202,10 +201,10 @@ export class Members {
 
   /** @param {Actions} actions */
   constructor(actions) {
-    /** @type {Hands} */
-    this.hands = {
+    /** @type {Handlers} */
+    this.handlers = {
       point: actions.pointAt,
-      wake: (slot) => {
+      switchOn: (slot) => {
         const name = this.#state?.cast.resting.find(([own]) => own === slot)?.[1];
         if (name && this.#state?.view.switches) actions.send("switch", { name, on: true });
       },
@@ -237,7 +236,7 @@ export class Members {
     if (built !== this.#built && !(this.#built.startsWith(`${view.scene}|`) && this.#place.matches(":active"))) {
       this.#built = built;
       const few = size + cast.resting.length <= (plane.flat ? MAX_PICTURED : MAX_LISTED);
-      this.#shown = few ? new Tiles(state, cells?.votes, this.hands) : new Crowd(cast, this.hands);
+      this.#shown = few ? new Tiles(state, cells?.votes, this.handlers) : new MarkGrid(cast, this.handlers);
       this.#place.replaceChildren(this.#shown.element);
     }
     this.#shown?.update(state);
@@ -255,7 +254,7 @@ export class Members {
       const tiles = plane.flat
         ? "A tile is a member: its map, and its vote at the dot"
         : "A tile is a member, with its vote";
-      setExplained(this.#detail, this.#shown instanceof Crowd ? crowd : tiles);
+      setExplained(this.#detail, this.#shown instanceof MarkGrid ? crowd : tiles);
     } else {
       const how = ["would vote", "votes", "lost a tie, and would vote", "won a tie, and votes"];
       const votes = `${how[standing(answer, member)]} ${cast.classes[answer.votes[member]].name}`;

@@ -1,7 +1,6 @@
 // The plane of local accuracy and diversity: a search's path, and where it ends for each w.
 
 import { count } from "../drawing/dom.js";
-import { trace } from "../drawing/marks.js";
 import { answerFor, specOf } from "./lookup.js";
 
 /** @import { Canvas } from "../drawing/canvas.js" */
@@ -47,20 +46,16 @@ function plot(canvas, points) {
 
 /** @param {Canvas} canvas @param {Point} pixel */
 function dot(canvas, pixel, tie = false) {
-  canvas.pen.beginPath();
-  trace(canvas.pen, tie ? "diamond" : "circle", ...pixel, tie ? 4.5 : 3.5);
-  canvas.pen.fillStyle = tie ? TIE_COLOUR : canvas.colours.soft;
-  canvas.pen.fill();
+  canvas.mark(tie ? "diamond" : "circle", ...pixel, tie ? 4.5 : 3.5, tie ? TIE_COLOUR : canvas.colours.soft);
 }
 
 /** @param {Canvas} canvas @param {Point} pixel */
 function ring(canvas, pixel) {
-  canvas.pen.beginPath();
-  trace(canvas.pen, "circle", ...pixel, 10);
+  canvas.mark("circle", ...pixel, 10);
   canvas.stroke(canvas.colours.accent, 3.5);
 }
 
-/** Beside a point, on the side that has room. @param {Canvas} canvas @param {string} text @param {Point} pixel */
+/** Labels a point, on the side that has room. @param {Canvas} canvas @param {string} text @param {Point} pixel */
 function tag(canvas, text, [x, y], colour = canvas.colours.soft) {
   const fits = x + 12 + canvas.measure(text) < canvas.width;
   canvas.write(text, fits ? x + 12 : x - 12, fits ? y - 9 : y + 9, { align: fits ? "left" : "right", colour });
@@ -104,10 +99,8 @@ export function drawTradeOff(canvas, state, answer) {
     ends.set(`${point}`, { point, ws: [...(ends.get(`${point}`)?.ws ?? []), w] });
   }
   const all = [...ends.values()];
-  const pixels = plot(
-    canvas,
-    all.map(({ point }) => point),
-  );
+  const points = all.map(({ point }) => point);
+  const pixels = plot(canvas, points);
   const current = pixels[all.findIndex(({ ws }) => ws.includes(now))];
   const tagged = [current];
   all.forEach(({ ws }, at) => {

@@ -2,8 +2,8 @@
 
 import { sum } from "../drawing/dom.js";
 import { mask, regions, STANDINGS, selectedRegions, surface } from "../map/backdrop.js";
-import { classKeys, kept, lines, neighbours, partedRows, rings, rows, star } from "../map/layers.js";
-import { disagreements, drawnMembers, isCommitted, MARKS, nearRows, paintOf, standing } from "./lookup.js";
+import { cached, classKeys, lines, neighbours, partedRows, rings, rows, star } from "../map/layers.js";
+import { differing, disagreements, drawnMembers, isCommitted, MARKS, nearRows, paintOf, standing } from "./lookup.js";
 import { JUDGING } from "./steps.js";
 
 /** @import { Layer } from "../map/map.js" */
@@ -16,9 +16,9 @@ export class Scenery {
   #background;
   /** @type {{plane: Plane, part: string, layer: Layer} | undefined} */
   #rows;
-  /** @type {WeakMap<Paint, Layer>} The predictions' backgrounds, which a slider passes over again and again. */
+  /** @type {WeakMap<Paint, Layer>} Cached backgrounds of predictions, since a dragged slider shows each many times. */
   #painted = new WeakMap();
-  /** Whether the background is another setting's, and so drawn faded. */
+  /** Whether the background still shows earlier settings. It is then drawn faded. */
   waiting = false;
 
   /** The layers that stay while the pointer moves. @param {RenderState} state @param {Plane} plane @returns {Layer[]} */
@@ -26,7 +26,7 @@ export class Scenery {
     const { cast, settings, sides, member, view } = state;
     const part = settings.show;
     if (this.#rows?.plane !== plane || this.#rows.part !== part) {
-      this.#rows = { plane, part, layer: kept(rowsOf(cast, plane, part)) };
+      this.#rows = { plane, part, layer: cached(rowsOf(cast, plane, part)) };
     }
     if (state.beat !== null && state.beat <= JUDGING) return [this.#rows.layer]; // the method has not answered yet
     const layers = [...this.#backgroundOf(state, plane), this.#rows.layer];
@@ -39,10 +39,10 @@ export class Scenery {
       }
     } else if (part === "test" && member === null && sides[1]) {
       const [differ, wrong] = [disagreements(state), sides.map(({ score }) => score?.wrong)];
-      layers.push(
-        rings(plane.points.test, "Only ① is right", "accent", (row) => differ?.[row] && !wrong[0]?.[row], 2.5),
-      );
-      layers.push(rings(plane.points.test, "Only ② is right", "ink", (row) => differ?.[row] && !wrong[1]?.[row], 1.2));
+      const onlyRight = (/** @type {number} */ side) => (/** @type {number} */ row) =>
+        differ?.[row] && !wrong[side]?.[row];
+      layers.push(rings(plane.points.test, "Only ① is right", "accent", onlyRight(0), 2.5));
+      layers.push(rings(plane.points.test, "Only ② is right", "ink", onlyRight(1), 1.2));
     } else if (part === "test" && member === null) {
       layers.push(rings(plane.points.test, "Mistake", "wrong", (row) => sides[0].score?.wrong[row]));
     }
@@ -132,20 +132,12 @@ function background(state, paint) {
   }
   if (sides[1] && settings.paint === "prediction") {
     const other = paintOf(state, sides[1].spec);
-    return (
-      other &&
-      mask(
-        label.map((own, cell) => Number(own !== other.label[cell])),
-        "They disagree",
-        DISAGREEING,
-      )
-    );
+    return other && mask(differing(label, other.label), "They disagree", DISAGREEING);
   }
   if (settings.paint !== "departs") return regions(label, cast.classes);
   /** @type {{label: Numbers} | undefined} */
   const pool = get("votes|cells");
-  const departs = pool && label.map((own, cell) => Number(own !== pool.label[cell]));
-  return departs && mask(departs, "Overrules the pool", SELECTED);
+  return pool && mask(differing(label, pool.label), "Overrules the pool", SELECTED);
 }
 
 /** @param {Layer} layer @returns {Layer} */

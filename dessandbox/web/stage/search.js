@@ -1,7 +1,7 @@
 // A search's members by the validation rows: their votes, from the near rows to the distant ones.
 
 import { range } from "../drawing/dom.js";
-import { byMerit } from "./lookup.js";
+import { byCompetence } from "./lookup.js";
 
 /** @import { Canvas } from "../drawing/canvas.js" */
 /** @import { Answer, Cast, RenderState } from "../types.js" */
@@ -24,7 +24,7 @@ export function drawSearch(canvas, state, answer) {
   const { cast } = state;
   const { selected, lists } = answer;
   const size = cast.members.length;
-  const order = byMerit(answer);
+  const order = byCompetence(answer);
   const chosen = order.filter((member) => selected[member]);
   const groups = [chosen.filter((m) => lists.start[m]), chosen.filter((m) => !lists.start[m])];
   const members = [...groups.flat(), ...order.filter((m) => lists.start[m] && !selected[m])].slice(0, MAX_LINES);

@@ -1,6 +1,6 @@
 // Step through: one selection in four beats, each with a sentence that is made from the answer's own evidence.
 
-import { box, button, count, element, sum } from "../drawing/dom.js";
+import { box, button, clamp, count, element, sum } from "../drawing/dom.js";
 import { setExplained } from "../drawing/terms.js";
 import { margin } from "./vote.js";
 
@@ -74,7 +74,7 @@ export class Steps {
 
   /** @param {number} step */
   #go(step) {
-    this.#show(Math.max(POOL_VOTES, Math.min((this.beat ?? 0) + step, CHOSEN_VOTE)), false);
+    this.#show(clamp((this.beat ?? 0) + step, POOL_VOTES, CHOSEN_VOTE), false);
   }
 
   /** @param {number | null} beat @param {boolean} playing */

@@ -11,7 +11,7 @@ const MAX_NEIGHBOURS = 25;
 export function rowsTable({ view, settings, cast, probe, pinned, get }, answer) {
   /** @type {Table | undefined} */
   const table = get(view.table);
-  if (!table) return [element("p", { class: "caption" }, "The rows are on their way…")];
+  if (!table) return [element("p", { class: "caption" }, "Loading the rows…")];
   const line = (/** @type {string} */ name, /** @type {(Node | string)[][]} */ cells) =>
     element("tr", {}, element("th", {}, name), ...cells.map((cell) => element("td", {}, ...cell)));
   const isEdit = probe === pinned && settings.edit === view.settings.edit;

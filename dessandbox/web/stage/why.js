@@ -1,8 +1,7 @@
 // A column for each member: its competence as a bar, above the evidence that the method keeps.
 
 import { range } from "../drawing/dom.js";
-import { trace } from "../drawing/marks.js";
-import { byMerit, nearRows } from "./lookup.js";
+import { byCompetence, nearRows } from "./lookup.js";
 
 /** @import { Canvas } from "../drawing/canvas.js" */
 /** @import { Answer, RenderState } from "../types.js" */
@@ -52,7 +51,7 @@ export function drawWhy(canvas, state, answer) {
   const { pen, colours, em } = canvas;
   const { cast } = state;
   const size = cast.members.length;
-  const members = size <= MAX_COLUMNS ? range(size) : byMerit(answer).slice(0, MAX_COLUMNS);
+  const members = size <= MAX_COLUMNS ? range(size) : byCompetence(answer).slice(0, MAX_COLUMNS);
   const { title, lines: all } = linesOf(canvas, state, answer);
   const worded = all.some(({ code }) => code === undefined);
   const left = (worded ? 6 : 2.6) * em;
@@ -80,18 +79,11 @@ export function drawWhy(canvas, state, answer) {
   lines.forEach(({ label, code, cell }, row) => {
     const y = barsEnd + 3 + row * lineHeight;
     const middle = y + lineHeight / 2;
-    if (row % labelEvery === 0) {
-      canvas.write(label, left - (code === undefined ? 5 : 1.2 * em), middle, {
-        align: "right",
-        room: left - 5,
-        size: 0.8,
-      });
-    }
+    const x = left - (code === undefined ? 5 : 1.2 * em);
+    if (row % labelEvery === 0) canvas.write(label, x, middle, { align: "right", room: left - 5, size: 0.8 });
     if (code !== undefined) {
-      pen.beginPath();
-      trace(pen, cast.classes[code].shape, left - 0.6 * em, middle, Math.min(4, 0.4 * lineHeight));
-      pen.fillStyle = cast.classes[code].colour;
-      pen.fill();
+      const { shape, colour } = cast.classes[code];
+      canvas.mark(shape, left - 0.6 * em, middle, Math.min(4, 0.4 * lineHeight), colour);
     }
     pen.beginPath();
     members.forEach((member, at) => {
@@ -124,20 +116,22 @@ function drawBars(canvas, { cast }, answer, members, { left, pitch, gap, top, bo
   const values = members.map((member) => competence[member]).filter(Number.isFinite);
   const threshold = lists.threshold?.[0];
   const [low, most] = [Math.min(0, ...values), Math.max(0, threshold ?? 0, ...values, ...(lists.overall ?? []))];
-  // Shares keep one scale while the pointer moves. Weights, which sum to 1, have a few.
+  // The scale should not change while the pointer moves, so its top takes one of a few fixed values.
   const tops = answer.sumsToOne ? [0.05, 0.1, 0.25, 0.5, 1] : most > 0.2 ? [1] : [];
   const high = tops.find((one) => one >= most) ?? most;
   const y = (/** @type {number} */ value) =>
     bottom - ((bottom - top) * (Math.max(low, Math.min(value, high)) - low)) / (high - low || 1);
   members.forEach((member, at) => {
     const [from, to] = [y(0), y(competence[member])];
-    const bar = /** @type {const} */ ([
+    const [{ colour }, alpha] = [cast.classes[votes[member]], selected[member] ? 1 : 0.5];
+    canvas.fill(
+      colour,
+      alpha,
       left + at * pitch + gap,
       Math.min(from - 1, to),
       pitch - 2 * gap,
       Math.abs(to - from) || 1,
-    ]);
-    canvas.fill(cast.classes[votes[member]].colour, selected[member] ? 1 : 0.5, ...bar);
+    );
   });
   if (lists.overall) {
     canvas.pen.beginPath();

@@ -1,4 +1,4 @@
-// The four losses in words, each with the selections that it likes best.
+// The four losses in words, each with the subsets that minimize it.
 
 import { box, button, element, range, setText } from "../drawing/dom.js";
 import { term } from "../drawing/terms.js";

@@ -1,4 +1,4 @@
-// Weighs the tables of losses that Python sends. A subset or an outcome is a number whose highest bit is c1.
+// Computes expected losses from the tables that Python sends. A subset or an outcome is a number whose highest bit is c1.
 
 import { range, sum } from "../drawing/dom.js";
 

@@ -1,14 +1,13 @@
-// The expected loss of every subset, as a row of bars for each loss. Pointing at a column works that subset through.
+// The expected loss of every subset, as a row of bars for each loss. Pointing at a column shows that subset's losses.
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, clamp, element, range, sum } from "../drawing/dom.js";
-import { trace } from "../drawing/marks.js";
 import { bitsOf, namesOf } from "./risks.js";
 
 /** @import { Content, Weighed } from "./risks.js" */
 /** @import { Actions } from "./toy.js" */
 
-const ABOUT = "The expected loss of every subset. ★ marks the lowest. Point at one to see it worked above.";
+const ABOUT = "The expected loss of every subset. ★ marks the lowest. Point at one to see its losses above.";
 const LABELS = 5.2; // the room for the losses' names, in em
 
 export class SubsetBars {
@@ -41,11 +40,6 @@ export class SubsetBars {
     this.element.append(box("bars", this.#canvas.element, input, columns));
   }
 
-  /** The theme may have changed. */
-  readStyle() {
-    this.#canvas.readStyle();
-  }
-
   /** @param {number} subset @param {number} n */
   mark(subset, n) {
     const [place, width] = [this.order.indexOf(subset), 100 / this.order.length];
@@ -58,7 +52,7 @@ export class SubsetBars {
     this.#shown = [content, weighed];
     const [canvas, { order, names }, { losses }] = [this.#canvas, this, content];
     if (!canvas.begin()) return;
-    const { em, pen, colours } = canvas;
+    const { em, colours } = canvas;
     const left = LABELS * em;
     const [pitch, height] = [(canvas.width - left) / order.length, (canvas.height - 1.3 * em) / losses.length];
     losses.forEach(({ name }, at) => {
@@ -69,12 +63,15 @@ export class SubsetBars {
         canvas.fill(colours.soft, 0.45, left + (place + 0.1) * pitch, bottom - bar, 0.8 * pitch, bar);
       });
       canvas.fill(colours.line, 1, left, bottom, canvas.width, 1);
-      pen.beginPath();
       for (const subset of weighed.best[at]) {
-        trace(pen, "star", left + (order.indexOf(subset) + 0.5) * pitch, bottom - height / 2, 0.5 * em);
+        canvas.mark(
+          "star",
+          left + (order.indexOf(subset) + 0.5) * pitch,
+          bottom - height / 2,
+          0.5 * em,
+          colours.accent,
+        );
       }
-      pen.fillStyle = colours.accent;
-      pen.fill();
     });
     const y = canvas.height - 0.5 * em;
     const fit = names.every((name) => canvas.measure(name) < pitch);

@@ -1,8 +1,7 @@
-// The toy example of the PCC-DES paper. An edit is weighed here at once, and goes to the server only for the link.
+// The toy example of the PCC-DES paper. An edit is evaluated here at once, and is sent to the server only to update the link.
 
-import { matchTheme } from "../drawing/canvas.js";
 import { box, element, setText } from "../drawing/dom.js";
-import { fitToWindow } from "../drawing/fit.js";
+import { FittedPicture } from "../drawing/fit.js";
 import { setExplained, term } from "../drawing/terms.js";
 import { LossCard } from "./minimizers.js";
 import { OutcomeTable } from "./outcomes.js";
@@ -25,7 +24,7 @@ const HOW =
 const NO_WEIGHT = "No row has any weight, so there is nothing to choose. Add a row, or raise a weight.";
 const LIST = new Intl.ListFormat("en-GB");
 
-/** As a link has them. @param {Content} content */
+/** The content as the settings of a link. @param {Content} content */
 function settingsOf({ n, rows, blend, subset }) {
   const table = rows.map(([outcome, weight]) => `${bitsOf(outcome, n).join("")}:${weight}`).join(",") || "none";
   return { rows: table, blend: `${blend}`, subset: subset === null ? "" : bitsOf(subset, n).join("") };
@@ -64,7 +63,7 @@ class Example {
     this.edits = edits;
     this.content = content;
     this.weighed = weigh(content);
-    /** What the server was last told, or has last said. */
+    /** The settings last sent to the server, or received from it. */
     this.agreed = "";
     this.cards = losses.map((loss) => new LossCard(loss, n, this));
     this.table = new OutcomeTable(content, this);
@@ -85,7 +84,6 @@ class Example {
     setText(this.#remark, content.remark);
     this.blending.hidden = content.hidden.includes("blend");
     this.bars.element.hidden = content.hidden.includes("subset");
-    this.bars.readStyle();
     const said = JSON.stringify(settingsOf(content));
     const isNew = said !== this.agreed;
     this.agreed = said;
@@ -137,16 +135,10 @@ class Example {
   }
 }
 
-export class ToyExample {
+export class ToyExample extends FittedPicture {
   /** @type {Example | undefined} */
   #example;
   element = box("stage toy");
-  #fit = fitToWindow(this.element);
-
-  /** @param {Host} host */
-  constructor(host) {
-    this.edits = host.edits;
-  }
 
   /** @param {Content} computed @param {Record<string, string>} [linked] Settings that it was not computed for. */
   show(computed, linked = {}) {
@@ -156,13 +148,7 @@ export class ToyExample {
       this.#example = new Example(content, this.edits);
       this.element.replaceChildren(this.#example.element);
     }
-    matchTheme(this.element);
-    this.#fit.measure();
+    this.adapt();
     this.#example.receive(content);
-  }
-
-  remove() {
-    this.#fit.stop();
-    this.element.remove();
   }
 }
