@@ -25,7 +25,7 @@ function radiusFor(map, points) {
 export function classKeys(classes, rows = "") {
   const keys = classes.map(({ name, colour, shape }) => ({ glyph: glyph(shape), colour, name }));
   const shown =
-    classes.length <= MAX_CLASS_KEYS ? keys : [{ glyph: "●", colour: "var(--soft)", name: "a colour a class" }];
+    classes.length <= MAX_CLASS_KEYS ? keys : [{ glyph: "●", colour: "var(--soft)", name: "coloured by class" }];
   return [...(rows ? [{ glyph: "", colour: "", name: `${rows}:` }] : []), ...shown];
 }
 

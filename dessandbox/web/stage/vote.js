@@ -31,7 +31,7 @@ class Line {
 
   constructor() {
     new ResizeObserver(([{ contentRect }]) => {
-      this.#width = contentRect.width;
+      this.#width = contentRect.width || this.#width; // it is 0 while the line is hidden
     }).observe(this.#bar);
   }
 
