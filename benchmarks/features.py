@@ -83,6 +83,13 @@ def python(rows):
     yield "save as SVG", lambda: scene.save("scene.svg")
 
 
+def wide(columns):
+    frame = table(300, columns)
+    frame.to_csv("rows.csv", index=False)
+    yield "read_dataset", lambda: ds.read_dataset("rows.csv")
+    yield "explore a DataFrame, with 10 trees", lambda: ds.explore(frame, "label", size=10)
+
+
 def command(*words):
     scenes.forget_all()  # as in a new process
     with redirect_stdout(io.StringIO()), redirect_stderr(said := io.StringIO()):
@@ -170,6 +177,7 @@ def saving(rows):
 # Each part's unit, and its tiny, usual and large sizes. Storing a run is also compared between 50 and 5,000 runs.
 PARTS = {
     python: ("rows", 300, 2000, 20_000),
+    wide: ("columns", 20, 200, 2000),
     commands: ("rows", 300, 2000, 20_000),
     lessons: ("rows", None, 1000, 10_000),
     pages: ("rows", 300, 1000, 10_000),

@@ -28,6 +28,8 @@ class Encoder:
         The encoded features: the numeric columns first, then the categories' 0/1 columns.
     inputs : pandas.Index
         The columns of the training rows.
+    columns : list
+        Those that have features.
     numeric : pandas.Index
         The columns that hold numbers or dates.
     levels : dict
@@ -75,11 +77,7 @@ class Encoder:
             self._features[column] = {text: len(self.names) + place for place, text in enumerate(coded)}
             self.names += [f"{column} = {text}" for text in coded]
         self.names = _distinct(self.names)
-
-    @property
-    def columns(self) -> list[Hashable]:
-        """The columns that have features."""
-        return [*self.numeric, *self.levels]
+        self.columns: list[Hashable] = [*self.numeric, *self.levels]
 
     def matched(self, rows: Any) -> pd.DataFrame:
         """The `inputs` among rows in any form: by name, whatever its spaces and case, or else by position."""

@@ -110,7 +110,8 @@ class Split:
         learned_from = data.X.iloc[train if len(train) else val]
         encoder = Encoder(learned_from if data.frame is None else data.frame, data)
         unused = dict(data.X[encoder.unused].items()) | dict({} if data.written is None else data.written.items())
-        unused = {column: cells.array for column, cells in unused.items() if column not in encoder.columns}
+        used = set(encoder.columns)
+        unused = {column: cells.array for column, cells in unused.items() if column not in used}
         whole = {"raw": data.X, "y": data.y, "groups": data.groups, "unused": pd.DataFrame(unused, data.X.index)}
         parts: dict[str, Any] = {
             f"{name}_{part}": None if values is None else values.iloc[rows]

@@ -192,14 +192,14 @@ def _is_json(line: bytes) -> bool:
 
 def _mismatch(results: Results) -> str | None:
     """Why the runs are not this study's, or None. Runs of format 1 have no stamp, so only names are compared."""
-    stamped = results.format > 1
+    stamped, stamps = results.format > 1, {name: results.stamp(name) for name in results.datasets}
     for run, record in results.records.items():
         if not results.study.has(run):
             return f"the study has no run {run.run} of {run.dataset} with {run.pool} of size {run.size}"
         specs = tuple(map(spec_in, record["results"]))
         if specs != results.study.methods[: len(specs) if stamped else None]:
             return "the runs have other methods"
-        if (stamped or "study" in record) and record.get("study") != results.stamp(run.dataset):
+        if (stamped or "study" in record) and record.get("study") != stamps[run.dataset]:
             return "the runs were made with other settings or data"
     return None
 

@@ -163,7 +163,7 @@ def test_the_files_of_two_studies_are_refused(tmp_path, change, told_in_format_1
 
 
 def test_a_job_that_could_take_too_much_memory_is_refused_with_what_to_lower():
-    many = ds.Dataset([[float(row)] for row in range(20_000)], [row % 100 for row in range(20_000)], as_is=True)
+    many = ds.Dataset([[float(row)] for row in range(20_000)], [row % 60 for row in range(20_000)], as_is=True)
     study = Study(("many",), ("meta-des",), ("bagged-stumps",), sizes=(10, 1000)).checked()
     with pytest.raises(ValueError, match=r"META-DES on many could take .* lower the pool size"):
         job.start(study, Inputs({"many": many}), "Ann")

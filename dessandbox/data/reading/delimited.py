@@ -107,9 +107,11 @@ def _dialect(text: str, separator: str | None) -> tuple[str, str]:
     marks = [separator] if separator else [mark for mark in ",;\t|" if _on_most_lines(mark, lines)]
     if not marks or marks == [" "]:
         return " ", '"'
-    import clevercsv  # slow to import, and the first screen does not need it
+    if len(marks) == 1 and "'" not in sample:
+        return marks[0], '"'
+    import clevercsv  # slow to import, and most files do not need it
 
-    dialect = clevercsv.Detector().detect(sample, delimiters=marks) if len(marks) > 1 or "'" in sample else None
+    dialect = clevercsv.Detector().detect(sample, delimiters=marks)
     if dialect is None:
         return marks[-1], '"'
     return dialect.delimiter or marks[-1], "'" if dialect.quotechar == "'" else '"'

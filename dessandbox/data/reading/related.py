@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ TREND_STEPS = 5  # enough to follow how the class changes with a duration
 IN_ORDER = 0.85  # the share of steps that go one way; days and months start again now and then
 _MOMENT_NAME = re.compile(r"\b(date|datetime|timestamp)\b")  # numbers such as 20240131
 _TIME_NAME = re.compile(r"\b(time|year|quarter|month|week|day|hour|minute|second|period|step|frame|elapsed)s?\b|^ts?$")
+_hashes = partial(pd.util.hash_pandas_object, index=False)
 
 
 def joined(groups: Ints, others: Ints) -> Ints:
@@ -34,20 +36,26 @@ def joined(groups: Ints, others: Ints) -> Ints:
 
 def find_copies(X: pd.DataFrame, labels: Ints, groups: Ints) -> Iterator[tuple[str, Ints]]:
     """Identical rows, if more lie in different groups than chance explains. A few discrete columns repeat by chance."""
-    if X.empty:
+    # The first few columns usually show that there are too few copies, which saves hashing the rest.
+    if X.empty or _hashes(_rounded(X.iloc[:, :10])).duplicated().sum() < EXCESS_COPIES * len(X):
         return
-    with np.errstate(over="ignore"):  # a copy may have lost its last digits on the way
-        X = X.astype(dict.fromkeys(X.select_dtypes("float64"), "float32"))
-    copies = pd.factorize(pd.util.hash_pandas_object(X, index=False))[0]
+    X = _rounded(X)
+    copies = pd.factorize(_hashes(X))[0]
     apart = ~pd.DataFrame({"copy": copies, "group": groups}).duplicated().to_numpy()
     repeated = apart.sum() - copies.max() - 1
     if repeated < EXCESS_COPIES * len(X):
         return
     rng, labels = np.random.default_rng(0), labels[apart]
     shuffled = {name: cells.array[np.lexsort((rng.random(len(labels)), labels))] for name, cells in X[apart].items()}
-    chance = pd.util.hash_pandas_object(pd.DataFrame(shuffled), index=False).duplicated().sum()
+    chance = _hashes(pd.DataFrame(shuffled)).duplicated().sum()
     if repeated - chance >= max(EXCESS_COPIES * len(X), 3 * np.sqrt(min(chance, len(labels) - chance)), 3):
         yield f"Identical rows ({len(X) - copies.max() - 1:,} are copies of earlier ones)", copies
+
+
+def _rounded(X: pd.DataFrame) -> pd.DataFrame:
+    """In single precision, since a copy may have lost its last digits on the way."""
+    with np.errstate(over="ignore"):
+        return X.astype(dict.fromkeys(X.select_dtypes("float64"), "float32"))
 
 
 def may_be_time(column: Column) -> bool:
