@@ -2,7 +2,7 @@
 
 Run: python -m benchmarks.features [PART ...]
 
-A ratio far above 10 shows a feature that grows faster than its input. Each part first runs once on a tiny input, so
+A ratio far above 10 shows a feature that grows faster than its input. Most parts first run on a tiny input, so
 that imports and compiling are not counted.
 """
 
@@ -31,6 +31,7 @@ from dessandbox.screens.blocks import Chart, Picture, Table, walk
 from dessandbox.screens.link import Link, Supplied
 from dessandbox.screens.pages import screen
 from dessandbox.screens.results import OfferedResults
+from dessandbox.server import sharing
 from dessandbox.studies.runner import complete
 from dessandbox.studies.store import open_store
 from dessandbox.studies.study import Inputs, Study
@@ -81,6 +82,7 @@ def python(rows):
     yield "winner.predict, one row", lambda: winner.predict(data.X.head(1))
     yield "where", scene.where
     yield "save as SVG", lambda: scene.save("scene.svg")
+    yield "save as HTML, one method", lambda: scene.save("scene.html")
 
 
 def wide(columns):
@@ -127,12 +129,17 @@ def show(page, settings, supplied):
             block.view() if isinstance(block, Picture) else block.make()
 
 
+def uploaded(frame):
+    """The settings of a link to all rows of this table with 30 trees, and the file that goes with it."""
+    file = DataFile.of("rows.csv", frame.to_csv(index=False).encode())
+    return setups.upload_settings(file) | {"max_rows": "20000", "pool": "bagged-trees", "size": "30"}, Supplied(file)
+
+
 def pages(rows):
-    file = DataFile.of("rows.csv", table(rows).to_csv(index=False).encode())
-    settings = setups.upload_settings(file) | {"max_rows": "20000", "pool": "bagged-trees", "size": "30"}
+    settings, supplied = uploaded(table(rows))
     for page in PAGES:
         for visit in ("first", "second"):
-            yield f"{page}, {visit} visit", partial(show, page, settings, Supplied(file))
+            yield f"{page}, {visit} visit", partial(show, page, settings, supplied)
 
 
 def upload(rows):
@@ -168,13 +175,14 @@ def results(runs):
 
 
 def saving(rows):
-    """A saved page spends a fixed time on the sliders' other values, so both sizes can take about as long."""
-    scene = ds.explore(table(rows, classes=26), "label", size=30)
-    methods = ["knora-e", "ola", "meta-des", "pcc-des", "uwddiv", "gate"]
-    yield "a page of six methods and 26 classes", lambda: scene.save("scene.html", methods)
+    """Saving from the app has a deadline by the clock, so on a busy machine it gets less processor time."""
+    settings, supplied = uploaded(table(rows, classes=26))
+    made = screen(Link("explore", settings | {"method": "knora-e"}, supplied))
+    others = ["ola", "meta-des", "pcc-des", "uwddiv", "gate"]
+    yield "Save this page: 6 methods, 26 classes", partial(sharing._web_page, made, others)
 
 
-# Each part's unit, and its tiny, usual and large sizes. Storing a run is also compared between 50 and 5,000 runs.
+# Each part's unit, and its tiny, usual and large sizes. The large study has a hundred times the runs.
 PARTS = {
     python: ("rows", 300, 2000, 20_000),
     wide: ("columns", 20, 200, 2000),

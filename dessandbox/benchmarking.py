@@ -145,7 +145,7 @@ def with_file_pool(study: Study, datasets: Iterable[Dataset]) -> Study:
     """Set the size of the pool of saved predictions from the files. This also checks them before any run."""
     sizes = {len(FromFile().models_for(data)) for data in datasets}
     if len(sizes := sizes | set(study.sizes)) > 1:
-        raise UserError(f"The pool {FROM_FILE} has one size, which is that of each file's; got {sorted(sizes)}.")
+        raise UserError(f"The pool {FROM_FILE} needs the same size in every file and in sizes; got {sorted(sizes)}.")
     study = study.checked()
     own = zip(study.pools, study.recipe_sizes, strict=False)
     return replace(study, recipe_sizes=tuple(min(sizes) if pool == FROM_FILE else size for pool, size in own))
@@ -233,7 +233,7 @@ def _with_pools(study: Study, pools: Any) -> tuple[Study, OwnModels | None]:
     if not own:
         return study, None
     if len(entries) > 1 and study.sizes:
-        raise UserError("sizes cannot go with your own models, which are as many as you give.")
+        raise UserError("sizes cannot be used with your own models, since their number is fixed.")
     return replace(study, sizes=(), recipe_sizes=(own[0].size,) * len(entries)), own[0]
 
 

@@ -167,7 +167,7 @@ def _read(path: Path) -> pd.DataFrame:
     try:
         return pd.read_csv(path, keep_default_na=False, na_values=[""])
     except (OSError, EOFError, ValueError) as error:
-        raise DataError(f"{path} is not a whole gzipped CSV file: {error}") from None
+        raise DataError(f"{path} is damaged, or is not a gzipped CSV file: {error}") from None
 
 
 def _from_sklearn(name: str) -> pd.DataFrame:

@@ -158,7 +158,9 @@ def _seen_rows(trial: Scored) -> tuple[Any, Labels]:
 
 BASELINES = {
     "oracle": Baseline(
-        "Oracle", "Right whenever any member is. It reads the test labels: a ceiling, not a method.", _oracle
+        "Oracle",
+        "Right whenever any member is. It reads the test labels, so it is an upper bound, not a method.",
+        _oracle,
     ),
     "knn": Baseline("k-NN", "The labels of the k nearest validation rows vote.", _knn, {"k": K, "metric": METRIC}),
     "single-svm": Baseline(
@@ -174,7 +176,7 @@ BASELINES = {
     MAJORITY: Baseline("Majority class", "Always answers the most common class.", _majority),
     GUESS: Baseline(
         "Blind guess",
-        "Draws classes as often as they occur, or evenly for G-mean. For F1 of two classes it says the rarer.",
+        "Guesses classes by their frequency, or uniformly for G-mean. For two-class F1 it always predicts the rarer.",
         _guess,
         {MEASURE.name: MEASURE},
     ),

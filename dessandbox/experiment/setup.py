@@ -106,7 +106,7 @@ class Setup:
         pool = _pool(pool)
         recipe = RECIPES[pool.id] if isinstance(pool, Spec) else None
         if recipe is None and size is not None:
-            raise UserError("size is for a recipe. Your own models are as many as you give.")
+            raise UserError("size is for a recipe. With your own models, the size is the number of models.")
         if drop_weak is None:
             drop_weak = recipe is not None and recipe.drops_weak
         if cross_fit is None:

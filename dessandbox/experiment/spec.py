@@ -141,7 +141,7 @@ def selecting_spec(method: MethodChoice) -> Spec:
     """As `spec_of`, but a baseline is refused."""
     spec = spec_of(method)
     if spec.id not in METHODS:
-        raise UserError(f"{spec.id} is a baseline and selects nobody. It can be compared, but not explored.")
+        raise UserError(f"{spec.id} is a baseline and selects no members. It can be compared, but not explored.")
     return spec
 
 

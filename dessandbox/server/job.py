@@ -35,7 +35,7 @@ _FAULT, _NO_SPACE, _KILLED, _CHANGED = 1, 3, 4, 5
 _CAUSES = {
     _FAULT: "The program or a plug-in failed. The run's log on the server has the details.",
     _NO_SPACE: NO_SPACE,
-    _CHANGED: "The program or the data have changed since this benchmark began, so it cannot go on. Start a new one.",
+    _CHANGED: "The program or the data have changed since this benchmark began, so it cannot resume. Start a new one.",
 }
 
 

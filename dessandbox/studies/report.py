@@ -82,7 +82,7 @@ def _in_study(results: Results, text: str) -> str:
         return methods[shorts.index(short)]
     stated = set(text.split(":")) & set(short.split(":"))  # less its defaults
     if len(fits := [one for one in methods if id_of(one) == id_of(text) and stated <= set(one.split(":"))]) != 1:
-        raise UserError(f"The study has no one method {text!r}. It has {', '.join(methods)}.")
+        raise UserError(f"{text!r} does not name exactly one of the study's methods: {', '.join(methods)}.")
     return fits[0]
 
 

@@ -168,7 +168,9 @@ def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
     except NotImplementedError as error:
         raise UserError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise UserError(f"These are not whole benchmark results ({type(error).__name__}: {error}).") from None
+        raise UserError(
+            f"These benchmark results are damaged or incomplete ({type(error).__name__}: {error})."
+        ) from None
     if mismatch:
         raise UserError(f"This study.json and runs.jsonl are from two different studies: {mismatch}.")
     return results

@@ -47,7 +47,7 @@ def keeping_runs() -> Iterator[None]:
     try:
         yield
     except BrokenExecutor:
-        raise WorkerKilledError(f"{WORKER_KILLED} {KEPT} {_RESUME} Fewer --jobs take less memory.") from None
+        raise WorkerKilledError(f"{WORKER_KILLED} {KEPT} {_RESUME} Lower --jobs to use less memory.") from None
     except FileInUseError as error:
         raise StorageError(f"{error} {KEPT}") from None
     except OSError as error:

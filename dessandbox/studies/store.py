@@ -46,7 +46,7 @@ class Store:
         earlier = self.results.records.get(run, {})
         if "members" in record and any(earlier.get(name, record[name]) != record[name] for name in POOL_COLUMNS):
             raise UserError(
-                f"The pool {run.pool} on {run.dataset} came out otherwise than when {self.folder} was made, so new "
+                f"The pool {run.pool} on {run.dataset} differs from the one that {self.folder} was made with, so new "
                 "methods cannot be compared with the old. Seed all its members, and choose another folder."
             )
         added = replace(self.results, records={run: record}).csv(self.results.lacking(run))
@@ -91,7 +91,7 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
     wanted = Results(study, facts, package_versions(), plugins, names=names)
     header = folder / "study.json"
     if not header.exists() and (other := next(folder.glob("[!.]*"), None)):
-        raise UserError(f"{folder} holds {other.name}, which is not a benchmark's. Choose an empty folder.")
+        raise UserError(f"{folder} holds {other.name}, which is not part of a benchmark. Choose an empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / ".lock").acquire(blocking=False)
@@ -119,7 +119,7 @@ def _check_csv(path: Path) -> None:
     lines = path.read_bytes().splitlines() if path.exists() else []
     ours = (CSV_COLUMNS, CSV_COLUMNS[: CSV_COLUMNS.index("error") + 1])
     if lines and lines[0] not in [",".join(columns).encode() for columns in ours]:
-        raise UserError(f"{path} is not as a benchmark writes it, so it was left alone. Move it, and try again.")
+        raise UserError(f"{path} was not written by a benchmark, so it was left alone. Move it, and try again.")
 
 
 def _merged(folder: Path, stored: Results, wanted: Results) -> Results:

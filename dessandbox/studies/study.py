@@ -235,7 +235,7 @@ class Study:
                 sizes[place] = _once([*sizes[place], *asked])
         if self.sizes or max(map(len, sizes)) > 1:
             if {OWN, FROM_FILE} & set(changes["pools"]) and len(set(sizes)) > 1:
-                raise UserError("your own models have one size, so the study cannot take others")
+                raise UserError("your own models have a fixed size, so the study cannot add other sizes")
             changes |= {"sizes": _once([size for some in sizes for size in some]), "recipe_sizes": ()}
         else:
             changes["recipe_sizes"] = tuple(size for (size,) in sizes)

@@ -142,5 +142,5 @@ def test_an_external_set_comes_from_the_named_folder(publisher, tmp_path, monkey
     (tmp_path / "by_libsvm.csv.gz").write_bytes(content)
     assert ds.load_dataset("by_libsvm").class_counts == {"x": 3, "y": 1}
     (tmp_path / "by_libsvm.csv.gz").write_bytes(content[:-9])
-    with pytest.raises(ds.DataError, match="not a whole"):
+    with pytest.raises(ds.DataError, match="is damaged"):
         ds.load_dataset("by_libsvm")

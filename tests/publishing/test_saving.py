@@ -54,12 +54,12 @@ def _held(page):
     return page + "".join(zlib.decompress(base64.b64decode(frame)).decode("latin-1") for frame in frames)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_page_or_notebook_holds_no_column_that_the_models_leave_out_unless_asked(tmp_path, monkeypatch):
     monkeypatch.setattr("dessandbox.publishing.bundle.MAX_STOPS", 1)
     data = ds.load_dataset("iris")
     rows = data.X.assign(email=[f"person{n}@example.org" for n in range(150)], id=range(770_000, 770_150))
-    scene = ds.explore(rows, data.y, size=3)
+    with pytest.warns(UserWarning, match="Left out 'email'"):
+        scene = ds.explore(rows, data.y, size=3)
     for page in (scene.save(tmp_path / "x.html").read_text("utf-8"), html.unescape(scene._repr_html_())):
         assert "sepal" in _held(page) and not re.search(r'@example\.org|"770\d\d\d"', _held(page))
     asked = _held(scene.save(tmp_path / "x.html", include=["email"]).read_text("utf-8"))

@@ -218,7 +218,7 @@ def test_shipped_results_are_whole_and_have_every_measure(name):
 
 
 def test_damaged_or_newer_results_are_refused(tmp_path):
-    for content, cause in [("{", "not whole"), ('{"format": 4}', "format 4")]:
+    for content, cause in [("{", "damaged"), ('{"format": 4}', "format 4")]:
         (tmp_path / "study.json").write_text(content)
         with pytest.raises(ValueError, match=cause):
             load_results(tmp_path)

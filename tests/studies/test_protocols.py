@@ -149,7 +149,7 @@ def test_a_pool_that_does_not_come_out_the_same_takes_no_new_method(tmp_path):
 
     settings = {"pools": [[Fickle(), Fickle(), Fickle()]], "repeats": 3, "jobs": 1, "out": tmp_path}
     ds.run_study(["iris"], ["ola"], **settings)
-    with pytest.raises(ds.UserError, match="came out otherwise"):
+    with pytest.raises(ds.UserError, match="differs from the one"):
         ds.run_study(["iris"], ["best"], **settings)
 
 

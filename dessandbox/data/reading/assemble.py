@@ -119,7 +119,7 @@ class _Assembly:
         if group is None:
             self.notes += [
                 f"Values of {column.name!r} repeat. If its rows belong together (a patient, a speaker), make it the "
-                "group: a split by row puts near copies on both sides, and flatters local methods."
+                "group: a split by row puts near copies on both sides, which inflates local methods' scores."
                 for column in [column for column in others if column.is_identifier and leaks.repeats(column)][:3]
             ]
         elif leaks.is_merged(group):
@@ -209,7 +209,7 @@ class _Assembly:
     def _without_leaks(self, X: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
         columns = {column.label: column for column in self.table.columns}
         copies, left_out = leaks.copies_of_target(X, y), []
-        later = "Leave it out if it is known only afterwards."
+        later = "Leave it out if it is not known at the time of prediction."
         for label in dict.fromkeys(copies + leaks.leaking_columns(X, y)):
             column, values = columns[label], X[label]
             numbers_rows = values.is_unique and values.dtype.kind in "iuf" and (values % 1 == 0).all()

@@ -102,7 +102,7 @@ def draw() -> None:
             study = Study(names_of_data, tuple(methods), recipes, protocol, sizes=tuple(sizes), **numbers, **members)
             study = replace(study, measure=measure, test=base.test, reading=reading, off=off)
             if FROM_FILE in pools:
-                study = with_shares(study, None, None, study.test_share)
+                study = with_shares(study, None, study.val_share, study.test_share)
                 study = with_file_pool(study, [one.all_rows() for one in sources])
             session.put(result=runs.start(study.checked(), sources))
         except UserError as error:
