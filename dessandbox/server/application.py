@@ -3,11 +3,13 @@
 import gc
 import importlib
 import os
+import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+import psutil
 import streamlit as st
 from starlette.middleware import Middleware
 
@@ -41,6 +43,15 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
     gc.freeze()  # or every full collection would walk all that was imported, while all visitors wait
     gc.set_threshold(20_000)
     keep_one_blas_thread()
+    send_without_delay()
     budget.start(scenes.forget_all)
     ahead.start()
     yield
+
+
+def send_without_delay() -> None:
+    """Streamlit's socket has Nagle's algorithm on, which holds a response's body back for 40 ms after its headers."""
+    for connection in psutil.Process().net_connections("tcp"):
+        if connection.status == psutil.CONN_LISTEN and connection.fd >= 0:  # Windows does not give the descriptor
+            with socket.fromfd(connection.fd, connection.family, connection.type) as listener:
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # its connections inherit this

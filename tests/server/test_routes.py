@@ -26,7 +26,7 @@ from dessandbox.experiment.inputs import DataFile
 from dessandbox.screens import scenes
 from dessandbox.screens.pages import FAULT
 from dessandbox.screens.setups import own_settings, upload_settings
-from dessandbox.server import budget, cookies, launcher, routes, scheduler
+from dessandbox.server import application, budget, cookies, launcher, routes, scheduler
 from dessandbox.server.job_index import JobEntry
 from dessandbox.server.upload_store import STORE
 from dessandbox.studies.study import Study
@@ -249,3 +249,11 @@ def test_a_cookie_from_0_2_keeps_its_secret_and_its_stored_runs(app, results, mo
     assert renewed.startswith(f"{old['Cookie']};") and "HttpOnly" in renewed
     assert b"Your run 1: iris" in page_of(app, "benchmark", old)
     assert b"Your run" not in page_of(app, "benchmark", cookie(BO))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not give a socket's descriptor")
+def test_a_response_is_not_held_back_by_nagles_algorithm():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        application.send_without_delay()
+        with socket.create_connection(listener.getsockname()), listener.accept()[0] as connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

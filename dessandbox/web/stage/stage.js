@@ -21,6 +21,7 @@ import { Vote } from "./vote.js";
 /** @import { Actions, Cast, Host, RenderState, Plane, Probe, Settings, View } from "../types.js" */
 
 const KEY_DELAY = 400; // a run of key presses is one change
+const PATIENCE = 80; // milliseconds for which the last picture stays, while a new answer is on its way
 const [LINKED, UNSENT] = [0, Number.POSITIVE_INFINITY];
 
 export class Stage {
@@ -40,6 +41,7 @@ export class Stage {
   #state;
   #frame = 0;
   #timer = 0;
+  #lackingSince = 0;
   #onlyHover = true;
   #scenery = new Scenery();
   #map = new PlaneMap((gesture) => this.#follow(gesture));
@@ -215,6 +217,7 @@ export class Stage {
       this.element.dataset.fetching &&= "true";
       return;
     }
+    if (before && this.#isWorthWaiting(state)) return;
     this.#state = state;
     const { plane, view, probe, pinned } = state;
     const map = this.#map;
@@ -240,6 +243,17 @@ export class Stage {
     if (!same) for (const panel of this.movingPanels) panel.update(state);
     this.#onlyHover = true;
     this.#announce(state);
+  }
+
+  /** Drawing a picture without its answer would flicker, and delay the answer. @param {RenderState} state */
+  #isWorthWaiting({ sides, error }) {
+    const lacking = !error && sides.some(({ answer }) => !answer);
+    this.#lackingSince = lacking ? this.#lackingSince || performance.now() : 0;
+    if (!lacking || performance.now() - this.#lackingSince > PATIENCE) return false;
+    this.element.classList.add("waiting");
+    this.element.dataset.fetching = "true";
+    this.#schedule();
+    return true;
   }
 
   /** Tells the page when the stage shows something that the server does not know of, for a lesson's words.
