@@ -42,6 +42,10 @@ class Supervisor:
         """Within this block, the caller only waits for the work of these threads."""
         return nullcontext()
 
+    def is_crowded(self) -> bool:
+        """Whether other visitors keep all cores busy."""
+        return False
+
     def run(self, function: Callable[[], R], what: str) -> R:
         """Call `function`, perhaps in another process. It must be small to send, and take seconds at most."""
         return function()
@@ -89,7 +93,7 @@ def workers(n_jobs: int) -> AbstractContextManager[None]:
 
 def n_workers() -> int:
     """How many cores long work may use here."""
-    return _effective(_n_jobs.get())
+    return 1 if supervisor.is_crowded() else _effective(_n_jobs.get())
 
 
 def report(what: str, done: int, total: int) -> None:

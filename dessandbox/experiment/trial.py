@@ -154,11 +154,11 @@ class Trial:
         parts = replace(old, X_test=old.X_val, y_test=old.y_val, raw_test=old.raw_val, groups_test=old.groups_val)
         return replace(self, parts=parts, test=self.val)
 
-    @property
+    @cached_property
     def y_val(self) -> Labels:
         return np.asarray(self.parts.y_val)
 
-    @property
+    @cached_property
     def y_test(self) -> Labels:
         return np.asarray(self.parts.y_test)
 

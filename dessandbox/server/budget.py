@@ -59,6 +59,9 @@ class Budget(work.Supervisor):
     def waiting_for(self, threads: Iterable[threading.Thread]) -> AbstractContextManager[None]:
         return scheduler.waiting_for(threads)
 
+    def is_crowded(self) -> bool:
+        return scheduler.is_crowded()
+
     def run(self, function: Callable[[], R], what: str) -> R:
         return workers.run(function, what)
 

@@ -24,7 +24,7 @@ from dessandbox.screens import scenes, setups
 from dessandbox.screens.glossary import GLOSSARY
 from dessandbox.screens.link import Link, from_address
 from dessandbox.screens.pages import explained
-from dessandbox.screens.stage.frames import frame
+from dessandbox.screens.stage.frames import frame, is_background
 from dessandbox.server import budget, cookies
 from dessandbox.server.internals import is_host_allowed
 from dessandbox.server.scheduler import Priority
@@ -32,7 +32,7 @@ from dessandbox.server.visitor import Visitor
 from dessandbox.studies.store import package_versions
 
 FOR_EVER, NEVER = "public, max-age=31536000, immutable", "private, no-store"
-THREADS = {Priority.NOW: 64, Priority.PREFETCH: 4}  # further requests wait without one
+THREADS = {Priority.NOW: 64, Priority.LATER: 16, Priority.PREFETCH: 4}  # further requests wait without one
 
 
 class _Cancelled(BaseException):
@@ -125,7 +125,8 @@ def _threads(priority: Priority) -> anyio.CapacityLimiter:
 
 async def _in_turn(request: Request, link: Link, setup: Setup, key: str) -> tuple[bytes, float]:
     """The frame, and the seconds that it took. The work ends when the browser hangs up."""
-    priority, gone = Priority.PREFETCH if "X-Prefetch" in request.headers else Priority.NOW, threading.Event()
+    wanted = Priority.LATER if is_background(key) else Priority.NOW
+    priority, gone = Priority.PREFETCH if "X-Prefetch" in request.headers else wanted, threading.Event()
     results: list[tuple[bytes, float] | Exception] = [ClientDisconnect()]
 
     def check(what: str, done: int, total: int) -> None:

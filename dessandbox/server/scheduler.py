@@ -1,7 +1,8 @@
 """Whose work goes first.
 
 Python runs one thread at a time, so a hundred builds at once would all end late, and hold up every quick answer.
-Only a few tasks run. The others pause where they report their progress, the longest-running the most.
+So one task runs at a time: the one that has run the least, of the most urgent. Even two would slow each other down, by
+handing the interpreter back and forth. The others pause where they report their progress.
 """
 
 import threading
@@ -12,10 +13,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from dessandbox.work import Listener, n_workers, progress, workers
+from dessandbox.work import Listener, progress
 
-LEVELS = (0.05, 1, 5)  # seconds of work, after each of which a task falls back by one level
-QUICK_SLOTS, SLOTS = 4, 2
+LEVELS = (0.05, 0.25, 1, 5)  # seconds of work, after each of which a task falls back by one level
 # A paused task may hold a lock, so it always gets on a little: after this many seconds for each task that there is.
 # With a fixed time, a hundred paused builds would take all the processor in turns.
 LONGEST_PAUSE = 0.3
@@ -29,8 +29,8 @@ class Priority(IntEnum):
     """The level at which a task starts."""
 
     NOW = 0  # a visitor waits for it
-    LATER = 2  # a visitor has the picture, and waits for more
-    PREFETCH = 6  # nobody waits yet
+    LATER = 3  # a visitor has the picture, and waits for more
+    PREFETCH = 8  # nobody waits yet
 
 
 @dataclass(eq=False)
@@ -78,12 +78,10 @@ def _dispatch(unless_within: float = 0) -> None:
             for thread in priorities.keys() & (task.awaits or ()):
                 priorities[thread] = min(priorities[thread], task.priority)
         levels = {task: priorities[thread] + bisect(LEVELS, task.spent) for thread, task in ready.items()}
-        # Work from this level on runs only alone. Beside a short task, a long one would take half of the interpreter.
-        alone = Priority.LATER if any(level < Priority.LATER for level in levels.values()) else Priority.PREFETCH
-        for place, task in enumerate(sorted(levels, key=levels.__getitem__)):
-            slots = QUICK_SLOTS if levels[task] == 0 else SLOTS if levels[task] < alone else 1
-            if (place < slots) != task.turn.is_set():
-                (task.turn.set if place < slots else task.turn.clear)()
+        first = min(levels, key=levels.__getitem__, default=None)
+        for task in levels:
+            if (task is first) != task.turn.is_set():
+                (task.turn.set if task is first else task.turn.clear)()
 
 
 def is_crowded() -> bool:
@@ -109,7 +107,7 @@ def scheduled(priority: Priority, listener: Listener | None = None) -> Iterator[
     try:
         _dispatch()
         task.step(WAITING, 0, 1)
-        with progress(task.step), workers(1 if is_crowded() else n_workers()):  # a crowd keeps all cores busy already
+        with progress(task.step):
             yield
     finally:
         with _lock:

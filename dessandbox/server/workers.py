@@ -4,6 +4,7 @@ Python runs one thread at a time, so a class's pools and verdicts would otherwis
 A lone visitor's work stays in the server, since a worker process takes seconds to start.
 """
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, wait
 from functools import cache
@@ -19,13 +20,16 @@ R = TypeVar("R")
 
 MAX_WORKERS = 2  # for each of the two queues; a worker holds about 200 MB
 
+_starting = threading.Lock()  # or callers who come at once would each start workers
+
 
 def run(function: Callable[[], R], what: str) -> R:
     """As `Supervisor.run`. A worker has not loaded the plug-ins, so with any, all work stays here."""
     if has_plugins() or not scheduler.is_crowded():
         return function()
     try:
-        future = _processes(scheduler.is_urgent()).submit(_on_one_core, function)
+        with _starting:
+            future = _processes(scheduler.is_urgent()).submit(_on_one_core, function)
         try:
             with scheduler.waiting_for(()):
                 work.report(what, 0, 1)
@@ -42,7 +46,7 @@ def run(function: Callable[[], R], what: str) -> R:
 @cache
 def _processes(urgent: bool) -> Executor:
     """Work that no picture waits for has its own queue, and gets only the processor time that is left over."""
-    cores = cpu_count() if urgent else max(1, cpu_count() - 1)
+    cores = max(1, cpu_count() - 1)  # the server needs one
     return work.new_processes(min(cores, MAX_WORKERS), work.NICENESS if urgent else 3 * work.NICENESS)
 
 

@@ -57,7 +57,7 @@ def tasks(monkeypatch):
 
 def test_builds_take_turns_and_do_not_hold_up_an_answer_that_is_quick(tasks):
     builds = [tasks.start(number, Priority.NOW) for number in range(20)]
-    wait_for(lambda: len(tasks.working) == 20 and len(tasks.waiting) >= 20 - scheduler.SLOTS)
+    wait_for(lambda: len(tasks.working) == 20 and len(tasks.waiting) >= 19)
     assert tasks.start("answer", Priority.NOW, lambda: "ready").result(PATIENCE) == "ready"
     assert not any(build.done() for build in builds)
 
@@ -79,9 +79,9 @@ def test_a_visitor_who_needs_a_paused_tasks_cache_entry_lends_it_her_turn(tasks)
         "ahead", Priority.PREFETCH, lambda: cache.get("key", lambda: tasks.build("ahead", paused.is_set))
     )
     wait_for(lambda: "ahead" in tasks.working)
-    for number in range(scheduler.SLOTS + 1):
+    for number in range(3):
         tasks.start(number, Priority.LATER)
-    wait_for(lambda: "ahead" in tasks.waiting and len(tasks.working) > scheduler.SLOTS)
+    wait_for(lambda: "ahead" in tasks.waiting and len(tasks.working) > 2)
     paused.set()
     visitors = [tasks.start(f"visitor {n}", Priority.NOW, lambda: cache.get("key", lambda: "anew")) for n in range(6)]
     assert [task.result(PATIENCE) for task in (*visitors, ahead)] == ["ahead"] * 7

@@ -227,6 +227,11 @@ _KINDS: dict[tuple[str, int], Callable[..., Any]] = {
 }
 
 
+def is_background(key: str) -> bool:
+    """Whether a frame is about the whole map, which the stage can be drawn without."""
+    return key.startswith(("paint|", "boundaries")) or key.endswith(f"|{CELLS}")
+
+
 def frame(scene: Scene, key: str, limited: bool = True) -> bytes:
     """The frame as the browser gets it.
 
