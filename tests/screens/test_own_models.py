@@ -11,16 +11,21 @@ from tests.own import fitted_pipelines, passengers, pipelines
 from tests.screens.test_pages import VIEWS
 from tests.tabs import Tab
 
+
+def of_passengers(**settings):
+    with pytest.warns(ReadingWarning, match="Left out 'name'"):
+        return ds.explore(*passengers(), method="knora-u:k=5", **settings)
+
+
 SCENES = {
-    "fitted": lambda: ds.explore(*passengers(), pool=fitted_pipelines(), method="knora-u:k=5", seed=2),
-    "unfitted": lambda: ds.explore(*passengers(), pool=pipelines(), method="knora-u:k=5"),
+    "fitted": lambda: of_passengers(pool=fitted_pipelines(), seed=2),
+    "unfitted": lambda: of_passengers(pool=pipelines()),
 }
 
 
 @pytest.fixture(scope="module", params=SCENES)
 def scene(request):
-    with pytest.warns(ReadingWarning, match="Left out 'name'"):
-        return SCENES[request.param]()
+    return SCENES[request.param]()
 
 
 def on(scene, view=""):
