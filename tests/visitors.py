@@ -51,7 +51,7 @@ class Frames:
         body = response.read()
         if response.status != 200:
             self.faults.append(json.loads(body)["error"])
-        self.held[scene, key] = body if response.status == 200 and key.startswith(("cast", "plane")) else None
+        self.held[scene, key] = body if response.status == 200 and key.startswith(("info", "plane")) else None
         return float(response.headers.get("Server-Timing", "=0").partition("=")[2]) / 1000
 
     def head(self, scene, key):
@@ -71,16 +71,16 @@ class Frames:
         def explanation(spec, place):
             return [f"votes|{place}", f"{view['answers']}|{spec}|{place}"]
 
-        first = ["cast", view["plane"], *explanation(spec(), pinned)]
+        first = ["info", view["plane"], *explanation(spec(), pinned)]
         first += [f"{score}|{spec()}"] + [view["table"]] * (view["settings"]["tab"] == "rows")
         list(self.threads.map(lambda key: self.get(scene, key), first))
-        if not (self.held[scene, "cast"] and self.held[scene, view["plane"]]):
+        if not (self.held[scene, "info"] and self.held[scene, view["plane"]]):
             return
-        cast, flat = self.head(scene, "cast"), self.head(scene, view["plane"])["flat"]
+        info, flat = self.head(scene, "info"), self.head(scene, view["plane"])["flat"]
         on_rows = view["layout"] == "chain"
         painted = flat and view["layout"] == "explore"
         background = ["votes|cells", "boundaries", f"paint|{spec()}"] * painted
-        block, *blocks = (f"rows-{n}" for n in range(-(-cast["codes"]["test"]["length"] // cast["block"])))
+        block, *blocks = (f"rows-{n}" for n in range(-(-info["codes"]["test"]["length"] // info["block"])))
         steps = []
         for control in method["controls"]:
             values = [option["value"] for option in control["options"]]

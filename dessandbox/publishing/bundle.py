@@ -194,7 +194,7 @@ def _opening_keys(view: Content, sides: Sequence[Staging]) -> list[str]:
     """The keys of the frames without which a stage shows nothing."""
     place = frames.place_of(sides[0].instance)
     answers = [f"{side.answers}|{side.spec.full()}|{place}" for side in sides]
-    return ["cast", view["plane"], view["table"], f"votes|{place}", *answers]
+    return ["info", view["plane"], view["table"], f"votes|{place}", *answers]
 
 
 def _keys(scene: Scene, staging: Staging, values: dict[str, Any], cells: bool) -> list[str]:

@@ -6,10 +6,10 @@
 /** @typedef {Record<string, string>} Settings */
 
 /**
- * @typedef {object} Cast
+ * @typedef {object} SceneInfo
  * @property {ClassStyle[]} classes
  * @property {string[]} members Those that are on.
- * @property {[number, string][]} resting Those that are off, each with its slot among all.
+ * @property {[number, string][]} inactive Those that are off, each with its slot among all.
  * @property {boolean} few Whether the map shows the rows of every part.
  * @property {Record<string, Numbers>} codes Each part's true classes.
  * @property {Numbers} validationVotes Rows by members.
@@ -110,13 +110,13 @@
  * @property {View} view
  * @property {Settings} settings
  * @property {<T>(key: string) => T | undefined} get
- * @property {Cast} cast
+ * @property {SceneInfo} info
  * @property {Plane} plane
  * @property {Side[]} sides One for each method.
  * @property {Probe} probe
  * @property {Probe} pinned
  * @property {Answer | undefined} answer The first method's, up to the current step.
- * @property {number | null} beat The current step of "Step through", or null while that is closed.
+ * @property {number | null} phase The current step of "Step through", or null while that is closed.
  * @property {string | undefined} error
  * @property {number | null} member The one that is pointed at, or chosen for the background.
  * @property {number | null} lit The same, or else the one whose line on the map is under the pointer.

@@ -53,7 +53,7 @@ def test_links_frames_and_uploads_work_under_a_path(visit, tmp_path):
     with as_documented(tmp_path) as port:
         page = visit(f"https://des.test:{port}/des/?size=5&rows=100", ignore_https_errors=True)
         link = shared_link(page)
-        with page.expect_response(re.compile("frame=cast")) as public:
+        with page.expect_response(re.compile("frame=info")) as public:
             page.goto(link)
         settle(page)
         assert page.url.startswith(f"https://des.test:{port}/des")
@@ -64,7 +64,7 @@ def test_links_frames_and_uploads_work_under_a_path(visit, tmp_path):
         open_page(page, "Data")
         upload(page, "mine.csv", FILE)
         expect(page.locator(".heading h1")).to_have_text("mine.csv")
-        with page.expect_response(re.compile("frame=cast")) as private:
+        with page.expect_response(re.compile("frame=info")) as private:
             open_page(page, "Explore")
         expect(page.locator(".legend")).to_contain_text(IRIS.y.iloc[0])
         assert private.value.headers["cache-control"] == "private, no-store"
@@ -83,7 +83,7 @@ def test_one_setting_makes_uploads_work_in_another_sites_frame(visit, tmp_path):
         expect(app.get_by_text("mine.csv: kept")).to_be_visible()
         app.get_by_role("button", name="Use", exact=True).click()
         expect(app.locator(".heading h1")).to_have_text("mine.csv")
-        with page.expect_request(re.compile("frame=cast")) as private:
+        with page.expect_request(re.compile("frame=info")) as private:
             app.get_by_test_id("stTopNavLink").filter(has_text="Explore").last.click()
         expect(app.locator(".legend")).to_contain_text(IRIS.y.iloc[0])
         assert "x-visitor" not in private.value.headers

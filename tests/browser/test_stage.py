@@ -89,8 +89,8 @@ def test_what_a_hover_or_a_drag_shows_is_what_stays(visit, address, scene):
 
 def test_the_stage_says_that_it_is_loading_and_the_forest_comes_after_the_picture(visit, address, scene):
     page, held = visit(), []
-    page.route(re.compile("frame=cast|random-forest"), lambda route: held.append(route))
-    with page.expect_request(re.compile("frame=cast")):
+    page.route(re.compile("frame=info|random-forest"), lambda route: held.append(route))
+    with page.expect_request(re.compile("frame=info")):
         page.goto(address)
     expect(page.get_by_text("Loading the picture")).to_be_visible()
     expect(page.locator(".stage input:visible")).to_have_count(0)

@@ -53,7 +53,7 @@ def test_a_scene_with_members_off_keeps_their_places_and_the_instance():
     setup = ds.Setup("moons:rows=100", "local-linear", size=4)
     whole = Scene(setup)
     fewer = Scene(setup.switching_off([1]), whole=whole)
-    assert unpack(frame(fewer, "cast"))["resting"] == [[1, "Line 2"]]
+    assert unpack(frame(fewer, "info"))["inactive"] == [[1, "Line 2"]]
     assert opening_row(fewer) == opening_row(whole)
     moved = Instance(0, ((0, 0.5),))
     assert fewer.outputs(moved).proba.tolist() == whole.outputs(moved).proba[:, [0, 2, 3]].tolist()

@@ -87,7 +87,7 @@ def test_the_chains_frame_holds_what_chade_and_pcc_des_select_and_each_sets_exac
 
 
 BAD_KEYS = [
-    *("", "|", "nope", "cast|1", "plane", "plane|0", "plane|0,99", "table|", "table|99", "table|-1"),
+    *("", "|", "nope", "info|1", "plane", "plane|0", "plane|0,99", "table|", "table|99", "table|-1"),
     *("votes|", "votes|nope-0", "votes|rows-9", "votes|rows-", "votes|at-999", "votes|at-0@0:nan", "votes|at-0@9:1"),
     *(f"score|accuracy|{spec}" for spec in ("", "nope", "oracle", "ola:k", "ola:k=0", "ola:k=99999", "ola:w=1")),
     *("score|ola", "score|nope|ola", "baseline|nope|knn", "chain|4|0.01|ola|at-0", "chain|4|0.01|pcc-des|cells"),

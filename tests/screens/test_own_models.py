@@ -42,7 +42,7 @@ def test_every_view_opens(scene, view):
 def test_the_app_agrees_with_the_script(scene):
     tab = on(scene)
     assert tab.facts["accuracy"] == scene.compare().accuracy["knora-u:k=5"]
-    assert "forest" in tab.frame("cast")["members"]
+    assert "forest" in tab.frame("info")["members"]
     assert f"Test accuracy: {tab.facts['accuracy']:.1%}" in tab.printed(scene=scene)
 
 

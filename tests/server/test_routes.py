@@ -100,7 +100,7 @@ def test_a_frame_holds_the_librarys_own_numbers(here, blobs, method):
 
 @pytest.mark.parametrize("headers", [{}, PAGE, PAGE | cookie(ANN), {"Sec-Fetch-Site": "same-origin"}])
 def test_a_public_frame_and_the_script_may_be_kept_and_never_set_a_cookie(here, headers):
-    for path in (frame_path("cast"), f"/{routes.folder()}/app.js"):
+    for path in (frame_path("info"), f"/{routes.folder()}/app.js"):
         answer = get(here, path, headers)
         assert (answer.status, answer.headers["Set-Cookie"]) == (200, None)
         assert {"public", "immutable"} <= set(answer.headers["Cache-Control"].split(", "))
@@ -113,7 +113,7 @@ def is_private(answer):
 def test_an_uploads_frames_are_for_its_owner_and_for_no_cache(here):
     file, owner = DataFile.of("mine.csv", FILE).but(target="kind"), cookies.visitor_id(ANN)
     STORE.put(owner, file.short_digest, file)
-    path = frame_path("cast", upload_settings(file) | {"size": 3})
+    path = frame_path("info", upload_settings(file) | {"size": 3})
     for headers in (cookie(ANN), {"X-Visitor": ANN}):
         assert is_private(answer := get(here, path, headers))
         assert unpack(answer.body)["classes"][0]["name"] == "setosa"
@@ -126,7 +126,7 @@ def test_an_uploads_frames_are_for_its_owner_and_for_no_cache(here):
 @pytest.mark.parametrize("kind", [*SCENES, "models on a public data set"])
 def test_the_hosts_own_frames_are_for_the_apps_pages_and_for_no_cache(here, monkeypatch, kind):
     scene = SCENES[kind]() if kind in SCENES else ds.explore("iris", pool=[GaussianNB(), GaussianNB(var_smoothing=1)])
-    path = frame_path("cast", own_settings(scene))
+    path = frame_path("info", own_settings(scene))
     assert get(here, path).status == 400
     monkeypatch.setattr(launcher, "hosted", scene)
     answer = get(here, path, {"Sec-Fetch-Site": "same-origin"})
@@ -141,7 +141,7 @@ def test_the_hosts_own_frames_are_for_the_apps_pages_and_for_no_cache(here, monk
 )
 def test_a_scene_beyond_the_limits_of_links_is_refused_and_not_replaced_by_a_default(here, name, value):
     for _ in range(2):
-        answer = get(here, frame_path("cast", SCENE | {name: value}))
+        answer = get(here, frame_path("info", SCENE | {name: value}))
         assert answer.status == 400 and answer.error
 
 
@@ -156,7 +156,7 @@ def test_a_frame_keeps_to_the_memory_budget_and_gives_its_claim_back(here, monke
     monkeypatch.setattr("dessandbox.experiment.memory.SURELY_SMALL", 0)
     budget.start(scenes.forget_all)
     for key, pool, size, what in [
-        ("cast", "subspace-svms", 999, "This pool"),
+        ("info", "subspace-svms", 999, "This pool"),
         ("answers|meta-des|rows-0", "bagged-stumps", 100, "META-DES"),
     ]:
         assert f"{what} could take" in get(here, frame_path(key, {"data": "segment", "pool": pool, "size": size})).error
@@ -225,7 +225,7 @@ def folder(app):
 
 
 def test_the_routes_lie_below_the_base_path_and_check_the_host_name_and_the_version(app, folder):
-    for path in (frame_path("cast", folder=folder), f"/{folder}/app.js"):
+    for path in (frame_path("info", folder=folder), f"/{folder}/app.js"):
         assert get(app, path).status == get(app, path, {"Host": "localhost:1"}).status == 200
         assert get(app.removesuffix(BASE), path).status == 404
         assert "host name" in get(app, path, {"Host": "rebound.invalid"}).error

@@ -106,12 +106,12 @@ def cell_text(value: object) -> str:
     return as_shown(value)[:MAX_TEXT]
 
 
-def _cast(scene: Scene) -> Content:
+def _info(scene: Scene) -> Content:
     """The classes, the members and the rows' labels."""
     return {
         "classes": class_styles(scene.classes),
         "members": list(scene.pool.names),
-        "resting": [(int(slot), scene.whole.pool.names[slot]) for slot in np.flatnonzero(~scene.on)],
+        "inactive": [(int(slot), scene.whole.pool.names[slot]) for slot in np.flatnonzero(~scene.on)],
         "few": has_few_rows(scene.parts),
         "codes": {part: scene.codes(part) for part in PARTS},
         "validationVotes": _votes(scene, scene.trial.val),
@@ -214,7 +214,7 @@ def _table(scene: Scene, positions: str) -> Content:
 
 # By the first part of the key, and the number of parts that follow it.
 _KINDS: dict[tuple[str, int], Callable[..., Any]] = {
-    ("cast", 0): _cast,
+    ("info", 0): _info,
     ("plane", 1): _plane,
     ("boundaries", 0): _boundaries,
     ("votes", 1): _pool_votes,

@@ -89,8 +89,8 @@ export class Workbench extends FittedPicture {
   #send(what, details) {
     if (what === "choose") this.#picked = details?.name;
     else if (what !== "switch" && what !== "change") this.#picked = undefined;
-    const resting = what === "choose" && this.#content?.members.some(({ name, on }) => name === this.#picked && !on);
-    if (!resting) this.edits.send(what, details);
+    const inactive = what === "choose" && this.#content?.members.some(({ name, on }) => name === this.#picked && !on);
+    if (!inactive) this.edits.send(what, details);
     this.#update();
   }
 

@@ -17,17 +17,17 @@ export function rowAt(map, rows, point, touch = false) {
 }
 
 /** @param {RenderState} state @param {Plane} plane @param {PlaneMap} map @param {Point} point @param {boolean} touch */
-export function probeAt({ view, settings, cast }, plane, map, point, touch) {
+export function probeAt({ view, settings, info }, plane, map, point, touch) {
   let row = plane.flat && settings.show !== "test" ? null : rowAt(map, plane.points.test, point, touch);
   if (view.rowsOnly) row = map.nearest(plane.points.test, point).index;
-  return row === null ? cellProbe(point, plane, settings.row) : rowProbe(row, pointOf(plane.points.test, row), cast);
+  return row === null ? cellProbe(point, plane, settings.row) : rowProbe(row, pointOf(plane.points.test, row), info);
 }
 
 /**
  * Words for the validation or training row under the pointer, which is no instance and cannot be pinned.
  * @param {RenderState} state @param {Plane} plane @param {PlaneMap} map @param {Point} point @param {boolean} touch
  */
-export function otherRowAt({ settings, cast, answer }, plane, map, point, touch) {
+export function otherRowAt({ settings, info, answer }, plane, map, point, touch) {
   const part = settings.show === "test" ? "validation" : settings.show;
   const { index, pixels } = map.nearest(plane.points[part], point);
   // Under a mouse the neighbours move with the pointer, so only a finger can aim at one.
@@ -35,7 +35,7 @@ export function otherRowAt({ settings, cast, answer }, plane, map, point, touch)
   const testRowsDrawn = settings.show === "test" || !plane.flat;
   if (!drawn || pixels > OVER_PIXELS) return "";
   if (testRowsDrawn && map.nearest(plane.points.test, point).pixels <= pixels) return "";
-  const { name } = cast.classes[cast.codes[part][index]];
+  const { name } = info.classes[info.codes[part][index]];
   return `${part[0].toUpperCase()}${part.slice(1)} row ${index} is ${name}. It cannot be pinned.`;
 }
 

@@ -26,7 +26,7 @@ function chance(value) {
 }
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
-function drawTree(canvas, { cast }, { lists }) {
+function drawTree(canvas, { info }, { lists }) {
   const { pen, em, colours } = canvas;
   const depth = Math.log2(lists.drawn.length);
   const [top, end] = [1.4 * em, canvas.width - 9.6 * em];
@@ -42,7 +42,7 @@ function drawTree(canvas, { cast }, { lists }) {
   };
   const pitch = (canvas.height - top) / lists.drawn.length;
   for (const level of range(depth).map((at) => at + 1)) {
-    const name = cast.members[lists.order[level - 1]];
+    const name = info.members[lists.order[level - 1]];
     canvas.write(name, (x(level - 1) + x(level)) / 2, top / 2, {
       align: "center",
       room: x(1) - 8,
@@ -74,7 +74,7 @@ function drawTree(canvas, { cast }, { lists }) {
 }
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
-function drawScenarios(canvas, { cast, lit }, { lists }) {
+function drawScenarios(canvas, { info, lit }, { lists }) {
   const { em, colours } = canvas;
   const { order, samples, fails, isWinner } = lists;
   const { left, pitch } = columnsOf(canvas, order.length);
@@ -84,7 +84,7 @@ function drawScenarios(canvas, { cast, lit }, { lists }) {
   order.forEach((member, at) => {
     const x = left + at * pitch;
     if (member === lit) canvas.fill(colours.ink, 0.2, x, 0, pitch, canvas.height);
-    const name = cast.members[member];
+    const name = info.members[member];
     const length = Math.min(canvas.measure(name), top - 4);
     if (top > 2 * em) canvas.writeUp(name, x + pitch / 2, top - 3 - length / 2, top - 4, Math.min(0.85, pitch / em));
     for (let row = 0; row < fails.length; row++) {
@@ -103,14 +103,14 @@ function drawScenarios(canvas, { cast, lit }, { lists }) {
 }
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
-function drawCandidates(canvas, { cast }, { lists }) {
+function drawCandidates(canvas, { info }, { lists }) {
   const { colours } = canvas;
   const { left, pitch } = columnsOf(canvas, lists.order.length);
   const height = canvas.height / MAX_CANDIDATES;
   lists.scores.subarray(0, MAX_CANDIDATES).forEach((risk, row) => {
     const y = (row + 0.5) * height;
     lists.order.forEach((member, at) => {
-      const chosen = lists.candidates[row * cast.members.length + member];
+      const chosen = lists.candidates[row * info.members.length + member];
       const radius = chosen ? Math.min(0.42 * pitch, 0.4 * height) : 1;
       canvas.mark(
         "circle",
@@ -199,7 +199,7 @@ export class Chain {
     setExplained(this.#advice, state.view.methods[0].advice);
     if (!state.answer) return;
     this.#state = state;
-    const { cast, lit, answer } = state;
+    const { info, lit, answer } = state;
     const { setSizes, probabilities, risks, fails, drawn, order } = answer.lists;
     const [likeliest, safest] = [Math.max(...probabilities), Math.min(...risks.subarray(0, SEARCHES.length))];
     this.#cells.forEach((cells, at) => {
@@ -214,8 +214,8 @@ export class Chain {
     const finding = element("b", {}, `Here the likeliest set is ${same ? "also" : "not"} the best vote. `);
     this.#finding.replaceChildren(finding, optimum);
     const rows = fails.length < sum(drawn) ? `The first ${fails.length} of ` : "";
-    const columns = order.length < cast.members.length ? `, for the first ${order.length} members` : "";
-    const named = lit === null ? "" : ` Pointing at ${cast.members[lit]}.`;
+    const columns = order.length < info.members.length ? `, for the first ${order.length} members` : "";
+    const named = lit === null ? "" : ` Pointing at ${info.members[lit]}.`;
     setText(this.#shown, `${rows}${count(sum(drawn), "sample")}${columns}.${named}`);
     setExplained(this.#summary, answer.summary);
     this.#draw();

@@ -86,8 +86,8 @@ export class Evidence {
     const hasRoom = canvas.begin() && canvas.height > 3 * canvas.em;
     let words = answer.summary;
     this.#memberAt = undefined;
-    if (state.beat !== null && state.beat <= EVIDENCE) {
-      if (hasRoom && state.beat === EVIDENCE) drawWhy(canvas, state, answer);
+    if (state.phase !== null && state.phase <= EVIDENCE) {
+      if (hasRoom && state.phase === EVIDENCE) drawWhy(canvas, state, answer);
     } else if (settings.tab === "path") {
       words = pathWords(state, answer, swaps);
       if (hasRoom) drawPath(canvas, answer, swaps);
@@ -99,6 +99,6 @@ export class Evidence {
       if (hasRoom) this.#memberAt = (answer.lists.start ? drawSearch : drawWhy)(canvas, state, answer);
     }
     const notes = isCommitted(state) ? (second ?? sides[0]).method.notes : [];
-    setExplained(this.#summary, state.beat === null ? [words, ...notes].join(" ") : "");
+    setExplained(this.#summary, state.phase === null ? [words, ...notes].join(" ") : "");
   }
 }

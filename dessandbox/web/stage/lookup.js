@@ -2,7 +2,7 @@
 
 import { clamp, sum } from "../drawing/dom.js";
 
-/** @import { Answer, Cast, Extent, RenderState, Numbers, Plane, Point, Probe, Settings, View } from "../types.js" */
+/** @import { Answer, SceneInfo, Extent, RenderState, Numbers, Plane, Point, Probe, Settings, View } from "../types.js" */
 
 export const MAX_BOUNDARIES = 12;
 /** For the first method and the second: how its settings begin, and its mark. */
@@ -38,12 +38,12 @@ export function pointOf(points, index) {
   return [points[2 * index], points[2 * index + 1]];
 }
 
-/** @param {number} row @param {Point} point @param {Cast} cast @returns {Probe} */
-export function rowProbe(row, point, cast) {
+/** @param {number} row @param {Point} point @param {SceneInfo} info @returns {Probe} */
+export function rowProbe(row, point, info) {
   /** @type {Probe["places"]} */
   const places = [
     [`at-${row}`, 0],
-    [`rows-${Math.floor(row / cast.block)}`, row % cast.block],
+    [`rows-${Math.floor(row / info.block)}`, row % info.block],
   ];
   return { row, point, places };
 }
@@ -77,11 +77,11 @@ export function placeOf({ row, edit }) {
   return edit ? `at-${row}@${edit}` : `at-${row}`;
 }
 
-/** @param {View} view @param {Settings} settings @param {Cast} cast @param {Plane} plane @returns {Probe} */
-export function pinnedProbe(view, settings, cast, plane) {
+/** @param {View} view @param {Settings} settings @param {SceneInfo} info @param {Plane} plane @returns {Probe} */
+export function pinnedProbe(view, settings, info, plane) {
   const { row, edit } = settings;
-  const own = clamp(Math.floor(Number(row)) || 0, 0, cast.codes.test.length - 1); // a site's link is not checked
-  if (!edit) return rowProbe(own, pointOf(plane.points.test, own), cast);
+  const own = clamp(Math.floor(Number(row)) || 0, 0, info.codes.test.length - 1); // a site's link is not checked
+  if (!edit) return rowProbe(own, pointOf(plane.points.test, own), info);
   const values = edit.split(",").map((item) => Number(item.split(":")[1]));
   const cell = plane.flat && values.length === 2 ? cellProbe(values, plane, row) : undefined;
   if (cell && editFor(cell.point) === edit) return cell;
@@ -103,10 +103,10 @@ function listAt(ragged, index) {
 }
 
 /**
- * @param {Pick<RenderState, "view" | "get" | "cast">} state @param {string} spec @param {Probe} probe
+ * @param {Pick<RenderState, "view" | "get" | "info">} state @param {string} spec @param {Probe} probe
  * @returns {Answer | undefined}
  */
-export function answerFor({ view, get, cast }, spec, probe) {
+export function answerFor({ view, get, info }, spec, probe) {
   for (const [place, index] of probe.places) {
     /** @type {any[]} */
     const [all, votes] = [get(`${view.answers}|${spec}|${place}`), get(`votes|${place}`)];
@@ -114,18 +114,18 @@ export function answerFor({ view, get, cast }, spec, probe) {
     const own = (/** @type {Numbers} */ values, /** @type {unknown[]} */ { length }) =>
       values.subarray(index * length, (index + 1) * length);
     const lists = Object.entries(all.lists).map(([name, ragged]) => [name, listAt(ragged, index)]);
-    const pool = own(votes.amounts, cast.classes);
+    const pool = own(votes.amounts, info.classes);
     return {
       tally: {
         label: all.label[index],
-        amounts: own(all.amounts, cast.classes),
+        amounts: own(all.amounts, info.classes),
         unit: all.unit[index],
         tied: all.tied[index] === 1,
       },
       decider: all.decider[index],
-      selected: own(all.selected, cast.members),
-      inTie: own(all.inTie, cast.members),
-      competence: own(all.competence, cast.members),
+      selected: own(all.selected, info.members),
+      inTie: own(all.inTie, info.members),
+      competence: own(all.competence, info.members),
       summary: all.sentences[all.summary[index]],
       source: all.sentences[all.source[index]],
       sumsToOne: all.sumsToOne,
@@ -133,7 +133,7 @@ export function answerFor({ view, get, cast }, spec, probe) {
       lists: Object.fromEntries(lists.filter(([, list]) => list.length)),
       columnNames: all.columnNames ?? [],
       scoreName: all.scoreName ?? "",
-      votes: own(votes.votes, cast.members),
+      votes: own(votes.votes, info.members),
       pool: {
         label: votes.label[index],
         amounts: pool,
@@ -165,7 +165,7 @@ export function differing(first, second) {
   return first.map((label, at) => Number(label !== second[at]));
 }
 
-/** One member's column of a table of instances by members. @param {Numbers} table @param {number} member @param {Cast} cast */
+/** One member's column of a table of instances by members. @param {Numbers} table @param {number} member @param {SceneInfo} info */
 export function columnOf(table, member, { members }) {
   return Uint16Array.from({ length: table.length / members.length }, (_, i) => table[i * members.length + member]);
 }

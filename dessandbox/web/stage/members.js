@@ -19,10 +19,10 @@ const LEAST_GRID_COLUMNS = 25;
 
 /** @typedef {{point: (member: number | null) => void, choose: (member: number) => void, switchOn: (slot: number) => void}} Handlers */
 
-/** The slot of each member that is on. Those that are off keep theirs. @param {RenderState["cast"]} cast */
-function slotsOf({ members, resting }) {
-  const taken = new Set(resting.map(([slot]) => slot));
-  return range(members.length + resting.length).filter((slot) => !taken.has(slot));
+/** The slot of each member that is on. Those that are off keep theirs. @param {RenderState["info"]} info */
+function slotsOf({ members, inactive }) {
+  const taken = new Set(inactive.map(([slot]) => slot));
+  return range(members.length + inactive.length).filter((slot) => !taken.has(slot));
 }
 
 /** A button for each member, with a small map of its predictions if the plane is flat. */
@@ -30,9 +30,9 @@ class Tiles {
   element = box("tiles");
 
   /** @param {RenderState} state @param {Numbers | undefined} cells The members' votes on the grid. @param {Handlers} handlers */
-  constructor({ cast, plane, sides }, cells, handlers) {
-    const { members, classes } = cast;
-    const size = members.length + cast.resting.length;
+  constructor({ info, plane, sides }, cells, handlers) {
+    const { members, classes } = info;
+    const size = members.length + info.inactive.length;
     const named = !plane.flat || size <= MAX_NAMED;
     const columns = Math.max(Math.ceil(size / Math.max(3, Math.ceil(size / 15))), 10);
     const letters = Math.min(Math.max(...members.map(({ length }) => length)), MAX_LETTERS);
@@ -51,7 +51,7 @@ class Tiles {
       });
       if (cells) {
         const shades = classes.map(({ colour }) => /** @type {[string, number]} */ ([colour, 0.62]));
-        tile.append(painted(columnOf(cells, member, cast), plane.side, shades, 2));
+        tile.append(painted(columnOf(cells, member, info), plane.side, shades, 2));
       }
       if (named) tile.append(element("span", {}, name));
       tile.append(vote);
@@ -69,10 +69,10 @@ class Tiles {
       return { tile, vote, code: -1 };
     });
     const all = this.tiles.map(({ tile }) => tile);
-    for (const [slot, name] of cast.resting) {
+    for (const [slot, name] of info.inactive) {
       const about = `${name} is off`;
       const tile = button("", () => handlers.switchOn(slot), {
-        class: "tile resting",
+        class: "tile inactive",
         "aria-label": about,
         title: about,
       });
@@ -83,13 +83,13 @@ class Tiles {
   }
 
   /** @param {RenderState} state */
-  update({ answer, sides, beat, cast, plane, probe, lit: pointed }) {
+  update({ answer, sides, phase, info, plane, probe, lit: pointed }) {
     if (!answer) return;
     const [x, y] = probe.point.map(
       (value, axis) => 100 * clamp((value - plane.low[axis]) / (plane.high[axis] - plane.low[axis]), 0, 1),
     );
     this.element.classList.toggle("east", x > 50); // moves the vote's label away from the instance's dot
-    const second = beat === null ? sides[1]?.answer : undefined;
+    const second = phase === null ? sides[1]?.answer : undefined;
     this.tiles.forEach((own, member) => {
       const by = [answer, second].flatMap((one, side) => (one?.selected[member] ? [MARKS[side]] : [])).join("");
       if (by) own.tile.style.setProperty("--at", `auto auto ${y}% ${x}%`);
@@ -98,9 +98,9 @@ class Tiles {
       own.tile.classList.toggle("pointed", member === pointed);
       if (own.code === answer.votes[member]) return;
       own.code = answer.votes[member];
-      const { name, shape } = cast.classes[own.code];
-      own.vote.textContent = cast.classes.every((one) => one.name.length <= 3) ? name : glyph(shape);
-      own.tile.style.setProperty("--c", cast.classes[own.code].colour);
+      const { name, shape } = info.classes[own.code];
+      own.vote.textContent = info.classes.every((one) => one.name.length <= 3) ? name : glyph(shape);
+      own.tile.style.setProperty("--c", info.classes[own.code].colour);
     });
   }
 }
@@ -115,12 +115,12 @@ class MarkGrid {
   });
   element = box("crowd", this.#canvas.element);
 
-  /** @param {RenderState["cast"]} cast @param {Handlers} handlers */
-  constructor(cast, handlers) {
-    const size = cast.members.length + cast.resting.length;
+  /** @param {RenderState["info"]} info @param {Handlers} handlers */
+  constructor(info, handlers) {
+    const size = info.members.length + info.inactive.length;
     this.size = size;
     this.element.style.setProperty("--lines", `${Math.ceil(size / LEAST_GRID_COLUMNS)}`);
-    this.slots = slotsOf(cast);
+    this.slots = slotsOf(info);
     const at = (/** @type {MouseEvent} */ { offsetX, offsetY }) => {
       const { columns, pitch } = this.#grid();
       const slot = Math.floor(offsetY / pitch) * columns + Math.min(Math.floor(offsetX / pitch), columns - 1);
@@ -153,18 +153,18 @@ class MarkGrid {
   #draw() {
     const canvas = this.#canvas;
     if (!this.#state?.answer || !canvas.begin()) return;
-    const { answer, sides, cast, lit: pointed } = this.#state;
+    const { answer, sides, info, lit: pointed } = this.#state;
     const { columns, pitch } = this.#grid();
     const centre = (/** @type {number} */ slot) =>
       /** @type {[number, number]} */ ([((slot % columns) + 0.5) * pitch, (Math.floor(slot / columns) + 0.5) * pitch]);
     canvas.pen.beginPath();
-    for (const [slot] of cast.resting) trace(canvas.pen, "circle", ...centre(slot), 0.3 * pitch);
+    for (const [slot] of info.inactive) trace(canvas.pen, "circle", ...centre(slot), 0.3 * pitch);
     canvas.stroke(canvas.colours.soft, 1);
     const few = sum(answer.selected) <= this.size / 10; // few marks are hard to find, so they are drawn larger
     const radius = (few ? 0.55 : 0.42) * pitch;
     answer.votes.forEach((code, member) => {
       const [x, y] = centre(this.slots[member]);
-      const { colour, shape } = cast.classes[code];
+      const { colour, shape } = info.classes[code];
       if (!answer.selected[member]) {
         canvas.fill(colour, 0.3, x - 0.2 * pitch, y - 0.2 * pitch, 0.4 * pitch, 0.4 * pitch);
         return;
@@ -205,13 +205,13 @@ export class Members {
     this.handlers = {
       point: actions.pointAt,
       switchOn: (slot) => {
-        const name = this.#state?.cast.resting.find(([own]) => own === slot)?.[1];
+        const name = this.#state?.info.inactive.find(([own]) => own === slot)?.[1];
         if (name && this.#state?.view.switches) actions.send("switch", { name, on: true });
       },
       choose: (member) => {
-        const cast = this.#state?.cast;
-        if (this.#switching && cast) {
-          return cast.members.length > 1 && actions.send("switch", { name: cast.members[member], on: false });
+        const info = this.#state?.info;
+        if (this.#switching && info) {
+          return info.members.length > 1 && actions.send("switch", { name: info.members[member], on: false });
         }
         if (this.#state?.view.layout !== "explore") return actions.pointAt(member);
         const { paint, member: chosen } = this.#state.settings;
@@ -225,8 +225,8 @@ export class Members {
   /** @param {RenderState} state */
   update(state) {
     this.#state = state;
-    const { view, cast, plane, answer, sides, beat, lit: member, get } = state;
-    const size = cast.members.length;
+    const { view, info, plane, answer, sides, phase, lit: member, get } = state;
+    const size = info.members.length;
     this.#switch.hidden = !view.switches;
     this.#switch.setAttribute("aria-pressed", `${this.#switching}`);
     /** @type {{votes: Numbers} | undefined} */
@@ -235,14 +235,14 @@ export class Members {
     // New tiles under a pressed button would swallow its click.
     if (built !== this.#built && !(this.#built.startsWith(`${view.scene}|`) && this.#place.matches(":active"))) {
       this.#built = built;
-      const few = size + cast.resting.length <= (plane.flat ? MAX_PICTURED : MAX_LISTED);
-      this.#shown = few ? new Tiles(state, cells?.votes, this.handlers) : new MarkGrid(cast, this.handlers);
+      const few = size + info.inactive.length <= (plane.flat ? MAX_PICTURED : MAX_LISTED);
+      this.#shown = few ? new Tiles(state, cells?.votes, this.handlers) : new MarkGrid(info, this.handlers);
       this.#place.replaceChildren(this.#shown.element);
     }
     this.#shown?.update(state);
     if (!answer) return;
     const numbers = sides.map((side, at) => `${sides[1] ? `${MARKS[at]} ` : ""}${sum(side.answer?.selected ?? [])}`);
-    const judged = beat === null || beat >= JUDGING;
+    const judged = phase === null || phase >= JUDGING;
     setText(
       this.#heading,
       judged ? `${numbers.join(" and ")} of ${size.toLocaleString("en")} selected` : `All ${size}`,
@@ -257,8 +257,8 @@ export class Members {
       setExplained(this.#detail, this.#shown instanceof MarkGrid ? crowd : tiles);
     } else {
       const how = ["would vote", "votes", "lost a tie, and would vote", "won a tie, and votes"];
-      const votes = `${how[standing(answer, member)]} ${cast.classes[answer.votes[member]].name}`;
-      setText(this.#detail, `${cast.members[member]} ${votes}`);
+      const votes = `${how[standing(answer, member)]} ${info.classes[answer.votes[member]].name}`;
+      setText(this.#detail, `${info.members[member]} ${votes}`);
     }
   }
 }

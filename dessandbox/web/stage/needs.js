@@ -34,15 +34,15 @@ export function needsOf(view, settings, state, pointer, dragging) {
     // The frame of all cells keeps only the ends of a search's path.
     return !held || (held.lists.start && held.lists.swaps[0] && !held.lists.steps);
   });
-  const first = ["cast", view.plane, ...(lacking.length ? explaining(pinned, lacking) : [])];
+  const first = ["info", view.plane, ...(lacking.length ? explaining(pinned, lacking) : [])];
   first.push(...specs.map((spec) => scoreKey(view, spec)), ...(settings.tab === "rows" ? [view.table] : []));
   if (!state) return { scene: view.scene, now: [first], pointer: [], later: [] };
 
-  const { cast, plane } = state;
+  const { info, plane } = state;
   const painted = plane.flat && view.layout === "explore";
   const unpainted = specs.filter((spec) => !paintOf(state, spec)).map((spec) => `paint|${spec}`);
   const background = painted ? ["votes|cells", "boundaries", ...unpainted] : [];
-  const [block, ...blocks] = range(Math.ceil(cast.codes.test.length / cast.block)).map((n) => `rows-${n}`);
+  const [block, ...blocks] = range(Math.ceil(info.codes.test.length / info.block)).map((n) => `rows-${n}`);
   const nearby = nearbySpecs(view, settings);
   const elsewhere = (/** @type {string} */ place) => (dragging ? [] : explaining(place));
   const later = [

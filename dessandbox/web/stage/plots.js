@@ -62,14 +62,14 @@ function tag(canvas, text, [x, y], colour = canvas.colours.soft) {
 }
 
 /** @param {RenderState} state @param {Answer} answer @param {number} swaps How many of them are replayed. */
-export function pathWords({ cast, settings }, { lists }, swaps) {
+export function pathWords({ info, settings }, { lists }, swaps) {
   const [kept, ties] = lists.swaps;
   const tried = count(Number(settings["param.n_steps"]), "random swap");
   const whole = `Of ${tried}, ${kept} raised the objective and ${ties} of those only broke a tie (◆).`;
   if (!lists.steps) return kept ? `${whole} Pin a point to see each.` : whole;
   const objective = `objective ${lists.objective[swaps].toFixed(3)}.`;
   if (swaps === 0) return `${whole} The start: ${objective}`;
-  const [entered, left] = [lists.entered, lists.left].map((list) => cast.members[list[swaps - 1]]);
+  const [entered, left] = [lists.entered, lists.left].map((list) => info.members[list[swaps - 1]]);
   return `${whole} Step ${lists.steps[swaps - 1]}: ${entered} for ${left}, ${objective}`;
 }
 

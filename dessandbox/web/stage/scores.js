@@ -26,7 +26,7 @@ export class Scores {
   }
 
   /** @param {RenderState} state */
-  update({ view, sides, cast, get }) {
+  update({ view, sides, info, get }) {
     if (!this.#measure) {
       const choose = (/** @type {string} */ measure) => this.actions.send("set", { changes: { measure } });
       this.#measure = dropdown("Measure", Object.entries(view.options.measure), choose);
@@ -48,7 +48,7 @@ export class Scores {
       setText(number, /** @type {Score | undefined} */ (scores[at])?.text ?? "…");
     });
     const [first, second] = sides.map(({ score }) => score);
-    const rows = `${fixed ? view.options.measure[view.measure.id] : ""} on ${count(cast.codes.test.length, "test row")}`;
+    const rows = `${fixed ? view.options.measure[view.measure.id] : ""} on ${count(info.codes.test.length, "test row")}`;
     const duel = first && second ? `: ① wins ${wins(first, second)}, ② wins ${wins(second, first)}` : "";
     setExplained(this.#rows, rows + duel);
     this.#rows.classList.toggle("duel", duel !== "");

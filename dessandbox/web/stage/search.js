@@ -4,13 +4,13 @@ import { range } from "../drawing/dom.js";
 import { byCompetence } from "./lookup.js";
 
 /** @import { Canvas } from "../drawing/canvas.js" */
-/** @import { Answer, Cast, RenderState } from "../types.js" */
+/** @import { Answer, SceneInfo, RenderState } from "../types.js" */
 
 const MAX_DISTANT = 240;
 const MAX_LINES = 120;
 
 /** The rows that were sent in order of distance, and then the others, or an even sample, by class. */
-function columnsOf(/** @type {Cast} */ { codes }, /** @type {Answer} */ { lists }) {
+function columnsOf(/** @type {SceneInfo} */ { codes }, /** @type {Answer} */ { lists }) {
   const ranked = new Set(lists.rows);
   const others = range(codes.validation.length).filter((row) => !ranked.has(row));
   const every = Math.ceil(others.length / MAX_DISTANT);
@@ -21,14 +21,14 @@ function columnsOf(/** @type {Cast} */ { codes }, /** @type {Answer} */ { lists 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer @returns {import("./evidence.js").MemberAt} */
 export function drawSearch(canvas, state, answer) {
   const { pen, colours, em } = canvas;
-  const { cast } = state;
+  const { info } = state;
   const { selected, lists } = answer;
-  const size = cast.members.length;
+  const size = info.members.length;
   const order = byCompetence(answer);
   const chosen = order.filter((member) => selected[member]);
   const groups = [chosen.filter((m) => lists.start[m]), chosen.filter((m) => !lists.start[m])];
   const members = [...groups.flat(), ...order.filter((m) => lists.start[m] && !selected[m])].slice(0, MAX_LINES);
-  const { rows, ranked, others } = columnsOf(cast, answer);
+  const { rows, ranked, others } = columnsOf(info, answer);
 
   const left = Math.min(7.5 * em, 0.3 * canvas.width);
   const width = canvas.width - left - 2;
@@ -54,31 +54,31 @@ export function drawSearch(canvas, state, answer) {
     for (let at = 1; at <= rows.length; at++) {
       const code = codeOf(rows[start]);
       if (at < rows.length && codeOf(rows[at]) === code) continue;
-      canvas.fill(cast.classes[code].colour, opacity, edges[start], y, edges[at] - edges[start], height);
+      canvas.fill(info.classes[code].colour, opacity, edges[start], y, edges[at] - edges[start], height);
       start = at;
     }
   }
 
   const label = (/** @type {string} */ text, /** @type {number} */ y, colour = colours.soft, size = 0.8) =>
     canvas.write(text, left - 6, y, { align: "right", room: left - 6, colour, size });
-  const tally = new Uint16Array(cast.classes.length);
+  const tally = new Uint16Array(info.classes.length);
   rows.forEach((row, at) => {
     tally.fill(0);
-    for (const member of chosen) tally[cast.validationVotes[row * size + member]]++;
+    for (const member of chosen) tally[info.validationVotes[row * size + member]]++;
     const agreeing = tally.reduce((total, n) => total + n * n, 0);
     const share = (chosen.length ** 2 - agreeing) / Math.max(1, chosen.length * (chosen.length - 1));
-    const height = strip * Math.min(1, share / (cast.classes.length > 2 ? 1 : 0.6));
+    const height = strip * Math.min(1, share / (info.classes.length > 2 ? 1 : 0.6));
     canvas.fill(colours.soft, 0.5, edges[at], top + strip - height, edges[at + 1] - edges[at], height);
   });
   label("Disagreement", top + strip / 2);
-  band((row) => cast.codes.validation[row], truthTop, 0.8 * em, 1);
+  band((row) => info.codes.validation[row], truthTop, 0.8 * em, 1);
   label("True class", truthTop + 0.4 * em, colours.ink);
   members.forEach((member, line) => {
     const y = Math.round(first + line * pitch);
     const height = Math.max(1, Math.round(first + (line + 1) * pitch) - y - (pitch > 5 ? 1 : 0));
-    band((row) => cast.validationVotes[row * size + member], y, height, selected[member] ? 0.85 : 0.25);
+    band((row) => info.validationVotes[row * size + member], y, height, selected[member] ? 0.85 : 0.25);
     const sign = selected[member] ? (lists.start[member] ? "" : "+ ") : "− ";
-    const name = `${sign}${cast.members[member]}${lists.tiedEntrants[member] ? " (tie)" : ""}`;
+    const name = `${sign}${info.members[member]}${lists.tiedEntrants[member] ? " (tie)" : ""}`;
     const colour = member === state.lit ? colours.ink : sign === "+ " ? colours.accent : colours.soft;
     if (pitch >= 8) label(name, y + height / 2, colour, Math.min(0.8, (pitch + 1) / em));
   });

@@ -9,16 +9,16 @@ import { Chain } from "./chain.js";
 import { Controls } from "./controls.js";
 import { Evidence } from "./evidence.js";
 import { answerFor, MAX_BOUNDARIES, pinnedProbe, scoreKey, settingsOf, specOf } from "./lookup.js";
+import { MapLayers } from "./maplayers.js";
 import { Members } from "./members.js";
 import { needsOf } from "./needs.js";
-import { Scenery } from "./scenery.js";
 import { Equation, Scores } from "./scores.js";
 import { answerAt, Steps } from "./steps.js";
 import { Tools } from "./tools.js";
 import { Vote } from "./vote.js";
 
 /** @import { Gesture } from "../map/map.js" */
-/** @import { Actions, Cast, Host, RenderState, Plane, Probe, Settings, View } from "../types.js" */
+/** @import { Actions, SceneInfo, Host, RenderState, Plane, Probe, Settings, View } from "../types.js" */
 
 const KEY_DELAY = 400; // a run of key presses is one change
 const PATIENCE = 80; // milliseconds for which the last picture stays, while a new answer is on its way
@@ -43,7 +43,7 @@ export class Stage {
   #timer = 0;
   #lackingSince = 0;
   #onlyHover = true;
-  #scenery = new Scenery();
+  #layers = new MapLayers();
   #map = new PlaneMap((gesture) => this.#follow(gesture));
   #steps = new Steps(() => this.refresh());
   #notice = element("p", { class: "notice" });
@@ -165,17 +165,17 @@ export class Stage {
       const frame = frames.get(view.scene, key);
       return frame?.error ? undefined : frame;
     };
-    /** @type {[Cast | undefined, Plane | undefined]} */
-    const [cast, plane] = [get("cast"), get(view.plane)];
-    if (!cast || !plane) return undefined;
-    const [held, specs] = [{ view, get, cast }, view.methods.map((_, side) => specOf(view, settings, side))];
-    const pinned = pinnedProbe(view, settings, cast, plane);
+    /** @type {[SceneInfo | undefined, Plane | undefined]} */
+    const [info, plane] = [get("info"), get(view.plane)];
+    if (!info || !plane) return undefined;
+    const [held, specs] = [{ view, get, info }, view.methods.map((_, side) => specOf(view, settings, side))];
+    const pinned = pinnedProbe(view, settings, info, plane);
     const hovered = this.#pointer && [this.#pointer, this.#asked, this.#hover];
     this.#hover = hovered?.find((probe) => probe && specs.every((spec) => answerFor(held, spec, probe)));
     if (!this.#pointer || !this.#asked || this.#asked === this.#hover || this.#pointer === this.#hover) {
       this.#asked = this.#pointer === this.#hover ? undefined : this.#pointer;
     }
-    const [probe, { beat }] = [this.#hover ?? pinned, this.#steps];
+    const [probe, { phase }] = [this.#hover ?? pinned, this.#steps];
     const sides = specs.map((spec, side) => {
       const score = /** @type {import("../types.js").Score | undefined} */ (get(scoreKey(view, spec)));
       return { method: view.methods[side], spec, answer: answerFor(held, spec, probe), score };
@@ -185,7 +185,7 @@ export class Stage {
     const refusals = unanswered.map(({ spec }) => frames.get(view.scene, `${view.answers}|${spec}|${place}`));
     const error = refusals.find((frame) => frame?.error)?.error;
     const member = this.#member ?? (settings.paint === "member" ? Number(settings.member) : null);
-    const answer = sides[0].answer && answerAt(sides[0].answer, beat);
+    const answer = sides[0].answer && answerAt(sides[0].answer, phase);
     return {
       ...held,
       settings,
@@ -194,7 +194,7 @@ export class Stage {
       probe,
       pinned,
       answer,
-      beat,
+      phase,
       error,
       member,
       lit: this.#crossed ?? member,
@@ -210,7 +210,7 @@ export class Stage {
   #draw() {
     const [before, state] = [this.#state, this.#look()];
     if (!state || !(before || state.answer || state.error)) {
-      const refusal = this.host.frames.get(this.view.scene, "cast")?.error;
+      const refusal = this.host.frames.get(this.view.scene, "info")?.error;
       setText(this.#notice, refusal ?? "Loading the picture…");
       this.element.classList.toggle("loading", !before || refusal !== undefined);
       this.element.classList.add("waiting");
@@ -224,7 +224,7 @@ export class Stage {
     if (!this.#onlyHover) {
       this.element.classList.remove("loading");
       this.element.classList.toggle("crowded", view.methods.length > 1 || view.methods[0].controls.length > 1);
-      this.element.dataset.beat = `${state.beat ?? ""}`;
+      this.element.dataset.phase = `${state.phase ?? ""}`;
       this.element.dataset.tab = state.settings.tab;
       this.element.dataset.fetching = `${this.host.frames.isFetching}`;
       this.element.classList.toggle(
@@ -234,10 +234,10 @@ export class Stage {
       this.element.classList.toggle("editable", !this.host.saved);
       for (const panel of this.stillPanels) panel.update(state);
       if (before?.view !== view || map.extent !== plane) map.setExtent(plane);
-      map.draw(this.#scenery.still(state, plane));
+      map.draw(this.#layers.still(state, plane));
       map.setHandle(pinned.point);
     }
-    map.drawMoving(this.#scenery.moving(state, plane));
+    map.drawMoving(this.#layers.moving(state, plane));
     map.remark(this.#remark(state));
     const same = this.#onlyHover && `${before?.probe.places}` === `${probe.places}` && before?.lit === state.lit;
     if (!same) for (const panel of this.movingPanels) panel.update(state);
@@ -268,7 +268,7 @@ export class Stage {
 
   /** @param {RenderState} state */
   #remark({ error, view, plane, answer }) {
-    if (!error && this.#scenery.waiting && this.host.frames.isFetching) return "The background is on its way…";
+    if (!error && this.#layers.waiting && this.host.frames.isFetching) return "The background is on its way…";
     const selected = plane.flat && view.layout === "explore" ? sum(answer?.selected ?? []) : 0;
     return selected > MAX_BOUNDARIES ? `${MAX_BOUNDARIES} of the ${selected} boundaries are drawn` : "";
   }
@@ -287,10 +287,10 @@ export class Stage {
       const probe = probeAt(state, plane, map, point, touch);
       if (gesture.type !== "drag" && !wasDragging) other = otherRowAt(state, plane, map, point, touch);
       if (gesture.type === "pick" && !other) this.#commit(pinning(probe));
-      if (gesture.type !== "pick" && state.beat === null) this.#pointer = probe;
+      if (gesture.type !== "pick" && state.phase === null) this.#pointer = probe;
       if (gesture.type === "move") this.#crossed = memberAt(this.#look() ?? state, map, point);
       if (gesture.type === "pick" && touch) this.vote.element.scrollIntoView({ block: "nearest", behavior: "smooth" });
-      map.tip(other || (this.#crossed === null ? "" : state.cast.members[this.#crossed]), point);
+      map.tip(other || (this.#crossed === null ? "" : state.info.members[this.#crossed]), point);
     } else {
       map.tip("");
       if (gesture.type === "back" && state.settings.edit) this.#commit({ edit: "" });

@@ -8,7 +8,7 @@ import { nearRows } from "./lookup.js";
 const MAX_NEIGHBOURS = 25;
 
 /** @param {RenderState} state @param {Answer} answer */
-export function rowsTable({ view, settings, cast, probe, pinned, get }, answer) {
+export function rowsTable({ view, settings, info, probe, pinned, get }, answer) {
   /** @type {Table | undefined} */
   const table = get(view.table);
   if (!table) return [element("p", { class: "caption" }, "Loading the rows…")];
@@ -24,11 +24,11 @@ export function rowsTable({ view, settings, cast, probe, pinned, get }, answer) 
   const first =
     probe.row === null
       ? line("Your point", [["?"], ...own])
-      : line(`Test row ${probe.row}`, [[chip(cast.classes[cast.codes.test[probe.row]])], ...own]);
+      : line(`Test row ${probe.row}`, [[chip(info.classes[info.codes.test[probe.row]])], ...own]);
   first.className = "own";
   const near = Array.from(nearRows(answer).subarray(0, MAX_NEIGHBOURS), (row, at) =>
     line(`Neighbour ${at + 1}`, [
-      [chip(cast.classes[cast.codes.validation[row]])],
+      [chip(info.classes[info.codes.validation[row]])],
       ...table.columns.map(({ validation }) => [validation[row]]),
     ]),
   );

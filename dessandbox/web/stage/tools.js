@@ -101,13 +101,13 @@ export class Tools {
   }
 
   /** @param {RenderState} state */
-  #build({ view, cast, plane }) {
+  #build({ view, info, plane }) {
     const { actions } = this;
     const unless = (/** @type {string} */ name, /** @type {Tool[]} */ ...tools) =>
       view.hidden.includes(name) ? [] : tools;
     const choice = (/** @type {string} */ name, /** @type {string} */ label) =>
       unless(name, setting(actions, name, label, Object.entries(view.options[name])));
-    const instances = unless("row", rowNumber(actions, cast.codes.test.length));
+    const instances = unless("row", rowNumber(actions, info.codes.test.length));
     const looks = [];
     if (view.layout === "explore") {
       instances.push(
@@ -117,7 +117,7 @@ export class Tools {
       const columns = view.axes?.columns;
       if (columns) looks.push(...unless("axes", axis(actions, 0, columns), axis(actions, 1, columns)));
       if (plane.flat) {
-        const members = setting(actions, "member", "Member", Object.entries(cast.members));
+        const members = setting(actions, "member", "Member", Object.entries(info.members));
         looks.push(...choice("paint", "Background"), ...unless("member", members));
       }
     }

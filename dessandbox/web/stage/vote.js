@@ -98,26 +98,26 @@ export class Vote {
 
   /** @param {RenderState} state */
   update(state) {
-    const { view, cast, probe, pinned, sides, answer, settings, error } = state;
+    const { view, info, probe, pinned, sides, answer, settings, error } = state;
     if (view !== this.#view) this.element.style.minHeight = "";
     this.#view = view;
     // A screen reader is told of pinned instances, and not of every one that the pointer crosses.
     this.#status.ariaBusy = `${probe !== pinned || !(answer || error)}`;
-    const truth = probe.row === null ? null : cast.codes.test[probe.row];
+    const truth = probe.row === null ? null : info.codes.test[probe.row];
     if (truth !== null)
-      this.#instance.replaceChildren(...explained(`Test row ${probe.row} is `), chip(cast.classes[truth]), ".");
+      this.#instance.replaceChildren(...explained(`Test row ${probe.row} is `), chip(info.classes[truth]), ".");
     else setText(this.#instance, `${probe === pinned ? "Your" : "This"} point is new: class unknown.`);
     this.back.hidden = !settings.edit || probe !== pinned;
     setText(this.back, `↩ Row ${settings.row}`);
     setText(this.#trouble, error ?? "");
     this.#pool.element.hidden = view.layout !== "explore" || sides.length > 1 || view.methods[0].id === "ensemble";
-    if (answer) this.#pool.update(explained("The whole pool says"), answer.pool, truth, cast.classes);
+    if (answer) this.#pool.update(explained("The whole pool says"), answer.pool, truth, info.classes);
     this.#own.forEach((line, side) => {
       const own = sides[side];
       line.element.hidden = !own || error !== undefined;
       if (!own?.answer) return;
       const who = [sides[1] ? `${MARKS[side]} ` : "", ...whoSays(own.method, own.answer)];
-      line.update(who, own.answer.tally, truth, cast.classes);
+      line.update(who, own.answer.tally, truth, info.classes);
     });
   }
 }

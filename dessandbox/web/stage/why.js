@@ -12,9 +12,9 @@ const MAX_NEIGHBOURS = 15; // as in answers.py
 const LEAST_LINE_PIXELS = 6;
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer @returns {{title: string, lines: Line[]}} */
-function linesOf({ colours }, { cast }, answer) {
+function linesOf({ colours }, { info }, answer) {
   const { lists, columnNames, scoreName } = answer;
-  const size = cast.members.length;
+  const size = info.members.length;
   /** @type {Line[]} */
   const extra = (lists.columns ? columnNames : []).map((label, at) => {
     const values = lists.columns.subarray(at * size, (at + 1) * size);
@@ -35,10 +35,10 @@ function linesOf({ colours }, { cast }, answer) {
     return { title: "Outlined: the overall part. What a bar gains or lacks is the local part.", lines: [] };
   const near = Array.from(nearRows(answer).subarray(0, MAX_NEIGHBOURS), (row, at) => ({
     label: `${at + 1}`,
-    code: cast.codes.validation[row],
+    code: info.codes.validation[row],
     cell(/** @type {number} */ member) {
       const counted = lists.counted?.[at * size + member] ?? 1;
-      return cast.validationVotes[row * size + member] === cast.codes.validation[row]
+      return info.validationVotes[row * size + member] === info.codes.validation[row]
         ? { colour: colours.right, opacity: counted ? 0.85 : 0.22, tick: true }
         : { colour: colours.soft, opacity: counted ? 0.22 : 0.07 };
     },
@@ -49,8 +49,8 @@ function linesOf({ colours }, { cast }, answer) {
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer @returns {import("./evidence.js").MemberAt} */
 export function drawWhy(canvas, state, answer) {
   const { pen, colours, em } = canvas;
-  const { cast } = state;
-  const size = cast.members.length;
+  const { info } = state;
+  const size = info.members.length;
   const members = size <= MAX_COLUMNS ? range(size) : byCompetence(answer).slice(0, MAX_COLUMNS);
   const { title, lines: all } = linesOf(canvas, state, answer);
   const worded = all.some(({ code }) => code === undefined);
@@ -70,7 +70,7 @@ export function drawWhy(canvas, state, answer) {
   });
   const which = size > MAX_COLUMNS ? `${MAX_COLUMNS} members, the selected first` : "by member, coloured by its vote";
   const { lit } = state;
-  const named = lit === null ? which : `${cast.members[lit]}: ${answer.competence[lit]}`;
+  const named = lit === null ? which : `${info.members[lit]}: ${answer.competence[lit]}`;
   const look = lit === null ? {} : { colour: colours.ink, bold: true };
   canvas.write(`${answer.measure} · ${named}`, left, top / 2 - 1, { room: canvas.width - left, ...look });
   drawBars(canvas, state, answer, members, { left, pitch, gap, top, bottom: barsEnd });
@@ -82,7 +82,7 @@ export function drawWhy(canvas, state, answer) {
     const x = left - (code === undefined ? 5 : 1.2 * em);
     if (row % labelEvery === 0) canvas.write(label, x, middle, { align: "right", room: left - 5, size: 0.8 });
     if (code !== undefined) {
-      const { shape, colour } = cast.classes[code];
+      const { shape, colour } = info.classes[code];
       canvas.mark(shape, left - 0.6 * em, middle, Math.min(4, 0.4 * lineHeight), colour);
     }
     pen.beginPath();
@@ -111,7 +111,7 @@ export function drawWhy(canvas, state, answer) {
  * @param {Canvas} canvas @param {RenderState} state @param {Answer} answer @param {number[]} members
  * @param {{left: number, pitch: number, gap: number, top: number, bottom: number}} place
  */
-function drawBars(canvas, { cast }, answer, members, { left, pitch, gap, top, bottom }) {
+function drawBars(canvas, { info }, answer, members, { left, pitch, gap, top, bottom }) {
   const { competence, selected, votes, lists } = answer;
   const values = members.map((member) => competence[member]).filter(Number.isFinite);
   const threshold = lists.threshold?.[0];
@@ -123,7 +123,7 @@ function drawBars(canvas, { cast }, answer, members, { left, pitch, gap, top, bo
     bottom - ((bottom - top) * (Math.max(low, Math.min(value, high)) - low)) / (high - low || 1);
   members.forEach((member, at) => {
     const [from, to] = [y(0), y(competence[member])];
-    const [{ colour }, alpha] = [cast.classes[votes[member]], selected[member] ? 1 : 0.5];
+    const [{ colour }, alpha] = [info.classes[votes[member]], selected[member] ? 1 : 0.5];
     canvas.fill(
       colour,
       alpha,

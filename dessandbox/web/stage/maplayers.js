@@ -11,7 +11,7 @@ import { JUDGING } from "./steps.js";
 
 const [SELECTED, DISAGREEING] = ["#7d5fe0", "#e4465f"];
 
-export class Scenery {
+export class MapLayers {
   /** @type {{key: string, scene: string, layer: Layer} | undefined} */
   #background;
   /** @type {{plane: Plane, part: string, layer: Layer} | undefined} */
@@ -23,18 +23,18 @@ export class Scenery {
 
   /** The layers that stay while the pointer moves. @param {RenderState} state @param {Plane} plane @returns {Layer[]} */
   still(state, plane) {
-    const { cast, settings, sides, member, view } = state;
+    const { info, settings, sides, member, view } = state;
     const part = settings.show;
     if (this.#rows?.plane !== plane || this.#rows.part !== part) {
-      this.#rows = { plane, part, layer: cached(rowsOf(cast, plane, part)) };
+      this.#rows = { plane, part, layer: cached(rowsOf(info, plane, part)) };
     }
-    if (state.beat !== null && state.beat <= JUDGING) return [this.#rows.layer]; // the method has not answered yet
+    if (state.phase !== null && state.phase <= JUDGING) return [this.#rows.layer]; // the method has not answered yet
     const layers = [...this.#backgroundOf(state, plane), this.#rows.layer];
     if (member !== null && !plane.flat) {
       const has = (/** @type {number} */ wanted) => (/** @type {number} */ row) =>
         standingOn(state, row, member) === wanted;
       layers.push(rings(plane.points.test, STANDINGS[1], "accent", has(1), 2.2));
-      if (cast.codes.test.some((_, row) => has(3)(row))) {
+      if (info.codes.test.some((_, row) => has(3)(row))) {
         layers.push(rings(plane.points.test, STANDINGS[3], "soft", has(3), 1));
       }
     } else if (part === "test" && member === null && sides[1]) {
@@ -53,11 +53,11 @@ export class Scenery {
   }
 
   /** @param {RenderState} state @param {Plane} plane @returns {Layer[]} */
-  moving({ cast, answer, sides, settings, beat, probe, pinned, lit, get, view }, plane) {
+  moving({ info, answer, sides, settings, phase, probe, pinned, lit, get, view }, plane) {
     const layers = [];
     /** @type {Numbers[] | undefined} */
     const boundaries = plane.flat ? /** @type {any} */ (get("boundaries"))?.lines : undefined;
-    const answers = beat === null ? sides.map((side) => side.answer) : [answer];
+    const answers = phase === null ? sides.map((side) => side.answer) : [answer];
     answers.forEach((own, side) => {
       if (!boundaries || view.layout !== "explore") return;
       const drawn = drawnMembers(own).map((member) => boundaries[member]);
@@ -68,7 +68,7 @@ export class Scenery {
     if (boundaries && lit !== null) layers.push(lines([boundaries[lit]], "", { width: 4, inked: true }));
     const explained = settings.tab === "versus" ? answers.at(-1) : answer;
     if (explained?.lists.rows) {
-      const validation = { points: plane.points.validation, codes: cast.codes.validation, classes: cast.classes };
+      const validation = { points: plane.points.validation, codes: info.codes.validation, classes: info.classes };
       layers.push(neighbours(probe.point, nearRows(explained), explained.lists.sizes, validation));
     }
     return [...layers, star(pinned.point, true), star(probe.point)];
@@ -94,7 +94,7 @@ export class Scenery {
   }
 }
 
-/** @param {RenderState["cast"]} cast @param {Plane} plane */
+/** @param {RenderState["info"]} info @param {Plane} plane */
 function everyRow({ codes, classes }, { points }) {
   const names = ["training", "validation", "test"];
   const joined = (/** @type {Record<string, Numbers>} */ by) =>
@@ -103,25 +103,25 @@ function everyRow({ codes, classes }, { points }) {
   return partedRows(joined(points), joined(codes), parts, classes);
 }
 
-/** @param {RenderState["cast"]} cast @param {Plane} plane @param {string} part */
-function rowsOf(cast, plane, part) {
+/** @param {RenderState["info"]} info @param {Plane} plane @param {string} part */
+function rowsOf(info, plane, part) {
   /** @type {Layer[]} */
-  const layers = [{ keys: classKeys(cast.classes, part === "test" && !cast.few ? "Test rows" : ""), draw() {} }];
+  const layers = [{ keys: classKeys(info.classes, part === "test" && !info.few ? "Test rows" : ""), draw() {} }];
   if (part !== "test") {
     const keys = [{ glyph: "○", colour: "var(--soft)", name: `${part[0].toUpperCase()}${part.slice(1)} rows` }];
-    layers.push({ ...rows(plane.points[part], cast.codes[part], cast.classes, { hollow: true }), keys });
+    layers.push({ ...rows(plane.points[part], info.codes[part], info.classes, { hollow: true }), keys });
   }
-  if (part === "test" && cast.few) layers.push(everyRow(cast, plane));
+  if (part === "test" && info.few) layers.push(everyRow(info, plane));
   else if (part === "test" || !plane.flat) {
-    layers.push(rows(plane.points.test, cast.codes.test, cast.classes, { scale: part === "test" ? 1 : 0.7 }));
+    layers.push(rows(plane.points.test, info.codes.test, info.classes, { scale: part === "test" ? 1 : 0.7 }));
   }
   return layers;
 }
 
 /** @param {RenderState} state @param {Paint} paint */
 function background(state, paint) {
-  const { cast, settings, member, get, sides } = state;
-  const [{ label, selected }, size] = [paint, cast.members.length];
+  const { info, settings, member, get, sides } = state;
+  const [{ label, selected }, size] = [paint, info.members.length];
   if (member !== null) {
     const standings = Uint8Array.from(label, (_, cell) => standing(paint, cell * size + member));
     return selectedRegions(standings, SELECTED);
@@ -134,7 +134,7 @@ function background(state, paint) {
     const other = paintOf(state, sides[1].spec);
     return other && mask(differing(label, other.label), "They disagree", DISAGREEING);
   }
-  if (settings.paint !== "departs") return regions(label, cast.classes);
+  if (settings.paint !== "departs") return regions(label, info.classes);
   /** @type {{label: Numbers} | undefined} */
   const pool = get("votes|cells");
   return pool && mask(differing(label, pool.label), "Overrules the pool", SELECTED);
@@ -153,8 +153,8 @@ function faded(layer) {
 }
 
 /** @param {RenderState} state @param {number} row @param {number} member */
-function standingOn({ get, sides: [{ spec }], cast }, row, member) {
+function standingOn({ get, sides: [{ spec }], info }, row, member) {
   /** @type {Paint | undefined} */
-  const block = get(`answers|${spec}|rows-${Math.floor(row / cast.block)}`);
-  return block && standing(block, (row % cast.block) * cast.members.length + member);
+  const block = get(`answers|${spec}|rows-${Math.floor(row / info.block)}`);
+  return block && standing(block, (row % info.block) * info.members.length + member);
 }
