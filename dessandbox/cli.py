@@ -24,11 +24,12 @@ from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
 from dessandbox.experiment.spec import for_measure, method_spec
-from dessandbox.experiment.verdict import CANDIDATES
+from dessandbox.experiment.verdict import CANDIDATES, RelatedRowsError
 from dessandbox.files import to_csv, write_atomically
 from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
+from dessandbox.pool.pool import LONE_MEMBER
 from dessandbox.server.launcher import serve
 from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.results import Results, load_results
@@ -60,7 +61,8 @@ def _run(args: argparse.Namespace) -> None:
     settings = {name: getattr(args, name) for name in ("size", *SHARED)}
     pool = args.pool or (FROM_FILE if args.predictions else DEFAULT_POOL)
     setup = Setup(args.data, pool, reading=_reading(args, [args.data]).options, **settings)
-    with progress(_show_progress if sys.stderr.isatty() else None):
+    with progress(_show_progress if sys.stderr.isatty() else None), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", LONE_MEMBER)  # it is printed once, among the notes
         specs = None if args.methods is None else list(map(method_spec, args.methods))
         if specs == []:
             raise UserError("--methods names no method.")
@@ -74,7 +76,10 @@ def _run(args: argparse.Namespace) -> None:
             outcome = scene.brief_outcome(for_measure(spec, args.measure, args.voting), False)
             results[spec.id if repeats[spec.id] == 1 else str(spec)] = outcome.scores
         if any(map(is_dynamic, specs)):
-            verdict = str(scene.verdict(args.methods, measure=args.measure, voting=args.voting))
+            try:
+                verdict = str(scene.verdict(args.methods, measure=args.measure, voting=args.voting))
+            except RelatedRowsError as error:  # the scores are still worth printing
+                verdict = str(error)
     rows, features = len(data.y), data.n_features
     account = [f"{data.name}: {rows:,} rows, {count(features, 'feature')}, classes {data.class_counts}"]
     account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,8 @@ class Encoder:
 
     def matched(self, rows: Any) -> pd.DataFrame:
         """The `inputs` among rows in any form: by name, whatever its spaces and case, or else by position."""
+        if isinstance(rows, str | PathLike):
+            raise DataError("Give the rows as a table, not as a path. Read the file first, as with pandas.read_csv.")
         rows = pd.DataFrame([rows] if isinstance(rows, pd.Series) else as_pandas(rows))
         if rows.columns.equals(self.inputs):
             return rows

@@ -23,7 +23,7 @@ from dessandbox.experiment.cache import Cache
 from dessandbox.pool.adoption import is_fitted
 from dessandbox.pool.models import final_step, is_collection, named_models
 from dessandbox.pool.pool import Pool
-from dessandbox.pool.saved import describe, sources_by_name
+from dessandbox.pool.saved import describe, positions, sources_by_name
 
 OWN = "own"  # stands for a user's own data or models in links and studies
 FROM_FILE = "from-file"  # the pool of the columns that a file's reading marks as predictions
@@ -129,6 +129,7 @@ class OwnModels:
             if not names and pool.n_features == len(columns):
                 needed = []
             columns = {column: every[column] for column in (*columns, *needed)}
+            data = _spelled_as(pool.classes, data)
         else:
             asked = list(_asked_columns(self.models))
             by_position = any(not isinstance(key, str) for key in asked)
@@ -176,6 +177,15 @@ class FromFile(OwnModels):
 
     def _key(self) -> tuple[Any, ...]:
         return (FROM_FILE,)
+
+
+def _spelled_as(classes: Labels, data: Dataset) -> Dataset:
+    """The data with its labels as fitted models know them, such as True where a file has the text TRUE."""
+    found = positions(pd.Series(data.classes), classes)
+    if set(data.classes.tolist()) <= set(classes.tolist()) or -1 in found or len(set(found)) < len(found):
+        return data
+    y = pd.Series(classes[positions(data.y, classes)], data.y.index, name=data.y.name)
+    return replace(data, y=y, declared_classes=())
 
 
 def _known_labels(data: Dataset) -> Labels:

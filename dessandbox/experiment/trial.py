@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Floats, Ints, Labels, first_best
+from dessandbox.arrays import Bools, Floats, Ints, Labels, first_best
 from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import BASELINES, OWN_ENSEMBLE
@@ -153,6 +153,12 @@ class Trial:
         old = self.parts
         parts = replace(old, X_test=old.X_val, y_test=old.y_val, raw_test=old.raw_val, groups_test=old.groups_val)
         return replace(self, parts=parts, test=self.val)
+
+    def on_test_rows(self, rows: Bools) -> "Trial":
+        """The same trial with only these test rows."""
+        names = ("X_test", "y_test", "raw_test", "groups_test")
+        kept = {name: part[rows] for name in names if (part := getattr(self.parts, name)) is not None}
+        return replace(self, parts=replace(self.parts, **kept), test=self.test[np.flatnonzero(rows)])
 
     @cached_property
     def y_val(self) -> Labels:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from dessandbox.errors import UserError
 from dessandbox.experiment.decision import CHAMPION, Answer, Decision, Scorer, decide
 from dessandbox.experiment.seen import check_unseen
 from dessandbox.experiment.spec import Spec
@@ -14,6 +15,10 @@ from dessandbox.experiment.wording import wording
 from dessandbox.methods.measures import MEASURE
 
 CANDIDATES = ("gate", "knora-u", "knora-e", "meta-des", "ola")
+
+
+class RelatedRowsError(UserError):
+    """Selection's lead may be due to named parts that separate related rows."""
 
 
 class Verdict:
@@ -75,4 +80,26 @@ def judge(
     if not unseen:
         check_unseen(trial, run)
     decision = decide(trial, methods, measure, voting, run, validate)
+    if decision.answer == "helps":
+        _check_without_related_rows(decision, voting)
     return Verdict(decision, decision.to_keep(validate))
+
+
+def _check_without_related_rows(decision: Decision, voting: str | None) -> None:
+    """Named parts can separate related rows. Selection must then also help on the test rows that have no relative."""
+    trial, parts = decision.trial, decision.trial.parts
+    if parts.groups_test is None:
+        return
+    apart = ~parts.groups_test.isin(pd.concat([parts.groups_train, parts.groups_val])).to_numpy()
+    if apart.all():
+        return
+    if apart.any():
+        rest, champion = trial.on_test_rows(apart), decision.entries[CHAMPION].spec
+        if decide(rest, [champion], decision.measure, voting, rest.run, rest.cross_validated).answer == "helps":
+            return
+    raise RelatedRowsError(
+        f"There is no verdict, because {(~apart).sum():,} of the {len(apart):,} named test rows have related rows, "
+        "such as copies, in the other parts. Selection seems to help, but the remaining test rows do not confirm it. "
+        'Split at random, with reading={"parts": False} or --no-parts. If the rows are not related, turn grouping off, '
+        'with reading={"group": False} or --no-group.'
+    )

@@ -4,7 +4,9 @@ from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Labels, first_best
 from dessandbox.errors import UserError
@@ -16,6 +18,7 @@ from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Selection, soft_vote
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
+from dessandbox.pool.saved import positions
 from dessandbox.pool.table import Table, raw_table
 
 
@@ -97,6 +100,11 @@ class Winner(ClassifierMixin, BaseEstimator):
         else:
             proba, classes = rows.proba[:, 0], rows.classes
         return _smoothed(widened(proba, classes, self.classes_), self.smoothing_)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy on these rows. Other spellings of a class, such as "Yes " for "yes", count as that class."""
+        truth = positions(pd.Series(np.ravel(y)), self.classes_)
+        return accuracy_score(truth, np.searchsorted(self.classes_, self.predict(X)), sample_weight=sample_weight)
 
     @property
     def _selects(self) -> bool:

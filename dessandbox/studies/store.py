@@ -129,11 +129,13 @@ def _merged(folder: Path, stored: Results, wanted: Results) -> Results:
         if stored.format < FORMAT:  # any other difference may be due to the older format
             cause = "the rules of an earlier version, which are never mixed with today's"
             advice = "They still open. To go on or to add to them, run the whole study into a new folder"
-            advice += f": {stored.command}" if stored.command else "."
+            whole = replace(stored, study=study).command
+            advice += f": {whole}" if whole else "."
         return UserError(f"{folder} holds results made with {cause}. Nothing was changed. {advice}")
 
+    study = stored.study
     try:
-        study = stored.study.grown_by(wanted.study)
+        study = study.grown_by(wanted.study)
     except UserError as error:
         raise refusal(f"other settings: {error}") from None
     facts = {study.spelled(name): facts for name, facts in wanted.datasets.items()}

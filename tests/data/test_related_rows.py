@@ -52,6 +52,20 @@ def test_copies_stay_together_unless_undone(extra):
     assert together(sample, sample.X.x0)
 
 
+@pytest.mark.parametrize(
+    "extra", [{"replicate": np.repeat([1, 2, 3, 4], 100)}, {"batch": np.random.default_rng(0).choice(["A", "B"], 400)}]
+)
+def test_copies_that_differ_in_a_column_of_few_values_stay_together(extra):
+    data = prepared(COPIES.assign(**extra, kind=COPIES.x0 > 0))
+    assert data.groups.nunique() == 100 and together(data, COPIES.x0) and remembered(data) < 0.75
+    assert data.precautions[-1].sentence.startswith(f"Rows that differ only in {next(iter(extra))!r} stay")
+
+
+def test_the_same_measurements_under_treatments_that_decide_the_class_are_no_copies():
+    dose = np.repeat([1, 2, 3, 4], 100)
+    assert prepared(COPIES.assign(dose=dose, label=COPIES.x0 + dose > 2.5)).groups is None
+
+
 @pytest.mark.parametrize("rows", [30, 100, 1000])
 def test_a_discrete_table_repeats_by_chance(rows):
     for seed in range(10):

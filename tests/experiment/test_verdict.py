@@ -4,14 +4,17 @@ from dataclasses import replace
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import dessandbox as ds
 from benchmarks.verdict import noise
 from dessandbox import cli
+from dessandbox.errors import ReadingWarning
 from dessandbox.experiment.spec import Spec
 from dessandbox.experiment.verdict import judge
 
@@ -119,3 +122,55 @@ def test_the_command_says_it(capsys):
 def test_static_methods_alone_get_no_verdict(opening):
     with pytest.raises(ds.UserError, match="needs a dynamic selection method"):
         judge(opening, [Spec("best"), Spec("knn")])
+
+
+def with_named_parts(frame):
+    return frame.assign(part=np.random.default_rng(0).choice(["train", "val", "test"], len(frame), p=[0.6, 0.2, 0.2]))
+
+
+def test_named_parts_that_separate_copies_do_not_make_it_help(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    tosses = pd.DataFrame(rng.normal(size=(200, 4))).add_prefix("x").assign(label=rng.choice(["a", "b"], 200))
+    with_named_parts(tosses.iloc[np.repeat(range(200), 6)]).to_csv(path := tmp_path / "copies.csv", index=False)
+    with pytest.warns(ReadingWarning, match="Scores may be inflated"):
+        scene = ds.explore(path, pool="local-linear")
+    with pytest.raises(ds.UserError, match="named test rows have related rows"):
+        scene.verdict()
+    assert cli.main(["run", str(path), "--pool=local-linear"]) == 0
+    said = capsys.readouterr().out
+    assert "knora-e" in said and "There is no verdict" in said and "Selection helps" not in said
+
+
+def test_a_few_separated_copies_leave_a_real_gain_standing():
+    p2 = ds.load_dataset("p2")
+    rows = p2.X.assign(label=p2.y)
+    with pytest.warns(ReadingWarning, match="Scores may be inflated"):
+        scene = ds.explore(
+            with_named_parts(pd.concat([rows, rows[:100]], ignore_index=True)), "label", pool="local-linear"
+        )
+    assert scene.verdict().helps
+
+
+def test_the_winner_predicts_the_clean_spelling_and_scores_the_others_as_it():
+    x = np.random.default_rng(0).random((200, 2))
+    rows = pd.DataFrame(x, columns=["p", "q"])
+    clean = np.where(x.sum(axis=1) > 1, "ill", "well")
+    spelled = np.where(x[:, 1] > 0.3, np.char.add(clean, " "), clean)
+    winner = ds.explore(rows, spelled, size=5).verdict().winner
+    assert winner.classes_.tolist() == ["ill", "well"]
+    assert winner.score(rows, np.char.upper(spelled)) == np.mean(winner.predict(rows) == clean) > 0.8
+    with pytest.raises(ds.UserError, match="not as a path"):
+        winner.predict("new.csv")
+
+
+@pytest.mark.parametrize("labels", [(False, True), (" no", " yes"), ("0", "1")])
+def test_a_file_reaches_fitted_models_with_its_codes_and_labels_as_they_know_them(tmp_path, labels):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"size": rng.random(400), "zone": rng.choice(["01", "02", "10"], 400)})
+    y = np.array(labels)[(rows.zone == "01").astype(int)]
+    codes = make_column_transformer((OneHotEncoder(), ["zone"]))
+    models = [make_pipeline(codes, LogisticRegression(C=C)).fit(rows[:200], y[:200]) for C in (1, 10)]
+    rows.assign(label=y)[200:].to_csv(path := tmp_path / "zones.csv", index=False)
+    with pytest.warns(ReadingWarning, match="gives away"):
+        scene = ds.explore(path, pool=models, reading={"types": {"zone": "category"}})
+    assert scene.compare(["best"]).accuracy["best"] == 1

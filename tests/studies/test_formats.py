@@ -71,7 +71,10 @@ def test_an_earlier_folder_takes_no_new_runs(tmp_path, capsys, source, more):
     before = contents(folder)
     assert cli.main(["benchmark", f"--out={folder}", "--jobs=1" if more == "resume" else more]) == 2
     said = capsys.readouterr().err
-    assert "rules of an earlier version" in said and f"new folder: {ds.load_results(source).command}" in said
+    why, command = said.split("new folder: ")
+    assert "rules of an earlier version" in why
+    wanted = {"resume": ds.load_results(source).command, "--repeats=3": "--repeats 3", "--methods=lca": ",lca "}
+    assert wanted[more] in command
     assert contents(folder) == before
 
 

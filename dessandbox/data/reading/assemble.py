@@ -65,7 +65,7 @@ class _Assembly:
         columns = [column for column in self.table.columns if column is not target]
         fields = {c.label: fields[c.label] if c.label in X else Field("ignore") for c in columns}
         plain = {c.label for c in columns if fields[c.label].kind == c.kind == "number" and c.given is None}
-        untidy = {c.label: _as_written(c, c in self.predictions).array[kept] for c in columns if c.label not in plain}
+        untidy = {c.label: self._as_written(c).array[kept] for c in columns if c.label not in plain}
         written = pd.DataFrame(untidy, np.flatnonzero(kept) + 1 if target.given is None else y.index)
         identifiers = tuple(c.label for c in columns if c.label not in X and c.reason != FREE_TEXT)
         predictions = tuple(column.label for column in self.predictions)
@@ -73,6 +73,20 @@ class _Assembly:
         data = Dataset(X, y, name, tuple(self.notes), by, tuple(self.precautions), parts, as_is=True)
         data = replace(data, predictions=predictions, rare_classes=tuple(rare[labelled & ~kept].unique().tolist()))
         return replace(data, identifiers=identifiers, fields=fields, written=written)
+
+    def _as_written(self, column: Column) -> pd.Series:
+        """A column as fitted models get it: a DataFrame's unchanged, and a file's as numbers, booleans or text."""
+        if column.given is not None:
+            return column.given
+        has_codes = self.chosen.get(column) == "category" and column.is_padded
+        if not (column.declared or has_codes or column.strays.any()):
+            return pd.Series(column.numbers())
+        if column.is_boolean:
+            return Field.of(column, "category").apply(column)[0]
+        # A predicted class may be called "None".
+        gaps = np.isin(column.written, NO_VALUE) if column in self.predictions else column.gaps
+        texts = pd.Series(column.written).mask(gaps).astype("category" if column.kind == "category" else "str")
+        return texts.iloc[column.codes]
 
     def _add_precaution(self, precaution: Precaution, advice: str) -> None:
         self.precautions.append(precaution)
@@ -136,8 +150,10 @@ class _Assembly:
         series = [c.codes[kept] for c in columns if c.kind == "category" or (c.is_identifier and leaks.repeats(c))]
         undated = X.drop(columns=[c.label for c in times], errors="ignore")  # a row may be entered again another day
         unsure = {c.name: pd.Series(c.numbers()[kept]) for c in columns if related.may_be_time(c)}
+        few = [c.label for c in columns if c.label in undated and c.n_values**2 <= len(X)]
         guards: dict[str, Any] = {
             "copies": partial(related.find_copies, undated),
+            "near copies": partial(related.find_near_copies, undated, few),
             "time": partial(related.find_stretches, {c.name: time for c, time in times.items()}, unsure, series[:20]),
         }
         labels = pd.factorize(y)[0]
@@ -253,19 +269,6 @@ def _advice(columns: list[Column], why: str) -> str:
     return f" To keep {which}, set its type to {kind}: reading={ {'types': {column.name: kind}} }, or --type {flag}."
 
 
-def _as_written(column: Column, is_prediction: bool) -> pd.Series:
-    """A column as fitted models get it: a DataFrame's unchanged, and a file's as numbers, booleans or text."""
-    if column.given is not None:
-        return column.given
-    if not column.declared and not column.strays.any():
-        return pd.Series(column.numbers())
-    if column.is_boolean:
-        return Field.of(column, "category").apply(column)[0]
-    gaps = np.isin(column.written, NO_VALUE) if is_prediction else column.gaps  # a class may be called "None"
-    texts = pd.Series(column.written).mask(gaps).astype("category" if column.kind == "category" else "str")
-    return texts.iloc[column.codes]
-
-
 def _labels(
     column: Column, y: pd.Series, as_written: bool, groups: Ints | None, least: int, notes: list[str]
 ) -> tuple[pd.Series, Bools]:
@@ -299,10 +302,11 @@ def _labels(
     if column.given is None:
         dtype = "str" if isinstance(y.dtype, pd.CategoricalDtype) else "int64"
         return y[kept].astype(dtype).reset_index(drop=True).rename(column.name), kept
-    # Each class keeps the user's own value for it, the most common one if spellings were merged.
+    # Each class keeps the user's own value for it. Of merged spellings that is the clean one, or else the most common.
     rows = np.flatnonzero(kept)
+    is_clean = column.given.to_numpy(object, na_value=None)[rows] == y.to_numpy(object)[rows]
     classes, common = pd.factorize(y[kept])[0], column.counts[column.codes[rows]]
-    usual = pd.Series(common, rows).groupby(classes).idxmax().to_numpy()
+    usual = pd.Series(common + len(y) * is_clean, rows).groupby(classes).idxmax().to_numpy()
     return column.given.iloc[usual[classes]].set_axis(column.given.index[kept]), kept
 
 

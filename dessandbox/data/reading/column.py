@@ -100,6 +100,11 @@ class Column:
         """Whether it says true or false, in any of their few spellings."""
         return not self.declared and self.n_values < 20 and set(self.keys) == {"true", "false"}
 
+    @property
+    def is_padded(self) -> bool:
+        """Whether it has codes with leading zeros."""
+        return self.texts is not None and any(map(_padded, self.written))
+
     def read_as(self, kind: str) -> Any:
         """Each distinct cell as a date or as a number."""
         if kind == "date":
@@ -125,7 +130,7 @@ class Column:
         """Whole numbers if all are such, so that 1, +1 and 1.0 are one class. Otherwise text."""
         values = self.values[~self.gaps]
         whole = not self.strays.any() and (np.abs(values) < 2**53).all() and (values == values.round()).all()
-        if whole and (self.texts is None or not (as_written or any(map(_padded, self.written)))):
+        if whole and (self.texts is None or not (as_written or self.is_padded)):
             return pd.Series(self.numbers()).astype("Int64")
         return pd.Series(pd.Categorical(self.spellings(as_written)).take(self.codes))
 

@@ -49,8 +49,8 @@ def notes_on_parts(parts: pd.Series, blank: int, groups: pd.Series | None) -> li
         ]
     if groups is not None and (crossing := int((parts.groupby(groups).nunique() > 1).sum())):
         notes.append(
-            f"{parts.name!r} puts rows with the same {groups.name!r} in different parts ({crossing:,} groups), "
-            "which can inflate the scores."
+            f"Scores may be inflated: {parts.name!r} overrules the groups, "
+            f"and puts the related rows of {crossing:,} of them in different parts."
         )
     return notes
 

@@ -1,7 +1,7 @@
 """Keeping copies, and neighbours in time, on one side of every split."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from dessandbox.data.reading.leaks import repeats
 from dessandbox.data.reading.numbers import read_unix_times
 
 EXCESS_COPIES = 0.05  # of the rows
+SAME_CLASS = 0.8  # Cohen's kappa between the classes of near copies
 FAR_BEYOND_CHANCE = 0.15  # Cohen's kappa between the classes of neighbours
 STRETCH_PER_LAG = 10  # a stretch is this many times the correlated lag, so that few rows are near its ends
 MIN_STRETCHES = 10
@@ -50,6 +51,16 @@ def find_copies(X: pd.DataFrame, labels: Ints, groups: Ints) -> Iterator[tuple[s
     chance = _hashes(pd.DataFrame(shuffled)).duplicated().sum()
     if repeated - chance >= max(EXCESS_COPIES * len(X), 3 * np.sqrt(min(chance, len(labels) - chance)), 3):
         yield f"Identical rows ({len(X) - copies.max() - 1:,} are copies of earlier ones)", copies
+
+
+def find_near_copies(X: pd.DataFrame, few: list[Hashable], labels: Ints, groups: Ints) -> Iterator[tuple[str, Ints]]:
+    """Rows of one class that differ only in the columns with `few` values, such as the number of a replicate."""
+    for _, copies in find_copies(X.drop(columns=few), labels, groups) if few else ():
+        first = np.unique(copies, return_index=True)[1][copies]
+        by_chance = 1 - ((np.bincount(labels) / len(labels)) ** 2).sum()
+        if (labels != labels[first])[groups != groups[first]].mean() < (1 - SAME_CLASS) * by_chance:
+            differing = [name for name in few if not X[name].array.equals(X[name].array[first])]
+            yield f"Rows that differ only in {', '.join(map(repr, differing[:6]))}", copies
 
 
 def _rounded(X: pd.DataFrame) -> pd.DataFrame:
