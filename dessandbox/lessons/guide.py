@@ -110,11 +110,7 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
     with panel.group("expander", "Your answers"):
         student = panel.link.settings.get(STUDENT, "")
         panel.add(Control("text", Param(STUDENT, "Your name", ""), student, key="student"))
-        # The app learns the name only when it is entered. A page that is computed ahead reads it on the click.
-        if student or page.link.withheld:
-            panel.add(hand_in(here.id, lesson.title, panel.link.settings | panel.notes))
-        else:
-            panel.add(note("Type your name and press Enter. You can then hand in your answers."))
+        panel.add(hand_in(here.id, lesson.title, panel.link.settings | panel.notes))
 
 
 def _add_body(
@@ -192,7 +188,9 @@ def _ask(panel: Screen, here: Position) -> bool:
 def _question(panel: Screen, here: Position) -> Control:
     param, key = Param(here.guess, here.step.question, ""), f"guess-{here.id}-{here.number}"
     if here.step.choices:
-        return Control("radio", param, _guess(panel, here), {choice: choice for choice in here.step.choices}, key=key)
+        final = "You have seen the answer to this one." if f"{here.guess}:{SHOWN}" in panel.link.settings else ""
+        choices = {choice: choice for choice in here.step.choices}
+        return Control("radio", param, _guess(panel, here), choices, key=key, unused=final)
     return Control("area", param, panel.link.settings.get(here.guess, ""), key=key)
 
 
@@ -205,7 +203,7 @@ def _add_answer(panel: Screen, here: Position, own: ScreenValues, changed: bool)
     step, guess = here.step, _guess(panel, here)
     mark = '<b class="right">✓</b>' if guess == step.correct else '<b class="wrong">✗</b>'
     said = f"<p>{mark} You said: {escape(guess)}</p>" if guess else ""
-    if guess and guess != step.correct:  # it stays the one that is marked, even if she goes back and picks another
+    if guess and guess != step.correct:  # she cannot go back and pick another
         panel.notes[f"{here.guess}:{SHOWN}"] = guess
     about_screen = bool(step.choices or step.then or step.claims or quoted(step.answer))
     panel.add(Html(f'<p class="note">{escape(step.question)}</p>{said}') if step.choices else _question(panel, here))

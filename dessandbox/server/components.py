@@ -1,4 +1,4 @@
-"""The one component, which loads the script from its route and hands it a picture, or a text to copy."""
+"""The one component, which loads the script from its route and hands it a picture, a text to copy or a file to save."""
 
 from typing import Any
 

@@ -67,6 +67,8 @@ def _share(made: Screen, remake: Callable[[], Screen]) -> None:
         changes = {"present": "true", "hide": ",".join(hidden) or "nothing"}
         st.button("Present now", on_click=session.put, kwargs=changes, type="primary")
     show(Text("text", address(made, **changes)))
+    if made.link.read.get("data") == UPLOAD:
+        show(note("The link does not contain your file, so it asks others to upload their own copy."))
     if made.link.page in STEP_PAGES and not made.failure:
         draft = Group("expander", "Add this screen as a step", blocks=draft_of(made))
         Layout(remake=lambda: draft_of(remake())).draw([draft])

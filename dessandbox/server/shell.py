@@ -13,7 +13,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dessandbox import web
 from dessandbox.lessons import guide
-from dessandbox.lessons.hand_in import hand_in
 from dessandbox.screens.blocks import Control, Text, change, walk
 from dessandbox.screens.link import Link, from_address
 from dessandbox.screens.pages import screen
@@ -164,7 +163,7 @@ def _draw_around(places: _Places, made: Screen, here: guide.Position | None) -> 
         made.unfinished |= panel.unfinished
         own.settings |= panel.notes
         with places.guide:
-            Layout(remake=lambda: [hand_in(here.id, here.lesson.title, own.settings)]).draw(panel.blocks)
+            show(*panel.blocks)
     own.notices += made.link.refused.values()
     ignored = [f"A setting in the link was ignored: {why}" for why in dict.fromkeys(own.notices)]
     with places.notices.container():

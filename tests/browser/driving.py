@@ -15,7 +15,7 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 SECONDS = 60
 SETTLED = """() => {
   const all = (id) => [...document.querySelectorAll(`[data-testid=${id}]`)];
-  const pictures = all("stBidiComponentIsolated").filter((picture) => !picture.closest(".st-key-shell"));
+  const pictures = all("stBidiComponentIsolated").filter((one) => !one.closest(".st-key-shell, .st-key-hand-in-file"));
   return document.querySelector('[data-testid=stApp][data-test-script-state=notRunning] .st-key-page')
     && !document.querySelector("[data-testid=stSkeleton], [data-stale=true]")
     && all("stPlotlyChart").every((chart) => chart.querySelector(".main-svg"))

@@ -7,8 +7,8 @@ import re
 from playwright.sync_api import expect
 
 import dessandbox as ds
-from tests.browser.driving import fetched, open_page, place_on, setting, settle, slider_stop
-from tests.servers import serve
+from tests.browser.driving import RUNS, fetched, open_page, place_on, setting, settle, slider_stop
+from tests.servers import serve, wait_for
 
 WITH_DATA = """format = 2
 title = "Birds"
@@ -80,18 +80,48 @@ def test_a_drawn_line_meets_a_goal_and_outlasts_a_look_elsewhere(visit, address)
     expect(page.locator(".step-live")).to_contain_text("Now: The oracle is 80.0%")
 
 
-def test_a_hand_in_is_named_after_the_student_and_has_her_answer(visit, address):
-    page = visit(f"{address}/?lesson=local-experts&step=5")
-    page.locator("textarea").fill("It shrinks.")
+def test_a_hand_in_has_the_name_and_the_answer_that_were_typed_just_before(visit, address):
+    page, downloads = visit(f"{address}/?lesson=local-experts&step=5"), []
+    page.on("download", lambda download: downloads.append(download))
     page.get_by_text("Your answers").click()
     settle(page)
+
+    def handed_in(pressed):
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Hand in").click(delay=pressed)
+        settle(page)
+        assert download.value.suggested_filename == "local-experts-Kim-Lee-hand-in.json"
+        return json.loads(download.value.path().read_bytes())["answers"]
+
     page.get_by_label("Your name").fill("Kim Lee")
-    page.keyboard.press("Enter")
+    assert handed_in(0) == {"name": "Kim Lee"}
+    for pressed in (0, 80, 300):
+        page.locator("textarea").fill(f"It shrinks by {pressed}.")
+        assert handed_in(pressed) == {"5": f"It shrinks by {pressed}.", "name": "Kim Lee"}
+    assert len(downloads) == 4
+
+
+def test_an_answer_that_is_still_being_typed_outlasts_a_reload(visit, address):
+    page = visit(f"{address}/?lesson=local-experts&step=5")
+    for words in ("It ", "shrinks."):
+        runs = len(RUNS[page].ended)
+        page.locator("textarea").press_sequentially(words)
+        wait_for(lambda runs=runs: page.evaluate("true") and len(RUNS[page].ended) > runs)
+        settle(page)
+    expect(page.locator("textarea")).to_be_focused()
+    page.reload()
+    expect(page.locator("textarea")).to_have_value("It shrinks.")
+
+
+def test_a_wrong_choice_cannot_be_changed_after_the_answer_was_shown(visit, address):
+    page = visit(f"{address}/?lesson=routing")
+    page.get_by_text("About the same").click()
     settle(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Hand in").click()
-    assert download.value.suggested_filename == "local-experts-Kim-Lee-hand-in.json"
-    assert json.loads(download.value.path().read_bytes())["answers"] == {"5": "It shrinks.", "name": "Kim Lee"}
+    page.get_by_role("button", name="Show the answer").click()
+    expect(page.locator(".st-key-guide")).to_contain_text("✗ You said")
+    settle(page)
+    page.go_back()
+    expect(page.get_by_role("radio", name="Over 85%")).to_be_disabled()
 
 
 def test_a_lessons_file_outlasts_back_and_a_reload(visit, tmp_path):

@@ -105,3 +105,9 @@ def test_pointing_at_a_subset_works_it_row_by_row(visit, address):
     page.get_by_text("formula").first.click()
     expect(page.get_by_role("tooltip")).to_contain_text("h · y ≤ |h| / 2")
     expect(page.locator(".title")).to_contain_text("If c1 is selected")
+
+
+def test_rounding_gives_no_negative_risk(visit, address):
+    page = visit(f"{address}/losses?table=0111:3,1110:2,1011:1,0011:1&blend=0.5")
+    expect(page.get_by_text("fails 0.0% of the time").first).to_be_visible()
+    expect(page.get_by_text("-0.0")).to_have_count(0)

@@ -163,6 +163,6 @@ def test_it_works_in_firefox(published, tmp_path):
         wait_for(
             lambda: run(f'{stage}(".figure b").textContent') == f"{scene.outcome(Spec.of('ola', k=3)).accuracy:.1%}"
         )
-        run(f'var k = {stage}(".slider input"); k.value = k.max')
-        run('for (const type of ["input", "change"]) k.dispatchEvent(new Event(type))')
+        moving = 'for (const type of ["input", "change"]) k.dispatchEvent(new Event(type))'
+        run(f'var k = {stage}(".slider input"); k.value = k.max; {moving}')  # at once, or a redraw would undo it
         wait_for(lambda: "✓ Done." in run("document.body.innerText"))

@@ -64,3 +64,8 @@ export function range(length) {
 export function clamp(value, low, high) {
   return Math.max(low, Math.min(value, high));
 }
+
+/** @param {string} name @param {string} text */
+export function saveFile(name, text) {
+  element("a", { href: URL.createObjectURL(new Blob([text], { type: "application/json" })), download: name }).click();
+}

@@ -1,6 +1,6 @@
 // The entry of the app's one component, which `server/components.py` mounts for every picture.
 
-import { button, element } from "../drawing/dom.js";
+import { button, element, saveFile } from "../drawing/dom.js";
 import { explainTermsIn, startGlossary } from "../drawing/terms.js";
 import { Matrix } from "../stage/matrix.js";
 import { Stage } from "../stage/stage.js";
@@ -21,6 +21,7 @@ const store = new Store(150e6);
 /** @type {WeakMap<ShadowRoot, Mount>} */
 const mounts = new WeakMap();
 let openedFromMatrix = false;
+let savedClick = ""; // every later run hands the same file over again
 
 /** @param {import("../drawing/terms.js").Term[]} glossary */
 export function start(glossary) {
@@ -67,6 +68,10 @@ function copyButton(text) {
 export function show(component, style) {
   const { data, parentElement } = component;
   if (data.copy) parentElement.replaceChildren(element("style", {}, style), copyButton(data.copy));
+  if (data.file && data.click !== savedClick) {
+    savedClick = data.click;
+    saveFile(data.file, data.text);
+  }
   if (!data.view) return;
   const old = mounts.get(parentElement);
   const own = old?.picture.element.isConnected && old.layout === data.view.layout ? old : mount(component, style);

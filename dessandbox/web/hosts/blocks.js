@@ -1,6 +1,6 @@
 // Lays out the blocks of a screen that was computed ahead, as `publishing/serializing.py` writes them.
 
-import { box, button, element } from "../drawing/dom.js";
+import { box, button, element, saveFile } from "../drawing/dom.js";
 import { explained } from "../drawing/terms.js";
 
 /** @import { Settings } from "../types.js" */
@@ -43,8 +43,7 @@ const KINDS = {
       const name = [head.lesson, ...(answers.name.slice(0, 60).match(/[\p{L}\p{N}_]+/gu) ?? []), "hand-in.json"].join(
         "-",
       );
-      const file = new Blob([JSON.stringify({ ...head, answers }, null, 1)], { type: "application/json" });
-      element("a", { href: URL.createObjectURL(file), download: name }).click();
+      saveFile(name, JSON.stringify({ ...head, answers }, null, 1));
     });
   },
   chart({ alt, main, figure }, site) {
@@ -115,6 +114,7 @@ function answer({ kind, name, label, options }, site) {
   const choices = options.map((/** @type {{value: string}} */ { value }) => {
     const input = element("input", { type: "radio", name, "data-name": value });
     input.checked = site.settings[name] === value;
+    input.disabled = `${name}:shown` in site.settings;
     input.addEventListener("change", () => site.note(name, value));
     return element("label", {}, input, ` ${value}`);
   });

@@ -6,6 +6,7 @@ const WORDED = ".lead, .note, .label, .heading p, .figures, .verdict > p, .step-
 const NARROWEST = 900; // below this the columns stack, and the page has to scroll anyway
 const LEAST_HEIGHT = 200;
 const ROOM_BELOW = 8;
+const TYPING_PAUSE = 1000;
 
 /** Streamlit pushes an entry for the page and one for each change of the query. Only an action's first counts. */
 function oneEntryAnAction() {
@@ -66,6 +67,16 @@ function closeMenu({ target }) {
   if (button instanceof HTMLElement) setTimeout(() => button.click());
 }
 
+let typing = 0;
+
+/** Streamlit sends a text box only on Ctrl+Enter or when it is left, so a reload would lose it. @param {Event} event */
+function sendAfterPause({ target }) {
+  if (!(target instanceof HTMLTextAreaElement)) return;
+  clearTimeout(typing);
+  const keys = new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true });
+  typing = setTimeout(() => target.dispatchEvent(keys), TYPING_PAUSE);
+}
+
 export function startShell() {
   oneEntryAnAction();
 
@@ -75,6 +86,7 @@ export function startShell() {
     });
   }
   addEventListener("click", closeMenu);
+  addEventListener("input", sendAfterPause);
   followChanges();
 }
 

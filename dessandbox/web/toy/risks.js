@@ -54,7 +54,9 @@ export function weigh({ n, rows, blend, losses, tolerance }) {
     copies[outcome]++;
   });
   const bits = every.map((outcome) => bitsOf(outcome, n));
-  const marginals = range(n).map((member) => sum(stated.map((chance, outcome) => chance * bits[outcome][member])));
+  const marginals = range(n)
+    .map((member) => sum(stated.map((chance, outcome) => chance * bits[outcome][member])))
+    .map((chance) => Math.min(chance, 1)); // rounding can pass 1, which would give negative chances
   const independent = bits.map((right) => marginals.reduce((p, one, at) => p * (right[at] ? one : 1 - one), 1));
   const chances = stated.map((chance, outcome) => (1 - blend) * chance + blend * independent[outcome]);
   const shares = rows.map(([outcome], at) => (1 - blend) * own[at] + (blend * independent[outcome]) / copies[outcome]);
