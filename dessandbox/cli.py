@@ -79,7 +79,7 @@ def _run(args: argparse.Namespace) -> None:
             try:
                 verdict = str(scene.verdict(args.methods, measure=args.measure, voting=args.voting))
             except RelatedRowsError as error:  # the scores are still worth printing
-                verdict = str(error)
+                verdict = f"There is no verdict. {error}"
     rows, features = len(data.y), data.n_features
     account = [f"{data.name}: {rows:,} rows, {count(features, 'feature')}, classes {data.class_counts}"]
     account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]

@@ -98,8 +98,8 @@ def _check_without_related_rows(decision: Decision, voting: str | None) -> None:
         if decide(rest, [champion], decision.measure, voting, rest.run, rest.cross_validated).answer == "helps":
             return
     raise RelatedRowsError(
-        f"There is no verdict, because {(~apart).sum():,} of the {len(apart):,} named test rows have related rows, "
-        "such as copies, in the other parts. Selection seems to help, but the remaining test rows do not confirm it. "
+        f"{(~apart).sum():,} of the {len(apart):,} named test rows have related rows, such as copies, in the other "
+        "parts. Selection seems to help, but the remaining test rows do not confirm it. "
         'Split at random, with reading={"parts": False} or --no-parts. If the rows are not related, turn grouping off, '
         'with reading={"group": False} or --no-group.'
     )
