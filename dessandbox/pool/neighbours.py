@@ -16,6 +16,7 @@ from dessandbox.arrays import TOLERANCE, Floats, Ints, chunks, nearest
 from dessandbox.work import parallel_map
 
 SEARCH_CELLS = 2**18  # distances that a search holds at once
+QUERIES_PER_SEARCH = 512
 FEW_CELLS = 2**16  # up to this many coordinate differences, computing them all is fastest
 MAX_TREE_WIDTH = 5  # with more coordinates, a tree is slower than products
 MAX_COPIED_WIDTH = 2048  # wider points are not copied to single precision, to save memory
@@ -49,7 +50,7 @@ class NeighbourIndex:
             distances, rows = self._tree.query(queries, k + 1)
             apart = distances[:, 1:] * (1 - 1e-9) > distances[:, :-1] + 2 * TOLERANCE * self.unit
             found, left = rows[:, :k], left[~apart.all(axis=1)]  # the tree breaks ties in its own way
-        for part in self._blocks(len(left)):
+        for part in chunks(len(left), QUERIES_PER_SEARCH):
             found[left[part]] = self._search(queries[left[part]], k)
         return found
 
@@ -62,17 +63,18 @@ class NeighbourIndex:
             np.fill_diagonal(demotion[:, part], 2)
             return self._search(self.points[part], k, demotion)
 
-        return np.vstack(list(parallel_map(search, self._blocks(len(self.points)), "Finding neighbours")))
+        return np.vstack(list(parallel_map(search, self._tiles(len(self.points)), "Finding neighbours")))
 
-    def _blocks(self, n_queries: int) -> list[slice]:
-        return chunks(n_queries, SEARCH_CELLS * (8 if self._is_copied else 1) // (self._layers * BUCKETS))
+    def _tiles(self, n_queries: int) -> list[slice]:
+        """As many queries at a time as keep their bounds in the processor's cache."""
+        return chunks(n_queries, SEARCH_CELLS * (4 if self._is_copied else 1) // (self._layers * BUCKETS))
 
     def _search(self, queries: Floats, k: int, demotion: Ints | None = None) -> Ints:
         found, left = np.empty((len(queries), k), dtype=int), np.arange(len(queries))
         if len(queries) * self.points.size > FEW_CELLS and k <= min(MAX_OPENED, len(self.points) / 4):
-            query, point = self._shortlist(queries, k, demotion)
+            query, point = self._candidates(queries, k, demotion)
             counts = np.bincount(query, minlength=len(queries))
-            if 0 < len(queries) * counts.max() <= SEARCH_CELLS:
+            if len(query):
                 filled = np.arange(counts.max()) < counts[counts > 0, None]
                 distances, rows = np.full(filled.shape, np.inf), np.zeros(filled.shape, dtype=int)
                 distances[filled], rows[filled] = self._paired(queries, query, point), point
@@ -84,8 +86,17 @@ class NeighbourIndex:
             found[left[part]] = nearest(distances, k)
         return found
 
-    def _shortlist(self, queries: Floats, k: int, demotion: Ints | None) -> tuple[Ints, Ints]:
+    def _candidates(self, queries: Floats, k: int, demotion: Ints | None) -> tuple[Ints, Ints]:
         """Sorted pairs of a query and a point that may be among its `k` nearest. A query with too many gets none."""
+        pairs = []
+        for tile in self._tiles(len(queries)):
+            query, point = self._shortlist(queries[tile], k, None if demotion is None else demotion[tile])
+            few = np.bincount(query)[query] <= SEARCH_CELLS // len(queries)
+            pairs.append((tile.start + query[few]) * len(self.points) + point[few])
+        return np.divmod(np.sort(np.concatenate(pairs)), len(self.points))
+
+    def _shortlist(self, queries: Floats, k: int, demotion: Ints | None) -> tuple[Ints, Ints]:
+        """The pairs for one tile, in any order."""
         with np.errstate(over="ignore", invalid="ignore"):
             bounds, sizes = self._lower_bounds(queries)
             most_demoted = 0
@@ -105,7 +116,7 @@ class NeighbourIndex:
         opened = np.flatnonzero(least <= limit[:, None])
         query, bucket = np.divmod(opened[np.bincount(opened // BUCKETS)[opened // BUCKETS] <= MAX_OPENED], BUCKETS)
         layer, pair = np.divmod(np.flatnonzero(bounds[:, query, bucket] <= limit[query]), len(query))
-        return np.divmod(np.sort(query[pair] * len(self.points) + layer * BUCKETS + bucket[pair]), len(self.points))
+        return query[pair], layer * BUCKETS + bucket[pair]
 
     def _lower_bounds(self, queries: Floats) -> tuple[NDArray[Any], Floats]:
         """Lower bounds on the squared distances, shape (layers, queries, buckets), and the queries' squared lengths."""
