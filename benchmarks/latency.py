@@ -58,6 +58,7 @@ EACH_FRAME = """async (target, frames) => {
     times.push(await frame());
     %s
   }
+  await until(() => !target.matches(".waiting"));
   return times.slice(1).map((time, n) => time - times[n]);
 }"""
 CLEAR = 'target.getContext("2d").clearRect(0, 0, 400, 400);'
@@ -123,7 +124,8 @@ def frames(browser: Browser, name: str, url: str, bare: str) -> None:
         before = ours.inner_text(".whole")
         times = ours.locator(".stage").evaluate(EACH_FRAME % step, FRAMES)
         assert ours.inner_text(".whole") != before, "the stage did not follow"
-        report(f"{name}: {action}, 95th percentile frame", np.percentile(times, 95), empty)
+        rate = f"{1000 / np.mean(times):.0f} frames a second"
+        report(f"{name}: {action}, {rate}, 95th percentile", np.percentile(times, 95), empty)
 
 
 def slider(browser: Browser, name: str, url: str, bare: str) -> None:

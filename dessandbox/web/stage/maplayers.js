@@ -16,7 +16,7 @@ export class MapLayers {
   #background;
   /** @type {{plane: Plane, part: string, layer: Layer} | undefined} */
   #rows;
-  /** @type {WeakMap<Paint, Layer>} Cached backgrounds of predictions, since a dragged slider shows each many times. */
+  /** @type {WeakMap<Paint, {key: string, layer: Layer}>} A dragged slider shows each background many times. */
   #painted = new WeakMap();
   /** Whether the background still shows earlier settings. It is then drawn faded. */
   waiting = false;
@@ -82,9 +82,9 @@ export class MapLayers {
     const key = [view.scene, ...sides.map(({ spec }) => spec), settings.paint, member].join("|");
     if (this.#background?.key !== key) {
       const paint = paintOf(state, sides[0].spec);
-      const plain = settings.paint === "prediction" && member === null && !sides[1];
-      const layer = paint && ((plain && this.#painted.get(paint)) || background(state, paint));
-      if (layer && plain) this.#painted.set(paint, layer);
+      const last = paint && this.#painted.get(paint);
+      const layer = last?.key === key ? last.layer : paint && background(state, paint);
+      if (paint && layer) this.#painted.set(paint, { key, layer });
       if (layer) this.#background = { key, scene: view.scene, layer };
       else this.waiting = true;
     }
