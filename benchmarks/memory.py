@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.classroom import megabytes
 from benchmarks.latency import HEADLESS
-from tests.browser.driving import CHROMIUM, settle
+from tests.browser.driving import CHROMIUM, settle, watch
 from tests.servers import ROOT, serve
 from tests.visitors import Visitor
 
@@ -36,7 +36,7 @@ LINKS = [
 ]
 
 
-class Watch(threading.Thread):
+class Monitor(threading.Thread):
     def __init__(self, pid: int) -> None:
         super().__init__(daemon=True)
         self.process, self.peak = psutil.Process(pid), 0.0
@@ -93,15 +93,15 @@ def files() -> dict[str, bytes]:
 def main() -> None:
     command = sys.executable, "-m", "dessandbox", "--plugin", ROOT / "benchmarks" / "hard_data.py", "--port"
     with serve(*command, env=HEADLESS) as (address, server):
-        watch = Watch(server.pid)
+        monitor = Monitor(server.pid)
         for page, settings in LINKS:
             result = visit(address, page, settings)
             if result == "abandoned":
-                result += f", and stopped within {watch.seconds_until_idle():.0f} s"
-            watch.report(f"/{page} {' '.join(map(str, settings.values()))}: {result}")
+                result += f", and stopped within {monitor.seconds_until_idle():.0f} s"
+            monitor.report(f"/{page} {' '.join(map(str, settings.values()))}: {result}")
         with ThreadPoolExecutor(len(LINKS)) as threads:
             list(threads.map(lambda link: visit(address, link[0], link[1] | {"seed": 1}), LINKS))
-        watch.report("all of those at once, with another seed")
+        monitor.report("all of those at once, with another seed")
         with sync_playwright() as playwright:
             page = watch(playwright.chromium.launch(executable_path=CHROMIUM).new_page())
             page.set_default_timeout(300_000)
@@ -110,7 +110,7 @@ def main() -> None:
                 settle(page)
                 page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": content})
                 said = page.locator(".heading, [data-testid=stAlert]").filter(has_text=name.split()[0]).first
-                watch.report(f"{name}: {' '.join(said.inner_text().split())[:110]}")
+                monitor.report(f"{name}: {' '.join(said.inner_text().split())[:110]}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How often the verdict says that selection helps: where it cannot, and on the opening scene.
 
-In five kinds of table the labels are noise, or only a straight boundary, which one member has already.
+In six kinds of table the labels are noise, or only a straight boundary, which one member has already.
 """
 
 import sys
@@ -55,6 +55,14 @@ def groups(seed, group=None):
     return explored(X.assign(patient_id=[f"P{i}" for i in patient]), tosses(rng, 200, seed)[patient], seed, group)
 
 
+def near_copies(seed, group=None):
+    """Four visits of each patient, with no identifier. Either one measurement changes, or all do a little."""
+    rng, patient = np.random.default_rng(seed), np.arange(800) // 4
+    change = ([0.02, 0.02, 0.02, 0.02, 0.02], [0, 0, 0, 0, 0.5])[seed // 8 % 2]
+    X = rng.normal(size=(200, 5))[patient] + rng.normal(0, change, (800, 5))
+    return explored(X, tosses(rng, 200, seed)[patient], seed, group)
+
+
 def class_weights(seed):
     """A rare class beyond a straight boundary. The members that weigh it up are the least accurate."""
     rng = np.random.default_rng(seed)
@@ -72,13 +80,13 @@ def class_weights(seed):
 
 def main(seeds=40):
     print(f'Of {seeds} seeds, those with a false "helps":')
-    for make in (class_weights, noise, copies, dates, groups):
+    for make in (class_weights, noise, copies, near_copies, dates, groups):
         scenes = map(make, range(seeds))
         answers = pd.DataFrame({id: scene.verdict(measure=id).answer for id in ds.MEASURES} for scene in scenes)
         helps = answers == "helps"
         print(f"{make.__name__}: {helps.sum().to_dict()}, under any measure {helps.any(axis=1).sum()}")
         print("  all answers:", answers.stack().value_counts().to_dict(), flush=True)
-        if make in (copies, dates, groups):
+        if make in (copies, near_copies, dates, groups):
             unguarded = sum(make(seed, group=False).verdict().helps for seed in range(seeds))
             print("  split by row, under accuracy:", unguarded, flush=True)
     opening = (ds.explore("p2", pool="local-linear", seed=seed).verdict() for seed in range(seeds))

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from dessandbox.arrays import TOLERANCE, Floats, first_best
+from dessandbox.arrays import TOLERANCE, Bools, Floats, first_best
 from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
 from dessandbox.experiment.comparison import central_95, resampled
@@ -78,6 +79,14 @@ class Decision:
     @property
     def rivals(self) -> list[str]:
         return [id for id in self.entries if id != CHAMPION]
+
+    @property
+    def related(self) -> Bools:
+        """The test rows whose group is also in another part, which only named parts allow."""
+        parts = self.trial.parts
+        if parts.groups_test is None:
+            return np.zeros(len(parts.y_test), dtype=bool)
+        return parts.groups_test.isin(pd.concat([parts.groups_train, parts.groups_val])).to_numpy()
 
     def gain(self, over: str, of: str = CHAMPION) -> Gain:
         sign, own, other = MEASURES[self.measure].sign, self.entries[of], self.entries[over]

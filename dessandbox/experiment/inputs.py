@@ -24,6 +24,7 @@ from dessandbox.pool.adoption import is_fitted
 from dessandbox.pool.models import final_step, is_collection, named_models
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.saved import describe, positions, sources_by_name
+from dessandbox.pool.spellings import merge_spellings
 
 OWN = "own"  # stands for a user's own data or models in links and studies
 FROM_FILE = "from-file"  # the pool of the columns that a file's reading marks as predictions
@@ -103,9 +104,9 @@ class OwnModels:
         return self.models.saved_columns if isinstance(self.models, Pool) else ()
 
     def models_for(self, data: Dataset) -> Any:
-        """The models. Saved predictions get the data's classes, and all their rows are checked."""
+        """The models, with the data's classes if they are fitted. All rows of saved predictions are checked."""
         if not self.saved_columns:
-            return self.models
+            return merge_spellings(Pool.from_fitted(self.models), data.classes) if self.fitted else self.models
         pool = Pool.from_fitted(self.models).for_labels(_known_labels(data))
         pool.outputs(_columns(data, self.saved_columns))
         return pool
@@ -129,7 +130,7 @@ class OwnModels:
             if not names and pool.n_features == len(columns):
                 needed = []
             columns = {column: every[column] for column in (*columns, *needed)}
-            data = _spelled_as(pool.classes, data)
+            data = _spelled_as(merge_spellings(pool, data.classes).classes, data)
         else:
             asked = list(_asked_columns(self.models))
             by_position = any(not isinstance(key, str) for key in asked)

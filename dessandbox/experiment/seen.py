@@ -18,6 +18,7 @@ from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import Spec, display_name
 from dessandbox.experiment.trial import Trial
 from dessandbox.pool.models import training_size
+from dessandbox.pool.spellings import Respelled
 
 HARD = 0.15  # if a new model's error is below this, a near-perfect model is plausible
 OVERGROWN = 0.1  # leaves per training row, above which a tree has memorised noise
@@ -50,7 +51,8 @@ def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
     name = min(reversed(errors), key=errors.__getitem__)
 
     guessing = 1 - run(Spec(MAJORITY)).accuracy
-    learned, leaves = np.max([training_size(member.estimator) for member in pool.members], axis=0)
+    models = (m.estimator.model if isinstance(m.estimator, Respelled) else m.estimator for m in pool.members)
+    learned, leaves = np.max(list(map(training_size, models)), axis=0)
     hard, factor = min(HARD, guessing / 2), 4 if learned else 8
     if learned > 2 * (len(trial.parts.y_train) + len(trial.val) + len(trial.test)):
         # With far more training rows a model may really be far better, so only overgrown trees are suspect.

@@ -87,10 +87,7 @@ def judge(
 
 def _check_without_related_rows(decision: Decision, voting: str | None) -> None:
     """Named parts can separate related rows. Selection must then also help on the test rows that have no relative."""
-    trial, parts = decision.trial, decision.trial.parts
-    if parts.groups_test is None:
-        return
-    apart = ~parts.groups_test.isin(pd.concat([parts.groups_train, parts.groups_val])).to_numpy()
+    trial, apart = decision.trial, ~decision.related
     if apart.all():
         return
     if apart.any():

@@ -18,7 +18,7 @@ from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Selection, soft_vote
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
-from dessandbox.pool.saved import positions
+from dessandbox.pool.saved import gaps_in, positions
 from dessandbox.pool.table import Table, raw_table
 
 
@@ -102,9 +102,10 @@ class Winner(ClassifierMixin, BaseEstimator):
         return _smoothed(widened(proba, classes, self.classes_), self.smoothing_)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy on these rows. Other spellings of a class, such as "Yes " for "yes", count as that class."""
+        """The accuracy on the rows that have a label. A spelling such as "Yes " counts as "yes"."""
         truth = positions(pd.Series(np.ravel(y)), self.classes_)
-        return accuracy_score(truth, np.searchsorted(self.classes_, self.predict(X)), sample_weight=sample_weight)
+        weights = ((truth >= 0) | ~gaps_in(np.ravel(y))) * np.asarray(1.0 if sample_weight is None else sample_weight)
+        return accuracy_score(truth, np.searchsorted(self.classes_, self.predict(X)), sample_weight=weights)
 
     @property
     def _selects(self) -> bool:

@@ -58,6 +58,8 @@ def wording(decision: Decision, keep: str) -> Wording:
     champion, n = _name(decision, CHAMPION), len(decision.candidates)
     context = f"{champion} was the best of {n} selection methods on the validation rows. " if n > 1 else ""
     context += f"The scores are on {rows}" + (", and lower is better." if measure.sign < 0 else ".")
+    if related := decision.related.sum():
+        context += f" They may be too high, since {related:,} test rows have related rows in the other named parts."
     scores = {id: measure.sign * decision.entries[id].score for id in STATIC_RIVALS if id in decision.entries}
     if keep in scores and scores[keep] < max(scores.values()):
         context += " The validation rows chose among the static rivals, since the gaps here may be chance."

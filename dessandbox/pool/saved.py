@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dessandbox.arrays import Floats, Ints, Labels, plain_labels
+from dessandbox.arrays import Bools, Floats, Ints, Labels, plain_labels
 from dessandbox.data.reading.columns import read_column
 from dessandbox.errors import UserError
 from dessandbox.pool.member import Member
@@ -50,7 +50,7 @@ class SavedLabels:
         return rows[column]
 
     def _error(self, cells: pd.Series, row: int, cause: str) -> UserError:
-        if read_column("", pa.array([str(cells.iloc[row])]))[0].gaps[0] and cells.iloc[row] not in (np.inf, -np.inf):
+        if gaps_in([cells.iloc[row]])[0] and cells.iloc[row] not in (np.inf, -np.inf):
             cause = "the cell is empty. Fill the gap, or drop the row."
         return UserError(f"Member {self.name!r}, row {cells.index[row]}, column {cells.name!r}: {cause}")
 
@@ -193,6 +193,12 @@ def positions(cells: pd.Series, labels: Labels) -> Ints:
         alike = {key: place for place, key in enumerate(_keys(labels))}
         found = [alike.get(key, -1) if at < 0 else at for at, key in zip(found, _keys(distinct), strict=True)]
     return np.array([*found, -1])[codes]
+
+
+def gaps_in(values: Iterable[Any]) -> Bools:
+    """Mark the values that the reader takes as missing."""
+    column = read_column("", pa.array(list(map(str, values)), pa.string()))[0]
+    return column.gaps[column.codes]
 
 
 def _keys(values: Iterable[Any]) -> list[str]:

@@ -28,7 +28,7 @@ ABOUT_CHART = (
 )
 ABOUT_TABLE = (
     "Selected is the mean number of members. Fallback is the share of instances where nobody qualified and the "
-    "whole pool voted. Seconds cover fitting and selecting, and on a method's first use also loading it."
+    "whole pool voted. Seconds cover fitting and selecting."
 )
 
 

@@ -61,6 +61,40 @@ def test_copies_that_differ_in_a_column_of_few_values_stay_together(extra):
     assert data.precautions[-1].sentence.startswith(f"Rows that differ only in {next(iter(extra))!r} stay")
 
 
+@pytest.mark.parametrize("change", ["age", "weight", "unrelated", "noise", "labels"])
+def test_visits_that_differ_a_little_stay_together(change):
+    rng, patient, visit = np.random.default_rng(0), np.repeat(range(150), 6), np.tile(range(6), 150)
+    table = pd.DataFrame(rng.normal(size=(150, 5))[patient]).add_prefix("x")
+    label = rng.choice(["a", "b"], 150)[patient]
+    changed = {
+        "age": table.assign(age=rng.integers(20, 80, 150)[patient] + visit),
+        "weight": table.assign(weight=rng.normal(70, 10, 150)[patient] + rng.normal(0, 0.5, 900)),
+        "unrelated": table.assign(pulse=rng.normal(size=900)),
+        "noise": table + rng.normal(0, 0.01, table.shape),
+        "labels": table.assign(visit=visit),
+    }[change]
+    label = np.where((rng.random(900) < 0.2) & (change == "labels"), rng.choice(["a", "b"], 900), label)
+    data = prepared(changed.assign(label=label))
+    assert np.array_equal(pd.factorize(data.groups)[0], patient)
+
+
+@pytest.mark.parametrize("rows", [60, 1000])
+def test_ordinary_shapes_are_no_near_copies(rows):
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        a, b, c, kind = *rng.normal(size=(3, rows)), rng.integers(6, size=rows)
+        unmeasured = np.where(kind < 2, np.nan, 1)
+        for columns, label in (
+            ({"celsius": a, "fahrenheit": 1.8 * a + 32}, a + 0.3 * b > 0),
+            ({"a": np.exp(2 * a), "b": np.exp(2 * b), "c": np.exp(2 * c)}, a + b > 0),
+            ({"a": a + 40 * kind, "b": b - 40 * kind}, kind % 2),
+            ({"a": a * unmeasured, "b": b * unmeasured, "kind": kind, "odd": np.sign(c)}, kind < 3),
+        ):
+            assert "near copies" not in str(
+                getattr(prepared(pd.DataFrame(columns).assign(label=label)).groups, "name", "")
+            )
+
+
 def test_the_same_measurements_under_treatments_that_decide_the_class_are_no_copies():
     dose = np.repeat([1, 2, 3, 4], 100)
     assert prepared(COPIES.assign(dose=dose, label=COPIES.x0 + dose > 2.5)).groups is None

@@ -133,7 +133,7 @@ def test_the_person_is_the_group_rather_than_the_visit(read):
 )
 def test_other_columns_and_groups_too_few_to_split_are_not_made_the_group(read, name, values):
     data = read(VISITS.assign(**{name: values}))
-    assert (data.groups, len(data.y)) == (None, N)
+    assert (data.groups.name, len(data.y)) == ("near copies", N)
 
 
 def test_a_category_that_settles_the_class_of_unrelated_rows_stays_a_feature(read):
@@ -143,11 +143,12 @@ def test_a_category_that_settles_the_class_of_unrelated_rows_stays_a_feature(rea
 
 def test_an_identifier_that_is_made_a_feature_is_no_group(read):
     data = read(VISITS.assign(patient_id=CODES), types={"patient_id": "category"})
-    assert data.groups is None
+    assert data.groups.name == "near copies"
     assert "patient_id" in data.X
 
 
 ILL = (VISITS["class"] == "ill").to_numpy()
+UNRELATED = VISITS.assign(x1=rng.normal(size=N), x2=rng.normal(size=N))
 
 
 @pytest.mark.parametrize(
@@ -161,7 +162,7 @@ ILL = (VISITS["class"] == "ill").to_numpy()
     ],
 )
 def test_a_copy_of_the_target_is_left_out_unless_kept(read, values):
-    frame = VISITS.assign(twin=values)
+    frame = UNRELATED.assign(twin=values)
     data = read(frame, types={"x0": "ignore"})
     assert data.X.columns.tolist() == ["x1", "x2"]
     (precaution,) = data.precautions
@@ -181,7 +182,7 @@ def test_a_copy_of_the_target_is_left_out_unless_kept(read, values):
     ],
 )
 def test_a_strong_feature_is_kept(read, values):
-    data = read(VISITS.assign(strong=values))
+    data = read(UNRELATED.assign(strong=values))
     assert (data.X.shape[1], data.precautions) == (4, ())
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -148,7 +149,27 @@ def test_a_few_separated_copies_leave_a_real_gain_standing():
         scene = ds.explore(
             with_named_parts(pd.concat([rows, rows[:100]], ignore_index=True)), "label", pool="local-linear"
         )
-    assert scene.verdict().helps
+    assert scene.verdict().helps and "They may be too high, since" in str(scene.verdict())
+
+
+@pytest.mark.parametrize("as_ensemble", [False, True])
+def test_models_that_know_several_spellings_of_a_class_are_scored_on_the_class(as_ensemble):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.normal(size=(800, 2)), columns=["a", "b"])
+    y = np.where(rows.a + rng.normal(0, 0.3, 800) > 0, rng.choice(["yes", "Yes"], 800), rng.choice(["no", " NO"], 800))
+    forest = RandomForestClassifier(5, random_state=0).fit(rows[:400], y[:400])
+    models = forest if as_ensemble else [forest, RidgeClassifier().fit(rows[:400], y[:400])]
+    with pytest.warns(ReadingWarning, match="merged spellings"):
+        scene = ds.explore(rows[400:].reset_index(drop=True), y[400:], pool=models)
+    test, is_yes = scene.parts.raw_test, np.isin(y[400:], ["yes", "Yes"])
+    pool = scene.pool.ensemble or scene.pool
+    expected = np.isin(forest.predict(test), ["yes", "Yes"]) == is_yes[test.index]
+    assert np.array_equal(pool.outputs(test).right(scene.parts.y_test)[:, 0], expected)
+    column = [label.lower() for label in pool.classes].index("yes")
+    merged = forest.predict_proba(test)[:, np.isin(forest.classes_, ["yes", "Yes"])].sum(axis=1)
+    assert np.allclose(pool.outputs(test).proba[:, 0, column], merged)
+    winner = scene.verdict().winner
+    assert len(winner.classes_) == 2 and winner.score(rows[400:], y[400:]) > 0.8
 
 
 def test_the_winner_predicts_the_clean_spelling_and_scores_the_others_as_it():
@@ -159,6 +180,8 @@ def test_the_winner_predicts_the_clean_spelling_and_scores_the_others_as_it():
     winner = ds.explore(rows, spelled, size=5).verdict().winner
     assert winner.classes_.tolist() == ["ill", "well"]
     assert winner.score(rows, np.char.upper(spelled)) == np.mean(winner.predict(rows) == clean) > 0.8
+    for gap in (None, np.nan, "", "?"):
+        assert winner.score(rows, pd.Series([gap] * 50 + [*clean[50:]])) == winner.score(rows[50:], clean[50:])
     with pytest.raises(ds.UserError, match="not as a path"):
         winner.predict("new.csv")
 

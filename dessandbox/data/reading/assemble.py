@@ -16,6 +16,7 @@ from dessandbox.data.reading import leaks, limits, related
 from dessandbox.data.reading.column import KINDS, NO_VALUE, Column
 from dessandbox.data.reading.columns import FREE_TEXT, Columns, listed
 from dessandbox.data.reading.fields import Field
+from dessandbox.data.reading.near_copies import find_near_copies
 from dessandbox.data.reading.parts import find_parts, notes_on_parts, read_parts
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import choose_target, why_not_target
@@ -150,10 +151,10 @@ class _Assembly:
         series = [c.codes[kept] for c in columns if c.kind == "category" or (c.is_identifier and leaks.repeats(c))]
         undated = X.drop(columns=[c.label for c in times], errors="ignore")  # a row may be entered again another day
         unsure = {c.name: pd.Series(c.numbers()[kept]) for c in columns if related.may_be_time(c)}
-        few = [c.label for c in columns if c.label in undated and c.n_values**2 <= len(X)]
+        n_values = pd.Series({c.label: c.n_values for c in columns if c.label in undated}, dtype=int)
         guards: dict[str, Any] = {
             "copies": partial(related.find_copies, undated),
-            "near copies": partial(related.find_near_copies, undated, few),
+            "near copies": partial(find_near_copies, undated, n_values),
             "time": partial(related.find_stretches, {c.name: time for c, time in times.items()}, unsure, series[:20]),
         }
         labels = pd.factorize(y)[0]

@@ -1,7 +1,7 @@
 """Keeping copies, and neighbours in time, on one side of every split."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,6 @@ from dessandbox.data.reading.leaks import repeats
 from dessandbox.data.reading.numbers import read_unix_times
 
 EXCESS_COPIES = 0.05  # of the rows
-SAME_CLASS = 0.8  # Cohen's kappa between the classes of near copies
 FAR_BEYOND_CHANCE = 0.15  # Cohen's kappa between the classes of neighbours
 STRETCH_PER_LAG = 10  # a stretch is this many times the correlated lag, so that few rows are near its ends
 MIN_STRETCHES = 10
@@ -25,42 +24,36 @@ TREND_STEPS = 5  # enough to follow how the class changes with a duration
 IN_ORDER = 0.85  # the share of steps that go one way; days and months start again now and then
 _MOMENT_NAME = re.compile(r"\b(date|datetime|timestamp)\b")  # numbers such as 20240131
 _TIME_NAME = re.compile(r"\b(time|year|quarter|month|week|day|hour|minute|second|period|step|frame|elapsed)s?\b|^ts?$")
-_hashes = partial(pd.util.hash_pandas_object, index=False)
+row_hashes = partial(pd.util.hash_pandas_object, index=False)
 
 
 def joined(groups: Ints, others: Ints) -> Ints:
     """Merge two groupings: rows that are together in either one end up together."""
-    size = 2 * len(groups)
-    links = coo_array((np.ones(len(groups)), (groups, len(groups) + others)), shape=(size, size))
-    return pd.factorize(csgraph.connected_components(links, directed=False)[1][groups])[0]
+    return pd.factorize(components(groups, len(groups) + others, 2 * len(groups))[groups])[0]
+
+
+def components(first: Ints, second: Ints, size: int) -> Ints:
+    """The connected component of each of `size` nodes, given the two ends of every edge."""
+    edges = coo_array((np.ones(len(first)), (first, second)), shape=(size, size))
+    return csgraph.connected_components(edges, directed=False)[1]
 
 
 def find_copies(X: pd.DataFrame, labels: Ints, groups: Ints) -> Iterator[tuple[str, Ints]]:
     """Identical rows, if more lie in different groups than chance explains. A few discrete columns repeat by chance."""
     # The first few columns usually show that there are too few copies, which saves hashing the rest.
-    if X.empty or _hashes(_rounded(X.iloc[:, :10])).duplicated().sum() < EXCESS_COPIES * len(X):
+    if X.empty or row_hashes(_rounded(X.iloc[:, :10])).duplicated().sum() < EXCESS_COPIES * len(X):
         return
     X = _rounded(X)
-    copies = pd.factorize(_hashes(X))[0]
+    copies = pd.factorize(row_hashes(X))[0]
     apart = ~pd.DataFrame({"copy": copies, "group": groups}).duplicated().to_numpy()
     repeated = apart.sum() - copies.max() - 1
     if repeated < EXCESS_COPIES * len(X):
         return
     rng, labels = np.random.default_rng(0), labels[apart]
     shuffled = {name: cells.array[np.lexsort((rng.random(len(labels)), labels))] for name, cells in X[apart].items()}
-    chance = _hashes(pd.DataFrame(shuffled)).duplicated().sum()
+    chance = row_hashes(pd.DataFrame(shuffled)).duplicated().sum()
     if repeated - chance >= max(EXCESS_COPIES * len(X), 3 * np.sqrt(min(chance, len(labels) - chance)), 3):
         yield f"Identical rows ({len(X) - copies.max() - 1:,} are copies of earlier ones)", copies
-
-
-def find_near_copies(X: pd.DataFrame, few: list[Hashable], labels: Ints, groups: Ints) -> Iterator[tuple[str, Ints]]:
-    """Rows of one class that differ only in the columns with `few` values, such as the number of a replicate."""
-    for _, copies in find_copies(X.drop(columns=few), labels, groups) if few else ():
-        first = np.unique(copies, return_index=True)[1][copies]
-        by_chance = 1 - ((np.bincount(labels) / len(labels)) ** 2).sum()
-        if (labels != labels[first])[groups != groups[first]].mean() < (1 - SAME_CLASS) * by_chance:
-            differing = [name for name in few if not X[name].array.equals(X[name].array[first])]
-            yield f"Rows that differ only in {', '.join(map(repr, differing[:6]))}", copies
 
 
 def _rounded(X: pd.DataFrame) -> pd.DataFrame:
