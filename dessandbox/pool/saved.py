@@ -197,7 +197,7 @@ def positions(cells: pd.Series, labels: Labels) -> Ints:
 
 def gaps_in(values: Iterable[Any]) -> Bools:
     """Mark the values that the reader takes as missing."""
-    column = read_column("", pa.array(list(map(str, values)), pa.string()))[0]
+    column = read_column("", pa.array(["" if pd.isna(value) else str(value) for value in values], pa.string()))[0]
     return column.gaps[column.codes]
 
 

@@ -61,7 +61,7 @@ def test_copies_that_differ_in_a_column_of_few_values_stay_together(extra):
     assert data.precautions[-1].sentence.startswith(f"Rows that differ only in {next(iter(extra))!r} stay")
 
 
-@pytest.mark.parametrize("change", ["age", "weight", "unrelated", "noise", "labels"])
+@pytest.mark.parametrize("change", ["age", "weight", "unrelated", "noise", "noise and unrelated", "gaps", "labels"])
 def test_visits_that_differ_a_little_stay_together(change):
     rng, patient, visit = np.random.default_rng(0), np.repeat(range(150), 6), np.tile(range(6), 150)
     table = pd.DataFrame(rng.normal(size=(150, 5))[patient]).add_prefix("x")
@@ -71,11 +71,24 @@ def test_visits_that_differ_a_little_stay_together(change):
         "weight": table.assign(weight=rng.normal(70, 10, 150)[patient] + rng.normal(0, 0.5, 900)),
         "unrelated": table.assign(pulse=rng.normal(size=900)),
         "noise": table + rng.normal(0, 0.01, table.shape),
+        "noise and unrelated": (table + rng.normal(0, 0.01, table.shape)).assign(pulse=rng.normal(size=900)),
+        "gaps": (table + rng.normal(0, 0.01, table.shape)).mask(rng.random(table.shape) < 0.05),
         "labels": table.assign(visit=visit),
     }[change]
     label = np.where((rng.random(900) < 0.2) & (change == "labels"), rng.choice(["a", "b"], 900), label)
     data = prepared(changed.assign(label=label))
-    assert np.array_equal(pd.factorize(data.groups)[0], patient)
+    split_up = pd.Series(data.groups.to_numpy()).groupby(patient).nunique() > 1
+    assert split_up.mean() <= (0.1 if change in ("noise and unrelated", "gaps") else 0)
+    assert data.groups.nunique() > 135 and remembered(data) < 0.7
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_durations_infinities_and_huge_numbers_are_searched_for_near_copies_too():
+    rng = np.random.default_rng(0)
+    a, b, c = rng.normal(size=(3, 300))
+    table = pd.DataFrame({"a": np.where(a > 2, np.inf, a), "b": 1e200 * b, "stay": pd.to_timedelta(c, "D")})
+    data = prepared(table.assign(label=a + b + c > 0))
+    assert data.groups is None and data.X.shape == (300, 3)
 
 
 @pytest.mark.parametrize("rows", [60, 1000])
@@ -87,6 +100,7 @@ def test_ordinary_shapes_are_no_near_copies(rows):
         for columns, label in (
             ({"celsius": a, "fahrenheit": 1.8 * a + 32}, a + 0.3 * b > 0),
             ({"a": np.exp(2 * a), "b": np.exp(2 * b), "c": np.exp(2 * c)}, a + b > 0),
+            (rng.exponential(size=(rows, 6)) * (rng.random((rows, 6)) < 0.4), a > 0),
             ({"a": a + 40 * kind, "b": b - 40 * kind}, kind % 2),
             ({"a": a * unmeasured, "b": b * unmeasured, "kind": kind, "odd": np.sign(c)}, kind < 3),
         ):

@@ -180,8 +180,8 @@ def test_the_winner_predicts_the_clean_spelling_and_scores_the_others_as_it():
     winner = ds.explore(rows, spelled, size=5).verdict().winner
     assert winner.classes_.tolist() == ["ill", "well"]
     assert winner.score(rows, np.char.upper(spelled)) == np.mean(winner.predict(rows) == clean) > 0.8
-    for gap in (None, np.nan, "", "?"):
-        assert winner.score(rows, pd.Series([gap] * 50 + [*clean[50:]])) == winner.score(rows[50:], clean[50:])
+    for gap in (None, pd.NA, np.nan, "", "?"):
+        assert winner.score(rows, [gap] * 50 + [*clean[50:]]) == winner.score(rows[50:], clean[50:])
     with pytest.raises(ds.UserError, match="not as a path"):
         winner.predict("new.csv")
 

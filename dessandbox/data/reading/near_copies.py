@@ -12,6 +12,8 @@ from dessandbox.data.reading.related import EXCESS_COPIES, components, find_copi
 
 SAME_CLASS = 0.4  # Cohen's kappa between the classes of near copies
 JUMP = 3  # any other row is this many times as far away as a row's near copies
+CANDIDATES = 60  # of a row's nearest, among which its near copies are sought
+LEAST_COLUMNS = 3  # in fewer columns, rows are often alike by chance
 MAX_CLUSTER, MIN_CLUSTERS = 20, 20  # larger or fewer clusters are taken to be the data's own shape
 
 
@@ -36,8 +38,10 @@ def _alike(X: pd.DataFrame, measured: pd.Series, labels: Ints, groups: Ints) -> 
             differing = [name for name in X if name not in kept and not X[name].array.equals(X[name].array[first])]
             yield f"Rows that differ only in {', '.join(map(repr, differing[:6]))}", copies
     _, one_each, group = np.unique(groups, return_index=True, return_inverse=True)
-    numbers = X[measured.index].select_dtypes("number").iloc[one_each].astype(float)
-    points = np.nan_to_num(((numbers - numbers.mean()) / numbers.std()).to_numpy(), posinf=0, neginf=0)
+    numbers = X[measured.index].select_dtypes("number", exclude="timedelta").iloc[one_each].astype(float)
+    numbers = numbers.where(np.isfinite(numbers))
+    numbers /= numbers.abs().max()  # so that squares stay finite
+    points = ((numbers - numbers.median()) / numbers.std()).to_numpy()
     if points.size and (clusters := _tight_clusters(points)) is not None:
         yield "Rows with almost the same numbers", clusters[group]
 
@@ -46,24 +50,41 @@ def _tight_clusters(points: Floats) -> Ints | None:
     """Small clusters that lie far from all other points, if many more points are in one than chance explains."""
     copies = pd.factorize(row_hashes(pd.DataFrame(points)))[0]
     points = points[np.unique(copies, return_index=True)[1]]
-    if len(points) <= 2 * MAX_CLUSTER:
+    if len(points) <= CANDIDATES:
         return None
-    sample = points[:: 1 + len(points) // 500]
-    distances = NearestNeighbors(algorithm="brute").fit(points).kneighbors(sample, 2 * MAX_CLUSTER + 1)[0]
+    distances = _nearest(points, points[:: 1 + len(points) // 500], "brute")[0]
     # Among random points in d dimensions, the distance jumps after the j-th neighbour with probability JUMP**(-j * d).
-    growth = np.log2(np.median(distances[:, -1] / distances[:, MAX_CLUSTER].clip(TOLERANCE)))
+    growth = np.log2(np.median((distances[:, -1] + TOLERANCE) / (distances[:, MAX_CLUSTER] + TOLERANCE)))
     chance = 1 / (JUMP ** (1 / max(growth, 0.01)) - 1)
     if (_before_jump(distances) > 1).mean() - chance < EXCESS_COPIES + 5 * np.sqrt(chance / len(distances)):
         return None
-    index, pairs = NearestNeighbors(algorithm="kd_tree" if points.shape[1] < 8 else "brute").fit(points), []
-    for part in chunks(len(points), 2000):
-        work.report("Looking for near copies", part.start, len(points))
-        distances, near = index.kneighbors(points[part], MAX_CLUSTER + 1)
-        point, place = np.nonzero(np.arange(MAX_CLUSTER + 1) < _before_jump(distances)[:, None])
-        pairs.append([part.start + point, near[point, place]])
-    first, second = np.hstack(pairs)
-    clusters = components(first, second, len(points))
+    distances, near = _nearest(points, points, "kd_tree" if points.shape[1] < 8 else "brute")
+    point, place = np.nonzero(np.arange(near.shape[1]) < _before_jump(distances)[:, None])
+    clusters = components(point, near[point, place], len(points))
     return clusters[copies] if (np.bincount(clusters) > 1).sum() >= MIN_CLUSTERS else None
+
+
+def _nearest(points: Floats, queries: Floats, algorithm: str) -> tuple[Floats, Ints]:
+    """The distances to each query's nearest points, and those points.
+
+    Gaps do not count. Nor does the column that differs most, since one measurement may be new at every visit.
+    """
+    index, found = NearestNeighbors(algorithm=algorithm).fit(np.nan_to_num(points)), []
+    for part in chunks(len(queries), min(2000, 2**22 // (CANDIDATES * points.shape[1]))):
+        work.report("Looking for near copies", part.start, len(queries))
+        near = index.kneighbors(np.nan_to_num(queries[part]), CANDIDATES, return_distance=False)
+        squares = (points[near] - queries[part, None]) ** 2
+        squares[(squares == 0) & (queries[part, None] == 0)] = np.nan  # a column's usual value says nothing
+        shared, squares = np.isfinite(squares).sum(axis=2), np.nan_to_num(squares)
+        is_trimmed = shared > LEAST_COLUMNS
+        total = squares.sum(axis=2) - is_trimmed * squares.max(axis=2)
+        distances = np.sqrt(total / (shared - is_trimmed).clip(min=1))
+        too_few = shared < min(LEAST_COLUMNS, points.shape[1])
+        too_few[:, 0] = False  # the query itself
+        distances = np.where(too_few, distances.max(axis=1, keepdims=True), distances)
+        order = distances.argsort(axis=1, kind="stable")[:, : 2 * MAX_CLUSTER + 1]
+        found.append((np.take_along_axis(distances, order, axis=1), np.take_along_axis(near, order, axis=1)))
+    return np.vstack([one[0] for one in found]), np.vstack([one[1] for one in found])
 
 
 def _before_jump(distances: Floats) -> Ints:
