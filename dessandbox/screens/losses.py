@@ -21,7 +21,7 @@ WORDS = {
     "task": {
         "name": "Task loss",
         "counts": "Fails only when the vote does: half or more of the selected are wrong.",
-        "picks": "So it picks a team that outvotes its mistakes:",
+        "picks": "So it picks a set that outvotes its mistakes:",
         "formula": f"L(h, y) = 1 if h · y ≤ |h| / 2, and otherwise 0. {SYMBOLS} PCC-DES aims at this loss.",
         "worked": ["wins {right} to {wrong}", "fails {right} to {wrong}"],
     },
@@ -42,7 +42,7 @@ WORDS = {
     "precision": {
         "name": "Precision loss",
         "counts": "Counts the share of the selected who are wrong.",
-        "picks": "So no team beats the most accurate one alone:",
+        "picks": "So no set beats the most accurate one alone:",
         "formula": f"L(h, y) = 1 − h · y / |h|, or 1 if nobody is selected. {SYMBOLS} PM-DES aims at this loss.",
         "worked": ["{wrong} of {size} wrong"] * 2,
     },

@@ -38,7 +38,7 @@ def test_members_look_like_chance_on_noise(pool):
 
 
 def test_that_test_would_see_a_leak():
-    trial = ds.Setup(ds.Dataset(X, Y), MEMORISERS, cross_fit=True).trial()
+    trial = ds.Setup(ds.Dataset(X, Y), MEMORISERS, cross_fit=True, reading={"group": False}).trial()
     assert min(accuracies(trial.val, trial.y_val)) > 0.75
 
 

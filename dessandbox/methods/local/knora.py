@@ -41,7 +41,7 @@ class KnoraEliminate(LocalMethod):
             )
 
         counted = np.arange(region.k)[:, None] < np.maximum(reach, 1)[:, None, None]
-        return Judgement(chosen, runs, "Neighbours right before a miss", summary, counted)
+        return Judgement(chosen, runs, "Neighbours right until the first miss", summary, counted)
 
 
 @register(

@@ -92,7 +92,7 @@ class Rank(LocalMethod):
     def _judge(self, region: Region) -> Judgement:
         runs = run_lengths(region.right)
         counted = np.arange(region.k)[:, None] <= runs[:, None, :]
-        return best_one(region, runs, "Neighbours right before a miss", "their run of right neighbours", counted)
+        return best_one(region, runs, "Neighbours right until the first miss", "their run of right neighbours", counted)
 
 
 @register(
