@@ -10,7 +10,9 @@ import pandas as pd
 import pyarrow as pa
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels, plain_labels
+from dessandbox.data.reading.column import Column
 from dessandbox.data.reading.columns import read_column
+from dessandbox.data.reading.numbers import Readings
 from dessandbox.errors import UserError
 from dessandbox.pool.member import Member
 from dessandbox.pool.views import OwnView
@@ -197,12 +199,17 @@ def positions(cells: pd.Series, labels: Labels) -> Ints:
 
 def gaps_in(values: Iterable[Any]) -> Bools:
     """Mark the values that the reader takes as missing."""
-    column = read_column("", pa.array(["" if pd.isna(value) else str(value) for value in values], pa.string()))[0]
+    column = _read_as_text("" if pd.isna(value) else value for value in values)[0]
     return column.gaps[column.codes]
 
 
+def _read_as_text(values: Iterable[Any]) -> tuple[Column, Readings | None]:
+    """The values as the reader would take them from a file."""
+    return read_column("", pa.array(list(map(str, values)), pa.string()))
+
+
 def _keys(values: Iterable[Any]) -> list[str]:
-    column = read_column("", pa.array(list(map(str, values)), pa.string()))[0]
+    column = _read_as_text(values)[0]
     keys = np.where(np.isnan(column.values), column.keys, column.values.astype(str))  # 007 may come as 7
     return keys[column.codes].tolist()
 
@@ -211,6 +218,6 @@ def _numbers(cells: pd.Series) -> Floats:
     """The cells as numbers, with NaN where a cell is not a number."""
     if cells.dtype.kind in "biuf":
         return cells.to_numpy(float, na_value=np.nan)
-    column, readings = read_column("", pa.array(list(map(str, cells)), pa.string()))
+    column, readings = _read_as_text(cells)
     assert readings is not None
     return readings.values(comma=readings.lead_of_comma > 0)[column.codes]

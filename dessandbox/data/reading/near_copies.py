@@ -28,22 +28,36 @@ def find_near_copies(X: pd.DataFrame, n_values: pd.Series, labels: Ints, groups:
 
 
 def _alike(X: pd.DataFrame, measured: pd.Series, labels: Ints, groups: Ints) -> Iterator[tuple[str, Ints]]:
-    """`measured` has the number of values of each column that has many, unlike a replicate's number."""
+    """Groupings to try, the cheapest first. `measured` has the number of values of each column that has many."""
+    yield from _equal_in_some_columns(X, measured, labels, groups)
+    _, one_each, group = np.unique(groups, return_index=True, return_inverse=True)
+    points = _standardised(X[measured.index].iloc[one_each])
+    if points.size and (clusters := _tight_clusters(points)) is not None:
+        yield "Rows with almost the same numbers", clusters[group]
+
+
+def _equal_in_some_columns(
+    X: pd.DataFrame, measured: pd.Series, labels: Ints, groups: Ints
+) -> Iterator[tuple[str, Ints]]:
+    """Copies in the measured columns, which a replicate's number is not among, and then in the typical ones."""
     # A column that changes between copies has more values than the others, like a weight, or fewer, like an age.
     typical = measured[measured.between(measured.median() / 1.5, measured.median() * 1.5)]
     # Two columns that repeat together may be one measurement in two units.
     for kept in dict.fromkeys([tuple(measured.index), tuple(typical.index if len(typical) > 2 else ())]):
-        for _, copies in find_copies(X[list(kept)], labels, groups) if len(kept) < X.shape[1] else ():
+        if len(kept) == X.shape[1]:
+            continue  # those are plain copies
+        for _, copies in find_copies(X[list(kept)], labels, groups):
             first = np.unique(copies, return_index=True)[1][copies]
             differing = [name for name in X if name not in kept and not X[name].array.equals(X[name].array[first])]
             yield f"Rows that differ only in {', '.join(map(repr, differing[:6]))}", copies
-    _, one_each, group = np.unique(groups, return_index=True, return_inverse=True)
-    numbers = X[measured.index].select_dtypes("number", exclude="timedelta").iloc[one_each].astype(float)
+
+
+def _standardised(X: pd.DataFrame) -> Floats:
+    """The numeric columns, in standard deviations from their medians. Gaps and infinities are NaN."""
+    numbers = X.select_dtypes("number", exclude="timedelta").astype(float)
     numbers = numbers.where(np.isfinite(numbers))
     numbers /= numbers.abs().max()  # so that squares stay finite
-    points = ((numbers - numbers.median()) / numbers.std()).to_numpy()
-    if points.size and (clusters := _tight_clusters(points)) is not None:
-        yield "Rows with almost the same numbers", clusters[group]
+    return ((numbers - numbers.median()) / numbers.std()).to_numpy()
 
 
 def _tight_clusters(points: Floats) -> Ints | None:
