@@ -26,10 +26,16 @@ def is_claim(text: str) -> bool:
     return _CLAIM.fullmatch(text.strip()) is not None
 
 
+def claimed(claim: str) -> list[str]:
+    """The names in a claim."""
+    left, _, right, *_ = _parts(claim)
+    return [term for term in (left, right) if term.isidentifier()]
+
+
 def holds(claim: str, facts: Facts) -> bool:
     """A claim about a number that is not on the screen does not hold."""
     left, comparison, right, sign, margin = _parts(claim)
-    if not all(_is_number(facts.get(name)) for name in _claimed(claim)):
+    if not all(_is_number(facts.get(name)) for name in claimed(claim)):
         return False
     a, b = (float(facts[term] if term.isidentifier() else term) for term in (left, right))
     return _COMPARE[comparison](round(a, 9), round(b + float(f"{sign or ''}{margin or 0}"), 9))
@@ -40,14 +46,14 @@ def unknown_in(claim: str, facts: Facts) -> list[str]:
     return [
         f"{claim!r} names {name}, which is no number on this screen. "
         + suggest(name, (other for other in facts if _is_number(facts[other])))
-        for name in _claimed(claim)
+        for name in claimed(claim)
         if not _is_number(facts.get(name))
     ]
 
 
 def with_values(claim: str, facts: Facts) -> str:
     """Such as "accuracy is 0.89", for a claim whose names are all known."""
-    return " and ".join(f"{name} is {facts[name]:.4g}" for name in _claimed(claim)) or "it names no number"
+    return " and ".join(f"{name} is {facts[name]:.4g}" for name in claimed(claim)) or "it names no number"
 
 
 def quoted(template: str) -> dict[str, str]:
@@ -95,11 +101,6 @@ def _parts(claim: str) -> tuple[Any, ...]:
     parsed = _CLAIM.fullmatch(claim.strip())
     assert parsed is not None
     return parsed.groups()
-
-
-def _claimed(claim: str) -> list[str]:
-    left, _, right, *_ = _parts(claim)
-    return [term for term in (left, right) if term.isidentifier()]
 
 
 def _is_number(value: Any) -> bool:

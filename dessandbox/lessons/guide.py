@@ -95,7 +95,7 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
     elif page.unfinished or not (written_for := panel.when_ready(lambda: values_of(here.step, here.revealed, own))):
         panel.add(note("Computing this step's numbers…"))
     else:
-        now = ScreenValues.of(page)
+        now = ScreenValues.in_step(here.step, page)
         changed = rules.changes(written_for, here.settings, now, page.link.settings)
         done = _add_body(panel, here, written_for, now, changed, page.link.hideable)
     finish = {"do": "open", "settings": own_settings(own) if own else {}, "page": "lessons"}

@@ -75,6 +75,6 @@ def _meets_goal(step: Step, address: str) -> bool:
     differing = [name for name, text in rules.of_page(settings).items() if own.read.get(name, text) != text]
     if page != step.page or rules.uninvited(step, False, differing):
         return False
-    now = rules.ScreenValues.of(screen(link))
+    now = rules.ScreenValues.in_step(step, screen(link))
     uninvited = rules.uninvited(step, False, rules.changes(own, stated, now, settings))
     return not (now.refused or uninvited) and rules.meets_goal(step, now)

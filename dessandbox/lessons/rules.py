@@ -3,12 +3,14 @@
 from collections import UserDict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from dessandbox.lessons.claims import Facts, holds, quoted, suggest, unfillable, unknown_in, with_values
+from dessandbox.lessons.claims import Facts, claimed, holds, quoted, suggest, unfillable, unknown_in, with_values
 from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.methods.registry import METHODS
+from dessandbox.screens import pages
+from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import SETTINGS, parameters_of, reset_by
 
@@ -16,7 +18,9 @@ AROUND = frozenset((*POSITION, "present", "hide"))  # these cannot affect a step
 LOOKING = frozenset(name for name, setting in SETTINGS.items() if setting.looking)  # always invited
 _NAMED_IN_WORDS = ("data", "pool", "method")
 _OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
-_OF_ALL_ROWS |= {"versus_accuracy", "wins", "losses"}
+_OF_ALL_ROWS |= {"versus_accuracy", "wins", "losses", "members_off", "guessed"}
+_OF_ALL_ROWS |= {"pcc_accuracy", "br_accuracy", "lp_accuracy", "pm_accuracy", "chade_accuracy"}
+_OF_A_MEMBER = {"member", "chosen", "guessed"}
 
 
 class _LazyFacts(UserDict[str, Any]):
@@ -46,6 +50,19 @@ class ScreenValues:
         if (method := link.read.get("method")) in METHODS:
             settings["method"] = METHODS[method].name
         return cls(dict(link.read), dict(link.refused), _LazyFacts(settings | screen.facts), screen.failure)
+
+    @classmethod
+    def in_step(cls, step: Step, screen: Screen) -> "ScreenValues":
+        """The values of a student's screen. A goal's numbers come from the step's tab, whichever tab she has open."""
+        link, tab = screen.link, f"{step.page}_view"
+        if not step.goal or tab not in link.params:
+            return cls.of(screen)
+        first, last = (stated.get(tab, link.params[tab].default) for stated in (step.start, step.end))
+        if link.read[tab] in (first, last):
+            return cls.of(screen)
+        on_tab = pages.screen(Link(link.page, link.settings | {tab: first}, link.supplied, link.withheld))
+        both = replace(link, read=on_tab.link.read | link.read, refused=on_tab.link.refused | link.refused)
+        return cls.of(Screen(both, facts=screen.facts | on_tab.facts, failure=screen.failure or on_tab.failure))
 
 
 def plain(text: str) -> Any:
@@ -89,6 +106,13 @@ def rests_on_instance(step: Step, words: str, screen: ScreenValues) -> bool:
     """Whether the text may describe the pinned instance, and so does not apply while the pointer is on another."""
     numbers = quoted(words).keys() - _OF_ALL_ROWS - (screen.read.keys() - LOOKING)
     return bool(numbers or {"row", "edit"} & step.end.keys())
+
+
+def picks_of_goal(step: Step, screen: ScreenValues) -> list[str]:
+    """Of the row, the member and the subset, those that the screen has and that may decide the step's goal."""
+    numbers = {name for claim in step.goal for name in claimed(claim)} - (screen.read.keys() - LOOKING)
+    deciding = {"row": numbers - _OF_ALL_ROWS, "member": numbers & _OF_A_MEMBER, "subset": numbers & {"subset_loss"}}
+    return [name for name, decided in deciding.items() if decided and name in screen.read]
 
 
 def _followers(name: str) -> set[str]:
