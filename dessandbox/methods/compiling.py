@@ -21,4 +21,5 @@ def compile_kernels() -> None:
     samples = sample_chain(table, np.zeros((1, 16, 4)), table)
     task_wins(samples)
     frequencies(samples, 4)
-    swap_search(table.astype(np.uint32), 2, table, table, table > 0, np.empty((0, 2), np.int64), 1.0)
+    twins = np.arange(len(table), dtype=np.int64)
+    swap_search(table.astype(np.uint32), 2, table, table, table > 0, np.empty((0, 2), np.int64), 1.0, twins)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dessandbox.arrays import Floats, ranking, top_mask
+from dessandbox.arrays import Floats, Ints, ranking, top_mask
 from dessandbox.methods import words
 from dessandbox.methods.base import Method, param
 from dessandbox.methods.evidence import Search
@@ -82,7 +82,8 @@ class SearchMethod(Method):
         else:
             start = top_mask(accuracy, self.n_selected_)
         chosen, w = start.copy(), float(self.w)
-        moves, values = swap_search(self.cells_, len(self.classes_), accuracy, far, chosen, self.swaps_, w)
+        twins = _first_twins(accuracy, far)
+        moves, values = swap_search(self.cells_, len(self.classes_), accuracy, far, chosen, self.swaps_, w, twins)
 
         def evidence(i: int) -> Search:
             steps = np.flatnonzero(moves[i, :, 0] >= 0)
@@ -111,6 +112,13 @@ class SearchMethod(Method):
 
         by_accuracy_alone = w == 1 or not len(self.swaps_)
         return Weighing(chosen, accuracy, evidence, credit=share_last_places if by_accuracy_alone else outright)
+
+
+def _first_twins(accuracy: Floats, far: Floats) -> Ints:
+    """For each instance, the first that has the same search. Most cells of a map share their neighbours with others."""
+    first: dict[bytes, int] = {}
+    searches = (own.tobytes() + weights.tobytes() for own, weights in zip(accuracy, far, strict=True))
+    return np.array([first.setdefault(search, i) for i, search in enumerate(searches)], dtype=np.int64)
 
 
 def _normalised(weights: Floats) -> Floats:

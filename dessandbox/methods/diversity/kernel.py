@@ -22,13 +22,13 @@ def _shift(cells: Ints, tally: Floats, far: Floats, out: int, into: int) -> floa
 
 @njit(nogil=True, cache=True)
 def swap_search(
-    cells: Ints, n_classes: int, accuracy: Floats, far: Floats, chosen: Bools, swaps: Ints, w: float
+    cells: Ints, n_classes: int, accuracy: Floats, far: Floats, chosen: Bools, swaps: Ints, w: float, twins: Ints
 ) -> tuple[Ints, Floats]:
     """Improve `chosen` (instances, members) in place, and return the path that each instance took.
 
     `cells[m, v]` is v * n_classes + member m's vote on row v. `far` (instances, rows) sums to 1 or 0.
     The path has a slot for the start and one for each step: who left and entered (-1 where nothing
-    changed), and the accuracy and diversity after it.
+    changed), and the accuracy and diversity after it. `twins[i]` is the first instance whose search is that of i.
     """
     n_instances, n_members = chosen.shape
     n_rows = cells.shape[1]
@@ -36,6 +36,9 @@ def swap_search(
     values = np.zeros((n_instances, len(swaps) + 1, 2))
     inside, outside = np.empty(n_members, np.int64), np.empty(n_members, np.int64)
     for i in range(n_instances):
+        if twins[i] != i:
+            chosen[i], moves[i], values[i] = chosen[twins[i]], moves[twins[i]], values[twins[i]]
+            continue
         tally = np.zeros(n_rows * n_classes)
         n, local = 0, 0.0
         for member in range(n_members):
