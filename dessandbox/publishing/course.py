@@ -14,7 +14,8 @@ from dessandbox.lessons.files import Lesson, in_step
 from dessandbox.lessons.guide import Position
 from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.params import as_text
-from dessandbox.publishing.bundle import NEEDS_THE_APP, Bundle, Grid, combinations, grid_of, sides_of, spread
+from dessandbox.publishing.bundle import NEEDS_THE_APP, Bundle, sides_of
+from dessandbox.publishing.grids import MAX_STOPS, Grid, combinations, spread, whole_grid
 from dessandbox.publishing.serializing import Offered
 from dessandbox.screens import edits, toy
 from dessandbox.screens.blocks import Edit, Text, change
@@ -31,8 +32,9 @@ DATA = (*GENERATORS, "penguins", "sonar", "ionosphere")
 POOLS = ("local-linear", "bagged-trees", "bagged-perceptrons")
 METHODS = ("knora-e", "ensemble", "ola", "knora-u", "br-des", "pcc-des", "uwddiv", "gate")
 LIGHT = ("knora-e", "ensemble", "ola", "knora-u")  # quick enough to work out for every cell of every map
-# How many combinations of a stage's controls are computed: at most, in a lesson, and for a light and a heavy method.
-RICH, IN_LESSON, OF_LIGHT, OF_HEAVY = 24, 6, 5, 3
+# The least number of values that a slider of the stage has: in a lesson and the first scene, and in the other scenes.
+MANY_STOPS, FEW_STOPS = 6, 4
+RICH = 24  # the most combinations of a lesson's other settings
 OF_A_SLIDER = 4  # values in a lesson, where each one needs a new fit
 NEEDS_BUILDING = "Building a pool or a data set by hand needs the app. Here you can see a recorded solution."
 
@@ -89,11 +91,11 @@ def bundle_of(links: Iterable[tuple[str, Settings]], offered: Offered) -> Bundle
 
 def _grid_in_scene(staging: Staging, first: bool) -> Grid:
     """The site opens on the `first` scene, so that one gets the most values."""
-    if staging.spec.id in LIGHT:
-        return grid_of(staging, RICH if first else OF_LIGHT)
-    if staging.layout == "diversity":
-        return grid_of(staging, RICH if first else RICH // 2, ("w", "k"))
-    return grid_of(staging, RICH // 3 if first else OF_HEAVY)
+    if first:
+        return whole_grid(staging, MAX_STOPS if staging.spec.id in LIGHT else MANY_STOPS)
+    # A switch doubles the work, so the other scenes have one only where the page is about it.
+    names = [param.name for param in staging.params if param.numeric or staging.layout == "chain"]
+    return whole_grid(staging, FEW_STOPS, names)
 
 
 def bundle_of_lesson(id: str, lesson: Lesson, host: Scene | None = None) -> Bundle:
@@ -152,7 +154,7 @@ def _grid(own: Sequence[Screen], invited: Sequence[str]) -> tuple[Grid, dict[str
     if (staging := own[0].staging) is None:
         return {}, {}
     names = {name: param.name for name, param in linked_params(staging.spec).items() if param.name in invited}
-    grid = grid_of(staging, IN_LESSON, names)
+    grid = whole_grid(staging, MANY_STOPS, names)
     solved = own[-1].staging.spec.full().params if own[-1].staging else {}
     grid = {name: list(dict.fromkeys([*values, solved.get(name, values[0])])) for name, values in grid.items()}
     return grid, {name: names[name] for name in grid}
@@ -168,7 +170,7 @@ def _values(own: Sequence[Screen], name: str) -> list[object]:
         values = [stop for stop in stops(param, now) if stop is not None]
         if link.page != "losses":  # the largest pools and data sets would take most of a site's time
             small = [stop for stop in values if name not in ("size", "rows") or stop <= 3 * now]
-            values = spread(small, now)[:OF_A_SLIDER]
+            values = spread(small, now, size=OF_A_SLIDER)
     elif param.kind is bool:
         values = (False, True)
     stated = [made.link.read[name] for made in own if name in made.link.read]

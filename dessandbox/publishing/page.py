@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from plotly.offline import get_plotlyjs
 
 from dessandbox import web
-from dessandbox.publishing.bundle import Bundle, grid_of, sides_of
+from dessandbox.publishing.bundle import Bundle, Packed, sides_of
+from dessandbox.publishing.grids import grid_of
 from dessandbox.screens.glossary import GLOSSARY
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.stage.packing import Content, as_base64, pack
@@ -16,6 +17,8 @@ from dessandbox.work import time_limit
 SECONDS, BYTES = 30, 3 * 10**6  # for the sliders' other values
 MAX_COMBINATIONS = 40
 NOTEBOOK_SECONDS, NOTEBOOK_HEIGHT = 4, 640
+
+IF_STUCK = "If this stays, the browser or the host does not let its script run. Save the file and open it in a browser."
 
 DOCUMENT = """<!doctype html>
 <html lang="en">
@@ -28,32 +31,35 @@ DOCUMENT = """<!doctype html>
 <style>{style}</style>
 </head>
 <body>
-<p>{title} is loading. If this stays, the browser or the host does not let its script run.</p>
+<p>{title} is loading. {if_stuck}</p>
 {scripts}
 </body>
 </html>
 """
 
 
-def document(title: str, scripts: str, policy: str, icon: str) -> str:
+def document(title: str, scripts: str, policy: str, icon: str, if_stuck: str) -> str:
+    """`if_stuck` tells a visitor what to do if no script runs."""
     style = "".join((web.WEB / "hosts" / name).read_text("utf-8") for name in ("shell.css", "site.css"))
-    return DOCUMENT.format(title=html.escape(title), style=style, scripts=scripts, policy=policy, icon=icon)
+    parts = {"style": style, "scripts": scripts, "policy": policy, "icon": icon, "if_stuck": if_stuck}
+    return DOCUMENT.format(title=html.escape(title), **parts)
 
 
-def start_script(source: str) -> str:
-    """`source` is the script's argument that says where the files are."""
-    return f"entry.start({source}, {web.as_json(web.style())}, {web.as_json(GLOSSARY)});\n"
+def start_call(packed: Packed, menu: Sequence[Content], source: str) -> str:
+    """The call that starts `hosts/site.js`. `source` is the property that says where the files are, as script."""
+    index = web.as_json(as_base64(pack({"screens": packed.index, "menu": menu})))
+    return f"entry.start({{ index: {index}, {source} }}, {web.as_json(web.style())}, {web.as_json(GLOSSARY)})"
 
 
 def page(title: str, bundle: Bundle, menu: Sequence[Content] = ()) -> str:
     """The page, which opens on the bundle's first screen. Each entry of the `menu` has a label, a page and changes."""
-    listed = bundle.store(pack({"screens": bundle.index, "menu": menu}))
-    source = web.as_json(
-        {"index": listed, "files": {name: as_base64(content) for name, content in bundle.files.items()}}
-    )
-    charts = "<script>{}</script>".format(get_plotlyjs().replace("</script", "<\\/script")) if bundle.has_charts else ""
-    scripts = f'{charts}<script type="module">{web.script("hosts/site.js")}{start_script(source)}</script>'
-    return document(title, scripts, "default-src 'none'; script-src 'unsafe-inline'; img-src data:", "data:,")
+    packed = bundle.packed()
+    files = web.as_json({name: as_base64(content) for name, content in packed.files.items()})
+    start = start_call(packed, menu, f"files: {files}")
+    charts = "<script>{}</script>".format(get_plotlyjs().replace("</script", "<\\/script")) if packed.has_charts else ""
+    scripts = f'{charts}<script type="module">{web.script("hosts/site.js")}{start};</script>'
+    policy = "default-src 'none'; script-src 'unsafe-inline'; img-src data:"
+    return document(title, scripts, policy, "data:,", IF_STUCK)
 
 
 def add_screens(bundle: Bundle, screens: Sequence[Screen], seconds: float = SECONDS) -> Bundle:

@@ -14,16 +14,22 @@ from dessandbox.lessons import index
 from dessandbox.lessons.files import Library, find_lesson, load_lessons, read_lesson
 from dessandbox.plugins import Additions
 from dessandbox.publishing import course
-from dessandbox.publishing.bundle import Bundle
-from dessandbox.publishing.page import document, start_script
+from dessandbox.publishing.archives import name_of
+from dessandbox.publishing.bundle import Bundle, Packed
+from dessandbox.publishing.page import document, start_call
 from dessandbox.screens.link import Link
 from dessandbox.screens.pages import screen
 from dessandbox.screens.settings import PAGES, UPLOAD
-from dessandbox.screens.stage.packing import pack
 from dessandbox.work import as_finished, report
 
 MANIFEST = ".dessandbox-site.json"  # the files that publishing wrote
 FRAMES = "frames"
+# The script asks only for the site's own files, but a host may redirect those to another address.
+POLICY = "default-src 'self'; script-src *; connect-src *"
+IF_STUCK = (
+    "If this stays, reload the page. If it stays then, this host or frame does not let the site's script run: "
+    "open the site in its own tab, or put it on a web host such as GitHub Pages and link to it."
+)
 ICON = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle cx="1" cy="1" r="1" fill="#6a4bd1"/></svg>'
 
 
@@ -46,7 +52,8 @@ def publish(out: Path, lessons: Sequence[str] = (), say: Callable[[str], None] =
         raise UserError("\n".join(error for errors in library.unreadable.values() for error in errors))
     written = _written(out)
     pages = [f"{page}/index.html" for page in PAGES]
-    _check_free(out, ["index.html", "site.js", "plotly.js", "icon.svg", *pages], written)  # before the long work
+    own = ["index.html", "site.js", "site.json", "plotly.js", "icon.svg", *pages]
+    _check_free(out, own, written)  # before the long work
     for lesson in library.lessons.values():
         steps = (settings for step in lesson.steps for settings in (step.start, step.end))
         for name in sorted({settings["file"] for settings in steps if settings.get("data") == UPLOAD}):
@@ -63,51 +70,60 @@ def publish(out: Path, lessons: Sequence[str] = (), say: Callable[[str], None] =
     return sum(map(len, files.values()))
 
 
-def _bundle(library: Library, whole: bool, n_jobs: int) -> Bundle:
+def _bundle(library: Library, whole: bool, n_jobs: int) -> Packed:
     groups = [list(course.links_of_scene(data, pool)) for data in course.DATA for pool in course.POOLS] if whole else []
     groups += [list(course.links_without_scene())] if whole else []
     offered = course.offered_by(link for group in groups for link in group)
     tasks = [partial(course.bundle_of, group, offered) for group in groups]
     tasks += [partial(_bundle_of_lesson, id, lesson.path) for id, lesson in library.lessons.items()]
-    done: dict[int, Bundle] = {}
+    done: dict[int, Packed] = {}
     report("Working out the screens", 0, len(tasks))
     # The first scene and the lessons take longest, so they start first.
     order = sorted(enumerate(tasks), key=lambda item: 0 < item[0] < len(groups))
     for at, part in as_finished(partial(_run, Additions.here()), order, n_jobs):
         done[at] = part
         report("Working out the screens", len(done), len(tasks))
-    bundle = Bundle()
-    for at in range(len(groups)):
-        bundle.merge(done[at])
-    bundle.add(screen(Link("lessons", {}), fill=partial(index.fill, library=library)))
-    for at in range(len(groups), len(tasks)):
-        bundle.merge(done[at])
-    return bundle
+    listing = Bundle()
+    listing.add(screen(Link("lessons", {}), fill=partial(index.fill, library=library)))
+    parts = [done[at] for at in range(len(tasks))]
+    return Packed.joined([*parts[: len(groups)], listing.packed(), *parts[len(groups) :]])
 
 
 def _bundle_of_lesson(id: str, path: Path) -> Bundle:
     return course.bundle_of_lesson(id, read_lesson(path))  # reading it opens its data files in this process
 
 
-def _run(additions: Additions, task: tuple[int, Callable[[], Bundle]]) -> tuple[int, Bundle]:
+def _run(additions: Additions, task: tuple[int, Callable[[], Bundle]]) -> tuple[int, Packed]:
     additions.install()
-    return task[0], task[1]()
+    return task[0], task[1]().packed()
 
 
-def _files(bundle: Bundle) -> dict[str, bytes]:
-    """The site's files by name. The pages come last, so that a visitor never gets one whose files are missing."""
-    own = {entry["page"] for entry in bundle.index if not entry["read"]["lesson"]}
+def _files(packed: Packed) -> dict[str, bytes]:
+    """The site's files by name, each after those that it names, so that a visitor never gets one too early.
+
+    The pages and `site.js` say nothing of the content, so a cache may keep them. `site.json` names the current script,
+    which holds the index.
+    """
+    own = {entry["page"] for entry in packed.index if not entry["read"]["lesson"]}
     menu = [{"label": title, "page": page, "changes": {}} for page, title in PAGES.items() if page in own]
-    listed = bundle.store(pack({"screens": bundle.index, "menu": menu}))
-    files = {f"{FRAMES}/{name}.bin": content for name, content in bundle.files.items()}
-    files |= {"plotly.js": get_plotlyjs().encode()} if bundle.has_charts else {}
+    script = _script("hosts/site.js", f"window.startSite = (base) => {start_call(packed, menu, 'base')}")
+    script_name = f"site-{name_of(script)}.js"
+    files = {f"{FRAMES}/{name}.bin": content for name, content in packed.files.items()}
+    files |= {"plotly.js": get_plotlyjs().encode()} if packed.has_charts else {}
     files["icon.svg"] = ICON
-    files["site.js"] = (web.script("hosts/site.js") + start_script("{ base: import.meta.url }")).encode()
-    for folder in (*(f"{page}/" for page in {entry["page"] for entry in bundle.index}), ""):
+    files[script_name] = script
+    files["site.json"] = json.dumps({"script": script_name}).encode()
+    files["site.js"] = _script("hosts/loader.js", "entry.start()")
+    for folder in (*(f"{page}/" for page in {entry["page"] for entry in packed.index}), ""):
         up = "../" if folder else ""
-        script = f'<script type="module" src="{up}site.js?{listed}"></script>'
-        files[f"{folder}index.html"] = document("DES Sandbox", script, "default-src 'self'", f"{up}icon.svg").encode()
+        loader = f'<script src="{up}site.js"></script>'
+        files[f"{folder}index.html"] = document("DES Sandbox", loader, POLICY, f"{up}icon.svg", IF_STUCK).encode()
     return files
+
+
+def _script(entry: str, last_line: str) -> bytes:
+    """A classic script. Unlike a module, it also runs from a disk or from another host, and can then say what to do."""
+    return f'"use strict";\n{{\n{web.script(entry)}{last_line};\n}}\n'.encode()
 
 
 def _written(out: Path) -> set[str]:
@@ -128,7 +144,4 @@ def _check_free(out: Path, names: Sequence[str], written: set[str]) -> None:
 def _write(out: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
-        if name.startswith(FRAMES):  # its name is new or its content the same, and there are thousands
-            (out / name).write_bytes(content)
-        else:
-            write_atomically(out / name, content)
+        write_atomically(out / name, content)

@@ -102,6 +102,8 @@
  * @property {Tally} pool
  */
 
+/** @typedef {{error: string, canRetry?: boolean}} Failure It stands in for a frame. Without `canRetry`, it is final. */
+
 /** @typedef {{method: Method, spec: string, answer: Answer | undefined, score: Score | undefined}} Side */
 
 /**
@@ -117,7 +119,7 @@
  * @property {Probe} pinned
  * @property {Answer | undefined} answer The first method's, up to the current step.
  * @property {number | null} phase The current step of "Step through", or null while that is closed.
- * @property {string | undefined} error
+ * @property {Failure | undefined} failure Why some of the picture is missing.
  * @property {number | null} member The one that is pointed at, or chosen for the background.
  * @property {number | null} lit The same, or else the one whose line on the map is under the pointer.
  */
@@ -128,6 +130,7 @@
  * @property {(changes: Settings, delay?: number) => void} commit
  * @property {() => void} withdraw Takes back what was previewed.
  * @property {(member: number | null) => void} pointAt
+ * @property {() => void} retry Asks again for the frames that have failed.
  * @property {(what: string, details: Record<string, unknown>) => void} send An edit that only the server can make.
  */
 
@@ -136,14 +139,24 @@
  * @typedef {object} Needs
  * @property {string} scene
  * @property {string[][]} now What the screen lacks. Each group waits for the one before it.
+ * @property {string[]} essential Those of them without which there is no answer.
  * @property {string[]} pointer What lies under the pointer.
  * @property {string[]} later What may be wanted next.
  */
 
 /**
+ * @typedef {object} Frames
+ * @property {(scene: string, key: string) => any} get The frame, or its failure, or nothing while it is on its way.
+ * @property {(scene: string, key: string) => Failure | undefined} failure That of the last request for it.
+ * @property {(needs: Needs) => void} want
+ * @property {() => void} retry Lets what has failed be asked for again.
+ * @property {boolean} isFetching
+ */
+
+/**
  * Where a picture lives: in the app, or in a `saved` page, which has only the frames that it came with.
  * @typedef {object} Host
- * @property {{get: (scene: string, key: string) => any, want: (needs: Needs) => void, isFetching: boolean}} frames
+ * @property {Frames} frames
  * @property {import("./hosts/edits.js").PendingEdits} edits
  * @property {boolean} saved
  */

@@ -67,7 +67,7 @@ def test_one_file_holds_every_method_and_a_plug_in(page, tmp_path, monkeypatch):
         def _judge(self, region):
             return ds.Judgement(region.right.all(axis=1) if self.strict else region.right.any(axis=1))
 
-    monkeypatch.setattr("dessandbox.publishing.bundle.MAX_STOPS", 2)
+    monkeypatch.setattr("dessandbox.publishing.grids.MAX_STOPS", 2)
     scene = ds.explore("wine", pool="bagged-stumps", size=8)
     page.goto(scene.save(tmp_path / "all.html", list(ds.METHODS), row=4).as_uri())
     for id, info in ds.METHODS.items():

@@ -55,7 +55,7 @@ def _held(page):
 
 
 def test_a_page_or_notebook_holds_no_column_that_the_models_leave_out_unless_asked(tmp_path, monkeypatch):
-    monkeypatch.setattr("dessandbox.publishing.bundle.MAX_STOPS", 1)
+    monkeypatch.setattr("dessandbox.publishing.grids.MAX_STOPS", 1)
     data = ds.load_dataset("iris")
     rows = data.X.assign(email=[f"person{n}@example.org" for n in range(150)], id=range(770_000, 770_150))
     with pytest.warns(UserWarning, match="Left out 'email'"):

@@ -144,10 +144,15 @@ def _pool_votes(scene: Scene, place: str) -> Content:
     return {"votes": each, "label": first_best(shares), "amounts": (shares * each.shape[1]).round().astype(int)}
 
 
-def _answers(scene: Scene, method: str, place: str) -> Content:
+def _answers(scene: Scene, method: str, place: str, paths: bool = False) -> Content:
     """The method's selection and its evidence."""
     rows = _outputs(scene, place)
-    return answers(scene.method_for(_method(method), len(rows)), rows, scene.classes, paths=place != CELLS)
+    return answers(scene.method_for(_method(method), len(rows)), rows, scene.classes, paths=paths)
+
+
+def _search(scene: Scene, method: str, place: str) -> Content:
+    """The answers with every swap of a search. That would be too much for all the cells."""
+    return _answers(scene, method, place, paths=place != CELLS)
 
 
 def _paint(scene: Scene, method: str) -> Content:
@@ -219,6 +224,7 @@ _KINDS: dict[tuple[str, int], Callable[..., Any]] = {
     ("boundaries", 0): _boundaries,
     ("votes", 1): _pool_votes,
     ("answers", 2): _answers,
+    ("search", 2): _search,
     ("paint", 1): _paint,
     ("chain", 4): _chain,
     ("score", 2): _score,
@@ -232,15 +238,17 @@ def is_background(key: str) -> bool:
     return key.startswith(("paint|", "boundaries")) or key.endswith(f"|{CELLS}")
 
 
-def frame(scene: Scene, key: str, limited: bool = True) -> bytes:
-    """The frame as the browser gets it.
-
-    A key that is not valid raises a `UserError`. If `limited`, so does one that is beyond the limits of links.
-    """
+def content(scene: Scene, key: str) -> Content:
+    """What a frame holds. A key that is not valid raises a `UserError`."""
     kind, *arguments = key.split("|")
     if (kind, len(arguments)) not in _KINDS or len(key) > MAX_LENGTH:
         raise UserError(f"There is no frame {key[:40]!r}.")
-    for part in arguments:
-        if limited and id_of(part) in (*METHODS, *BASELINES):
+    return _KINDS[kind, len(arguments)](scene, *arguments)
+
+
+def frame(scene: Scene, key: str) -> bytes:
+    """The frame as the app sends it. A key that is beyond the limits of links raises a `UserError` too."""
+    for part in key[:MAX_LENGTH].split("|")[1:]:
+        if id_of(part) in (*METHODS, *BASELINES):
             setups.linked_spec(part)
-    return pack(_KINDS[kind, len(arguments)](scene, *arguments))
+    return pack(content(scene, key))

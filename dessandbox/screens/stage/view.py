@@ -94,7 +94,7 @@ class Staging:
     @property
     def answers(self) -> str:
         """How the keys of the frames that explain the method begin."""
-        return "chain|{}|{}".format(*self.searches) if self.layout == "chain" else "answers"
+        return {"explore": "answers", "diversity": "search", "chain": "chain|{}|{}".format(*self.searches)}[self.layout]
 
     def stops(self, param: Param) -> list[Any]:
         return controls.stops(param, self.spec.full().params[param.name])

@@ -2,6 +2,7 @@
 
 import { box, button, element, saveFile } from "../drawing/dom.js";
 import { explained } from "../drawing/terms.js";
+import { failureMessage } from "./failures.js";
 
 /** @import { Settings } from "../types.js" */
 /** @typedef {{page: string, changes: Record<string, string | null>, anew?: boolean}} Target */
@@ -10,6 +11,7 @@ import { explained } from "../drawing/terms.js";
  * @property {Settings} settings
  * @property {(target: Target) => boolean} has Whether its screen was computed.
  * @property {(target: Target) => void} go
+ * @property {() => void} retry
  * @property {(name: string, value: string) => void} note Keeps one of the student's answers.
  * @property {(view: any) => HTMLElement} picture
  * @property {import("./files.js").Files} files
@@ -26,6 +28,7 @@ const KINDS = {
     return made;
   },
   text: ({ kind, text }) => element("p", { class: `message ${kind}` }, text),
+  failure: ({ error }, site) => failureMessage(error, () => site.retry()),
   picture: ({ view }, site) => site.picture(view),
   button(block, site) {
     if (!block.disabled && !block.anew && !site.has(block)) return;
@@ -49,12 +52,19 @@ const KINDS = {
   chart({ alt, main, figure }, site) {
     const { data, layout } = JSON.parse(figure);
     const made = element("div", { class: main ? "chart st-key-fit-" : "chart", role: "img", "aria-label": alt });
-    const frame = element("div", { class: "chart-frame", style: `height:${layout.height}px` }, made);
-    site.files.plotly().then((plotly) => {
+    const frame = element("div", { class: "chart-frame", style: `height:${layout.height}px` });
+    const draw = (/** @type {any} */ plotly) => {
       const font = { ...layout.font, color: getComputedStyle(document.body).color };
       const clear = { paper_bgcolor: "#0000", plot_bgcolor: "#0000", height: undefined, template: TEMPLATE };
       plotly.newPlot(made, data, { ...layout, ...clear, font }, { responsive: true, displayModeBar: false });
-    });
+    };
+    const load = () => {
+      frame.replaceChildren(made);
+      site.files.plotly().then(draw, ({ message }) => {
+        frame.replaceChildren(failureMessage(`The chart could not be loaded. ${message}`, load));
+      });
+    };
+    load();
     return frame;
   },
   group({ kind, label, key, weights, blocks }, site) {

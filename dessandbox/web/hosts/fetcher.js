@@ -1,21 +1,24 @@
 // Gets the frames that a stage lacks from the app's route, and cancels those that it no longer wants.
 
+import { Failures } from "./failures.js";
+import { unpack } from "./unpack.js";
+
 /** @import { Store } from "./store.js" */
 /** @import { Needs } from "../types.js" */
 
 const MAX_REQUESTS = 5; // browsers open six connections to a host, and the page needs one
 const GRACE = 300; // milliseconds before a request is cancelled, which costs its connection
-const RETRY = 2000;
 const PREFETCH_BYTES = 60e6;
 const PREFETCH_MILLISECONDS = 20_000; // of the server's work, for one screen
+const REFUSED = 400; // the status of a frame that cannot be computed as it is asked for
+const UNREACHABLE = { error: "This could not be loaded, because the app did not answer.", canRetry: true };
 
 export class Fetcher {
   /** @type {Map<string, {scene: string, key: string, prefetch: boolean, since: number, cancel: AbortController}>} */
   #requests = new Map();
-  /** @type {Map<string, {error: string}>} The frames that the server refused. */
-  #refused = new Map();
+  #failures = new Failures(() => this.arrived());
   /** @type {Needs} */
-  #needs = { scene: "", now: [], pointer: [], later: [] };
+  #needs = { scene: "", now: [], essential: [], pointer: [], later: [] };
   #spent = 0; // the share of what may be prefetched
   #timer = 0;
 
@@ -36,12 +39,21 @@ export class Fetcher {
 
   /** @param {string} scene @param {string} key */
   get(scene, key) {
-    return this.store.get(scene, key) ?? (scene === this.#needs.scene ? this.#refused.get(key) : undefined);
+    return this.store.get(scene, key) ?? this.failure(scene, key);
+  }
+
+  /** @param {string} scene @param {string} key */
+  failure(scene, key) {
+    return this.#failures.get(`${scene}|${key}`);
+  }
+
+  retry() {
+    this.#failures.clear();
   }
 
   /** For a new screen. The cause of a refusal may have passed, as a full memory does. */
   restart() {
-    this.#refused.clear();
+    this.retry();
     this.#spent = 0;
   }
 
@@ -53,9 +65,10 @@ export class Fetcher {
 
   #fetchLacking() {
     const { scene, now, pointer, later } = this.#needs;
-    const lacks = (/** @type {string} */ key) => !this.get(scene, key);
+    const lacks = (/** @type {string} */ key) =>
+      !this.store.get(scene, key) && !this.#failures.holdsBack(`${scene}|${key}`);
     const urgent = now.map((keys) => keys.filter(lacks)).find((keys) => keys.length) ?? [];
-    const ahead = [...pointer, ...(this.#spent < 1 ? later : [])].filter(lacks);
+    const ahead = [...pointer, ...(this.#spent < 1 && !this.#failures.isPausing ? later : [])].filter(lacks);
     for (const request of this.#requests.values()) {
       // A prefetch that has become urgent is asked for anew, since the server keeps prefetches waiting.
       const wanted = request.prefetch
@@ -74,22 +87,25 @@ export class Fetcher {
   async #fetch(scene, key, prefetch) {
     const address = `${this.route}?${scene}&${new URLSearchParams({ frame: key })}`;
     if (this.#requests.has(address) || this.#requests.size >= MAX_REQUESTS) return;
-    const cancel = new AbortController();
+    const [name, cancel] = [`${scene}|${key}`, new AbortController()];
     this.#requests.set(address, { scene, key, prefetch, since: performance.now(), cancel });
     try {
       const headers = new Headers(prefetch ? { "X-Prefetch": "1" } : {});
       if (this.secret) headers.set("X-Visitor", this.secret);
       const response = await fetch(address, { headers, signal: cancel.signal });
       if (response.ok) {
-        const bytes = await this.store.add(scene, key, response);
+        const frame = await unpack(response);
+        this.store.add(scene, key, frame);
+        this.#failures.delete(name);
         const work = Number(response.headers.get("Server-Timing")?.split("dur=")[1] ?? 0);
-        if (prefetch) this.#spent += bytes / PREFETCH_BYTES + work / PREFETCH_MILLISECONDS;
+        if (prefetch) this.#spent += frame.bytes / PREFETCH_BYTES + work / PREFETCH_MILLISECONDS;
       } else {
-        const refusal = await response.json(); // a proxy's own error page is no JSON, and is retried
-        if (scene === this.#needs.scene) this.#refused.set(key, refusal);
+        const { error } = await response.json();
+        if (typeof error !== "string") throw new Error("This is a proxy's own error page.");
+        this.#failures.add(name, { error, canRetry: response.status !== REFUSED }, false);
       }
     } catch {
-      if (!cancel.signal.aborted) await new Promise((resume) => setTimeout(resume, RETRY));
+      if (!cancel.signal.aborted) this.#failures.add(name, UNREACHABLE, true);
     }
     this.#requests.delete(address);
     this.arrived();

@@ -63,9 +63,8 @@ class Site {
     this.files = new Files(source, () => this.#mount?.picture instanceof Stage && this.#mount.picture.refresh());
   }
 
-  /** @param {string} index The name of its file. */
-  async start(index) {
-    ({ screens: this.#entries, menu: this.#menu } = await this.files.load(index));
+  async start() {
+    ({ screens: this.#entries, menu: this.#menu } = (await unpack(this.files.source.index)).content);
     document.querySelector("p")?.replaceWith(this.#nav, this.#guide, this.#notice, this.#main);
     const icon = document.querySelector("link");
     icon?.setAttribute("href", icon.href); // the page's path is about to change under it
@@ -105,6 +104,12 @@ class Site {
     this.#open(target.page, this.#after(target), Object.keys(target.changes));
   }
 
+  /** After the screen could not be loaded. */
+  retry() {
+    this.files.retry();
+    this.#open(this.page, this.settings);
+  }
+
   /** @param {string} name @param {string} value */
   note(name, value) {
     this.settings[name] = value;
@@ -122,17 +127,13 @@ class Site {
     const hadTable = "table" in this.settings; // the toy example's menu shows whether it has been edited
     this.settings = { ...only(asked, (name) => !lacking.includes(name)), ...own };
     const turn = ++this.#turn; // the settings are new already, so that a quick second change builds on them
-    let screen;
-    try {
-      screen = await this.files.load(entry.file);
-    } catch {
-      this.#notice.textContent = "This screen could not be loaded. Check the connection, or reload the page.";
-      return;
-    }
+    this.#main.ariaBusy = "true";
+    const screen = await this.files.load(entry.file);
     if (turn !== this.#turn) return;
+    this.#main.ariaBusy = "false";
     const said = lacking.map((name) => `${name} is ${entry.read[name] || "unset"}, not ${asked[name].slice(0, 40)}`);
     this.#notice.textContent = said.length ? `Only the app can compute that. Here, ${said.join("; ")}.` : "";
-    const isNew = entry !== this.#shown?.entry || hadTable !== "table" in this.settings;
+    const isNew = screen !== this.#shown?.screen || hadTable !== "table" in this.settings;
     if (entry.page !== this.page && isStep) scrollTo(0, 0);
     [this.page, this.#shown, this.files.frames] = [entry.page, { entry, screen }, screen.frames];
     this.#remember(isStep);
@@ -145,7 +146,8 @@ class Site {
     if (!this.base || !this.#shown) return;
     const { read } = this.#shown.entry;
     const query = new URLSearchParams(only(this.settings, (name) => name in read || isPresenting(name)));
-    const path = this.page === this.#entries[0].page ? "" : `${this.page}/`;
+    // The file is named, since some hosts serve none for a folder.
+    const path = this.page === this.#entries[0].page ? "index.html" : `${this.page}/index.html`;
     const address = new URL(`${path}${query.size ? `?${query}` : ""}`, this.base);
     history[isStep ? "pushState" : "replaceState"](this.settings, "", address);
   }
@@ -222,6 +224,6 @@ class Site {
 /** @param {import("./files.js").Source} source @param {string} style @param {import("../drawing/terms.js").Term[]} glossary */
 export async function start(source, style, glossary) {
   startGlossary(glossary);
-  await new Site(source, style).start(source.index ?? new URL(source.base ?? "").search.slice(1));
+  await new Site(source, style).start();
   followChanges();
 }

@@ -1,12 +1,11 @@
-// The frames that this window holds. The least recently used go first.
+// The frames or files that this window holds. The least recently used go first.
 
-import { unpack } from "./unpack.js";
+/** @typedef {{content: any, readonly bytes: number}} Held */
 
 export class Store {
-  /** @type {Map<string, Map<string, {content: any, bytes: number, used: number}>>} By scene, and then by key. */
+  /** @type {Map<string, Map<string, {held: Held, used: number}>>} By scene, and then by key. */
   #scenes = new Map();
   #clock = 0;
-  #bytes = 0;
 
   /** @param {number} budget In bytes. */
   constructor(budget) {
@@ -17,27 +16,26 @@ export class Store {
   get(scene, key) {
     const entry = this.#scenes.get(scene)?.get(key);
     if (entry) entry.used = ++this.#clock;
-    return entry?.content;
+    return entry?.held.content;
   }
 
-  /** Returns how many bytes the frame takes. @param {string} scene @param {string} key @param {Response | string} packed */
-  async add(scene, key, packed) {
-    const entry = await unpack(packed);
+  /** @param {string} scene @param {string} key @param {Held} held Its size may grow later. */
+  add(scene, key, held) {
     const frames = this.#scenes.get(scene) ?? new Map();
-    this.#scenes.set(scene, frames.set(key, { ...entry, used: ++this.#clock }));
-    this.#bytes += entry.bytes;
-    if (this.#bytes > this.budget) this.#evict();
-    return entry.bytes;
+    this.#scenes.set(scene, frames.set(key, { held, used: ++this.#clock }));
+    let bytes = 0;
+    for (const own of this.#scenes.values()) for (const entry of own.values()) bytes += entry.held.bytes;
+    if (bytes > this.budget) this.#evict();
   }
 
   #evict() {
     const all = [...this.#scenes.values()].flatMap((frames) =>
       Array.from(frames, ([key, entry]) => ({ frames, key, ...entry })),
     );
-    this.#bytes = 0;
-    for (const { frames, key, bytes } of all.sort((a, b) => b.used - a.used)) {
-      if (this.#bytes > 0.8 * this.budget) frames.delete(key);
-      else this.#bytes += bytes;
+    let kept = 0;
+    for (const { frames, key, held } of all.sort((a, b) => b.used - a.used)) {
+      if (kept > 0.8 * this.budget) frames.delete(key);
+      else kept += held.bytes;
     }
   }
 }

@@ -9,25 +9,51 @@ const ARRAYS = {
   float64: Float64Array,
 };
 
-/** @param {Response | string} packed Text is base64. @returns {Promise<{content: any, bytes: number}>} */
-export async function unpack(packed) {
-  const { body } = typeof packed === "string" ? fromBase64(packed) : packed;
-  const stream = body?.pipeThrough(new DecompressionStream("deflate"));
-  const buffer = await new Response(stream).arrayBuffer();
-  const start = 4 + new DataView(buffer).getUint32(0, true);
-  let bytes = buffer.byteLength;
+/** Several contents that share their arrays. Each is decoded when it is first asked for. */
+export class Archive {
+  #buffer;
+  #start;
+  #lines;
+  /** @type {any[]} */
+  #contents = [];
 
-  /** @param {string} _ @param {any} value */
-  function revive(_, value) {
-    if (!value?.$) return value;
-    if (value.$ in ARRAYS) return new ARRAYS[value.$](buffer, start + value.at, value.length);
-    const array = value.$ === "bits" ? bits(value.bytes, value.length) : lookedUp(value.values, value.index);
-    bytes += array.byteLength;
-    return array;
+  /** @param {ArrayBuffer} buffer */
+  constructor(buffer) {
+    this.#buffer = buffer;
+    this.#start = 4 + new DataView(buffer).getUint32(0, true);
+    this.#lines = new TextDecoder().decode(new Uint8Array(buffer, 4, this.#start - 4)).split("\n");
+    /** The memory that it takes so far. */
+    this.bytes = buffer.byteLength;
   }
 
-  const content = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, start - 4)), revive);
-  return { content, bytes };
+  /** @param {Response | string} packed Text is base64. */
+  static async inflate(packed) {
+    const { body } = typeof packed === "string" ? fromBase64(packed) : packed;
+    const stream = body?.pipeThrough(new DecompressionStream("deflate"));
+    return new Archive(await new Response(stream).arrayBuffer());
+  }
+
+  /** @param {number} position */
+  at(position) {
+    this.#contents[position] ??= JSON.parse(this.#lines[position], (_, value) => this.#revive(value));
+    return this.#contents[position];
+  }
+
+  /** @param {any} value */
+  #revive(value) {
+    if (!value?.$) return value;
+    if (value.$ in ARRAYS) return new ARRAYS[value.$](this.#buffer, this.#start + value.at, value.length);
+    const array = value.$ === "bits" ? bits(value.bytes, value.length) : lookedUp(value.values, value.index);
+    this.bytes += array.byteLength;
+    return array;
+  }
+}
+
+/** An archive's only content. @param {Response | string} packed @returns {Promise<{content: any, bytes: number}>} */
+export async function unpack(packed) {
+  const archive = await Archive.inflate(packed);
+  const content = archive.at(0);
+  return { content, bytes: archive.bytes };
 }
 
 /** @param {string} base64 */

@@ -150,8 +150,8 @@ export function nearRows({ lists }) {
 }
 
 /** A method's answers for the cells of the map. @param {RenderState} state @param {string} spec @returns {import("../types.js").Paint | undefined} */
-export function paintOf({ get }, spec) {
-  return get(`paint|${spec}`) ?? get(`answers|${spec}|cells`);
+export function paintOf({ get, view }, spec) {
+  return get(`paint|${spec}`) ?? get(`${view.answers}|${spec}|cells`);
 }
 
 /** The test rows on which two methods answer differently. @param {RenderState} state */

@@ -88,7 +88,7 @@ export class MapLayers {
       if (layer) this.#background = { key, scene: view.scene, layer };
       else this.waiting = true;
     }
-    if (this.#background?.scene !== view.scene) return [];
+    if (this.#background?.scene !== view.scene || (this.waiting && state.failure)) return [];
     const { layer } = this.#background;
     return [this.waiting ? faded(layer) : layer];
   }
@@ -153,8 +153,8 @@ function faded(layer) {
 }
 
 /** @param {RenderState} state @param {number} row @param {number} member */
-function standingOn({ get, sides: [{ spec }], info }, row, member) {
+function standingOn({ get, sides: [{ spec }], info, view }, row, member) {
   /** @type {Paint | undefined} */
-  const block = get(`answers|${spec}|rows-${Math.floor(row / info.block)}`);
+  const block = get(`${view.answers}|${spec}|rows-${Math.floor(row / info.block)}`);
   return block && standing(block, (row % info.block) * info.members.length + member);
 }

@@ -3,7 +3,7 @@
 import { range } from "../drawing/dom.js";
 import { answerFor, paintOf, placeOf, scoreKey, specOf } from "./lookup.js";
 
-/** @import { Needs, Probe, RenderState, Settings, View } from "../types.js" */
+/** @import { Failure, Frames, Needs, Probe, RenderState, Settings, View } from "../types.js" */
 
 /** Each method with each other value of one control, the nearest first. @param {View} view @param {Settings} settings */
 function nearbySpecs(view, settings) {
@@ -21,10 +21,14 @@ function nearbySpecs(view, settings) {
 /**
  * @param {View} view @param {Settings} settings @param {RenderState | undefined} state
  * @param {Probe | undefined} pointer An instance under the pointer whose answer has not come.
- * @param {boolean} dragging A value that is only passed over needs no answers for other instances. @returns {Needs}
+ * @param {boolean} dragging A value that is only passed over needs no answers for other instances.
+ * @param {boolean} saved A saved page or a site has whole blocks of rows, and no frames of single instances.
+ * @returns {Needs}
  */
-export function needsOf(view, settings, state, pointer, dragging) {
-  const [specs, pinned] = [view.methods.map((_, side) => specOf(view, settings, side)), placeOf(settings)];
+export function needsOf(view, settings, state, pointer, dragging, saved) {
+  const placeFor = (/** @type {Probe} */ { places }) => places[saved ? places.length - 1 : 0][0];
+  const specs = view.methods.map((_, side) => specOf(view, settings, side));
+  const pinned = state ? placeFor(state.pinned) : placeOf(settings);
   const explaining = (/** @type {string} */ place, of = specs) => [
     `votes|${place}`,
     ...of.map((spec) => `${view.answers}|${spec}|${place}`),
@@ -32,11 +36,12 @@ export function needsOf(view, settings, state, pointer, dragging) {
   const lacking = specs.filter((spec) => {
     const held = state && answerFor(state, spec, state.pinned);
     // The frame of all cells keeps only the ends of a search's path.
-    return !held || (held.lists.start && held.lists.swaps[0] && !held.lists.steps);
+    return !held || (view.layout === "diversity" && held.lists.swaps[0] && !held.lists.steps);
   });
-  const first = ["info", view.plane, ...(lacking.length ? explaining(pinned, lacking) : [])];
-  first.push(...specs.map((spec) => scoreKey(view, spec)), ...(settings.tab === "rows" ? [view.table] : []));
-  if (!state) return { scene: view.scene, now: [first], pointer: [], later: [] };
+  const essential = ["info", view.plane, ...(lacking.length ? explaining(pinned, lacking) : [])];
+  const scores = specs.map((spec) => scoreKey(view, spec));
+  const first = [...essential, ...scores, ...(settings.tab === "rows" ? [view.table] : [])];
+  if (!state) return { scene: view.scene, now: [first], essential, pointer: [], later: [] };
 
   const { info, plane } = state;
   const painted = plane.flat && view.layout === "explore";
@@ -55,7 +60,19 @@ export function needsOf(view, settings, state, pointer, dragging) {
   return {
     scene: view.scene,
     now: [first, background],
-    pointer: pointer ? explaining(pointer.places[0][0]) : [],
+    essential,
+    pointer: pointer ? explaining(placeFor(pointer)) : [],
     later,
   };
+}
+
+/**
+ * Why the stage lacks something. A final refusal counts only if it leaves no answer, since it may concern a setting
+ * that nobody has chosen.
+ * @param {Needs} needs @param {Frames} frames @returns {Failure | undefined}
+ */
+export function failureOf({ scene, now, essential, pointer, later }, frames) {
+  const failed = [...now.flat(), ...pointer, ...later].map((key) => frames.failure(scene, key));
+  const unanswered = essential.map((key) => frames.get(scene, key)).find((frame) => frame?.error);
+  return unanswered ?? failed.find((failure) => failure?.canRetry);
 }

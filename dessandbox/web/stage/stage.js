@@ -1,7 +1,7 @@
 // The live stage: it holds the settings, and redraws its panels when they, the pointer or the frames change.
 
 import { matchTheme } from "../drawing/canvas.js";
-import { box, element, setText, sum } from "../drawing/dom.js";
+import { box, sum } from "../drawing/dom.js";
 import { fitToWindow } from "../drawing/fit.js";
 import { PlaneMap } from "../map/map.js";
 import { memberAt, otherRowAt, pinning, probeAt, stepping } from "../map/pointing.js";
@@ -11,14 +11,15 @@ import { Evidence } from "./evidence.js";
 import { answerFor, MAX_BOUNDARIES, pinnedProbe, scoreKey, settingsOf, specOf } from "./lookup.js";
 import { MapLayers } from "./maplayers.js";
 import { Members } from "./members.js";
-import { needsOf } from "./needs.js";
+import { failureOf, needsOf } from "./needs.js";
 import { Equation, Scores } from "./scores.js";
 import { answerAt, Steps } from "./steps.js";
 import { Tools } from "./tools.js";
+import { Trouble } from "./trouble.js";
 import { Vote } from "./vote.js";
 
 /** @import { Gesture } from "../map/map.js" */
-/** @import { Actions, SceneInfo, Host, RenderState, Plane, Probe, Settings, View } from "../types.js" */
+/** @import { Actions, Failure, SceneInfo, Host, RenderState, Plane, Probe, Settings, View } from "../types.js" */
 
 const KEY_DELAY = 400; // a run of key presses is one change
 const PATIENCE = 80; // milliseconds for which the last picture stays, while a new answer is on its way
@@ -46,7 +47,8 @@ export class Stage {
   #layers = new MapLayers();
   #map = new PlaneMap((gesture) => this.#follow(gesture));
   #steps = new Steps(() => this.refresh());
-  #notice = element("p", { class: "notice" });
+  /** @type {Failure | undefined} */
+  #failure;
 
   /** @param {Host} host @param {View} view */
   constructor(host, view) {
@@ -66,7 +68,12 @@ export class Stage {
         this.refresh();
       },
       send: (what, details) => host.edits.send(what, details),
+      retry: () => {
+        host.frames.retry();
+        this.refresh();
+      },
     };
+    this.notice = new Trouble("notice", actions);
     const [controls, scores, tools] = [new Controls(actions), new Scores(actions), new Tools(actions)];
     this.vote = new Vote(actions, this.#steps.start);
     const middle = view.layout === "diversity" ? new Equation() : new Members(actions);
@@ -76,7 +83,7 @@ export class Stage {
     this.#map.plot.append(this.#steps.element);
     const side = box("side", ...this.movingPanels.map((panel) => panel.element));
     const body = box("body", box("bar", controls.element, scores.element), this.#map.element, tools.element, side);
-    this.element = box(`stage loading ${view.layout}`, box("whole", body, this.#notice));
+    this.element = box(`stage loading ${view.layout}`, box("whole", body, this.notice.element));
     this.fit = fitToWindow(this.element);
   }
 
@@ -105,7 +112,7 @@ export class Stage {
   remove() {
     cancelAnimationFrame(this.#frame);
     clearTimeout(this.#timer);
-    this.host.frames.want({ scene: "", now: [], pointer: [], later: [] });
+    this.host.frames.want({ scene: "", now: [], essential: [], pointer: [], later: [] });
     this.fit.stop();
     this.#steps.stop();
     this.element.remove();
@@ -180,10 +187,6 @@ export class Stage {
       const score = /** @type {import("../types.js").Score | undefined} */ (get(scoreKey(view, spec)));
       return { method: view.methods[side], spec, answer: answerFor(held, spec, probe), score };
     });
-    const place = pinned.places.at(this.host.saved ? -1 : 0)?.[0]; // a saved page has no frames of single instances
-    const unanswered = sides.filter(({ answer }) => !answer);
-    const refusals = unanswered.map(({ spec }) => frames.get(view.scene, `${view.answers}|${spec}|${place}`));
-    const error = refusals.find((frame) => frame?.error)?.error;
     const member = this.#member ?? (settings.paint === "member" ? Number(settings.member) : null);
     const answer = sides[0].answer && answerAt(sides[0].answer, phase);
     return {
@@ -195,7 +198,7 @@ export class Stage {
       pinned,
       answer,
       phase,
-      error,
+      failure: this.#failure,
       member,
       lit: this.#crossed ?? member,
     };
@@ -204,15 +207,18 @@ export class Stage {
   #want() {
     const state = this.#look();
     const dragging = [...this.#changes.values()].some(({ id }) => id === UNSENT);
-    this.host.frames.want(needsOf(this.view, this.#settings(), state, this.#asked, dragging));
+    const needs = needsOf(this.view, this.#settings(), state, this.#asked, dragging, this.host.saved);
+    this.host.frames.want(needs);
+    this.#failure = failureOf(needs, this.host.frames);
   }
 
   #draw() {
     const [before, state] = [this.#state, this.#look()];
-    if (!state || !(before || state.answer || state.error)) {
-      const refusal = this.host.frames.get(this.view.scene, "info")?.error;
-      setText(this.#notice, refusal ?? "Loading the picture…");
-      this.element.classList.toggle("loading", !before || refusal !== undefined);
+    if (!state || !(before || state.answer || state.failure)) {
+      this.notice.show(this.#failure, "Loading the picture…");
+      // An earlier picture stays while the next is on its way, but does not come back after a failure.
+      if (this.#failure) this.#state = undefined;
+      this.element.classList.toggle("loading", !this.#state);
       this.element.classList.add("waiting");
       this.element.dataset.fetching &&= "true";
       return;
@@ -227,10 +233,9 @@ export class Stage {
       this.element.dataset.phase = `${state.phase ?? ""}`;
       this.element.dataset.tab = state.settings.tab;
       this.element.dataset.fetching = `${this.host.frames.isFetching}`;
-      this.element.classList.toggle(
-        "waiting",
-        state.sides.some(({ answer }) => !answer),
-      );
+      const isLacking = state.sides.some(({ answer }) => !answer);
+      this.element.classList.toggle("waiting", isLacking);
+      this.element.classList.toggle("unanswered", isLacking && state.failure !== undefined);
       this.element.classList.toggle("editable", !this.host.saved);
       for (const panel of this.stillPanels) panel.update(state);
       if (before?.view !== view || map.extent !== plane) map.setExtent(plane);
@@ -246,8 +251,8 @@ export class Stage {
   }
 
   /** Drawing a picture without its answer would flicker, and delay the answer. @param {RenderState} state */
-  #isWorthWaiting({ sides, error }) {
-    const lacking = !error && sides.some(({ answer }) => !answer);
+  #isWorthWaiting({ sides, failure }) {
+    const lacking = !failure && sides.some(({ answer }) => !answer);
     this.#lackingSince = lacking ? this.#lackingSince || performance.now() : 0;
     if (!lacking || performance.now() - this.#lackingSince > PATIENCE) return false;
     this.element.classList.add("waiting");
@@ -267,8 +272,8 @@ export class Stage {
   }
 
   /** @param {RenderState} state */
-  #remark({ error, view, plane, answer }) {
-    if (!error && this.#layers.waiting && this.host.frames.isFetching) return "The background is on its way…";
+  #remark({ failure, view, plane, answer }) {
+    if (!failure && this.#layers.waiting && this.host.frames.isFetching) return "The background is on its way…";
     const selected = plane.flat && view.layout === "explore" ? sum(answer?.selected ?? []) : 0;
     return selected > MAX_BOUNDARIES ? `${MAX_BOUNDARIES} of the ${selected} boundaries are drawn` : "";
   }

@@ -3,6 +3,7 @@
 import { box, button, chip, count, element, setText, sum } from "../drawing/dom.js";
 import { explained } from "../drawing/terms.js";
 import { MARKS } from "./lookup.js";
+import { Trouble } from "./trouble.js";
 
 /** @import { Actions, Answer, ClassStyle, RenderState, Tally } from "../types.js" */
 
@@ -73,18 +74,18 @@ export class Vote {
   #instance = element("span");
   #pool = new Line();
   #own = [new Line(), new Line()];
-  #trouble = element("p", { class: "trouble" });
   #status = element("div", { role: "status" });
   #view = {};
 
   /** @param {Actions} actions @param {HTMLElement} start The button that steps through the selection. */
   constructor(actions, start) {
     this.back = button("", () => actions.commit({ edit: "" }), { class: "back", title: "On the map, press Escape" });
+    this.trouble = new Trouble("trouble", actions);
     this.#status.append(
       box("instance", this.#instance),
       this.#pool.element,
       ...this.#own.map((line) => line.element),
-      this.#trouble,
+      this.trouble.element,
     );
     this.element = box("verdict", this.#status, box("row corner", this.back, start));
     // It may grow while the pointer moves, but not shrink again, or all below it would shake.
@@ -98,23 +99,23 @@ export class Vote {
 
   /** @param {RenderState} state */
   update(state) {
-    const { view, info, probe, pinned, sides, answer, settings, error } = state;
+    const { view, info, probe, pinned, sides, answer, settings, failure } = state;
     if (view !== this.#view) this.element.style.minHeight = "";
     this.#view = view;
     // A screen reader is told of pinned instances, and not of every one that the pointer crosses.
-    this.#status.ariaBusy = `${probe !== pinned || !(answer || error)}`;
+    this.#status.ariaBusy = `${probe !== pinned || !(answer || failure)}`;
     const truth = probe.row === null ? null : info.codes.test[probe.row];
     if (truth !== null)
       this.#instance.replaceChildren(...explained(`Test row ${probe.row} is `), chip(info.classes[truth]), ".");
     else setText(this.#instance, `${probe === pinned ? "Your" : "This"} point is new: class unknown.`);
     this.back.hidden = !settings.edit || probe !== pinned;
     setText(this.back, `↩ Row ${settings.row}`);
-    setText(this.#trouble, error ?? "");
+    this.trouble.show(failure);
     this.#pool.element.hidden = view.layout !== "explore" || sides.length > 1 || view.methods[0].id === "ensemble";
     if (answer) this.#pool.update(explained("The whole pool says"), answer.pool, truth, info.classes);
     this.#own.forEach((line, side) => {
       const own = sides[side];
-      line.element.hidden = !own || error !== undefined;
+      line.element.hidden = !own || (failure !== undefined && !own.answer);
       if (!own?.answer) return;
       const who = [sides[1] ? `${MARKS[side]} ` : "", ...whoSays(own.method, own.answer)];
       line.update(who, own.answer.tally, truth, info.classes);
