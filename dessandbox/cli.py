@@ -25,7 +25,6 @@ from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
 from dessandbox.experiment.spec import for_measure, method_spec
 from dessandbox.experiment.verdict import CANDIDATES, RelatedRowsError
-from dessandbox.files import to_csv, write_atomically
 from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
@@ -166,16 +165,17 @@ def _publish(args: argparse.Namespace) -> None:
 
 def _grade(args: argparse.Namespace) -> None:
     from dessandbox.lessons.files import find_lesson
-    from dessandbox.lessons.marking import check_replaceable, grade
+    from dessandbox.lessons.marking import files_in, grade
+    from dessandbox.lessons.marks_file import check_replaceable, write_marks
     from dessandbox.screens.scenes import forget_all
     from dessandbox.server import budget
 
     check_replaceable(args.out)
     budget.start(forget_all)  # apply the app's memory limits to students' links
-    files = [file for path in args.files for file in (sorted(path.rglob("*.json")) if path.is_dir() else [path])]
+    files = files_in(args.files, args.out)
     with progress(_show_progress if sys.stderr.isatty() else None):
         marks = grade(*find_lesson(args.lesson), files, _say)
-    write_atomically(args.out, to_csv(marks).encode("utf-8-sig"))
+    write_marks(args.out, marks)
     print(f"Marked {count(len(marks), 'file')} in {args.out}.")
 
 

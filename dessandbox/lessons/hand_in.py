@@ -47,7 +47,7 @@ def read_answers(path: Path, lesson: str) -> dict[str, str]:
         content = json.loads(path.read_bytes())
     except OSError as error:
         raise UserError(f"it cannot be read: {error.strerror}.") from None
-    except (json.JSONDecodeError, UnicodeError, RecursionError):
+    except (ValueError, RecursionError):  # also for a wrong encoding, and a number with thousands of digits
         raise UserError("it is damaged, or is not a hand-in file.") from None
     answers = content.get("answers") if isinstance(content, dict) else None
     if not isinstance(answers, dict) or not all(isinstance(text, str) for text in answers.values()):

@@ -1,6 +1,6 @@
 """Marking the files that students have handed in."""
 
-from codecs import BOM_UTF8
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -26,10 +26,11 @@ def grade(id: str, lesson: Lesson, files: Sequence[Path], say: Callable[[str], N
     possible = sum(bool(step.goal or step.choices) for step in lesson.steps)
     for done, path in enumerate(files):
         report("Marking", done, len(files))
+        file = os.fsencode(path).decode(errors="backslashreplace")  # a name from a zip file need not be UTF-8
         try:
             answers = read_answers(path, id)
         except UserError as error:
-            say(f"{path} is skipped: {error}")
+            say(f"{file} is skipped: {error}")
             continue
         cells, marks = {}, []
         for number, step in enumerate(lesson.steps, start=1):
@@ -40,19 +41,28 @@ def grade(id: str, lesson: Lesson, files: Sequence[Path], say: Callable[[str], N
                 cells[f"step {number} {'link' if step.goal else 'answer'}"] = answers.get(str(number), "")
         score = sum(mark in EARNED for mark in marks)
         if not (name := answers.get(NAME, "").strip()):
-            say(f"{path} has no student's name in it.")
+            say(f"{file} has no student's name in it.")
         elif same := [row["file"] for row in rows if row["name"] == name]:
-            say(f"{path} has the same student's name as {same[0]}.")
-        rows.append({"name": name, "file": str(path), "score": score, "out of": possible} | cells)
+            say(f"{file} has the same student's name as {same[0]}.")
+        rows.append({"name": name, "file": file, "score": score, "out of": possible} | cells)
     if not rows:
         raise UserError(f"None of these files is a hand-in for {lesson.path.name}.")
     return pd.DataFrame(rows)
 
 
-def check_replaceable(out: Path) -> None:
-    """Raise a `UserError` if the marks would replace anything but earlier marks, such as a student's file."""
-    if out.exists() and not (out.is_file() and out.read_bytes().removeprefix(BOM_UTF8).startswith(b"name,file,score,")):
-        raise UserError(f"{out} exists, and does not hold marks. Give another name.")
+def files_in(paths: Sequence[Path], out: Path) -> list[Path]:
+    """These files, and all in these folders but the marks. A name says little, since mail and people rename files."""
+    files = []
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        for file in sorted(path.rglob("*")):
+            is_hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
+            is_wanted = file.name.lower().endswith(".json") or not is_hidden
+            if is_wanted and not file.is_dir() and file.absolute() != out.absolute():
+                files.append(file)
+    return files
 
 
 def _mark(step: Step, number: str, answers: Mapping[str, str]) -> str:

@@ -1,6 +1,9 @@
 import json
+import os
+from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from dessandbox.cli import main
 from dessandbox.lessons.hand_in import HandIn
@@ -71,3 +74,52 @@ def test_a_mistyped_id_gets_a_suggestion(tmp_path, capsys):
     assert main(["check", str(lesson)]) == main(["check", "votng"]) == 2
     said = capsys.readouterr().err
     assert all(text in said for text in ("Did you mean knora-e?", "choices cannot quote", "Did you mean voting?"))
+
+
+def grade(folder, *files):
+    return main(["grade", str(write_lesson(folder)), *map(str, files), "--out", str(folder / "marks.csv")])
+
+
+def test_marks_are_replaced_only_until_the_teacher_edits_them(tmp_path, capsys):
+    (files := tmp_path / "in").mkdir()
+    for answer, score in [("Less", 0), ("=More", 1)]:
+        hand_in(files, "a", _name="Kim", _1=answer)
+        assert grade(tmp_path, files) == 0
+        assert pd.read_csv(tmp_path / "marks.csv").score.tolist() == [score]
+    edited = (tmp_path / "marks.csv").read_bytes().replace(b",1,2,", b",2,2,")
+    (tmp_path / "marks.csv").write_bytes(edited)
+    assert grade(tmp_path, files) == 2 and "has been edited" in capsys.readouterr().err
+    assert (tmp_path / "marks.csv").read_bytes() == edited
+    (tmp_path / "marks.csv").unlink()
+    assert grade(tmp_path, files) == 0
+
+
+def test_no_file_is_passed_over_in_silence_or_stops_the_others(tmp_path, capsys):
+    (files := tmp_path / "in").mkdir()
+    names = ["A.JSON", "b.json.txt", os.fsdecode("Zoë.json".encode("latin-1"))]
+    for name in names:
+        hand_in(files, "new", _name=name[0], _1="=More")
+        (files / "new.json").rename(files / name)
+    for at, huge in enumerate(["9" * 400, "9" * 5000, "1e999"]):
+        hand_in(files, f"link{at}", _name=f"L{at}", _2=f"{GOAL}{huge}&row={huge}")
+    (files / "number.json").write_text(f'{{"format": {"9" * 5000}}}')
+    (files / "essay.pdf").write_bytes(b"%PDF\xff")
+    (files / ".DS_Store").write_bytes(b"\0")
+    assert grade(tmp_path, files) == 0
+    marks = pd.read_csv(tmp_path / "marks.csv").set_index("name")
+    assert marks.score.to_dict() == {"A": 1, "b": 1, "Z": 1, "L0": 0, "L1": 0, "L2": 0}
+    assert marks.file["Z"].endswith(r"Zo\xeb.json")
+    skipped = [Path(line.partition(" is skipped")[0]).name for line in capsys.readouterr().err.splitlines()]
+    assert skipped == ["essay.pdf", "number.json"]
+
+
+@pytest.mark.parametrize(
+    ("lesson", "expected"),
+    [("local-experts", ["right", "wrong", "", "done", "", "shown"]), ("lines", ["wrong", "done"])],
+)
+def test_files_from_the_app_and_the_site_of_0_3_0_keep_their_marks(tmp_path, lesson, expected):
+    [file] = (Path(__file__).parent / "hand_ins").glob(f"{lesson}-*.json")
+    source = str(write_lesson(tmp_path)) if lesson == "lines" else lesson
+    assert main(["grade", source, str(file), "--out", str(tmp_path / "marks.csv")]) == 0
+    marks = pd.read_csv(tmp_path / "marks.csv", keep_default_na=False)
+    assert marks.filter(regex=r"^step \d+$").iloc[0].tolist() == expected
