@@ -8,13 +8,14 @@ import numpy as np
 from dessandbox.arrays import TOLERANCE
 from dessandbox.losses import LOSSES, Distribution, all_subsets, bits, loss_table
 from dessandbox.screens import toy
-from dessandbox.screens.blocks import Edit, heading
+from dessandbox.screens.blocks import Button, Edit, heading
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.stage.packing import Content
 
 SIZES = {str(n): f"{n} classifiers" for n in range(toy.MIN_MEMBERS, toy.MAX_MEMBERS + 1)}
 SYMBOLS = "Here h has a 1 for each selected classifier, and y for each that is right."
+OWN_TABLE = "Your own table"
 RECONSTRUCTED = "This is Table 2 of the PCC-DES paper, which we reconstructed from its text."
 # `worked` are the words for a scenario in which the loss is 0, and for any other. The browser fills in the counts.
 WORDS = {
@@ -53,15 +54,17 @@ def fill(screen: Screen) -> None:
     link = screen.link
     screen.begin_live()  # the controls too, since an edit of the table leaves the preset
     rows = _rows(link)
-    n, preset = len(rows[0][0]) if rows else link.get("classifiers"), _preset_of(rows)
+    n, share = len(rows[0][0]) if rows else link.get("classifiers"), link.get("blend")
+    preset = None if share else _preset_of(rows)
     with screen.group(align="center"):
         screen.add(heading("The loss decides the selection"))
         menu = partial(screen.control, kind="menu", labelled=False)
-        edited = None if preset else "Your own table"
-        menu("preset", value=preset, options=toy.PRESETS, edit={"do": "preset"}, placeholder=edited, width=240)
+        menu("preset", value=preset, options=toy.PRESETS, edit={"do": "preset"}, placeholder=OWN_TABLE, width=240)
         menu("classifiers", value=n, options=SIZES, edit={"do": "resize"}, width=160)
+        if link.shows("preset") and "lesson" not in link.settings:  # a lesson has its own Reset
+            screen.add(Button("Reset", {"do": "preset", "value": link.read["preset"]}, "tertiary"))
     link.get("losses_view")  # links and lessons name the part to look at, and all three are in view
-    subset, share = link.get("subset", choices=("", *map(bits, all_subsets(n)))), link.get("blend")
+    subset = link.get("subset", choices=("", *map(bits, all_subsets(n))))
     content = {
         "n": n,
         "rows": [[int(bits(y), 2), weight if 0 <= weight < np.inf else 0] for y, weight in rows],
@@ -69,7 +72,7 @@ def fill(screen: Screen) -> None:
         "subset": int(subset, 2) if subset else None,
         "hidden": [name for name in ("blend", "subset") if not link.shows(name)],
         "blending": {"label": link.params["blend"].label, "help": link.params["blend"].help},
-        "remark": RECONSTRUCTED if preset == "paper" else "",
+        "paper": {"table": toy.to_text(toy.preset("paper", n)), "remark": RECONSTRUCTED},
     }
     screen.picture("toy", partial(_with_losses, content))  # before a bad weight is refused, so that it can be changed
 
@@ -121,7 +124,8 @@ def _preset_of(rows: toy.Rows) -> str | None:
 
 
 def _choose_preset(link: Link, edit: Edit) -> dict[str, Any]:
-    return {"preset": edit["value"]} | ({"classifiers": None, "blend": None} if edit["value"] == "paper" else {})
+    changes = {"preset": edit["value"], "blend": None}
+    return changes | {"classifiers": None} if edit["value"] == "paper" else changes
 
 
 def _resize(link: Link, edit: Edit) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, element, setText } from "../drawing/dom.js";
+import { followSlider } from "../drawing/sliding.js";
 import { term } from "../drawing/terms.js";
 import { MARKS, PREFIXES, scoreKey, specOf } from "./lookup.js";
 
@@ -30,30 +31,12 @@ class Slider {
     this.side = side;
     const input = element("input", { type: "range", min: "0", "aria-label": control.label });
     this.input = input;
-    let [byKey, scrolling] = [false, false];
     const chosen = () => ({ [`${PREFIXES[side]}.${control.name}`]: this.control.options[input.valueAsNumber].value });
-    const release = () => {
-      if (this.moved) actions.commit(chosen(), byKey ? KEY_DELAY : 0);
-      this.moved = false;
-    };
-    this.moved = false;
-    for (const type of ["keydown", "pointerdown", "touchend"]) {
-      input.addEventListener(type, () => {
-        [byKey, scrolling] = [type === "keydown", false];
-      });
-    }
-    // A finger moves the thumb as it lands, before the browser knows that it means to scroll.
-    input.addEventListener("pointercancel", () => {
-      [this.moved, scrolling] = [false, true];
-      actions.withdraw();
+    this.sliding = followSlider(input, {
+      preview: () => actions.preview(chosen()),
+      commit: (byKey) => actions.commit(chosen(), byKey ? KEY_DELAY : 0),
+      withdraw: actions.withdraw,
     });
-    input.addEventListener("input", () => {
-      if (scrolling) return;
-      this.moved = true;
-      actions.preview(chosen());
-    });
-    // A drag that ends where it began fires no change.
-    for (const type of ["change", "pointerup"]) input.addEventListener(type, release);
     const head = box("head", term(control.label, `${control.help} ${CURVE}`), this.#value);
     if (control.ends.length) head.append(element("span", { class: "end" }, control.ends.join(" to ")));
     this.element = box("slider", head, box("track", this.#canvas.element, input, this.#marks));
@@ -62,7 +45,7 @@ class Slider {
   /** @param {RenderState} state @param {Control} control */
   update({ view, settings, get }, control) {
     const name = `${PREFIXES[this.side]}.${control.name}`;
-    if (!this.moved) this.control = control;
+    if (!this.sliding.isMoving) this.control = control;
     const { options } = this.control;
     this.input.max = `${options.length - 1}`;
     this.input.value = `${options.findIndex(({ value }) => value === settings[name])}`;

@@ -1,6 +1,7 @@
 // The table of scenarios: who is right, how likely that is, and what one subset loses there under each loss.
 
 import { box, button, element, range, setText, sum } from "../drawing/dom.js";
+import { followSlider } from "../drawing/sliding.js";
 import { setExplained } from "../drawing/terms.js";
 import { bitsOf, namesOf, percent } from "./risks.js";
 
@@ -74,8 +75,14 @@ export class OutcomeTable {
       }),
     );
     const slider = element("input", { type: "range", min: "0", "aria-label": `Weight of row ${at + 1}` });
-    slider.addEventListener("input", () => actions.preview(withRow(0, slider.valueAsNumber)));
-    slider.addEventListener("change", () => actions.commit(withRow(0, slider.valueAsNumber)));
+    followSlider(slider, {
+      preview: () => actions.preview(withRow(0, slider.valueAsNumber)),
+      commit: () => actions.commit(withRow(0, slider.valueAsNumber)),
+      withdraw: () => {
+        this.#lines[at].edited = ""; // so that the thumb is put back
+        actions.withdraw();
+      },
+    });
     const typed = element("input", { type: "number", min: "0", step: "any", "aria-label": `Row ${at + 1}'s weight` });
     typed.addEventListener("change", () => {
       if (typed.value && typed.reportValidity()) actions.commit(withRow(0, typed.valueAsNumber));

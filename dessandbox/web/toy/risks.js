@@ -16,7 +16,7 @@ import { range, sum } from "../drawing/dom.js";
  * @property {number} mostRows
  * @property {string[]} hidden
  * @property {{label: string, help: string}} blending
- * @property {string} remark
+ * @property {{table: string, remark: string}} paper The remark is shown while the table is the paper's.
  */
 /** @typedef {ReturnType<typeof weigh>} Weighed */
 

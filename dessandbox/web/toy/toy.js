@@ -2,10 +2,12 @@
 
 import { box, element, setText } from "../drawing/dom.js";
 import { FittedPicture } from "../drawing/fit.js";
+import { followSlider } from "../drawing/sliding.js";
 import { setExplained, term } from "../drawing/terms.js";
+import { settingsOf, tableOf, withSettings } from "./linking.js";
 import { LossCard } from "./minimizers.js";
 import { OutcomeTable } from "./outcomes.js";
-import { bitsOf, percent, weigh } from "./risks.js";
+import { percent, weigh } from "./risks.js";
 import { SubsetBars } from "./subsets.js";
 
 /** @import { Host } from "../types.js" */
@@ -15,6 +17,7 @@ import { SubsetBars } from "./subsets.js";
  * @typedef {object} Actions
  * @property {(changes: Changes) => void} preview Shows changes that are not final yet.
  * @property {(changes: Changes) => void} commit
+ * @property {() => void} withdraw Takes back what was previewed.
  * @property {(subset: number | null) => void} pointAt
  */
 
@@ -23,29 +26,6 @@ const HOW =
   "they are right (✓) or wrong (✗). Click a cell or drag a weight, and see what each loss picks.";
 const NO_WEIGHT = "No row has any weight, so there is nothing to choose. Add a row, or raise a weight.";
 const LIST = new Intl.ListFormat("en-GB");
-
-/** The content as the settings of a link. @param {Content} content */
-function settingsOf({ n, rows, blend, subset }) {
-  const table = rows.map(([outcome, weight]) => `${bitsOf(outcome, n).join("")}:${weight}`).join(",") || "none";
-  return { rows: table, blend: `${blend}`, subset: subset === null ? "" : bitsOf(subset, n).join("") };
-}
-
-/** The inverse of `settingsOf`. A value that does not fit is left out. @param {Content} content @param {Record<string, string>} linked */
-function withSettings(content, { table, blend, subset }) {
-  const pattern = `[01]{${content.n}}`;
-  const fits = (/** @type {string | undefined} */ text, /** @type {string} */ form) =>
-    new RegExp(`^(${form})$`).test(text ?? "");
-  const rows = (table ?? "").split(",").map((row) => row.split(":"));
-  return /** @type {Content} */ ({
-    ...content,
-    ...(fits(table, `(${pattern}:[\\d.]+,?)+`) && {
-      rows: rows.map(([bits, weight]) => [Number.parseInt(bits, 2), Number(weight) || 0]),
-    }),
-    ...(table === "none" && { rows: [] }),
-    ...(fits(blend, "1|0(\\.\\d+)?") && { blend: Number(blend) }),
-    ...(fits(subset, pattern) && { subset: Number.parseInt(subset, 2) }),
-  });
-}
 
 /** The parts for one number of classifiers. @implements {Actions} */
 class Example {
@@ -62,6 +42,8 @@ class Example {
     const { n, losses, blending } = content;
     this.edits = edits;
     this.content = content;
+    /** Without what is only previewed. */
+    this.committed = content;
     this.weighed = weigh(content);
     /** The settings last sent to the server, or received from it. */
     this.agreed = "";
@@ -69,8 +51,11 @@ class Example {
     this.table = new OutcomeTable(content, this);
     this.bars = new SubsetBars(n, this);
     this.#blend.ariaLabel = blending.label;
-    this.#blend.addEventListener("input", () => this.preview({ blend: this.#blend.valueAsNumber }));
-    this.#blend.addEventListener("change", () => this.commit({ blend: this.#blend.valueAsNumber }));
+    followSlider(this.#blend, {
+      preview: () => this.preview({ blend: this.#blend.valueAsNumber }),
+      commit: () => this.commit({ blend: this.#blend.valueAsNumber }),
+      withdraw: () => this.withdraw(),
+    });
     this.blending = box("blending", term(blending.label, blending.help), this.#blend, this.#share);
     const status = { class: "four cards", role: "status", "aria-label": "Minimizers", "aria-atomic": "false" };
     const cards = element("div", status, ...this.cards.map((card) => card.element));
@@ -81,12 +66,12 @@ class Example {
   /** The server's echo of our last edit must not disturb a drag that has begun since. @param {Content} content */
   receive(content) {
     setExplained(this.#how, HOW);
-    setText(this.#remark, content.remark);
     this.blending.hidden = content.hidden.includes("blend");
     this.bars.element.hidden = content.hidden.includes("subset");
     const said = JSON.stringify(settingsOf(content));
     const isNew = said !== this.agreed;
     this.agreed = said;
+    this.committed = content;
     this.preview(isNew ? content : {}, isNew);
   }
 
@@ -103,6 +88,8 @@ class Example {
     const error = percent(Math.min(...weighed.risks[0]));
     const finding = `The task loss finds the best vote, which fails ${error} of the time. ${others}`;
     setText(this.#finding, weighed.isEmpty ? NO_WEIGHT : finding);
+    const isPapers = tableOf(content.rows, content.n) === content.paper.table && content.blend === 0;
+    setText(this.#remark, isPapers ? content.paper.remark : "");
     this.element.classList.toggle("weightless", weighed.isEmpty);
     this.#blend.valueAsNumber = content.blend;
     setText(this.#share, content.blend.toFixed(2));
@@ -115,10 +102,15 @@ class Example {
   commit(changes) {
     this.#pointed = null;
     this.preview(changes);
+    this.committed = this.content;
     const settings = settingsOf(this.content);
     this.agreed = JSON.stringify(settings);
     const changed = Object.entries(settings).filter(([name]) => name in changes);
     this.edits.set(Object.fromEntries(changed.map(([name, text]) => [name === "rows" ? "table" : name, text])));
+  }
+
+  withdraw() {
+    this.preview(this.committed);
   }
 
   /** @param {number | null} subset */
