@@ -41,12 +41,17 @@ class _Cancelled(BaseException):
 
 @cache
 def folder() -> str:
-    """Where the routes lie, below the app's base. It changes with any code that a frame depends on."""
+    """Where the routes lie, below the app's base. It changes with any code or shipped data that frames depend on."""
+    return f"des/{secrets.token_hex(8) if has_plugins() else version_of(Path(__file__).parents[1])}"
+
+
+def version_of(package: Path) -> str:
+    """A digest of every file in the package, and of the versions of those that it uses."""
     digest = hashlib.sha256(repr(package_versions()).encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*")):
-        if path.suffix in (".py", ".js", ".css"):
-            digest.update(path.read_bytes())
-    return f"des/{secrets.token_hex(8) if has_plugins() else digest.hexdigest()[:16]}"
+    for path in sorted(package.rglob("*")):
+        if path.is_file() and "__pycache__" not in path.relative_to(package).parts:
+            digest.update(path.relative_to(package).as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()[:16]
 
 
 def routes(base: str) -> list[Route]:

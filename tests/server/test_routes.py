@@ -106,6 +106,16 @@ def test_a_public_frame_and_the_script_may_be_kept_and_never_set_a_cookie(here, 
         assert {"public", "immutable"} <= set(answer.headers["Cache-Control"].split(", "))
 
 
+def test_the_frames_address_changes_with_the_shipped_data_and_not_with_compiled_code(tmp_path):
+    versions = []
+    for name in ("scene.py", "data/bundled/iris.csv.gz", "data/catalog.toml", "__pycache__/kernel.nbi"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        for content in ("old", "new"):
+            (tmp_path / name).write_text(content)
+            versions.append(routes.version_of(tmp_path))
+    assert len(set(versions[:6])) == 6 and len(set(versions[5:])) == 1
+
+
 def is_private(answer):
     return answer.status == 200 and answer.headers["Cache-Control"].endswith("no-store")
 
