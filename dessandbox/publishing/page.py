@@ -18,7 +18,7 @@ SECONDS, BYTES = 30, 3 * 10**6  # for the sliders' other values
 MAX_COMBINATIONS = 40
 NOTEBOOK_SECONDS, NOTEBOOK_HEIGHT = 4, 640
 
-IF_STUCK = "If this stays, the browser or the host does not let its script run. Save the file and open it in a browser."
+IF_STUCK = "If this stays, its script cannot run here. Download the file, and open it in an up-to-date browser."
 
 DOCUMENT = """<!doctype html>
 <html lang="en">

@@ -8,7 +8,7 @@ const FROM_DISK =
   "A browser does not run this site from a folder. Put the folder on a web host. To try it on this computer, run " +
   "“python -m http.server --bind 127.0.0.1” in the folder and open http://localhost:8000. For one file that needs no " +
   "host, use Save this page in the app.";
-const TOO_OLD = "This browser is too old for DES Sandbox. It needs Safari 16.5, Firefox 117, Chrome 112 or later.";
+const TOO_OLD = "This browser is too old for DES Sandbox. It needs Safari 16.5, Firefox 121, Chrome 112 or later.";
 
 /** @param {HTMLElement} message It replaces the page's only paragraph. */
 function say(message) {
