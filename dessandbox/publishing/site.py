@@ -1,4 +1,4 @@
-"""A folder for any static host."""
+"""A folder for a static host."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -17,6 +17,7 @@ from dessandbox.publishing import course
 from dessandbox.publishing.archives import name_of
 from dessandbox.publishing.bundle import Bundle, Packed
 from dessandbox.publishing.page import document, start_call
+from dessandbox.screens import scenes
 from dessandbox.screens.link import Link
 from dessandbox.screens.pages import screen
 from dessandbox.screens.settings import PAGES, UPLOAD
@@ -95,7 +96,9 @@ def _bundle_of_lesson(id: str, path: Path) -> Bundle:
 
 def _run(additions: Additions, task: tuple[int, Callable[[], Bundle]]) -> tuple[int, Packed]:
     additions.install()
-    return task[0], task[1]().packed()
+    packed = task[1]().packed()
+    scenes.forget_all()  # loky would take a worker's growing cache for a leak, and replace the worker
+    return task[0], packed
 
 
 def _files(packed: Packed) -> dict[str, bytes]:
