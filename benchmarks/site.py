@@ -4,15 +4,14 @@ DIR is what `dessandbox publish --out DIR` wrote. Both servers are running alrea
 """
 
 import sys
-import threading
 import time
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.latency import BARE, HEADLESS, STARTS, frames, opened, report_medians
 from tests.browser.driving import CHROMIUM
+from tests.browser.hosts import hosted
 from tests.servers import ROOT, serve
 
 # What had arrived when the picture was first drawn. The host compresses nothing.
@@ -20,11 +19,6 @@ FIRST_BYTES = """
 window.firstBytes = until(() => document.querySelector(".picture")?.shadowRoot.querySelector(".figure b")).then(() =>
   performance.getEntries().reduce((total, entry) => total + (entry.encodedBodySize ?? 0), 0));
 """
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
 
 
 def first_visit(browser: Browser, address: str, picture: str) -> float:
@@ -37,10 +31,9 @@ def first_visit(browser: Browser, address: str, picture: str) -> float:
 
 
 def main(folder: str) -> None:
-    host = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder))
-    threading.Thread(target=host.serve_forever, daemon=True).start()
-    site = f"http://127.0.0.1:{host.server_port}"
-    with sync_playwright() as playwright, serve(*BARE, cwd=ROOT, env=HEADLESS) as (bare, _):
+    sizes = [path.stat().st_size for path in Path(folder).rglob("*") if path.is_file()]
+    print(f"{sum(sizes) / 1e6:.0f} MB in {len(sizes)} files")
+    with sync_playwright() as playwright, hosted(folder) as site, serve(*BARE, cwd=ROOT, env=HEADLESS) as (bare, _):
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         pairs = [
             (first_visit(browser, site, ".stage .figure b"), first_visit(browser, bare, ".scatterlayer .point"))
@@ -49,7 +42,7 @@ def main(folder: str) -> None:
         report_medians("To the first picture", pairs)
         print(f"{opened(browser, site, FIRST_BYTES).evaluate('firstBytes') / 1e6:.2f} MB sent until then")
         for name, path in (("Explore", ""), ("Distant diversity", "diversity/")):
-            frames(browser, name, f"{site}/{path}", bare)
+            frames(browser, name, site + path, bare)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import zlib
 import numpy as np
 
 
-def unpack(packed):
+def unpack(packed, position=0):
     """As web/hosts/unpack.js does, from bytes or from base64."""
     raw = zlib.decompress(base64.b64decode(packed) if isinstance(packed, str) else packed)
     start = 4 + int.from_bytes(raw[:4], "little")
@@ -19,4 +19,4 @@ def unpack(packed):
             return value["values"][value["index"]]
         return np.frombuffer(raw, value["$"], value["length"], start + value["at"]) if "$" in value else value
 
-    return json.loads(raw[4:start], object_hook=revive)
+    return json.loads(raw[4:start].splitlines()[position], object_hook=revive)

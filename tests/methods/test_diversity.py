@@ -45,6 +45,17 @@ def test_search_equals_the_papers_equations(variant, seed, size, n_classes, n, k
     assert (search.members_after(len(search.left)) == explained.selected).all()
 
 
+def test_instances_with_the_same_neighbours_each_get_the_path_that_they_get_alone(opening):
+    method = ds.make_method("uwddiv", opening.pool, w=0.3, k=1).fit(opening.val, opening.y_val)
+    together = list(method.explain_each(opening.test[:60]))
+    assert len({one.evidence.order[0] for one in together}) < 60
+    for row, one in enumerate(together):
+        alone = method.explain(opening.test, row)
+        assert (one.selected == alone.selected).all()
+        assert one.evidence.entered.tolist() == alone.evidence.entered.tolist()
+        assert one.evidence.objective == pytest.approx(alone.evidence.objective)
+
+
 def test_at_w_1_the_start_is_the_answer(opening):
     method = ds.make_method("uwddiv", opening.pool, w=1).fit(opening.val, opening.y_val)
     assert all(len(method.explain(opening.test, i).evidence.left) == 0 for i in range(10))

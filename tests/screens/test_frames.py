@@ -63,6 +63,13 @@ def test_a_cell_shows_what_a_click_on_its_centre_computes(scene, method):
         assert clicked["label"][0] == cells["label"][cell]
 
 
+def test_only_the_page_that_draws_a_searchs_path_is_sent_it(scene):
+    ends, whole = (unpack(frame(scene, f"{kind}|uwddiv:w=0.3|at-5"))["lists"] for kind in ("answers", "search"))
+    path = whole["objective"]["values"]
+    assert len(path) == whole["swaps"]["values"][0] + 1 > 2 and "steps" not in ends
+    assert ends["objective"]["values"].tolist() == [path[0], path[-1]]
+
+
 def test_the_chains_frame_holds_what_chade_and_pcc_des_select_and_each_sets_exact_risk():
     scene, row = ds.explore("p2:rows=200", pool="local-linear", size=7), 11
     specs = ["chade", "chade:inference=beam:beam_width=2", "chade:inference=epsilon:epsilon=0.05", "pcc-des"]
