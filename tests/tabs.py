@@ -8,7 +8,8 @@ from urllib.parse import parse_qsl, urlencode
 from plotly.graph_objects import Figure
 
 from dessandbox.experiment import script
-from dessandbox.lessons import data, guide, index
+from dessandbox.lessons import data, guide, homework, index
+from dessandbox.lessons.files import load_lessons
 from dessandbox.lessons.rules import ScreenValues
 from dessandbox.params import as_text
 from dessandbox.screens import edits, scenes
@@ -17,6 +18,8 @@ from dessandbox.screens.link import Link, Supplied, from_address
 from dessandbox.screens.pages import FAULT, screen
 from dessandbox.screens.stage.frames import frame
 from tests.stages import unpack
+
+FILLS = {"lessons": index.fill, "answers": lambda made: homework.fill(made, load_lessons().lessons)}
 
 
 class Tab:
@@ -39,7 +42,7 @@ class Tab:
             self.send(here.opening())
             self.link.refused.update(link.refused)
             return self
-        self.link, self.screen = link, screen(link, fill=index.fill if self.page == "lessons" else None)
+        self.link, self.screen = link, screen(link, fill=FILLS.get(self.page))
         panel = []
         if here:
             made = screen(self._link(), fill=partial(guide.fill, here, self.screen))
@@ -49,7 +52,8 @@ class Tab:
         return self
 
     def send(self, edit):
-        self.settings, self.page = edits.apply(self._link(), edit), edit.get("page") or self.page
+        answers = {name: text for name, text in self.settings.items() if name.startswith("answer:")}
+        self.settings, self.page = answers | edits.apply(self._link(), edit), edit.get("page") or self.page
         return self._show()
 
     def put(self, **changes):

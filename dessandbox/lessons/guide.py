@@ -7,11 +7,11 @@ that is met, quote the screen as the student has changed it.
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
-from dessandbox.lessons import rules
+from dessandbox.lessons import homework, rules
 from dessandbox.lessons.check import values_of
 from dessandbox.lessons.claims import filled, quoted, unfillable
 from dessandbox.lessons.files import Lesson, id_of, in_step, load_lessons
-from dessandbox.lessons.hand_in import SHOWN, STUDENT, hand_in, prefix
+from dessandbox.lessons.hand_in import SHOWN, prefix
 from dessandbox.lessons.rules import ScreenValues
 from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.params import Param
@@ -86,9 +86,9 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
     """Fill the `panel` for what the visitor sees on the `page`."""
     lesson, own = here.lesson, page.link.supplied.own
     counter = f'<span class="step-number">step {here.number} of {len(lesson.steps)}</span>'
-    panel.add(
-        Html(f'<p class="note">{escape(lesson.title)} · {counter}</p><p class="brand">{escape(here.step.title)}</p>')
-    )
+    titles = f'<p class="note">{escape(lesson.title)} · {counter}</p><p class="brand">{escape(here.step.title)}</p>'
+    has_questions = bool(homework.questions_of(lesson))
+    panel.add(Html(homework.STORAGE_WARNINGS + titles if has_questions else titles))
     done, changed, last = False, [], here.number == len(lesson.steps)
     if page.link.page != here.step.page:
         _offer_to_return(panel, here, "You left its page.")
@@ -98,7 +98,10 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
         now = ScreenValues.in_step(here.step, page)
         changed = rules.changes(written_for, here.settings, now, page.link.settings)
         done = _add_body(panel, here, written_for, now, changed, page.link.hideable)
-    finish = {"do": "open", "settings": own_settings(own) if own else {}, "page": "lessons"}
+    scene = own_settings(own) if own else {}
+    finish = {"do": "open", "settings": scene, "page": "lessons"}
+    if has_questions:
+        finish |= {"settings": scene | {homework.LESSON.name: here.id}, "page": homework.PAGE}
     following = finish if last else Position(here.id, lesson, here.number + 1).opening()
     with panel.group(tight=True):
         panel.add(
@@ -107,10 +110,9 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
             Button("Leave", change(**dict.fromkeys(POSITION)), "tertiary"),
             *([Button("Reset", here.opening(), "tertiary", key="step-reset")] if changed else ()),
         )
-    with panel.group("expander", "Your answers"):
-        student = panel.link.settings.get(STUDENT, "")
-        panel.add(Control("text", Param(STUDENT, "Your name", ""), student, key="student"))
-        panel.add(hand_in(here.id, lesson.title, panel.link.settings | panel.notes))
+    if has_questions:
+        with panel.group("expander", "Your answers"):
+            panel.add(homework.block("form", {here.id: lesson}))
 
 
 def _add_body(

@@ -1,5 +1,6 @@
 """The Lessons page: a card for each lesson, and the glossary."""
 
+from dessandbox.lessons import homework
 from dessandbox.lessons.check import errors_in
 from dessandbox.lessons.files import FOLDER, Library, load_lessons
 from dessandbox.lessons.guide import Position
@@ -14,14 +15,18 @@ IN_A_ROW = 3
 
 def fill(screen: Screen, library: Library | None = None) -> None:
     library, warnings = library or load_lessons(), Group("stack")
-    screen.add(heading("Lessons", ABOUT), warnings)
+    screen.add(Html(heading("Lessons", ABOUT).html + homework.STORAGE_WARNINGS), warnings)
+    with_questions = {id: lesson for id, lesson in library.lessons.items() if homework.questions_of(lesson)}
     for index, (id, lesson) in enumerate(library.lessons.items()):
         if index % IN_A_ROW == 0:
             columns = screen.columns(*[1] * IN_A_ROW)
         words = Html(f'<p class="brand">{index + 1}. {escape(lesson.title)}</p><p>{escape(lesson.about)}</p>')
         label, opening = f"Start: {count(len(lesson.steps), 'step')}", Position(id, lesson, 1).opening()
         start = Button(label, opening, "primary", key=f"start-{id}")
-        columns[index % IN_A_ROW].blocks.append(Group("card", blocks=[words, start]))
+        progress = [homework.block("progress", {id: lesson})] if id in with_questions else []
+        columns[index % IN_A_ROW].blocks.append(Group("card", blocks=[words, start, *progress]))
+    if with_questions:
+        screen.add(homework.block("load", with_questions))
     terms = "".join(f"<p><b>{term.title}.</b> {term.meaning}</p>" for term in GLOSSARY)
     screen.add(Html(f'<h3>Glossary</h3><div class="glossary">{terms}</div>'))
 

@@ -9,7 +9,7 @@ from dessandbox.data.generators import GENERATORS
 from dessandbox.errors import UserError
 from dessandbox.experiment.scene import Scene
 from dessandbox.lessons import data as lesson_data
-from dessandbox.lessons import guide, rules
+from dessandbox.lessons import guide, homework, rules
 from dessandbox.lessons.files import Lesson, in_step
 from dessandbox.lessons.guide import Position
 from dessandbox.lessons.steps import POSITION, Step
@@ -109,6 +109,9 @@ def bundle_of_lesson(id: str, lesson: Lesson, host: Scene | None = None) -> Bund
             if failure := next((made.failure for made in own if made.failure), None):
                 raise UserError(in_step(lesson.path, number, step.title, f"the page fails: {failure}"))
             _add_step(bundle, here, own)
+    if homework.questions_of(lesson):
+        link = Link(homework.PAGE, {homework.LESSON.name: id})
+        bundle.add(screen(link, fill=partial(homework.fill, lessons={id: lesson})))
     return bundle
 
 

@@ -1,13 +1,25 @@
 """Blocks as data for `web/hosts/blocks.js`. Edits are resolved here, so the browser needs none of their rules."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from dessandbox.errors import UserError
-from dessandbox.lessons.hand_in import HandIn
 from dessandbox.params import as_text
 from dessandbox.screens import edits
-from dessandbox.screens.blocks import Block, Button, Chart, Control, Edit, Group, Html, Picture, Table, Text, change
+from dessandbox.screens.blocks import (
+    Block,
+    Button,
+    Chart,
+    Control,
+    Edit,
+    Group,
+    Homework,
+    Html,
+    Picture,
+    Table,
+    Text,
+    change,
+)
 from dessandbox.screens.link import Link
 from dessandbox.screens.stage.packing import Content
 
@@ -40,8 +52,8 @@ class Serializer:
                 return self._control(block)
             case Button() if target := self._target(block.edit):
                 return {"type": "button", "label": block.label, "kind": block.kind, "disabled": block.disabled} | target
-            case HandIn():
-                return {"type": "handIn", "label": block.label, "head": block.head}
+            case Homework():
+                return {"type": "homework"} | asdict(block)
             case Chart():
                 self.has_charts = True
                 return {"type": "chart", "alt": block.alt, "main": block.main, "figure": block.make().to_json()}

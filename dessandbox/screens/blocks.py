@@ -100,6 +100,15 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Homework:
+    """A `part` of a page that shows a student's answers, for the lessons whose questions the `sheets` list."""
+
+    part: str
+    key: str
+    sheets: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
 class Slot:
     """A part that only the app can fill, such as the upload form. Its page has a function of this `name`."""
 
@@ -121,7 +130,7 @@ class Group:
     blocks: list["Block"] = field(default_factory=list)
 
 
-Block = Html | Text | Control | Button | Chart | Table | Download | Picture | Slot | Group
+Block = Html | Text | Control | Button | Chart | Table | Download | Picture | Homework | Slot | Group
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -28,13 +28,13 @@ _CHANGES: dict[str, Callable[[Link, Edit], Mapping[str, Any]]] = {
 def apply(link: Link, edit: Edit) -> Settings:
     """The settings after an edit. One that is refused raises a `UserError`.
 
-    "open" starts anew from the edit's `settings`, and keeps only the presentation mode and a student's answers.
+    "open" starts anew from the edit's `settings`, and keeps only the presentation mode.
 
     >>> apply(Link("explore", {"row": "5", "k": "3"}), {"do": "set", "changes": {"data": "xor"}})
     {'k': '3', 'data': 'xor'}
     """
     if edit["do"] == "open":
-        kept = {name: text for name, text in link.settings.items() if name.startswith(("present", "hide", "answer:"))}
+        kept = {name: text for name, text in link.settings.items() if name in ("present", "hide")}
         return _within_limits(kept | edit["settings"])
     changes = dict(_CHANGES[edit["do"]](link, edit))
     if changes.get("data") == UPLOAD and "digest" not in changes and link.supplied.upload:

@@ -1,11 +1,13 @@
-"""The one component, which loads the script from its route and hands it a picture, a text to copy or a file to save."""
+"""The one component, which loads the script from its route and hands it a picture, homework or a text to copy."""
 
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from dessandbox.screens.blocks import Picture
-from dessandbox.server import routes, session
+from dessandbox.screens.blocks import Homework, Picture
+from dessandbox.server import answers, routes, session
 
 # Streamlit's own script lies below the app's base, whatever prefix a proxy or a service has put before it.
 _LOADER = """
@@ -21,16 +23,39 @@ def mount(data: dict[str, Any], **settings: Any) -> None:
 
 
 def draw(picture: Picture) -> None:
-    own, name = session.current(), picture.name
-
-    def received() -> None:
-        sent = st.session_state.get(name, {}).get("edits")  # the key may have left the state by now
-        for edit in sent[:MAX_EDITS] if isinstance(sent, list) else ():
-            if isinstance(edit["id"], int) and edit["id"] > max([own.seen, *(one.get("id", 0) for one in own.edits)]):
-                session.send(edit)
-
+    own = session.current()
     data = {"view": picture.view(), "seen": own.seen, "secret": own.secret}
     if picture.undo:
         data["undo"] = {"canUndo": own.undo.can_undo(picture.undo, own.settings), "message": own.refusal}
         own.refusal = ""
-    mount(data, key=name, on_edits_change=received)
+    mount(data, key=picture.name, on_edits_change=partial(_receive_edits, picture.name))
+
+
+def draw_homework(block: Homework) -> None:
+    """Its edits come through the shell, which stays when a part is closed."""
+    own = session.current()
+    data = {"homework": asdict(block), "answers": answers.of(own.visitor.id), "seen": own.seen}
+    mount(data, key=f"homework-{block.key}")
+
+
+def draw_shell() -> None:
+    """The unseen part of every page, through which the script speaks for the whole tab."""
+    own = session.current()
+
+    def resume() -> None:
+        earlier = st.session_state.get("shell", {}).get("earlier")
+        own.resume(list(map(str, earlier)) if isinstance(earlier, list) else [])
+
+    def refresh() -> None:
+        own.is_refreshing = True
+
+    callbacks = {"on_edits_change": partial(_receive_edits, "shell"), "on_earlier_change": resume}
+    mount({"session": own.id, "hasCookie": own.secret is None}, key="shell", on_returned_change=refresh, **callbacks)
+
+
+def _receive_edits(key: str) -> None:
+    own = session.current()
+    sent = st.session_state.get(key, {}).get("edits")  # the key may have left the state by now
+    for edit in sent[:MAX_EDITS] if isinstance(sent, list) else ():
+        if isinstance(edit["id"], int) and edit["id"] > max([own.seen, *(one.get("id", 0) for one in own.edits)]):
+            session.send(edit)

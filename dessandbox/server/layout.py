@@ -4,14 +4,12 @@ from asyncio import CancelledError
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 
 from dessandbox.errors import UserError
 from dessandbox.files import to_csv
-from dessandbox.lessons.hand_in import HandIn
 from dessandbox.screens.blocks import (
     Block,
     Button,
@@ -19,6 +17,7 @@ from dessandbox.screens.blocks import (
     Control,
     Download,
     Group,
+    Homework,
     Html,
     Picture,
     Slot,
@@ -67,8 +66,8 @@ class Layout:
                 _chart(block)
             case Table():
                 _table(block.make(), block.formats)
-            case HandIn():
-                _hand_in(block)
+            case Homework():
+                components.draw_homework(block)
             case Download():
                 self._download(block.label, block.name)
             case Picture():
@@ -109,17 +108,6 @@ class Layout:
         st.download_button(
             label, content, name, key=f"download-{name}", on_click="ignore", type="tertiary", icon=":material/download:"
         )
-
-
-def _hand_in(file: HandIn) -> None:
-    """A download button would ask for the file before the server has the text that was just typed."""
-
-    def clicked() -> None:
-        st.session_state.handed_in = uuid4().hex
-
-    st.button(file.label, "hand-in", on_click=clicked, type="tertiary", icon=":material/download:")
-    if click := st.session_state.get("handed_in"):
-        components.mount({"file": file.name, "text": file.make(), "click": click}, key="hand-in-file")
 
 
 def on_request(kind: str, label: str, key: str | None = None, **look: Any) -> Any:

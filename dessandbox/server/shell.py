@@ -12,7 +12,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dessandbox import web
-from dessandbox.lessons import guide
+from dessandbox.lessons import guide, homework
 from dessandbox.screens.blocks import Control, Text, change, walk
 from dessandbox.screens.link import Link, from_address
 from dessandbox.screens.pages import screen
@@ -43,7 +43,8 @@ def navigate() -> None:
 @cache
 def _menu() -> list[Any]:
     """Made once, since each page looks at the disk."""
-    return [st.Page(_file(id), title=title, url_path=id, default=id == "explore") for id, title in PAGES.items()]
+    listed = [st.Page(_file(id), title=title, url_path=id, default=id == "explore") for id, title in PAGES.items()]
+    return [*listed, st.Page(_file(homework.PAGE), title="Your answers", url_path=homework.PAGE, visibility="hidden")]
 
 
 def _file(page: str) -> str:
@@ -65,7 +66,7 @@ def show_page(fill: Fill | None = None, **slots: Callable[..., None]) -> None:
     """Draw the current page's screen, or the one that `fill` gives. The `slots` fill the slots of those names."""
     own = session.current()
     st.html(f"<style>{STYLE}</style>")
-    components.mount({}, key="shell")
+    components.draw_shell()
     with _working("progress"):
         link, here = _advance()
         if link.shows("navigation") != st.session_state.has_menu:
@@ -159,9 +160,9 @@ def _draw_around(places: _Places, made: Screen, here: guide.Position | None) -> 
     """The guide, the notices and the address, which all follow the screen."""
     own = session.current()
     if here and places.guide:
-        panel = screen(own.link(), own.patient, partial(guide.fill, here, made))
+        panel = screen(own.link_with_answers(), own.patient, partial(guide.fill, here, made))
         made.unfinished |= panel.unfinished
-        own.settings |= panel.notes
+        own.keep_notes(panel.notes)
         with places.guide:
             show(*panel.blocks)
     own.notices += made.link.refused.values()
@@ -183,7 +184,7 @@ def _finish(made: Screen, here: guide.Position | None, fill: Fill | None) -> Non
     with _working("later-progress", Priority.LATER):
         whole = screen(own.link(), fill=fill)
         if here:
-            screen(own.link(), fill=partial(guide.fill, here, whole))
+            screen(own.link_with_answers(), fill=partial(guide.fill, here, whole))
     own.patient = True
     st.rerun()
 

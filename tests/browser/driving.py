@@ -15,11 +15,12 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 SECONDS = 60
 SETTLED = """() => {
   const all = (id) => [...document.querySelectorAll(`[data-testid=${id}]`)];
-  const pictures = all("stBidiComponentIsolated").filter((one) => !one.closest(".st-key-shell, .st-key-hand-in-file"));
+  const pictures = all("stBidiComponentIsolated").filter((one) => !one.closest(".st-key-shell"));
   return document.querySelector('[data-testid=stApp][data-test-script-state=notRunning] .st-key-page')
+    && document.documentElement.dataset.storage
     && !document.querySelector("[data-testid=stSkeleton], [data-stale=true]")
     && all("stPlotlyChart").every((chart) => chart.querySelector(".main-svg"))
-    && pictures.every((picture) => picture.shadowRoot?.querySelector(".stage:not(.loading, .waiting)"));
+    && pictures.every((picture) => picture.shadowRoot?.querySelector(".stage:not(.loading, .waiting), .homework"));
 }"""
 # Streamlit sends a change in a task of its own, and a picture takes two frames to fit itself to the window.
 PAINTED = """async () => {

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from dessandbox.cli import main
-from dessandbox.lessons.hand_in import HandIn
 from tests.own_lesson import write_lesson
 from tests.tabs import Tab
 
@@ -52,13 +51,6 @@ def test_a_guess_that_is_corrected_after_its_answer_stays_wrong(tmp_path, capsys
     assert pd.read_csv(tmp_path / "marks.csv")["step 3"].tolist() == ["wrong", "right", "right"]
     said = capsys.readouterr().err
     assert "a.json has no student's name" in said and "c.json has the same student's name" in said
-
-
-def test_a_name_is_entered_once_and_names_every_file():
-    tab = Tab("?lesson=losses").set("answer:name", "Zoë ../O'Hara")
-    [file] = tab.put(lesson="voting", revealed=None).all(HandIn)
-    assert file.name == "voting-Zoë-O-Hara-hand-in.json"
-    assert json.loads(file.make())["answers"] == {"name": "Zoë ../O'Hara"}
 
 
 def test_marks_never_replace_another_file(tmp_path):

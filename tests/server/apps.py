@@ -42,6 +42,15 @@ def open_app(link="", browser=None, is_host=False):
     return go_to(app, page or "explore")
 
 
+def reloaded(app, link):
+    """The same tab in a new session, once its script has named the old one."""
+    new = open_app(link, app)
+    [shell] = [part.proto for part in new.get("bidi_component") if "session" in json.loads(part.proto.json)]
+    states = new._tree.get_widget_states()
+    states.widgets.append(WidgetState(id=shell.id, json_value=json.dumps({"earlier": [session(app).id]})))
+    return checked(new._run(states))
+
+
 def go_to(app, page):
     return checked(app.switch_page(f"pages/{page}.py").run())
 

@@ -20,6 +20,7 @@ from tests.server.apps import (
     open_app,
     opened,
     press,
+    reloaded,
     send,
     settings,
     shared_query,
@@ -73,11 +74,13 @@ def test_a_link_and_the_address_hold_only_what_their_page_shows():
 
 
 @pytest.mark.parametrize("page", ["benchmark", "losses", "data", "compare"])
-def test_a_reload_keeps_what_other_pages_show_but_only_in_that_browser(page):
+def test_a_reload_keeps_what_other_pages_show_but_only_in_that_tab(page):
     app = go_to(open_app("pool?data=moons&rows=100&pool=custom&members=2stump-bag&method=ola&methods=lca"), page)
     address = f"{page}?{urlencode(app.query_params, doseq=True)}"
-    assert settings(open_app(address, app)) == settings(app) and settings(app)["method"] == "ola"
-    assert "method" not in settings(open_app(address))
+    other_tab = open_app(address, app)
+    assert "members" not in settings(other_tab) or page in ("data", "compare")
+    assert "method" not in settings(other_tab) or page == "compare"
+    assert settings(reloaded(app, address)) == settings(app) and settings(app)["method"] == "ola"
 
 
 def test_a_bad_value_gets_a_notice_once_and_a_bad_table_stays_in_the_link():

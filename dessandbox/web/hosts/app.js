@@ -1,13 +1,15 @@
 // The entry of the app's one component, which `server/components.py` mounts for every picture.
 
-import { button, element, saveFile } from "../drawing/dom.js";
+import { button, element } from "../drawing/dom.js";
 import { explainTermsIn, startGlossary } from "../drawing/terms.js";
+import { warnOfStorage } from "../homework/homework.js";
 import { Matrix } from "../stage/matrix.js";
 import { Stage } from "../stage/stage.js";
 import { PendingEdits } from "./edits.js";
 import { Fetcher } from "./fetcher.js";
 import { pictureFor } from "./pictures.js";
-import { startShell } from "./shell.js";
+import { ServedAnswers } from "./served.js";
+import { earlierSessions, startShell } from "./shell.js";
 import { Store } from "./store.js";
 import { unpack } from "./unpack.js";
 
@@ -21,12 +23,34 @@ const store = new Store(150e6);
 /** @type {WeakMap<ShadowRoot, Mount>} */
 const mounts = new WeakMap();
 let openedFromMatrix = false;
-let savedClick = ""; // every later run hands the same file over again
+/** The unseen component of every page. @type {Component | undefined} */
+let shell;
+const answers = new ServedAnswers((pending) => shell?.setStateValue("edits", pending));
 
 /** @param {import("../drawing/terms.js").Term[]} glossary */
 export function start(glossary) {
   startGlossary(glossary);
   startShell();
+  document.addEventListener("visibilitychange", refreshAnswers);
+}
+
+/** Another tab may have changed the answers that this one shows. */
+function refreshAnswers() {
+  const idle = document.querySelector("[data-test-script-state=notRunning]");
+  const showsAnswers = idle?.querySelector(".st-key-guide, [class*=st-key-homework-]");
+  if (showsAnswers && !document.hidden) shell?.setStateValue("returned", Date.now());
+}
+
+/** @param {Component} component */
+function connectShell(component) {
+  const { session, hasCookie } = component.data;
+  const isNewSession = session !== shell?.data.session;
+  shell = component;
+  if (!isNewSession) return;
+  answers.edits.settle(Number.POSITIVE_INFINITY); // a new session would make them again
+  const earlier = earlierSessions(session);
+  if (earlier.length) component.setStateValue("earlier", earlier);
+  warnOfStorage(hasCookie);
 }
 
 /** @param {Component} component @param {string} style @returns {Mount} */
@@ -68,10 +92,8 @@ function copyButton(text) {
 export function show(component, style) {
   const { data, parentElement } = component;
   if (data.copy) parentElement.replaceChildren(element("style", {}, style), copyButton(data.copy));
-  if (data.file && data.click !== savedClick) {
-    savedClick = data.click;
-    saveFile(data.file, data.text);
-  }
+  if (data.session) connectShell(component);
+  if (data.homework) answers.show(parentElement, style, data);
   if (!data.view) return;
   const old = mounts.get(parentElement);
   const own = old?.picture.element.isConnected && old.layout === data.view.layout ? old : mount(component, style);

@@ -1,7 +1,8 @@
 // Lays out the blocks of a screen that was computed ahead, as `publishing/serializing.py` writes them.
 
-import { box, button, element, saveFile } from "../drawing/dom.js";
+import { box, button, element } from "../drawing/dom.js";
 import { explained } from "../drawing/terms.js";
+import { isOwnTable, keepingTable } from "../toy/linking.js";
 import { failureMessage } from "./failures.js";
 
 /** @import { Settings } from "../types.js" */
@@ -9,6 +10,9 @@ import { failureMessage } from "./failures.js";
 /**
  * @typedef {object} Site
  * @property {Settings} settings
+ * @property {Settings} read Those of the screen that was computed.
+ * @property {import("./stored.js").StoredAnswers} answers
+ * @property {string} style
  * @property {(target: Target) => boolean} has Whether its screen was computed.
  * @property {(target: Target) => void} go
  * @property {() => void} retry
@@ -37,18 +41,7 @@ const KINDS = {
     return made;
   },
   control: (block, site) => (block.name.startsWith("answer:") ? answer : control)(block, site),
-  handIn({ label, head }, site) {
-    return button(label, () => {
-      const prefix = `answer:${head.lesson}:`;
-      const own = Object.entries(site.settings).filter(([note]) => note.startsWith(prefix));
-      const answers = Object.fromEntries(own.map(([note, text]) => [note.slice(prefix.length), text]));
-      answers.name = site.settings["answer:name"] ?? "";
-      const name = [head.lesson, ...(answers.name.slice(0, 60).match(/[\p{L}\p{N}_]+/gu) ?? []), "hand-in.json"].join(
-        "-",
-      );
-      saveFile(name, JSON.stringify({ ...head, answers }, null, 1));
-    });
-  },
+  homework: (block, site) => site.answers.part(block, site.style),
   chart({ alt, main, figure }, site) {
     const { data, layout } = JSON.parse(figure);
     const made = element("div", { class: main ? "chart st-key-fit-" : "chart", role: "img", "aria-label": alt });
@@ -104,27 +97,31 @@ function control({ kind, name, label, labelled, value, placeholder, options }, s
     return box("field", ...(labelled ? explained(label) : []), group);
   }
   // A table that was edited here is no longer the preset that the screen was computed for.
-  const unset = value === null || (placeholder && site.settings.table);
+  const unset = value === null || (name === "preset" && isOwnTable(site.settings, site.read));
   const entries = held.map((option) => element("option", { value: option.value }, option.label));
   const select = element("select", { "aria-label": label, "data-name": name }, ...entries);
   if (unset) select.append(element("option", { value: "", hidden: "" }, placeholder ?? ""));
   select.value = unset ? "" : value;
-  select.addEventListener("change", () => site.go(held[select.selectedIndex]));
+  select.addEventListener("change", () => {
+    const { changes, ...target } = held[select.selectedIndex];
+    site.go({ ...target, changes: name === "classifiers" ? keepingTable(changes, site.settings, site.read) : changes });
+  });
   return box("field", ...(labelled ? explained(label) : []), select);
 }
 
 /** @param {any} block @param {Site} site */
 function answer({ kind, name, label, options }, site) {
+  const answers = site.answers.all();
   if (kind !== "radio") {
-    const field = element(kind === "area" ? "textarea" : "input", { "data-name": name, maxlength: "2000" });
-    field.value = site.settings[name] ?? "";
+    const field = element("textarea", { "data-name": name, maxlength: "2000" });
+    field.value = answers[name] ?? "";
     field.addEventListener("input", () => site.note(name, field.value));
     return element("label", { class: "question" }, element("b", {}, label), field);
   }
   const choices = options.map((/** @type {{value: string}} */ { value }) => {
     const input = element("input", { type: "radio", name, "data-name": value });
-    input.checked = site.settings[name] === value;
-    input.disabled = `${name}:shown` in site.settings;
+    input.checked = answers[name] === value;
+    input.disabled = `${name}:shown` in answers;
     input.addEventListener("change", () => site.note(name, value));
     return element("label", {}, input, ` ${value}`);
   });

@@ -7,6 +7,22 @@ const NARROWEST = 900; // below this the columns stack, and the page has to scro
 const LEAST_HEIGHT = 200;
 const ROOM_BELOW = 8;
 const TYPING_PAUSE = 1000;
+const MAX_SESSIONS = 20;
+
+/** The server's sessions for this tab, the latest first. The history's entries hold them. @type {string[]} */
+let sessions = [];
+
+/** Notes a new session, and gives those from before a reload or a lost connection. @param {string} session */
+export function earlierSessions(session) {
+  const earlier = sessions.filter((other) => other !== session).slice(0, MAX_SESSIONS);
+  sessions = [session, ...earlier];
+  noteSessions();
+  return earlier;
+}
+
+function noteSessions() {
+  history.replaceState({ sessions }, "");
+}
 
 /** Streamlit pushes an entry for the page and one for each change of the query. Only an action's first counts. */
 function oneEntryAnAction() {
@@ -16,9 +32,9 @@ function oneEntryAnAction() {
     addEventListener(type, () => (acted = true), true);
   }
   addEventListener("popstate", () => (acted = false), true);
-  history.pushState = (...entry) => {
-    if (acted) push(...entry);
-    else history.replaceState(...entry);
+  history.pushState = (_, title, address) => {
+    if (acted) push({ sessions }, title, address);
+    else history.replaceState({ sessions }, title, address);
     acted = false;
   };
 }
@@ -78,6 +94,8 @@ function sendAfterPause({ target }) {
 }
 
 export function startShell() {
+  sessions = history.state?.sessions ?? [];
+  addEventListener("popstate", noteSessions);
   oneEntryAnAction();
 
   for (const type of ["focusin", "pointerdown"]) {

@@ -2,13 +2,16 @@
 
 import { box, button, element } from "../drawing/dom.js";
 import { explainTermsIn, startGlossary } from "../drawing/terms.js";
+import { isAnswer } from "../homework/sheet.js";
 import { Stage } from "../stage/stage.js";
+import { isOwnTable } from "../toy/linking.js";
 import { laidOut } from "./blocks.js";
 import { PendingEdits } from "./edits.js";
 import { Files } from "./files.js";
 import { conflicts, differences, exactly, nearest } from "./finding.js";
 import { pictureFor } from "./pictures.js";
 import { followChanges } from "./shell.js";
+import { StoredAnswers } from "./stored.js";
 import { unpack } from "./unpack.js";
 
 /** @import { Settings } from "../types.js" */
@@ -16,24 +19,11 @@ import { unpack } from "./unpack.js";
 /** @import { Entry } from "./finding.js" */
 /** @typedef {{picture: import("./pictures.js").Picture, edits: PendingEdits, holder: HTMLElement, layout: string}} Mount */
 
-const ANSWERS = "dessandbox-answers";
 const isPresenting = (/** @type {string} */ name) => name === "present" || name === "hide";
-const isAnswer = (/** @type {string} */ name) => name.startsWith("answer:");
 
 /** @param {Settings} settings @param {(name: string) => boolean} keep @returns {Settings} */
 function only(settings, keep) {
   return Object.fromEntries(Object.entries(settings).filter(([name]) => keep(name)));
-}
-
-/** Storage throws in a frame that may not use it. The history's entries then hold the answers. @param {Settings} [more] */
-function storedAnswers(more = {}) {
-  try {
-    const all = { ...JSON.parse(localStorage.getItem(ANSWERS) ?? "{}"), ...more };
-    localStorage.setItem(ANSWERS, JSON.stringify(all));
-    return all;
-  } catch {
-    return more;
-  }
 }
 
 class Site {
@@ -60,6 +50,10 @@ class Site {
   constructor(source, style) {
     this.base = source.base && new URL(".", source.base);
     this.style = style;
+    this.answers = new StoredAnswers((this.base || location).pathname, {
+      changed: () => this.#draw(false),
+      open: ({ page, settings }) => this.go({ page, changes: settings, anew: true }),
+    });
     this.files = new Files(source, () => this.#mount?.picture instanceof Stage && this.#mount.picture.refresh());
   }
 
@@ -74,19 +68,22 @@ class Site {
       const page = path.replace(/\/?(index\.html)?$/, "");
       const query = Object.fromEntries(new URLSearchParams(this.base ? location.search : ""));
       const linked = only(query, (name) => !isAnswer(name));
-      const answers = { ...only(history.state ?? {}, isAnswer), ...storedAnswers(), ...only(this.settings, isAnswer) };
       const [first] = this.#entries;
       const opening = this.base ? {} : only(first.read, (name) => name in first.stated);
-      this.#open(page || first.page, { ...opening, ...((this.base && history.state) || linked), ...answers });
+      this.#open(page || first.page, { ...opening, ...((this.base && history.state?.settings) || linked) });
     };
     if (this.base) addEventListener("popstate", fromAddress);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#draw(true));
     fromAddress();
   }
 
+  get read() {
+    return this.#shown?.entry.read ?? {};
+  }
+
   /** @param {Target} target @returns {Settings} */
   #after({ changes, anew }) {
-    const kept = only(this.settings, (name) => !anew || isAnswer(name) || isPresenting(name));
+    const kept = only(this.settings, (name) => !anew || isPresenting(name));
     const all = /** @type {Settings} */ ({ ...kept, ...changes });
     return only(all, (name) => all[name] !== null);
   }
@@ -101,7 +98,7 @@ class Site {
 
   /** @param {Target} target */
   go(target) {
-    this.#open(target.page, this.#after(target), Object.keys(target.changes));
+    this.#open(target.page, this.answers.keep(this.#after(target)), Object.keys(target.changes));
   }
 
   /** After the screen could not be loaded. */
@@ -112,9 +109,14 @@ class Site {
 
   /** @param {string} name @param {string} value */
   note(name, value) {
-    this.settings[name] = value;
-    this.#remember(false);
+    this.answers.keep({ [name]: value });
     if (name === this.#shown?.screen.note) this.#draw(false);
+  }
+
+  /** The guide for the student's answer to this step. */
+  #panel() {
+    const { guides, note } = this.#shown?.screen ?? {};
+    return guides[this.answers.all()[note] ?? ""] ?? guides[""];
   }
 
   /** @param {string} page @param {Settings} asked @param {string[]} [chosen] The settings that a click has just changed. */
@@ -124,7 +126,7 @@ class Site {
     const entry = exact ?? nearest(this.#entries, page, asked, chosen ?? []);
     const lacking = conflicts(entry, asked);
     const own = only(entry.read, (name) => !exact && name in entry.stated && !(name in entry.local && name in asked));
-    const hadTable = "table" in this.settings; // the toy example's menu shows whether it has been edited
+    const hadTable = isOwnTable(this.settings, this.read); // the toy example's menu shows whether it has been edited
     this.settings = { ...only(asked, (name) => !lacking.includes(name)), ...own };
     const turn = ++this.#turn; // the settings are new already, so that a quick second change builds on them
     this.#main.ariaBusy = "true";
@@ -133,23 +135,27 @@ class Site {
     this.#main.ariaBusy = "false";
     const said = lacking.map((name) => `${name} is ${entry.read[name] || "unset"}, not ${asked[name].slice(0, 40)}`);
     this.#notice.textContent = said.length ? `Only the app can compute that. Here, ${said.join("; ")}.` : "";
-    const isNew = screen !== this.#shown?.screen || hadTable !== "table" in this.settings;
+    const isNew = screen !== this.#shown?.screen || hadTable !== isOwnTable(this.settings, entry.read);
     if (entry.page !== this.page && isStep) scrollTo(0, 0);
     [this.page, this.#shown, this.files.frames] = [entry.page, { entry, screen }, screen.frames];
     this.#remember(isStep);
+    this.answers.keep(this.#panel()?.notes ?? {});
     this.#draw(isNew);
   }
 
   /** @param {boolean} isStep */
   #remember(isStep) {
-    storedAnswers(only(this.settings, isAnswer));
     if (!this.base || !this.#shown) return;
     const { read } = this.#shown.entry;
     const query = new URLSearchParams(only(this.settings, (name) => name in read || isPresenting(name)));
     // The file is named, since some hosts serve none for a folder.
     const path = this.page === this.#entries[0].page ? "index.html" : `${this.page}/index.html`;
     const address = new URL(`${path}${query.size ? `?${query}` : ""}`, this.base);
-    history[isStep ? "pushState" : "replaceState"](this.settings, "", address);
+    history[isStep ? "pushState" : "replaceState"](
+      { settings: this.settings, unstored: this.answers.unstored },
+      "",
+      address,
+    );
   }
 
   /** @param {boolean} isNew Whether the page's own blocks have changed. */
@@ -158,7 +164,7 @@ class Site {
     const { entry, screen } = this.#shown;
     const focused = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.name : undefined;
     const opened = [...document.querySelectorAll("details[open] > summary")].map(({ textContent }) => textContent);
-    const guide = screen.guides[this.settings[screen.note] ?? ""] ?? screen.guides[""];
+    const guide = this.#panel();
     const apart = differences(entry, this.settings).filter((name) => name !== "method");
     document.documentElement.classList.toggle("presenting", this.settings.present === "true");
     // The guide's words were computed for the screen's own settings, so they are marked when those have changed.
@@ -166,7 +172,6 @@ class Site {
     this.#guide.dataset.apart = apart.length ? (instanceOnly ? "instance" : "all") : "";
     this.#guide.hidden = !guide;
     this.#guide.replaceChildren(...laidOut(guide?.blocks ?? [], this));
-    for (const [name, value] of Object.entries(guide?.notes ?? {})) this.note(name, value);
     this.#nav.replaceChildren(
       ...(this.#menu.length > 1 ? this.#menu.map((target) => this.#menuButton(target, entry)) : []),
     );

@@ -46,7 +46,7 @@ export function isOwnTable({ table, blend }, read) {
  * @param {Record<string, string | null>} changes @param {Settings} settings @param {Settings} read
  */
 export function keepingTable(changes, { table }, read) {
-  if (!changes.classifiers || !table || table === read.table) return changes;
+  if (!table || table === read.table) return changes;
   const n = Number(changes.classifiers);
   const resized = table.replace(/[01]+(?=:)/g, (bits) => bits.padEnd(n, bits.at(-1)).slice(0, n));
   return { ...changes, table: resized };
