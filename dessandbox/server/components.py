@@ -12,7 +12,9 @@ from dessandbox.server import answers, routes, session
 # Streamlit's own script lies below the app's base, whatever prefix a proxy or a service has put before it.
 _LOADER = """
 const base = document.querySelector('script[src*="/static/js/"]').src.split("/static/js/")[0];
-const loading = import(`${base}/%s/app.js`);
+const loading = import(`${base}/%s/app.js`).catch(() => {
+  throw new Error("This could not be loaded. Check your connection, and reload the page to try again.");
+});
 export default async (component) => (await loading).default(component);
 """
 MAX_EDITS = 200

@@ -24,6 +24,13 @@ import { failureMessage } from "./failures.js";
 const AXIS = { automargin: true, gridcolor: "#8883", zerolinecolor: "#8885" };
 const TEMPLATE = { layout: { xaxis: AXIS, yaxis: AXIS } };
 
+/** For each chart that lacked Plotly, the function that loads it. @type {(() => void)[]} */
+const failedCharts = [];
+
+function retryCharts() {
+  for (const load of failedCharts.splice(0)) load();
+}
+
 /** @type {Record<string, (block: any, site: Site) => HTMLElement | undefined>} */
 const KINDS = {
   html({ html }) {
@@ -47,6 +54,7 @@ const KINDS = {
     const made = element("div", { class: main ? "chart st-key-fit-" : "chart", role: "img", "aria-label": alt });
     const frame = element("div", { class: "chart-frame", style: `height:${layout.height}px` });
     const draw = (/** @type {any} */ plotly) => {
+      if (!frame.isConnected) return; // the screen has changed meanwhile
       const font = { ...layout.font, color: getComputedStyle(document.body).color };
       const clear = { paper_bgcolor: "#0000", plot_bgcolor: "#0000", height: undefined, template: TEMPLATE };
       plotly.newPlot(made, data, { ...layout, ...clear, font }, { responsive: true, displayModeBar: false });
@@ -54,7 +62,8 @@ const KINDS = {
     const load = () => {
       frame.replaceChildren(made);
       site.files.plotly().then(draw, ({ message }) => {
-        frame.replaceChildren(failureMessage(`The chart could not be loaded. ${message}`, load));
+        failedCharts.push(load);
+        frame.replaceChildren(failureMessage(`The chart could not be loaded. ${message}`, retryCharts));
       });
     };
     load();

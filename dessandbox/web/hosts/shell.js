@@ -1,11 +1,13 @@
 // What every page needs beyond Streamlit: history entries, the keyboard's focus, and charts that fit.
 
 import { markTerms } from "../drawing/terms.js";
+import { failureMessage } from "./failures.js";
 
 const WORDED = ".lead, .note, .label, .heading p, .figures, .verdict > p, .step-words, th";
 const NARROWEST = 900; // below this the columns stack, and the page has to scroll anyway
 const LEAST_HEIGHT = 200;
 const ROOM_BELOW = 8;
+const FAILED_IMPORT = /dynamically imported module|Importing a module script/; // as the browsers word it
 const TYPING_PAUSE = 1000;
 const MAX_SESSIONS = 20;
 
@@ -76,6 +78,15 @@ function explainTerms() {
   }
 }
 
+/** Streamlit loads Plotly on first use, and prints the browser's error if that fails. Only a reload asks for it anew. */
+function explainFailedImports() {
+  for (const alert of document.querySelectorAll("[data-testid=stAlertContentError]:not(.failed-import)")) {
+    if (!FAILED_IMPORT.test(alert.textContent ?? "")) continue;
+    alert.classList.add("failed-import");
+    alert.append(failureMessage("This could not be loaded. Check your connection.", () => location.reload()));
+  }
+}
+
 /** On a phone the page menu lies in a sidebar, which would stay over the chosen page. @param {Event} event */
 function closeMenu({ target }) {
   if (!(target instanceof Element && target.closest("[data-testid=stSidebarNavLink]"))) return;
@@ -115,6 +126,7 @@ export function followChanges() {
   const afterChange = () => {
     due = false;
     explainTerms();
+    explainFailedImports();
     focusPopover();
     refocusGuide();
     fitPictures();
