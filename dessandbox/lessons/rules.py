@@ -108,11 +108,12 @@ def rests_on_instance(step: Step, words: str, screen: ScreenValues) -> bool:
     return bool(numbers or {"row", "edit"} & step.end.keys())
 
 
-def picks_of_goal(step: Step, screen: ScreenValues) -> list[str]:
-    """Of the row, the member and the subset, those that the screen has and that may decide the step's goal."""
+def picks_of(step: Step, screen: ScreenValues) -> list[str]:
+    """Of the row, the member and the subset, those that the step invites by name, or that may decide its goal."""
     numbers = {name for claim in step.goal for name in claimed(claim)} - (screen.read.keys() - LOOKING)
     deciding = {"row": numbers - _OF_ALL_ROWS, "member": numbers & _OF_A_MEMBER, "subset": numbers & {"subset_loss"}}
-    return [name for name, decided in deciding.items() if decided and name in screen.read]
+    picks = [name for name, decided in deciding.items() if decided or name in (step.invites or ())]
+    return [name for name in picks if name in screen.read]
 
 
 def _followers(name: str) -> set[str]:

@@ -2,13 +2,14 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dessandbox.experiment.scene import Scene
 from dessandbox.params import as_text
 from dessandbox.publishing.archives import Archives, Stored
+from dessandbox.publishing.entries import entry_of, labels_of, local_settings
 from dessandbox.publishing.grids import Grid, combinations
 from dessandbox.publishing.serializing import Offered, Serializer
 from dessandbox.screens.blocks import Picture, Text, walk
@@ -22,9 +23,7 @@ INCOMPLETE = "Some rows or scores are missing here, because saving ran out of ti
 _MISSING = {"error": "This page lacks the answer for this instance, because saving ran out of time."}
 # What only the app can do, by the names that `hide` has for it.
 NEEDS_THE_APP = frozenset(("tools", "upload", "editor", "downloads", "repeat", "new", "axes", "measure", "details"))
-_OF_THE_STAGE = ("row", "edit", "show", "paint", "member", "explore_view", "diversity_view")
 _PREFIXES = ("param", "versus")  # of the first method's settings, and of the second's
-_OF_THE_TOY = ("table", "blend", "subset", "losses_view")
 
 
 def sides_of(made: Screen) -> list[Staging]:
@@ -114,6 +113,7 @@ class Bundle:
         cells: bool = True,
         guides: Mapping[str, Screen] | None = None,
         note: str = "",
+        fixed: Collection[str] = (),
     ) -> None:
         """Add a screen.
 
@@ -126,14 +126,14 @@ class Bundle:
             Whether the stage answers for every cell of a flat map, and not only for the test rows.
         guides : dict, optional
             In a lesson: the guide for each value of the visitor's `note`.
+        fixed : list of str
+            Settings that the picture could show by itself, but for whose other values the guide would be wrong.
         """
         link, staging = made.link, made.staging
-        # The settings that a picture shows by itself, each with the values that it can take, or None for any.
-        local: dict[str, list[str] | None] = dict.fromkeys(_OF_THE_TOY if link.page == "losses" else ())
         pictures, blocks, held = _pictures(made), list(made.blocks), {}
+        local = {name: values for name, values in local_settings(made, pictures).items() if name not in fixed}
         if staging and made.staged:
             view, scene = pictures["stage"], made.staged
-            local |= dict.fromkeys(_OF_THE_STAGE) if staging.tab != "sweep" else {}
             sides, keys = sides_of(made), ["boundaries", "votes|cells"] if scene.plane.flat else []
             for prefix, side, grid, method in zip(_PREFIXES, sides, (*grids, {}, {}), view["methods"], strict=False):
                 keys += [key for values in combinations(grid) for key in _keys(scene, side, values, cells)]
@@ -141,8 +141,6 @@ class Bundle:
                 for name, values in grid.items():
                     setting = f"{prefix}.{name}"
                     local[view.get("names", {}).get(setting, setting)] = list(map(as_text, values))
-            if staging.tab != "sweep":
-                view["options"]["tab"] = {tab: text for tab, text in view["options"]["tab"].items() if tab != "sweep"}
             view["rowsOnly"] |= not cells
             view["hidden"] = [*view["hidden"], "measure"]
             keys += [key for _, key in view["baselines"]]
@@ -153,21 +151,13 @@ class Bundle:
             if missing := [key for key in keys if key not in held]:
                 held |= dict.fromkeys(missing, self._archives.add("opening", _MISSING))
                 blocks.insert(0, Text("warning", INCOMPLETE))
-        if link.page == "diversity" and link.read.get("method") == "uwddiv":
-            local["method"] = None  # it stands in for any method that is no diversity search
-        serializer = Serializer(link, self.offered, local, pictures)
+        serializer = Serializer(link, self.offered, pictures)
         content: Content = {"blocks": serializer.blocks(blocks), "note": note, "guides": {}}
         for value, panel in (guides or {}).items():
             content["guides"][value] = {"blocks": serializer.blocks([*panel.blocks, made.aside]), "notes": panel.notes}
         self._has_charts |= serializer.has_charts
-        read = {"lesson": ""} | {name: text for name, text in link.read.items() if name not in ("present", "hide")}
-        stated = [name for name in read if name in link.settings]
-        changed = [
-            name for name in stated if name not in link.params or read[name] != as_text(link.params[name].default)
-        ]
-        written = {name: link.settings[name] for name in stated}
-        entry = {"page": link.page, "read": read, "stated": written, "changed": changed, "local": local}
-        self.index.append(entry)
+        content["labels"] = labels_of(made, pictures)
+        self.index.append(entry_of(made, local))
         self._screens.append((content, held))
 
     def _held(self, scene: Scene, keys: Sequence[str], sides: Sequence[Staging]) -> dict[str, Stored]:

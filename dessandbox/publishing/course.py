@@ -10,15 +10,17 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.scene import Scene
 from dessandbox.lessons import data as lesson_data
 from dessandbox.lessons import guide, homework, rules
-from dessandbox.lessons.files import Lesson, in_step
+from dessandbox.lessons.check import errors_in
+from dessandbox.lessons.files import Lesson
 from dessandbox.lessons.guide import Position
+from dessandbox.lessons.rules import ScreenValues
 from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.params import as_text
 from dessandbox.publishing.bundle import NEEDS_THE_APP, Bundle, sides_of
 from dessandbox.publishing.grids import MAX_STOPS, Grid, combinations, spread, whole_grid
 from dessandbox.publishing.serializing import Offered
 from dessandbox.screens import edits, toy
-from dessandbox.screens.blocks import Edit, Text, change
+from dessandbox.screens.blocks import Control, Edit, Text, change, walk
 from dessandbox.screens.explore import own_methods
 from dessandbox.screens.link import Link, Settings, Supplied
 from dessandbox.screens.pages import screen
@@ -36,7 +38,8 @@ LIGHT = ("knora-e", "ensemble", "ola", "knora-u")  # quick enough to work out fo
 MANY_STOPS, FEW_STOPS = 6, 4
 RICH = 24  # the most combinations of a lesson's other settings
 OF_A_SLIDER = 4  # values in a lesson, where each one needs a new fit
-NEEDS_BUILDING = "Building a pool or a data set by hand needs the app. Here you can see a recorded solution."
+BY_HAND = ("members", "points", "off", "table", "edit")  # settings with too many values to compute ahead
+NEEDS_BUILDING = "Only the app can check what you make by hand. Here you can see a recorded solution."
 
 
 def screen_of(page: str, settings: Settings, supplied: Supplied | None = None) -> Screen:
@@ -59,12 +62,14 @@ def links_of_scene(data: str, pool: str) -> Iterator[tuple[str, Settings]]:
     for method, versus in itertools.product(methods, ("", *methods)):
         yield "explore", scene | {"method": method} | ({"versus": versus} if versus else {})
     yield "data", scene
-    for tab in ("members", "diversity", "table"):
-        yield "pool", scene | {"pool_view": tab}
-    for tab in ("scores", "matrix"):
-        yield "compare", scene | {"compare_view": tab}
+    for method, tab in itertools.product(methods, ("members", "diversity", "table")):
+        yield "pool", scene | {"method": method, "pool_view": tab}
+    yield "compare", scene | {"compare_view": "scores"}
+    for method in methods:
+        yield "compare", scene | {"method": method, "compare_view": "matrix"}
     if pool == POOLS[0]:
         yield "diversity", scene
+        yield "diversity", scene | {"diversity_view": "sweep"}
         for tab in ("tree", "labels", "methods"):
             yield "chains", scene | {"chains_view": tab}
 
@@ -85,8 +90,19 @@ def bundle_of(links: Iterable[tuple[str, Settings]], offered: Offered) -> Bundle
             continue
         first, sides = (settings.get("data"), settings.get("pool")) == (DATA[0], POOLS[0]), sides_of(made)
         light = settings.get("pool") == POOLS[0] and all(side.spec.id in LIGHT for side in sides)
-        bundle.add(made, [_grid_in_scene(side, first) for side in sides], light or (first and page == "diversity"))
+        grids = [_grid_in_scene(side, first) for side in sides]
+        for one in (made, *_other_sweeps(made, grids)):
+            bundle.add(one, grids, light or (first and page == "diversity"))
     return bundle
+
+
+def _other_sweeps(made: Screen, grids: Sequence[Grid]) -> list[Screen]:
+    """The sweep over w is drawn for the stage's other settings, so each combination of those has its own screen."""
+    if made.staging is None or made.staging.tab != "sweep":
+        return []
+    link = made.link
+    others = combinations({name: list(map(as_text, values)) for name, values in grids[0].items() if name != "w"})
+    return [screen_of(link.page, link.settings | one) for one in others if not one.items() <= link.read.items()]
 
 
 def _grid_in_scene(staging: Staging, first: bool) -> Grid:
@@ -99,15 +115,15 @@ def _grid_in_scene(staging: Staging, first: bool) -> Grid:
 
 
 def bundle_of_lesson(id: str, lesson: Lesson, host: Scene | None = None) -> Bundle:
-    """`host` is the scene whose data a step may name."""
+    """`host` is the scene whose data a step may name. A lesson that `dessandbox check` rejects is refused."""
+    if errors := errors_in(lesson, host):
+        raise UserError("\n".join(errors))
     bundle = Bundle()
     for number, step in enumerate(lesson.steps, start=1):
         for revealed in (False, True) if step.answer and not step.goal else (False,):
             here = Position(id, lesson, number, revealed)
             openings = [here.opening(), *([here.opening(solved=True)] if step.goal else ())]
             own = [screen_of(step.page, one, lesson_data.supplied(one, host)) for one in map(_linked, openings)]
-            if failure := next((made.failure for made in own if made.failure), None):
-                raise UserError(in_step(lesson.path, number, step.title, f"the page fails: {failure}"))
             _add_step(bundle, here, own)
     if homework.questions_of(lesson):
         link = Link(homework.PAGE, {homework.LESSON.name: id})
@@ -116,8 +132,8 @@ def bundle_of_lesson(id: str, lesson: Lesson, host: Scene | None = None) -> Bund
 
 
 def needs_building(step: Step) -> bool:
-    """Whether its goal is met by building a pool or a data set, which only the app can do."""
-    return bool(step.goal) and any(step.start.get(name) != step.end.get(name) for name in ("members", "points", "off"))
+    """Whether its goal is met by making something by hand, which only the app can judge."""
+    return bool(step.goal) and any(step.start.get(name) != step.end.get(name) for name in BY_HAND)
 
 
 def _linked(opening: Edit) -> Settings:
@@ -127,11 +143,8 @@ def _linked(opening: Edit) -> Settings:
 def _add_step(bundle: Bundle, here: Position, own: Sequence[Screen]) -> None:
     """`own` are the step's screen, and for a goal its solution."""
     step, link = here.step, own[0].link
-    invited = [
-        name
-        for name in link.params
-        if name not in rules.AROUND | rules.LOOKING - {"subset"} and not rules.uninvited(step, here.revealed, [name])
-    ]
+    changeable = [name for name in link.params if name not in rules.AROUND | rules.LOOKING]
+    invited = [name for name in changeable if not rules.uninvited(step, here.revealed, [name])]
     grid, on_stage = _grid(own, invited)
     others = {
         name: values for name in invited if name not in on_stage.values() and len(values := _values(own, name)) > 1
@@ -144,12 +157,37 @@ def _add_step(bundle: Bundle, here: Position, own: Sequence[Screen]) -> None:
         if one := {name: value for name, value in one.items() if as_text(value) != link.read[name]}:
             made = screen_of(step.page, edits.apply(link, change(**one)), link.supplied)
             found += [] if made.failure else [(made, grid if one.keys() <= set(on_stage.values()) else {})]
+    picks = rules.picks_of(step, ScreenValues.of(own[0]))
+    found += [(other, sliders) for made, sliders in found for other in _other_picks(step, made, picks, made is own[0])]
     bundle.offered = offered_by((step.page, made.link.settings) for made, _ in found)
     for made, sliders in found:
         guides = {value: _guide(here, made, value) for value in here.note_values}
         for panel in guides.values() if needs_building(step) else ():
             panel.blocks.insert(1, Text("info", NEEDS_BUILDING))
-        bundle.add(made, [sliders], True, guides, here.note)
+        # A mark holds only for the very row, subset and table that were judged.
+        fixed = [*picks, "table", *(["edit"] if "row" in picks else [])] if _meets_goal(step, made) else []
+        bundle.add(made, [sliders], True, guides, here.note, fixed)
+
+
+def _meets_goal(step: Step, made: Screen) -> bool:
+    return rules.meets_goal(step, ScreenValues.of(made))
+
+
+def _other_picks(step: Step, made: Screen, picks: Sequence[str], is_opening: bool) -> Iterator[Screen]:
+    """The screen with each other row, member or subset.
+
+    A picture can show a pick by itself. So after a further change, only those that meet the goal are kept.
+    """
+    link = made.link
+    for name in picks:
+        param = link.params[name]
+        has_control = any(isinstance(block, Control) and block.param.name == name for block in walk(made.blocks))
+        for value in param.choices or map(str, range(int(param.high) + 1)):
+            if value in ("", link.settings.get(name)):
+                continue
+            other = screen_of(link.page, edits.apply(link, change(**{name: value})), link.supplied)
+            if not other.failure and (is_opening or has_control or _meets_goal(step, other)):
+                yield other
 
 
 def _grid(own: Sequence[Screen], invited: Sequence[str]) -> tuple[Grid, dict[str, str]]:

@@ -56,7 +56,9 @@ def _page(scene: Scene, stagings: list[Staging], seconds: float) -> str:
     for number, staging in enumerate(stagings):
         spec, entry = staging.spec.full(), {"entry": str(number)}
         blocks: list[Block] = [lead(intro(scene, spec)), Picture("stage", partial(_view, scene, staging))]
-        screens.append(Screen(Link("explore", entry, read=entry), blocks=blocks, staging=staging, staged=scene))
+        read = entry | {"row": str(staging.instance.row), "edit": "", "explore_view": staging.tab}
+        read |= {"show": staging.show, "paint": staging.paint}
+        screens.append(Screen(Link("explore", entry, read=read), blocks=blocks, staging=staging, staged=scene))
         # Entries for the same method are labelled with the settings in which they differ.
         namesakes = [other.spec.full().params for other in stagings if title(other.spec) == title(spec)]
         own = [

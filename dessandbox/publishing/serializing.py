@@ -30,11 +30,10 @@ MAX_ROWS = 200
 
 @dataclass
 class Serializer:
-    """`local` are the settings that a picture shows by itself, and `pictures` the views by name."""
+    """`pictures` are the views by name."""
 
     link: Link
     offered: Offered
-    local: Iterable[str]
     pictures: Mapping[str, Content]
     has_charts: bool = False
 
@@ -90,19 +89,15 @@ class Serializer:
         """The page and the settings that an edit leads to. None unsets one."""
         if edit["do"] == "open":
             return {"page": edit["page"], "anew": True, "changes": {n: as_text(v) for n, v in edit["settings"].items()}}
-        link = self.link
-        # With the picture's own settings stated, so that it shows which of them the edit resets.
-        before = {name: link.read[name] for name in self.local if name in link.read} | link.settings
+        link, before = self.link, self.link.settings
         try:
             after = edits.apply(Link(link.page, dict(before), link.supplied), edit)
+            # The visitor may have settings that this screen lacks, such as a row that she pinned on another page.
+            replaced = edits.replaced_by(Link(link.page, dict(before), link.supplied), edit)
         except UserError:
             return None
-        named = edit.get("changes", {})
-        changes = {
-            name: after.get(name)
-            for name in (*before, *after, *named)
-            if name in named or before.get(name) != after.get(name)
-        }
+        differing = {name for name in (*before, *after) if before.get(name) != after.get(name)}
+        changes = {name: after.get(name) for name in sorted(replaced | differing)}
         return {"page": edit.get("page") or link.page, "changes": changes}
 
 

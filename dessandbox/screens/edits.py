@@ -36,9 +36,7 @@ def apply(link: Link, edit: Edit) -> Settings:
     if edit["do"] == "open":
         kept = {name: text for name, text in link.settings.items() if name in ("present", "hide")}
         return _within_limits(kept | edit["settings"])
-    changes = dict(_CHANGES[edit["do"]](link, edit))
-    if changes.get("data") == UPLOAD and "digest" not in changes and link.supplied.upload:
-        changes |= setups.upload_settings(link.supplied.upload)
+    changes = _changes(link, edit)
     gone = _resets(link, changes).union(changes)
     after = {name: text for name, text in link.settings.items() if name.removeprefix("shown:") not in gone}
     after = _within_limits(after | {name: value for name, value in changes.items() if value is not None})
@@ -46,6 +44,19 @@ def apply(link: Link, edit: Edit) -> Settings:
         with suppress(UserError):  # a bad value is reported where it is read
             after = _with_own_places(after, _map_of(link.settings))
     return after
+
+
+def replaced_by(link: Link, edit: Edit) -> set[str]:
+    """The settings that an edit sets or resets, whether or not the link has them."""
+    changes = _changes(link, edit)
+    return _resets(link, changes).union(changes)
+
+
+def _changes(link: Link, edit: Edit) -> dict[str, Any]:
+    changes = dict(_CHANGES[edit["do"]](link, edit))
+    if changes.get("data") == UPLOAD and "digest" not in changes and link.supplied.upload:
+        changes |= setups.upload_settings(link.supplied.upload)
+    return changes
 
 
 def _within_limits(settings: Mapping[str, Any]) -> Settings:

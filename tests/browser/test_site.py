@@ -81,7 +81,7 @@ def test_the_stage_links_back_and_the_toy_example(page, published):
     expect(slider(page, "k")).to_have_attribute("aria-valuetext", "7")
 
     page.goto(f"{published}?data=moons&size=6&k=4")
-    expect(page.locator(".message")).to_have_text("Only the app can compute that. Here, k is 7, not 4.")
+    expect(page.locator(".message")).to_have_text("This page lacks your choice for “Neighbours (k)”, so it shows “3”.")
     page.goto(f"{published}losses?table=1000:1,1100:1")
     expect(page.get_by_role("slider", name="Weight of row")).to_have_count(2)
 

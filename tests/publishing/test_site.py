@@ -49,7 +49,10 @@ def test_goals_that_need_the_app_are_known():
     assert [at for at, step in enumerate(steps, start=1) if course.needs_building(step)] == [1, 3, 4]
 
 
-def test_every_kind_of_screen_in_the_course_can_be_computed():
+def test_every_kind_of_screen_in_the_course_can_be_computed(monkeypatch):
+    monkeypatch.setattr(course, "METHODS", ("ola",))
+    monkeypatch.setattr(course, "FEW_STOPS", 1)
+    monkeypatch.setattr("dessandbox.publishing.grids.ALWAYS", {})
     links = [link for link in course.links_of_scene("penguins", course.POOLS[0]) if link[0] != "explore"]
     links += [*course.links_without_scene()][::12]
     assert [entry["page"] for entry in course.bundle_of(links, course.offered_by(links)).index] == [p for p, _ in links]

@@ -32,6 +32,11 @@ import { Roster } from "./roster.js";
  * @property {string} message
  */
 
+/** A link names a member by its position among these. @param {Content} content */
+function namesOn({ members }) {
+  return members.filter(({ on }) => on).map(({ name }) => name);
+}
+
 export class Workbench extends FittedPicture {
   /** @type {Content | undefined} */
   #content;
@@ -67,8 +72,9 @@ export class Workbench extends FittedPicture {
   #picture = box("shown", box("kit", this.#title, this.#fields), this.#stroke.map.element, this.#about);
   element = box("stage workbench", box("whole", this.#list, this.#picture));
 
-  /** @param {Content} content */
-  show(content) {
+  /** @param {Content} computed @param {Record<string, string>} [linked] Settings that it was not computed for. */
+  show(computed, linked = {}) {
+    const content = { ...computed, chosen: namesOn(computed)[Number(linked.member)] ?? computed.chosen };
     const before = this.#content;
     this.#content = content;
     if (content.chosen !== before?.chosen && !this.edits.pending.length) this.#picked = undefined;
@@ -89,8 +95,10 @@ export class Workbench extends FittedPicture {
   #send(what, details) {
     if (what === "choose") this.#picked = details?.name;
     else if (what !== "switch" && what !== "change") this.#picked = undefined;
-    const inactive = what === "choose" && this.#content?.members.some(({ name, on }) => name === this.#picked && !on);
-    if (!inactive) this.edits.send(what, details);
+    const position = this.#content ? namesOn(this.#content).indexOf(details?.name) : -1;
+    if (what !== "choose") this.edits.send(what, details);
+    // The server goes by the name, since the pool may change meanwhile. A site makes the `changes`.
+    else if (position >= 0) this.edits.send(what, { ...details, changes: { member: `${position}` } });
     this.#update();
   }
 

@@ -5,10 +5,12 @@ import { explainTermsIn, startGlossary } from "../drawing/terms.js";
 import { isAnswer } from "../homework/sheet.js";
 import { Stage } from "../stage/stage.js";
 import { isOwnTable } from "../toy/linking.js";
+import { Address } from "./address.js";
 import { laidOut } from "./blocks.js";
 import { PendingEdits } from "./edits.js";
 import { Files } from "./files.js";
-import { conflicts, differences, exactly, nearest } from "./finding.js";
+import { differences, exists, nearest, nearestInstance } from "./finding.js";
+import { replacements } from "./notices.js";
 import { pictureFor } from "./pictures.js";
 import { followChanges } from "./shell.js";
 import { StoredAnswers } from "./stored.js";
@@ -16,7 +18,7 @@ import { unpack } from "./unpack.js";
 
 /** @import { Settings } from "../types.js" */
 /** @import { Target } from "./blocks.js" */
-/** @import { Entry } from "./finding.js" */
+/** @import { Entry, Found } from "./finding.js" */
 /** @typedef {{picture: import("./pictures.js").Picture, edits: PendingEdits, holder: HTMLElement, layout: string}} Mount */
 
 const isPresenting = (/** @type {string} */ name) => name === "present" || name === "hide";
@@ -26,15 +28,27 @@ function only(settings, keep) {
   return Object.fromEntries(Object.entries(settings).filter(([name]) => keep(name)));
 }
 
+/** @param {Settings} settings @param {Target} target @returns {Settings} */
+function after(settings, { changes, anew }) {
+  const kept = only(settings, (name) => !anew || isPresenting(name));
+  const all = /** @type {Settings} */ ({ ...kept, ...changes });
+  return only(all, (name) => all[name] !== null);
+}
+
+/** @param {any[]} blocks @returns {any} The view of the picture among them. */
+function viewIn(blocks) {
+  return blocks.map((block) => block.view ?? viewIn(block.blocks ?? [])).find(Boolean);
+}
+
 class Site {
   page = "";
-  /** All settings, including those that only other pages read. @type {Settings} */
+  /** All that the visitor has chosen, also where this screen does not read or cannot show it. @type {Settings} */
   settings = {};
   /** @type {Entry[]} */
   #entries = [];
   /** @type {(Target & {label: string})[]} */
   #menu = [];
-  /** @type {{entry: Entry, screen: any} | undefined} */
+  /** @type {(Found & {screen: any, said: string[]}) | undefined} */
   #shown;
   /** @type {Mount | undefined} */
   #mount;
@@ -49,6 +63,7 @@ class Site {
   /** @param {import("./files.js").Source} source @param {string} style */
   constructor(source, style) {
     this.base = source.base && new URL(".", source.base);
+    this.address = new Address(this.base || undefined);
     this.style = style;
     this.answers = new StoredAnswers((this.base || location).pathname, {
       changed: () => this.#draw(false),
@@ -62,17 +77,16 @@ class Site {
     document.querySelector("p")?.replaceWith(this.#nav, this.#guide, this.#notice, this.#main);
     const icon = document.querySelector("link");
     icon?.setAttribute("href", icon.href); // the page's path is about to change under it
+    const [first] = this.#entries;
     const fromAddress = () => {
-      // A saved page has no address of its own.
-      const path = this.base ? location.pathname.slice(this.base.pathname.length) : "";
-      const page = path.replace(/\/?(index\.html)?$/, "");
-      const query = Object.fromEntries(new URLSearchParams(this.base ? location.search : ""));
-      const linked = only(query, (name) => !isAnswer(name));
-      const [first] = this.#entries;
-      const opening = this.base ? {} : only(first.read, (name) => name in first.stated);
-      this.#open(page || first.page, { ...opening, ...((this.base && history.state?.settings) || linked) });
+      const { page, settings } = this.address.read();
+      const linked = page || this.base ? only(settings, (name) => !isAnswer(name)) : first.stated;
+      // The history's entry also has the choices that its screen could not show.
+      const kept = history.state?.settings;
+      this.settings = kept ?? linked;
+      this.#open(page || first.page, { ...kept, ...linked }, kept ? "return" : "link");
     };
-    if (this.base) addEventListener("popstate", fromAddress);
+    addEventListener("popstate", fromAddress);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#draw(true));
     fromAddress();
   }
@@ -81,30 +95,24 @@ class Site {
     return this.#shown?.entry.read ?? {};
   }
 
-  /** @param {Target} target @returns {Settings} */
-  #after({ changes, anew }) {
-    const kept = only(this.settings, (name) => !anew || isPresenting(name));
-    const all = /** @type {Settings} */ ({ ...kept, ...changes });
-    return only(all, (name) => all[name] !== null);
-  }
-
-  /** @param {Target} target */
+  /** Whether a control leads to a screen. Choices made elsewhere, or in the picture, can give way. @param {Target} target */
   has(target) {
-    // The picture's own settings may not suit the other screen. They then go back to its own, with a notice.
     const local = this.#shown?.entry.local ?? {};
-    const wanted = only(this.#after(target), (name) => !(name in local) || name in target.changes);
-    return exactly(this.#entries, target.page, wanted) !== undefined;
+    const around = only(this.#shown?.shown ?? {}, (name) => !(name in local));
+    return exists(this.#entries, target.page, after(around, target));
   }
 
   /** @param {Target} target */
   go(target) {
-    this.#open(target.page, this.answers.keep(this.#after(target)), Object.keys(target.changes));
+    // At once, so that a quick second change builds on this one.
+    this.settings = this.answers.keep(after(this.settings, target));
+    this.#open(target.page, this.settings, "click", Object.keys(target.changes));
   }
 
   /** After the screen could not be loaded. */
   retry() {
     this.files.retry();
-    this.#open(this.page, this.settings);
+    this.#open(this.page, this.settings, "return");
   }
 
   /** @param {string} name @param {string} value */
@@ -119,53 +127,72 @@ class Site {
     return guides[this.answers.all()[note] ?? ""] ?? guides[""];
   }
 
-  /** @param {string} page @param {Settings} asked @param {string[]} [chosen] The settings that a click has just changed. */
-  async #open(page, asked, chosen) {
-    const isStep = chosen !== undefined; // a click gets an entry in the history
-    const exact = exactly(this.#entries, page, asked);
-    const entry = exact ?? nearest(this.#entries, page, asked, chosen ?? []);
-    const lacking = conflicts(entry, asked);
-    const own = only(entry.read, (name) => !exact && name in entry.stated && !(name in entry.local && name in asked));
-    const hadTable = isOwnTable(this.settings, this.read); // the toy example's menu shows whether it has been edited
-    this.settings = { ...only(asked, (name) => !lacking.includes(name)), ...own };
-    const turn = ++this.#turn; // the settings are new already, so that a quick second change builds on them
-    this.#main.ariaBusy = "true";
+  /** The nearest screen, loaded. @param {string} page @param {Settings} asked @param {string[]} chosen
+   * @returns {Promise<Found & {screen: any}>} */
+  async #find(page, asked, chosen) {
+    const found = nearest(this.#entries, page, asked, chosen);
+    const { entry, shown } = found;
     const screen = await this.files.load(entry.file);
+    const isOwnInstance = !differences(entry, shown).some((name) => name === "row" || name === "edit");
+    if (!shown.edit || isOwnInstance) return { ...found, screen };
+    const view = viewIn(screen.blocks);
+    if (!view) return { ...found, screen }; // it could not be loaded, and says so
+    const plane = await this.files.load(screen.frames[view.plane]);
+    if (plane.blocks) return { ...found, screen: plane }; // likewise
+    const instance = nearestInstance(shown, view, plane);
+    if (instance.edit === shown.edit) return { ...found, screen };
+    const moved = await this.#find(page, { ...asked, ...instance }, chosen);
+    return { ...moved, replaced: ["edit", ...moved.replaced] };
+  }
+
+  /**
+   * @param {string} page @param {Settings} asked
+   * @param {"click" | "link" | "return"} cause A return is a reload, Back or Forward.
+   * @param {string[]} [chosen] The settings that a click has just changed.
+   */
+  async #open(page, asked, cause, chosen = []) {
+    const turn = ++this.#turn;
+    this.#main.ariaBusy = "true";
+    const found = await this.#find(page, asked, chosen);
     if (turn !== this.#turn) return;
     this.#main.ariaBusy = "false";
-    const said = lacking.map((name) => `${name} is ${entry.read[name] || "unset"}, not ${asked[name].slice(0, 40)}`);
-    this.#notice.textContent = said.length ? `Only the app can compute that. Here, ${said.join("; ")}.` : "";
-    const isNew = screen !== this.#shown?.screen || hadTable !== isOwnTable(this.settings, entry.read);
-    if (entry.page !== this.page && isStep) scrollTo(0, 0);
-    [this.page, this.#shown, this.files.frames] = [entry.page, { entry, screen }, screen.frames];
-    this.#remember(isStep);
+    const [{ entry, shown, screen }, before] = [found, this.#shown];
+    // A choice that this screen cannot show waits for one that can. A link's bad value does not.
+    const settled = only(shown, (name) => cause === "link" || chosen.includes(name) || !(name in this.settings));
+    this.settings = { ...this.settings, ...settled };
+    const said = replacements(found, screen.labels ?? {});
+    if (entry.page !== page && (cause === "click" || !entry.read.lesson))
+      said.unshift("That page is not included here.");
+    const isSamePage = cause === "click" && entry.page === this.page;
+    this.#notice.textContent = said.filter((sentence) => !(isSamePage && before?.said.includes(sentence))).join(" ");
+    // The toy example's menu shows whether its table has been edited.
+    const isNew =
+      !before || screen !== before.screen || isOwnTable(before.shown, entry.read) !== isOwnTable(shown, entry.read);
+    if (entry.page !== this.page && cause === "click") scrollTo(0, 0);
+    [this.page, this.#shown, this.files.frames] = [entry.page, { ...found, said }, screen.frames];
+    this.#remember(cause === "click");
     this.answers.keep(this.#panel()?.notes ?? {});
     this.#draw(isNew);
   }
 
   /** @param {boolean} isStep */
   #remember(isStep) {
-    if (!this.base || !this.#shown) return;
-    const { read } = this.#shown.entry;
-    const query = new URLSearchParams(only(this.settings, (name) => name in read || isPresenting(name)));
-    // The file is named, since some hosts serve none for a folder.
-    const path = this.page === this.#entries[0].page ? "index.html" : `${this.page}/index.html`;
-    const address = new URL(`${path}${query.size ? `?${query}` : ""}`, this.base);
-    history[isStep ? "pushState" : "replaceState"](
-      { settings: this.settings, unstored: this.answers.unstored },
-      "",
-      address,
-    );
+    if (!this.#shown) return;
+    const { shown } = this.#shown;
+    const linked = { ...only(shown, (name) => shown[name] !== ""), ...only(this.settings, isPresenting) };
+    const isHome = this.page === this.#entries[0].page;
+    const state = { settings: this.settings, unstored: this.answers.unstored };
+    this.address.write(this.base && isHome ? "" : this.page, linked, state, isStep);
   }
 
   /** @param {boolean} isNew Whether the page's own blocks have changed. */
   #draw(isNew) {
     if (!this.#shown) return;
-    const { entry, screen } = this.#shown;
+    const { entry, screen, shown } = this.#shown;
     const focused = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.name : undefined;
     const opened = [...document.querySelectorAll("details[open] > summary")].map(({ textContent }) => textContent);
     const guide = this.#panel();
-    const apart = differences(entry, this.settings).filter((name) => name !== "method");
+    const apart = differences(entry, shown).filter((name) => name !== "method");
     document.documentElement.classList.toggle("presenting", this.settings.present === "true");
     // The guide's words were computed for the screen's own settings, so they are marked when those have changed.
     const instanceOnly = apart.every((name) => name === "row" || name === "edit" || name.endsWith("_view"));
@@ -201,9 +228,8 @@ class Site {
     this.#mount?.picture.remove();
     const edits = new PendingEdits((pending) => {
       const edit = pending[pending.length - 1];
-      if (edit.do !== "set") return; // it stays pending, and the picture goes on showing it
       edits.settle(edit.id);
-      this.go({ page: edit.page ?? this.page, changes: edit.changes });
+      this.go({ page: edit.page ?? this.page, changes: edit.changes ?? {} });
     });
     const [picture, holder] = [pictureFor(view, { edits, frames: this.files, saved: true }), box("picture")];
     const root = holder.attachShadow({ mode: "open" });
@@ -214,15 +240,23 @@ class Site {
   }
 
   async #showPicture() {
-    const [mount, view, local] = [this.#mount, this.#view, this.#shown?.entry.local ?? {}];
-    if (!mount?.holder.isConnected) {
+    const [mount, view, found] = [this.#mount, this.#view, this.#shown];
+    if (!found || !mount?.holder.isConnected) {
       mount?.picture.remove();
       this.#mount = undefined;
       return;
     }
-    const content = view.content ? { ...(await unpack(view.content)).content, message: "" } : view;
-    const linked = only(this.settings, (name) => name in local);
-    if (view === this.#view) mount.picture.show(content, linked);
+    const content = view.content ? { ...(await unpack(view.content)).content, message: "" } : this.#withTabs(view);
+    const apart = differences(found.entry, found.shown);
+    const linked = only(found.shown, (name) => apart.includes(name) || !(name in found.entry.read));
+    if (found === this.#shown) mount.picture.show(content, linked);
+  }
+
+  /** A stage's view, with only the tabs that lead to a screen. @param {any} view */
+  #withTabs(view) {
+    const leadsOn = (/** @type {string} */ tab) =>
+      !view.names?.tab || this.has({ page: this.page, changes: { [view.names.tab]: tab } });
+    return { ...view, options: { ...view.options, tab: only(view.options.tab, leadsOn) } };
   }
 }
 

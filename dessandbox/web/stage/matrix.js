@@ -39,7 +39,8 @@ export class Matrix extends FittedPicture {
       this.#mark(((event.clientY - top) / height) * (this.#content?.rows.length ?? 0), (event.clientX - left) / width);
     };
     const open = () => {
-      host.edits.send("set", { changes: { row: `${this.#content?.rows[this.#line]}` }, page: "explore" });
+      const changes = { row: `${this.#content?.rows[this.#line]}`, edit: null };
+      host.edits.send("set", { changes, page: "explore" });
     };
     area.addEventListener("pointermove", (event) => event.pointerType !== "touch" && point(event));
     area.addEventListener("click", (event) => {
