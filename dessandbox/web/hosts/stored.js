@@ -12,8 +12,9 @@ const IN_USE = "in-use";
 
 /** @param {string} path Of the site's folder, or of the saved page. */
 function prefixFor(path) {
+  const tidy = path.replace(/\/+/g, "/");
   // Moodle puts a revision in the path, which changes whenever the teacher edits the resource.
-  return `dessandbox ${path.replace(/(\/mod_\w+\/content\/)\d+\//, "$1")} `;
+  return `dessandbox ${tidy.replace(/(\/mod_\w+\/content\/)\d+\//, "$1")} `;
 }
 
 /** @returns {Changes} */
