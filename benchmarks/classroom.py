@@ -78,7 +78,8 @@ def follow(visitor: Visitor, rng: random.Random) -> float:
         [(radio, fragment)] = radios
         return visitor.run(WidgetState(id=radio.id, string_value=rng.choice(radio.options)), fragment)
     solved = "Reset" in buttons
-    wanted = ["Back to the step", "Show the answer", *(() if solved else ["Show me a way"]), "Next", "Finish"]
+    wanted = ["Back to the step", "Show the answer", *(() if solved else ["Show me a way"]), "Next"]
+    wanted += ["Finish", "All lessons"]
     return visitor.press(next(label for label in wanted if label in buttons))
 
 

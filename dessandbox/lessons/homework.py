@@ -6,7 +6,7 @@ from typing import Any, Literal
 from dessandbox.lessons.files import Lesson
 from dessandbox.lessons.hand_in import FORMAT
 from dessandbox.params import Param
-from dessandbox.screens.blocks import Button, Homework, Html, change, heading, note
+from dessandbox.screens.blocks import Button, Group, Homework, Html, change, heading, note
 from dessandbox.screens.screen import Screen
 
 PAGE = "answers"  # it is not in the menu
@@ -47,6 +47,5 @@ def fill(screen: Screen, lessons: Mapping[str, Lesson]) -> None:
     screen.add(Html(heading("Your answers", lessons[id].title).html + STORAGE_WARNINGS))
     left, right = screen.columns(3, 2)
     left.blocks.append(block("list", lesson))
-    with screen.inside(right):
-        screen.add(note(ABOUT_THE_FILE), block("form", lesson))
-        screen.add(Button("All lessons", change("lessons"), "tertiary"))
+    leaving = Group("row", blocks=[Button("All lessons", change("lessons"))])
+    right.blocks += [note(ABOUT_THE_FILE), block("form", lesson), leaving]

@@ -51,7 +51,7 @@ class Session:
     is_new : bool
         Whether the visitor has done nothing yet.
     is_refreshing : bool
-        Whether she has done nothing since she came back from another tab.
+        Whether she has made no edit since she came back from another tab.
     """
 
     visitor: Visitor
@@ -123,7 +123,7 @@ class Session:
                 self.refusal = explained(error)
             self.seen = max(self.seen, edit.get("id", 0))
             del self.edits[0]
-            self.carried, self.patient = {}, False
+            self.carried, self.patient, self.is_refreshing = {}, False, False
         return page
 
     def write_address(self, link: Link, failed: bool) -> None:
@@ -159,7 +159,7 @@ def current() -> Session:
 def send(edit: Edit) -> None:
     """From a callback: have this edit made when the run begins."""
     current().edits.append(edit)
-    current().is_new = current().is_refreshing = False
+    current().is_new = False
 
 
 def put(page: str | None = None, /, **changes: Any) -> None:

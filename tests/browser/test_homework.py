@@ -280,8 +280,10 @@ def test_an_edited_table_outlasts_a_new_size_and_is_not_called_the_papers(tab, h
             expect(page.locator(".st-key-set-preset input")).to_have_value(name if "paper" in name else "")
         expect(remark).to_have_count(int("paper" in name))
 
-    page.get_by_role("slider", name="Blend to independent").press("End")
+    blend = page.get_by_role("slider", name="Blend to independent")
+    blend.press("End")
     expect_name("Your own table")
+    expect(blend).to_be_focused()
     press(ready(page), "Reset")
     expect_name("The paper's example")
     weight.fill("1e-7")

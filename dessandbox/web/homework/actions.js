@@ -16,6 +16,7 @@ export class Status {
   /** @param {string} text */
   say(text) {
     this.element.replaceChildren(...(text ? [element("p", {}, text)] : []));
+    if (text) this.element.scrollIntoView({ block: "nearest" });
   }
 
   /** Whether she chose `yes`. @param {string} question @param {string} yes @param {string} no @returns {Promise<boolean>} */
@@ -103,7 +104,8 @@ async function load(file, sheets, answers, status) {
   );
   if (name && (prefersFile || !ownName)) changes[STUDENT] = name;
   await answers.change(changes);
-  status.say(`Loaded ${count(taken.length, "answer")} to “${sheet.title}”.`);
+  const kept = taken.filter((one) => answerTo(answers.all(), sheet, one) === answerTo(loaded, sheet, one));
+  status.say(`Loaded ${count(kept.length, "answer")} to “${sheet.title}”.`);
 }
 
 /** @param {Sheet[]} sheets The lessons that the file may be for. @param {Answers} answers @param {Status} status */

@@ -190,6 +190,7 @@ class Site {
     if (!this.#shown) return;
     const { entry, screen, shown } = this.#shown;
     const focused = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.name : undefined;
+    const focusedInPicture = document.activeElement?.shadowRoot?.activeElement;
     const opened = [...document.querySelectorAll("details[open] > summary")].map(({ textContent }) => textContent);
     const guide = this.#panel();
     const apart = differences(entry, shown).filter((name) => name !== "method");
@@ -203,6 +204,7 @@ class Site {
       ...(this.#menu.length > 1 ? this.#menu.map((target) => this.#menuButton(target, entry)) : []),
     );
     if (isNew) this.#main.replaceChildren(...laidOut(screen.blocks, this));
+    if (focusedInPicture instanceof HTMLElement) focusedInPicture.focus({ preventScroll: true });
     this.#showPicture();
     for (const named of document.querySelectorAll("[data-name]")) {
       if (!(named instanceof HTMLElement)) continue;
