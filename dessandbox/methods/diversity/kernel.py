@@ -21,6 +21,17 @@ def _shift(cells: Ints, tally: Floats, far: Floats, out: int, into: int) -> floa
 
 
 @njit(nogil=True, cache=True)
+def _earlier_tries(swaps: Ints, n_inside: int, n_outside: int) -> Ints:
+    """For each step, the last before it that swaps the same two places, or -1."""
+    earlier = np.empty(len(swaps), np.int32)
+    latest = np.full((n_inside, n_outside), -1, np.int32)
+    for step in range(len(swaps)):
+        earlier[step] = latest[swaps[step, 0], swaps[step, 1]]
+        latest[swaps[step, 0], swaps[step, 1]] = step
+    return earlier
+
+
+@njit(nogil=True, cache=True)
 def swap_search(
     cells: Ints, n_classes: int, accuracy: Floats, far: Floats, chosen: Bools, swaps: Ints, w: float, twins: Ints
 ) -> tuple[Ints, Floats]:
@@ -35,6 +46,8 @@ def swap_search(
     moves = np.full((n_instances, len(swaps) + 1, 2), -1, np.int32)
     values = np.zeros((n_instances, len(swaps) + 1, 2))
     inside, outside = np.empty(n_members, np.int64), np.empty(n_members, np.int64)
+    n_selected = chosen[:1].sum()
+    earlier = _earlier_tries(swaps, n_selected, n_members - n_selected)
     for i in range(n_instances):
         if twins[i] != i:
             chosen[i], moves[i], values[i] = chosen[twins[i]], moves[twins[i]], values[twins[i]]
@@ -60,7 +73,10 @@ def swap_search(
             distant += far[i, row] * pairs * per_pair
         values[i, 0, 0], values[i, 0, 1] = local, distant
 
+        last_kept = -1
         for step in range(len(swaps)):
+            if earlier[step] > last_kept:  # this swap has been refused, and nothing has changed since
+                continue
             out, into = inside[swaps[step, 0]], outside[swaps[step, 1]]
             d_local = (accuracy[i, into] - accuracy[i, out]) / n
             if w * d_local + (1 - w) * 2 / n <= 0:  # one swap can add at most 2 / n to diversity
@@ -72,6 +88,7 @@ def swap_search(
                     tally[cells[into, row]] += 1
                 inside[swaps[step, 0]], outside[swaps[step, 1]] = into, out
                 chosen[i, out], chosen[i, into] = False, True
+                last_kept = step
                 local += d_local
                 distant += d_distant
                 moves[i, step + 1, 0], moves[i, step + 1, 1] = out, into
