@@ -131,7 +131,7 @@ class Bundle:
         """
         link, staging = made.link, made.staging
         pictures, blocks, held = _pictures(made), list(made.blocks), {}
-        local = {name: values for name, values in local_settings(made, pictures).items() if name not in fixed}
+        local = local_settings(made, pictures)
         if staging and made.staged:
             view, scene = pictures["stage"], made.staged
             sides, keys = sides_of(made), ["boundaries", "votes|cells"] if scene.plane.flat else []
@@ -157,7 +157,8 @@ class Bundle:
             content["guides"][value] = {"blocks": serializer.blocks([*panel.blocks, made.aside]), "notes": panel.notes}
         self._has_charts |= serializer.has_charts
         content["labels"] = labels_of(made, pictures)
-        self.index.append(entry_of(made, local))
+        free = {name: values for name, values in local.items() if name not in fixed}
+        self.index.append(entry_of(made, free))
         self._screens.append((content, held))
 
     def _held(self, scene: Scene, keys: Sequence[str], sides: Sequence[Staging]) -> dict[str, Stored]:

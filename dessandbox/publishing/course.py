@@ -164,9 +164,9 @@ def _add_step(bundle: Bundle, here: Position, own: Sequence[Screen]) -> None:
         guides = {value: _guide(here, made, value) for value in here.note_values}
         for panel in guides.values() if needs_building(step) else ():
             panel.blocks.insert(1, Text("info", NEEDS_BUILDING))
-        # A mark holds only for the very row, subset and table that were judged.
-        fixed = [*picks, "table", *(["edit"] if "row" in picks else [])] if _meets_goal(step, made) else []
-        bundle.add(made, [sliders], True, guides, here.note, fixed)
+        # A mark holds only for the very settings that were judged.
+        judged = {*(made.link.read.keys() - rules.LOOKING), *picks, *(["edit"] if "row" in picks else [])}
+        bundle.add(made, [sliders], True, guides, here.note, judged if _meets_goal(step, made) else ())
 
 
 def _meets_goal(step: Step, made: Screen) -> bool:

@@ -74,7 +74,8 @@ def add_screens(bundle: Bundle, screens: Sequence[Screen], seconds: float = SECO
             share = 1 / len(screens) / len(sides)
             assert made.staged is not None
             most = bundle.affordable(made.staged, side, share * seconds / 1.5, share * BYTES)  # a large k costs more
-            grids.append(grid_of(side, min(most, MAX_COMBINATIONS)))
+            names = ["w"] if side.tab == "sweep" else None  # its chart is drawn for the other settings as they are
+            grids.append(grid_of(side, min(most, MAX_COMBINATIONS), names))
         bundle.add(made, grids)
     return bundle
 

@@ -190,7 +190,9 @@ def _add_one_member(screen: Screen, scene: Scene, spec: Spec, instance: Instance
         else:
             layers = [maps.shaded_rows(points, chances, name, RIGHT), maps.rings(points[~right], "Really wrong")]
         layers.append(maps.star(geometry.point(scene, axes, instance)))
-        content = maps.still_map(plane, scene.classes, *layers, about="Click to move the star.", pick=points)
+        movable = "editor" not in screen.link.withheld  # a site has this screen for one instance only
+        about, pick = ("Click to move the star.", points) if movable else ("", None)
+        content = maps.still_map(plane, scene.classes, *layers, about=about, pick=pick)
         screen.picture("map", lambda: content)
     projected = "" if plane.kept is None else ", in a projection"
     with screen.inside(side):

@@ -31,7 +31,7 @@ def marked(path, *names):
     bundle = course.bundle_of_lesson("goal", read_lesson(path))
     earning = [bool(content["guides"].get("", {}).get("notes")) for content, _ in bundle._screens]
     entries = [entry for entry, earns in zip(bundle.index, earning, strict=True) if earns]
-    assert not any(names[0] in entry["local"] for entry in entries)  # or the mark would hold for other values
+    assert all(entry["local"].keys().isdisjoint(names) for entry in entries)  # or it would hold for other values
     return {tuple(entry["read"][name] for name in names) for entry in entries}
 
 
