@@ -7,7 +7,7 @@ from tests.servers import ROOT
 
 # Every package and top-level module. Each may import those in its own line, and those above.
 LAYERS = [
-    "errors version arrays params files work logistic losses",
+    "errors version arrays params files work logistic losses neighbours",
     "data",
     "pool",
     "methods",

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from dessandbox.pool.neighbours import MAX_COPIED_WIDTH, SEARCH_CELLS
+from dessandbox.neighbours import MAX_COPIED_WIDTH, SEARCH_CELLS
 from dessandbox.pool.outputs import MAX_SHARED_CELLS
 from dessandbox.work import n_workers
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from dessandbox.arrays import Floats, Ints
+from dessandbox.neighbours import NeighbourIndex
 from dessandbox.params import Param
-from dessandbox.pool.neighbours import NeighbourIndex
 from dessandbox.pool.outputs import Outputs
 
 K = Param(

@@ -109,7 +109,7 @@ def test_blocks_change_no_answer(id, blobs, monkeypatch):
     whole = ds.make_method(id, blobs.pool).fit(blobs.val, blobs.y_val).select(blobs.test)
     for name in ("local.potential.BLOCK_CELLS", "multilabel.ibep.CELLS_PER_CHUNK"):
         monkeypatch.setattr(f"dessandbox.methods.{name}", 200)
-    monkeypatch.setattr("dessandbox.pool.neighbours.SEARCH_CELLS", 200)
+    monkeypatch.setattr("dessandbox.neighbours.SEARCH_CELLS", 200)
     in_blocks = ds.make_method(id, blobs.pool).fit(blobs.val, blobs.y_val).select(blobs.test)
     assert (in_blocks.weights == whole.weights).all()
     assert in_blocks.competence == pytest.approx(whole.competence)
@@ -132,7 +132,7 @@ def test_blocks_change_no_answer(id, blobs, monkeypatch):
 def test_a_long_step_can_be_cancelled_part_way(id, step, blobs, monkeypatch):
     for name in ("local.potential.BLOCK_CELLS", "local.meta_des.TRAINING_CELLS", "multilabel.ibep.CELLS_PER_CHUNK"):
         monkeypatch.setattr(f"dessandbox.methods.{name}", 200)
-    monkeypatch.setattr("dessandbox.pool.neighbours.SEARCH_CELLS", 200)
+    monkeypatch.setattr("dessandbox.neighbours.SEARCH_CELLS", 200)
 
     def cancel(what, done, total):
         if what == step and 2 < done < total:

@@ -15,8 +15,8 @@ from dessandbox.methods.multilabel.base import CHANCE, MetaLearner, fit_marginal
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing, class_shares
 from dessandbox.methods.space import METRIC, K, coordinates
+from dessandbox.neighbours import NeighbourIndex
 from dessandbox.params import Param
-from dessandbox.pool.neighbours import NeighbourIndex
 from dessandbox.pool.outputs import Outputs
 from dessandbox.work import parallel_map, report
 

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 
 import dessandbox as ds
 from dessandbox.arrays import nearest
-from dessandbox.pool.neighbours import NeighbourIndex
+from dessandbox.neighbours import NeighbourIndex
 
 KINDS = {
     "normal": lambda rng, X: X,
