@@ -58,6 +58,8 @@ class _Assembly:
         least = 1 if every_class else limits.MIN_CLASS_SIZE
         labelled = y.notna().to_numpy()
         y, kept = _labels(target, y, as_written, None if group is None else groups, least, self.notes)
+        if target.given is None:
+            y.index = pd.Index(self.table.positions[kept])
         X, fields = self._features([column for column in others if column is not group], kept, y.index)
         X = self._without_leaks(X, y)
         by = self._with_related(X, y, with_index, kept, pd.Series(groups[kept], y.index, name=group and group.name))
@@ -67,7 +69,7 @@ class _Assembly:
         fields = {c.label: fields[c.label] if c.label in X else Field("ignore") for c in columns}
         plain = {c.label for c in columns if fields[c.label].kind == c.kind == "number" and c.given is None}
         untidy = {c.label: self._as_written(c).array[kept] for c in columns if c.label not in plain}
-        written = pd.DataFrame(untidy, np.flatnonzero(kept) + 1 if target.given is None else y.index)
+        written = pd.DataFrame(untidy, y.index + 1 if target.given is None else y.index)
         identifiers = tuple(c.label for c in columns if c.label not in X and c.reason != FREE_TEXT)
         predictions = tuple(column.label for column in self.predictions)
         rare = target.labels(as_written) if target.given is None else target.given

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dessandbox import work
-from dessandbox.arrays import Floats, Labels
+from dessandbox.arrays import Floats, Ints, Labels
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.column import NO_VALUE, Column
 from dessandbox.data.reading.numbers import Notation, Readings, date_format, is_date, is_missing, read_numbers
@@ -53,6 +53,7 @@ class Columns:
     target: Column | None
     notes: list[str]
     sheets: list[str]
+    positions: Ints  # of the rows in the file, from 0
     class_is_last: bool = False
     index: tuple[Column, ...] = ()
     unnamed_index: tuple[Column, ...] = ()
@@ -113,7 +114,8 @@ def read_columns(sheet: Sheet, layout: Layout) -> Columns:
     if not kept:
         raise DataError("The file has no values.")
     target = None if sheet.target is None else columns[sheet.target]
-    return Columns(kept, target, notes, sheet.sheets, sheet.class_is_last)
+    positions = np.arange(len(sheet.columns[0])) if sheet.positions is None else sheet.positions
+    return Columns(kept, target, notes, sheet.sheets, positions, sheet.class_is_last)
 
 
 def _distinct_names(given: list[str], notes: list[str]) -> list[str]:

@@ -38,7 +38,7 @@ def read_declared(text: str) -> Sheet:
     if roles or (ranges and not re.search(r"""['"%{\t]""", body) and ("<null>" in body or " " in body)):
         rows = ((offset + line, cells) for line, cells in split_rows(body, ",") if not "".join(cells).startswith("%"))
         notes = ["Read as KEEL."]
-        columns = as_columns((row for row in rows if "".join(row[1]).strip()), names, notes)
+        columns, _ = as_columns((row for row in rows if "".join(row[1]).strip()), names, notes)
         outputs = roles.get("o", [])
         target = names.index(outputs[0]) if len(outputs) == 1 and outputs[0] in names else None
         return Sheet(names, columns, notes, target, nominal, class_is_last=True)

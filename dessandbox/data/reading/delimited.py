@@ -44,7 +44,7 @@ def _is_orange(types: list[str], roles: list[str]) -> bool:
 def _read_orange(head: list[list[str]], rows: Iterator[Row], separator: str) -> Sheet:
     names, types, roles = head
     notes = ["Read as an Orange table."]
-    columns = as_columns((row for row in rows if "".join(row[1]).strip()), names, notes, padded=True)
+    columns, _ = as_columns((row for row in rows if "".join(row[1]).strip()), names, notes, padded=True)
     sheet = Sheet(names, columns, notes, separator=separator)
     flags = [set(role.split()) for role in roles[: len(names)]]
     targets = [position for position, flag in enumerate(flags) if flag & {"c", "class"}]

@@ -7,6 +7,7 @@ from itertools import chain, islice
 import numpy as np
 import pyarrow as pa
 
+from dessandbox.arrays import Ints
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.column import USUAL_NAMES
@@ -20,7 +21,8 @@ CELLS_PER_BLOCK = 500_000
 
 def find_table(rows: Iterable[Row], header: bool | None, *, padded: bool = False) -> Sheet:
     """In a spreadsheet (`padded`), a row may stop early; in text, that means that a cell is lost."""
-    filled = ((line, cells) for line, cells in rows if "".join(cells).strip())
+    record_lines: list[int] = []
+    filled = _filled_rows(rows, record_lines)
     sample = [(line, [cell.strip() for cell in cells]) for line, cells in islice(filled, SAMPLE_ROWS)]
     if not sample:
         raise DataError("The file is empty.")
@@ -53,7 +55,19 @@ def find_table(rows: Iterable[Row], header: bool | None, *, padded: bool = False
         notes.append("The file has no header, so columns are named by their number.")
     names = first if header else [""] * width
     rest = chain(sample[start + 1 if header else start :], filled)
-    return Sheet(names, as_columns(rest, names, notes, padded=padded), notes)
+    columns, kept_lines = as_columns(rest, names, notes, padded=padded)
+    first_record = record_lines.index(line) + bool(header)
+    return Sheet(names, columns, notes, positions=np.searchsorted(record_lines, kept_lines) - first_record)
+
+
+def _filled_rows(rows: Iterable[Row], record_lines: list[int]) -> Iterator[Row]:
+    """The rows that hold something. `record_lines` gets the line of every row that has cells, even empty ones."""
+    for line, cells in rows:
+        is_filled = bool("".join(cells).strip())
+        if is_filled or len(cells) > 1:
+            record_lines.append(line)
+        if is_filled:
+            yield line, cells
 
 
 def most_common(values: Iterable[int]) -> int:
@@ -129,7 +143,7 @@ def _is_header(first: list[str], body: list[list[str]]) -> bool:
     return lead > 0
 
 
-def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[str]) -> Iterator[list[str]]:
+def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[str]) -> Iterator[Row]:
     width, kept, remarks = len(names), 0, []
     for line, cells in rows:
         if len(cells) != width:
@@ -148,16 +162,21 @@ def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[st
             continue
         kept += 1
         limits.check_shape(kept, width)
-        yield cells
+        yield line, cells
     if remarks:
         notes.append(f"Skipped {len(remarks)} lines of remarks or repeated headers; the first is line {remarks[0]}.")
 
 
-def as_columns(rows: Iterable[Row], names: list[str], notes: list[str], *, padded: bool = False) -> list[pa.Array]:
-    """Rows as Arrow columns. They are converted in blocks, since Python strings take far more memory."""
+def as_columns(
+    rows: Iterable[Row], names: list[str], notes: list[str], *, padded: bool = False
+) -> tuple[list[pa.Array], Ints]:
+    """Rows as Arrow columns, and each one's line. They are converted in blocks, as Python strings take more memory."""
     checked = _checked(rows, names, padded, notes)
     blocks: list[list[pa.Array]] = [[] for _ in names]
+    lines: list[int] = []
     while block := list(islice(checked, CELLS_PER_BLOCK // len(names))):
-        for column, cells in zip(blocks, zip(*block, strict=True), strict=True):
+        block_lines, block_rows = zip(*block, strict=True)
+        lines += block_lines
+        for column, cells in zip(blocks, zip(*block_rows, strict=True), strict=True):
             column.append(pa.array(cells, pa.string()))
-    return [pa.chunked_array(column, pa.string()).combine_chunks() for column in blocks]
+    return [pa.chunked_array(column, pa.string()).combine_chunks() for column in blocks], np.array(lines)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from dessandbox.arrays import Ints
 from dessandbox.data.dataset import DataError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
@@ -62,6 +63,7 @@ class Sheet:
 
     `target`, `categories` and `ignored` are the positions that the file declares to be such, and `class_is_last`
     is its format's convention. `separator` is set for delimited text, and `sheets` lists those of a workbook.
+    Where rows may have been skipped, `positions` has each one's place below the header, from 0.
     """
 
     names: list[str]
@@ -73,3 +75,4 @@ class Sheet:
     class_is_last: bool = False
     separator: str | None = None
     sheets: list[str] = field(default_factory=list)
+    positions: Ints | None = None
