@@ -15,7 +15,8 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import FROM_FILE, OWN, FromFile, OwnModels, saved_columns
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
 from dessandbox.experiment.spec import MethodChoice, for_measure, id_of, on_outputs, spec_of
-from dessandbox.pool.models import is_collection
+from dessandbox.pool.models import is_collection, is_ensemble
+from dessandbox.pool.pool import Pool
 from dessandbox.studies.presets import PRESETS
 from dessandbox.studies.protocols import HOLDOUT
 from dessandbox.studies.results import Results, load_results
@@ -224,11 +225,16 @@ def _with_pools(study: Study, pools: Any) -> tuple[Study, OwnModels | None]:
     if pools is None:
         return study, None
     entries = list(pools) if isinstance(pools, list | tuple) else [pools]
-    if len(entries) > 1 and not any(isinstance(entry, str) or is_collection(entry) for entry in entries):
-        entries = [entries]  # a list of models is one pool
+    has_pools = any(isinstance(entry, str | Pool) or is_collection(entry) for entry in entries)
+    if len(entries) > 1 and not has_pools and not all(map(is_ensemble, entries)):
+        entries = [entries]  # one of these models cannot be a pool, so they are the members of one
     own = [OwnModels(entry) for entry in entries if not isinstance(entry, str)]
     if len(own) > 1:
-        raise UserError("A study takes one pool of your own models. Make recipes of the others, with register_recipe.")
+        raise UserError(
+            f"pools lists {len(own)} pools of your own models, and a study takes one. To compare them, run a study "
+            "for each, or make recipes of them with register_recipe. To use whole models as the members of one pool, "
+            "put them in a list of their own: pools=[[first, second]]."
+        )
     study = replace(study, pools=tuple(entry if isinstance(entry, str) else OWN for entry in entries))
     if not own:
         return study, None

@@ -16,6 +16,15 @@ def is_collection(models: Any) -> bool:
     return isinstance(models, Mapping | list | tuple | np.ndarray)
 
 
+def is_ensemble(model: Any) -> bool:
+    """Whether a model, fitted or not, has parts that would become the members if it were a pool by itself."""
+    last = final_step(model)
+    if hasattr(last, "param_grid") or hasattr(last, "param_distributions"):  # a search that is not fitted yet
+        return is_ensemble(last.estimator)
+    from_library = any(cls.__module__.startswith(("sklearn.ensemble", "imblearn")) for cls in type(last).__mro__)
+    return from_library and (hasattr(last, "n_estimators") or hasattr(last, "estimators"))
+
+
 def named_models(models: Any) -> list[tuple[str, Any]]:
     """Each classifier that was handed over, named by its key in a dict or else by its kind."""
     if isinstance(models, Mapping):
