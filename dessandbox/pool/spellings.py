@@ -11,7 +11,7 @@ from dessandbox.arrays import Floats, Labels
 from dessandbox.pool.answers import label_positions
 from dessandbox.pool.member import Member
 from dessandbox.pool.pool import Pool, new_id
-from dessandbox.data.predictions.cells import positions
+from dessandbox.pool.saved import positions
 
 
 @dataclass(frozen=True, eq=False)

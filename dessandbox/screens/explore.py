@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.pool.abstentions import vote_text
 from dessandbox.errors import UserError
 from dessandbox.experiment.comparison import fixes_and_breaks
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
@@ -95,8 +94,7 @@ def _add_details(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -
     def members() -> pd.DataFrame:
         why = scene.explain(spec, instance)
         columns = {"Member": scene.pool.names, why.evidence.measure: why.competence, "Weight": why.weights}
-        votes = [vote_text(code, why.classes) for code in why.votes]
-        return pd.DataFrame(columns | {"Vote": votes}).iloc[member_order(why)]
+        return pd.DataFrame(columns | {"Vote": np.asarray(why.classes)[why.votes]}).iloc[member_order(why)]
 
     info = METHODS[spec.id]
     screen.add(lead(info.description), *([Text("formula", info.rule)] if info.rule else ()))

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from dessandbox.pool.abstentions import labels_of
 from dessandbox.experiment import script
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
@@ -77,5 +76,5 @@ def vote_facts(scene: Scene, spec: Spec, instance: Instance) -> dict[str, Any]:
         "truth": truth,
         "method_right": int(explained.label == truth),
         "pool_right": int(pool.label == truth),
-        "members_right": int((labels_of(pool.votes, pool.classes) == truth).sum()),
+        "members_right": int((pool.classes[pool.votes] == truth).sum()),
     }

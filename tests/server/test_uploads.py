@@ -7,9 +7,6 @@ import pandas as pd
 import pytest
 
 import dessandbox as ds
-import pandas as pd
-from dessandbox.data.predictions.marks import Mark
-from dessandbox.server.forms.predictions import edited
 from dessandbox.data.reading import limits
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.inputs import FILE_CACHE, DataFile
@@ -53,39 +50,6 @@ def test_a_large_file_is_not_read_again_on_each_visit():
     file = DataFile.of("large.csv", table.to_csv(index=False).encode())
     bytes_a_cell = (footprint(file.columns()) + footprint(file.dataset())) / table.size
     assert bytes_a_cell * budget.MOST_AT_ONCE / limits.PEAK_PER_CELL < FILE_CACHE.budget
-
-
-def with_probabilities():
-    """Iris with a part for each row, none of them training, and one model's probabilities."""
-    proba = 0.1 + 0.7 * pd.get_dummies(IRIS.y).set_axis(["p", "q", "r"], axis=1)
-    return IRIS.X.assign(split=["val", "test"] * 75, label=IRIS.y, llm=IRIS.y.shift(9)).join(proba)
-
-
-def test_a_member_is_marked_column_by_column_in_a_file_without_training_rows():
-    app = upload(open_app("data"), with_probabilities().to_csv(index=False).encode())
-    assert "mark columns as predictions" in " ".join(complaints(app))
-    app.multiselect(key="reading-predictions").set_value(["llm", "p"]).run()
-    app.multiselect(key="reading-predictions").select("q").run()
-    assert "one column for each class" in " ".join(complaints(app))
-    checked(app.multiselect(key="reading-predictions").select("r").run())
-    assert "75 validation rows" in words(app) and not complaints(app)
-    table = next(frame.value for frame in app.dataframe if "Member" in frame.value)
-    assert table.Member.tolist() == ["llm", "p", "p", "p"] and table.Class[1:].tolist() == IRIS.classes.tolist()
-
-
-def test_a_bad_cell_is_reported_where_its_column_is_marked():
-    frame = with_probabilities().drop(columns="split")
-    frame.loc[6, "q"] = 7
-    app = upload(open_app("data"), frame.to_csv(index=False).encode())
-    app.multiselect(key="reading-predictions").set_value(["p", "q", "r"]).run()
-    assert "row 7, column 'q': 7 is not between" in " ".join(complaints(app))
-    assert "From the file" not in app.selectbox(key="set-pool").options
-
-
-def test_an_edit_of_the_table_moves_one_column_and_leaves_the_others_as_shown():
-    marks, members = {column: Mark(column) for column in "abcd"}, {"a": "a", "b": "a", "c": "c", "d": "d"}
-    moved = edited(marks, members, {"b": {"Member": "c"}, "d": {"Class": "yes"}})
-    assert list(map(str, moved)) == ["a=a", "c=b", "c=c", "d:yes"]
 
 
 def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):

@@ -4,7 +4,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dessandbox.pool.abstentions import winners
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, chunks, first_best, tied_for_best
 from dessandbox.data.splitting import partition
 from dessandbox.errors import UserError
@@ -14,7 +13,7 @@ from dessandbox.methods.evidence import LabelModel
 from dessandbox.methods.memory import Needs, Shape, search_needs
 from dessandbox.methods.multilabel.base import CHANCE, MetaLearner, fit_marginals, logits
 from dessandbox.methods.registry import MULTILABEL, register
-from dessandbox.methods.selection import Weighing, class_totals
+from dessandbox.methods.selection import Weighing, class_shares
 from dessandbox.methods.space import METRIC, K, coordinates
 from dessandbox.neighbours import NeighbourIndex
 from dessandbox.params import Param
@@ -141,7 +140,7 @@ class ThresholdMethod(Method):
             for index, threshold in enumerate(THRESHOLDS):
                 chosen = scores > threshold + TOLERANCE
                 chosen[~chosen.any(axis=1)] = True
-                hits[index] += (winners(class_totals(votes, chosen, len(self.classes_))) == self.y_[rows]).sum()
+                hits[index] += (first_best(class_shares(votes, chosen, len(self.classes_))) == self.y_[rows]).sum()
         return hits
 
     def _with_tuning(self, shape: Shape, needs: Needs) -> Needs:
