@@ -16,24 +16,40 @@ from dessandbox.studies.study import Study
 
 def method_form(chosen: Sequence[str]) -> None:
     id = st.selectbox("Method", list(method_names()), format_func=display_name, key="adding")
-    params = sorted(METHODS[id].params.values(), key=lambda param: not param.leading)
-    stated = [f"{param.name}={as_text(value)}" for param in params if (value := field(id, param)) != param.default]
-    methods = ",".join([*chosen, ":".join([id, *stated])])
-    st.button("Add it", type="primary", on_click=session.put, kwargs={"methods": methods})
+    for param in sorted(METHODS[id].params.values(), key=lambda param: not param.leading):
+        field(id, param)
+    st.button("Add it", type="primary", on_click=add_method, args=[chosen])
 
 
-def field(id: str, param: Param) -> Any:
+def add_method(chosen: Sequence[str]) -> None:
+    """Read the form when the button is clicked, since a change to it can arrive together with the click."""
+    id = st.session_state.adding
+    stated = []
+    for param in METHODS[id].params.values():
+        value = st.session_state.get(key_of(id, param), param.default)
+        if isinstance(value, float):
+            value = round(value, 9)
+        if value != param.default:
+            stated.append(f"{param.name}={as_text(value)}")
+    session.put(methods=",".join([*chosen, ":".join([id, *stated])]))
+
+
+def key_of(id: str, param: Param) -> str:
+    return f"adding-{id}-{param.name}"
+
+
+def field(id: str, param: Param) -> None:
     """A number has no bounds here, since the widget would silently keep its last value. The link checks it."""
-    common: dict[str, Any] = {"label": param.label, "help": param.help or None, "key": f"adding-{id}-{param.name}"}
+    common: dict[str, Any] = {"label": param.label, "help": param.help or None, "key": key_of(id, param)}
     if param.kind is bool:
-        return st.toggle(value=param.default, **common)
-    if param.choices:
-        return st.selectbox(options=param.choices, index=param.choices.index(param.default), **common)
-    if not param.numeric:
-        return st.text_input(value=param.default, **common)
-    start = param.default if param.default is None else param.kind(param.default)
-    value = st.number_input(value=start, step=param.kind(param.step), placeholder="auto", **common)
-    return value if value is None else round(value, 9)
+        st.toggle(value=param.default, **common)
+    elif param.choices:
+        st.selectbox(options=param.choices, index=param.choices.index(param.default), **common)
+    elif param.numeric:
+        start = param.default if param.default is None else param.kind(param.default)
+        st.number_input(value=start, step=param.kind(param.step), placeholder="auto", **common)
+    else:
+        st.text_input(value=param.default, **common)
 
 
 def repeat(scene: Scene, methods: Sequence[str], measure: str) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 import psutil
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 
 from dessandbox.screens import scenes
@@ -26,6 +27,7 @@ SWITCH_SECONDS = 0.001  # Python's 5 ms would be paid at every read and write, b
 def prepare() -> dict[str, Any]:
     """The arguments of `st.App`."""
     internals.stay_offline()
+    MultiPartParser.spool_max_size = 0  # never move an upload to a temporary file; Streamlit limits its size
     for name in _IMPORTED_AHEAD.split():
         importlib.import_module(f"sklearn.{name}")
     if embedded := os.environ.get("DESSANDBOX_EMBEDDED") == "1":

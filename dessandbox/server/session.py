@@ -39,6 +39,8 @@ class Session:
         What the last screen wants the next page to start from.
     refusal : str
         Why the last edit was not made.
+    message : str
+        What else the last action did, such as removing a file.
     moved : str or None
         The key of the widget that caused this run.
     patient : bool
@@ -57,6 +59,7 @@ class Session:
     carried: Settings = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     refusal: str = ""
+    message: str = ""
     moved: str | None = None
     patient: bool = False
     is_new: bool = True

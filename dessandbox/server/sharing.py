@@ -59,13 +59,18 @@ def address(made: Screen, **changes: str) -> str:
     return f"{st.context.url or ''}?{urlencode(stated, safe=',:')}"
 
 
+def _presenting() -> dict[str, str]:
+    """The settings that the form has now. A click can arrive together with a change to it."""
+    return {"present": "true", "hide": ",".join(st.session_state["share-hide"]) or "nothing"}
+
+
 def _share(made: Screen, remake: Callable[[], Screen]) -> None:
     present, changes = SETTINGS["present"].param, {"present": "false"}
     if st.toggle(present.label, key="share-present", help=present.help):
         options = {"sidebar": HIDEABLE["sidebar"]} | made.link.hideable
-        hidden = st.multiselect(SETTINGS["hide"].param.label, list(options), ["sidebar"], options.__getitem__)
-        changes = {"present": "true", "hide": ",".join(hidden) or "nothing"}
-        st.button("Present now", on_click=session.put, kwargs=changes, type="primary")
+        st.multiselect(SETTINGS["hide"].param.label, list(options), ["sidebar"], options.__getitem__, "share-hide")
+        changes = _presenting()
+        st.button("Present now", on_click=lambda: session.put(**_presenting()), type="primary")
     show(Text("text", address(made, **changes)))
     if made.link.read.get("data") == UPLOAD:
         show(note("The link does not contain your file, so it asks others to upload their own copy."))

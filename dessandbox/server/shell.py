@@ -167,7 +167,7 @@ def _draw_around(places: _Places, made: Screen, here: guide.Position | None) -> 
     own.notices += made.link.refused.values()
     ignored = [f"A setting in the link was ignored: {why}" for why in dict.fromkeys(own.notices)]
     with places.notices.container():
-        show(*(Text("warning", text) for text in (*ignored, own.refusal) if text))
+        show(*(Text("warning", text) for text in (*ignored, own.refusal, own.message) if text))
     own.write_address(made.link, bool(made.failure))
 
 
@@ -176,7 +176,7 @@ def _finish(made: Screen, here: guide.Position | None, fill: Fill | None) -> Non
     own = session.current()
     own.moved, own.patient = None, False
     if not made.unfinished:
-        own.notices, own.refusal = [], ""
+        own.notices, own.refusal, own.message = [], "", ""
         if here:
             ahead.prepare_after(here)
         return

@@ -83,10 +83,14 @@ def in_use() -> DataFile | None:
 
 
 def keep(file: DataFile) -> None:
-    """Store a file that reads well."""
+    """Store a file that reads well. If that removes an older one, the visitor is told."""
     STORE.put(owner(), file.short_digest, file)
     for old in kept()[:-MAX_FILES]:
         STORE.remove(owner(), old.short_digest)
+        session.current().message = (
+            f"The server keeps {MAX_FILES} files for each browser, so it removed {old.name}, which you had not used "
+            "for the longest time. Upload it again if you need it."
+        )
 
 
 def remove(digest: str) -> None:

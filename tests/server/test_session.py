@@ -134,7 +134,16 @@ def test_the_verdict_follows_and_a_method_with_settings_can_be_added():
     assert "Working out" not in words(app) and 'class="verdict' in words(app)
     opened(app, "With settings").selectbox(key="adding").set_value("ola")
     opened(app, "With settings").number_input(key="adding-ola-k").set_value(3)
-    assert settings(press(opened(app, "With settings"), "Add it"))["methods"] == "lca,ola:k=3"
+    assert settings(press(app, "Add it"))["methods"] == "lca,ola:k=3"  # the value arrives together with the click
+    opened(app, "With settings").selectbox(key="adding").set_value("knora-u")
+    assert settings(press(app, "Add it"))["methods"] == "lca,ola:k=3,knora-u"
+
+
+def test_present_now_hides_what_was_chosen_just_before_the_click():
+    app = open_app(f"?{SMALL}")
+    opened(app, "Share").toggle(key="share-present").set_value(True)
+    opened(app, "Share").multiselect(key="share-hide").set_value(["sidebar", "method"])
+    assert settings(press(app, "Present now"))["hide"] == "sidebar,method"
 
 
 @pytest.mark.parametrize("kind", SCENES)

@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import weakref
 from urllib.parse import urlencode
@@ -5,15 +6,18 @@ from urllib.parse import urlencode
 import numpy as np
 import pandas as pd
 import pytest
+from starlette.requests import Request
 
 import dessandbox as ds
 from dessandbox.data.reading import limits
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.inputs import FILE_CACHE, DataFile
-from dessandbox.server import budget, upload_store
+from dessandbox.server import application, budget, runs, upload_store
+from dessandbox.studies.study import Inputs
 from tests.server.apps import (
     checked,
     complaints,
+    go_to,
     open_app,
     opened,
     press,
@@ -232,3 +236,43 @@ def test_each_kept_file_can_be_picked_and_removed():
     assert "150 rows" in words(checked(app.button(key=f"use-{first}").click().run()))
     checked(app.button(key=f"remove-{second}").click().run())
     assert "150 rows" in words(app) and "shorter.csv" not in words(app)
+
+
+def test_a_fourth_upload_says_which_file_it_removes():
+    app = open_app("data")
+    for number in range(4):
+        assert not complaints(app)
+        upload(app, FILE + b"\n" * number, f"file{number}.csv")
+    [message] = complaints(app)
+    assert "removed file0.csv" in message
+    assert [file.name for file in session(app).visitor.files()] == ["file1.csv", "file2.csv", "file3.csv"]
+    assert not complaints(checked(app.run()))
+
+
+def test_a_large_upload_is_not_written_to_disk(monkeypatch):
+    async def receive(request):
+        async with request.form() as form:
+            return len(await form["file"].read())
+
+    async def body():
+        head = b'--cut\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n'
+        return {"type": "http.request", "body": head + b"x" * 3_000_000 + b"\r\n--cut--\r\n"}
+
+    application.prepare()
+    monkeypatch.setattr("tempfile.TemporaryFile", lambda **_: pytest.fail("A temporary file was opened."))
+    scope = {"type": "http", "headers": [(b"content-type", b"multipart/form-data; boundary=cut")]}
+    assert asyncio.run(receive(Request(scope, body))) == 3_000_000
+
+
+def test_a_member_of_the_file_that_is_off_stays_off_in_a_new_benchmark(monkeypatch):
+    started = []
+    monkeypatch.setattr(runs, "start", lambda study, setups: started.append((study, setups)) or "pcc-des")
+    said = {"llm": IRIS.y, "net": IRIS.y.shift(9).bfill(), "tree": IRIS.y.shift(20).bfill()}
+    app = upload(open_app("data"), IRIS.X.assign(label=IRIS.y, **said).to_csv(index=False).encode())
+    checked(app.multiselect(key="reading-predictions").set_value(list(said)).run())
+    session(app).settings["off"] = "0"
+    assert "1 member off" in words(press(go_to(app, "benchmark"), "New benchmark"))
+    press(app, "Start")
+    [(study, [setup])] = started
+    first = study.setup(study.runs()[0], Inputs({setup.data_name: setup.all_rows()}))
+    assert first.trial().pool.names == ["net", "tree"]

@@ -127,7 +127,8 @@ def _as_set(link: Link) -> Study:
     study = replace(study, **{name: chosen[name] for name in names if name in stated and name in chosen})
     if isinstance(chosen["pool"], FromFile):
         methods = METHODS if setups.has_features(link) else on_outputs(METHODS)
-        study = replace(study, methods=methods, pools=(FROM_FILE,))
+        drop_weak = chosen["drop_weak"] or None
+        study = replace(study, methods=methods, pools=(FROM_FILE,), off=read_off(chosen["off"]), drop_weak=drop_weak)
         return with_shares(study, None, chosen["val_share"], None)
     sizes = (chosen["size"],) if "size" in stated and "size" in chosen else ()
     return replace(study, sizes=sizes, off=read_off(chosen["off"])) if has_pool else study
