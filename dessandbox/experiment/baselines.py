@@ -81,7 +81,9 @@ class Baseline:
 def _oracle(trial: Scored) -> Prediction:
     truth = trial.y_test
     labels = np.where(trial.test.right(truth).any(axis=1), truth, trial.test.labels[:, 0])
-    return Prediction(labels, (labels[:, None] == trial.test.classes).astype(float), trial.test.classes)
+    proba = (labels[:, None] == trial.test.classes).astype(float)
+    proba[~proba.any(axis=1)] = 1 / proba.shape[1]  # no answer
+    return Prediction(labels, proba, trial.test.classes)
 
 
 def _majority(trial: Scored) -> Prediction:

@@ -11,6 +11,7 @@ from dessandbox.errors import UserError
 from dessandbox.methods.base import Method
 from dessandbox.methods.measures import MEASURE, MEASURES, Answers
 from dessandbox.methods.selection import Selection, soft_vote
+from dessandbox.pool.abstentions import codes_of
 from dessandbox.pool.outputs import Outputs
 
 
@@ -21,7 +22,7 @@ class Outcome:
     Attributes
     ----------
     labels, truth : ndarray of shape (n_rows,)
-        The predicted and the true classes.
+        The predicted and the true classes. For no answer, see `Selection.answered`.
     proba : ndarray of shape (n_rows, n_classes)
         What AUC and log loss read: the mean probabilities of the selected members, also where their labels were
         counted. They are asked for when this is first read. If `hard`, it is `shares`.
@@ -80,7 +81,7 @@ class Outcome:
 
     def answers_for(self, measure: str) -> Answers:
         """The input of this measure. The members' probabilities are computed only if it needs them."""
-        truth, said = (np.searchsorted(self.classes, labels) for labels in (self.truth, self.labels))
+        truth, said = np.searchsorted(self.classes, self.truth), codes_of(self.labels, self.classes)
         positive = None if self.positive is None else int(np.searchsorted(self.classes, self.positive))
         return Answers(truth, said, self.proba if MEASURES[measure].reads_proba else self.shares, positive)
 
@@ -109,7 +110,7 @@ class Outcome:
             return self
         chosen: Any = whole.weights > 0
         nothing = np.empty((len(whole), 0))
-        selection = Selection(chosen, nothing, whole.proba, whole.decided_by, whole.classes)
+        selection = Selection(chosen, nothing, whole.proba, whole.decided_by, whole.classes, whole.answered)
         # The soft vote can be computed later from the mask only if all weights are 0 or 1.
         soft = self._soft if np.array_equal(chosen, whole.weights) else self._soft_proba()
         return replace(self, method=None, selection=selection, _soft=soft)

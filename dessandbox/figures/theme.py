@@ -23,6 +23,11 @@ def colour(index: Any) -> str:
     return PALETTE[int(index) % len(PALETTE)]
 
 
+def vote_colour(code: Any) -> str:
+    """The colour of the class that a member votes for, or grey if it gives no answer."""
+    return GREY if code < 0 else colour(code)
+
+
 def symbol(index: Any) -> str:
     """The marker of a class or series, so that colour is never the only cue."""
     return SYMBOLS[int(index) % len(SYMBOLS)]

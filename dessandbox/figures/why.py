@@ -15,7 +15,6 @@ from dessandbox.figures.theme import (
     RIGHT,
     Trace,
     axis,
-    colour,
     faded,
     figure,
     key,
@@ -26,10 +25,12 @@ from dessandbox.figures.theme import (
     rule,
     scatter,
     steps,
+    vote_colour,
 )
 from dessandbox.methods.base import Method
 from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search, WeightParts
 from dessandbox.methods.selection import Explanation
+from dessandbox.pool.abstentions import NO_ANSWER, NO_VOTE
 
 MAX_MEMBERS = 200
 MAX_ROWS = 200
@@ -86,9 +87,9 @@ class _Columns:
         bars = {
             "type": "bar",
             "y": explanation.competence[members],
-            "marker": {"color": [faded(colour(v), 1 if c else 0.35) for v, c in zip(votes, chosen, strict=True)]},
+            "marker": {"color": [faded(vote_colour(v), 1 if c else 0.35) for v, c in zip(votes, chosen, strict=True)]},
             "hovertext": [
-                f"{literal(name, 60)}: {value:.3g}, votes {literal(explanation.classes[vote])}"
+                f"{literal(name, 60)}: {value:.3g}, {_says(explanation, vote)}"
                 for name, value, vote in zip(self.names, explanation.competence[members], votes, strict=True)
             ],
             "hoverinfo": "text",
@@ -98,7 +99,7 @@ class _Columns:
         tops = 1 - np.append(0, heights.cumsum()) / heights.sum()
         layout: dict[str, Any] = {"yaxis": axis(_wrapped(explanation.evidence.measure), domain=[tops[1], 1])}
         voted = np.unique(votes)
-        keys = [key(f"bar: votes {literal(explanation.classes[c], 14)}", colour(c)) for c in voted if len(voted) <= 4]
+        keys = [key(f"bar: {_says(explanation, c, 14)}", vote_colour(c)) for c in voted if len(voted) <= 4]
         traces = [bars, *keys, *legend]
         for number, (trace, y_axis, _) in enumerate(self.grids, start=2):
             traces.append(trace | {"yaxis": f"y{number}"})
@@ -135,6 +136,10 @@ class _Columns:
             legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
             **layout,
         )
+
+
+def _says(explanation: Explanation, vote: int, *length: int) -> str:
+    return NO_ANSWER if vote == NO_VOTE else f"votes {literal(explanation.classes[vote], *length)}"
 
 
 def _wrapped(title: str) -> str:
@@ -228,9 +233,11 @@ def _search(search: Search, explanation: Explanation, method: Method) -> Figure:
     ]
     votes, n, n_classes = method.validation_.votes[search.order], int(chosen.sum()), len(explanation.classes)
     cells = np.vstack([method.y_[search.order], votes[:, members].T]).astype(np.int16)
-    cells[n + 1 :] += n_classes
-    shades = [faded(colour(c), opacity) for opacity in (0.9, 0.3) for c in range(n_classes)]
-    tally = np.array([(votes[:, chosen] == c).sum(axis=1) for c in range(n_classes)])
+    answers = range(min(0, votes.min()), n_classes)  # from NO_VOTE, if a member abstains
+    cells -= answers.start
+    cells[n + 1 :] += len(answers)
+    shades = [faded(vote_colour(c), opacity) for opacity in (0.9, 0.3) for c in answers]
+    tally = np.array([(votes[:, chosen] == c).sum(axis=1) for c in answers])
     disagreeing = (n**2 - (tally**2).sum(axis=0)) / max(1, n * (n - 1))
 
     # Ranks on a square-root axis, so that the few near rows get room.
@@ -254,7 +261,7 @@ def _search(search: Search, explanation: Explanation, method: Method) -> Figure:
     traces = [
         steps(shades) | {"z": cells, "x": edges, "hoverinfo": "skip", "ygap": 1 if len(names) < 60 else 0},
         scatter(edges, np.append(disagreeing, 0), "lines", yaxis="y2", showlegend=False, hoverinfo="skip") | area,
-        *(key(f"votes {literal(label, 14)}", colour(c)) for c, label in enumerate(explanation.classes[:3])),
+        *(key(_says(explanation, c, 14), vote_colour(c)) for c in answers[:3]),
         key("+ came in, − left (pale)", faded(GREY, 0.3)),
     ]
     return figure(

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dessandbox.arrays import Floats, Ints, first_best
+from dessandbox.arrays import Floats, Ints
 from dessandbox.params import Param
+from dessandbox.pool.abstentions import NO_VOTE, winners
 
 SMALLEST_CHANCE = float(np.finfo(float).eps)  # as in scikit-learn; the log loss of a row is then at most 36
 VOTE_SHARES = (
@@ -22,7 +23,8 @@ VOTE_SHARES = (
 class Answers:
     """True and predicted classes as indices into the columns of `proba`. With two classes, one is `positive`.
 
-    `said` may have shape (models, rows). A measure of labels then scores every model, on unweighted rows.
+    `said` is -1 for no answer, which is wrong and counts as no class's prediction.
+    It may have shape (models, rows). A measure of labels then scores every model, on unweighted rows.
     """
 
     truth: Ints
@@ -35,10 +37,10 @@ class Answers:
         classes = np.arange(self.proba.shape[1])
         if self.said.ndim == 2:
             shape = len(self.said), len(classes)
-            cells = (self.said + len(classes) * np.arange(len(self.said))[:, None]).ravel()
+            cells = (self.said.clip(min=0) + len(classes) * np.arange(len(self.said))[:, None]).ravel()
             hits, given = (
                 np.bincount(cells, counted, np.prod(shape)).reshape(shape).astype(float)
-                for counted in ((self.said == self.truth).ravel(), None)
+                for counted in ((self.said == self.truth).ravel(), (self.said != NO_VOTE).ravel())
             )
             return hits, np.broadcast_to(np.bincount(self.truth, minlength=len(classes)), shape).astype(float), given
         true, given = self.truth[:, None] == classes, self.said[:, None] == classes
@@ -46,13 +48,20 @@ class Answers:
 
     @property
     def confusion(self) -> Ints:
-        """The confusion matrix, with a row for each true class."""
+        """The confusion matrix, with a row for each true class. Rows without an answer are not in it."""
         n = self.proba.shape[1]
-        return np.bincount(self.truth * n + self.said, minlength=n * n).reshape(n, n)
+        cells = (self.truth * n + self.said)[self.said != NO_VOTE]
+        return np.bincount(cells, minlength=n * n).reshape(n, n)
 
 
 def _ratio(top: Floats, bottom: Floats, otherwise: float = np.nan) -> Floats:
     return np.divide(top, bottom, out=np.full(np.shape(top), otherwise, dtype=float), where=bottom > 0)
+
+
+def _among_votes_cast(shares: Floats) -> Floats:
+    cast = shares.sum(axis=-1, keepdims=True)
+    is_whole = cast > 0.999  # dividing by rounding errors would break ties
+    return np.where(is_whole, shares, _ratio(shares, cast, otherwise=1 / shares.shape[-1]))
 
 
 def _class_mean(values: Floats) -> Floats:
@@ -87,7 +96,8 @@ def _f1(answers: Answers, weights: Floats) -> Floats:
 def _mcc(answers: Answers, weights: Floats) -> Floats:
     right, true, given = answers.tallies(weights)
     n = true.sum(axis=1)
-    spread = (n**2 - (true**2).sum(axis=1)) * (n**2 - (given**2).sum(axis=1))
+    unanswered = n - given.sum(axis=1)  # as one more predicted class
+    spread = (n**2 - (true**2).sum(axis=1)) * (n**2 - (given**2).sum(axis=1) - unanswered**2)
     return _ratio(n * right.sum(axis=1) - (true * given).sum(axis=1), np.sqrt(spread), otherwise=0)
 
 
@@ -142,9 +152,13 @@ class Measure:
         return self.compute(Answers(truth, said, np.empty((0, n_classes)), positive), np.ones((1, len(truth))))
 
     def of_votes(self, truth: Ints, votes: Floats, positive: int | None) -> Floats:
-        """The measure for each model, from the classes' shares or probabilities, of shape (models, rows, classes)."""
+        """The measure for each model, from the classes' shares or probabilities, of shape (models, rows, classes).
+
+        Shares sum to under 1 where members abstain.
+        """
         if not self.reads_proba:
-            return self.of_labels(truth, first_best(votes), votes.shape[2], positive)
+            return self.of_labels(truth, winners(votes), votes.shape[2], positive)
+        votes = _among_votes_cast(votes)
         once = np.ones((1, len(truth)))
         return np.concatenate([self.compute(Answers(truth, truth, proba, positive), once) for proba in votes])
 

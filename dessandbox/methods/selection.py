@@ -12,6 +12,7 @@ from dessandbox.errors import UserError
 from dessandbox.methods import words
 from dessandbox.methods.evidence import Evidence
 from dessandbox.methods.ties import CreditRule, share_last_places
+from dessandbox.pool.abstentions import NO_VOTE, labels_of
 from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs
 
 
@@ -63,6 +64,9 @@ class Selection:
         "selection", "pool" (nobody qualified, so all weights are 1) or "knn" (handed off, so all are 0).
     classes : ndarray of shape (classes,)
         The labels, in the order of `proba`.
+    answered : ndarray of shape (instances,)
+        False where every selected member abstains, which saved predictions can. `proba` is then even, and the
+        label is "" (among numbers, -1), which counts as wrong.
     """
 
     weights: Floats
@@ -70,6 +74,7 @@ class Selection:
     proba: Floats
     decided_by: NDArray[np.str_]
     classes: Labels
+    answered: Bools
     # A rule for each chunk of instances, by the chunk's first row.
     _credit_rules: dict[int, CreditRule] = field(default_factory=lambda: {0: share_last_places}, repr=False)
 
@@ -79,12 +84,12 @@ class Selection:
     @property
     def labels(self) -> Labels:
         """The predicted class of each instance."""
-        return self.classes[first_best(self.proba)]
+        return labels_of(np.where(self.answered, first_best(self.proba), NO_VOTE), self.classes)
 
     @property
     def tied(self) -> Bools:
         """Where the vote was tied, and so went to the first of the tied classes."""
-        return tied_for_best(self.proba).sum(axis=1) > 1
+        return self.answered & (tied_for_best(self.proba).sum(axis=1) > 1)
 
     @property
     def credit(self) -> Floats:
@@ -136,6 +141,7 @@ class Explanation:
     classes: Labels
     evidence: Evidence
     credit: Floats
+    answered: bool = True
 
     @property
     def selected(self) -> Bools:
@@ -143,21 +149,41 @@ class Explanation:
         return self.weights > 0
 
 
+def class_totals(votes: Ints, weights: NDArray[Any], n_classes: int) -> Floats:
+    """The weight that each class gets, shape (instances, classes)."""
+    width = n_classes + 1  # the first column collects the abstentions
+    cells = votes + (width * np.arange(len(votes))[:, None] - NO_VOTE)
+    return np.bincount(cells.ravel(), weights.ravel(), len(votes) * width).reshape(-1, width)[:, 1:].astype(float)
+
+
 def class_shares(votes: Ints, weights: NDArray[Any], n_classes: int) -> Floats:
-    """Each class's share of the weight, shape (instances, classes)."""
-    cells = votes + n_classes * np.arange(len(votes))[:, None]
-    totals = np.bincount(cells.ravel(), weights.ravel(), len(votes) * n_classes).reshape(-1, n_classes)
-    return totals / totals.sum(axis=1, keepdims=True)
+    """Each class's share of the votes that were cast, shape (instances, classes)."""
+    totals = class_totals(votes, weights, n_classes)
+    return _shares(totals, totals.sum(axis=1, keepdims=True))
+
+
+def _shares(totals: Floats, cast: Floats) -> Floats:
+    """The totals divided by the weight that was `cast`. Without any, the shares are even."""
+    return np.divide(totals, cast, out=np.full(totals.shape, 1 / totals.shape[1]), where=cast > 0)
 
 
 def ballots(rows: Outputs, voting: str) -> Floats:
-    """What each member adds to the vote, shape (rows, members, classes)."""
-    return rows.proba if voting == "soft" else np.eye(len(rows.classes))[rows.votes]
+    """What each member adds to the vote, shape (rows, members, classes). One that abstains adds nothing."""
+    if voting == "soft":
+        return rows.proba * rows.voted[:, :, None] if rows.has_abstentions else rows.proba
+    return _hard_ballots(rows.votes, len(rows.classes))
 
 
 def ballot(rows: Outputs, member: int, voting: str) -> Floats:
     """One member's part of `ballots`, shape (rows, classes)."""
-    return rows.proba[:, member] if voting == "soft" else np.eye(len(rows.classes)).take(rows.votes[:, member], axis=0)
+    votes = rows.votes[:, member]
+    if voting == "soft":
+        return rows.proba[:, member] * (votes != NO_VOTE)[:, None]
+    return _hard_ballots(votes, len(rows.classes))
+
+
+def _hard_ballots(votes: Ints, n_classes: int) -> Floats:
+    return np.eye(n_classes + 1, n_classes).take(votes, axis=0)  # NO_VOTE takes the last row, which is all 0
 
 
 def error_products(rows: Outputs, y: Ints, voting: str) -> Floats:
@@ -202,17 +228,20 @@ def explanations(weighing: Weighing, selection: Selection, votes: Ints) -> Itera
         if decided_by == "pool":
             note = f"Nobody qualifies, so the whole pool votes: {words.count(len(weights), 'member')}."
             evidence = replace(evidence, summary=f"{evidence.summary} {note}")
-        outcome = selection.proba[i], decided_by, labels[i], bool(tied[i])
-        yield Explanation(weights, competence, *outcome, votes[i], selection.classes, evidence, credit[i])
+        if silent := np.count_nonzero(weights[votes[i] == NO_VOTE]):
+            evidence = replace(evidence, summary=f"{evidence.summary} {words.abstaining(silent, weights)}")
+        outcome, answered = (selection.proba[i], decided_by, labels[i], bool(tied[i])), bool(selection.answered[i])
+        yield Explanation(weights, competence, *outcome, votes[i], selection.classes, evidence, credit[i], answered)
 
 
 def joined(parts: Iterable[Selection], n_instances: int, n_members: int, classes: Labels) -> Selection:
     """One selection from consecutive `parts`, of which only one is held at a time."""
     shape, proba = (n_instances, n_members), np.empty((n_instances, len(classes)))
-    whole = Selection(np.empty(shape), np.empty(shape), proba, np.full(n_instances, "selection"), classes, {})
+    decided_by, answered = np.full(n_instances, "selection"), np.empty(n_instances, dtype=bool)
+    whole = Selection(np.empty(shape), np.empty(shape), proba, decided_by, classes, answered, {})
     start = 0
     for part in parts:
-        for name in ("weights", "competence", "proba", "decided_by"):
+        for name in ("weights", "competence", "proba", "decided_by", "answered"):
             getattr(whole, name)[start : start + len(part)] = getattr(part, name)
         whole._credit_rules[start] = part._credit_rules[0]
         start += len(part)
@@ -235,13 +264,18 @@ def vote(weighing: Weighing, rows: Outputs, voting: str) -> Selection:
     decided_by = np.full(len(rows), "selection")
     nobody = ~weights.any(axis=1)
     weights[nobody], decided_by[nobody] = 1, "pool"
+    cast, answered = weights, np.ones(len(rows), dtype=bool)
+    if rows.has_abstentions:
+        cast = weights * rows.voted
+        answered = cast.any(axis=1)
     if (weighing.voting or voting) == "soft":
-        proba = np.einsum("im,imc->ic", weights, rows.proba) / weights.sum(axis=1, keepdims=True)
+        proba = _shares(np.einsum("im,imc->ic", cast, rows.proba), cast.sum(axis=1, keepdims=True))
     else:
-        proba = class_shares(rows.votes, weights, len(rows.classes))
+        proba = class_shares(rows.votes, cast, len(rows.classes))
     if (easy := weighing.handed_off) is not None and weighing.knn_proba is not None:
         weights[easy], proba[easy], decided_by[easy] = 0, weighing.knn_proba[easy], "knn"
+        answered[easy] = True
     # Tied shares become equal, so that a plain argmax of predict_proba gives the label too.
     proba = np.where(tied_for_best(proba), proba.max(axis=1, keepdims=True), proba)
     competence = np.asarray(weighing.competence, dtype=float)
-    return Selection(weights, competence, proba, decided_by, rows.classes, {0: weighing.credit})
+    return Selection(weights, competence, proba, decided_by, rows.classes, answered, {0: weighing.credit})

@@ -26,6 +26,14 @@ def members(weights: Any) -> str:
     return count(n, "member") if n else "no member"
 
 
+def abstaining(n_silent: int, weights: Any) -> str:
+    """A sentence on the selected members that give no answer."""
+    n_selected = np.count_nonzero(weights)
+    if n_silent == n_selected:
+        return "The selected member gives no answer." if n_selected == 1 else "No selected member gives an answer."
+    return f"Of the {n_selected} selected, {n_silent} {'gives' if n_silent == 1 else 'give'} no answer."
+
+
 def tie_note(n_tied: Any) -> str:
     """A sentence to append if several members tie for the one place."""
     return f" {int(n_tied)} members tie, and the first in the pool is taken." if n_tied > 1 else ""

@@ -9,6 +9,7 @@ import numpy as np
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.errors import UserError
+from dessandbox.pool.abstentions import NO_VOTE, labels_of, recoded
 from dessandbox.pool.labels import RECODING, as_labels
 from dessandbox.pool.table import Table
 
@@ -28,9 +29,10 @@ class Outputs:
     Attributes
     ----------
     votes : ndarray of shape (n_rows, n_members)
-        Each member's vote, as an index into `classes`. `labels` has the same as the user's labels.
+        Each member's vote, as an index into `classes`. `labels` has the same as the user's labels. Where a saved
+        prediction gives no answer, the vote is -1.
     proba : ndarray of shape (n_rows, n_members, n_classes)
-        Each member's probabilities.
+        Each member's probabilities. They are even where it gives no answer.
     classes : ndarray of shape (n_classes,)
         The labels, sorted.
     X : ndarray of shape (n_rows, n_features)
@@ -94,11 +96,20 @@ class Outputs:
 
     @property
     def labels(self) -> Labels:
-        return self.classes[self.votes]
+        return labels_of(self.votes, self.classes)
+
+    @property
+    def voted(self) -> Bools:
+        """Where each member gives an answer, shape (n_rows, n_members)."""
+        return self.votes != NO_VOTE
+
+    @property
+    def has_abstentions(self) -> bool:
+        return bool(self.votes.min(initial=0) == NO_VOTE)
 
     def right(self, y: Any) -> Bools:
         """Where each member is right, shape (n_rows, n_members)."""
-        return self.votes == encode(y, self.classes, len(self))[:, None]
+        return self.voted & (self.votes == encode(y, self.classes, len(self))[:, None])
 
     def with_table(self, table: Table) -> "Outputs":
         """The same answers, for the same rows in another encoding."""
@@ -116,7 +127,7 @@ class Outputs:
             return self
         codes = np.searchsorted(classes, self.classes).astype(self.votes.dtype)
         borrow = partial(_widen, self, codes, len(classes))
-        return replace(self, votes=codes[self.votes], classes=classes, _borrow=borrow, _proba=None)
+        return replace(self, votes=recoded(self.votes, codes), classes=classes, _borrow=borrow, _proba=None)
 
 
 def encode(y: Any, classes: Labels, n_rows: int) -> Ints:

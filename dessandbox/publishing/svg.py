@@ -20,6 +20,7 @@ from dessandbox.methods.selection import Explanation
 from dessandbox.methods.ties import is_shared
 from dessandbox.methods.words import count
 from dessandbox.params import as_text
+from dessandbox.pool.abstentions import NO_ANSWER, NO_VOTE, recoded
 from dessandbox.screens.stage.answers import PERCENT, WEIGHTED_VOTES, tally
 from dessandbox.screens.stage.controls import on_stage
 from dessandbox.screens.stage.frames import has_few_rows
@@ -89,6 +90,9 @@ def _polygon(centre: Any, radii: Floats, turn: float = 0) -> str:
 
 
 def _mark(parent: Element, centre: Any, code: int, radius: float, **style: Any) -> None:
+    if code == NO_VOTE:
+        _add(parent, "rect", x=centre[0] - radius, y=centre[1] - 1, width=2 * radius, height=2, fill=SOFT, **style)
+        return
     corners, turn = SHAPES[code % len(SHAPES)]
     radii = np.full(corners, radius * (1 + 4 / corners**2))  # a shape with few corners looks smaller
     _add(parent, "path", d=_polygon(centre, radii, turn), **{"fill": colour(code)} | style)
@@ -225,11 +229,13 @@ def _votes(root: Element, scene: Scene, staging: Staging, explained: Explanation
         amounts, unit = tally(vote, voting)
         top = " to ".join(f"{amount:,}{'%' if unit == PERCENT else ''}" for amount in sorted(amounts)[:-3:-1])
         end = (" weighted" if unit == WEIGHTED_VOTES else "") + (", a tie" if vote.tied else "")
-        _text(root, f"{words}: {str(vote.label)[:20]}, {top}{end}", LEFT, y, 16, 64)
+        said = f"{str(vote.label)[:20]}, {top}{end}" if vote.answered else NO_ANSWER
+        _text(root, f"{words}: {said}", LEFT, y, 16, 64)
         if truth is not None:
             mark, shade = ("✓ right", RIGHT) if vote.label == truth else ("✗ wrong", WRONG)
             _text(root, mark, LEFT + SIDE, y, 16, fill=shade, font_weight="bold", text_anchor="end")
-        for label, share, end_share in zip(vote.classes, vote.proba, vote.proba.cumsum(), strict=True):
+        shares = vote.proba * vote.answered
+        for label, share, end_share in zip(vote.classes, shares, shares.cumsum(), strict=True):
             x = LEFT + SIDE * (end_share - share)
             _add(root, "rect", x=x, y=y + 9, width=SIDE * share, height=16, fill=colour(scene.code_of(label)))
         y += 56
@@ -237,7 +243,7 @@ def _votes(root: Element, scene: Scene, staging: Staging, explained: Explanation
 
 
 def _members(root: Element, scene: Scene, explained: Explanation, top: float) -> Keys:
-    size, codes = len(scene.pool), np.searchsorted(scene.classes, explained.classes)[explained.votes]
+    size, codes = len(scene.pool), recoded(explained.votes, np.searchsorted(scene.classes, explained.classes))
     _text(root, f"{explained.selected.sum():,} of {size:,} selected", LEFT, top, 16, fill=ACCENT, font_weight="bold")
     room, tiled = HEIGHT - top - 30, size <= MAX_TILES
     shape = 1.0 if scene.plane.flat or not tiled else 0.3  # a tile's height over its width

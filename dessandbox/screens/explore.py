@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dessandbox.errors import UserError
@@ -13,6 +12,7 @@ from dessandbox.experiment.spec import Spec
 from dessandbox.figures.why import member_order
 from dessandbox.methods.registry import METHODS, by_family
 from dessandbox.params import Param
+from dessandbox.pool.abstentions import vote_text
 from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Edit, Group, Html, Text, escape, lead, note
 from dessandbox.screens.link import Link, parse
@@ -94,7 +94,8 @@ def _add_details(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -
     def members() -> pd.DataFrame:
         why = scene.explain(spec, instance)
         columns = {"Member": scene.pool.names, why.evidence.measure: why.competence, "Weight": why.weights}
-        return pd.DataFrame(columns | {"Vote": np.asarray(why.classes)[why.votes]}).iloc[member_order(why)]
+        votes = [vote_text(code, why.classes) for code in why.votes]
+        return pd.DataFrame(columns | {"Vote": votes}).iloc[member_order(why)]
 
     info = METHODS[spec.id]
     screen.add(lead(info.description), *([Text("formula", info.rule)] if info.rule else ()))

@@ -7,6 +7,7 @@ from dessandbox.experiment import script
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.methods.words import count
+from dessandbox.pool.abstentions import labels_of
 from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Picture, note
 from dessandbox.screens.screen import Screen
@@ -76,5 +77,5 @@ def vote_facts(scene: Scene, spec: Spec, instance: Instance) -> dict[str, Any]:
         "truth": truth,
         "method_right": int(explained.label == truth),
         "pool_right": int(pool.label == truth),
-        "members_right": int((pool.classes[pool.votes] == truth).sum()),
+        "members_right": int((labels_of(pool.votes, pool.classes) == truth).sum()),
     }

@@ -57,7 +57,8 @@ class SearchMethod(Method):
         n = self.n_selected_ = ensemble_size(self.n_selected, size)
         self.swaps_ = draw_swaps(self._rng(), self.n_steps, n, size - n)
         self.random_start_ = self._rng().spawn(1)[0].permutation(size) < n
-        cells = self.validation_.votes.T + len(self.classes_) * np.arange(n_rows)
+        self._n_answers = len(self.classes_) + self.validation_.has_abstentions  # no answer differs from any class
+        cells = self.validation_.votes.T % self._n_answers + self._n_answers * np.arange(n_rows)
         self.cells_ = np.ascontiguousarray(cells, dtype=np.uint32)
         self.right_as_numbers_ = self.right_.astype(float)
 
@@ -82,7 +83,7 @@ class SearchMethod(Method):
         else:
             start = top_mask(accuracy, self.n_selected_)
         chosen, w = start.copy(), float(self.w)
-        moves, values = swap_search(self.cells_, len(self.classes_), accuracy, far, chosen, self.swaps_, w)
+        moves, values = swap_search(self.cells_, self._n_answers, accuracy, far, chosen, self.swaps_, w)
 
         def evidence(i: int) -> Search:
             steps = np.flatnonzero(moves[i, :, 0] >= 0)

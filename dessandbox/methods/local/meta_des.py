@@ -79,7 +79,7 @@ class MetaDes(LocalMethod):
         others = max(1, len(self.y_) - 1)  # in training, a row is not its own neighbour
         self.k_, self.k_profiles_ = min(self.k_, others), min(int(self.k_profiles), others)
         self.profiles_ = Space(self.validation_, "ptm")
-        self.support_ = self._support(self.validation_.proba)
+        self.support_ = self._support(self.validation_.proba) * self.validation_.voted
         self.binned_support_ = _binned(self.support_)
         votes = self.validation_.votes
         consensus = np.max([(votes == c).mean(axis=1) for c in range(len(self.classes_))], axis=0)

@@ -55,6 +55,7 @@ class PotentialMethod(LocalMethod):
         for block in chunks(size, BLOCK_CELLS // proba[:, 0].size):
             report("Scoring the members", block.start, size)
             self.source_[:, block] = self._source(proba[:, block], self.right_[:, block])
+        self.source_[~self.validation_.voted] = 0 if self.must_beat_chance else -1  # as for a certain, wrong answer
 
     def _judge(self, region: Region) -> Judgement:
         potential = softmax(-(region.all_distances**2), axis=1)  # cannot underflow to all zeros

@@ -132,7 +132,7 @@ class APriori(LocalMethod):
 
     def _learn(self) -> None:
         super()._learn()
-        self.support_ = self._support(self.validation_.proba)
+        self.support_ = self._support(self.validation_.proba) * self.validation_.voted
 
     def _judge(self, region: Region) -> Judgement:
         competence = weighted_mean(self.support_[region.rows], region.closeness)

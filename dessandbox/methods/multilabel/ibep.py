@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, chunks, first_best, tied_for_best
+from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, chunks, tied_for_best
 from dessandbox.data.splitting import partition
 from dessandbox.errors import UserError
 from dessandbox.methods import words
@@ -13,10 +13,11 @@ from dessandbox.methods.evidence import LabelModel
 from dessandbox.methods.memory import Needs, Shape, search_needs
 from dessandbox.methods.multilabel.base import CHANCE, MetaLearner, fit_marginals, logits
 from dessandbox.methods.registry import MULTILABEL, register
-from dessandbox.methods.selection import Weighing, class_shares
+from dessandbox.methods.selection import Weighing, class_totals
 from dessandbox.methods.space import METRIC, K, coordinates
 from dessandbox.neighbours import NeighbourIndex
 from dessandbox.params import Param
+from dessandbox.pool.abstentions import winners
 from dessandbox.pool.outputs import Outputs
 from dessandbox.work import parallel_map, report
 
@@ -140,7 +141,7 @@ class ThresholdMethod(Method):
             for index, threshold in enumerate(THRESHOLDS):
                 chosen = scores > threshold + TOLERANCE
                 chosen[~chosen.any(axis=1)] = True
-                hits[index] += (first_best(class_shares(votes, chosen, len(self.classes_))) == self.y_[rows]).sum()
+                hits[index] += (winners(class_totals(votes, chosen, len(self.classes_))) == self.y_[rows]).sum()
         return hits
 
     def _with_tuning(self, shape: Shape, needs: Needs) -> Needs:

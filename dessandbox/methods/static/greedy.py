@@ -64,7 +64,10 @@ class Greedy(ByMeasure):
 
     def _has_thresholds(self) -> bool:
         rows = self.validation_
-        return any((first_best(rows.proba[:, m]) != rows.votes[:, m]).any() for m in range(len(self.pool_)))
+        voted = rows.voted
+        return any(
+            (first_best(rows.proba[:, m]) != rows.votes[:, m])[voted[:, m]].any() for m in range(len(self.pool_))
+        )
 
     def _search(self, voting: str) -> tuple[Ints, Floats]:
         """The members in the order of adding, up to the best round, and the vote's merit after each."""

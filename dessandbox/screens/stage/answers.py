@@ -11,6 +11,7 @@ from dessandbox.methods.base import Method
 from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search, WeightParts
 from dessandbox.methods.selection import Explanation
 from dessandbox.methods.ties import is_shared
+from dessandbox.pool.abstentions import NO_VOTE, codes_of
 from dessandbox.pool.outputs import Outputs
 from dessandbox.screens.stage.packing import Content, rounded
 from dessandbox.work import report
@@ -45,7 +46,7 @@ def answers(
     texts = dict.fromkeys(one[name] for one in found for name in ("summary", "source"))
     sentences = {text: place for place, text in enumerate(texts)}
     content = {
-        "label": np.searchsorted(classes, column("label")),
+        "label": unsigned(codes_of(column("label"), classes), classes),
         "amounts": amounts,
         "inTie": is_shared(column("credit")),
         "competence": rounded(column("competence")),
@@ -60,9 +61,16 @@ def answers(
     return content | _shared(explained.evidence)
 
 
+def unsigned(codes: Ints, classes: Labels) -> Ints:
+    """Class indices as the browser gets them: no answer is the index after the last class."""
+    return np.where(codes == NO_VOTE, len(classes), codes).astype(np.min_scalar_type(len(classes)))
+
+
 def tally(explained: Explanation, voting: str) -> tuple[Ints, int]:
     """How much of the vote each class has, and the unit: votes where they can be counted, and otherwise percent."""
-    weights = explained.weights
+    weights = explained.weights * (explained.votes != NO_VOTE)
+    if not explained.answered:
+        return np.zeros(len(explained.classes), dtype=int), VOTES
     if voting == "soft" or explained.decided_by == "knn" or (weights % 1).any():
         unit, total = PERCENT, 100
     else:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from dessandbox.arrays import Floats, Ints, Labels, chunks, first_best
+from dessandbox.arrays import Floats, Ints, Labels, chunks
 from dessandbox.data.dataset import PARTS
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
@@ -24,13 +24,14 @@ from dessandbox.figures.theme import colour, symbol
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, EPSILON, PccDes
 from dessandbox.methods.registry import METHODS
-from dessandbox.methods.selection import class_shares
+from dessandbox.methods.selection import class_totals
 from dessandbox.methods.ties import is_shared
 from dessandbox.params import Param
+from dessandbox.pool.abstentions import codes_of, recoded, winners
 from dessandbox.pool.outputs import Outputs
 from dessandbox.screens import setups
 from dessandbox.screens.link import MAX_LENGTH, parse
-from dessandbox.screens.stage.answers import answers
+from dessandbox.screens.stage.answers import answers, unsigned
 from dessandbox.screens.stage.chain import chain_lists
 from dessandbox.screens.stage.packing import Content, pack
 from dessandbox.work import serial_map
@@ -80,7 +81,7 @@ def _method(text: str) -> Spec:
 
 
 def _votes(scene: Scene, outputs: Outputs) -> Ints:
-    return np.searchsorted(scene.classes, outputs.classes).astype(np.min_scalar_type(len(scene.classes)))[outputs.votes]
+    return recoded(outputs.votes, np.searchsorted(scene.classes, outputs.classes))
 
 
 def has_few_rows(parts: Split) -> bool:
@@ -114,7 +115,7 @@ def _info(scene: Scene) -> Content:
         "inactive": [(int(slot), scene.whole.pool.names[slot]) for slot in np.flatnonzero(~scene.on)],
         "few": has_few_rows(scene.parts),
         "codes": {part: scene.codes(part) for part in PARTS},
-        "validationVotes": _votes(scene, scene.trial.val),
+        "validationVotes": unsigned(_votes(scene, scene.trial.val), scene.classes),
         "block": block_size(scene),
     }
 
@@ -140,8 +141,9 @@ def _boundaries(scene: Scene) -> Content:
 def _pool_votes(scene: Scene, place: str) -> Content:
     """What each member says, and what the whole pool does."""
     each = _votes(scene, _outputs(scene, place))
-    shares = class_shares(each, np.ones(each.shape), len(scene.classes))
-    return {"votes": each, "label": first_best(shares), "amounts": (shares * each.shape[1]).round().astype(int)}
+    totals = class_totals(each, np.ones(each.shape), len(scene.classes))
+    label = unsigned(winners(totals), scene.classes)
+    return {"votes": unsigned(each, scene.classes), "label": label, "amounts": totals.astype(int)}
 
 
 def _answers(scene: Scene, method: str, place: str) -> Content:
@@ -179,7 +181,7 @@ def _score(scene: Scene, measure: str, method: str) -> Content:
     own, pool = scene.brief_outcome(spec, False), scene.brief_outcome(WHOLE_POOL, False)
     right, rivals = own.right, [scene.brief_outcome(_method(id), False) for id in scene.usable(RIVALS)]
     return _scored(scene, spec.full(), measure) | {
-        "labels": np.searchsorted(scene.classes, own.labels),
+        "labels": unsigned(codes_of(own.labels, scene.classes), scene.classes),
         "wrong": ~right,
         "found": {
             "fixed": right & ~pool.right,

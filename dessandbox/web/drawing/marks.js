@@ -13,6 +13,13 @@ const SHAPES = {
   star: [10, 0, 1, "★"],
 };
 
+const NO_ANSWER = { name: "no answer", colour: "#868b9c", shape: "circle" };
+
+/** How a vote looks. The code after the last class means no answer. @param {import("../types.js").ClassStyle[]} classes @param {number} code */
+export function voteStyle(classes, code) {
+  return classes[code] ?? NO_ANSWER;
+}
+
 /** @param {string} shape */
 export function glyph(shape) {
   return SHAPES[shape][3];

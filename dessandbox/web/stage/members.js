@@ -2,7 +2,7 @@
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, clamp, element, range, setText, sum } from "../drawing/dom.js";
-import { glyph, trace } from "../drawing/marks.js";
+import { glyph, trace, voteStyle } from "../drawing/marks.js";
 import { setExplained } from "../drawing/terms.js";
 import { painted } from "../map/backdrop.js";
 import { columnOf, MARKS, standing } from "./lookup.js";
@@ -98,9 +98,10 @@ class Tiles {
       own.tile.classList.toggle("pointed", member === pointed);
       if (own.code === answer.votes[member]) return;
       own.code = answer.votes[member];
-      const { name, shape } = info.classes[own.code];
-      own.vote.textContent = info.classes.every((one) => one.name.length <= 3) ? name : glyph(shape);
-      own.tile.style.setProperty("--c", info.classes[own.code].colour);
+      const { name, shape, colour } = voteStyle(info.classes, own.code);
+      const mark = info.classes.every((one) => one.name.length <= 3) ? name : glyph(shape);
+      own.vote.textContent = info.classes[own.code] ? mark : "–";
+      own.tile.style.setProperty("--c", colour);
     });
   }
 }
@@ -164,7 +165,7 @@ class MarkGrid {
     const radius = (few ? 0.55 : 0.42) * pitch;
     answer.votes.forEach((code, member) => {
       const [x, y] = centre(this.slots[member]);
-      const { colour, shape } = info.classes[code];
+      const { colour, shape } = voteStyle(info.classes, code);
       if (!answer.selected[member]) {
         canvas.fill(colour, 0.3, x - 0.2 * pitch, y - 0.2 * pitch, 0.4 * pitch, 0.4 * pitch);
         return;
@@ -257,7 +258,8 @@ export class Members {
       setExplained(this.#detail, this.#shown instanceof MarkGrid ? crowd : tiles);
     } else {
       const how = ["would vote", "votes", "lost a tie, and would vote", "won a tie, and votes"];
-      const votes = `${how[standing(answer, member)]} ${info.classes[answer.votes[member]].name}`;
+      const said = info.classes[answer.votes[member]];
+      const votes = said ? `${how[standing(answer, member)]} ${said.name}` : "gives no answer";
       setText(this.#detail, `${info.members[member]} ${votes}`);
     }
   }

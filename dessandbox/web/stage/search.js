@@ -1,6 +1,7 @@
 // A search's members by the validation rows: their votes, from the near rows to the distant ones.
 
 import { range } from "../drawing/dom.js";
+import { voteStyle } from "../drawing/marks.js";
 import { byCompetence } from "./lookup.js";
 
 /** @import { Canvas } from "../drawing/canvas.js" */
@@ -54,14 +55,14 @@ export function drawSearch(canvas, state, answer) {
     for (let at = 1; at <= rows.length; at++) {
       const code = codeOf(rows[start]);
       if (at < rows.length && codeOf(rows[at]) === code) continue;
-      canvas.fill(info.classes[code].colour, opacity, edges[start], y, edges[at] - edges[start], height);
+      canvas.fill(voteStyle(info.classes, code).colour, opacity, edges[start], y, edges[at] - edges[start], height);
       start = at;
     }
   }
 
   const label = (/** @type {string} */ text, /** @type {number} */ y, colour = colours.soft, size = 0.8) =>
     canvas.write(text, left - 6, y, { align: "right", room: left - 6, colour, size });
-  const tally = new Uint16Array(info.classes.length);
+  const tally = new Uint16Array(info.classes.length + 1);
   rows.forEach((row, at) => {
     tally.fill(0);
     for (const member of chosen) tally[info.validationVotes[row * size + member]]++;

@@ -18,11 +18,12 @@ function sentence({ info, probe }, answer, phase) {
   const says = (/** @type {Answer["tally"]} */ vote) => {
     const truth = probe.row === null ? null : info.codes.test[probe.row];
     const judged = truth === null ? "" : ` That is ${vote.label === truth ? "right" : "wrong"}.`;
-    return `${info.classes[vote.label].name}, ${margin(vote)}.${judged}`;
+    const said = info.classes[vote.label];
+    return said ? `${said.name}, ${margin(vote)}.${judged}` : `nothing, since no vote is cast.${judged}`;
   };
   const voters = [`The ${count(sum(selected), "chosen member")} vote`, "Nobody qualifies, so all vote", "k-NN decides"];
   return [
-    `The pool has ${count(info.members.length, "member")}, and each votes on the star's class. Together they say ${says(pool)}`,
+    `The pool has ${count(info.members.length, "member")}, and each is asked for the star's class. Together they say ${says(pool)}`,
     answer.source,
     `The members are judged. Each bar is one member's score: ${answer.measure}. ${answer.summary}`,
     `${sum(selected) === 1 && !decider ? "The chosen member votes" : voters[decider]}: ${says(tally)}`,

@@ -38,13 +38,14 @@ class Line {
   /** @param {(Node | string)[]} who @param {Tally} tally @param {number | null} truth @param {ClassStyle[]} classes */
   update(who, tally, truth, classes) {
     const { label, amounts, unit } = tally;
-    this.#words.replaceChildren(...who, " ", chip(classes[label]), `, ${margin(tally)}.`);
+    const said = classes[label] ? [chip(classes[label]), `, ${margin(tally)}.`] : ["nothing."];
+    this.#words.replaceChildren(...who, " ", ...said);
     setText(this.#mark, truth === null ? "" : label === truth ? "✓ right" : "✗ wrong");
     this.#mark.className = label === truth ? "right" : "wrong";
     if (this.#bar.children.length !== classes.length) {
       this.#bar.replaceChildren(...classes.map(({ colour }) => element("span", { style: `--c:${colour}` })));
     }
-    const total = sum(amounts);
+    const total = sum(amounts) || 1;
     amounts.forEach((value, code) => {
       const part = /** @type {HTMLElement} */ (this.#bar.children[code]);
       const texts = [`${classes[code].name}: ${amount(value, unit)}`, amount(value, unit)];

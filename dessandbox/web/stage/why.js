@@ -1,6 +1,7 @@
 // A column for each member: its competence as a bar, above the evidence that the method keeps.
 
 import { range } from "../drawing/dom.js";
+import { voteStyle } from "../drawing/marks.js";
 import { byCompetence, nearRows } from "./lookup.js";
 
 /** @import { Canvas } from "../drawing/canvas.js" */
@@ -123,7 +124,7 @@ function drawBars(canvas, { info }, answer, members, { left, pitch, gap, top, bo
     bottom - ((bottom - top) * (Math.max(low, Math.min(value, high)) - low)) / (high - low || 1);
   members.forEach((member, at) => {
     const [from, to] = [y(0), y(competence[member])];
-    const [{ colour }, alpha] = [info.classes[votes[member]], selected[member] ? 1 : 0.5];
+    const [{ colour }, alpha] = [voteStyle(info.classes, votes[member]), selected[member] ? 1 : 0.5];
     canvas.fill(
       colour,
       alpha,
