@@ -1,6 +1,7 @@
-"""How often the verdict says that selection helps: where it cannot, and on the opening scene.
+"""How often the verdict is wrong. Run: python -m benchmarks.verdict [SEEDS] [KIND ...]
 
-In six kinds of table the labels are noise, or only a straight boundary, which one member has already.
+Where selection cannot help, it counts the false answers "helps". On honest tables, it compares the default with a
+split by row. The tables are in `tables.py`.
 """
 
 import sys
@@ -14,53 +15,20 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 import dessandbox as ds
+from benchmarks.tables import HONEST, LEAKING, tosses
 from dessandbox.errors import ReadingWarning
 
 POOLS = ("local-linear", "bagged-trees", "bagged-perceptrons", "mixed")
 
 
-def explored(X, y, seed, group=None):
+def explored(make, seed, group=None):
+    X, y = make(np.random.default_rng(seed))
     return ds.explore(X, y, pool=POOLS[seed % 4], size=15, seed=seed, reading={"group": group})
 
 
-def tosses(rng, n, seed):
-    """Seeds take turns at even and uneven classes."""
-    return rng.random(n) < (0.5, 0.2)[seed // 4 % 2]
-
-
 def noise(seed):
-    rng, rows = np.random.default_rng(seed), (200, 2000)[seed // 8 % 2]
-    return explored(rng.normal(size=(rows, 4)), tosses(rng, rows, seed), seed)
-
-
-def copies(seed, group=None):
-    """Each row is there four times."""
-    rng = np.random.default_rng(seed)
-    rows = rng.permutation(np.arange(800) % 200)
-    return explored(rng.normal(size=(200, 4))[rows], tosses(rng, 200, seed)[rows], seed, group)
-
-
-def dates(seed, group=None):
-    """Random walks, and a toss for every 4 or 20 days. Only the first leaves enough stretches for an interval."""
-    rng, (n, days) = np.random.default_rng(seed), ((600, 4), (50, 20))[seed // 8 % 2]
-    X = pd.DataFrame(rng.normal(size=(n * days, 3)).cumsum(axis=0), columns=list("abc"))
-    X["day"] = pd.date_range("2020", periods=len(X))
-    return explored(X, tosses(rng, n, seed).repeat(days), seed, group)
-
-
-def groups(seed, group=None):
-    """Four nearly equal rows for each patient, whom only a column's name points out."""
-    rng, patient = np.random.default_rng(seed), np.arange(800) // 4
-    X = pd.DataFrame(rng.normal(size=(200, 4))[patient] + rng.normal(0, 0.05, (800, 4)), columns=list("abcd"))
-    return explored(X.assign(patient_id=[f"P{i}" for i in patient]), tosses(rng, 200, seed)[patient], seed, group)
-
-
-def near_copies(seed, group=None):
-    """Four visits of each patient, with no identifier. Either one measurement changes, or all do a little."""
-    rng, patient = np.random.default_rng(seed), np.arange(800) // 4
-    change = ([0.02, 0.02, 0.02, 0.02, 0.02], [0, 0, 0, 0, 0.5])[seed // 8 % 2]
-    X = rng.normal(size=(200, 5))[patient] + rng.normal(0, change, (800, 5))
-    return explored(X, tosses(rng, 200, seed)[patient], seed, group)
+    rows = (200, 2000)[seed // 4 % 2]
+    return explored(lambda rng: (rng.normal(size=(rows, 4)), tosses(rng, rows)), seed)
 
 
 def class_weights(seed):
@@ -78,21 +46,45 @@ def class_weights(seed):
     return ds.explore(X, y, pool=pool, seed=seed, val_share=0.35, test_share=0.35)
 
 
-def main(seeds=40):
-    print(f'Of {seeds} seeds, those with a false "helps":')
-    for make in (class_weights, noise, copies, near_copies, dates, groups):
-        scenes = map(make, range(seeds))
-        answers = pd.DataFrame({id: scene.verdict(measure=id).answer for id in ds.MEASURES} for scene in scenes)
-        helps = answers == "helps"
-        print(f"{make.__name__}: {helps.sum().to_dict()}, under any measure {helps.any(axis=1).sum()}")
-        print("  all answers:", answers.stack().value_counts().to_dict(), flush=True)
-        if make in (copies, near_copies, dates, groups):
-            unguarded = sum(make(seed, group=False).verdict().helps for seed in range(seeds))
-            print("  split by row, under accuracy:", unguarded, flush=True)
-    opening = (ds.explore("p2", pool="local-linear", seed=seed).verdict() for seed in range(seeds))
-    print("The opening scene, where it does help:", dict(Counter(verdict.answer for verdict in opening)))
+def independent_rows(make, seeds):
+    scenes = map(make, seeds)
+    answers = pd.DataFrame({id: scene.verdict(measure=id).answer for id in ds.MEASURES} for scene in scenes)
+    return f'a false "helps" under any of the measures: {(answers == "helps").any(axis=1).sum()}'
+
+
+def related_rows(make, seeds):
+    verdicts = [explored(make, seed).verdict() for seed in seeds]
+    by_row = sum(bool(one.conditions) and one.conditions[1].answer == "helps" for one in verdicts)
+    return f'a false "helps": {sum(one.helps for one in verdicts)}, and caught by the test for related rows: {by_row}'
+
+
+def honest_rows(make, seeds):
+    both, damaged = 0, 0
+    for seed in seeds:
+        scene = explored(make, seed)
+        if scene.data.relatives is None:  # so it is split and judged by row
+            continue
+        ours, by_row = scene.verdict(), explored(make, seed, group=False).verdict()
+        both += bool(ours.conditions)
+        damaged += not ours.conditions and (abs(ours.score - by_row.score) > 0.03 or ours.answer != by_row.answer)
+    return f"both answers: {both}, one answer that differs from a split by row: {damaged}"
+
+
+def opening_scene(_, seeds):
+    return dict(Counter(ds.explore("p2", pool="local-linear", seed=seed).verdict().answer for seed in seeds))
+
+
+def main(n_seeds="40", *wanted):
+    kinds = {"noise": (independent_rows, noise), "class_weights": (independent_rows, class_weights)}
+    kinds |= {name: (related_rows, make) for name, make in LEAKING.items()}
+    kinds |= {name: (honest_rows, make) for name, make in HONEST.items()}
+    kinds["opening_scene"] = opening_scene, None
+    print(f"Of {n_seeds} seeds:")
+    for name in wanted or kinds:
+        count, make = kinds[name]
+        print(f"{name}: {count(make, range(int(n_seeds)))}", flush=True)
 
 
 if __name__ == "__main__":
     with ds.workers(1), warnings.catch_warnings(action="ignore", category=ReadingWarning):
-        main(*map(int, sys.argv[1:]))
+        main(*sys.argv[1:])

@@ -4,9 +4,9 @@ from dessandbox.arrays import top_mask
 from dessandbox.benchmarking import run_study
 from dessandbox.data.catalog import load_dataset, register_dataset
 from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.reading import read_dataset
 from dessandbox.data.reading.target import UnclearTargetError
 from dessandbox.data.splitting import Split, split, subsample
+from dessandbox.data.tables import read_dataset
 from dessandbox.errors import UserError
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene

@@ -24,7 +24,7 @@ from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
 from dessandbox.experiment.spec import for_measure, method_spec
-from dessandbox.experiment.verdict import CANDIDATES, RelatedRowsError
+from dessandbox.experiment.verdict import CANDIDATES
 from dessandbox.files import to_csv, write_atomically
 from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
@@ -76,10 +76,7 @@ def _run(args: argparse.Namespace) -> None:
             outcome = scene.brief_outcome(for_measure(spec, args.measure, args.voting), False)
             results[spec.id if repeats[spec.id] == 1 else str(spec)] = outcome.scores
         if any(map(is_dynamic, specs)):
-            try:
-                verdict = str(scene.verdict(args.methods, measure=args.measure, voting=args.voting))
-            except RelatedRowsError as error:  # the scores are still worth printing
-                verdict = f"There is no verdict. {error}"
+            verdict = str(scene.verdict(args.methods, measure=args.measure, voting=args.voting))
     rows, features = len(data.y), data.n_features
     account = [f"{data.name}: {rows:,} rows, {count(features, 'feature')}, classes {data.class_counts}"]
     account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]

@@ -22,6 +22,7 @@ MAX_TREE_WIDTH = 5  # with more coordinates, a tree is slower than products
 MAX_COPIED_WIDTH = 2048  # wider points are not copied to single precision, to save memory
 BUCKETS = 256  # point i is in bucket i % BUCKETS
 MAX_OPENED = 96  # buckets; a query that needs more has many ties, so all its distances are computed
+POINTS_PER_CELL, CELLS_PER_POINT = 500, 4  # for `roughly_nearest`
 MAX_SIZE, FAR = 1e30, 1e35  # the largest squared length that is safe in single precision, and a stand-in for infinity
 
 
@@ -54,16 +55,21 @@ class NeighbourIndex:
             found[left[part]] = self._search(queries[left[part]], k)
         return found
 
-    def nearest_others(self, k: int, groups: Ints | None = None) -> Ints:
-        """Each point's `k` nearest others. Those of its own group come last, and then the point itself."""
+    def nearest_others(self, k: int, groups: Ints | None = None, of: Ints | None = None) -> Ints:
+        """The `k` nearest others `of` some points, by default of all.
+
+        Those of a point's own group come last, and then the point itself.
+        """
         groups = np.arange(len(self.points)) if groups is None else groups
+        asked = np.arange(len(self.points)) if of is None else of
 
         def search(part: slice) -> Ints:
-            demotion = (groups[part, None] == groups).view(np.int8)
-            np.fill_diagonal(demotion[:, part], 2)
-            return self._search(self.points[part], k, demotion)
+            rows = asked[part]
+            demotion = (groups[rows, None] == groups).view(np.int8)
+            demotion[np.arange(len(rows)), rows] = 2
+            return self._search(self.points[rows], k, demotion)
 
-        return np.vstack(list(parallel_map(search, self._tiles(len(self.points)), "Finding neighbours")))
+        return np.vstack(list(parallel_map(search, self._tiles(len(asked)), "Finding neighbours")))
 
     def _tiles(self, n_queries: int) -> list[slice]:
         """As many queries at a time as keep their bounds in the processor's cache."""
@@ -169,6 +175,32 @@ class NeighbourIndex:
     @cached_property
     def _tree(self) -> KDTree:
         return KDTree(self.points, leafsize=32)
+
+
+def roughly_nearest(points: Floats, k: int) -> Ints:
+    """Each point's `k` nearest points, itself included, in time that grows in step with their number.
+
+    Many points are divided into cells around some of them. A point is compared with those that lie in its own cell or
+    close to it, so a true neighbour may be missed, though hardly a very near one.
+    """
+    n_cells = len(points) // POINTS_PER_CELL
+    if n_cells <= 2 * CELLS_PER_POINT:
+        return NeighbourIndex(points).nearest(points, k)
+    centres = points[np.random.default_rng(0).choice(len(points), n_cells, replace=False)]
+    cells = NeighbourIndex(centres).nearest(points, CELLS_PER_POINT)
+    owner_order = np.argsort(cells[:, 0], kind="stable")
+    visitor_order = np.argsort(cells.ravel(), kind="stable")
+    owners = np.split(owner_order, np.cumsum(np.bincount(cells[:, 0], minlength=n_cells))[:-1])
+    visitors = np.split(visitor_order // CELLS_PER_POINT, np.cumsum(np.bincount(cells.ravel(), minlength=n_cells))[:-1])
+
+    def search(cell: int) -> Ints:
+        close = visitors[cell] if len(visitors[cell]) >= k else np.arange(len(points))
+        return close[NeighbourIndex(points[close]).nearest(points[owners[cell]], k)]
+
+    filled = [cell for cell in range(n_cells) if len(owners[cell])]
+    found = np.empty((len(points), k), dtype=int)
+    found[owner_order] = np.vstack(list(parallel_map(search, filled, "Finding neighbours")))
+    return found
 
 
 def _sizes(rows: Floats) -> Floats:

@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.drawing import DRAWN, DRAWN_TITLE, POINTS, Drawing
 from dessandbox.data.generators import GENERATORS, generate
+from dessandbox.data.notes import Note
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_dataset, from_table
 from dessandbox.errors import ReadingWarning
@@ -132,7 +133,7 @@ def load_dataset(name: str, **settings: Any) -> Dataset:
         entry.check(table, str(path))
     else:
         raise DataError(f"{name} does not ship with DES Sandbox. {how_to_get(name)}")
-    return Dataset(table.iloc[:, :-1], table.iloc[:, -1], name, tuple(entry.notes), as_is=True)
+    return Dataset(table.iloc[:, :-1], table.iloc[:, -1], name, tuple(map(Note, entry.notes)), as_is=True)
 
 
 def cache_folder() -> Path:

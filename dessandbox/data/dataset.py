@@ -2,16 +2,16 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Labels, as_pandas, plain_labels
+from dessandbox.data.notes import Note, Precaution
 from dessandbox.errors import ReadingWarning, UserError, warn
 
 PARTS = ("training", "validation", "test")
-_SERIOUS = ("Left out", "Dropped", "Scores may", "Values of")  # notes that start like this become a warning
 
 
 class DataError(UserError):
@@ -22,22 +22,21 @@ class UnfinishedDrawingError(DataError):
     """A drawing needs more points. The message is a hint that says which."""
 
 
-class Precaution(NamedTuple):
-    """A safe default that the reader applied.
+@dataclass(frozen=True, eq=False)
+class Relatives:
+    """Rows that the reader found to be related, though nobody declared them a group.
 
     Attributes
     ----------
-    sentence : str
-        What was done, and why. One of the data set's notes starts with it.
-    label : str
-        The words for a button that undoes it.
-    undo : dict
-        The reading settings that undo it, for `reading.but(**undo)` or `read_dataset`.
+    groups : pandas.Series
+        Each row's group.
+    new, known : str
+        The words for future rows from other groups, and from these groups.
     """
 
-    sentence: str
-    label: str
-    undo: dict[str, Any]
+    groups: pd.Series
+    new: str
+    known: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +71,8 @@ class Dataset:
         A file's are indexed by their row in it, from 1.
     predictions, rare_classes
         From the reader: the columns that hold saved predictions, and the classes that it dropped, which they may name.
+    relatives
+        From the reader: rows that seem related. If that matters much, they are the `groups` too.
 
     Examples
     --------
@@ -82,7 +83,7 @@ class Dataset:
     X: pd.DataFrame
     y: pd.Series
     name: str = "data"
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     groups: pd.Series | None = None
     precautions: tuple[Precaution, ...] = ()
     parts: pd.Series | None = None
@@ -94,8 +95,10 @@ class Dataset:
     written: pd.DataFrame | None = field(default=None, repr=False)
     predictions: tuple[Hashable, ...] = ()
     rare_classes: tuple[Any, ...] = ()
+    relatives: Relatives | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", tuple(note if isinstance(note, Note) else Note(note) for note in self.notes))
         if not isinstance(self.X, pd.DataFrame):
             object.__setattr__(self, "X", pd.DataFrame(as_pandas(self.X)))
         object.__setattr__(self, "y", plain_labels(pd.Series(as_pandas(self.y))))
@@ -112,10 +115,8 @@ class Dataset:
 
     def announced(self) -> "Dataset":
         """Warn once about what the reader left out or grouped, and return the data set."""
-        starts = *_SERIOUS, f"In {self.y.name!r},", *(precaution.sentence for precaution in self.precautions)
-        told = [note for note in self.notes if note.startswith(starts) or " gives away " in note]
-        if told := [note for note in told if not note.endswith("you chose so.")]:
-            warn(" ".join(told), ReadingWarning)
+        if cautions := [note for note in self.notes if note.kind == "caution"]:
+            warn(" ".join(cautions), ReadingWarning)
         return self
 
     @property

@@ -9,6 +9,7 @@ import pandas as pd
 
 from dessandbox.arrays import Floats, Ints
 from dessandbox.data.dataset import PARTS, DataError, Dataset
+from dessandbox.data.notes import Note
 from dessandbox.params import SEED, Param
 
 ROWS = Param("rows", "Rows", 1000, "How many points to draw.", low=50, high=10**6, app_high=5000, step=50)
@@ -120,4 +121,4 @@ def generate(
     order = rng.permutation(rows)
     labels = np.repeat(CLASS_NAMES[: len(counts)], counts)
     X = pd.DataFrame(points[order], columns=["x1", "x2"])
-    return Dataset(X, pd.Series(labels[order], name="class"), name, (generator.note,), as_is=True)
+    return Dataset(X, pd.Series(labels[order], name="class"), name, (Note(generator.note),), as_is=True)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Floats, Ints, Labels
+from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.dataset import PARTS, DataError, Dataset, UnfinishedDrawingError
 from dessandbox.data.encoding import Encoder
+from dessandbox.data.notes import Note
 from dessandbox.data.reading.fields import Field
 from dessandbox.errors import UserError
 from dessandbox.params import SEED, Param
@@ -49,6 +50,8 @@ class Split:
         The columns that have no feature, such as names, for people to look at.
     encoder : Encoder
         Its `transform` encodes new rows in the same way.
+    related_test : array of bool
+        The test rows that have a row of their group, or a relative, outside the test part.
     frame, positive
         As in `Dataset`.
     """
@@ -71,6 +74,7 @@ class Split:
     unused_train: pd.DataFrame = field(default_factory=pd.DataFrame)
     unused_val: pd.DataFrame = field(default_factory=pd.DataFrame)
     unused_test: pd.DataFrame = field(default_factory=pd.DataFrame)
+    related_test: Bools = field(default_factory=lambda: np.zeros(0, dtype=bool))
 
     @property
     def classes(self) -> Labels:
@@ -102,7 +106,8 @@ class Split:
         X = X.assign(**{column: unused[column].array for column in unused if column in columns})
         data = Dataset(X, y, fields={**self.encoder.fields, **dict.fromkeys(columns, Field("ignore"))}, written=unused)
         new = self.from_rows(data, *np.split(np.arange(len(y)), np.cumsum([len(self.y_train), len(self.y_val)])))
-        return replace(new, groups_train=self.groups_train, groups_val=self.groups_val, groups_test=self.groups_test)
+        unchanged = ("groups_train", "groups_val", "groups_test", "related_test")
+        return replace(new, **{name: getattr(self, name) for name in unchanged})
 
     @classmethod
     def from_rows(cls, data: Dataset, train: Ints, val: Ints, test: Ints) -> "Split":
@@ -119,7 +124,16 @@ class Split:
             for part, rows in (("train", train), ("val", val), ("test", test))
         }
         parts |= {f"X_{part}": encoder.transform(parts[f"raw_{part}"]) for part in ("train", "val", "test")}
-        return cls(**parts, encoder=encoder, frame=data.frame, positive=data.positive)
+        return cls(
+            **parts, encoder=encoder, frame=data.frame, positive=data.positive, related_test=_related(data, test)
+        )
+
+
+def _related(data: Dataset, test: Ints) -> Bools:
+    groups = group_indices(data.relatives.groups if data.relatives else data.groups, len(data.y))
+    if groups is None:
+        return np.zeros(len(test), dtype=bool)
+    return np.isin(groups[test], np.delete(groups, test))
 
 
 def split(data: Dataset, seed: int = 0, val_share: float = 0.2, test_share: float = 0.2) -> Split:
@@ -229,13 +243,16 @@ def subsample(data: Dataset, rows: int, seed: int = 0) -> Dataset:
         by_class = [rows[at] for rows in by_class for at in _rows_by_class(data.parts.iloc[rows])]
     kept = np.sort(np.concatenate([rng.permutation(r)[: max(5, round(share * len(r)))] for r in by_class]))
     note = f"A stratified sample of {len(kept):,} of the {len(data.y):,} rows is used (seed {seed})."
-    return replace(rows_of(data, kept), notes=(*data.notes, note))
+    return replace(rows_of(data, kept), notes=(*data.notes, Note(note, "sample")))
 
 
 def rows_of(data: Dataset, rows: Ints) -> Dataset:
     """The rows at these positions."""
     by_row = {name: getattr(data, name) for name in ("X", "y", "groups", "parts", "written")}
-    return replace(data, **{name: values.iloc[rows] for name, values in by_row.items() if values is not None})
+    changes = {name: values.iloc[rows] for name, values in by_row.items() if values is not None}
+    if data.relatives is not None:
+        changes["relatives"] = replace(data.relatives, groups=data.relatives.groups.iloc[rows])
+    return replace(data, **changes)
 
 
 def partition(y: Any, shares: Sequence[float], seed: int, groups: Any = None) -> list[Ints]:

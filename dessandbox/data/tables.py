@@ -1,17 +1,83 @@
-"""Reading a table from Python, with the same code that reads a file's cells."""
+"""The ways in for a user's table: a file, a DataFrame or a data set built by hand. All are read by the same code."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import as_pandas
+from dessandbox.data.assembly import assemble
 from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.reading.assemble import assemble
+from dessandbox.data.reading import read_bytes, read_table
 from dessandbox.data.reading.columns import read_frame
 from dessandbox.data.reading.settings import Reading
+
+
+def read_dataset(
+    path: str | Path,
+    target: str | None = None,
+    *,
+    group: str | Literal[False] | None = None,
+    types: Mapping[str, str] | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    parts: str | Literal[False] | None = None,
+    predictions: Sequence[str] = (),
+) -> Dataset:
+    """Read a table with a class column.
+
+    Settings left as None are inferred from the file. Columns are given by name or by number from 1.
+
+    Parameters
+    ----------
+    path : str or Path
+        Delimited text, a workbook, Parquet, JSON lines, ARFF, KEEL, Orange, LIBSVM or MATLAB; also zipped or gzipped.
+    target : str, optional
+        The column to predict.
+    group : str or False, optional
+        Rows that share its value stay together in every split. False splits by row. By default, the reader
+        measures whether rows are related, and keeps them together if that matters.
+    types : mapping of str to {"number", "category", "date", "ignore"}, optional
+        Columns' types. With any but "ignore", a column is kept even if it would be left out.
+    separator : str, optional
+        One character, or "comma", "semicolon", "tab", "pipe" or "space".
+    decimal : {"point", "comma"}, optional
+        The decimal mark.
+    header : bool, optional
+        Whether the first row names the columns.
+    sheet : str, optional
+        The sheet of a workbook, or the file within a zip.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1250".
+    parts : str or False, optional
+        The column that says train, validation or test for each row. By default it is a column with such values,
+        if there is one. False leaves that column out and splits at random.
+    predictions : list of str, optional
+        Columns that hold models' saved predictions. They are not features, and the pool "from-file" reads them.
+
+    Returns
+    -------
+    Dataset
+        Its `notes` list everything that was done, and its `precautions` the safe defaults that can be undone.
+        One warning names what was left out.
+
+    Raises
+    ------
+    UnclearTargetError
+        If several columns could be the target. Its `candidates` names them, likeliest first.
+    DataError
+        If the file cannot be read safely. The message names the cause, and the setting to give.
+    """
+    reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet, encoding, parts)
+    reading = reading.but(predictions=predictions)
+    return assemble(read_table(read_bytes(path), reading.layout), Path(path).name, reading).announced()
 
 
 def from_table(
@@ -33,12 +99,8 @@ def from_table(
         )
     groups = None if groups is None else _column(frame, groups, "groups", "group")
     columns = read_frame(frame, reading.layout)
-    if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex):
-        index = frame.index.to_frame().rename(columns={0: "index"})
-        columns = replace(columns, index=tuple(read_frame(index).columns))
-    elif frame.index.has_duplicates or frame.index.nlevels > 1:
-        index = frame.index.to_frame().add_prefix("index ").rename(columns={"index 0": "index"})
-        columns = replace(columns, unnamed_index=tuple(read_frame(index).columns))
+    if any(frame.index.names) or not isinstance(frame.index, pd.RangeIndex):
+        columns = replace(columns, index=tuple(read_frame(_index_levels(frame.index)).columns))
     by_label = {column.label: column for column in columns.columns}
     return assemble(columns, name, reading.but(target=by_label[labels].name), by_label.get(groups), every_class)
 
@@ -53,6 +115,12 @@ def from_dataset(data: Dataset, reading: Reading) -> Dataset:
     labels, groups = (None if values is None else values.set_axis(frame.index) for values in (data.y, data.groups))
     read = from_table(frame, labels, groups, data.name, reading, every_class=True)
     return replace(read, notes=(*data.notes, *read.notes), declared_classes=data.declared_classes)
+
+
+def _index_levels(index: pd.Index) -> pd.DataFrame:
+    unnamed = ["index"] if index.nlevels == 1 else [f"index {level}" for level in range(index.nlevels)]
+    names = [default if name is None else name for name, default in zip(index.names, unnamed, strict=True)]
+    return pd.DataFrame({name: index.get_level_values(level) for level, name in enumerate(names)})
 
 
 def _column(frame: pd.DataFrame, given: Any, what: str, unnamed: str) -> Any:

@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from dessandbox.arrays import TOLERANCE, Bools, Floats, first_best
+from dessandbox.arrays import TOLERANCE, Floats, first_best
 from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
 from dessandbox.experiment.comparison import central_95, resampled
@@ -75,18 +74,11 @@ class Decision:
     candidates: Sequence[Spec]
     entries: Mapping[str, Entry]
     support: Support
+    voting: str | None = None
 
     @property
     def rivals(self) -> list[str]:
         return [id for id in self.entries if id != CHAMPION]
-
-    @property
-    def related(self) -> Bools:
-        """The test rows whose group is also in another part, which only named parts allow."""
-        parts = self.trial.parts
-        if parts.groups_test is None:
-            return np.zeros(len(parts.y_test), dtype=bool)
-        return parts.groups_test.isin(pd.concat([parts.groups_train, parts.groups_val])).to_numpy()
 
     def gain(self, over: str, of: str = CHAMPION) -> Gain:
         sign, own, other = MEASURES[self.measure].sign, self.entries[of], self.entries[over]
@@ -103,20 +95,25 @@ class Decision:
         """Whether the test rows can tell entries apart at all."""
         return self.support.worth >= LEAST_ROWS and not self.is_blind and not np.isnan(self.entries[CHAMPION].score)
 
+    @property
+    def leads_clearly(self) -> bool:
+        """Whether the champion's lead has an interval above 0 against every rival but the forest."""
+        return all(self.gain(id).low > 0 for id in self.rivals if id != FOREST)
+
     @cached_property
     def answer(self) -> Answer:
         gains = [self.gain(id) for id in self.rivals if id != FOREST]
         if not self.has_intervals or np.isnan(gains).any():
             return "too few rows"
-        if all(gain.low > 0 for gain in gains):
+        if self.leads_clearly:
             return "helps"
         # By the rule of three, fewer rows than this cannot rule out such a gain, even if none is observed.
         most = WORTH_KNOWING if self.support.worth >= 3 / WORTH_KNOWING else -TOLERANCE
         return "does not help" if any(gain.low <= 0 and gain.high <= most for gain in gains) else "too few rows"
 
-    def to_keep(self, validate: Scorer) -> str:
+    def to_keep(self, answer: Answer, validate: Scorer) -> str:
         """The key of the entry to keep. Test scores change the choice only where a rival is clearly better."""
-        if self.answer == "helps":
+        if answer == "helps":
             first = CHAMPION
         elif OWN_ENSEMBLE in self.entries:
             first = OWN_ENSEMBLE
@@ -145,7 +142,13 @@ def rivals_of(trial: Trial, measure: str) -> tuple[str, ...]:
 
 
 def decide(
-    trial: Trial, methods: Iterable[Spec], measure: str, voting: str | None, run: Scorer, validate: Scorer
+    trial: Trial,
+    methods: Iterable[Spec],
+    measure: str,
+    voting: str | None,
+    run: Scorer,
+    validate: Scorer,
+    with_forest: bool = True,
 ) -> Decision:
     """Choose among the dynamic `methods` on the validation rows, and score that one and its rivals on the test rows."""
     specs = (for_measure(spec, measure, voting) for spec in methods if is_dynamic(spec))
@@ -153,11 +156,12 @@ def decide(
     if not candidates:
         raise UserError("A verdict needs a dynamic selection method to judge, such as gate or knora-u.")
     entered = {CHAMPION: _validates_best(candidates, validate, measure)}
-    entered |= {id: for_measure(Spec(id), measure, voting) for id in rivals_of(trial, measure)}
+    rivals = [id for id in rivals_of(trial, measure) if with_forest or id != FOREST]
+    entered |= {id: for_measure(Spec(id), measure, voting) for id in rivals}
     outcomes = [run(spec) for spec in entered.values()]
     scored = zip(entered.items(), outcomes, resampled(outcomes, measure), strict=True)
     entries = {id: Entry(spec, outcome.score(measure), draws) for (id, spec), outcome, draws in scored}
-    return Decision(trial, measure, candidates, entries, Support.of(outcomes[0], measure))
+    return Decision(trial, measure, candidates, entries, Support.of(outcomes[0], measure), voting)
 
 
 def _validates_best(specs: Sequence[Spec], validate: Scorer, measure: str) -> Spec:

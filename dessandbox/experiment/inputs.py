@@ -13,9 +13,9 @@ import pandas as pd
 from sklearn import config_context
 
 from dessandbox.arrays import Labels
+from dessandbox.data.assembly import assemble
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading import read_bytes, read_table
-from dessandbox.data.reading.assemble import assemble
 from dessandbox.data.reading.columns import Columns
 from dessandbox.data.reading.fields import Field
 from dessandbox.data.reading.settings import Reading

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -19,7 +19,7 @@ from dessandbox.experiment.baselines import BASELINES, FOREST, OWN_ENSEMBLE
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import Segment, columns_by_relevance, segments
 from dessandbox.experiment.comparison import score_table
-from dessandbox.experiment.memory import method_bytes
+from dessandbox.experiment.memory import method_bytes, pool_bytes
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.plane import Plane, default_columns
 from dessandbox.experiment.setup import Setup
@@ -383,7 +383,14 @@ class Scene:
     def judged(self, methods: tuple[str, ...], measure: str, voting: str | None, unseen: bool) -> Verdict:
         """The cached verdict. Its key has the methods as text, since equal specs may differ in stating hard voting."""
         specs, run = map(spec_of, methods), lambda spec: self.brief_outcome(spec, False)
-        return judge(self.trial, specs, measure, voting, unseen=unseen, run=run, validate=self.cross_validated)
+        validate, related = self.cross_validated, (self.data, self._resplit)
+        return judge(self.trial, specs, measure, voting, unseen=unseen, run=run, validate=validate, related=related)
+
+    def _resplit(self, groups: pd.Series | None) -> Trial:
+        """The same pool on another split of the same rows. It is not kept."""
+        parts = self.setup.split(replace(self.data, groups=groups))
+        work.supervisor.claim(pool_bytes(self.setup, parts), "A second split", "Lower the members or the rows to use")
+        return self.setup.trial(parts)
 
     @cached
     def raw_row(self, instance: Instance) -> pd.DataFrame:

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from dessandbox.errors import UserError
+from dessandbox.data.dataset import Dataset
+from dessandbox.experiment.conditions import Condition, Resplit, conditions
 from dessandbox.experiment.decision import CHAMPION, Answer, Decision, Scorer, decide
 from dessandbox.experiment.seen import check_unseen
 from dessandbox.experiment.spec import Spec
@@ -17,10 +18,6 @@ from dessandbox.methods.measures import MEASURE
 CANDIDATES = ("gate", "knora-u", "knora-e", "meta-des", "ola")
 
 
-class RelatedRowsError(UserError):
-    """Selection's lead may be due to named parts that separate related rows."""
-
-
 class Verdict:
     """Whether selection helps, and what to keep. Print it for the answer in words, with a small table.
 
@@ -29,7 +26,10 @@ class Verdict:
     answer : {"helps", "does not help", "too few rows"}
         It helps only if the champion's lead has a paired 95% interval above 0 over each of the best member, the plain
         vote, the best static weighting, the commonest class, your own ensemble and, under F1 and G-mean, a blind guess.
-        `helps` says so as a boolean.
+        `helps` says so as a boolean. With `conditions`, it is the cautious answer: that for unrelated rows.
+    conditions : tuple
+        Empty, unless rows are related and no `group` was declared. Then one for unrelated future rows and one for
+        related ones, each with its `rows` in words, its `answer` and its `score`.
     champion : str
         The one of `candidates` that did best in cross-validation on the validation rows. The test rows had no say.
     score : float
@@ -41,9 +41,11 @@ class Verdict:
         ensemble or the static method that validates best. A rival that is clearly better takes its place.
     """
 
-    def __init__(self, decision: Decision, keep: str) -> None:
-        self._decision, self._keep, self._wording = decision, keep, wording(decision, keep)
-        self.answer: Answer = decision.answer
+    def __init__(self, decision: Decision, conditions: tuple[Condition, ...], validate: Scorer) -> None:
+        self.conditions = conditions
+        self.answer: Answer = conditions[0].answer if conditions else decision.answer
+        self._decision, self._keep = decision, decision.to_keep(self.answer, validate)
+        self._wording = wording(decision, self._keep, conditions)
         self.helps = self.answer == "helps"
         self.measure, self.candidates = decision.measure, tuple(map(str, decision.candidates))
         self.champion, self.score = str(decision.entries[CHAMPION].spec), decision.entries[CHAMPION].score
@@ -74,29 +76,14 @@ def judge(
     unseen: bool = False,
     run: Scorer | None = None,
     validate: Scorer | None = None,
+    related: tuple[Dataset, Resplit] | None = None,
 ) -> Verdict:
-    """As `Scene.verdict`. `run` and `validate` stand in for the trial's `run` and `cross_validated`, to use a cache."""
+    """As `Scene.verdict`. `run` and `validate` stand in for the trial's `run` and `cross_validated`, to use a cache.
+
+    `related` is the data set and a way to split it anew, with which the verdict allows for related rows.
+    """
     run, validate = run or trial.run, validate or trial.cross_validated
     if not unseen:
         check_unseen(trial, run)
     decision = decide(trial, methods, measure, voting, run, validate)
-    if decision.answer == "helps":
-        _check_without_related_rows(decision, voting)
-    return Verdict(decision, decision.to_keep(validate))
-
-
-def _check_without_related_rows(decision: Decision, voting: str | None) -> None:
-    """Named parts can separate related rows. Selection must then also help on the test rows that have no relative."""
-    trial, apart = decision.trial, ~decision.related
-    if apart.all():
-        return
-    if apart.any():
-        rest, champion = trial.on_test_rows(apart), decision.entries[CHAMPION].spec
-        if decide(rest, [champion], decision.measure, voting, rest.run, rest.cross_validated).answer == "helps":
-            return
-    raise RelatedRowsError(
-        f"{(~apart).sum():,} of the {len(apart):,} named test rows have related rows, such as copies, in the other "
-        "parts. Selection seems to help, but the remaining test rows do not confirm it. "
-        'Split at random, with reading={"parts": False} or --no-parts. If the rows are not related, turn grouping off, '
-        'with reading={"group": False} or --no-group.'
-    )
+    return Verdict(decision, conditions(decision, *related) if related else (), validate)

@@ -7,7 +7,8 @@ import numpy as np
 
 from dessandbox.arrays import TOLERANCE
 from dessandbox.experiment.baselines import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
-from dessandbox.experiment.decision import CHAMPION, STATIC_RIVALS, Decision, Gain
+from dessandbox.experiment.conditions import Condition
+from dessandbox.experiment.decision import CHAMPION, STATIC_RIVALS, Answer, Decision, Gain
 from dessandbox.experiment.spec import display_name
 from dessandbox.methods.measures import MEASURES
 
@@ -15,6 +16,11 @@ ANSWERS = {
     "helps": "Selection helps here.",
     "does not help": "Selection does not help here.",
     "too few rows": "Too few rows to tell whether selection helps.",
+}
+CONDITIONAL_ANSWERS = {
+    "helps": "For {rows}, {subject} helps{score}.",
+    "does not help": "For {rows}, {subject} does not help{score}.",
+    "too few rows": "For {rows}, there are too few rows to tell whether {subject} helps{score}.",
 }
 RIVAL_NAMES = {
     "best": "the best member",
@@ -47,10 +53,12 @@ class Wording(NamedTuple):
         return f'<div class="verdict">{words}<table>{lines}</table></div>'
 
 
-def wording(decision: Decision, keep: str) -> Wording:
+def wording(decision: Decision, keep: str, conditions: tuple[Condition, ...]) -> Wording:
     """`keep` is the key of the entry to keep."""
     measure, rows = MEASURES[decision.measure], decision.support.words
-    headline = f"{ANSWERS[decision.answer]} {_advice(decision, keep)}"
+    answer = conditions[0].answer if conditions else decision.answer
+    said = _conditional(conditions, decision.measure) if conditions else ANSWERS[answer]
+    headline = f"{said} {_advice(decision, answer, keep)}"
     if np.isnan(decision.entries[CHAMPION].score):
         return Wording(headline, f"{measure.title} is not defined on these {rows}.", [])
     if decision.is_blind:
@@ -58,8 +66,9 @@ def wording(decision: Decision, keep: str) -> Wording:
     champion, n = _name(decision, CHAMPION), len(decision.candidates)
     context = f"{champion} was the best of {n} selection methods on the validation rows. " if n > 1 else ""
     context += f"The scores are on {rows}" + (", and lower is better." if measure.sign < 0 else ".")
-    if related := decision.related.sum():
-        context += f" They may be too high, since {related:,} test rows have related rows in the other named parts."
+    if conditions:
+        is_by_row = decision.trial.parts.related_test.any()
+        context += f" The table is for the {'second' if is_by_row else 'first'} case, and the advice for the first."
     scores = {id: measure.sign * decision.entries[id].score for id in STATIC_RIVALS if id in decision.entries}
     if keep in scores and scores[keep] < max(scores.values()):
         context += " The validation rows chose among the static rivals, since the gaps here may be chance."
@@ -68,14 +77,22 @@ def wording(decision: Decision, keep: str) -> Wording:
     return Wording(headline, context, _table(decision))
 
 
-def _advice(decision: Decision, keep: str) -> str:
+def _conditional(conditions: tuple[Condition, ...], measure: str) -> str:
+    sentences = []
+    for subject, (rows, answer, score) in zip(("selection", "it"), conditions, strict=True):
+        figure = "" if np.isnan(score) else f" ({MEASURES[measure].text(score)})"
+        sentences.append(CONDITIONAL_ANSWERS[answer].format(rows=rows, subject=subject, score=figure))
+    return " ".join(sentences)
+
+
+def _advice(decision: Decision, answer: Answer, keep: str) -> str:
     name = _name(decision, keep)
     if keep == "best":
         chosen = decision.trial.fitted(decision.entries[keep].spec).select(decision.trial.val[0]).weights.argmax()
         name += f", {decision.trial.pool.names[chosen]}"
-    if keep == FOREST and decision.answer == "helps":
+    if keep == FOREST and answer == "helps":
         return f"Still, keep {name}: it is clearly better."
-    return f"For now, keep {name}." if decision.answer == "too few rows" else f"Keep {name}."
+    return f"For now, keep {name}." if answer == "too few rows" else f"Keep {name}."
 
 
 def _name(decision: Decision, id: str) -> str:

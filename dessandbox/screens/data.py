@@ -1,7 +1,6 @@
 """The rows: where they come from, their classes and their split."""
 
 import math
-import re
 from functools import partial
 
 import numpy as np
@@ -144,8 +143,8 @@ def _add_part_sizes(screen: Screen, setup: Setup, data: Dataset, parts: Split) -
 
 def _add_notes(screen: Screen, name: str, data: Dataset) -> None:
     said = tuple(precaution.sentence for precaution in data.precautions) if name == UPLOAD else ()  # by the form
-    # The page has its own controls for what the notes tell a programmer to write.
-    if notes := [re.sub(r": reading=\{.*", ".", text) for text in data.notes if not text.startswith(said)]:
+    # The page has its own controls in place of the notes' remedies.
+    if notes := [text.sentence for text in data.notes if text.sentence not in said]:
         screen.add(Html(f"<b>{'How the file was read' if name == UPLOAD else 'Worth knowing'}</b>"), bullets(notes))
     if entry := CATALOG.get(name):
         source = f'<a href="{escape(entry.url)}" target="_blank" rel="noreferrer">Source</a>'

@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 import dessandbox as ds
+from dessandbox.data.assembly import assemble
 from dessandbox.data.reading import limits
-from dessandbox.data.reading.assemble import assemble
 from dessandbox.data.reading.columns import read_columns
 from dessandbox.data.reading.formats import read_cells
 from dessandbox.data.reading.settings import Reading

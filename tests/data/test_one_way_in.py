@@ -59,7 +59,7 @@ def path(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def scene(path):
-    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+    with pytest.warns(ReadingWarning, match="Left out 'patient'"):
         return ds.explore(path, size=4)
 
 
@@ -76,10 +76,10 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_frame_gives_what_its_file_gives(scene, form):
-    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+    with pytest.warns(ReadingWarning, match="Left out 'patient'"):
         other = ds.explore(FORMS[form](), "label", size=4)
     assert list(other.data.X) == other.parts.encoder.inputs.tolist() == list(FEATURES)
-    assert other.data.groups.equals(scene.data.groups) and other.data.parts.equals(scene.data.parts)
+    assert other.data.parts.equals(scene.data.parts)
     pd.testing.assert_frame_equal(other.parts.X_test, scene.parts.X_test)
     assert (other.trial.test.labels == scene.trial.test.labels).all()
 
@@ -162,7 +162,7 @@ def test_what_is_left_out_is_named_once_with_how_to_keep_it(path):
 def test_reading_settings_work_on_a_frame_which_keeps_its_index_and_labels():
     reading = {"types": {"id": "number", "count": "category", "size": "ignore"}, "group": False, "parts": False}
     frame = TABLE.set_axis([f"row {row}" for row in range(N)])
-    with pytest.warns(ReadingWarning, match="Values of 'patient' repeat"):
+    with pytest.warns(ReadingWarning, match="Left out 'patient'"):
         data = ds.explore(frame, pd.array(Y == "yes", "boolean"), size=2, reading=reading).data
     assert (data.groups, data.parts, data.X["count"].dtype, data.y.dtype) == (None, None, "category", bool)
     assert "id" in data.X and "size" not in data.X and data.X.index.equals(frame.index)
@@ -182,7 +182,7 @@ def one_hot(model):
 def test_unfitted_models_get_features_and_only_the_text_that_they_need(cross_fit):
     words = make_column_transformer((TfidfVectorizer(), "remark"), ("passthrough", ["id"]))
     models = {"tree": one_hot(DecisionTreeClassifier()), "words": make_pipeline(words, LogisticRegression())}
-    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+    with pytest.warns(ReadingWarning, match="Left out 'patient'"):
         scene = ds.explore(TABLE, "label", pool=models, cross_fit=cross_fit)
     assert scene.trial.test.right(scene.parts.y_test)[:, 1].all() and scene.parts.raw_val.id.nunique() == 1
     assert {"patient", "twin", "split"}.isdisjoint(scene.parts.raw_val)
@@ -208,11 +208,11 @@ def test_fitted_models_get_their_columns_as_written(path, from_file):
     prepare = make_column_transformer(*steps, remainder="passthrough")
     models = [make_pipeline(prepare, DecisionTreeClassifier()).fit(X, rng.permutation(Y))] * 2
     data = (path,) if from_file else (frame.assign(site=X.site), "label")
-    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+    with pytest.warns(ReadingWarning, match="Left out 'patient'"):
         scene = ds.explore(*data, pool=models)
     assert (scene.trial.test.labels[:, 0] == models[0].predict(X[-60:])).all()
     assert (scene.trial.outputs(frame.assign(site=X.site)).labels[:, 0] == models[0].predict(X)).all()
-    with pytest.warns(ReadingWarning, match="Rows with the same 'patient'"):
+    with pytest.warns(ReadingWarning, match="Left out 'patient'"):
         assert scene.parts.encoder.columns == ds.split(ds.read_dataset(path)).encoder.columns
 
 

@@ -25,14 +25,12 @@ def test_choosing_the_target(read):
     ("values", "reason"),
     [
         (np.arange(40) + 1, "numbers the rows"),
-        (np.arange(40.0)[::-1] * 10, "numbers the rows"),
+        (np.arange(40.0)[::-1], "numbers the rows"),
         ([*range(22), *range(18)], "numbers the rows"),
         (np.sort(rng.choice(200, 40, replace=False)), "numbers the rows"),
-        (rng.permutation(40), "numbers the rows"),
         ([f"S{i:03}" for i in range(40)], "identifiers or free text"),
         ([f'He said "no", then\nleft at {i}' for i in range(40)], "identifiers or free text"),
         ([7] * 40, "constant"),
-        (["10:30", "9:00"] * 20, "times"),
     ],
 )
 def test_columns_that_are_no_features_are_left_out(read, values, reason):

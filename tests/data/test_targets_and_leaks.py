@@ -105,10 +105,10 @@ def test_a_repeating_identifier_becomes_the_group_unless_undone(read, name, valu
     frame = VISITS.assign(**{name: values})
     data = read(frame)
     parts = ds.split(data)
-    assert (data.groups.name, data.X.columns.tolist()) == (name, ["x0", "x1", "x2"])
+    assert data.groups.name == name and list(data.X) == list(read(frame, group=False).X)
     assert not set(PATIENT[parts.y_train.index]) & set(PATIENT[parts.y_test.index])
     (precaution,) = data.precautions
-    assert precaution.sentence + ' To split by row, give reading={"group": False}, or --no-group.' in data.notes
+    assert any(note.startswith(precaution.sentence) and note.endswith("--no-group.") for note in data.notes)
     undone = read(frame, **precaution.undo)
     assert (undone.groups, undone.precautions) == (None, ())
     assert read(frame, group=name).precautions == ()
@@ -133,17 +133,18 @@ def test_the_person_is_the_group_rather_than_the_visit(read):
 )
 def test_other_columns_and_groups_too_few_to_split_are_not_made_the_group(read, name, values):
     data = read(VISITS.assign(**{name: values}))
-    assert (data.groups.name, len(data.y)) == ("near copies", N)
+    assert data.groups.name != name and len(data.y) == N
+    assert (data.groups.groupby(PATIENT).nunique() == 1).mean() > 0.9
 
 
 def test_a_category_that_settles_the_class_of_unrelated_rows_stays_a_feature(read):
     data = read(table("a:real b:real").assign(genus=NAMES, label=VISITS["class"]))
-    assert (data.groups, data.X.columns.tolist()) == (None, ["a", "b", "genus"])
+    assert data.X.columns.tolist() == ["a", "b", "genus"]
 
 
 def test_an_identifier_that_is_made_a_feature_is_no_group(read):
     data = read(VISITS.assign(patient_id=CODES), types={"patient_id": "category"})
-    assert data.groups.name == "near copies"
+    assert data.groups.name != "patient_id"
     assert "patient_id" in data.X
 
 

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import dessandbox as ds
+from benchmarks.tables import LEAKING
 from benchmarks.verdict import noise
 from dessandbox import cli
 from dessandbox.errors import ReadingWarning
@@ -135,21 +136,50 @@ def test_named_parts_that_separate_copies_do_not_make_it_help(tmp_path, capsys):
     with_named_parts(tosses.iloc[np.repeat(range(200), 6)]).to_csv(path := tmp_path / "copies.csv", index=False)
     with pytest.warns(ReadingWarning, match="Scores may be inflated"):
         scene = ds.explore(path, pool="local-linear")
-    with pytest.raises(ds.UserError, match="named test rows have related rows"):
-        scene.verdict()
+    verdict = scene.verdict()
+    assert [one.answer for one in verdict.conditions] == [verdict.answer, "helps"] == ["too few rows", "helps"]
     assert cli.main(["run", str(path), "--pool=local-linear"]) == 0
     said = capsys.readouterr().out
-    assert "knora-e" in said and "There is no verdict" in said and "Selection helps" not in said
+    assert "For rows that are no copies of these, there are too few rows" in said and "Selection helps" not in said
+
+
+@pytest.mark.filterwarnings("ignore::dessandbox.errors.ReadingWarning")
+def test_grouped_rows_get_both_answers_until_the_user_settles_it():
+    X, y = LEAKING["patients_by_number"](np.random.default_rng(0))
+
+    def verdict(group):
+        return ds.explore(X, y, pool="local-linear", size=15, reading={"group": group}).verdict(["knora-e", "ola"])
+
+    both, declared, by_row = verdict(None), verdict("paciente"), verdict(False)
+    new, known = both.conditions
+    assert (new.answer, new.score) == (both.answer, both.score) and not both.helps
+    assert (known.answer, known.score) == (by_row.answer, by_row.score)
+    assert str(both).startswith("For new values of paciente, ") and f"({known.score:.1%})" in str(both)
+    assert declared.conditions == by_row.conditions == () and not declared.helps
+
+
+def test_a_lead_that_a_few_copies_explain_is_no_help():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(4000, 2))).add_prefix("x")
+    rows = np.concatenate([np.arange(4000), np.repeat(np.arange(75), 8)])
+    labels = rng.integers(2, size=4000)[rows]
+    scene = ds.explore(
+        X.iloc[rows].reset_index(drop=True), labels, pool="local-linear", size=15, test_share=0.4, val_share=0.4
+    )
+    verdict = scene.verdict(["knora-e"])
+    assert scene.data.groups is None and (verdict.table.low.drop("random-forest") > 0).all()
+    assert [one.answer for one in verdict.conditions] == ["does not help", "helps"]
+    assert not verdict.helps and "Keep KNORA-E" not in str(verdict)
 
 
 def test_a_few_separated_copies_leave_a_real_gain_standing():
     p2 = ds.load_dataset("p2")
     rows = p2.X.assign(label=p2.y)
-    with pytest.warns(ReadingWarning, match="Scores may be inflated"):
+    with pytest.warns(ReadingWarning, match="names the parts"):
         scene = ds.explore(
             with_named_parts(pd.concat([rows, rows[:100]], ignore_index=True)), "label", pool="local-linear"
         )
-    assert scene.verdict().helps and "They may be too high, since" in str(scene.verdict())
+    assert scene.verdict().helps and scene.verdict().conditions == ()
 
 
 @pytest.mark.parametrize("as_ensemble", [False, True])

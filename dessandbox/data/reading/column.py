@@ -36,6 +36,8 @@ class Column:
         The inferred type, and if that is "ignore", why.
     is_identifier : bool
         Whether it is ignored because it names rows or people.
+    keeps_case : bool
+        Whether texts that differ only in upper and lower case are different values.
     given : pandas.Series or None
         The original column, if it comes from a DataFrame.
     """
@@ -51,6 +53,7 @@ class Column:
     is_identifier: bool = False
     notation: Notation = field(default_factory=Notation)
     given: pd.Series | None = None
+    keeps_case: bool = False
 
     @property
     def label(self) -> Hashable:
@@ -89,11 +92,13 @@ class Column:
     def keys(self) -> list[str]:
         """For each distinct cell, a text that is equal for spellings that mean the same: a, A or a.; 1 or 1.0."""
         return [
-            " ".join(unicodedata.normalize("NFKC", text).split()).casefold().removesuffix(".")
-            if np.isnan(value) or _padded(text)
-            else str(value)
+            self._key_of(text) if np.isnan(value) or _padded(text) else str(value)
             for text, value in zip(self.written, self.values, strict=True)
         ]
+
+    def _key_of(self, text: str) -> str:
+        key = " ".join(unicodedata.normalize("NFKC", text).split()).removesuffix(".")
+        return key if self.keeps_case else key.casefold()
 
     @property
     def is_boolean(self) -> bool:
@@ -125,6 +130,12 @@ class Column:
             usage.setdefault(key, Counter())[" ".join(text.split())] += count
         usual = {key: min(counts, key=lambda text: (-counts[text], text)) for key, counts in usage.items()}
         return np.array([None if gap else usual[key] for key, gap in zip(keys, self.gaps, strict=True)], dtype=object)
+
+    def merged_spellings(self) -> str:
+        """A sentence on the spellings that count as another, or "" if none does."""
+        pairs = zip(self.written, self.spellings(), strict=True)
+        merged = [f"{text[:30]!r} as {usual[:30]!r}" for text, usual in pairs if usual not in (None, text)]
+        return f"In {self.name!r}, merged spellings of the same value: {', '.join(merged[:3])}." if merged else ""
 
     def labels(self, as_written: bool = False) -> pd.Series:
         """Whole numbers if all are such, so that 1, +1 and 1.0 are one class. Otherwise text."""

@@ -1,6 +1,5 @@
 """Working out what each column of a sheet is."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,36 +8,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dessandbox import work
-from dessandbox.arrays import Floats, Ints, Labels
+from dessandbox.arrays import Ints
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.column import NO_VALUE, Column
-from dessandbox.data.reading.numbers import Notation, Readings, date_format, is_date, is_missing, read_numbers
+from dessandbox.data.reading.identifiers import why_identifier
+from dessandbox.data.reading.numbers import (
+    Notation,
+    Readings,
+    date_format,
+    is_date,
+    is_missing,
+    read_hours,
+    read_numbers,
+)
 from dessandbox.data.reading.sheet import DECIMALS, Layout, Sheet
 from dessandbox.data.reading.typed import to_arrow
 
-MAX_CATEGORIES = 100
-FREE_TEXT = "it holds identifiers or free text"
-TIMES = "it holds times, or dates in no single format"
-PERSON_NAME = re.compile(
-    r"(patient|pid|subject|subj|speaker|person|participant|user|customer|writer) ?(id|no|nr|num|number|name|code)?"
-    r"|(member|client|employee|student|account) ?(id|no|nr|num|number)"
-    r"|(.* )?(ssn|mrn|passport|(social security|medical record|nhs|insurance|licen[cs]e)(?= ?n))( ?(no|nr|num|number))?"
-)
-ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid)|id .*|(row|record|case|sample|serial) ?(no|nr|num|number|name|index)|" + PERSON_NAME.pattern
-)
-_COUNTER_NAME = re.compile(
-    r"index|idx|row|rownames|unnamed \d+|no|nr"
-)  # an identifier only if its values hardly repeat
-_CODE_NAME = re.compile(r".*(num|number|nr| no|key|code)")  # an identifier only if its numbers are also long
-_PERSONAL_TEXT_NAME = re.compile(
-    r"((first|last|full|given|family|middle|maiden|sur|fore|nick|f|l) ?)?name|street( name)?"
-    r"|(doctor|physician|nurse|mother|father|owner|contact|member|client|employee|student)( s)? ?name"
-    r"|(.* )?(surname|(first|last|full) ?name|e ?mail|address)( line)? ?\d?"
-)
-_PERSONAL_NUMBER_NAME = re.compile(
-    r"(.* )?((tele|cell)?phone|tel|mobile|cell|fax|contact|iban|(credit )?card)( ?(no|nr|num|number))? ?\d?"
-)
 _GAPS_AMONG_NUMBERS = (".", "-", "--", "–", "na", "n.a.")
 
 
@@ -46,7 +31,7 @@ _GAPS_AMONG_NUMBERS = (".", "-", "--", "–", "na", "n.a.")
 class Columns:
     """A file's `columns`, with the `target` that its format declares, and `notes` on the reading so far.
 
-    A DataFrame's `index` is never a feature, but may tell which rows are related. So may an `unnamed_index`.
+    A DataFrame's `index` is never a feature, but may tell which rows are related.
     """
 
     columns: list[Column]
@@ -56,7 +41,6 @@ class Columns:
     positions: Ints  # of the rows in the file, from 0
     class_is_last: bool = False
     index: tuple[Column, ...] = ()
-    unnamed_index: tuple[Column, ...] = ()
 
     def find(self, name: str | int) -> Column:
         """By name, whatever its case, or by number from 1."""
@@ -107,7 +91,7 @@ def read_columns(sheet: Sheet, layout: Layout) -> Columns:
     columns, has_header = [column for column, _ in read], any(sheet.names)
     for position, column in enumerate(columns):
         work.report("Working out the columns' types", position, len(columns))
-        _classify(column, first=position == 0, unnamed=not sheet.names[position], has_header=has_header)
+        _classify(column, is_unnamed_first=position == 0 and has_header and not sheet.names[0])
         if position in sheet.ignored:
             column.kind, column.reason = "ignore", "the file marks it as no feature"
     kept = [column for column, name in zip(columns, sheet.names, strict=True) if name or not column.gaps.all()]
@@ -150,7 +134,7 @@ def read_column(name: str, cells: pa.Array, known: Notation | None = None) -> tu
     distinct = encoded.dictionary
     readings = read_numbers(distinct, known.unit if known else "")
     notation = known or Notation(unit=readings.unit)
-    values = readings.values(notation.comma)
+    values = read_hours(distinct.to_numpy(zero_copy_only=False)) if notation.clock else readings.values(notation.comma)
     gaps = is_missing(distinct) | np.isinf(values)
     column = Column(name, encoded.indices.to_numpy(), values, gaps, distinct, notation=notation)
     if np.isfinite(column.values).any() and np.isin(column.written_at(column.strays), _GAPS_AMONG_NUMBERS).all():
@@ -199,60 +183,20 @@ def _settle_decimals(
         notes.append(f"Read decimal commas in {listed(with_commas)}.")
 
 
-def _classify(column: Column, *, first: bool, unnamed: bool, has_header: bool) -> None:
-    present = ~column.gaps
-    n_present, distinct = int(column.counts[present].sum()), int(present.sum())
-    long_code = _CODE_NAME.fullmatch(column.words) and (column.values[present] >= 10**6).all()
-    counter = bool(_COUNTER_NAME.fullmatch(column.words) or long_code) and distinct >= 0.9 * n_present
-    named_as_id = bool(ID_NAME.fullmatch(column.words)) or counter or (first and unnamed and has_header)
-    if n_present and _PERSONAL_NUMBER_NAME.fullmatch(column.words):  # `phone` may also hold minutes, or a brand
-        named_as_id |= np.median([sum(map(str.isdigit, text)) for text in column.written_at(present)[:100]]) >= 7
+def _classify(column: Column, is_unnamed_first: bool) -> None:
+    if not column.n_values:
+        column.kind, column.reason = "ignore", "it is empty"
+        return
     column.kind = "number" if _mostly_numbers(column) else "category"
-    identifier = reason = ""
-    if not n_present:
-        reason = "it is empty"
-    elif column.kind == "number":
-        numbers = column.numbers()
-        numbers = numbers[~np.isnan(numbers)]
-        if len(numbers) and (numbers == numbers.round()).all():
-            if _counts_rows(numbers, distinct, first and unnamed):
-                identifier = "it numbers the rows"
-            elif named_as_id and distinct >= 5:
-                identifier = "it is an identifier"
-    else:
-        texts = column.written_at(present)
-        if is_date(pa.array(texts[:500])).mean() > 0.8 and (form := date_format(texts)):
-            column.kind, column.notation = "date", Notation(dates=form)
-        elif is_date(pa.array(texts[:500])).mean() > 0.8 and not column.declared:
-            reason = TIMES
-        elif named_as_id and distinct >= 5:
-            identifier = "it is an identifier"
-        elif distinct >= 5 and (_PERSONAL_TEXT_NAME.fullmatch(column.words) or _are_emails(texts)):
-            identifier = FREE_TEXT
-        elif not column.declared:
-            levels = len({text.casefold() for text in texts})
-            coded = levels > 20 and all(re.fullmatch(r"\D+\d{3,}", text) for text in texts[:100])
-            if levels > min(MAX_CATEGORIES, max(5, n_present / 2)) or coded:
-                identifier = f"{FREE_TEXT}, such as codes" if coded else FREE_TEXT
-    if identifier or reason:
-        column.kind, column.reason, column.is_identifier = "ignore", identifier or reason, bool(identifier)
-
-
-def _are_emails(texts: Labels) -> bool:
-    return bool(np.mean([bool(re.fullmatch(r"\S+@\S+\.\w+", text[:254])) for text in texts[:100]]) > 0.5)
-
-
-def _counts_rows(numbers: Floats, distinct: int, leads_unnamed: bool) -> bool:
-    """Whole numbers that go up in even steps, or are all different and dense, or lead the file and mostly rise."""
-    if len(numbers) < 6 or np.abs(numbers).max() > 1e18:
-        return False
-    steps = np.diff(numbers)
-    step = np.median(steps)
-    rising = (steps >= 0).mean()
-    unique = distinct == len(numbers)
-    cycle = distinct <= 60 and (steps * step < 0).sum() > 2  # hours or years; a count may restart for each class
-    return bool(
-        (step != 0 and (steps == step).mean() >= 0.85 and distinct >= 6 and not cycle)
-        or (unique and len(numbers) >= 20 and np.ptp(numbers) <= len(numbers) * (10 if rising == 1 else 2))
-        or (leads_unnamed and len(numbers) >= 20 and distinct >= 0.9 * len(numbers) and rising >= 0.75)
-    )
+    if column.kind == "category":
+        texts = column.written_at(~column.gaps)
+        if is_date(pa.array(texts[:500])).mean() > 0.8:
+            if form := date_format(texts):
+                column.kind, column.notation = "date", Notation(dates=form)
+                return
+            hours = read_hours(column.written)
+            if not column.declared and np.isfinite(hours[~column.gaps]).mean() > 0.8:
+                column.kind, column.notation, column.values = "number", Notation(clock=True), hours
+                return
+    if reason := why_identifier(column, is_unnamed_first):
+        column.kind, column.reason, column.is_identifier = "ignore", reason, True

@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.io import loadmat, whosmat
 
 from dessandbox.data.dataset import DataError
+from dessandbox.data.notes import Note
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.sheet import Sheet
 
@@ -35,7 +36,7 @@ def read_matlab(content: bytes) -> Sheet:
     limits.check_shape(len(X), X.shape[1] + len(vectors))
     notes = [f"Read the matrix {main!r} of a MATLAB file."]
     if unused := [name for name in arrays if name != main and name not in vectors]:
-        notes.append(f"Left out the variables {unused[:10]}, which have no single value for each row.")
+        notes.append(Note(f"Left out the variables {unused[:10]}, which have no single value for each row.", "caution"))
     names = [*(f"x{index + 1}" for index in range(X.shape[1])), *vectors]
     columns = [pa.array(v.astype(float if v.dtype.kind in "biuf" else str).tolist()) for v in vectors.values()]
     columns = [*(pa.array(column.astype(float)) for column in X.T), *columns]

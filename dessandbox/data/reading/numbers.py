@@ -28,11 +28,12 @@ _DATE = (
 
 
 class Notation(NamedTuple):
-    """How a column writes its values: with a decimal `comma`, a `unit`, or a format of `dates`."""
+    """How a column writes its values: with a decimal `comma`, a `unit`, a format of `dates`, or as a `clock`."""
 
     comma: bool = False
     unit: str = ""
     dates: str = ""
+    clock: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,15 @@ def read_dates(texts: Labels, form: str) -> Any:
     """Dates in this format or in ISO's, in universal time. Any other cell is NaT."""
     own, iso = (pd.to_datetime(texts, format=one, errors="coerce", utc=True) for one in (form or "ISO8601", "ISO8601"))
     return own.as_unit("us").where(own.notna(), iso.as_unit("us")).tz_localize(None).to_numpy()
+
+
+def read_hours(texts: Labels) -> Floats:
+    """Times of day as hours, so 10:30 is 10.5 and 1:30 pm is 13.5. Any other cell is NaN."""
+    found = pd.Series(texts, dtype="str").str.extract(r"(?i)^(\d{1,2}):([0-5]\d)(?::([0-5]\d))? ?([ap]m)?$")
+    hours, minutes, seconds = found[[0, 1, 2]].astype(float).to_numpy().T
+    half = found[3].str.lower()
+    hours = np.where(half.isna(), hours, hours % 12 + 12 * (half == "pm"))
+    return hours + minutes / 60 + np.nan_to_num(seconds) / 3600
 
 
 def read_unix_times(values: Floats) -> Any:

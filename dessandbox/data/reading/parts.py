@@ -13,19 +13,21 @@ _SPELLINGS = (
     ("test", "testing", "tst", "holdout"),
 )
 _PART_OF = {spelling: part for part, spellings in zip(PARTS, _SPELLINGS, strict=True) for spelling in spellings}
-PLAIN_NAMES = {"split", "part", "partition", "set", "subset", "fold"}
+PLAIN_NAMES = {"split", "part", "partition", "set", "subset", "dataset", "fold"}
 
 
 def find_parts(columns: list[Column]) -> Column | None:
-    """The column whose values all name parts, or which is plainly named and names some."""
+    """The column whose values name parts. Unless its name suggests that, all of them must, and beyond doubt."""
     found = []
     for column in columns:
         if column.texts is None or column.name.casefold() in USUAL_NAMES or column.n_values > 20:
             continue
-        named = _named(column)[~column.gaps]
-        plain = not PLAIN_NAMES.isdisjoint(column.words.split())
-        if len(set(named) - {None}) >= 2 and (plain or None not in named):
-            found.append((not plain, column))
+        named = set(_named(column)[~column.gaps])
+        is_suggested = not PLAIN_NAMES.isdisjoint(column.words.split())
+        # Without training rows, dev and test may as well be two environments.
+        is_doubtful = None in named or (PARTS[0] not in named and "dev" in column.keys)
+        if len(named - {None}) >= 2 and (is_suggested or not is_doubtful):
+            found.append((not is_suggested, column))
     return min(found, key=lambda pair: pair[0])[1] if found else None
 
 
@@ -40,19 +42,18 @@ def read_parts(column: Column) -> pd.Series:
     return pd.Series(np.where(column.gaps, PARTS[0], named)[column.codes], name=column.name, dtype="str")
 
 
-def notes_on_parts(parts: pd.Series, blank: int, groups: pd.Series | None) -> list[str]:
-    """What follows from the named parts, beyond the sizes."""
-    notes = [f"Rows without a {parts.name!r} are training rows ({blank:,})."] if blank else []
-    if PARTS[0] in set(parts):
-        notes += [
-            f"No row is named as a {part} row, so some training rows are." for part in PARTS if part not in set(parts)
+def describe_parts(parts: pd.Series, blank: int) -> str:
+    """What the column of `parts` does. `blank` rows have no value in it."""
+    sizes = ", ".join(f"{(parts == part).sum():,} {part}" for part in PARTS)
+    sentences = [f"{parts.name!r} names the parts ({sizes} rows), and is not a feature."]
+    if blank:
+        sentences.append(f"Rows without a value are training rows ({blank:,}).")
+    named = set(parts)
+    if PARTS[0] in named:
+        sentences += [
+            f"No row is named as a {part} row, so some training rows are." for part in PARTS if part not in named
         ]
-    if groups is not None and (crossing := int((parts.groupby(groups).nunique() > 1).sum())):
-        notes.append(
-            f"Scores may be inflated: {parts.name!r} overrules the groups, "
-            f"and puts the related rows of {crossing:,} of them in different parts."
-        )
-    return notes
+    return " ".join(sentences)
 
 
 def _named(column: Column) -> Labels:

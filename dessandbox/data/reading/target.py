@@ -7,7 +7,7 @@ import numpy as np
 
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.column import NO_VALUE, USUAL_NAMES, Column
-from dessandbox.data.reading.columns import PERSON_NAME, Columns, listed
+from dessandbox.data.reading.columns import Columns, listed
 from dessandbox.data.reading.limits import MAX_CLASSES, MIN_CLASS_SIZE
 
 SUGGESTIVE_NAMES = ("survived", "outcome", "diagnosis", "y")  # features have these names too
@@ -34,7 +34,7 @@ def choose_target(table: Columns) -> tuple[Column, str]:
     """The target, and why it is that one."""
     if table.target is not None:
         return table.target, "the file declares it"
-    usable = [c for c in table.columns if c.kind in ("number", "category") or _may_number_classes(c)] or table.columns
+    usable = [c for c in table.columns if c.kind in ("number", "category")] or table.columns
     first, last = usable[0], usable[-1]
     usual = [column for column in table.columns if column.name.casefold().split(" (")[0] in USUAL_NAMES]
     candidates = [column for column in dict.fromkeys(usual + usable) if not why_not_target(column)]
@@ -81,12 +81,6 @@ def choose_target(table: Columns) -> tuple[Column, str]:
         f"{cause} Choose the column to predict with the target setting. Candidates: {listed(ranked, 200)}.",
         [column.name for column in ranked],
     )
-
-
-def _may_number_classes(column: Column) -> bool:
-    """An identifier with few values, such as species_id."""
-    few = column.is_identifier and column.n_values <= min(20, len(column.codes) / MIN_CLASS_SIZE)
-    return few and not PERSON_NAME.fullmatch(column.words)
 
 
 def _is_plausible(column: Column) -> bool:

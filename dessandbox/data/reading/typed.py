@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from dessandbox.data.dataset import DataError
+from dessandbox.data.notes import Note
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.sheet import Sheet
 
@@ -77,7 +78,8 @@ def _from_arrow(table: pa.Table, schema: pa.Schema, form: str) -> Sheet:
         else column.combine_chunks()
         for column in table.columns
     ]
-    notes = [f"Left out {field.name!r}: it holds lists or bytes." for field in schema if not _is_plain(field.type)]
+    nested = [field.name for field in schema if not _is_plain(field.type)]
+    notes = [Note(f"Left out {name!r}: it holds lists or bytes.", "caution") for name in nested]
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
     return Sheet(names, columns, [f"Read as {form}.", *notes])
 

@@ -1,0 +1,134 @@
+"""From typed columns to a data set, with a note on every change."""
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.arrays import Bools
+from dessandbox.data.candidates import group_codes
+from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.features import Features, make_features, note_on_left_out
+from dessandbox.data.grouping import Grouped, declared_groups, measured_groups
+from dessandbox.data.labelling import read_labels
+from dessandbox.data.notes import Note, NoteList
+from dessandbox.data.reading import limits
+from dessandbox.data.reading.column import NO_VALUE, Column
+from dessandbox.data.reading.columns import Columns, listed
+from dessandbox.data.reading.fields import Field
+from dessandbox.data.reading.identifiers import FREE_TEXT
+from dessandbox.data.reading.parts import describe_parts, read_parts
+from dessandbox.data.reading.settings import Reading
+from dessandbox.data.roles import Roles, assign_roles
+
+
+def assemble(
+    table: Columns, name: str, reading: Reading, group: Column | None = None, every_class: bool = False
+) -> Dataset:
+    """The data set that `reading` makes of a table's columns.
+
+    A `group` given here overrides `reading`. With `every_class`, no class is merged or dropped as too rare.
+    """
+    roles, notes = assign_roles(table, reading, group), NoteList()
+    target = roles.target
+    for sentence in table.notes:
+        notes.add(sentence if isinstance(sentence, Note) else Note(sentence))
+    if target.given is None:
+        notes.add(Note(f"The target is {target.name!r}, because {roles.why_target}."))
+
+    as_written = every_class or roles.declared.get(target) == "category"
+    least = 1 if every_class else limits.MIN_CLASS_SIZE
+    y, kept = read_labels(target, as_written, None if roles.group is None else group_codes(roles.group), least, notes)
+    if target.given is None:
+        y.index = pd.Index(table.positions[kept])
+    features = make_features(roles, y, kept, notes)
+
+    if roles.group is not None:
+        grouped = declared_groups(roles.group, y, kept, notes)
+    elif reading.group is False:
+        grouped = Grouped()
+    else:
+        grouped = measured_groups(table, roles, features, y, kept, notes)
+    _describe_columns(roles, features, notes)
+    parts = _named_parts(roles.parts, reading, kept, y.index, grouped.groups, notes)
+
+    columns = [column for column in table.columns if column is not target]
+    fields = {column.label: features.fields.get(column.label, Field("ignore")) for column in columns}
+    untidy = [column for column in columns if not _is_plain(column, fields[column.label])]
+    written = {column.label: _as_written(column, roles).array[kept] for column in untidy}
+    identifiers = [column for column in columns if column.label not in features.X and column.reason != FREE_TEXT]
+    labels = target.labels(as_written)
+    rare = (labels if target.given is None else target.given)[labels.notna().to_numpy() & ~kept]
+    return Dataset(
+        features.X,
+        y,
+        name,
+        notes.notes,
+        grouped.groups,
+        notes.precautions,
+        parts,
+        identifiers=tuple(column.label for column in identifiers),
+        as_is=True,
+        fields=fields,
+        written=pd.DataFrame(written, y.index + 1 if target.given is None else y.index),
+        predictions=tuple(column.label for column in roles.predictions),
+        rare_classes=tuple(rare.unique().tolist()),
+        relatives=grouped.relatives,
+    )
+
+
+def _describe_columns(roles: Roles, features: Features, notes: NoteList) -> None:
+    """List the columns that have no note of their own. Raises a `DataError` if there is nothing to learn from."""
+    by_reason: dict[str, list[Column]] = {}
+    for column, why in features.left_out.items():
+        by_reason.setdefault(why, []).append(column)
+    for why, columns in by_reason.items():
+        if unmentioned := [column for column in columns if not notes.mentions(column)]:
+            notes.add(note_on_left_out(unmentioned, why))
+
+    # A user's own models may read a DataFrame's text.
+    has_text = FREE_TEXT in by_reason and roles.target.given is not None
+    if features.X.shape[1] == 0 and not roles.predictions and not has_text:
+        causes = [note_on_left_out(columns, why) for why, columns in by_reason.items()]
+        raise DataError(" ".join(["No feature is left.", *causes]))
+
+    if roles.predictions:
+        notes.add(Note(f"Read as predictions, and not as features: {listed(roles.predictions, 30)}."))
+    categories = [column for column, kind in roles.features.items() if kind == "category"]
+    if unmentioned := [column for column in categories if column.label in features.X and not notes.mentions(column)]:
+        notes.add(Note(f"Read as categories: {listed(unmentioned)}."))
+
+
+def _named_parts(
+    column: Column | None, reading: Reading, kept: Bools, index: pd.Index, groups: pd.Series | None, notes: NoteList
+) -> pd.Series | None:
+    if column is None:
+        return None
+    if reading.parts is False:
+        notes.add(Note(f"{column.name!r} names parts, which you chose not to use, and is not a feature."))
+        return None
+    parts = read_parts(column)[kept].set_axis(index)
+    sentence = describe_parts(parts, blank=int(column.gaps[column.codes][kept].sum()))
+    if groups is not None and (crossing := int((parts.groupby(groups.to_numpy()).nunique() > 1).sum())):
+        sentence += f" Scores may be inflated, since it puts the rows of {crossing:,} groups in different parts."
+    note = Note(sentence, "caution", 'To split at random, give reading={"parts": False}, or --no-parts.')
+    notes.add_precaution(note, column, "Split at random", {"parts": False})
+    return parts
+
+
+def _is_plain(column: Column, field: Field) -> bool:
+    """Whether it is a file's column of numbers, and so the same as written and as a feature."""
+    return column.given is None and field.kind == column.kind == "number"
+
+
+def _as_written(column: Column, roles: Roles) -> pd.Series:
+    """A column as fitted models get it: a DataFrame's unchanged, and a file's as numbers, booleans or text."""
+    if column.given is not None:
+        return column.given
+    has_codes = roles.declared.get(column) == "category" and column.is_padded
+    if not (column.declared or has_codes or column.strays.any()):
+        return pd.Series(column.numbers())
+    if column.is_boolean:
+        return Field.of(column, "category").apply(column)[0]
+    # A predicted class may be called "None".
+    gaps = np.isin(column.written, NO_VALUE) if column in roles.predictions else column.gaps
+    texts = pd.Series(column.written).mask(gaps).astype("category" if column.kind == "category" else "str")
+    return texts.iloc[column.codes]

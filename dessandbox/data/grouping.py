@@ -1,0 +1,127 @@
+"""Deciding which rows stay on one side of every split, and saying so."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from dessandbox import work
+from dessandbox.arrays import Bools
+from dessandbox.data.candidates import MIN_GROUPS, Grouping, group_codes, groupings_by, groupings_by_order, is_merged
+from dessandbox.data.dataset import Relatives
+from dessandbox.data.features import Features, note_on_left_out
+from dessandbox.data.notes import Note, NoteList, rows_in_words
+from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.columns import Columns
+from dessandbox.data.reading.fields import Field
+from dessandbox.data.related import Finding, find_related
+from dessandbox.data.roles import Roles
+
+_SETTLE = 'To split by row, give reading={"group": False}, or --no-group.'
+
+
+class Grouped(NamedTuple):
+    """The `groups` that every split keeps together, and the `relatives` that the verdict allows for."""
+
+    groups: pd.Series | None = None
+    relatives: Relatives | None = None
+
+
+class Words(NamedTuple):
+    """How to speak of a grouping: its `name`, its related `rows`, and future rows from `new` and `known` groups."""
+
+    name: str
+    rows: str
+    new: str
+    known: str
+
+
+def declared_groups(column: Column, y: pd.Series, kept: Bools, notes: NoteList) -> Grouped:
+    """The groups in the column that the user named. Nothing is measured."""
+    groups = pd.Series(group_codes(column)[kept], y.index, name=column.name)
+    sentence = f"Rows with the same {column.name!r} stay on one side of every split ({groups.nunique():,} groups)."
+    if is_merged(column):
+        sentence += " Each row without a value belongs with the row above, as under merged cells."
+    elif alone := int(column.counts[column.gaps].sum()):
+        sentence += f" Each row without a value is a group of its own ({rows_in_words(alone)})."
+    notes.add(Note(sentence), column)
+    return Grouped(groups)
+
+
+def measured_groups(
+    table: Columns, roles: Roles, features: Features, y: pd.Series, kept: Bools, notes: NoteList
+) -> Grouped:
+    """Test whether rows are related. They are grouped if that matters much."""
+    # A column that the user made a category is one, and no identifier.
+    inputs = [c for c in roles.features if c.label in features.X and roles.declared.get(c) != "category"]
+    others = [*roles.ignored, *table.index]
+    candidates = (grouping for column in (*others, *inputs) for grouping in groupings_by(column, kept))
+    groupings = [*candidates, *groupings_by_order(y)]
+
+    with work.one_blas_thread():  # the search has threads of its own
+        finding = _find(roles, features, y, kept, groupings)
+    if finding is None:
+        return Grouped()
+
+    each = list(dict.fromkeys(map(_words, finding.groupings)))
+    words = each[0]._replace(name=" and ".join(one.name for one in each))
+    if len(each) > 1:
+        rows = f"{words.rows}, and " + ", and ".join(one.rows[0].lower() + one.rows[1:] for one in each[1:]) + ","
+        words = Words(words.name, rows, "rows unrelated to these", "more rows related to these")
+    groups = pd.Series(finding.groups, y.index, name=words.name)
+    relatives = Relatives(groups, words.new, words.known)
+    if not finding.is_large:
+        return Grouped(None, relatives)
+
+    column = next((c for c in table.columns if c.name == finding.groupings[0].name), None)
+    if column in roles.ignored:
+        notes.add(note_on_left_out([column], roles.ignored[column]), column)
+    sentence = (
+        f"{words.rows} stay on one side of every split ({groups.nunique():,} groups). A row's nearest neighbour has "
+        f"its class {finding.with_relatives:.0%} of the time, but only {finding.without:.0%} if from another group."
+    )
+    notes.add_precaution(Note(sentence, "caution", _SETTLE), column or finding, "Split by row", {"group": False})
+    return Grouped(groups, relatives)
+
+
+def _find(roles: Roles, features: Features, y: pd.Series, kept: Bools, groupings: list[Grouping]) -> Finding | None:
+    columns = {column.label: column for column in roles.features}
+    X = features.X.set_axis([columns[label].name for label in features.X], axis=1)
+    # A category or a visit's number that differs between relatives outweighs the measurements, though not for a tree.
+    is_measured = [
+        roles.features[columns[label]] == "number" and columns[label].n_values >= MIN_GROUPS for label in features.X
+    ]
+    finding = find_related(X.loc[:, is_measured], y, groupings) if 2 <= sum(is_measured) < X.shape[1] else None
+    finding = find_related(X, y, groupings, finding)
+    if finding or not roles.predictions:
+        return finding
+
+    answers = pd.DataFrame({column.name: _answers(column)[kept] for column in roles.predictions})
+    finding = find_related(answers, y, groupings)
+    # Equal features give equal predictions, so beside features these may repeat for no other reason.
+    return replace(finding, is_large=False) if finding and X.shape[1] else finding
+
+
+def _answers(column: Column) -> pd.api.extensions.ExtensionArray:
+    kind = "category" if column.strays.any() else "number"
+    return Field.of(column, kind).apply(column)[0].array
+
+
+def _words(grouping: Grouping) -> Words:
+    name = grouping.name
+    match grouping.kind:
+        case "value":
+            return Words(name, f"Rows with the same {name!r}", f"new values of {name}", "more rows of these")
+        case "start":
+            rows = f"Rows whose {name!r} starts alike"
+            return Words(f"start of {name}", rows, f"new beginnings of {name}", "more rows of these")
+        case "stretch":
+            rows = f"Stretches of {name!r}"
+            return Words(f"stretches of {name}", rows, f"new stretches of {name}", "rows from among these")
+        case "order":
+            rows = "Stretches of consecutive rows"
+            return Words("stretches of rows", rows, "new stretches of rows", "rows from among these")
+        case "copies":
+            return Words("copies", "Identical rows", "rows that are no copies of these", "more copies of these")
+        case "alike":
+            return Words("near copies", "Rows that are very alike", "rows unlike these", "more rows like these")
