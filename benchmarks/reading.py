@@ -27,9 +27,10 @@ print(time.process_time() - started, (max(sizes) - before) / 1e6)
 
 def write(path: Path, rows: int) -> Path:
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.normal(size=(rows, 18)).round(4)).add_prefix("x")
-    numbers = table.to_numpy()
-    table = table.assign(town=rng.choice(list("abcde"), rows), **{"class": rng.choice(["yes", "no"], rows)})
+    subject = rng.permutation(rows) // (4 if "near-copies" in path.name else 1)
+    numbers = (rng.normal(size=(rows, 18))[subject] + rng.normal(0, 0.02, (rows, 18))).round(4)
+    table = pd.DataFrame(numbers).add_prefix("x")
+    table["town"], table["class"] = rng.choice(list("abcde"), rows)[subject], rng.choice(["yes", "no"], rows)[subject]
     if path.suffix == ".xlsx":
         table.to_excel(path, index=False)
     elif path.suffix == ".parquet":
@@ -47,14 +48,14 @@ def write(path: Path, rows: int) -> Path:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for kind in ("csv", "xlsx", "parquet", "arff", "libsvm"):
+        for kind in sys.argv[1:] or ("csv", "near-copies.csv", "xlsx", "parquet", "arff", "libsvm"):
             tiny, *files = (write(Path(folder) / f"{rows}.{kind}", rows) for rows in (50, 10_000, 100_000))
             (t1, m1), (t2, m2) = (
-                map(float, subprocess.check_output([sys.executable, "-c", MEASURE, tiny, file]).split())
+                map(float, subprocess.check_output([sys.executable, "-W", "ignore", "-c", MEASURE, tiny, file]).split())
                 for file in files
             )
             print(
-                f"{kind:8} {t1:.2f} s to {t2:.2f} s ({t2 / t1:.1f} times), "
+                f"{kind:15} {t1:.2f} s to {t2:.2f} s ({t2 / t1:.1f} times), "
                 f"{m1:.0f} MB to {m2:.0f} MB ({m2 / m1:.1f} times)"
             )
 

@@ -41,7 +41,7 @@ def test_one_method_with_two_settings_keeps_both(capsys):
 
 
 def test_flags_undo_the_safe_defaults_and_set_the_encoding(capsys, tmp_path):
-    rows = [f"P{n // 3},{n * 7 % 11 / 4},{n // 3 % 2},{('thé', 'café')[n // 3 % 2]}\n" for n in range(90)]
+    rows = [f"P{n // 3},{n // 3 + n % 3 / 10},{n // 3 % 2},{('thé', 'café')[n // 3 % 2]}\n" for n in range(90)]
     (tmp_path / "visits.csv").write_text("patient,x,code,class\n" + "".join(rows), "cp850")
     words = "run", tmp_path / "visits.csv", "--size", 3, "--methods", "ola", "--encoding", "cp850"
     _, safe, _ = run(capsys, *words)

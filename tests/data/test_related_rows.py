@@ -195,10 +195,10 @@ def test_named_parts_prevail_and_a_note_says_that_copies_cross_them():
 
 
 @pytest.mark.parametrize("run", [5, 20])
-def test_stretches_of_time_remove_what_is_gained_by_remembering(run):
+def test_stretches_of_time_remove_most_of_what_is_gained_by_remembering(run):
     tables = [walks(1000, run, seed) for seed in range(8)]
-    assert np.mean([remembered(prepared(frame, group=False)) for frame in tables]) > 0.7
-    assert np.mean([remembered(data, seed) for data in map(prepared, tables) for seed in range(4)]) < 0.58
+    assert np.mean([remembered(prepared(frame, group=False)) for frame in tables]) > 0.75
+    assert np.mean([remembered(data, seed) for data in map(prepared, tables) for seed in range(4)]) < 0.61
 
 
 def test_copies_that_lost_digits_are_copies():

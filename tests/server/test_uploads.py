@@ -111,7 +111,7 @@ def test_the_question_offers_every_candidate():
 def test_copies_stay_together_until_one_press_undoes_it():
     rows = pd.concat([IRIS.X.assign(label=IRIS.y)] * 2).assign(remark=[f"seen on day {day}" for day in range(300)])
     app = upload(open_app("data"), rows.to_csv(index=False).encode())
-    assert words(app).count("Identical rows") == words(app).count("To keep it, set its type to category") == 1
+    assert words(app).count("Identical rows") == words(app).count("identifiers or free text") == 1
     press(app, "Split by row")
     assert "Identical rows" not in words(app) and not complaints(app)
 
@@ -166,7 +166,8 @@ def test_a_layout_keeps_the_choices_whose_columns_stay():
 
 def test_a_precaution_is_said_and_undone_in_one_step():
     rng = np.random.default_rng(0)
-    visits = pd.DataFrame({"patient_id": np.arange(120) // 4, "x": rng.random(120), "class": np.arange(120) // 4 % 2})
+    patient = np.arange(120) // 4
+    visits = pd.DataFrame({"patient_id": patient, "x": patient + rng.random(120) / 5, "class": patient % 2})
     app = upload(open_app("data"), visits.to_csv(index=False).encode())
     assert words(app).count("stay on one side") == 1
     assert settings(press(app, "Split by row"))["reading"] == '{"group":false}'
