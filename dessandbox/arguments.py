@@ -128,7 +128,10 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
         const=False,
         help="ignore a column of parts, and split at random",
     )
-    about = "saved predictions, which become the pool: labels, or probabilities with their class in the name"
+    about = (
+        "columns of saved labels or probabilities, which become the pool; "
+        "to state a column's member or class, write MEMBER=COLUMN:CLASS, MEMBER=COLUMN or COLUMN:CLASS"
+    )
     files.add_argument("--predictions", type=_listed, metavar="A,B", help=about)
     files.add_argument("--ignore", type=_listed, default=(), metavar="A,B", help="columns to leave out")
     files.add_argument(

@@ -1,6 +1,5 @@
 """From typed columns to a data set, with a note on every change."""
 
-import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Bools
@@ -11,7 +10,7 @@ from dessandbox.data.grouping import Grouped, declared_groups, measured_groups
 from dessandbox.data.labelling import read_labels
 from dessandbox.data.notes import Note, NoteList
 from dessandbox.data.reading import limits
-from dessandbox.data.reading.column import NO_VALUE, Column
+from dessandbox.data.reading.column import Column
 from dessandbox.data.reading.columns import Columns, listed
 from dessandbox.data.reading.fields import Field
 from dessandbox.data.reading.identifiers import FREE_TEXT
@@ -39,7 +38,9 @@ def assemble(
     y, kept = read_labels(target, as_written, None if roles.group is None else group_codes(roles.group), least, notes)
     if target.given is None:
         y.index = pd.Index(table.positions[kept])
-    features = make_features(roles, y, kept, notes)
+    labels = target.labels(as_written)
+    rare = (labels if target.given is None else target.given)[labels.notna().to_numpy() & ~kept].unique().tolist()
+    features = make_features(roles, y, kept, rare, notes)
 
     if roles.group is not None:
         grouped = declared_groups(roles.group, y, kept, notes)
@@ -53,10 +54,8 @@ def assemble(
     columns = [column for column in table.columns if column is not target]
     fields = {column.label: features.fields.get(column.label, Field("ignore")) for column in columns}
     untidy = [column for column in columns if not _is_plain(column, fields[column.label])]
-    written = {column.label: _as_written(column, roles).array[kept] for column in untidy}
+    written = {column.label: roles.as_written(column).array[kept] for column in untidy}
     identifiers = [column for column in columns if column.label not in features.X and column.reason != FREE_TEXT]
-    labels = target.labels(as_written)
-    rare = (labels if target.given is None else target.given)[labels.notna().to_numpy() & ~kept]
     return Dataset(
         features.X,
         y,
@@ -70,7 +69,8 @@ def assemble(
         fields=fields,
         written=pd.DataFrame(written, y.index + 1 if target.given is None else y.index),
         predictions=tuple(column.label for column in roles.predictions),
-        rare_classes=tuple(rare.unique().tolist()),
+        marks=roles.marks,
+        rare_classes=tuple(rare),
         relatives=grouped.relatives,
     )
 
@@ -117,18 +117,3 @@ def _named_parts(
 def _is_plain(column: Column, field: Field) -> bool:
     """Whether it is a file's column of numbers, and so the same as written and as a feature."""
     return column.given is None and field.kind == column.kind == "number"
-
-
-def _as_written(column: Column, roles: Roles) -> pd.Series:
-    """A column as fitted models get it: a DataFrame's unchanged, and a file's as numbers, booleans or text."""
-    if column.given is not None:
-        return column.given
-    has_codes = roles.declared.get(column) == "category" and column.is_padded
-    if not (column.declared or has_codes or column.strays.any()):
-        return pd.Series(column.numbers())
-    if column.is_boolean:
-        return Field.of(column, "category").apply(column)[0]
-    # A predicted class may be called "None".
-    gaps = np.isin(column.written, NO_VALUE) if column in roles.predictions else column.gaps
-    texts = pd.Series(column.written).mask(gaps).astype("category" if column.kind == "category" else "str")
-    return texts.iloc[column.codes]

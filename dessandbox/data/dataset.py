@@ -9,6 +9,7 @@ import pandas as pd
 
 from dessandbox.arrays import Labels, as_pandas, plain_labels
 from dessandbox.data.notes import Note, Precaution
+from dessandbox.data.predictions.marks import Mark
 from dessandbox.errors import ReadingWarning, UserError, warn
 
 PARTS = ("training", "validation", "test")
@@ -69,6 +70,8 @@ class Dataset:
     fields, written
         From the reader: how it read each column, and the columns as they were before, the left-out ones too.
         A file's are indexed by their row in it, from 1.
+    marks
+        From the reader: what the user declared about each column of saved predictions.
     predictions, rare_classes
         From the reader: the columns that hold saved predictions, and the classes that it dropped, which they may name.
     relatives
@@ -96,6 +99,7 @@ class Dataset:
     predictions: tuple[Hashable, ...] = ()
     rare_classes: tuple[Any, ...] = ()
     relatives: Relatives | None = field(default=None, repr=False)
+    marks: tuple[Mark, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", tuple(note if isinstance(note, Note) else Note(note) for note in self.notes))

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from dessandbox.arrays import Bools
 from dessandbox.data import leaks
 from dessandbox.data.dataset import DataError
 from dessandbox.data.notes import Note, NoteList, rows_in_words
+from dessandbox.data.predictions.right_or_wrong import columns_on_who_was_right
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.column import Column
 from dessandbox.data.reading.columns import listed
@@ -32,8 +34,8 @@ class Features:
     left_out: dict[Column, str]
 
 
-def make_features(roles: Roles, y: pd.Series, kept: Bools, notes: NoteList) -> Features:
-    """The features of the `kept` rows, whose labels are `y`."""
+def make_features(roles: Roles, y: pd.Series, kept: Bools, rare: list[Any], notes: NoteList) -> Features:
+    """The features of the `kept` rows, whose labels are `y`. The rows of the `rare` classes were dropped."""
     values, fields, left_out, width = {}, {}, dict(roles.ignored), 0
     remarks: dict[Column, list[str]] = {}
     for done, (column, kind) in enumerate(roles.features.items()):
@@ -62,7 +64,11 @@ def make_features(roles: Roles, y: pd.Series, kept: Bools, notes: NoteList) -> F
 
     X = pd.DataFrame(values, y.index)
     by_label = {column.label: column for column in remarks}
-    for label, why in leaks.copies_of_target(X, y).items():
+    copies = leaks.copies_of_target(X, y)
+    if roles.predictions:
+        saved = pd.DataFrame({column.label: roles.as_written(column).array[kept] for column in roles.predictions})
+        copies = columns_on_who_was_right(X, y, saved, roles.marks, np.unique([*y.unique(), *rare])) | copies
+    for label, why in copies.items():
         column = by_label[label]
         if column not in roles.declared:
             left_out[column] = why

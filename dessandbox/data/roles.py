@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+import pandas as pd
+
 from dessandbox.data.dataset import DataError
-from dessandbox.data.reading.column import KINDS, Column
+from dessandbox.data.predictions.entries import read_marks
+from dessandbox.data.predictions.marks import Mark
+from dessandbox.data.reading.column import KINDS, NO_VALUE, Column
 from dessandbox.data.reading.columns import Columns
+from dessandbox.data.reading.fields import Field
 from dessandbox.data.reading.parts import find_parts
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import choose_target, why_not_target
@@ -30,6 +36,8 @@ class Roles:
         Why each of the remaining columns is none.
     declared : dict
         The types that the user gave. A column with any but "ignore" is never left out.
+    marks : tuple of Mark
+        What the user declared about each of the `predictions`.
     """
 
     target: Column
@@ -40,6 +48,21 @@ class Roles:
     features: dict[Column, str]
     ignored: dict[Column, str]
     declared: dict[Column, str]
+    marks: tuple[Mark, ...]
+
+    def as_written(self, column: Column) -> pd.Series:
+        """A column as fitted models get it: a DataFrame's unchanged, and a file's as numbers, booleans or text."""
+        if column.given is not None:
+            return column.given
+        has_codes = self.declared.get(column) == "category" and column.is_padded
+        if not (column.declared or has_codes or column.strays.any()):
+            return pd.Series(column.numbers())
+        if column.is_boolean:
+            return Field.of(column, "category").apply(column)[0]
+        # A predicted class may be called "None".
+        gaps = np.isin(column.written, NO_VALUE) if column in self.predictions else column.gaps
+        texts = pd.Series(column.written).mask(gaps).astype("category" if column.kind == "category" else "str")
+        return texts.iloc[column.codes]
 
 
 def assign_roles(table: Columns, reading: Reading, group: Column | None = None) -> Roles:
@@ -47,7 +70,9 @@ def assign_roles(table: Columns, reading: Reading, group: Column | None = None) 
     if wrong := [kind for _, kind in reading.types if kind not in KINDS]:
         raise DataError(f"A column's type must be one of {', '.join(KINDS)}; got {wrong[0]!r}.")
     declared = {table.find(column): kind for column, kind in reading.types}
-    predictions = list(dict.fromkeys(map(table.find, reading.predictions)))
+    marks = read_marks(reading.predictions, table)
+    by_label = {column.label: column for column in table.columns}
+    predictions = [by_label[mark.column] for mark in marks]
     if group is None and reading.group:
         group = table.find(reading.group)
     target = None if reading.target is None else table.find(reading.target)
@@ -63,7 +88,8 @@ def assign_roles(table: Columns, reading: Reading, group: Column | None = None) 
 
     why_target = "you chose it"
     if target is None:
-        target, why_target = choose_target(replace(table, columns=[column for column in free if column is not parts]))
+        undecided = replace(table, columns=[column for column in free if column is not parts])
+        target, why_target = choose_target(undecided, predictions)
     if target is group:
         raise DataError(f"{target.name!r} cannot be both the target and the group.")
     # Labels given in Python are taken to be classes.
@@ -81,4 +107,4 @@ def assign_roles(table: Columns, reading: Reading, group: Column | None = None) 
             ignored[column] = CHOSEN if column in declared else column.reason
         else:
             features[column] = kind
-    return Roles(target, why_target, group, parts, predictions, features, ignored, declared)
+    return Roles(target, why_target, group, parts, predictions, features, ignored, declared, marks)

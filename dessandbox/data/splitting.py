@@ -197,7 +197,8 @@ def _named_parts(data: Dataset, shares: dict[str, float], seed: int) -> list[Int
     _check_labels(data)
     empty = [part for part in shares if not len(rows[part])]
     if PARTS[0] in empty or len(empty) == len(shares):
-        raise DataError(f"The data names its parts, but no {' or '.join(empty)} rows.")
+        advice = " Use fitted models or mark columns as predictions, or split at random." if PARTS[0] in empty else ""
+        raise DataError(f"The data names its parts, but no {' or '.join(empty)} rows.{advice}")
     if empty:
         donor = next(part for part in shares if part not in empty)
         given, sharing = rows[donor], [donor, *empty]

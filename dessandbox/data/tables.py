@@ -61,6 +61,7 @@ def read_dataset(
         if there is one. False leaves that column out and splits at random.
     predictions : list of str, optional
         Columns that hold models' saved predictions. They are not features, and the pool "from-file" reads them.
+        To state a column's member or class, write "MEMBER=COLUMN:CLASS".
 
     Returns
     -------

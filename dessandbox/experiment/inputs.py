@@ -14,7 +14,10 @@ from sklearn import config_context
 
 from dessandbox.arrays import Labels
 from dessandbox.data.assembly import assemble
-from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.dataset import PARTS, DataError, Dataset
+from dessandbox.data.predictions.cells import positions
+from dessandbox.data.predictions.members import read_members
+from dessandbox.data.predictions.source import Source
 from dessandbox.data.reading import read_bytes, read_table
 from dessandbox.data.reading.columns import Columns
 from dessandbox.data.reading.fields import Field
@@ -23,7 +26,6 @@ from dessandbox.experiment.cache import Cache
 from dessandbox.pool.adoption import is_fitted
 from dessandbox.pool.models import final_step, is_collection, named_models
 from dessandbox.pool.pool import Pool
-from dessandbox.pool.saved import describe, positions, sources_by_name
 from dessandbox.pool.spellings import merge_spellings
 
 OWN = "own"  # stands for a user's own data or models in links and studies
@@ -107,9 +109,8 @@ class OwnModels:
         """The models, with the data's classes if they are fitted. All rows of saved predictions are checked."""
         if not self.saved_columns:
             return merge_spellings(Pool.from_fitted(self.models), data.classes) if self.fitted else self.models
-        pool = Pool.from_fitted(self.models).for_labels(_known_labels(data))
-        pool.outputs(_columns(data, self.saved_columns))
-        return pool
+        rows, y = _predicted_rows(data, self.saved_columns)
+        return Pool.from_fitted(self.models).for_rows(rows, y, _known_labels(data))
 
     def rows(self, data: Dataset) -> Dataset:
         """The data set with the columns that these models get as its `X`.
@@ -170,14 +171,26 @@ class FromFile(OwnModels):
     def models_for(self, data: Dataset) -> Pool:
         if not data.predictions:
             raise DataError(f"No column of {data.name} is marked as predictions. Name them with --predictions.")
-        sources = sources_by_name(_columns(data, data.predictions), _known_labels(data))
-        return OwnModels(Pool.from_columns(sources)).models_for(data).noting(describe(sources))
+        return OwnModels(Pool.of_marks(data.marks)).models_for(data)
 
     def rows(self, data: Dataset) -> Dataset:
         return _with_predictions(data, data.predictions)
 
     def _key(self) -> tuple[Any, ...]:
         return (FROM_FILE,)
+
+
+def members_in(data: Dataset) -> list[Source]:
+    """How the pool "from-file" reads the marked columns. A member that it would refuse has a `problem`."""
+    return read_members(*_predicted_rows(data, data.predictions), _known_labels(data), data.marks)
+
+
+def _predicted_rows(data: Dataset, columns: tuple[Hashable, ...]) -> tuple[pd.DataFrame, pd.Series]:
+    """These columns and the labels, without any rows that are named as training rows, which no member is asked."""
+    is_used = np.ones(len(data.y), dtype=bool) if data.parts is None else (data.parts != PARTS[0]).to_numpy()
+    if not is_used.any():
+        raise DataError("The data names its parts, but no validation or test rows.")
+    return _columns(data, columns)[is_used], data.y[is_used]
 
 
 def _spelled_as(classes: Labels, data: Dataset) -> Dataset:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Bools, Floats, Ints, Labels, first_best
+from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import BASELINES, OWN_ENSEMBLE
@@ -19,6 +19,7 @@ from dessandbox.methods.compiling import compile_kernels
 from dessandbox.methods.registry import METHODS, make_method
 from dessandbox.methods.space import coordinates
 from dessandbox.methods.static.base import ByMeasure
+from dessandbox.pool.abstentions import NO_VOTE, codes_of, labels_of
 from dessandbox.pool.adoption import is_fitted
 from dessandbox.pool.building import build_pool, cross_fit_models, cross_fit_recipe, validated
 from dessandbox.pool.crossfit import FITTED_ALREADY
@@ -114,7 +115,8 @@ class Trial:
         source = PoolSpec.parse(pool) if isinstance(pool, str) else pool
         recipe = source.id if isinstance(source, Spec) else None
         if isinstance(source, Pool) and source.saved_columns:
-            parts, source = parts.with_predictions(source.saved_columns), source.for_labels(parts.classes)
+            parts = parts.with_predictions(source.saved_columns)
+            source = source.for_rows(parts.raw_val, parts.y_val, parts.classes)
         if cross_fit or (cross_fit is None and recipe is not None and find_recipe(recipe).cross_fits):
             parts = parts.without_training()
             members, val = _cross_fitted(parts, source, size, seed)
@@ -223,11 +225,13 @@ class Trial:
         if len(folds) < 2:
             raise UserError("The validation rows are too few, or all of one group, to cross-validate.")
         shares, soft = np.zeros((2, len(y), len(self.classes)))
+        said = np.full(len(y), NO_VOTE)
         for fold in folds:
             method, rows = self.fitted(spec, np.setdiff1d(np.arange(len(y)), fold)), self.val[fold]
             found = self._outcome(method, rows, y[fold])
             shares[fold], soft[fold] = found.shares, found.proba
-        labels, units = self.classes[first_best(shares)], group_indices(groups, len(y))
+            said[fold] = codes_of(found.labels, self.classes)
+        labels, units = labels_of(said, self.classes), group_indices(groups, len(y))
         return Outcome(labels, y, shares, self.classes, self.positive, units, hard=spec.asks_hard, _soft=soft)
 
     def run(self, spec: Spec | str) -> Outcome:

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Labels, first_best
+from dessandbox.data.predictions.cells import gaps_in, positions
 from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import FOREST, OWN_ENSEMBLE, fitted_forest
 from dessandbox.experiment.outcome import widened
@@ -16,9 +17,9 @@ from dessandbox.experiment.spec import Spec, display_name
 from dessandbox.experiment.trial import Trial
 from dessandbox.methods.base import Method
 from dessandbox.methods.selection import Selection, soft_vote
+from dessandbox.pool.abstentions import codes_of
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
-from dessandbox.pool.saved import gaps_in, positions
 from dessandbox.pool.table import Table, raw_table
 
 
@@ -88,7 +89,10 @@ class Winner(ClassifierMixin, BaseEstimator):
         return self.method.select(self._outputs(X))
 
     def predict(self, X: Any) -> Labels:
-        """A label for each row, as in the verdict. Where votes are counted, it need not be the likeliest class."""
+        """A label for each row, as in the verdict. Where votes are counted, it need not be the likeliest class.
+
+        Where no selected member has a saved answer, the label is "", or among numbers -1.
+        """
         return self.select(X).labels if self._selects else self._outputs(X).labels[:, 0]
 
     def predict_proba(self, X: Any) -> Floats:
@@ -105,7 +109,8 @@ class Winner(ClassifierMixin, BaseEstimator):
         """The accuracy on the rows that have a label. A spelling such as "Yes " counts as "yes"."""
         truth = positions(pd.Series(np.ravel(y)), self.classes_)
         weights = ((truth >= 0) | ~gaps_in(np.ravel(y))) * np.asarray(1.0 if sample_weight is None else sample_weight)
-        return accuracy_score(truth, np.searchsorted(self.classes_, self.predict(X)), sample_weight=weights)
+        truth[truth < 0] = len(self.classes_)  # so that an unknown class does not match no answer
+        return accuracy_score(truth, codes_of(self.predict(X), self.classes_), sample_weight=weights)
 
     @property
     def _selects(self) -> bool:

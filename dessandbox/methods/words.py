@@ -26,7 +26,7 @@ def members(weights: Any) -> str:
     return count(n, "member") if n else "no member"
 
 
-def abstaining(n_silent: int, weights: Any) -> str:
+def abstaining(n_silent: Any, weights: Any) -> str:
     """A sentence on the selected members that give no answer."""
     n_selected = np.count_nonzero(weights)
     if n_silent == n_selected:

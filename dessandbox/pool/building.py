@@ -162,7 +162,7 @@ def cross_fit_models(models: Any, table: Table, y: Labels, groups: Any, seed: in
 
 def validated(pool: Pool, X_val: Any, y_val: Any, recipe: str | None, drop_weak: bool | None) -> tuple[Pool, Outputs]:
     """The pool and its validation outputs, with the labels checked. By default, the recipe decides `drop_weak`."""
-    pool = pool.for_labels(y_val)
+    pool = pool.for_rows(X_val, y_val)
     outputs = pool.outputs(X_val)
     pool.check_labels(outputs, y_val)
     if drop_weak is None:

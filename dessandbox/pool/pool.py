@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,13 +11,17 @@ import pandas as pd
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, Labels, first_best
 from dessandbox.data.encoding import Encoder, GapFiller
+from dessandbox.data.predictions.checks import classes_with, notes_on
+from dessandbox.data.predictions.marks import Mark
+from dessandbox.data.predictions.members import read_members
 from dessandbox.errors import UserError
+from dessandbox.pool.abstentions import labels_of
 from dessandbox.pool.adoption import adopt
 from dessandbox.pool.labels import as_labels, check_coding
 from dessandbox.pool.member import Member, Training
 from dessandbox.pool.models import is_collection
 from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs
-from dessandbox.pool.saved import Sources, columns_in, labels_in, saved_members
+from dessandbox.pool.saved import Declared, as_declared, labels_in, marks_of, saved_members
 from dessandbox.pool.table import Table
 from dessandbox.work import one_blas_thread, parallel_map
 
@@ -77,7 +81,8 @@ class Pool:
     cross_fitted: bool = False
     ensemble: "Pool | None" = None
     id: str = field(default_factory=new_id)
-    _sources: Sources = field(default_factory=dict)
+    _marks: tuple[Mark, ...] = ()
+    _is_read: bool = False  # whether the marked columns have been read beside the true labels
 
     @classmethod
     def from_fitted(cls, fitted: Any) -> "Pool":
@@ -96,16 +101,18 @@ class Pool:
         return fitted if isinstance(fitted, Pool) else cls.adopting(fitted)
 
     @classmethod
-    def from_columns(cls, members: Sources | Iterable[Hashable], classes: Any = None) -> "Pool":
+    def from_columns(cls, members: Declared, classes: Any = None) -> "Pool":
         """A pool of saved predictions, from any model or language. Rows bring the members' answers in columns.
 
-        Those columns never reach distances, meta-features or baselines.
+        Those columns never reach distances, meta-features or baselines. A cell without an answer is an abstention:
+        it is wrong, and casts no vote.
 
         Parameters
         ----------
         members : dict or list
-            For each member's name, its column of labels, or a dict with the column of each class's probability.
-            With two classes, one class's column will do. A list names columns of labels.
+            A list of columns, whose values and the true labels then show which make one member, and whose
+            probability each is. Or for each member's name its column, a list of its columns, or a dict with the
+            column of each class's probability. With two classes, one class's column will do.
         classes : list, optional
             The labels that a member may give. By default, those of the data that the pool is used on.
 
@@ -121,20 +128,32 @@ class Pool:
         >>> pool.predict(rows).tolist()
         [['yes', 'no'], ['no', 'no']]
         """
-        given = members.items() if isinstance(members, Mapping) else ((column, column) for column in members)
-        sources = {str(name): source for name, source in given}
-        are_columns = all(isinstance(source, Hashable | Mapping) for source in sources.values())
-        if isinstance(members, str) or not sources or not are_columns:
-            raise UserError(
-                "Give each member's column of labels, or its column for each class: "
-                '{"llm": "llm_answer", "net": {"no": "net_no", "yes": "net_yes"}}.'
-            )
-        labels = np.unique([] if classes is None else classes)
-        return cls(*saved_members(sources, labels), None, None, _sources=sources).noting_size()
+        return cls.of_marks(marks_of(members), classes)
 
-    def for_labels(self, y: Any) -> "Pool":
-        """A pool of saved predictions that has no classes yet takes those of `y`. Any other stays as it is."""
-        return self if len(self.classes) else self.from_columns(self._sources, y)
+    @classmethod
+    def of_marks(cls, marks: tuple[Mark, ...], classes: Any = None) -> "Pool":
+        """As `from_columns`, from what is declared about each column."""
+        labels = np.unique([] if classes is None else classes)
+        return cls(*saved_members(as_declared(marks), labels), None, None, _marks=marks).noting_size()
+
+    def for_rows(self, X: Any, y: Any, classes: Any = None) -> "Pool":
+        """Saved predictions are checked and made into members once, on these rows. Any other pool stays as it is.
+
+        Unless the pool has classes, it takes the `classes`, or else those of `y`.
+        """
+        if self._is_read or not self._marks:
+            return self
+        table = X.table if isinstance(X, Outputs) else X if isinstance(X, Table) else Table(X)
+        rows, truth = table.frame, pd.Series(as_labels(y, len(table)))
+        if absent := [column for column in self.saved_columns if column not in rows]:
+            raise UserError(f"The pool reads the column {absent[0]!r}, which these rows lack.")
+        labels = self.classes if len(self.classes) else np.unique(y if classes is None else classes)
+        sources = read_members(rows, truth, labels, self._marks)
+        if problems := [source.problem for source in sources if source.problem]:
+            raise UserError(problems[0])
+        notes = notes_on(sources, self._marks, rows, truth, classes_with(sources, labels))
+        members, labels = saved_members(sources, labels)
+        return Pool(members, labels, None, None, notes=notes, _marks=self._marks, _is_read=True).noting_size()
 
     @classmethod
     def adopting(cls, fitted: Any, meanings: Mapping[str, Labels] | None = None) -> "Pool":
@@ -161,7 +180,7 @@ class Pool:
 
     @property
     def saved_columns(self) -> tuple[Hashable, ...]:
-        return columns_in(self._sources)
+        return tuple(dict.fromkeys(mark.column for mark in self._marks))
 
     @property
     def encoder(self) -> Encoder | GapFiller | None:
@@ -178,14 +197,14 @@ class Pool:
         if isinstance(X, Outputs):
             if X.pool_id == self.id:
                 return X
-            if not self._sources:
+            if not self._marks:
                 raise UserError("These outputs come from another pool. Pass this pool's outputs, or X itself.")
             X = X.table  # saved answers are in the rows
         # A Table keeps its own columns and encoding, for the distances.
         table = X if isinstance(X, Table) else self._for_members(Table(X))
         table = table.with_predictions(self.saved_columns)
         if not len(self.classes):
-            return self.from_columns(self._sources, labels_in(self._sources, table.frame)).outputs(table)
+            return self.of_marks(self._marks, labels_in(self._marks, table.frame)).outputs(table)
         if self.cross_fitted and len(table) * len(self) * len(self.classes) <= MAX_SHARED_CELLS:
             proba = self._proba(table, None, self.classes)  # the votes follow from these, so they are kept
             return Outputs(table, first_best(proba).astype(np.int16), self.classes, self.id, self._proba, _proba=proba)
@@ -202,7 +221,7 @@ class Pool:
 
     def drop_weak(self, X: Any, y: Any) -> "Pool":
         """A pool without the members that are less accurate than 1 / n_classes on these rows."""
-        pool = self.for_labels(y)
+        pool = self.for_rows(X, y)
         return pool.without_weak(pool.outputs(X), y)[0]
 
     def without_weak(self, outputs: Outputs, y: Any) -> tuple["Pool", Outputs]:
@@ -246,7 +265,7 @@ class Pool:
         for index, member in enumerate(self.members):
             alike[frozenset(member.codes.tolist())].append(index)
         for codes, indices in alike.items():
-            said = outputs.classes[outputs.votes[:, indices]]
+            said = labels_of(outputs.votes[:, indices], outputs.classes)
             check_coding(f"Member {self.members[indices[0]].name!r}", self.classes[list(codes)], said, y)
 
     def trained_on(self, table: Table) -> bool:

@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.utils.metaestimators import available_if
 
 from dessandbox.arrays import Floats, Labels
+from dessandbox.data.predictions.cells import positions
 from dessandbox.pool.answers import label_positions
 from dessandbox.pool.member import Member
 from dessandbox.pool.pool import Pool, new_id
-from dessandbox.pool.saved import positions
 
 
 @dataclass(frozen=True, eq=False)

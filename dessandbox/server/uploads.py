@@ -10,11 +10,12 @@ from typing import Any
 
 import streamlit as st
 
-from dessandbox.data.dataset import DataError
+from dessandbox.data.dataset import PARTS, DataError
+from dessandbox.data.predictions.entries import read_mark
 from dessandbox.data.reading.columns import Columns
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import UnclearTargetError
-from dessandbox.data.splitting import split, subsample
+from dessandbox.data.splitting import split, split_unseen, subsample
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import DataFile, FromFile
 from dessandbox.screens.settings import SETTINGS, UPLOAD
@@ -145,8 +146,7 @@ def try_draft() -> DataFile | None:
         if waiting.new_layout:
             file = file.but(**_still_there(file.reading, table))
         waiting = replace(waiting, reading=file.reading, has_columns=True)
-        sample = subsample(file.dataset(), SETTINGS["max_rows"].param.default)
-        split(FromFile().rows(sample) if file.reading.predictions else sample)
+        _check(file)
         keep(file)
     except UserError as error:
         candidates = error.candidates if isinstance(error, UnclearTargetError) else ()
@@ -158,6 +158,19 @@ def try_draft() -> DataFile | None:
     return file
 
 
+def _check(file: DataFile) -> None:
+    """Raise a `UserError` if the pages could not split the file's rows, or read its predictions."""
+    data = file.dataset()
+    sample = subsample(data, SETTINGS["max_rows"].param.default)
+    if data.predictions:
+        FromFile().models_for(data)
+        split_unseen(FromFile().rows(sample))
+    elif data.parts is not None and not (data.parts == PARTS[0]).any():
+        split_unseen(sample)  # its predictions are still to be marked
+    else:
+        split(sample)
+
+
 def dismiss() -> None:
     """Forget the draft."""
     if (waiting := st.session_state.pop("draft", None)) and file_of(waiting):
@@ -167,12 +180,16 @@ def dismiss() -> None:
 def _still_there(reading: Reading, table: Columns) -> dict[str, Any]:
     """The choices of columns, without those that the table no longer has."""
     names = {column.name for column in table.columns}
+    predictions = []
+    for entry in reading.predictions:
+        with suppress(DataError):
+            predictions.append(str(read_mark(entry, table)))
     return {
         "target": reading.target if reading.target in names else None,
         "group": reading.group if reading.group is False or reading.group in names else None,
         "parts": reading.parts if reading.parts is False or reading.parts in names else None,
         "types": {name: kind for name, kind in reading.types if name in names},
-        "predictions": [name for name in reading.predictions if name in names],
+        "predictions": predictions,
     }
 
 

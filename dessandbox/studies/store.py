@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN
+from dessandbox.experiment.inputs import OWN, members_in
 from dessandbox.experiment.spec import id_of
 from dessandbox.files import FileInUseError, append_durably, write_atomically
 from dessandbox.methods.registry import METHODS
@@ -178,6 +178,9 @@ def fingerprint(data: Dataset) -> Record:
     for part in (data.X, data.y, data.groups, data.parts, saved):
         if part is not None and part.size:
             digest.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
+    for member in members_in(data) if data.marks else ():
+        if member.columns != (member.label,):  # the same probabilities give other runs if they are read another way
+            digest.update(repr([(column, member.role_of(column)) for column in member.columns]).encode())
     return {
         "digest": digest.hexdigest(),
         "rows": len(data.y),

@@ -16,7 +16,6 @@ import dessandbox as ds
 from dessandbox.cli import main
 from dessandbox.experiment import geometry
 from dessandbox.experiment.scene import Instance
-from dessandbox.pool.saved import sources_by_name
 
 FEATURES = ["a", "b", "c"]
 
@@ -102,9 +101,6 @@ def test_one_column_will_do_for_two_classes_and_rounding_is_accepted(two):
 @pytest.mark.parametrize(
     ("column", "value", "cause"),
     [
-        ("tree", "maybe", "'tree', row {}, column 'tree': 'maybe' is none of the classes"),
-        ("tree", None, "'tree', row {}, column 'tree': the cell is empty"),
-        ("line_no", np.nan, "'line', row {}, column 'line_no': the cell is empty"),
         ("line_no", -2.5, "'line', row {}, column 'line_no': -2.5 is not between 0 and 1. Turn logits"),
         ("bayes_no", 0.0, "'bayes', row {}: the probabilities in 'bayes_no', 'bayes_yes' sum to 0."),
     ],
@@ -120,7 +116,7 @@ def test_bad_input_names_the_member_the_row_and_the_cause(column, value, cause, 
     assert cause.format(17) in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("source", [{"no": "line_no", "yse": "line_yes"}, {"maybe": "line_no"}, {}, ["line_no"]])
+@pytest.mark.parametrize("source", [{"no": "line_no", "yse": "line_yes"}, {"maybe": "line_no"}, {}, []])
 def test_columns_for_other_classes_are_refused(source, two):
     with pytest.raises(ds.UserError, match="column for each class"):
         ds.explore(two.frame, "truth", pool=ds.Pool.from_columns({"line": source, "tree": "tree"}))
@@ -131,28 +127,6 @@ def test_a_member_may_name_a_class_that_is_too_rare_to_keep(two):
     frame.loc[200, "truth"] = frame.loc[201, "tree"] = "perhaps"
     with pytest.warns(match="too rare"):
         assert ds.explore(frame, "truth", pool=two.pool).pool.classes.tolist() == ["no", "perhaps", "yes"]
-
-
-@pytest.mark.parametrize(
-    ("labels", "columns", "expected"),
-    [
-        (["no", "yes"], {".pred_No": 0.3, ".pred_Yes": 0.7}, {"pred": {"no": ".pred_No", "yes": ".pred_Yes"}}),
-        (["no", "yes"], {"P(no)": 0.3, "says_yes": "no"}, {"P": {"no": "P(no)"}, "says_yes": "says_yes"}),
-        (["not spam", "spam"], {"m_not_spam": 0.3}, {"m": {"not spam": "m_not_spam"}}),
-        ([0, 1], {"p0": 0.3, "p1": 0.7, "risk": 0.2}, {"p": {0: "p0", 1: "p1"}, "risk": {1: "risk"}}),
-        ([0, 1], {"tree_0": [0, 1], "tree_1": [1, 0]}, {"tree": {0: "tree_0", 1: "tree_1"}}),
-        ([0, 1], {"m_0": [0, 1], "m_1": [1, 1]}, {"m_0": "m_0", "m_1": "m_1"}),
-        ([0, 1], {"model1": 0.2, "model2": 0.4}, {"model1": {1: "model1"}, "model2": {1: "model2"}}),
-        ([0, 1], {f"m{n}": 0.2 for n in range(3)}, {f"m{n}": {1: f"m{n}"} for n in range(3)}),
-    ],
-)
-def test_columns_become_members_by_their_names(labels, columns, expected):
-    assert sources_by_name(pd.DataFrame(columns, range(2)), np.array(labels)) == expected
-
-
-def test_a_probability_of_an_unnamed_class_is_not_guessed():
-    with pytest.raises(ds.UserError, match="'score_dog'"):
-        sources_by_name(pd.DataFrame({"score": [0.2]}), np.array(["cat", "dog"]))
 
 
 def test_the_commands_score_a_file_as_python_does(three, tmp_path, capsys):
@@ -173,8 +147,17 @@ def test_the_commands_score_a_file_as_python_does(three, tmp_path, capsys):
     assert main([*study, "--repeats=3"]) == 2 and "has changed" in capsys.readouterr().err
 
 
-def test_a_study_takes_the_pool(two, tmp_path):
-    results = ds.run_study({"mine": (two.frame, "truth")}, ["ola"], [two.pool], repeats=1, jobs=1, out=tmp_path)
+def test_a_study_takes_no_runs_once_a_column_is_read_another_way(two, tmp_path, capsys):
+    two.frame.to_csv(tmp_path / "t.csv", index=False)
+    study = ["benchmark", f"--out={tmp_path}/out", "--jobs=1", f"--datasets={tmp_path}/t.csv", "--methods=ola,best"]
+    assert main([*study, "--target=truth", "--predictions=tree,line_yes:yes", "--repeats=1"]) == 0
+    assert main([*study, "--target=truth", "--predictions=tree,line_yes:no", "--repeats=2"]) == 2
+    assert "has changed" in capsys.readouterr().err
+
+
+def test_a_study_takes_a_list_of_columns(two, tmp_path):
+    pool = ds.Pool.from_columns(two.pool.saved_columns)
+    results = ds.run_study({"mine": (two.frame, "truth")}, ["ola"], [pool], repeats=1, jobs=1, out=tmp_path)
     assert results.table().accuracy.tolist() == two.own.compare(["ola"]).accuracy.tolist()
 
 

@@ -19,8 +19,11 @@ def made():
 
 @pytest.fixture
 def on(made, monkeypatch, tmp_path):
-    def open_tab(view, without=()):
-        content = made.frame.drop(columns=list(without)).to_csv(index=False).encode()
+    def open_tab(view, without=(), gaps=False):
+        frame = made.frame.drop(columns=list(without))
+        if gaps:
+            frame.loc[::3, "tree"] = frame.loc[::4, ["line_no", "bayes_yes"]] = None
+        content = frame.to_csv(index=False).encode()
         (tmp_path / "saved.csv").write_bytes(content)
         file = DataFile.of("saved.csv", content).but(predictions=made.pool.saved_columns)
         monkeypatch.setattr("dessandbox.lessons.data.linked", lambda *_: file)
@@ -31,10 +34,10 @@ def on(made, monkeypatch, tmp_path):
     return open_tab
 
 
-@pytest.mark.parametrize("without", ["c", "abc"], ids=["two features", "none"])
+@pytest.mark.parametrize("without", ["c", "abc"], ids=["two features and abstentions", "none"])
 @pytest.mark.parametrize("view", VIEWS)
 def test_every_view_opens_or_says_why_not(view, without, on):
-    complaints = on(view, without).draw().complaints
+    complaints = on(view, without, gaps=without == "c").draw().complaints
     if "edit=" in view:
         assert len(complaints) == 1 and NO_NEW_POINTS in complaints[0]
     elif view.startswith("chains") and without == "abc":

@@ -9,10 +9,12 @@ import pytest
 from starlette.requests import Request
 
 import dessandbox as ds
+from dessandbox.data.predictions.marks import Mark
 from dessandbox.data.reading import limits
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.inputs import FILE_CACHE, DataFile
 from dessandbox.server import application, budget, runs, upload_store
+from dessandbox.server.forms.predictions import edited
 from dessandbox.studies.study import Inputs
 from tests.server.apps import (
     checked,
@@ -56,6 +58,39 @@ def test_a_large_file_is_not_read_again_on_each_visit():
     assert bytes_a_cell * budget.MOST_AT_ONCE / limits.PEAK_PER_CELL < FILE_CACHE.budget
 
 
+def with_probabilities():
+    """Iris with a part for each row, none of them training, and one model's probabilities."""
+    proba = 0.1 + 0.7 * pd.get_dummies(IRIS.y).set_axis(["p", "q", "r"], axis=1)
+    return IRIS.X.assign(split=["val", "test"] * 75, label=IRIS.y, llm=IRIS.y.shift(9)).join(proba)
+
+
+def test_a_member_is_marked_column_by_column_in_a_file_without_training_rows():
+    app = upload(open_app("data"), with_probabilities().to_csv(index=False).encode())
+    assert "mark columns as predictions" in " ".join(complaints(app))
+    app.multiselect(key="reading-predictions").set_value(["llm", "p"]).run()
+    app.multiselect(key="reading-predictions").select("q").run()
+    assert "one column for each class" in " ".join(complaints(app))
+    checked(app.multiselect(key="reading-predictions").select("r").run())
+    assert "75 validation rows" in words(app) and not complaints(app)
+    table = next(frame.value for frame in app.dataframe if "Member" in frame.value)
+    assert table.Member.tolist() == ["llm", "p", "p", "p"] and table.Class[1:].tolist() == IRIS.classes.tolist()
+
+
+def test_a_bad_cell_is_reported_where_its_column_is_marked():
+    frame = with_probabilities().drop(columns="split")
+    frame.loc[6, "q"] = 7
+    app = upload(open_app("data"), frame.to_csv(index=False).encode())
+    app.multiselect(key="reading-predictions").set_value(["p", "q", "r"]).run()
+    assert "row 7, column 'q': 7 is not between" in " ".join(complaints(app))
+    assert "From the file" not in app.selectbox(key="set-pool").options
+
+
+def test_an_edit_of_the_table_moves_one_column_and_leaves_the_others_as_shown():
+    marks, members = {column: Mark(column) for column in "abcd"}, {"a": "a", "b": "a", "c": "c", "d": "d"}
+    moved = edited(marks, members, {"b": {"Member": "c"}, "d": {"Class": "yes"}})
+    assert list(map(str, moved)) == ["a=a", "c=b", "c=c", "d:yes"]
+
+
 def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
     content = IRIS.X.assign(label=IRIS.y, llm=IRIS.y.str.upper(), net=IRIS.y.shift(9).bfill()).to_csv(index=False)
     app = upload(open_app("data?pool=bagged-stumps&val_share=0.3"), content.encode())
@@ -71,8 +106,8 @@ def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
     checked(app.selectbox(key="set-pool").set_value("bagged-trees").run())
     assert "150 rows, 4 features" in words(app) and "90 training rows" in words(app)
     checked(app.selectbox(key="set-pool").set_value("from-file").run())
-    checked(app.multiselect(key="reading-predictions").set_value(["llm", "net", *IRIS.X]).run())
-    assert "150 rows, 0 features" in words(app) and not complaints(app)
+    app.multiselect(key="reading-predictions").set_value(["llm", "net", *IRIS.X]).run()
+    assert "150 rows, 4 features" in words(app) and "neither the classes" in " ".join(complaints(app))
     checked(app.multiselect(key="reading-predictions").set_value([]).run())
     assert "From the file" not in app.selectbox(key="set-pool").options and not complaints(app)
 

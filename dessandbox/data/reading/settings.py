@@ -15,7 +15,8 @@ class Reading:
 
     A setting that is None is inferred from the file. `group=False` splits by row even if an identifier repeats, and
     `parts=False` splits at random even if a column names the parts. A column that is given a type in `types` is kept
-    even if it would be left out. The columns in `predictions` are saved predictions, and not features.
+    even if it would be left out. The columns in `predictions` are saved predictions, and not features. Each is a
+    name, or in full MEMBER=COLUMN:CLASS.
     """
 
     target: str | None = None

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dessandbox.data.dataset import DataError
+from dessandbox.data.predictions.truth import Lookalikes, find_lookalikes
 from dessandbox.data.reading.column import NO_VALUE, USUAL_NAMES, Column
 from dessandbox.data.reading.columns import Columns, listed
 from dessandbox.data.reading.limits import MAX_CLASSES, MIN_CLASS_SIZE
@@ -30,17 +31,19 @@ class UnclearTargetError(DataError):
         self.candidates = tuple(candidates)
 
 
-def choose_target(table: Columns) -> tuple[Column, str]:
-    """The target, and why it is that one."""
+def choose_target(table: Columns, predictions: Sequence[Column] = ()) -> tuple[Column, str]:
+    """The target, and why it is that one. The columns that are marked as `predictions` are not in the `table`."""
     if table.target is not None:
         return table.target, "the file declares it"
     usable = [c for c in table.columns if c.kind in ("number", "category")] or table.columns
     first, last = usable[0], usable[-1]
     usual = [column for column in table.columns if column.name.casefold().split(" (")[0] in USUAL_NAMES]
     candidates = [column for column in dict.fromkeys(usual + usable) if not why_not_target(column)]
+    lookalikes = find_lookalikes(candidates, usable, predictions)
+    predicted = {column for alike in lookalikes for column in alike.predicted}
     is_coordinate = any(column.words == "x" for column in usable)
     suggestive = [c for c in candidates if c.words in SUGGESTIVE_NAMES and not (c.words == "y" and is_coordinate)]
-    conventional = table.class_is_last and last.declared and last in candidates
+    conventional = table.class_is_last and last.declared and last in candidates and last not in predicted
 
     named = [column for column in usual if column in candidates]
     if named or not conventional:
@@ -54,9 +57,11 @@ def choose_target(table: Columns) -> tuple[Column, str]:
     ]
 
     cause = "Several columns could be the target."
-    if len(named) == 1:
+    if len(named) == 1 and named[0] not in predicted:
         return named[0], "it is named as one"
-    if named:
+    if len(named) == 1:
+        cause = f"The column {named[0].name!r} looks like a prediction."
+    elif named:
         cause = "Several columns are named like a target."
     elif usual or not candidates:
         refused = usual[0] if usual else last
@@ -77,10 +82,23 @@ def choose_target(table: Columns) -> tuple[Column, str]:
 
     likely = set(serious)
     ranked = sorted(candidates, key=likelihood, reverse=True)
+    for alike in lookalikes:
+        if alike.predicted or not any(column in named for column in alike.columns):
+            ranked = _truth_first(ranked, alike)
     raise UnclearTargetError(
         f"{cause} Choose the column to predict with the target setting. Candidates: {listed(ranked, 200)}.",
         [column.name for column in ranked],
     )
+
+
+def _truth_first(ranked: list[Column], alike: Lookalikes) -> list[Column]:
+    """Move the likeliest true labels before their lookalikes, and before all columns if one surely predicts them."""
+    if not alike.truths:
+        return ranked
+    truth = max(alike.truths, key=lambda column: bool(_HINT.search(column.words)))
+    place = 0 if alike.predicted else min(ranked.index(column) for column in alike.columns)
+    others = [column for column in ranked if column is not truth]
+    return [*others[:place], truth, *others[place:]]
 
 
 def _is_plausible(column: Column) -> bool:

@@ -17,6 +17,7 @@ from dessandbox.screens.blocks import Text, lead, note
 from dessandbox.screens.settings import reset_by
 from dessandbox.screens.setups import upload_settings
 from dessandbox.server import session, upload_store, uploads
+from dessandbox.server.forms import predictions
 from dessandbox.server.layout import on_request, show
 from dessandbox.server.markdown import literal
 from dessandbox.studies.store import fingerprint
@@ -27,10 +28,6 @@ FORMATS = (
     f"It stays in the server's memory, for this browser alone, up to {upload_store.HOURS} hours after its last use."
 )
 KEPT = f"kept {upload_store.HOURS} hours, for this browser alone."
-PREDICTIONS = (
-    "Columns with your own models' answers for rows that they have not seen: labels, or probabilities with their "
-    "class in the name, such as net_yes. They are not features, but form the pool “From the file”."
-)
 NO_GROUP = False
 MAX_BUTTONS = 12
 
@@ -41,12 +38,20 @@ def draw(with_picker: bool) -> None:
         uploads.uploader("Your own file", "file", uploads.receive, help=FORMATS)
     if file := uploads.try_draft():
         _make_current(file)
-    if draft := uploads.draft():
+    draft, file = uploads.draft(), uploads.in_use()
+    marking = draft if draft and file and _only_marks_differ(draft, file) else None
+    if draft and not marking:
         with st.container(border=True, gap="xsmall"):
             _draft_problem(draft)
-    if file := uploads.in_use():
-        _form(file)
+    if file:
+        _form(file, marking)
     _kept_files(file)
+
+
+def _only_marks_differ(draft: uploads.Draft, file: DataFile) -> bool:
+    """Such a draft stays in the form, since a member may need several edits before it can be read."""
+    is_kept = draft.digest == file.digest and uploads.file_of(draft) is not None
+    return is_kept and not draft.candidates and draft.reading.but(predictions=file.reading.predictions) == file.reading
 
 
 def _kept_files(in_use: DataFile | None) -> None:
@@ -115,13 +120,13 @@ def _draft_problem(draft: uploads.Draft) -> None:
                 if table:
                     with st.container(horizontal=True, width=560):
                         _columns(file, table, draft=True)
-                    _predictions(file, table, draft=True)
+                    _predictions(file, table, None, "draft")
                 _layout(file, table, draft=True)
                 if table:
                     _types(file, table, draft=True)
 
 
-def _form(file: DataFile) -> None:
+def _form(file: DataFile, marking: uploads.Draft | None) -> None:
     table, data = None, None
     with suppress(UserError):  # a link's settings may not fit; the page says so, and the form can correct them
         table = file.columns()
@@ -132,8 +137,12 @@ def _form(file: DataFile) -> None:
         if popover := on_request("popover", "Format"):
             with popover:
                 _layout(file, table)
-    if table:
-        _predictions(file, table)
+    if table and marking:
+        _predictions(file.but(predictions=marking.reading.predictions), table, None, "reading")
+        show(Text("error", f"{marking.problem} Nothing has changed yet."))
+        st.button("Dismiss", on_click=uploads.dismiss, type="tertiary", icon=":material/close:")
+    elif table:
+        _predictions(file, table, file.digest, "reading")
     for place, precaution in enumerate(data.precautions if data else ()):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             show(note(precaution.sentence))
@@ -166,17 +175,8 @@ def _columns(file: DataFile, table: Columns, draft: bool = False, data: Dataset 
     _option(file, draft, "group", {NO_GROUP: "No group", **names}, found, about)
 
 
-def _predictions(file: DataFile, table: Columns, draft: bool = False) -> None:
-    key, marked = f"{'draft' if draft else 'reading'}-predictions", file.reading.predictions
-    st.session_state[key], digest = list(marked), None if draft else file.digest
-    st.multiselect(
-        "Predictions",
-        list(dict.fromkeys([*(column.name for column in table.columns), *marked])),
-        key=key,
-        help=PREDICTIONS,
-        on_change=lambda: _change(digest, {"predictions": st.session_state[key]}),
-        placeholder="None",
-    )
+def _predictions(file: DataFile, table: Columns, digest: str | None, place: str) -> None:
+    predictions.draw(file, table, f"{place}-predictions", lambda entries: _change(digest, {"predictions": entries}))
 
 
 def _layout(file: DataFile, table: Columns | None, draft: bool = False) -> None:

@@ -1,0 +1,50 @@
+"""Reading single cells of predictions, as the reader would take them from a file."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from dessandbox.arrays import Bools, Floats, Ints, Labels
+from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.columns import read_column
+from dessandbox.data.reading.numbers import Readings
+
+
+def positions(cells: pd.Series, labels: Labels) -> Ints:
+    """Each cell's position among the `labels`, or -1. Spellings that the reader merges, such as Yes and yes, match."""
+    codes, distinct = pd.factorize(cells.to_numpy())
+    exact = {label: place for place, label in enumerate(labels.tolist())}
+    found = [exact.get(value, -1) for value in distinct.tolist()]
+    if -1 in found:
+        alike = {key: place for place, key in enumerate(_keys(labels))}
+        found = [alike.get(key, -1) if at < 0 else at for at, key in zip(found, _keys(distinct), strict=True)]
+    return np.array([*found, -1])[codes]
+
+
+def gaps_in(values: Iterable[Any]) -> Bools:
+    """Mark the values that the reader takes as missing."""
+    column = _read_as_text("" if pd.isna(value) else value for value in values)[0]
+    return column.gaps[column.codes]
+
+
+def _read_as_text(values: Iterable[Any]) -> tuple[Column, Readings | None]:
+    """The values as the reader would take them from a file."""
+    return read_column("", pa.array(list(map(str, values)), pa.string()))
+
+
+def _keys(values: Iterable[Any]) -> list[str]:
+    column = _read_as_text(values)[0]
+    keys = np.where(np.isnan(column.values), column.keys, column.values.astype(str))  # 007 may come as 7
+    return keys[column.codes].tolist()
+
+
+def numbers_in(cells: pd.Series) -> Floats:
+    """The cells as numbers, with NaN where a cell is not a number."""
+    if cells.dtype.kind in "biuf":
+        return cells.to_numpy(float, na_value=np.nan)
+    column, readings = _read_as_text(cells)
+    assert readings is not None
+    return readings.values(comma=readings.lead_of_comma > 0)[column.codes]

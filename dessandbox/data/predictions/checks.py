@@ -1,0 +1,101 @@
+"""What is wrong with a member's cells, and what a user should know about how they were read."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from dessandbox.arrays import Bools, Ints, Labels
+from dessandbox.data.predictions.cells import gaps_in, numbers_in, positions
+from dessandbox.data.predictions.evidence import SURE, class_scores, lead
+from dessandbox.data.predictions.marks import Mark
+from dessandbox.data.predictions.source import Source
+from dessandbox.errors import UserError
+
+MAX_LISTED = 10
+
+
+def problem_of(source: Source, rows: pd.DataFrame, truth: Ints, labels: Labels) -> str:
+    """Why the member cannot be used on these rows, or ""."""
+    try:
+        votes = source.answers(rows, classes_with([source], labels))[0]
+    except UserError as error:
+        return str(error)
+    silent = votes < 0
+    if not silent.any():
+        return ""
+    column = _deciding_column(source, rows)
+    unparsed = _unparsed(rows[column], silent)
+    start = f"Member {source.name!r}, column {column!r}:"
+    classes = f"none of the classes {labels[:MAX_LISTED].tolist()}"
+    if silent.mean() > 0.5:
+        cause = "They are empty. If those are training rows, add a column that says train or test for each row."
+        if len(unparsed):
+            what = "no number" if source.label is None else classes
+            cause = f"In row {unparsed.index[0]}, {unparsed.tolist()[0]!r:.60} is {what}."
+        return f"{start} {silent.sum():,} of {len(votes):,} cells hold no answer. {cause}"
+    # A failure to answer does not stand in for a class, as the 0 of another coding or the Y for yes does.
+    lacks_a_class = not np.isin(truth[truth >= 0], positions(rows[column], labels)).all()
+    if source.label is not None and lacks_a_class and len(unparsed):
+        usual = unparsed.value_counts().index.tolist()[0]
+        is_usual = rows[column].isin([usual]).to_numpy(float)
+        if is_usual.sum() >= 5 and class_scores(is_usual, truth, len(labels)).max() >= 2 * SURE:
+            return f"{start} {usual!r:.60} is {classes}, but stands for one. Write the classes as the target does."
+    return ""
+
+
+def classes_with(sources: Sequence[Source], labels: Labels) -> Labels:
+    """The `labels`, and any further classes of a member that has a column for each of them."""
+    for source in sources:
+        keys = pd.Series(list(source.probabilities))
+        if len(keys) > len(labels) > 0:
+            found = positions(keys, labels)
+            further = keys[found < 0].tolist()
+            is_same_type = all(isinstance(key, str) == isinstance(labels[0], str) for key in further)
+            if len(set(found) - {-1}) == len(labels) and further and is_same_type:
+                labels = np.union1d(labels, further)
+    return labels
+
+
+def notes_on(
+    sources: Sequence[Source], marks: Sequence[Mark], rows: pd.DataFrame, y: pd.Series, labels: Labels
+) -> tuple[str, ...]:
+    """How the undeclared columns were read, who gives no answer how often, and who is worse than chance."""
+    truth, undeclared = positions(y, labels), {mark.column for mark in marks if mark.of is None}
+    read, silent, backwards = [], [], []
+    for source in sources:
+        votes, proba = source.answers(rows, labels)
+        if undeclared & set(source.columns) - {source.label}:
+            roles = [f"{source.role_of(column)} in {column!r}" for column in source.columns]
+            read.append(f"{source.name} has {_some(roles, ' and ', 3)}")
+        if (votes < 0).any():
+            unparsed = _unparsed(rows[_deciding_column(source, rows)], votes < 0).tolist()
+            example = f" (such as {unparsed[0]!r:.30})" if unparsed else ""
+            silent.append(f"{source.name} has {(votes < 0).sum():,}{example}")
+        if len(labels) == 2 and lead(proba[votes >= 0, 1], truth[votes >= 0] == 1) <= -SURE:
+            backwards.append(source.name)
+    notes = []
+    if read:
+        notes.append(f"By the columns' values, {_some(read, '; ')}.")
+    if silent:
+        notes.append(f"An abstention is wrong, and casts no vote. In {len(rows):,} rows, {_some(silent, ', ')}.")
+    if backwards:
+        notes.append(f"Clearly worse than chance: {_some(backwards, ', ')}. Check that the classes are not swapped.")
+    return tuple(notes)
+
+
+def _some(items: list[str], joint: str, most: int = MAX_LISTED) -> str:
+    return joint.join([*items[:most], *([f"{len(items) - most} more"] if len(items) > most else [])])
+
+
+def _deciding_column(source: Source, rows: pd.DataFrame) -> Hashable:
+    """The column whose cells leave the member without an answer."""
+    if source.label is not None:
+        return source.label
+    return max(source.columns, key=lambda column: np.isnan(numbers_in(rows[column])).sum())
+
+
+def _unparsed(cells: pd.Series, silent: Bools) -> pd.Series:
+    """The cells that give no answer, though they are not empty."""
+    cells = cells[silent]
+    return cells[~gaps_in(cells)]
