@@ -13,6 +13,7 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import FROM_FILE, OWN, FromFile, OwnModels, saved_columns
+from dessandbox.experiment.seen import check_unseen
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
 from dessandbox.experiment.spec import MethodChoice, for_measure, id_of, on_outputs, spec_of
 from dessandbox.pool.models import is_collection, is_ensemble
@@ -52,6 +53,7 @@ def run_study(
     against: str | None = None,
     test: str | None = None,
     reading: Mapping[str, Any] | None = None,
+    unseen: bool = False,
     jobs: int = -1,
     scheduler: str | None = None,
     on_progress: Callable[[Results], None] = lambda results: None,
@@ -88,6 +90,8 @@ def run_study(
         A folder goes on choosing by the measure that it began with. Every measure is stored.
     against, test : str, optional
         The method that the report tests the others against, and "corrected" or "paired".
+    unseen : bool, default=False
+        Fitted models that have evidently learned from some of the rows are refused. Pass True if they have not.
     jobs : int, optional
         How many cores to use; all by default.
     scheduler : str, optional
@@ -119,7 +123,7 @@ def run_study(
     if datasets is not None:
         study = with_shares(study, models, val_share, test_share)
     sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
-    return run_and_report(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
+    return run_and_report(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress, unseen)[0]
 
 
 def study_of(args: Mapping[str, Any]) -> Study:
@@ -177,6 +181,7 @@ def run_and_report(
     jobs: int,
     scheduler: str | None,
     on_progress: Callable[[Results], None],
+    unseen: bool = False,
 ) -> "tuple[Results, ReportOptions]":
     """Load the data sets, do the runs that the folder lacks, and write its reports."""
     from dessandbox.studies.exports import check_replaceable, write_reports
@@ -188,6 +193,9 @@ def run_and_report(
         study = replace(study, methods=on_outputs(USUAL_METHODS))
     if FROM_FILE in study.pools:
         study = with_file_pool(study, inputs.data.values())
+    if models and models.fitted and not unseen:
+        for data in inputs.data.values():
+            _check_unseen(data, models, study)
     if (folder / "study.json").exists():
         study, inputs = _with_stored_sets(study, inputs, load_results(folder))
 
@@ -203,6 +211,14 @@ def run_and_report(
     with keeping_runs():
         write_reports(results, options := ReportOptions.of(results, None, against, study.measure), folder)
     return results, options
+
+
+def _check_unseen(data: Dataset, models: OwnModels, study: Study) -> None:
+    try:
+        trial = Setup(data, models, seed=study.seed, max_rows=study.max_rows).trial()
+    except UserError:
+        return  # the runs on this data set will fail, and record why
+    check_unseen(trial, trial.run)
 
 
 def _with_stored_sets(study: Study, inputs: Inputs, stored: Results) -> tuple[Study, Inputs]:

@@ -69,7 +69,9 @@ def _run(args: argparse.Namespace) -> None:
         scene = Scene(setup)
         data, trial = scene.data, scene.trial
         specs = list(
-            {str(spec.short()): spec for spec in specs or map(method_spec, scene.usable(RUN_METHODS))}.values()
+            {
+                str(spec.short_for_any_measure()): spec for spec in specs or map(method_spec, scene.usable(RUN_METHODS))
+            }.values()
         )
         repeats, results, verdict = Counter(spec.id for spec in specs), {}, None
         for spec in specs:

@@ -84,7 +84,7 @@ def test_row_numbers_and_groups_reach_the_models_only():
     with pytest.warns(ReadingWarning, match="Left out 'name'"):
         scene = ds.explore(frame, "fate", pool=models, groups="family")
     assert {"number", "family"}.isdisjoint(scene.parts.X_val) and "'number'" in " ".join(scene.data.notes)
-    assert scene.compare(["random-forest"]).accuracy.iloc[0] < 0.95
+    assert scene.compare(["random-forest"], unseen=True).accuracy.iloc[0] < 0.95
 
 
 def test_rows_without_a_group_are_not_one_group():

@@ -80,7 +80,8 @@ def score_table(outcomes: Mapping[str, Outcome], measure: str = MEASURE.default)
             if id in bounded:
                 row[f"{id}_low"], row[f"{id}_high"] = interval(outcome, id)
         fallback = None if outcome.selection is None else (outcome.selection.decided_by == "pool").mean()
-        rows[text] = row | {"fallback": fallback, "seconds": outcome.seconds}
+        by_order = None if outcome.order_effect is None else outcome.order_effect.changed
+        rows[text] = row | {"fallback": fallback, "by_order": by_order, "seconds": outcome.seconds}
     table = pd.DataFrame.from_dict(rows, orient="index", dtype=float).rename_axis("method")
     table.insert(0, "name", table.index.map(display_name))
     return table

@@ -8,6 +8,7 @@ import numpy as np
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.errors import UserError
+from dessandbox.experiment.order import OrderEffect
 from dessandbox.methods.base import Method
 from dessandbox.methods.measures import MEASURE, MEASURES, Answers
 from dessandbox.methods.selection import Selection, soft_vote
@@ -40,6 +41,8 @@ class Outcome:
         For fitting and selecting.
     method, selection : Method and Selection, or None
         A baseline has neither.
+    order_effect : OrderEffect or None
+        How much the order of the members decided. Only a scene works it out.
     """
 
     labels: Labels
@@ -52,6 +55,7 @@ class Outcome:
     method: Method | None = None
     selection: Selection | None = None
     hard: bool = False
+    order_effect: OrderEffect | None = None
     _soft: Floats | Outputs | None = None  # the soft vote, or the rows to work it out from
 
     @cached_property

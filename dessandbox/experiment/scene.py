@@ -1,5 +1,6 @@
 """A setup's data, split and pool, and everything that is worked out from them."""
 
+import html
 import pkgutil
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
@@ -14,14 +15,16 @@ from dessandbox import work
 from dessandbox.arrays import Floats, Ints
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
-from dessandbox.errors import UserError
+from dessandbox.errors import UserError, warn
 from dessandbox.experiment.baselines import BASELINES, FOREST, OWN_ENSEMBLE
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import Segment, columns_by_relevance, segments
 from dessandbox.experiment.comparison import score_table
 from dessandbox.experiment.memory import method_bytes, pool_bytes
+from dessandbox.experiment.order import OrderEffect, member_shares
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.plane import Plane, default_columns
+from dessandbox.experiment.seen import ADVICE, SeenRowsError, seen_rows_finding
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import (
     MethodChoice,
@@ -144,10 +147,17 @@ class Scene:
         return f"<Scene: {self.data.name}, {rows}; {count(len(self.pool), 'member')}; {self.spec}>"
 
     def _repr_html_(self) -> str:
+        if finding := self.seen_rows():
+            return f"<p>{html.escape(finding)} {ADVICE}</p>"
         return _host("publishing.saving:notebook")(self)
 
     def compare(
-        self, methods: Iterable[MethodChoice] | None = None, *, measure: str = "accuracy", voting: str | None = None
+        self,
+        methods: Iterable[MethodChoice] | None = None,
+        *,
+        measure: str = "accuracy",
+        voting: str | None = None,
+        unseen: bool = False,
     ) -> pd.DataFrame:
         """Score methods and baselines on the test rows.
 
@@ -161,14 +171,18 @@ class Scene:
             A key of `MEASURES`. It gets an interval, and the static methods choose their members by it.
         voting : {"hard", "soft"}, optional
             For every method that does not state its own. AUC and log loss read soft votes, unless this is "hard".
+        unseen : bool, default=False
+            As in `verdict`.
 
         Returns
         -------
         pandas.DataFrame
             Indexed by the ids as given, with a column for every measure. `accuracy`, `balanced_accuracy` and
             `measure` each come with the `_low` and `_high` end of a 95% interval. `mean_selected` counts members,
-            and `fallback` is the share of rows on which nobody qualified.
+            and `fallback` is the share of rows on which nobody qualified. `by_order` is the share that would get
+            another class if the last of tied members were taken instead of the first.
         """
+        self._refuse_seen_rows(unseen)
         if methods is None:
             methods = dict.fromkeys([str(self.spec), *self.trial.own_ensemble, *self.usable(BESIDE)])
         given = [methods] if isinstance(methods, str) else list(methods)
@@ -202,7 +216,7 @@ class Scene:
         voting : {"hard", "soft"}, optional
             As in `compare`, whose numbers the verdict quotes.
         unseen : bool, default=False
-            Fitted models that have plainly learned from these very rows get a `UserError` in place of a verdict.
+            Fitted models that have evidently learned from some of these rows get a `UserError` in place of a result.
             Pass True if you know that they have not.
 
         Returns
@@ -222,9 +236,10 @@ class Scene:
         return self.judged(tuple(str(spec_of(one)) for one in given), measure, voting, unseen)
 
     def where(self, method: MethodChoice | None = None, member: str | None = None) -> pd.DataFrame:
-        """How often each member is chosen on the test rows, and where, in the data's own columns.
+        """How often each member answers on the test rows, and where, in the data's own columns.
 
-        The places come from a two-level tree on those same rows, so small differences can be chance.
+        The places come from a two-level tree on those same rows, so small differences can be chance. Of members that
+        tie, the first in the pool answers. A warning says so if that decides the class of many rows.
 
         Parameters
         ----------
@@ -236,25 +251,30 @@ class Scene:
         Returns
         -------
         pandas.DataFrame
-            Indexed by member. `share` is the share of all test rows that it is chosen for, with ties shared.
+            Indexed by member. `share` is the share of all test rows that it answers, alone or in a vote. On
+            `ties_won` of all rows it answers only by winning a tie, and on `ties_lost` it loses one.
             `where` is a rule, `rows` counts the test rows that meet it, and `share_there` is its share of those.
 
         Examples
         --------
         >>> Scene(Setup("iris", size=3)).where("ola").columns.tolist()
-        ['share', 'where', 'rows', 'share_there']
+        ['share', 'ties_won', 'ties_lost', 'where', 'rows', 'share_there']
         """
-        credit = self.selection(self.spec if method is None else selecting_spec(method)).credit
+        spec = self.spec if method is None else selecting_spec(method)
         if member is not None and member not in self.pool.names:
             raise UserError(f"There is no member named {member!r}. The first are {', '.join(self.pool.names[:5])}.")
-        found = [
-            # A Windows console cannot print ≤.
-            (name, own.mean(), segment.rule.replace(" ≤ ", " <= "), segment.rows.sum(), segment.share)
-            for name, own in zip(self.pool.names, credit.T, strict=True)
-            if member in (None, name)
-            for segment in self.segments(own)[: 1 if member is None else None]
-        ]
-        return pd.DataFrame(found, columns=["member", "share", "where", "rows", "share_there"]).set_index("member")
+        selection, effect = self.selection(spec), self.outcome(spec).order_effect
+        if effect and effect.is_large:
+            warn(effect.sentence(display_name(spec.id)))
+        shares, found = member_shares(selection), []
+        for place, name in enumerate(self.pool.names):
+            if member not in (None, name):
+                continue
+            places = self.segments((selection.weights[:, place] > 0).astype(float))
+            for segment in places if member else places[:1]:
+                rule = segment.rule.replace(" ≤ ", " <= ")  # a Windows console cannot print ≤
+                found.append((name, *shares.iloc[place], rule, segment.rows.sum(), segment.share))
+        return pd.DataFrame(found, columns=["member", *shares, "where", "rows", "share_there"]).set_index("member")
 
     def segments(self, credit: Floats) -> list[Segment]:
         """Groups of test rows that differ in a member's `credit`: by their features, or without any, by the votes."""
@@ -279,6 +299,7 @@ class Scene:
         *,
         row: int | None = None,
         include: Iterable[Hashable] = (),
+        unseen: bool = False,
     ) -> Path:
         """Write the stage to one file. It holds the rows that it shows, so share it as you would the data.
 
@@ -292,12 +313,15 @@ class Scene:
             The test row to open on, by position. By default, one on which selection matters.
         include : list of str, optional
             Columns that the models leave out, such as names, which the page should show all the same.
+        unseen : bool, default=False
+            As in `verdict`.
 
         Returns
         -------
         pathlib.Path
             The file.
         """
+        self._refuse_seen_rows(unseen)
         return _host("publishing.saving:save")(self, path, methods, row, include)
 
     def serve(self, port: int | None = None, *, wait: bool | None = None) -> Any:
@@ -340,7 +364,20 @@ class Scene:
         self._admit(spec, len(trial.test))
         if spec.id == FOREST:  # a method's outcome would bring a copy of the pool back
             return self._anywhere(partial(trial.run, spec), "Growing a random forest to compare with")
-        return trial.run(spec)
+        outcome = trial.run(spec)
+        if outcome.selection is None or outcome.method is None:
+            return outcome
+        effect = OrderEffect.of(outcome.selection, trial.test, trial.y_test, outcome.method.voting)
+        return replace(outcome, order_effect=effect)
+
+    @cached
+    def seen_rows(self) -> str:
+        """What shows that fitted models have seen some of these rows, in words. It is empty if nothing does."""
+        return seen_rows_finding(self.trial, lambda spec: self.brief_outcome(spec, False))
+
+    def _refuse_seen_rows(self, unseen: bool) -> None:
+        if not unseen and (finding := self.seen_rows()):
+            raise SeenRowsError(finding)
 
     def _anywhere(self, function: Callable[[], T], what: str) -> T:
         """A server may call it in another process. It cannot be stopped there, so the scene must be small."""

@@ -1,72 +1,136 @@
-"""Whether models that came fitted were evidently trained on the rows that they are to be scored on.
+"""Whether models that came fitted were trained on rows that they are to be scored on.
 
-Models do not record their training rows. But one that has memorised these rows is far more accurate on them than
-any model that we train on the other rows.
+Most models record enough of their training rows to tell. One that does not is questioned only if it is far more
+accurate on these rows than any model that we train on the others.
 """
 
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import compress
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from dessandbox import work
+from dessandbox.arrays import Bools, Labels
 from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import FOREST, MAJORITY
+from dessandbox.experiment.membership import OVERGROWN, holds_training_rows, is_conclusive
 from dessandbox.experiment.outcome import Outcome
+from dessandbox.experiment.records import Record, StoredRows, records_of
 from dessandbox.experiment.spec import Spec, display_name
 from dessandbox.experiment.trial import Trial
+from dessandbox.pool.member import Member
 from dessandbox.pool.models import training_size
+from dessandbox.pool.pool import Pool
 from dessandbox.pool.spellings import Respelled
+from dessandbox.pool.table import Table
 
 HARD = 0.15  # if a new model's error is below this, a near-perfect model is plausible
-OVERGROWN = 0.1  # leaves per training row, above which a tree has memorised noise
 LEAST_ERRORS = 12  # with fewer errors, an error rate is too uncertain
-OVERRULE = (
-    "Give only rows that the models were not fitted on, or give the models unfitted. "
-    "If these rows really are new to them, ask for verdict(unseen=True)."
-)
+ADVICE = "Give only rows that the models were not fitted on, or give the models unfitted."
+OVERRULE = "If these rows really are new to them, pass unseen=True."
 
 
 class SeenRowsError(UserError):
-    """The pool's members seem to have been fitted on the validation and test rows."""
+    """The pool's members seem to have been fitted on validation or test rows. The `finding` says why."""
+
+    def __init__(self, finding: str) -> None:
+        super().__init__(finding)
+        self.finding = finding
+
+    def __str__(self) -> str:
+        return f"{self.finding} {ADVICE} {OVERRULE}"
 
 
 def check_unseen(trial: Trial, run: Callable[[Spec], Outcome]) -> None:
     """Raise a `SeenRowsError` if the models have evidently seen the rows. `run` scores a method or a baseline."""
-    pool = trial.pool
+    if finding := seen_rows_finding(trial, run):
+        raise SeenRowsError(finding)
+
+
+def seen_rows_finding(trial: Trial, run: Callable[[Spec], Outcome]) -> str:
+    """What shows that the models have seen some of the rows, in words. It is empty if nothing does."""
     # Saved predictions are not checked: their model may have had information that the features lack.
-    if not trial.came_fitted or pool.saved_columns:
-        return
+    if not trial.came_fitted or trial.pool.saved_columns:
+        return ""
+    pool = trial.pool.ensemble or trial.pool  # an ensemble's trees say more together
+    table, y = _scored_rows(trial, pool)
+    records: list[list[list[Record]]]  # by member, and by its part
     if pool.training is not None:
-        if pool.trained_on(trial.test.table):
-            raise SeenRowsError(f"Most of these rows are the pool's own training rows. {OVERRULE}")
-        return
+        stored = pool.training.table.numbers()
+        records = [[[StoredRows(stored, len(stored), table.numbers())]]]
+    else:
+        records = work.serial_map(lambda member: _records(member, pool, table, y), pool.members, "Checking the models")
+    have_seen = [any(map(holds_training_rows, parts)) for parts in records]
+    if any(have_seen):
+        names = [] if len(records) == 1 else [repr(name) for name in np.compress(have_seen, pool.names).tolist()]
+        return (
+            "The models were fitted on these rows, or on some of them, so their scores would be too high. "
+            f"{_listed(names)} a record of the training rows, and it matches this table far beyond chance."
+        )
+    in_doubt = [not parts or not all(map(is_conclusive, parts)) for parts in records]
+    return _too_good(trial, np.broadcast_to(in_doubt, len(trial.pool)), run) if any(in_doubt) else ""
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) < 2:
+        return f"{names[0] if names else 'The pool'} keeps"
+    return f"{', '.join(names[:3])}{f' and {len(names) - 3} more' if names[3:] else ''} each keep"
+
+
+def _scored_rows(trial: Trial, pool: Pool) -> tuple[Table, Labels]:
+    """The validation and test rows together, as the pool's members take them, and their labels."""
+    given = [trial.val.table.given, trial.test.table.given]
+    table = Table(pd.concat(given) if isinstance(given[0], pd.DataFrame) else np.concatenate(given))
+    table = table.aligned(pool.columns, pool.n_features).encoded_by(pool.encoder)
+    return table, np.concatenate([trial.y_val, trial.y_test])
+
+
+def _model_of(member: Member) -> Any:
+    return member.estimator.model if isinstance(member.estimator, Respelled) else member.estimator
+
+
+def _records(member: Member, pool: Pool, table: Table, y: Labels) -> list[list[Record]]:
+    classes = pd.Index(pool.classes[member.codes])
+    try:
+        return records_of(_model_of(member), member.view(table), classes.get_indexer(y), len(classes))
+    except (TypeError, ValueError):  # a subclass may take rows that its parts cannot
+        return []
+
+
+def _too_good(trial: Trial, in_doubt: Bools, run: Callable[[Spec], Outcome]) -> str:
+    """A finding if one of the members `in_doubt`, or the vote of a pool of such, is too accurate to believe."""
     if len(np.unique(trial.y_val)) < 2:
-        return
+        return ""
     asked = _with_text_shuffled(trial)
-    errors = dict(zip(map(repr, pool.names), 1 - asked.test.right(trial.y_test).mean(axis=0), strict=True))
-    errors |= {display_name(id): 1 - asked.run(id).accuracy for id in ("ensemble", *trial.own_ensemble)}
+    members = list(compress(trial.pool.members, in_doubt))
+    accuracies = asked.test.right(trial.y_test).mean(axis=0)[in_doubt]
+    errors = {repr(member.name): 1 - accuracy for member, accuracy in zip(members, accuracies, strict=True)}
+    if in_doubt.all():
+        errors |= {display_name(id): 1 - asked.run(id).accuracy for id in ("ensemble", *trial.own_ensemble)}
     name = min(reversed(errors), key=errors.__getitem__)
 
     guessing = 1 - run(Spec(MAJORITY)).accuracy
-    models = (m.estimator.model if isinstance(m.estimator, Respelled) else m.estimator for m in pool.members)
-    learned, leaves = np.max(list(map(training_size, models)), axis=0)
+    learned, leaves = np.max([training_size(_model_of(member)) for member in members], axis=0)
     hard, factor = min(HARD, guessing / 2), 4 if learned else 8
     if learned > 2 * (len(trial.parts.y_train) + len(trial.val) + len(trial.test)):
         # With far more training rows a model may really be far better, so only overgrown trees are suspect.
         if leaves < OVERGROWN * learned:
-            return
+            return ""
         hard, factor = 0.85 * guessing, 8
     bar, fresh = max(hard, factor * errors[name], LEAST_ERRORS / len(trial.test)), []
     for error in _fresh_errors(trial, run):
         if error < bar:
-            return
+            return ""
         fresh.append(error)
-    raise SeenRowsError(
+    return (
         f"The models seem to have been fitted on these rows. {name} is right on {1 - errors[name]:.0%} of the test "
-        f"rows, where models that learn from the other rows reach {1 - min(fresh):.0%} at best. {OVERRULE}"
+        f"rows, where models that learn from the other rows reach {1 - min(fresh):.0%} at best."
     )
 
 

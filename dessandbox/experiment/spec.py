@@ -91,6 +91,11 @@ class Spec:
         """The shortest spec that scores the same."""
         return self.without_defaults().but(voting="hard") if self.asks_hard else self.without_defaults()
 
+    def short_for_any_measure(self) -> Self:
+        """As `short`, but a stated measure stays, since `for_measure` would put another in its place."""
+        stated = {name: value for name, value in self.items if name == MEASURE.name}
+        return self.short().but(**stated)
+
     def full(self) -> Self:
         """The same, with every default stated."""
         return self.of(self.id, **(self.defaults | self.params))
@@ -149,9 +154,10 @@ def for_measure(spec: Spec, measure: str, voting: str | None = None) -> Spec:
     """The spec as it is run when methods are compared by `measure`. Whatever it states itself stays.
 
     Static methods choose their members by the measure. Votes are as `voting` says, or else soft for AUC and log loss.
+    Under accuracy, every method keeps its defaults.
 
-    >>> [str(for_measure(Spec(id), "accuracy")) for id in ("best", "greedy", "ola")]
-    ['best', 'greedy:measure=accuracy', 'ola']
+    >>> [str(for_measure(Spec(id), "f1")) for id in ("best", "greedy", "ola")]
+    ['best:measure=f1', 'greedy:measure=f1', 'ola']
     >>> str(for_measure(Spec("best"), "auc")), str(for_measure(Spec("ola"), "auc", "hard"))
     ('best:measure=auc:voting=soft', 'ola:voting=hard')
     """

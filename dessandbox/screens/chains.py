@@ -7,7 +7,7 @@ import numpy as np
 
 from dessandbox.experiment import geometry, script
 from dessandbox.experiment.scene import Instance, Scene
-from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.figures import chains
 from dessandbox.figures.theme import RIGHT
 from dessandbox.methods.multilabel.inspection import Inspection, risk
@@ -56,8 +56,8 @@ def fill(screen: Screen) -> None:
 def _pcc(link: Link) -> Spec:
     """CHADE has a setting of the same name, which may have been made on Explore."""
     if link.settings.get(SEARCH.name) in SEARCH.choices:
-        return setups.filled(link, Spec("pcc-des"), but=(SEARCH.name,))
-    return setups.scored_method(link, "pcc-des")
+        return setups.filled(link, for_measure(Spec("pcc-des"), link.get("measure")), but=(SEARCH.name,))
+    return setups.method(link, "pcc-des")
 
 
 def _add_chain(screen: Screen) -> None:

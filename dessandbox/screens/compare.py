@@ -1,13 +1,15 @@
 """Many methods on the current split."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from dessandbox.experiment import comparison, script
+from dessandbox.experiment.order import member_shares
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.spec import Spec, display_name, id_of
+from dessandbox.experiment.spec import Spec, display_name, for_measure, id_of, method_spec
 from dessandbox.experiment.sweep import ladder
 from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
@@ -50,24 +52,25 @@ def _add_matrix(screen: Screen, scene: Scene) -> None:
     screen.code.append(script.comparison([str(spec.without_defaults())]))
     screen.picture("matrix", partial(maps.matrix, selection, pool.names, pool.families))
     screen.download("Selections as CSV", "selections.csv", partial(comparison.selection_table, scene.trial, selection))
-    used = pd.DataFrame({"Member": pool.names, "Family": pool.families, "Used": selection.credit.mean(axis=0)})
+    shares = member_shares(selection).set_axis(["Used", "Ties won", "Ties lost"], axis=1)
+    used = pd.DataFrame({"Member": pool.names, "Family": pool.families}).join(shares)
     if tied := int(selection.tie_decided.sum()):
-        screen.add(
-            note(f"Members tie on {tied:,} of the {len(selection):,} rows. The tables share the credit among them.")
-        )
+        screen.add(note(f"Members tie on {tied:,} of the {len(selection):,} rows, and the first in the pool wins."))
+    scoring.add_order_note(screen, {display_name(spec.id): scene.outcome(spec)})
     left, right = screen.columns(1, 1)
     with screen.inside(left):
         families = used.groupby("Family").Used
         screen.table("families", lambda: families.agg(Members="size", Used="mean").reset_index(), {"Used": "percent"})
     with screen.inside(right):
-        screen.table("usage", lambda: used.sort_values("Used", ascending=False), {"Used": "percent"})
+        screen.table("usage", lambda: used.sort_values("Used", ascending=False), dict.fromkeys(shares, "percent"))
 
 
 def _add_overlap(screen: Screen, scene: Scene) -> None:
     texts = [text for text in method_lists.add_several(screen) if id_of(text) in METHODS]
-    outcomes = method_lists.run(screen, scene, texts)
-    found = {display_name(text): one.selection for text, one in outcomes.items() if one.selection is not None}
-    screen.code.append(script.comparison(texts))
+    names = {str(for_measure(method_spec(text), screen.link.get("measure"))): display_name(text) for text in texts}
+    outcomes = method_lists.run(screen, scene, list(names))
+    found = {names[text]: one.selection for text, one in outcomes.items() if one.selection is not None}
+    screen.code.append(script.comparison(names))
     if not found:
         screen.add(lead("Choose at least one selection method."))
         return
@@ -90,9 +93,9 @@ def _add_pair(screen: Screen, scene: Scene) -> None:
     instance = setups.instance(screen.link, scene)
     with screen.group(align="center"):
         first, second = (method_lists.add_one(screen, name) for name in ("first", "second"))
-        changed = {key: as_text(value) for key, value in first.changed}
+        changed = {key: as_text(value) for key, value in first.items}
         exactly = {param.name: changed.get(key) for key, param in linked_params(first).items()}
-        exactly |= {f"versus.{key}": as_text(value) for key, value in second.changed}
+        exactly |= {f"versus.{key}": as_text(value) for key, value in second.items}
         screen.add(Button("Open in Explore", change("explore", method=first.id, versus=second.id, **exactly)))
     fixed = {
         "measure",
@@ -103,7 +106,8 @@ def _add_pair(screen: Screen, scene: Scene) -> None:
         *first.described,
         *(f"versus.{key}" for key in second.described),
     }
-    add_view(screen, scene, Staging(first, instance, scene.plane.columns, versus=second, hidden=frozenset(fixed)))
+    staging = Staging(first, instance, scene.plane.columns, versus=second, measure=screen.link.get("measure"))
+    add_view(screen, scene, replace(staging, hidden=frozenset(fixed)))
     screen.facts |= vote_facts(scene, second, instance)
 
 

@@ -31,7 +31,7 @@ PAPER_KS = (1, 7, 13, 19, 25)
 def fill(screen: Screen) -> None:
     link = screen.link
     id = link.read["method"] = chosen if (chosen := setups.method_id(link)) in REGIONS else REGION.default
-    spec = setups.scored_method(link, id, **OPENING)
+    spec = setups.method(link, id, **OPENING)
     screen.title("Distant diversity", "Pick members that are right near the instance, and disagree far from it.")
     with screen.more():
         if link.shows("region"):

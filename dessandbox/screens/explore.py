@@ -8,10 +8,10 @@ import pandas as pd
 from dessandbox.errors import UserError
 from dessandbox.experiment.comparison import fixes_and_breaks
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
-from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.figures.why import member_order
 from dessandbox.methods.registry import METHODS, by_family
-from dessandbox.params import Param
+from dessandbox.params import Param, as_text
 from dessandbox.pool.abstentions import vote_text
 from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Edit, Group, Html, Text, escape, lead, note
@@ -36,15 +36,16 @@ def add_method_menu(screen: Screen, **look: Any) -> Spec:
     """For a page that shows none of the method's parameters, so a newly chosen one starts from its defaults."""
     screen.choice("method", method_names(), edit={"do": "plain-method"}, **look)
     spec = setups.method(screen.link)
-    if spec.changed:
-        screen.add(note(f"With {spec.without_defaults().params_text.replace(':', ', ')}, as set on Explore."))
+    usual = for_measure(Spec(spec.id), screen.link.get("measure")).full().params
+    if changed := [f"{name}={as_text(value)}" for name, value in spec.items if value != usual[name]]:
+        screen.add(note(f"With {', '.join(changed)}, as set on Explore."))
     return spec
 
 
 def fill(screen: Screen) -> None:
     link, opening = screen.link, Group("stack")
     screen.blocks.insert(0, opening)
-    spec, versus = setups.scored_method(link), setups.versus(link)
+    spec, versus = setups.method(link), setups.versus(link)
     with screen.inside(screen.bar):
         screen.control("method", "menu", options=method_names(), edit={"do": "method"}, inline=True, width=170)
         screen.control("versus", "menu", options={"": "None"} | method_names(), inline=True, width=140)

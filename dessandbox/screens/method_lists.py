@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dessandbox.errors import UserError
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.spec import Spec, display_name, id_of, method_spec, on_outputs
+from dessandbox.experiment.spec import Spec, display_name, for_measure, id_of, method_spec, on_outputs
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
 from dessandbox.screens import setups
@@ -45,7 +45,7 @@ def add_one(screen: Screen, name: str) -> Spec:
     screen.control(
         name, "menu", value=text, options=method_names() | {text: display_name(text)}, free=True, inline=True, width=220
     )
-    return method_spec(text)
+    return for_measure(method_spec(text), link.get("measure"))
 
 
 def run(screen: Screen, scene: Scene, texts: Sequence[str], on_validation: bool = False) -> dict[str, Outcome]:
@@ -77,7 +77,7 @@ def _read(link: Link, name: str, default: Sequence[str]) -> list[str]:
     texts, specs = [text for text in link.get(name, default=",".join(default)).split(",") if text][:MAX_METHODS], []
     for text in texts:
         try:
-            specs.append(setups.linked_spec(text).short())
+            specs.append(setups.linked_spec(text).short_for_any_measure())
         except UserError as error:
             link.reject(name, str(error)[:150])
     kept = list(dict.fromkeys(map(str, specs)))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
+from dessandbox.experiment.seen import ADVICE, SeenRowsError
 from dessandbox.screens import benchmark, chains, compare, data, diversity, explore, losses, pool, setup_bar
 from dessandbox.screens.blocks import Button, Control, Text, change, walk
 from dessandbox.screens.link import Link
@@ -34,6 +35,10 @@ def screen(link: Link, patient: bool = True, fill: Callable[[Screen], None] | No
     except UnfinishedDrawingError as hint:
         made.failure = str(hint)
         made.add(Text("info", made.failure), Button("Go to the Data page", change("data"), "primary"))
+    except SeenRowsError as error:
+        made.failure = f"{error.finding} {ADVICE}"
+        made.add(Text("error", made.failure))
+        made.control("unseen")
     except Exception as error:
         made.failure = explained(error)
         made.add(Text("error" if isinstance(error, UserError) else "fault", made.failure))

@@ -1,5 +1,7 @@
 """The members: how good each is, where, and how alike they are."""
 
+import math
+
 import pandas as pd
 
 from dessandbox.arrays import Floats
@@ -7,22 +9,25 @@ from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
 from dessandbox.experiment import geometry, script
 from dessandbox.experiment.columns import Segment
+from dessandbox.experiment.order import member_shares
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
-from dessandbox.experiment.spec import PoolSpec, Spec, display_name
+from dessandbox.experiment.spec import PoolSpec, Spec, display_name, for_measure
 from dessandbox.figures.pool import kappa_error, member_accuracies
 from dessandbox.figures.theme import ACCENT
+from dessandbox.methods.measures import MEASURE, MEASURES
+from dessandbox.methods.static.best import Best
 from dessandbox.methods.words import count
 from dessandbox.pool.designs import DRAWN, MAX_MEMBERS
 from dessandbox.pool.diversity import kappa, pair_mean
 from dessandbox.pool.recipes import CUSTOM, RECIPES
-from dessandbox.screens import editor, setups
+from dessandbox.screens import editor, scoring, setups
 from dessandbox.screens.blocks import Button, Chart, Html, Text, escape, lead, note, numbers
 from dessandbox.screens.explore import add_method_menu
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
 from dessandbox.screens.setup_bar import OWN_POOLS
 from dessandbox.screens.stage import hand, maps
-from dessandbox.screens.stage.view import title
+from dessandbox.screens.stage.view import MEASURE_TITLES, title
 
 TABS = {
     "members": "Each member",
@@ -45,8 +50,7 @@ def fill(screen: Screen) -> None:
     accuracy = scene.trial.val.right(scene.trial.y_val).mean(axis=0)
     levels = _measure(screen, scene)
     _add_finding(screen, scene, spec)
-    shares = {name: f"{value:.1%}" for name, value in levels.items()}
-    screen.add(numbers(f"On the {count(len(scene.trial.val), 'validation row')}", shares))
+    _add_levels(screen, scene, levels)
     if scene.pool.notes:
         screen.add(note(" ".join(scene.pool.notes)))
     if tab == "members":
@@ -71,6 +75,7 @@ def _add_header(screen: Screen) -> tuple[str, Spec]:
     with screen.group(align="center", tight=True):
         tab, spec = screen.tabs(TABS), add_method_menu(screen, width=170, labelled=False)
         with screen.more():
+            screen.control(MEASURE.name, "menu", options=MEASURE_TITLES)
             options = linked_params(pool).values() if isinstance(pool, PoolSpec) and pool.id != CUSTOM else ()
             for name in (*(param.name for param in options), "drop_weak", *chosen.keys() & {"cross_fit"}):
                 screen.control(name)
@@ -101,19 +106,46 @@ def _measure(screen: Screen, scene: Scene) -> dict[str, float]:
     return {"Vote": vote, "Mean member": mean, "Best member": best, "Oracle": oracle}
 
 
+def _add_levels(screen: Screen, scene: Scene, accuracies: dict[str, float]) -> None:
+    """The pool's scores on the validation rows, by the link's measure."""
+    id = screen.link.get(MEASURE.name)
+    measure, rows = MEASURES[id], count(len(scene.trial.val), "validation row")
+    levels, heading = accuracies, f"On the {rows}"
+    if id != MEASURE.default:
+        best = scene.method(for_measure(Spec("best"), id))
+        assert isinstance(best, Best)
+        levels = {
+            "Vote": scene.brief_outcome(for_measure(WHOLE_POOL, id), True).score(id),
+            "Mean member": measure.sign * best.competence_.mean(),
+            "Best member": measure.sign * best.competence_.max(),
+            "Oracle": scene.brief_outcome(Spec("oracle"), True).score(id),
+        }
+        heading = f"{measure.title} on the {rows}"
+    screen.add(numbers(heading, {name: measure.text(value) for name, value in levels.items()}))
+
+
 def _add_finding(screen: Screen, scene: Scene, spec: Spec) -> None:
+    id = screen.link.get(MEASURE.name)
     try:
-        accuracy = scene.brief_outcome(spec, False).accuracy
+        outcome = scene.brief_outcome(spec, False)
     except UserError as error:  # the pool is worth seeing even where this method cannot run on it
         screen.add(Text("warning", str(error)))
+        return
+    vote = scene.brief_outcome(for_measure(WHOLE_POOL, id), False)
+    measure, rows = MEASURES[id], count(len(scene.trial.test), "test row")
+    score = outcome.score(id)
+    gain = score - vote.score(id)
+    size = f"{100 * abs(gain):.1f} points" if measure.share else f"{abs(gain):.3f}"
+    against = f"{size} {'above' if gain > 0 else 'below'}" if gain else "the same as"
+    scores = (
+        f"is right on {score:.1%} of" if id == MEASURE.default else f"scores {measure.text(score)} in {measure.noun} on"
+    )
+    if math.isnan(gain):
+        screen.add(lead(f"{measure.title} is not defined on the {rows}."))
     else:
-        pool_accuracy = scene.brief_outcome(WHOLE_POOL, False).accuracy
-        gain = 100 * (accuracy - pool_accuracy)
-        against = f"{abs(gain):.1f} points {'above' if gain > 0 else 'below'}" if gain else "the same as"
-        rows = count(len(scene.trial.test), "test row")
-        screen.add(lead(f"{title(spec)} is right on {accuracy:.1%} of the {rows}, {against} the plain vote."))
-        screen.facts.update(accuracy=accuracy, pool_accuracy=pool_accuracy)
-        screen.code.append(script.comparison([str(spec.without_defaults())]))
+        screen.add(lead(f"{title(spec)} {scores} the {rows}, {against} the plain vote."))
+    screen.facts.update(accuracy=outcome.accuracy, pool_accuracy=vote.accuracy)
+    screen.code.append(script.comparison([str(spec.without_defaults())]))
 
 
 def _add_workbench(screen: Screen, scene: Scene, default: int) -> None:
@@ -156,32 +188,34 @@ def _add_where_chosen(screen: Screen, scene: Scene, spec: Spec) -> None:
     left, side = screen.columns(1, 1)
     with screen.inside(left):
         selection = scene.selection(spec)
-        member = screen.member(scene.pool.names, int(selection.credit.mean(axis=0).argmax()))
-        credit, name = selection.credit[:, member], scene.pool.names[member]
+        shares = member_shares(selection)
+        member = screen.member(scene.pool.names, int(shares.share.argmax()))
+        chosen, name = (selection.weights[:, member] > 0).astype(float), scene.pool.names[member]
         tied = int(selection.tie_decided.sum())
-        sharing = ", with ties shared" if tied else ""
-        screen.add(lead(f"{display_name(spec.id)} chooses {name} for {credit.mean():.0%} of the test rows{sharing}."))
-        screen.add(_segment_table(scene.segments(credit)))
+        screen.add(lead(f"{display_name(spec.id)} chooses {name} for {chosen.mean():.0%} of the test rows."))
+        screen.add(_segment_table(scene.segments(chosen)))
         if tied:
             screen.add(
                 note(
-                    f"Members tie on {tied:,} of {count(len(credit), 'row')}. There the method takes the first in the "
-                    "pool, but these shares split the credit among all who tie."
+                    f"Members tie on {tied:,} of {count(len(chosen), 'row')}, and the first in the pool wins. This one "
+                    f"wins a tie on {shares.ties_won[member]:.0%} of the rows, and loses one on "
+                    f"{shares.ties_lost[member]:.0%}."
                 )
             )
+        scoring.add_order_note(screen, {display_name(spec.id): scene.outcome(spec)})
         screen.add(
             note("The groups come from a two-level tree on these same rows, so small differences can be chance.")
         )
     with screen.inside(side):
         with screen.group():
             axes = editor.add_axes(screen, scene)
-        layer = maps.shaded_rows(geometry.points(scene, axes, "test"), credit, "Chosen", ACCENT)
+        layer = maps.shaded_rows(geometry.points(scene, axes, "test"), chosen, "Chosen", ACCENT)
         about = "The test rows, shaded where the member is chosen."
         screen.picture("map", lambda: maps.still_map(geometry.plane_on(scene, axes), scene.classes, layer, about=about))
-    screen.facts.update(chosen=credit.mean(), tied=tied)
+    screen.facts.update(chosen=chosen.mean(), tied=tied)
     screen.code.append(
-        f"credit = trial.run({str(spec.full())!r}).selection.credit[:, {member}]\n"
-        'print(f"Chosen for {credit.mean():.0%} of the test rows")'
+        f"chosen = trial.run({str(spec.full())!r}).selection.weights[:, {member}] > 0\n"
+        'print(f"Chosen for {chosen.mean():.0%} of the test rows")'
     )
 
 

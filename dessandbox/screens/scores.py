@@ -6,8 +6,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
 from dessandbox.experiment.decision import STATIC_RIVALS, is_dynamic, rivals_of
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.seen import SeenRowsError
-from dessandbox.experiment.spec import for_measure, id_of, method_spec
+from dessandbox.experiment.spec import display_name, for_measure, id_of, method_spec
 from dessandbox.experiment.wording import ANSWERS
 from dessandbox.figures import compare
 from dessandbox.methods.measures import MEASURES
@@ -16,6 +15,7 @@ from dessandbox.screens.blocks import Chart, Html, Slot, Text, note
 from dessandbox.screens.screen import Screen
 
 HEADINGS = {"name": "Method", "mean_selected": "Selected", "fallback": "Fallback", "seconds": "Seconds"}
+HEADINGS |= {"by_order": "By order"}
 HEADINGS |= {
     f"{id}{end}": f"{measure.title}{word}"
     for id, measure in MEASURES.items()
@@ -28,7 +28,8 @@ ABOUT_CHART = (
 )
 ABOUT_TABLE = (
     "Selected is the mean number of members. Fallback is the share of instances where nobody qualified and the "
-    "whole pool voted. Seconds cover fitting and selecting."
+    "whole pool voted. By order is the share whose class depends on which tied member comes first. "
+    "Seconds cover fitting and selecting."
 )
 
 
@@ -48,6 +49,8 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
     figure = partial(compare.scores, table, (*beside, *method_lists.EXTRA), measure)
     screen.add(Chart("scores", f"Each method's {MEASURES[measure].noun} with its interval", figure), note(ABOUT_CHART))
     scoring.add_note(screen, scene, measure, voting)
+    if not flatter:
+        scoring.add_order_note(screen, {display_name(id): outcome for id, outcome in outcomes.items()})
     with screen.group(align="center"):
         if screen.link.shows("repeat"):
             # The first is the control, which should be the rival that selection has to beat.
@@ -65,20 +68,19 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
     others = [f"{id}_{end}" for id in MEASURES if id != measure for end in ("low", "high")]
     shown = table.sort_values(measure, ascending=MEASURES[measure].sign < 0).drop(columns=others, errors="ignore")
     shown = shown.rename(columns=HEADINGS)
-    formats = dict.fromkeys(shown.columns[1:], "%.3f") | {"Selected": "%.1f", "Fallback": "percent", "Seconds": "%.2f"}
+    formats = dict.fromkeys(shown.columns[1:], "%.3f") | {"Selected": "%.1f", "Seconds": "%.2f"}
+    formats |= dict.fromkeys(("Fallback", "By order"), "percent")
     screen.table("scores", lambda: shown, formats)
     screen.add(note(ABOUT_TABLE))
 
 
 def _add_verdict(screen: Screen, scene: Scene, candidates: list[str], measure: str, voting: str | None) -> bool:
     """Returns whether there is one. It fits every method five times more, so the picture does not wait for it."""
-    unseen = screen.link.get("unseen") and screen.control("unseen")
+    unseen = bool(scene.seen_rows())  # then the visitor has denied it, or the page would have stopped
     try:
         verdict = screen.when_ready(partial(scene.verdict, candidates, measure=measure, voting=voting, unseen=unseen))
     except UserError as error:
         screen.add(Text("warning", f"There is no verdict. {error}"))
-        if isinstance(error, SeenRowsError):
-            screen.control("unseen")
         return False
     if verdict is None:
         screen.add(Html('<p class="verdict">Working out whether selection helps…</p>'))

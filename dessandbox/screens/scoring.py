@@ -1,5 +1,8 @@
 """Choosing the measure that methods are scored by."""
 
+from collections.abc import Mapping
+
+from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.scene import Scene
 from dessandbox.methods.measures import MEASURE, MEASURES, VOTE_SHARES
 from dessandbox.screens.blocks import note
@@ -22,3 +25,10 @@ def add_note(screen: Screen, scene: Scene, id: str, voting: str | None) -> None:
         words.append(VOTE_SHARES)
     if id != MEASURE.default:
         screen.add(note(" ".join(words)))
+
+
+def add_order_note(screen: Screen, outcomes: Mapping[str, Outcome]) -> None:
+    """For each of these methods, by name, whose answers often depend on the order of the members."""
+    for name, outcome in outcomes.items():
+        if outcome.order_effect and outcome.order_effect.is_large:
+            screen.add(note(outcome.order_effect.sentence(name)))

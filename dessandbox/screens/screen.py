@@ -9,6 +9,7 @@ import pandas as pd
 
 from dessandbox.experiment import script
 from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.seen import SeenRowsError
 from dessandbox.params import Param, as_text
 from dessandbox.screens import scenes
 from dessandbox.screens.blocks import Block, Control, Download, Group, Picture, Table, heading
@@ -103,7 +104,13 @@ class Screen:
         self.live = len(self.blocks)
 
     def scene(self) -> Scene:
+        """The link's scene. If its models have seen its rows, the page stops here, unless the visitor denies that."""
         found = scenes.scene(self.link)
+        if finding := found.seen_rows():
+            if not self.link.get("unseen"):
+                raise SeenRowsError(finding)
+            with self.inside(self.bar):
+                self.control("unseen")
         self.code.append(script.of_trial(found.setup))
         return found
 

@@ -89,6 +89,7 @@ def _tabs(page: str, choices: str) -> Setting:
 
 
 _ALL = " ".join(PAGES)
+_SCORING_PAGES = "explore pool compare chains diversity"
 _COLUMNS = "data digest reading"
 _ROWS = f"{_COLUMNS} rows noise imbalance max_rows points seed val_share test_share own"
 _MEMBERS = "data digest pool size members options drop_weak"
@@ -114,6 +115,7 @@ _TABLE = (
     *(Setting(param, SCENE_PAGES, "pool own") for param in (replace(SIZE, auto=False, log=True), DROP_WEAK, CROSS_FIT)),
     Setting(MEMBERS, SCENE_PAGES),
     Setting(_LinkedOff(OFF.name, OFF.label, OFF.default, OFF.help), SCENE_PAGES, _MEMBERS),
+    Setting(Param("unseen", "These rows are new to my models", False), _SCORING_PAGES, "data digest pool"),
     # The method, the instance and the map
     Setting(Param("method", "Method", OPENING_METHOD), "explore pool compare diversity"),
     Setting(Param("versus", "Versus", ""), "explore"),
@@ -136,10 +138,9 @@ _TABLE = (
     Setting(Param("swept", "Method", "knora-e"), "compare"),
     Setting(Param("param", "Parameter", ""), "compare", "swept"),
     Setting(Param("flatter", "Score on the validation rows", False, _FLATTER_HELP), "compare"),
-    Setting(Param("unseen", "These rows are new to my models", False), "compare", "data digest pool"),
     Setting(Param("on_test", "Show the test rows' curve (not for choosing)", False), "compare diversity"),
     Setting(Param("soft", "Soft voting", True, VOTE_SHARES), "compare diversity"),
-    Setting(MEASURE, "explore compare chains diversity benchmark"),
+    Setting(MEASURE, f"{_SCORING_PAGES} benchmark"),
     # The toy example
     _tabs("losses", "best all one"),
     Setting(_choice("preset", "Start from", " ".join(PRESETS)), "losses"),

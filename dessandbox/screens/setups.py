@@ -132,17 +132,15 @@ def method_id(link: Link) -> str:
 
 
 def method(link: Link, id: str | None = None, **defaults: Any) -> Spec:
-    """The link's method, or the one with this `id`, with the link's value for each of its parameters."""
+    """The link's method, or the one with this `id`, with the link's value for each of its parameters.
+
+    Those that the link does not set suit its measure.
+    """
     id = id or method_id(link)
+    defaults = _defaults_for(link, id) | defaults
     if "metric" in METHODS[id].params and not has_features(link):
         defaults["metric"] = "ptm"
     return filled(link, Spec.of(id, **defaults), ("w", "metric") if METHODS[id].family == DIVERSITY else ())
-
-
-def scored_method(link: Link, id: str | None = None, **defaults: Any) -> Spec:
-    """The same for a stage, whose measure may change the defaults. Under accuracy, they are the method's own."""
-    id = id or method_id(link)
-    return method(link, id, **_defaults_for(link, id) | defaults)
 
 
 def versus(link: Link) -> Spec | None:
@@ -155,8 +153,7 @@ def versus(link: Link) -> Spec | None:
 
 
 def _defaults_for(link: Link, id: str) -> dict[str, Any]:
-    measure = link.get("measure")
-    return {} if measure == SETTINGS["measure"].param.default else for_measure(Spec(id), measure).params
+    return for_measure(Spec(id), link.get("measure")).params
 
 
 def linked_spec(text: str) -> Spec:

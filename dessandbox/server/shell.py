@@ -25,7 +25,7 @@ from dessandbox.server.scheduler import Priority
 Fill = Callable[[Screen], None]
 
 STYLE = (web.WEB / "hosts" / "shell.css").read_text("utf-8")
-_FOR_WHOLE_RUN = {"data", "pool", "lesson", "step", "present"}
+_FOR_WHOLE_RUN = {"data", "pool", "lesson", "step", "present", "unseen"}
 
 
 def navigate() -> None:

@@ -16,6 +16,7 @@ from dessandbox.experiment.spec import Spec, brief_name, display_name, for_measu
 from dessandbox.files import to_csv
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.registry import METHODS
+from dessandbox.methods.static.greedy import BRIER
 from dessandbox.plugins import Origin
 from dessandbox.pool.recipes import RECIPES
 from dessandbox.studies.presets import command
@@ -80,7 +81,10 @@ class Results:
         """A method's parameters in the runs. Before format 3, they did not depend on the study's measure."""
         id, *stated = spec.split(":")
         usual = Spec(id if id in METHODS or id in BASELINES else "ensemble")  # a missing plug-in votes as usual
-        usual = for_measure(usual, self.study.measure) if self.format > 2 else usual
+        if self.format > 2:
+            usual = for_measure(usual, self.study.measure)
+        elif id == "greedy":
+            usual = usual.but(measure=BRIER)
         return usual.full().params | dict(setting.split("=", 1) for setting in stated)
 
     def reads_vote_shares(self, spec: str) -> bool:

@@ -65,7 +65,7 @@ def test_the_test_rows_have_no_say_in_the_champion(opening):
 def test_the_other_answers(data, pool, answer):
     verdict = ds.explore(data, pool=pool, size=10).verdict(["knora-u", "ola"])
     assert verdict.answer == answer and answer in str(verdict).lower()
-    assert verdict.winner.spec in ("greedy:measure=accuracy", "ensemble", "best")
+    assert verdict.winner.spec in ("greedy", "ensemble", "best")
 
 
 @pytest.mark.parametrize("measure", ["balanced_accuracy", "f1", "g_mean", "mcc", "auc"])

@@ -23,7 +23,7 @@ def test_greedy_is_caruanas_forward_selection(opening):
         errors = [((proba[:, [*chosen, m]].mean(axis=1) - truth) ** 2).sum(axis=1).mean() for m in range(30)]
         chosen.append(int(np.argmin(errors)))
         path.append(min(errors))
-    method = opening.fitted("greedy:rounds=12")
+    method = opening.fitted("greedy:rounds=12:measure=brier")
     counts = np.bincount(chosen[: np.argmin(path) + 1], minlength=30)
     assert method.counts_.tolist() == counts.tolist() and counts.sum() > 1
     assert method.predict_proba(opening.test) == pytest.approx(np.average(opening.test.proba, axis=1, weights=counts))

@@ -1,6 +1,7 @@
 """The table of settings says what the screens really do."""
 
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 
 import dessandbox as ds
 from dessandbox.data.drawing import Drawing
@@ -29,7 +30,9 @@ def links():
     iris = ds.load_dataset("iris")
     file = DataFile.of("mine.csv", iris.X.assign(kind=iris.y).to_csv(index=False).encode())
     drawn = {"data": "drawn", "points": str(Drawing.copying(ds.Setup("moons:rows=50").split())), "pool": "custom"}
+    seen = ds.explore(iris.X, iris.y, pool=[KNeighborsClassifier(k).fit(iris.X, iris.y) for k in (1, 3)])
     for page in SCENE_PAGES.split():
+        found.append(Tab(f"{page}?data=own", seen).link)
         for settings in (upload_settings(file), drawn):
             found.append(Link(page, dict(settings), Supplied(file)))
             screen(found[-1])

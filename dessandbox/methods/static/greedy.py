@@ -26,16 +26,17 @@ SHORTLIST = 8  # a round tries this many members by squared error, and as many b
     "Greedy ensemble",
     STATIC,
     reference="Caruana, Niculescu-Mizil, Crew and Ksikes (2004), Ensemble selection from libraries of models.",
-    rule=r"E_{t+1} = E_t \uplus \{\arg\min_m \mathrm{Brier}(E_t \uplus \{m\})\}",
+    rule=r"E_{t+1} = E_t \uplus \{\arg\max_m \mathrm{Acc}(E_t \uplus \{m\})\}",
 )
 class Greedy(ByMeasure):
-    """Repeatedly adds the member that most improves the vote's squared error, or another measure, on the validation
+    """Repeatedly adds the member that most improves the vote's accuracy, or another measure, on the validation
     rows. A member can be added several times, and that count is its weight for every instance.
 
-    With another measure, the squared error (the Brier score) breaks ties, and each round tries a shortlist: the eight
-    members that would lower that error most, and the eight that score best alone. Averaging probabilities ignores
-    a member's tuned threshold. So if a member ever votes against its likeliest class, and the measure scores labels,
-    the search is repeated with hard votes and the better result is kept.
+    The squared error (the Brier score) breaks ties, and each round tries a shortlist: the eight members that would
+    lower that error most, and the eight that score best alone. With `measure="brier"`, the squared error alone
+    decides, among all members. Averaging probabilities ignores a member's tuned threshold. So if a member ever votes
+    against its likeliest class, and the measure scores labels, the search is repeated with hard votes and the better
+    result is kept.
 
     Attributes
     ----------
@@ -46,7 +47,7 @@ class Greedy(ByMeasure):
     """
 
     voting: str = param(VOTING, default="soft")
-    measure: str = param(MEASURE, default=BRIER, choices=(BRIER, *MEASURES), help=CHOSEN_BY)
+    measure: str = param(MEASURE, choices=(BRIER, *MEASURES), help=CHOSEN_BY)
     rounds: int = param(ROUNDS)
 
     def _needs(self, shape: Shape) -> Needs:

@@ -76,7 +76,7 @@ def instance_order(selection: Selection) -> Ints:
 def matrix(selection: Selection, names: Sequence[str], families: Sequence[str]) -> Content:
     """Instances by members. Members are grouped by family, the most used first."""
     order, credit = instance_order(selection), selection.credit
-    used = credit.mean(axis=0)
+    used = (selection.weights > 0).mean(axis=0)
     family, kinds = pd.factorize(np.asarray(families))
     members = np.lexsort((-used, family))
     return {

@@ -1,0 +1,172 @@
+"""Fitted models get no scores on rows that they have seen, and are not troubled on new ones."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from lightgbm import LGBMClassifier
+from sklearn import ensemble
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import RFE
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier
+
+import dessandbox as ds
+from tests.tabs import Tab
+
+pytestmark = pytest.mark.filterwarnings("ignore::dessandbox.errors.ReadingWarning")
+
+FOREST = ensemble.RandomForestClassifier(30, random_state=0)
+TREE, KNN = DecisionTreeClassifier(random_state=0), KNeighborsClassifier()
+MODELS = {
+    "forest": FOREST,
+    "tree": TREE,
+    "extra trees": ensemble.ExtraTreesClassifier(20, random_state=0),
+    "svm": make_pipeline(StandardScaler(), SVC()),
+    "k-NN after PCA": make_pipeline(StandardScaler(), PCA(), KNN),
+    "search": GridSearchCV(make_pipeline(StandardScaler(), KNN), {"kneighborsclassifier__p": [1, 2]}, cv=2),
+    "voting": ensemble.VotingClassifier([("bayes", GaussianNB()), ("knn", KNN)]),
+    "stacking": ensemble.StackingClassifier([("bayes", GaussianNB()), ("tree", TREE)], cv=2),
+    "bagged k-NN": ensemble.BaggingClassifier(KNN, 3, max_features=0.9, random_state=0),
+    "calibrated": CalibratedClassifierCV(SVC(), cv=2),
+    "threshold": FixedThresholdClassifier(FOREST),
+    "one against the rest": OneVsRestClassifier(SVC()),
+    "feature elimination": RFE(FOREST, n_features_to_select=4),
+    "boosting": ensemble.GradientBoostingClassifier(n_estimators=30, random_state=0),
+    "histograms": ensemble.HistGradientBoostingClassifier(max_iter=30),
+    "lightgbm": LGBMClassifier(n_estimators=30, n_jobs=1, verbose=-1),
+    "xgboost": XGBClassifier(n_estimators=30, n_jobs=1),
+}
+
+
+def table(kind="continuous", rows=800):
+    rng = np.random.default_rng(0)
+    X = {
+        "continuous": rng.normal(size=(rows, 5)),
+        "repeated": rng.normal(size=(rows, 5)),
+        "ratings": rng.integers(-2, 3, (rows, 10)),
+        "bits": rng.choice([-1, 1], (rows, 9)),
+        "few patterns": rng.choice([-1, 1], (rows, 4)),
+    }[kind]
+    y = (X[:, 0] + X[:, 1] * X[:, 2] + 1.5 * rng.normal(size=rows) > 0) * 1
+    order = rng.integers(0, rows // 2, rows) if kind == "repeated" else np.arange(rows)
+    return pd.DataFrame(X[order]).add_prefix("x"), y[order]
+
+
+def scene_of(model, X, y, fitted_on, given):
+    """Beside a member that records nothing."""
+    pool = {"hers": clone(model), "bayes": GaussianNB()}
+    return ds.explore(
+        X[given], y[given], pool={name: one.fit(X[fitted_on], y[fitted_on]) for name, one in pool.items()}
+    )
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_models_record_tells_seen_rows_from_new_ones(name):
+    X, y = table()
+    assert "'hers' keeps a record" in scene_of(MODELS[name], X, y, slice(560), slice(None)).seen_rows()
+    assert not scene_of(MODELS[name], X, y, slice(400), slice(400, None)).seen_rows()
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [
+        *(("continuous", name) for name in ("forest", "tree", "boosting", "svm")),
+        *(("ratings", name) for name in ("forest", "extra trees", "search")),
+    ],
+)
+def test_a_part_of_the_training_rows_is_noticed_among_new_rows(kind, name):
+    assert "'hers' keeps a record" in scene_of(MODELS[name], *table(kind), slice(500), slice(300, None)).seen_rows()
+
+
+@pytest.mark.parametrize("kind", ["ratings", "bits", "few patterns", "repeated"])
+@pytest.mark.parametrize("name", ["forest", "tree", "extra trees", "svm", "k-NN after PCA", "lightgbm"])
+def test_new_rows_pass_though_they_repeat_training_rows_by_chance(kind, name):
+    for cut in (120, 560):
+        assert not scene_of(MODELS[name], *table(kind), slice(cut), slice(cut, None)).seen_rows()
+
+
+def test_only_the_member_that_saw_the_rows_counts():
+    X, y = table()
+    pool = {"honest": clone(FOREST).fit(X[:400], y[:400]), "leaky": clone(KNN).fit(X[:500], y[:500])}
+    pool["bayes"] = GaussianNB().fit(X[:400], y[:400])
+    assert "too high. 'leaky' keeps" in ds.explore(X[400:], y[400:], pool=pool).seen_rows()
+    assert not ds.explore(X[400:], y[400:], pool=pool, off=[1]).seen_rows()
+    voting = ensemble.VotingClassifier([(name, FrozenEstimator(model)) for name, model in pool.items()])
+    assert ds.explore(X[400:], y[400:], pool=voting.fit(X[:400], y[:400])).seen_rows()
+
+
+@pytest.mark.parametrize("last", [FOREST, SVC()])
+def test_text_columns_that_a_pipeline_makes_sparse(last):
+    data = ds.load_dataset("credit_g")
+    text = data.X.select_dtypes(exclude="number").columns.tolist()
+    encode = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), text), remainder=StandardScaler(), sparse_threshold=1
+    )
+    model = clone(make_pipeline(encode, last)).fit(data.X[:700], data.y[:700])
+    pool = model if last is FOREST else [model, model]
+    assert ds.explore(data.X, data.y, pool=pool).seen_rows()
+    assert not ds.explore(data.X[700:], data.y[700:], pool=pool).seen_rows()
+
+
+def test_a_recipes_pool_knows_some_of_its_rows():
+    X, y = table()
+    pool = ds.build_pool("bagged-stumps", X[:400], y[:400], size=3)
+    assert ds.explore(X[350:], y[350:], pool=pool).seen_rows()
+    assert not ds.explore(X[400:], y[400:], pool=pool).seen_rows()
+
+
+class Opaque(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.classes_, self.hidden = np.unique(y), KNeighborsClassifier(1).fit(X, y)
+        return self
+
+    def predict(self, X):
+        return self.hidden.predict(X)
+
+
+def test_only_a_model_that_records_nothing_is_questioned_for_being_too_good():
+    X = np.random.default_rng(0).random((2400, 2))
+    y = (6 * X).astype(int).sum(axis=1) % 2
+    dense = np.random.default_rng(1).random((60_000, 2))
+    fitted_on = dense, (6 * dense).astype(int).sum(axis=1) % 2
+    for model, is_questioned in ((Opaque(), True), (KNeighborsClassifier(1), False)):
+        scene = ds.explore(X[:300], y[:300], pool=[model.fit(*fitted_on)] * 2)
+        assert ("seem to have been fitted" in scene.seen_rows()) == is_questioned
+
+
+@pytest.fixture(scope="module")
+def leaky():
+    return scene_of(FOREST, *table(), slice(560), slice(None))
+
+
+def test_no_score_is_given_in_python_unless_she_insists(leaky, tmp_path):
+    settings = {"repeats": 1, "jobs": 1, "out": tmp_path / "study"}
+    calls = [
+        lambda **more: leaky.compare("ola", **more),
+        lambda **more: leaky.verdict("ola", **more),
+        lambda **more: leaky.save(tmp_path / "still.svg", **more),
+        lambda **more: ds.run_study({"mine": table()}, ["ola"], leaky.setup.pool.models, **settings, **more),
+    ]
+    for call in calls:
+        with pytest.raises(ds.UserError, match=r"fitted on these rows.*unseen=True"):
+            call()
+        assert call(unseen=True) is not None
+    assert "fitted on these rows" in leaky._repr_html_() and "iframe" not in leaky._repr_html_()
+
+
+@pytest.mark.parametrize("page", ["explore", "pool", "compare", "chains", "diversity"])
+def test_no_page_gives_a_score_unless_she_insists(leaky, page):
+    tab = Tab(f"{page}?data=own&methods=ola", leaky)
+    assert "fitted on these rows" in tab.screen.failure and not tab.screen.facts
+    assert not tab.set("unseen", True).complaints and tab.screen.facts and tab.controls.count("unseen") == 1
