@@ -193,6 +193,9 @@ def run_and_report(
         study = replace(study, methods=on_outputs(USUAL_METHODS))
     if FROM_FILE in study.pools:
         study = with_file_pool(study, inputs.data.values())
+    elif models and models.saved_columns:  # which columns make one member shows only beside the labels
+        size = max(len(models.models_for(data)) for data in inputs.data.values())
+        study = replace(study, recipe_sizes=(size,) * len(study.pools))
     if models and models.fitted and not unseen:
         for data in inputs.data.values():
             _check_unseen(data, models, study)

@@ -158,6 +158,7 @@ def test_a_study_takes_no_runs_once_a_column_is_read_another_way(two, tmp_path, 
 def test_a_study_takes_a_list_of_columns(two, tmp_path):
     pool = ds.Pool.from_columns(two.pool.saved_columns)
     results = ds.run_study({"mine": (two.frame, "truth")}, ["ola"], [pool], repeats=1, jobs=1, out=tmp_path)
+    assert results.table()["size"].tolist() == [3]
     assert results.table().accuracy.tolist() == two.own.compare(["ola"]).accuracy.tolist()
 
 

@@ -15,6 +15,7 @@ from dessandbox.data.predictions.source import Source
 from dessandbox.errors import UserError
 
 MAX_ROWS = 5000
+MAX_UNMARKED = 30  # models among the features; the most accurate are taken
 MIN_ROWS = 5  # that differ from a column's usual value; fewer could match by chance
 SLIPS = 0.05  # the share of those rows that may disagree
 IN_STEP = 0.99  # a rank correlation
@@ -37,6 +38,7 @@ def columns_on_who_was_right(
     codes = {name: pd.factorize(cells)[0] + 1 for name, cells in X.items()}
     few_valued = {name: own for name, own in codes.items() if own.max() <= len(answers) + X.shape[1] + 2}
     unmarked = {name: said for name in few_valued if _is_prediction(said := positions(X[name], labels), truth)}
+    unmarked = dict(sorted(unmarked.items(), key=lambda item: (item[1] != truth).sum())[:MAX_UNMARKED])
 
     found: dict[Hashable, str] = {}
     marked = {name: _without_ties(*own) for name, own in answers.items()}
@@ -45,7 +47,7 @@ def columns_on_who_was_right(
             if name not in found and _follows(own, outcome):
                 found[name] = reason
     for name, cells in X.select_dtypes("number").items():
-        for member, (votes, proba) in answers.items():
+        for member, (votes, proba) in answers.items() if codes[name].max() > 3 else ():
             if name not in found and _is_loss(numbers_in(cells), votes, proba, truth):
                 found[name] = f"it says how close {member!r} came to the true class"
     return found
