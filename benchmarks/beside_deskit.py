@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 
 import dessandbox as ds
 from benchmarks.timing import best_time
+from dessandbox.experiment.spec import method_spec
 
 K, SPLITS, MAX_ROWS = 7, 3, 1000
 SIZES = ((20_000, 20), (20_000, 4), (500, 20), (500, 4))
@@ -27,7 +28,7 @@ SETS = (
     "sonar ionosphere breast_cancer_wisconsin breast_cancer_diagnostic credit_g promoters kr_vs_kp "
     "liver_disorders spambase vote vehicle glass segment wine"
 )
-OURS = ("gate", "greedy", "ensemble", "best", "knora-u", "knora-e", "ola", "meta-des")
+OURS = ("gate", "greedy:measure=brier", "ensemble", "best", "knora-u", "knora-e", "ola", "meta-des")
 THEIRS = ("DEWSU", "DEWSI", "DEWSV", "DEWSIV", "DEWST", "LWSEU", "LWSEI", "KNORAU", "KNORAE", "KNORAIU", "OLA")
 
 Answers = dict[str, Any]  # each model's labels, or its probabilities
@@ -42,8 +43,9 @@ def table(X: Any, answers: Answers) -> tuple[pd.DataFrame, ds.Pool]:
     return pd.DataFrame(columns), ds.Pool.from_columns(members)
 
 
-def ours(id: str, pool: ds.Pool, val: Any, y: Any, test: Any) -> Any:
-    return ds.make_method(id, pool).fit(val, y).predict(test)
+def ours(text: str, pool: ds.Pool, val: Any, y: Any, test: Any) -> Any:
+    spec = method_spec(text)
+    return ds.make_method(spec.id, pool, **spec.params).fit(val, y).predict(test)
 
 
 def theirs(router: Any, X_val: Any, y: Any, val: Answers, X_test: Any, test: Answers) -> Any:

@@ -68,11 +68,8 @@ def _run(args: argparse.Namespace) -> None:
             raise UserError("--methods names no method.")
         scene = Scene(setup)
         data, trial = scene.data, scene.trial
-        specs = list(
-            {
-                str(spec.short_for_any_measure()): spec for spec in specs or map(method_spec, scene.usable(RUN_METHODS))
-            }.values()
-        )
+        specs = specs or list(map(method_spec, scene.usable(RUN_METHODS)))
+        specs = list({str(spec.short_for_any_measure()): spec for spec in specs}.values())
         repeats, results, verdict = Counter(spec.id for spec in specs), {}, None
         for spec in specs:
             outcome = scene.brief_outcome(for_measure(spec, args.measure, args.voting), False)
