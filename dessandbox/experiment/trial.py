@@ -158,7 +158,7 @@ class Trial:
 
     def on_test_rows(self, rows: Bools) -> "Trial":
         """The same trial with only these test rows."""
-        names = ("X_test", "y_test", "raw_test", "groups_test")
+        names = ("X_test", "y_test", "raw_test", "groups_test", "related_test")
         kept = {name: part[rows] for name in names if (part := getattr(self.parts, name)) is not None}
         return replace(self, parts=replace(self.parts, **kept), test=self.test[np.flatnonzero(rows)])
 

@@ -62,7 +62,7 @@ def fill(screen: Screen) -> None:
     if add_stage(screen, scene, Staging(spec, instance, (), versus=versus)).tab == "rows":
         editor.add_instance_editor(screen, scene, instance)
     _add_facts(screen, scene, spec, versus)
-    sampled = (text for text in scene.data.notes if text.startswith("A stratified sample"))
+    sampled = (text for text in scene.data.notes if text.kind == "sample")
     screen.add(*map(note, (*scene.pool.notes, *sampled)))
     if link.shows("details"):
         with screen.group("expander", "The rule, its source, and every member", key="details"):

@@ -144,7 +144,8 @@ def test_the_question_offers_every_candidate():
 
 
 def test_copies_stay_together_until_one_press_undoes_it():
-    rows = pd.concat([IRIS.X.assign(label=IRIS.y)] * 2).assign(remark=[f"seen on day {day}" for day in range(300)])
+    rows = pd.concat([IRIS.X.assign(label=np.random.default_rng(0).permutation(IRIS.y))] * 2)
+    rows = rows.assign(remark=[f"seen on day {day}" for day in range(300)])
     app = upload(open_app("data"), rows.to_csv(index=False).encode())
     assert words(app).count("Identical rows") == words(app).count("identifiers or free text") == 1
     press(app, "Split by row")
