@@ -66,9 +66,10 @@ def wording(decision: Decision, keep: str, conditions: tuple[Condition, ...]) ->
     champion, n = _name(decision, CHAMPION), len(decision.candidates)
     context = f"{champion} was the best of {n} selection methods on the validation rows. " if n > 1 else ""
     context += f"The scores are on {rows}" + (", and lower is better." if measure.sign < 0 else ".")
-    if conditions:
-        is_by_row = decision.trial.parts.related_test.any()
-        context += f" The table is for the {'second' if is_by_row else 'first'} case, and the advice for the first."
+    if conditions and decision.trial.parts.related_test.any():
+        context += " The table is for the second case, but the advice is for the first."
+    elif conditions:
+        context += " The table and the advice are for the first case."
     scores = {id: measure.sign * decision.entries[id].score for id in STATIC_RIVALS if id in decision.entries}
     if keep in scores and scores[keep] < max(scores.values()):
         context += " The validation rows chose among the static rivals, since the gaps here may be chance."
