@@ -13,9 +13,11 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import FROM_FILE, OWN, FromFile, OwnModels, saved_columns
+from dessandbox.experiment.seen import check_unseen
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
 from dessandbox.experiment.spec import MethodChoice, for_measure, id_of, on_outputs, spec_of
-from dessandbox.pool.models import is_collection
+from dessandbox.pool.models import is_collection, is_ensemble
+from dessandbox.pool.pool import Pool
 from dessandbox.studies.presets import PRESETS
 from dessandbox.studies.protocols import HOLDOUT
 from dessandbox.studies.results import Results, load_results
@@ -51,6 +53,7 @@ def run_study(
     against: str | None = None,
     test: str | None = None,
     reading: Mapping[str, Any] | None = None,
+    unseen: bool = False,
     jobs: int = -1,
     scheduler: str | None = None,
     on_progress: Callable[[Results], None] = lambda results: None,
@@ -87,6 +90,8 @@ def run_study(
         A folder goes on choosing by the measure that it began with. Every measure is stored.
     against, test : str, optional
         The method that the report tests the others against, and "corrected" or "paired".
+    unseen : bool, default=False
+        Fitted models that have evidently learned from some of the rows are refused. Pass True if they have not.
     jobs : int, optional
         How many cores to use; all by default.
     scheduler : str, optional
@@ -118,7 +123,7 @@ def run_study(
     if datasets is not None:
         study = with_shares(study, models, val_share, test_share)
     sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
-    return run_and_report(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress)[0]
+    return run_and_report(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress, unseen)[0]
 
 
 def study_of(args: Mapping[str, Any]) -> Study:
@@ -176,6 +181,7 @@ def run_and_report(
     jobs: int,
     scheduler: str | None,
     on_progress: Callable[[Results], None],
+    unseen: bool = False,
 ) -> "tuple[Results, ReportOptions]":
     """Load the data sets, do the runs that the folder lacks, and write its reports."""
     from dessandbox.studies.exports import check_replaceable, write_reports
@@ -187,6 +193,12 @@ def run_and_report(
         study = replace(study, methods=on_outputs(USUAL_METHODS))
     if FROM_FILE in study.pools:
         study = with_file_pool(study, inputs.data.values())
+    elif models and models.saved_columns:  # which columns make one member shows only beside the labels
+        size = max(len(models.models_for(data)) for data in inputs.data.values())
+        study = replace(study, recipe_sizes=(size,) * len(study.pools))
+    if models and models.fitted and not unseen:
+        for data in inputs.data.values():
+            _check_unseen(data, models, study)
     if (folder / "study.json").exists():
         study, inputs = _with_stored_sets(study, inputs, load_results(folder))
 
@@ -202,6 +214,14 @@ def run_and_report(
     with keeping_runs():
         write_reports(results, options := ReportOptions.of(results, None, against, study.measure), folder)
     return results, options
+
+
+def _check_unseen(data: Dataset, models: OwnModels, study: Study) -> None:
+    try:
+        trial = Setup(data, models, seed=study.seed, max_rows=study.max_rows).trial()
+    except UserError:
+        return  # the runs on this data set will fail, and record why
+    check_unseen(trial, trial.run)
 
 
 def _with_stored_sets(study: Study, inputs: Inputs, stored: Results) -> tuple[Study, Inputs]:
@@ -224,11 +244,16 @@ def _with_pools(study: Study, pools: Any) -> tuple[Study, OwnModels | None]:
     if pools is None:
         return study, None
     entries = list(pools) if isinstance(pools, list | tuple) else [pools]
-    if len(entries) > 1 and not any(isinstance(entry, str) or is_collection(entry) for entry in entries):
-        entries = [entries]  # a list of models is one pool
+    has_pools = any(isinstance(entry, str | Pool) or is_collection(entry) for entry in entries)
+    if len(entries) > 1 and not has_pools and not all(map(is_ensemble, entries)):
+        entries = [entries]  # one of these models cannot be a pool, so they are the members of one
     own = [OwnModels(entry) for entry in entries if not isinstance(entry, str)]
     if len(own) > 1:
-        raise UserError("A study takes one pool of your own models. Make recipes of the others, with register_recipe.")
+        raise UserError(
+            f"pools lists {len(own)} pools of your own models, and a study takes one. To compare them, run a study "
+            "for each, or make recipes of them with register_recipe. To use whole models as the members of one pool, "
+            "put them in a list of their own: pools=[[first, second]]."
+        )
     study = replace(study, pools=tuple(entry if isinstance(entry, str) else OWN for entry in entries))
     if not own:
         return study, None

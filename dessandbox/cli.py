@@ -24,7 +24,7 @@ from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
 from dessandbox.experiment.spec import for_measure, method_spec
-from dessandbox.experiment.verdict import CANDIDATES, RelatedRowsError
+from dessandbox.experiment.verdict import CANDIDATES
 from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
@@ -67,18 +67,14 @@ def _run(args: argparse.Namespace) -> None:
             raise UserError("--methods names no method.")
         scene = Scene(setup)
         data, trial = scene.data, scene.trial
-        specs = list(
-            {str(spec.short()): spec for spec in specs or map(method_spec, scene.usable(RUN_METHODS))}.values()
-        )
+        specs = specs or list(map(method_spec, scene.usable(RUN_METHODS)))
+        specs = list({str(spec.short_for_any_measure()): spec for spec in specs}.values())
         repeats, results, verdict = Counter(spec.id for spec in specs), {}, None
         for spec in specs:
             outcome = scene.brief_outcome(for_measure(spec, args.measure, args.voting), False)
             results[spec.id if repeats[spec.id] == 1 else str(spec)] = outcome.scores
         if any(map(is_dynamic, specs)):
-            try:
-                verdict = str(scene.verdict(args.methods, measure=args.measure, voting=args.voting))
-            except RelatedRowsError as error:  # the scores are still worth printing
-                verdict = f"There is no verdict. {error}"
+            verdict = str(scene.verdict(args.methods, measure=args.measure, voting=args.voting))
     rows, features = len(data.y), data.n_features
     account = [f"{data.name}: {rows:,} rows, {count(features, 'feature')}, classes {data.class_counts}"]
     account += [f"- {note}" for note in (*data.notes, *trial.pool.notes)]

@@ -3,16 +3,16 @@
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dessandbox.errors import UserError
 from dessandbox.experiment.comparison import fixes_and_breaks
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
-from dessandbox.experiment.spec import Spec
+from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.figures.why import member_order
 from dessandbox.methods.registry import METHODS, by_family
-from dessandbox.params import Param
+from dessandbox.params import Param, as_text
+from dessandbox.pool.abstentions import vote_text
 from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Edit, Group, Html, Text, escape, lead, note
 from dessandbox.screens.link import Link, parse
@@ -36,15 +36,16 @@ def add_method_menu(screen: Screen, **look: Any) -> Spec:
     """For a page that shows none of the method's parameters, so a newly chosen one starts from its defaults."""
     screen.choice("method", method_names(), edit={"do": "plain-method"}, **look)
     spec = setups.method(screen.link)
-    if spec.changed:
-        screen.add(note(f"With {spec.without_defaults().params_text.replace(':', ', ')}, as set on Explore."))
+    usual = for_measure(Spec(spec.id), screen.link.get("measure")).full().params
+    if changed := [f"{name}={as_text(value)}" for name, value in spec.items if value != usual[name]]:
+        screen.add(note(f"With {', '.join(changed)}, as set on Explore."))
     return spec
 
 
 def fill(screen: Screen) -> None:
     link, opening = screen.link, Group("stack")
     screen.blocks.insert(0, opening)
-    spec, versus = setups.scored_method(link), setups.versus(link)
+    spec, versus = setups.method(link), setups.versus(link)
     with screen.inside(screen.bar):
         screen.control("method", "menu", options=method_names(), edit={"do": "method"}, inline=True, width=170)
         screen.control("versus", "menu", options={"": "None"} | method_names(), inline=True, width=140)
@@ -61,7 +62,7 @@ def fill(screen: Screen) -> None:
     if add_stage(screen, scene, Staging(spec, instance, (), versus=versus)).tab == "rows":
         editor.add_instance_editor(screen, scene, instance)
     _add_facts(screen, scene, spec, versus)
-    sampled = (text for text in scene.data.notes if text.startswith("A stratified sample"))
+    sampled = (text for text in scene.data.notes if text.kind == "sample")
     screen.add(*map(note, (*scene.pool.notes, *sampled)))
     if link.shows("details"):
         with screen.group("expander", "The rule, its source, and every member", key="details"):
@@ -94,7 +95,8 @@ def _add_details(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -
     def members() -> pd.DataFrame:
         why = scene.explain(spec, instance)
         columns = {"Member": scene.pool.names, why.evidence.measure: why.competence, "Weight": why.weights}
-        return pd.DataFrame(columns | {"Vote": np.asarray(why.classes)[why.votes]}).iloc[member_order(why)]
+        votes = [vote_text(code, why.classes) for code in why.votes]
+        return pd.DataFrame(columns | {"Vote": votes}).iloc[member_order(why)]
 
     info = METHODS[spec.id]
     screen.add(lead(info.description), *([Text("formula", info.rule)] if info.rule else ()))

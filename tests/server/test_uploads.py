@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import weakref
 from urllib.parse import urlencode
@@ -5,15 +6,20 @@ from urllib.parse import urlencode
 import numpy as np
 import pandas as pd
 import pytest
+from starlette.requests import Request
 
 import dessandbox as ds
+from dessandbox.data.predictions.marks import Mark
 from dessandbox.data.reading import limits
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.inputs import FILE_CACHE, DataFile
-from dessandbox.server import budget, upload_store
+from dessandbox.server import application, budget, runs, upload_store
+from dessandbox.server.forms.predictions import edited
+from dessandbox.studies.study import Inputs
 from tests.server.apps import (
     checked,
     complaints,
+    go_to,
     open_app,
     opened,
     press,
@@ -52,6 +58,39 @@ def test_a_large_file_is_not_read_again_on_each_visit():
     assert bytes_a_cell * budget.MOST_AT_ONCE / limits.PEAK_PER_CELL < FILE_CACHE.budget
 
 
+def with_probabilities():
+    """Iris with a part for each row, none of them training, and one model's probabilities."""
+    proba = 0.1 + 0.7 * pd.get_dummies(IRIS.y).set_axis(["p", "q", "r"], axis=1)
+    return IRIS.X.assign(split=["val", "test"] * 75, label=IRIS.y, llm=IRIS.y.shift(9)).join(proba)
+
+
+def test_a_member_is_marked_column_by_column_in_a_file_without_training_rows():
+    app = upload(open_app("data"), with_probabilities().to_csv(index=False).encode())
+    assert "mark columns as predictions" in " ".join(complaints(app))
+    app.multiselect(key="reading-predictions").set_value(["llm", "p"]).run()
+    app.multiselect(key="reading-predictions").select("q").run()
+    assert "one column for each class" in " ".join(complaints(app))
+    checked(app.multiselect(key="reading-predictions").select("r").run())
+    assert "75 validation rows" in words(app) and not complaints(app)
+    table = next(frame.value for frame in app.dataframe if "Member" in frame.value)
+    assert table.Member.tolist() == ["llm", "p", "p", "p"] and table.Class[1:].tolist() == IRIS.classes.tolist()
+
+
+def test_a_bad_cell_is_reported_where_its_column_is_marked():
+    frame = with_probabilities().drop(columns="split")
+    frame.loc[6, "q"] = 7
+    app = upload(open_app("data"), frame.to_csv(index=False).encode())
+    app.multiselect(key="reading-predictions").set_value(["p", "q", "r"]).run()
+    assert "row 7, column 'q': 7 is not between" in " ".join(complaints(app))
+    assert "From the file" not in app.selectbox(key="set-pool").options
+
+
+def test_an_edit_of_the_table_moves_one_column_and_leaves_the_others_as_shown():
+    marks, members = {column: Mark(column) for column in "abcd"}, {"a": "a", "b": "a", "c": "c", "d": "d"}
+    moved = edited(marks, members, {"b": {"Member": "c"}, "d": {"Class": "yes"}})
+    assert list(map(str, moved)) == ["a=a", "c=b", "c=c", "d:yes"]
+
+
 def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
     content = IRIS.X.assign(label=IRIS.y, llm=IRIS.y.str.upper(), net=IRIS.y.shift(9).bfill()).to_csv(index=False)
     app = upload(open_app("data?pool=bagged-stumps&val_share=0.3"), content.encode())
@@ -67,8 +106,8 @@ def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
     checked(app.selectbox(key="set-pool").set_value("bagged-trees").run())
     assert "150 rows, 4 features" in words(app) and "90 training rows" in words(app)
     checked(app.selectbox(key="set-pool").set_value("from-file").run())
-    checked(app.multiselect(key="reading-predictions").set_value(["llm", "net", *IRIS.X]).run())
-    assert "150 rows, 0 features" in words(app) and not complaints(app)
+    app.multiselect(key="reading-predictions").set_value(["llm", "net", *IRIS.X]).run()
+    assert "150 rows, 4 features" in words(app) and "neither the classes" in " ".join(complaints(app))
     checked(app.multiselect(key="reading-predictions").set_value([]).run())
     assert "From the file" not in app.selectbox(key="set-pool").options and not complaints(app)
 
@@ -105,9 +144,10 @@ def test_the_question_offers_every_candidate():
 
 
 def test_copies_stay_together_until_one_press_undoes_it():
-    rows = pd.concat([IRIS.X.assign(label=IRIS.y)] * 2).assign(remark=[f"seen on day {day}" for day in range(300)])
+    rows = pd.concat([IRIS.X.assign(label=np.random.default_rng(0).permutation(IRIS.y))] * 2)
+    rows = rows.assign(remark=[f"seen on day {day}" for day in range(300)])
     app = upload(open_app("data"), rows.to_csv(index=False).encode())
-    assert words(app).count("Identical rows") == words(app).count("To keep it, set its type to category") == 1
+    assert words(app).count("Identical rows") == words(app).count("identifiers or free text") == 1
     press(app, "Split by row")
     assert "Identical rows" not in words(app) and not complaints(app)
 
@@ -162,7 +202,8 @@ def test_a_layout_keeps_the_choices_whose_columns_stay():
 
 def test_a_precaution_is_said_and_undone_in_one_step():
     rng = np.random.default_rng(0)
-    visits = pd.DataFrame({"patient_id": np.arange(120) // 4, "x": rng.random(120), "class": np.arange(120) // 4 % 2})
+    patient = np.arange(120) // 4
+    visits = pd.DataFrame({"patient_id": patient, "x": patient + rng.random(120) / 5, "class": patient % 2})
     app = upload(open_app("data"), visits.to_csv(index=False).encode())
     assert words(app).count("stay on one side") == 1
     assert settings(press(app, "Split by row"))["reading"] == '{"group":false}'
@@ -232,3 +273,43 @@ def test_each_kept_file_can_be_picked_and_removed():
     assert "150 rows" in words(checked(app.button(key=f"use-{first}").click().run()))
     checked(app.button(key=f"remove-{second}").click().run())
     assert "150 rows" in words(app) and "shorter.csv" not in words(app)
+
+
+def test_a_fourth_upload_says_which_file_it_removes():
+    app = open_app("data")
+    for number in range(4):
+        assert not complaints(app)
+        upload(app, FILE + b"\n" * number, f"file{number}.csv")
+    [message] = complaints(app)
+    assert "removed file0.csv" in message
+    assert [file.name for file in session(app).visitor.files()] == ["file1.csv", "file2.csv", "file3.csv"]
+    assert not complaints(checked(app.run()))
+
+
+def test_a_large_upload_is_not_written_to_disk(monkeypatch):
+    async def receive(request):
+        async with request.form() as form:
+            return len(await form["file"].read())
+
+    async def body():
+        head = b'--cut\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n'
+        return {"type": "http.request", "body": head + b"x" * 3_000_000 + b"\r\n--cut--\r\n"}
+
+    application.prepare()
+    monkeypatch.setattr("tempfile.TemporaryFile", lambda **_: pytest.fail("A temporary file was opened."))
+    scope = {"type": "http", "headers": [(b"content-type", b"multipart/form-data; boundary=cut")]}
+    assert asyncio.run(receive(Request(scope, body))) == 3_000_000
+
+
+def test_a_member_of_the_file_that_is_off_stays_off_in_a_new_benchmark(monkeypatch):
+    started = []
+    monkeypatch.setattr(runs, "start", lambda study, setups: started.append((study, setups)) or "pcc-des")
+    said = {"llm": IRIS.y, "net": IRIS.y.shift(9).bfill(), "tree": IRIS.y.shift(20).bfill()}
+    app = upload(open_app("data"), IRIS.X.assign(label=IRIS.y, **said).to_csv(index=False).encode())
+    checked(app.multiselect(key="reading-predictions").set_value(list(said)).run())
+    session(app).settings["off"] = "0"
+    assert "1 member off" in words(press(go_to(app, "benchmark"), "New benchmark"))
+    press(app, "Start")
+    [(study, [setup])] = started
+    first = study.setup(study.runs()[0], Inputs({setup.data_name: setup.all_rows()}))
+    assert first.trial().pool.names == ["net", "tree"]
