@@ -10,7 +10,7 @@ import pytest
 
 from dessandbox.lessons.check import check_lesson
 from dessandbox.lessons.files import FOLDER, load_lessons
-from dessandbox.screens.blocks import Button, Chart, Html
+from dessandbox.screens.blocks import Button, Chart, Homework, Html
 from tests.servers import ROOT
 from tests.tabs import Tab
 
@@ -201,7 +201,19 @@ def test_a_student_gets_from_the_list_to_the_end_of_each_lesson(id):
             assert "Shown." in words if step.goal else "✓" in words or not step.choices
         assert not tab.complaints and "Back to the step" not in tab.buttons
         tab.press("Next" if "Next" in tab.buttons else "Finish")
-    assert tab.page == "lessons" and "lesson" not in tab.settings
+    assert (tab.page, tab.settings["answers_to"]) == ("answers", id)
+    assert tab.press("All lessons").page == "lessons" and "lesson" not in tab.settings
+
+
+def test_a_lesson_without_questions_has_nothing_to_hand_in(tmp_path, monkeypatch):
+    text = 'format = 2\ntitle = "Look"\nabout = "."\n[[step]]\ntitle = "A"\npage = "losses"\nlook = "See."'
+    (tmp_path / "look.toml").write_text(text, "utf-8")
+    monkeypatch.setenv("DESSANDBOX_LESSONS", str(tmp_path))
+    tab = Tab("?lesson=look")
+    assert not tab.all(Homework) and "storage" not in tab.words
+    assert tab.press("Finish").page == "lessons"
+    listed = {sheet["id"] for block in tab.all(Homework) for sheet in block.sheets}
+    assert listed == load_lessons().lessons.keys() - {"look"}
 
 
 def test_lessons_and_the_command_that_checks_them_need_no_streamlit(own, tmp_path):
