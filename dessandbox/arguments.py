@@ -48,7 +48,7 @@ def parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", help="run every step of a lesson, and name its errors")
     check.add_argument("lessons", nargs="+", metavar="LESSON", help="a lesson's file or id")
     _add_plugin(check)
-    publish = commands.add_parser("publish", help="write the course, or some lessons, as a site for any static host")
+    publish = commands.add_parser("publish", help="write the course, or some lessons, as a site that needs no server")
     publish.add_argument("lessons", nargs="*", metavar="LESSON", help="a lesson's file or id; by default, everything")
     publish.add_argument("--out", type=Path, required=True, metavar="DIR")
     _add_plugin(publish)
