@@ -98,7 +98,7 @@ def _advice(decision: Decision, answer: Answer, keep: str) -> str:
 
 def _name(decision: Decision, id: str) -> str:
     if id == OWN_ENSEMBLE and (own := decision.trial.pool.ensemble):
-        return f"your own {own.names[0]} model"
+        return "the pool's own weighted vote" if own.training else f"your own {own.names[0]} model"
     return RIVAL_NAMES.get(id) or display_name(str(decision.entries[id].spec.short()))
 
 

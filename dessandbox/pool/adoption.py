@@ -41,6 +41,7 @@ class Found:
     view: OwnView
     labels: Labels
     source: int = 0
+    vote_weight: float | None = None
 
 
 def is_fitted(models: Any) -> bool:
@@ -97,7 +98,8 @@ def adopt(
     for name, one in zip(numbered([one.name for one in found]), found, strict=True):
         view = replace(one.view, positions=positions.get(one.view.columns or ()))
         codes = np.searchsorted(classes, one.labels)
-        members.append(Member(name, kind_of(one.estimator), one.estimator, codes, view, source=one.source))
+        family = kind_of(one.estimator)
+        members.append(Member(name, family, one.estimator, codes, view, vote_weight=one.vote_weight, source=one.source))
     return tuple(members), classes, columns, width
 
 
@@ -170,8 +172,10 @@ def _unpack(model: Any, classes: Labels) -> list[Found]:
     given_names = {id(member): name for name, member in getattr(last, "named_estimators_", {}).items()}
     # Most ensembles fit their members on the labels' indices.
     keeps_labels = isinstance(last, ensemble.AdaBoostClassifier) or getattr(last, "cv", None) == "prefit"
+    # AdaBoost has a weight for every round, also after it has stopped early.
+    vote_weights = getattr(last, "estimator_weights_", [None] * len(last.estimators_))
     found = []
-    for member, features in zip(last.estimators_, subsets, strict=True):
+    for member, features, vote_weight in zip(last.estimators_, subsets, vote_weights, strict=False):
         name, columns = given_names.get(id(member), kind_of(member)), columns_of(member)
         # Voting and stacking hand the rows on as they are. The others make an array of them.
         bare = columns is None and (not given_names or width_of(member) is not None)
@@ -180,7 +184,7 @@ def _unpack(model: Any, classes: Labels) -> list[Found]:
         if columns and not front:
             own_view = replace(own_view, columns=columns)
         labels = _labels_of_part(name, member, classes, keeps_labels or _is_frozen(member))
-        found.append(Found(name, member, own_view, labels))
+        found.append(Found(name, member, own_view, labels, vote_weight=vote_weight))
     return found
 
 

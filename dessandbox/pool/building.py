@@ -12,15 +12,17 @@ from dessandbox.arrays import Ints, Labels
 from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
+from dessandbox.pool.boosting import WeightedVote, vote_weights
 from dessandbox.pool.crossfit import cross_fit
 from dessandbox.pool.labels import in_own_type
-from dessandbox.pool.member import Training
+from dessandbox.pool.member import Member, Training
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.plan import Draw, Plan
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.recipes import BUILT_IN, distinct_names, find_recipe, size_of
 from dessandbox.pool.table import Table
 from dessandbox.pool.training import train_pool
+from dessandbox.pool.views import View
 from dessandbox.work import parallel_map
 
 
@@ -73,7 +75,12 @@ class _Rows:
         codes = np.searchsorted(classes, self.y)
         fit = partial(Plan.fit, table=Table(self.table.numbers()), y=codes)
         members = tuple(parallel_map(fit, plans, "Building the pool", processes=True))
-        return Pool(members, classes, self.columns, self.width, Training(self.table, codes, self.groups))
+        pool = Pool(members, classes, self.columns, self.width, Training(self.table, codes, self.groups))
+        if vote_weights(members) is None:
+            return pool
+        vote = WeightedVote(members, len(classes))
+        whole = Member("Weighted vote", "Weighted vote", vote, vote.classes_, View())
+        return replace(pool, ensemble=Pool((whole,), classes, self.columns, self.width, pool.training))
 
 
 def build_pool(
@@ -121,7 +128,11 @@ def build_pool(
     Pool(4 members, 3 classes)
     """
     rows = _Rows.of(X, y, groups)
-    return rows.fit(rows.plan(recipe, size, options, random_state, encoder), np.unique(rows.y))
+    pool = rows.fit(rows.plan(recipe, size, options, random_state, encoder), np.unique(rows.y))
+    asked = size_of(recipe, size, options)
+    if recipe in BUILT_IN and len(pool) < asked:
+        return pool.noting(f"Boosting ended after {len(pool)} of {asked} rounds: a further stump had nothing to learn.")
+    return pool
 
 
 def cross_fit_recipe(
@@ -138,8 +149,10 @@ def cross_fit_recipe(
     """As `build_pool`, but cross-fitted, and with the pool's out-of-fold outputs for the rows."""
     rows, settings = _Rows.of(X, y, groups), (recipe, size, options or {}, seed, encoder)
     # A built-in recipe is planned once, so that a member keeps its sample or its location in every fold. A user's
-    # recipe may learn from the labels while it plans, so it is planned for each fold from that fold's training rows.
+    # recipe may learn from the labels while it plans, and boosting does, so they are planned from each fold's rows.
     plans = rows.plan(*settings) if recipe in BUILT_IN else None
+    if plans and any(plan.row_weights is not None for plan in plans):
+        plans = None
 
     def fit_on(at: Ints) -> Pool:
         part = rows[at]

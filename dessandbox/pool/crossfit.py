@@ -28,11 +28,12 @@ CROSS_FIT = Param(
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A member as fitted without one fold. `places` maps that fold's class indices to the whole pool's."""
+    """A member as fitted on the `rows` outside one fold. `places` maps its class indices to the whole pool's."""
 
     member: Member
     training: Training | None
     places: Ints
+    rows: Ints
 
 
 @dataclass(eq=False)
@@ -49,6 +50,13 @@ class FoldedMember(Member):
         for fit in self.fits:
             total[:, fit.places[fit.member.codes]] += fit.member.proba(table, fit.training)
         return total / len(self.fits)
+
+    def row_usage(self, n_rows: int) -> Floats:
+        """The mean over the fits that had the row."""
+        total = np.zeros(n_rows)
+        for fit in self.fits:
+            total[fit.rows] += fit.member.row_usage(len(fit.rows))
+        return total / (len(self.fits) - 1)
 
 
 def cross_fit(
@@ -72,7 +80,10 @@ def cross_fit(
         votes[fold], proba[fold] = unseen.votes, unseen.proba
 
     def folded(index: int, first: Member) -> Member:
-        fits = (Fit(one.members[index], one.training, np.searchsorted(classes, one.classes)) for one in pools)
+        fits = (
+            Fit(one.members[index], one.training, np.searchsorted(classes, one.classes), rest)
+            for one, rest in zip(pools, rests, strict=True)
+        )
         return FoldedMember(
             first.name, first.family, first.estimator, np.arange(len(classes)), first.view, fits=(*fits,)
         )

@@ -32,6 +32,7 @@ class Training(NamedTuple):
 class Member:
     """`codes[j]` is the pool's index of the estimator's class j. `sample` lists the rows it learned from.
 
+    A boosted member has `row_weights`, one for each training row, and a `vote_weight` in its ensemble's own vote.
     Adopted members that were unpacked from one model share a `source`.
     """
 
@@ -41,6 +42,8 @@ class Member:
     codes: Ints
     view: View | OwnView
     sample: Ints | None = None
+    row_weights: Floats | None = None
+    vote_weight: float | None = None
     source: int = 0
     _sigmoids: Floats | None = field(default=None, repr=False)
 
@@ -69,6 +72,11 @@ class Member:
             voted = proba if votes is None else votes[:, None] == self.codes
             check_probabilities(self.name, proba, voted.argmax(axis=1))
         return proba
+
+    def row_usage(self, n_rows: int) -> Floats:
+        """How often each of the pool's training rows was drawn for it, times the row's weight if it has one."""
+        draws = np.ones(n_rows) if self.sample is None else np.bincount(self.sample, minlength=n_rows).astype(float)
+        return draws if self.row_weights is None else draws * self.row_weights / self.row_weights.mean()
 
     @property
     def _is_tree(self) -> bool:

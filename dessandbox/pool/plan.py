@@ -48,13 +48,18 @@ class Draw:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """An unfitted `estimator`, to be trained on the rows in `sample` (by default all), as `view` shows them."""
+    """An unfitted `estimator`, to be trained on the rows in `sample` (by default all), as `view` shows them.
+
+    As in boosting, `row_weights` can give every training row a weight, and `vote_weight` the member's own vote.
+    """
 
     name: str
     family: str
     estimator: Any
     sample: Ints | None = None
     view: View = field(default_factory=View)
+    row_weights: Floats | None = None
+    vote_weight: float | None = None
 
     def within(self, rows: Ints) -> "Plan":
         """The plan for a table of only these sorted `rows`. A member whose whole sample is gone becomes a constant."""
@@ -65,12 +70,14 @@ class Plan:
 
     def fit(self, table: Table, y: Ints) -> Member:
         X = self.view(table, rows=self.sample)
-        if self.sample is not None:
-            y = y[self.sample]
-        name, estimator = self.name, _fitted(copy.deepcopy(self.estimator), X, y)
+        rows = slice(None) if self.sample is None else self.sample
+        y = y[rows]
+        weighting = {} if self.row_weights is None else {"sample_weight": self.row_weights[rows]}
+        name, estimator = self.name, _fitted(copy.deepcopy(self.estimator), X, y, weighting)
         if estimator is None:
-            name, estimator = f"{name} (constant)", DummyClassifier().fit(X, y)
-        return Member(name, self.family, estimator, np.asarray(estimator.classes_, dtype=int), self.view, self.sample)
+            name, estimator = f"{name} (constant)", DummyClassifier().fit(X, y, **weighting)
+        codes = np.asarray(estimator.classes_, dtype=int)
+        return Member(name, self.family, estimator, codes, self.view, self.sample, self.row_weights, self.vote_weight)
 
 
 def logistic_regression(C: float) -> LogisticRegression:
@@ -79,7 +86,7 @@ def logistic_regression(C: float) -> LogisticRegression:
     return model.set_params(**({"alpha": 1 / C} if "alpha" in model.get_params() else {"C": C}))
 
 
-def _fitted(estimator: Any, X: Any, y: Ints) -> Any:
+def _fitted(estimator: Any, X: Any, y: Ints, weighting: dict[str, Floats]) -> Any:
     """The fitted estimator, or None where this sample gives it nothing to learn."""
     if (y == y[0]).all() or not (X.max(axis=0) - X.min(axis=0)).max():
         return None
@@ -88,7 +95,7 @@ def _fitted(estimator: Any, X: Any, y: Ints) -> Any:
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         try:
-            return estimator.fit(X, y)
+            return estimator.fit(X, y, **weighting)
         except ValueError as error:
             if "non-finite" in str(error) or "worse than random" in str(error):
                 return None

@@ -13,6 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from dessandbox.errors import UserError
 from dessandbox.params import Param
+from dessandbox.pool.boosting import boosted_stumps
 from dessandbox.pool.custom import by_hand
 from dessandbox.pool.designs import BORROWED, read_designs, write_designs
 from dessandbox.pool.generations import SETTINGS, first_generation, second_generation
@@ -96,6 +97,12 @@ RECIPES = {
         "Bagged stumps",
         "Trees with a single split, each on a bootstrap sample. Weak, and often alike.",
         partial(bagged, "Stump", partial(DecisionTreeClassifier, max_depth=1)),
+        50,
+    ),
+    "boosted-stumps": Recipe(
+        "Boosted stumps",
+        "AdaBoost: trees with a single split, each trained with more weight on the rows that earlier ones got wrong.",
+        boosted_stumps,
         50,
     ),
     "bagged-perceptrons": Recipe(

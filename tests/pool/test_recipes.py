@@ -75,7 +75,8 @@ def test_samples_with_one_class_do_not_stop_the_build(recipe):
     X, y = np.arange(6.0)[:, None], ["common"] * 5 + ["rare"]
     pool = ds.build_pool(recipe, X, y, size=15)
     assert np.isfinite(pool.outputs(X).proba).all()
-    assert recipe in ("first-generation", "strong") or any(name.endswith("(constant)") for name in pool.names)
+    uses_all_rows = recipe in ("first-generation", "strong", "boosted-stumps")
+    assert uses_all_rows or any(name.endswith("(constant)") for name in pool.names)
 
 
 def test_calibration_is_lazy_and_sensible():
