@@ -161,7 +161,8 @@ def _seen_rows(trial: Scored) -> tuple[Any, Labels]:
 BASELINES = {
     "oracle": Baseline(
         "Oracle",
-        "Right whenever any member is. It reads the test labels, so it is an upper bound, not a method.",
+        "Right whenever any member is. It reads the test labels, so it is not a method. "
+        "It has no probabilities, so its AUC and log loss are no bound on those of a method.",
         _oracle,
     ),
     "knn": Baseline("k-NN", "The labels of the k nearest validation rows vote.", _knn, {"k": K, "metric": METRIC}),

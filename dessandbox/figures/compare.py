@@ -26,6 +26,7 @@ from dessandbox.figures.theme import (
 from dessandbox.methods.measures import MEASURES
 
 HISTOGRAM_BARS = 50
+FEW_METHODS = 16  # A chart of more cannot be made smaller, or their names would overprint.
 
 
 def scores(table: pd.DataFrame, baselines: Collection[str], measure: str) -> Figure:
@@ -88,9 +89,9 @@ def share_grid(table: pd.DataFrame) -> Figure:
     text = {"texttemplate": "%{z:.0%}" if table.shape[1] <= 14 else "", "hovertemplate": "%{z:.0%}<extra></extra>"}
     return figure(
         [{"type": "heatmap", "z": table.to_numpy(), "xgap": 2, "ygap": 2} | shades | text],
-        170 + min(44, 700 // len(table)) * len(table),
-        xaxis=axis(tickangle=-40, **named_ticks(table.columns.tolist())),
-        yaxis=axis(autorange="reversed", **named_ticks(table.index.tolist())),
+        170 + max(18, min(44, 700 // len(table))) * len(table),
+        xaxis=axis(tickangle=-40 if len(table) <= FEW_METHODS else -90, **named_ticks(table.columns.tolist(), 99)),
+        yaxis=axis(autorange="reversed", **named_ticks(table.index.tolist(), 99)),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints
-from dessandbox.methods.words import count
+from dessandbox.methods.words import closest, count
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,11 @@ class Evidence:
     measure: str
 
     @property
+    def rows_name(self) -> str:
+        """What a legend calls the validation rows that the map marks, if there are any."""
+        return ""
+
+    @property
     def source(self) -> str:
         """A sentence on where the evidence comes from, for stepping through a selection."""
         return "This method keeps no evidence but a score for each member."
@@ -35,6 +40,7 @@ class Neighbourhood(Evidence):
 
     `right` and `counted` have shape (rows, members); `counted` marks the cells that the rule read.
     `columns` holds further values by member, and `clusters` the cluster of every validation row.
+    `metric` is the distance that ranks the rows. With `handed_off`, their classes decide and no member is judged.
     """
 
     rows: Ints
@@ -44,6 +50,14 @@ class Neighbourhood(Evidence):
     row_weights: Floats | None = None
     columns: dict[str, Floats] = field(default_factory=dict)
     clusters: Ints | None = None
+    metric: str = "euclidean"
+    handed_off: bool = False
+
+    @property
+    def rows_name(self) -> str:
+        if self.clusters is not None and not self.handed_off:
+            return "Validation rows of its cluster"
+        return _rows_name(self.metric, weighted=self.row_weights is not None)
 
     @property
     def source(self) -> str:
@@ -118,6 +132,11 @@ class Search(Evidence):
     entered: Ints
     accuracy: Floats
     diversity: Floats
+    metric: str = "euclidean"
+
+    @property
+    def rows_name(self) -> str:
+        return "" if self.distances is None else _rows_name(self.metric, weighted=_is_uneven(self.near))
 
     @property
     def source(self) -> str:
@@ -147,3 +166,13 @@ class Search(Evidence):
         for left, entered in zip(self.left[:n_swaps], self.entered[:n_swaps], strict=True):
             members[[left, entered]] = False, True
         return members
+
+
+def _is_uneven(weights: Floats) -> bool:
+    """Whether the rows that count differ in weight."""
+    counting = weights[weights > 0]
+    return len(counting) > 0 and bool(np.ptp(counting))
+
+
+def _rows_name(metric: str, weighted: bool) -> str:
+    return "Validation rows, by weight" if weighted else f"{closest(metric).capitalize()} validation rows"

@@ -26,6 +26,15 @@ def members(weights: Any) -> str:
     return count(n, "member") if n else "no member"
 
 
+def closest(metric: str) -> str:
+    """The word for the rows at the least distance. Under PTM they can lie anywhere on the map.
+
+    >>> closest("euclidean"), closest("ptm")
+    ('nearest', 'most similar')
+    """
+    return "most similar" if metric == "ptm" else "nearest"
+
+
 def abstaining(n_silent: Any, weights: Any) -> str:
     """A sentence on the selected members that give no answer."""
     n_selected = np.count_nonzero(weights)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -23,7 +24,7 @@ from dessandbox.params import as_text
 from dessandbox.pool.abstentions import NO_ANSWER, NO_VOTE, recoded
 from dessandbox.screens.stage.answers import PERCENT, WEIGHTED_VOTES, tally
 from dessandbox.screens.stage.controls import on_stage
-from dessandbox.screens.stage.frames import has_few_rows
+from dessandbox.screens.stage.frames import class_prefix, has_few_rows
 from dessandbox.screens.stage.view import PARTS, Staging, title
 
 Box = tuple[float, float, float, float]  # left, top, width, height
@@ -36,18 +37,39 @@ INK, SOFT, RIGHT, STAR = "#1f2233", "#5f6478", "#0d7f6b", "#ffcf1f"
 MAX_BOUNDARIES, MAX_SPOKES, MAX_TILES, MAX_BANDS = 12, 30, 60, 5
 # Corners and the turn of the first, for each of the theme's symbols. A circle has many.
 SHAPES = ((16, 0), (4, 1 / 8), (4, 0), (3, 0), (3, 1 / 2), (5, 0), (6, 0))
+VOTE_LETTERS = 58  # that fit beside a vote's mark, in type of full size
+MARKS = ("①", "②")
+BOUNDARIES: tuple[dict[str, Any], ...] = (
+    {"fill": "none", "stroke": ACCENT, "stroke_width": 2},
+    {"fill": "none", "stroke": INK, "stroke_width": 2, "stroke_dasharray": "2 5"},
+)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
+@dataclass(frozen=True)
+class _Side:
+    """A method's answer for the instance. With two methods, each has a `mark`."""
+
+    spec: Spec
+    explained: Explanation
+    mark: str
+
+    def marked(self, text: object) -> str:
+        return f"{self.mark} {text}".lstrip()
+
+
 def svg(scene: Scene, staging: Staging) -> str:
-    """The pinned instance, over the chosen background."""
+    """The pinned instance, over the chosen background, for the method and any that it is set against."""
     root = Element("svg", {"font-family": "sans-serif"}, xmlns="http://www.w3.org/2000/svg")
     _add(root, "rect", width="100%", height="100%", fill="white")
-    explained = scene.explain(staging.spec, staging.instance)
-    _text(root, _method_in_words(scene, staging.spec), MAP[0], 32, 16, 70, font_weight="bold")
-    keys = _map(root, scene, staging, explained)
+    marked = zip((staging.spec, staging.versus), MARKS, strict=True) if staging.versus else [(staging.spec, "")]
+    sides = [_Side(spec, scene.explain(spec, staging.instance), mark) for spec, mark in marked]
+    for line, side in enumerate(reversed(sides)):
+        name = side.marked(_method_in_words(scene, side.spec))
+        _text(root, name, MAP[0], 36 - 19 * line, 16, 70, font_weight="bold")
+    keys = _map(root, scene, staging, sides)
     _axes(root, scene, staging)
-    keys |= _members(root, scene, explained, _votes(root, scene, staging, explained))
+    keys |= _members(root, scene, sides, _votes(root, scene, staging, sides))
     height = _legend(root, scene, keys)
     root.attrib |= {"width": str(WIDTH), "height": str(height), "viewBox": f"0 0 {WIDTH} {height}"}
     return tostring(root, encoding="unicode")
@@ -140,6 +162,9 @@ def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
     elif staging.paint == "departs":
         departs = selection.labels != scene.method(WHOLE_POOL).predict(geometry.grid(scene))
         layers = [("Overrules the pool", departs, ACCENT, 0.3)]
+    elif staging.versus:
+        disagree = selection.labels != scene.method(staging.versus).predict(geometry.grid(scene))
+        layers = [("They disagree", disagree, WRONG, 0.25)]
     else:
         for code, label in enumerate(scene.classes):
             layers.append((f"Predicted {label}", selection.labels == label, colour(code), 0.2))
@@ -148,7 +173,22 @@ def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
     return {name: _key(code=1, fill=shade, opacity=opacity) for name, _, shade, opacity in layers}
 
 
-def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) -> Keys:
+def _rings(scene: Scene, sides: list[_Side]) -> list[tuple[str, Bools, str, float]]:
+    """The kinds of test row to ring, each with its name, colour and line width."""
+    right = [scene.outcome(side.spec).right for side in sides]
+    if len(sides) == 1:
+        return [("Misclassified", ~right[0], WRONG, 1.6)]
+    return [
+        (f"Only {MARKS[0]} is right", right[0] & ~right[1], ACCENT, 2.5),
+        (f"Only {MARKS[1]} is right", right[1] & ~right[0], INK, 1.2),
+    ]
+
+
+def _line_key(parent: Element, at: tuple[float, float], **style: Any) -> None:
+    _add(parent, "path", d=f"M{at[0] - 8} {at[1]}h16", **style)
+
+
+def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> Keys:
     plane, window = geometry.plane_on(scene, staging.axes), _window(root, MAP)
     keys: Keys = {"This instance": partial(_star, radius=9), PARTS[staging.show]: _key(5)}
 
@@ -157,11 +197,12 @@ def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) 
 
     if plane.flat:
         keys |= _background(window, scene, staging)
-        size, line = explained.selected.sum(), {"fill": "none", "stroke": ACCENT, "stroke_width": 2}
-        for member in member_order(explained)[: min(size, MAX_BOUNDARIES)]:
-            _add(window, "path", d=_path(pixels(geometry.boundary(scene, member))), **line)
-            name = f"Boundaries of {f'{MAX_BOUNDARIES} of ' if size > MAX_BOUNDARIES else ''}the selected members"
-            keys[name] = lambda parent, at: _add(parent, "path", d=f"M{at[0] - 8} {at[1]}h16", **line)
+        for side, line in zip(sides, BOUNDARIES, strict=False):
+            size = side.explained.selected.sum()
+            for member in member_order(side.explained)[: min(size, MAX_BOUNDARIES)]:
+                _add(window, "path", d=_path(pixels(geometry.boundary(scene, member))), **line)
+                name = f"Boundaries of {f'{MAX_BOUNDARIES} of ' if size > MAX_BOUNDARIES else ''}the selected members"
+                keys[side.marked(name)] = partial(_line_key, **line)
     points = pixels(geometry.points(scene, staging.axes, staging.show))
     radius = float(np.clip(65 / math.sqrt(len(points) or 1), 2, 6))
     for part in ("training", "validation") if staging.show == "test" and has_few_rows(scene.parts) else ():
@@ -170,14 +211,19 @@ def _map(root: Element, scene: Scene, staging: Staging, explained: Explanation) 
             _mark(window, point, code, 0.6 * radius, opacity=0.6)
     for point, code in zip(points, scene.codes(staging.show), strict=True):
         _mark(window, point, code, radius, stroke="white", stroke_width=0.6)
-    for x, y in points[~scene.outcome(staging.spec).right] if staging.show == "test" else ():
-        keys["Misclassified"] = _key(fill="none", stroke=WRONG, stroke_width=1.6)
-        _add(window, "circle", cx=x, cy=y, r=radius + 4, fill="none", stroke=WRONG, stroke_width=1.6)
+    for name, ringed, shade, width in _rings(scene, sides) if staging.show == "test" else ():
+        for x, y in points[ringed]:
+            keys[name] = _key(fill="none", stroke=shade, stroke_width=width)
+            _add(window, "circle", cx=x, cy=y, r=radius + 4, fill="none", stroke=shade, stroke_width=width)
     [star] = pixels(geometry.point(scene, staging.axes, staging.instance)[None])
-    near = nearest_rows(explained.evidence)[0][:MAX_SPOKES]
+    shown = sides[-1] if staging.tab == "versus" else sides[0]  # the one whose evidence is open on the stage
+    counted = nearest_rows(shown.explained.evidence)[0]
+    near = counted[:MAX_SPOKES]
+    how_many = f"{len(near)} of {len(counted):,}" if len(near) < len(counted) else len(near)
+    near_name = shown.marked(f"{shown.explained.evidence.rows_name} ({how_many})")
     ends = pixels(geometry.points(scene, staging.axes, "validation")[near])
     for point, code in zip(ends, scene.codes("validation")[near], strict=True):
-        keys[f"Its {count(len(near), 'nearest validation row')}"] = _key(6, stroke=INK, stroke_width=1.6)
+        keys[near_name] = _key(6, stroke=INK, stroke_width=1.6)
         _add(window, "path", d=_path(np.array([star, point])), stroke=SOFT)
         _mark(window, point, code, 7, stroke=INK, stroke_width=1.6)
     _star(window, star, 16)
@@ -211,26 +257,33 @@ def _legend(root: Element, scene: Scene, keys: Keys) -> int:
     return y + 16
 
 
-def _votes(root: Element, scene: Scene, staging: Staging, explained: Explanation) -> float:
-    """Draw the votes, and return the y at which they end."""
-    instance, spec, truth = staging.instance, staging.spec, scene.truth(staging.instance)
-    heading = f"{instance.name} is {'new' if truth is None else truth}."
-    _text(root, heading, LEFT, 36, 24, 40, font_weight="bold")
-    who = {
-        "selection": f"{title(spec)} keeps {count(explained.selected.sum(), 'member')}",
-        "pool": f"{title(spec)} finds nobody competent, so all vote",
-        "knn": f"{title(spec)} hands over to k-NN",
+def _voters(side: _Side) -> str:
+    name, explained = side.marked(title(side.spec)), side.explained
+    if side.spec.id == WHOLE_POOL.id:
+        return name
+    return {
+        "selection": f"{name} keeps {count(explained.selected.sum(), 'member')}",
+        "pool": f"{name} finds nobody competent, so all vote",
+        "knn": f"{name} hands over to k-NN",
     }[explained.decided_by]
-    votes = [(title(spec) if spec.id == WHOLE_POOL.id else who, explained, spec.full().params["voting"])]
-    if spec.id != WHOLE_POOL.id:
+
+
+def _votes(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> float:
+    """Draw the votes, and return the y at which they end."""
+    instance, truth, prefix = staging.instance, scene.truth(staging.instance), class_prefix(scene)
+    known = f"{'has' if '=' in prefix else 'is'} {prefix}{truth}"
+    _text(root, f"{instance.name} {'is new' if truth is None else known}.", LEFT, 36, 24, 40, font_weight="bold")
+    votes = [(_voters(side), side.explained, side.spec.full().params["voting"]) for side in sides]
+    if len(sides) == 1 and staging.spec.id != WHOLE_POOL.id:
         votes.insert(0, ("The whole pool", scene.explain(WHOLE_POOL, instance), "hard"))
     y = 70.0
     for words, vote, voting in votes:
         amounts, unit = tally(vote, voting)
         top = " to ".join(f"{amount:,}{'%' if unit == PERCENT else ''}" for amount in sorted(amounts)[:-3:-1])
         end = (" weighted" if unit == WEIGHTED_VOTES else "") + (", a tie" if vote.tied else "")
-        said = f"{str(vote.label)[:20]}, {top}{end}" if vote.answered else NO_ANSWER
-        _text(root, f"{words}: {said}", LEFT, y, 16, 64)
+        said = f"{prefix}{str(vote.label)[:20]}, {'by ' if prefix else ''}{top}{end}" if vote.answered else NO_ANSWER
+        sentence = f"{words}: {said}"
+        _text(root, sentence, LEFT, y, min(16, 16 * VOTE_LETTERS / len(sentence)), 2 * VOTE_LETTERS)
         if truth is not None:
             mark, shade = ("✓ right", RIGHT) if vote.label == truth else ("✗ wrong", WRONG)
             _text(root, mark, LEFT + SIDE, y, 16, fill=shade, font_weight="bold", text_anchor="end")
@@ -242,18 +295,23 @@ def _votes(root: Element, scene: Scene, staging: Staging, explained: Explanation
     return y
 
 
-def _members(root: Element, scene: Scene, explained: Explanation, top: float) -> Keys:
+def _members(root: Element, scene: Scene, sides: list[_Side], top: float) -> Keys:
+    explained = sides[0].explained
     size, codes = len(scene.pool), recoded(explained.votes, np.searchsorted(scene.classes, explained.classes))
-    _text(root, f"{explained.selected.sum():,} of {size:,} selected", LEFT, top, 16, fill=ACCENT, font_weight="bold")
+    selected = np.array([side.explained.selected for side in sides])
+    numbers = " and ".join(side.marked(f"{side.explained.selected.sum():,}") for side in sides)
+    _text(root, f"{numbers} of {size:,} selected", LEFT, top, 16, fill=ACCENT, font_weight="bold")
     room, tiled = HEIGHT - top - 30, size <= MAX_TILES
     shape = 1.0 if scene.plane.flat or not tiled else 0.3  # a tile's height over its width
     columns = next(n for n in range(3, size + 4) if math.ceil(size / n) * shape * SIDE / n <= room)
     pitch = SIDE / columns
-    for member, (name, code, chosen) in enumerate(zip(scene.pool.names, codes, explained.selected, strict=True)):
+    for member, (name, code, chosen) in enumerate(zip(scene.pool.names, codes, selected.any(axis=0), strict=True)):
         x, y = LEFT + member % columns * pitch, top + 14 + member // columns * shape * pitch
         if not tiled:
-            radius = (0.4 if chosen else 0.2) * pitch
-            _mark(root, (x + pitch / 2, y + pitch / 2), code, radius, opacity=1 if chosen else 0.4)
+            radius, opacity = (0.4 * pitch, 1) if selected[0, member] else (0.2 * pitch, 0.4)
+            _mark(root, (x + pitch / 2, y + pitch / 2), code, radius, opacity=opacity)
+            if selected[1:, member].any():
+                _add(root, "rect", x=x, y=y, width=pitch, height=pitch, fill="none", stroke=INK)
             continue
         width, height = pitch - 7, shape * pitch - 7
         if scene.plane.flat:
@@ -264,8 +322,12 @@ def _members(root: Element, scene: Scene, explained: Explanation, top: float) ->
         frame = {"stroke": ACCENT, "stroke_width": 2.5} if chosen else {"stroke": SOFT, "stroke_opacity": 0.25}
         _add(root, "rect", x=x, y=y, width=width, height=height, rx=3, fill="none", **frame)
         baseline = y + height - 4 if scene.plane.flat else y + height / 2 + 4
-        _text(root, name, x + 4, baseline, 11, int((width - 18) / 5.8), fill=INK if chosen else SOFT)
+        by = "".join(side.mark for side in sides if side.explained.selected[member])
+        _text(root, f"{by} {name}".lstrip(), x + 4, baseline, 11, int((width - 18) / 5.8), fill=INK if chosen else SOFT)
         _mark(root, (x + width - 8, baseline - 4), code, 4, opacity=1 if chosen else 0.5)
+    if not tiled and len(sides) > 1:
+        boxed = _key(code=1, fill="none", stroke=INK)
+        return {f"A member's vote, large if {MARKS[0]} selects it": _key(), f"Selected by {MARKS[1]}": boxed}
     if not tiled:
         return {"A member's vote, large if it is selected": _key()}
     framed = _key(code=1, fill="none", stroke=ACCENT, stroke_width=2.5)

@@ -7,6 +7,10 @@ from xml.etree import ElementTree
 import pytest
 
 import dessandbox as ds
+from dessandbox.experiment.scene import Instance
+from dessandbox.experiment.spec import Spec
+from dessandbox.publishing.svg import svg
+from dessandbox.screens.stage.view import Staging
 
 
 @pytest.mark.parametrize(
@@ -19,6 +23,33 @@ def test_a_picture_states_the_methods_vote(tmp_path, data, size, method):
     assert f"Test row 3 is {scene.trial.y_test[3]}." in texts
     assert f"{selection.n_selected[3]} of {size} selected" in texts
     assert any(text.startswith(ds.METHODS[method].name) and f": {selection.labels[3]}," in text for text in texts)
+
+
+@pytest.mark.parametrize(("size", "tab", "rows"), [(6, "members", "① Nearest"), (70, "versus", "② Most similar")])
+def test_a_picture_shows_both_methods_of_versus(size, tab, rows):
+    scene, specs = ds.explore("p2:rows=200", pool="local-linear", size=size), (Spec("ola"), Spec("knop"))
+    root = ElementTree.fromstring(
+        svg(scene, Staging(specs[0], Instance(3), scene.plane.columns, versus=specs[1], tab=tab))
+    )
+    texts, (first, second) = list(root.itertext()), map(scene.outcome, specs)
+    sizes = [outcome.selection.n_selected[3] for outcome in (first, second)]
+    assert {"They disagree", f"① {sizes[0]} and ② {sizes[1]} of {size} selected"} <= set(texts)
+    assert f"{rows} validation rows (7)" in texts
+    assert any(text.startswith(f"② KNOP keeps {sizes[1]} members: {second.labels[3]},") for text in texts)
+    assert len(root.findall(".//{*}circle")) == (first.right != second.right).sum() > 0
+
+
+@pytest.mark.parametrize(
+    ("target", "classes", "words"),
+    [("Survived", (0, 1), "has Survived = "), ("class", (0, 1), "is class "), ("class", ("cat", "dog"), "is ")],
+)
+def test_a_vote_names_the_target_unless_the_classes_speak_for_themselves(tmp_path, target, classes, words):
+    data = ds.load_dataset("moons", rows=100)
+    scene = ds.explore(data.X, data.y.map(dict(zip("AB", classes, strict=True))).rename(target), size=3)
+    texts = list(ElementTree.parse(scene.save(tmp_path / "x.svg", row=3)).getroot().itertext())
+    assert f"Test row 3 {words}{scene.trial.y_test[3]}." in texts
+    said = f"The whole pool: {words.partition(' ')[2]}{scene.trial.run('ensemble').labels[3]}, "
+    assert any(text.startswith(said) for text in texts)
 
 
 def test_a_users_text_stays_text_in_a_picture(tmp_path):

@@ -109,6 +109,7 @@ class SearchMethod(Method):
                 entered=moves[i, steps, 1],
                 accuracy=local,
                 diversity=distant,
+                metric=getattr(self, "metric", "euclidean"),
             )
 
         by_accuracy_alone = w == 1 or not len(self.swaps_)

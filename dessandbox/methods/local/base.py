@@ -235,6 +235,8 @@ class LocalMethod(Method):
                 row_weights=row_weights,
                 columns={name: values[i] for name, values in judged.columns.items()},
                 clusters=judged.clusters,
+                metric=self.metric,
+                handed_off=bool(easy[i]),
             )
 
         credit = judged.credit or partial(share_last_places, eligible=eligible if self.frienemy else None)

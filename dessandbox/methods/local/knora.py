@@ -27,18 +27,18 @@ class KnoraEliminate(LocalMethod):
         runs = run_lengths(region.right)
         chosen = region.all_best(runs)
         reach = (runs * chosen).max(axis=1)
+        closest = words.closest(self.metric)
 
         def summary(i: int) -> str:
             if reach[i] == 0:
-                return "None of the members gets even the nearest neighbour right."
+                return f"None of the members gets even the {closest} neighbour right."
             kept = f"That leaves {words.members(chosen[i])}."
             if region.k == 1:
-                return f"A member must be right on the nearest neighbour. {kept}"
+                return f"A member must be right on the {closest} neighbour. {kept}"
             if reach[i] == region.k:
-                return f"A member must be right on all of the {region.k} nearest neighbours. {kept}"
-            return (
-                f"None is right on all {region.k} neighbours, so the region shrinks to the nearest {reach[i]}. {kept}"
-            )
+                return f"A member must be right on all of the {region.k} {closest} neighbours. {kept}"
+            shrinks = f"so the region shrinks to the {closest} {reach[i]}"
+            return f"None is right on all {region.k} neighbours, {shrinks}. {kept}"
 
         counted = np.arange(region.k)[:, None] < np.maximum(reach, 1)[:, None, None]
         return Judgement(chosen, runs, "Neighbours right until the first miss", summary, counted)

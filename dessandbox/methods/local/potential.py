@@ -66,7 +66,7 @@ class PotentialMethod(LocalMethod):
         def summary(i: int) -> str:
             return (
                 f"The region is {words.count(len(self.y_), 'validation row')}; "
-                f"the nearest carries {potential[i].max():.1%} of the weight. "
+                f"the {words.closest(self.metric)} carries {potential[i].max():.1%} of the weight. "
                 f"Competences run {region.span(competence, i)}, and the threshold of "
                 f"{threshold:.2g} lets {words.members(chosen[i])} through."
             )

@@ -41,6 +41,7 @@ RIVALS = ("ola", "knora-e", "des-p")
 CELLS = "cells"
 MAX_TEXT, MAX_COLUMNS = 30, 100
 FEW_ROWS = 100
+UNNAMED_TARGET = "class"
 
 
 def block_size(scene: Scene) -> int:
@@ -93,6 +94,19 @@ def class_styles(classes: Labels) -> list[Content]:
     return [{"name": str(name), "colour": colour(code), "shape": symbol(code)} for code, name in enumerate(classes)]
 
 
+def target_name(scene: Scene) -> str:
+    return cell_text(scene.data.y.name or UNNAMED_TARGET)
+
+
+def class_prefix(scene: Scene) -> str:
+    """What stands before a class in a sentence, as in "says Survived = 1" and "says class 3"."""
+    target = target_name(scene)
+    if isinstance(scene.data.y.name, str) and target.lower() != UNNAMED_TARGET:
+        return f"{target} = "
+    has_numbers = not all(any(letter.isalpha() for letter in str(name)) for name in scene.classes)
+    return f"{UNNAMED_TARGET} " if has_numbers else ""
+
+
 def extent(plane: Plane) -> Content:
     axes = [{"title": axis.title, "ticks": axis.ticks} for axis in plane.axes]
     corners = {"low": plane.low.tolist(), "high": plane.high.tolist()}
@@ -111,6 +125,7 @@ def _info(scene: Scene) -> Content:
     """The classes, the members and the rows' labels."""
     return {
         "classes": class_styles(scene.classes),
+        "classPrefix": class_prefix(scene),
         "members": list(scene.pool.names),
         "inactive": [(int(slot), scene.whole.pool.names[slot]) for slot in np.flatnonzero(~scene.on)],
         "few": has_few_rows(scene.parts),
@@ -215,7 +230,7 @@ def _table(scene: Scene, positions: str) -> Content:
     every = setups.all_columns(scene)
     position = Param("column", "Column", 0, high=len(every) - 1)
     columns = [every[position.parse(text)] for text in positions.split(",")[:MAX_COLUMNS]]
-    target = cell_text(scene.data.y.name or "class")
+    target = target_name(scene)
     return {"columns": serial_map(texts, columns, "Writing the rows"), "target": target, "width": scene.data.X.shape[1]}
 
 
