@@ -132,8 +132,8 @@ def _report(args: argparse.Namespace) -> None:
 
 
 def _check(args: argparse.Namespace) -> None:
-    from dessandbox.lessons.check import check_lesson
-    from dessandbox.lessons.files import find_lesson
+    from dessandbox.lessons.check import check_lesson, warnings_in
+    from dessandbox.lessons.files import find_lesson, read_lesson
 
     errors = []
     for text in args.lessons:
@@ -142,6 +142,8 @@ def _check(args: argparse.Namespace) -> None:
             found = check_lesson(path)
         if not found:
             print(f"{path.name}: every step runs, and its claims are true.")
+            for warning in warnings_in(read_lesson(path)):
+                print(f"Warning: {warning}")
         errors += found
     if errors:
         raise UserError("\n".join([f"{count(len(errors), 'error')} to fix", *errors]))

@@ -8,6 +8,8 @@ from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
+from dessandbox.lessons import markup
+
 Facts = Mapping[str, Any]
 
 _NUMBER = r"\d+(?:\.\d+)?"
@@ -58,7 +60,8 @@ def with_values(claim: str, facts: Facts) -> str:
 
 def quoted(template: str) -> dict[str, str]:
     """The names that the words quote, each with its braces and format."""
-    return {match["name"]: match[0] for match in _BRACES.finditer(template) if match["name"]}
+    matches = _BRACES.finditer(markup.outside_formulas(template))
+    return {match["name"]: match[0] for match in matches if match["name"]}
 
 
 def unfillable(template: str, facts: Facts) -> list[str]:
@@ -68,7 +71,7 @@ def unfillable(template: str, facts: Facts) -> list[str]:
         return isinstance(facts.get(name), str) or _is_number(facts.get(name))
 
     errors = []
-    for match in _BRACES.finditer(template):
+    for match in _BRACES.finditer(markup.outside_formulas(template)):
         if match["stray"]:
             errors.append(f"{match[0]} has a bad format. Write {{name}}, {{name:.0%}} or {{name:.2f}}.")
         elif match["name"] and not is_known(match["name"]):
@@ -87,6 +90,11 @@ def filled(template: str, facts: Facts) -> str:
         return match[0][0] if match["doubled"] else match[0]
 
     return _BRACES.sub(fill, template)
+
+
+def rendered(template: str, facts: Facts, lead: str = "") -> str:
+    """The text as HTML with its numbers filled in, after the HTML `lead`. Ask `unfillable` first."""
+    return markup.to_html(template, lambda words: filled(words, facts), lead)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from dessandbox.lessons import markup
 from dessandbox.lessons.files import Lesson
 from dessandbox.lessons.hand_in import FORMAT
 from dessandbox.params import Param
@@ -27,7 +28,8 @@ def questions_of(lesson: Lesson) -> list[dict[str, Any]]:
     for number, step in enumerate(lesson.steps, start=1):
         if step.goal or step.question:
             kind = "goal" if step.goal else "choice" if step.choices else "open"
-            questions.append({"step": number, "page": step.page, "kind": kind, "text": step.task or step.question})
+            text = markup.to_plain(step.task or step.question)
+            questions.append({"step": number, "page": step.page, "kind": kind, "text": text})
     return questions
 
 
