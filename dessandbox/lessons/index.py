@@ -1,6 +1,6 @@
 """The Lessons page: a card for each lesson, and the glossary."""
 
-from dessandbox.lessons import homework
+from dessandbox.lessons import homework, markup
 from dessandbox.lessons.check import errors_in
 from dessandbox.lessons.files import FOLDER, Library, load_lessons
 from dessandbox.lessons.guide import Position
@@ -20,7 +20,7 @@ def fill(screen: Screen, library: Library | None = None) -> None:
     for index, (id, lesson) in enumerate(library.lessons.items()):
         if index % IN_A_ROW == 0:
             columns = screen.columns(*[1] * IN_A_ROW)
-        words = Html(f'<p class="brand">{index + 1}. {escape(lesson.title)}</p><p>{escape(lesson.about)}</p>')
+        words = Html(f'<p class="brand">{index + 1}. {escape(lesson.title)}</p>{markup.to_html(lesson.about)}')
         label, opening = f"Start: {count(len(lesson.steps), 'step')}", Position(id, lesson, 1).opening()
         start = Button(label, opening, "primary", key=f"start-{id}")
         progress = [homework.block("progress", {id: lesson})] if id in with_questions else []

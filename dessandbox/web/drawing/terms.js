@@ -41,7 +41,8 @@ export function markTerms(target) {
   const texts = [];
   while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
   for (const text of texts) {
-    if (!text.parentElement?.closest("dfn, a, button, summary")) text.replaceWith(...explained(text.data, marked));
+    if (text.parentElement?.closest("dfn, a, button, summary, code, math")) continue;
+    text.replaceWith(...explained(text.data, marked));
   }
 }
 

@@ -70,6 +70,14 @@ function fitPictures() {
   }
 }
 
+/** Streamlit removes MathML from `st.html`, so `lessons/markup.py` sends each formula in an attribute. */
+function showFormulas() {
+  for (const formula of document.querySelectorAll(".stHtml [data-mathml]")) {
+    formula.innerHTML = formula.getAttribute("data-mathml") ?? "";
+    formula.removeAttribute("data-mathml");
+  }
+}
+
 /** Streamlit leaves the content of `st.html` alone, so that can be changed. */
 function explainTerms() {
   for (const text of document.querySelectorAll(`.stHtml :is(${WORDED}):not([data-explained])`)) {
@@ -125,6 +133,7 @@ export function followChanges() {
   let due = false;
   const afterChange = () => {
     due = false;
+    showFormulas();
     explainTerms();
     explainFailedImports();
     focusPopover();
