@@ -68,7 +68,19 @@ class Position:
 
 
 def position(link: Link) -> Position | None:
-    """Where the visitor is in a lesson, if they are in one. A link needs only `lesson` and perhaps `step`."""
+    """Where the visitor is in a lesson, if they are in one. A link needs only `lesson` and perhaps `step`.
+
+    The link is given the step's layers. They belong to the step's own page, and end with the lesson.
+    """
+    here, linked = _position(link), link.settings.pop("layers", None)
+    if here and link.page == here.step.page:
+        is_solution = bool(here.step.goal) and linked == here.step.end.get("layers")
+        if (layers := here.step.settings(here.revealed or is_solution).get("layers")) is not None:
+            link.settings["layers"] = layers
+    return here
+
+
+def _position(link: Link) -> Position | None:
     if (wanted := link.settings.get("lesson")) is None:
         return None
     library = load_lessons()

@@ -10,9 +10,10 @@ from dessandbox.lessons.claims import Facts, claimed, holds, quoted, suggest, un
 from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.methods.registry import METHODS
 from dessandbox.screens import pages
+from dessandbox.screens.layers import TABS, layers_of
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import SETTINGS, parameters_of, reset_by
+from dessandbox.screens.settings import HIDEABLE, SETTINGS, parameters_of, reset_by
 
 AROUND = frozenset((*POSITION, "present", "hide"))  # these cannot affect a step's text
 LOOKING = frozenset(name for name, setting in SETTINGS.items() if setting.looking)  # always invited
@@ -163,9 +164,20 @@ def meets_goal(step: Step, screen: ScreenValues) -> bool:
 def all_errors(step: Step, start: ScreenValues, end: ScreenValues) -> list[str]:
     """All that is wrong with a step, given both of its screens."""
     found = false_claims(step, False, start) + false_claims(step, True, end)
+    found += _unknown_layers(step, start) + _unknown_layers(step, end)
     if not any(screen.failure or screen.refused for screen in (start, end)):
         found += _ignored(step, start, end)
     return list(dict.fromkeys(found))
+
+
+def _unknown_layers(step: Step, screen: ScreenValues) -> list[str]:
+    if screen.failure:  # it did not get as far as its controls
+        return []
+    controls = {*of_page(screen.read), *HIDEABLE, *(step.invites or ())} - {"layers"}
+    known = {*layers_of(step.page), *controls, *(name for name in LOOKING if step.page in SETTINGS[name].pages)}
+    offered = {TABS if name.endswith("_view") else name for name in known}
+    unknown = [name for name in screen.read.get("layers", "").split(",") if name and name not in known]
+    return [f"the {step.page} page has no layer {name} to show. {suggest(name, offered)}" for name in unknown]
 
 
 def _ignored(step: Step, start: ScreenValues, end: ScreenValues) -> list[str]:

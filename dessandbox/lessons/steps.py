@@ -9,15 +9,16 @@ from dessandbox.errors import UserError
 from dessandbox.lessons import data
 from dessandbox.lessons.claims import is_claim, suggest
 from dessandbox.params import as_text
+from dessandbox.screens.layers import TABS
 from dessandbox.screens.settings import PAGES, SETTINGS
 
 STEP_PAGES = [page for page in PAGES if page != "lessons"]
 POSITION = ("lesson", "step", "revealed")
 
 _TEXTS = ("title", "page", "look", "question", "correct", "answer", "task", "live")
-_LISTS = ("choices", "claims", "look_claims", "goal", "invites")
+_LISTS = ("choices", "claims", "look_claims", "goal", "invites", "show")
 _TABLES = ("settings", "then")
-_SINCE_FORMAT_2 = ("task", "goal", "invites", "live")
+_SINCE_FORMAT_2 = ("task", "goal", "invites", "live", "show")
 _QUIZ = ("question", "choices", "correct", "answer")
 
 
@@ -27,7 +28,7 @@ class Step:
 
     A step with a `goal` has its answer on any screen that meets it, and `end` is one of those. `start` and `end` are
     the settings of a link, and `then` names those that the file adds for the end. `invites` is None in format 1.
-    docs/writing-lessons.md describes the rest.
+    What the file names in `show` is in their setting `layers`. docs/writing-lessons.md describes the rest.
     """
 
     title: str
@@ -59,13 +60,23 @@ def read_step(table: Mapping[str, Any], format: int, folder: Path, shared: Mappi
     start = dict(table.get("settings", {}))
     if table["page"] not in ("losses", "benchmark") and start.get("data", shared.get("data")) == shared.get("data"):
         start = {**shared, **start}
-    then = table.get("then", {})
+    then = dict(table.get("then", {}))
+    if "show" in table:
+        start["layers"] = _layers(table["show"], table)
+    if isinstance(then.get("show"), list):  # as text, it is the setting that chooses the map's rows
+        then["layers"] = _layers(then.pop("show"), table)
     kept = {name: value for name, value in start.items() if name != "reading" or "data" not in then}
     texts: dict[str, Any] = {key: table.get(key, "") for key in _TEXTS}
-    lists: dict[str, Any] = {key: table.get(key, []) for key in _LISTS}
+    lists: dict[str, Any] = {key: table.get(key, []) for key in _LISTS if key != "show"}
     if format == 1:
         lists["invites"] = None
     return Step(**texts, **lists, start=_linked(start, folder), end=_linked(kept | then, folder), then=tuple(then))
+
+
+def _layers(show: list[Any], table: Mapping[str, Any]) -> str:
+    """The setting for a `show`. The controls that the step invites a student to use are on too."""
+    names = [f"{table['page']}_view" if name == TABS else str(name) for name in show]
+    return ",".join(dict.fromkeys([*names, *table.get("invites", [])]))
 
 
 def _check_kinds(table: Mapping[str, Any], format: int) -> None:

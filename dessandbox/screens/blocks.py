@@ -15,9 +15,10 @@ Edit = Mapping[str, Any]  # a change of settings, which `edits.apply` makes
 
 @dataclass(frozen=True)
 class Html:
-    """Users' text goes in through `escape`."""
+    """Users' text goes in through `escape`. Without a `layer`, it is always shown."""
 
     html: str
+    layer: str = ""
 
 
 @dataclass(frozen=True)
@@ -146,16 +147,16 @@ def escape(text: Any) -> str:
 
 
 def heading(title: str, about: str = "") -> Html:
-    return Html(f'<div class="heading"><h1>{escape(title)}</h1><p>{escape(about)}</p></div>')
+    return Html(f'<div class="heading"><h1>{escape(title)}</h1><p>{escape(about)}</p></div>', "heading")
 
 
 def lead(text: str) -> Html:
     """The sentence that says what a picture shows."""
-    return Html(f'<p class="lead">{escape(text)}</p>')
+    return Html(f'<p class="lead">{escape(text)}</p>', "finding")
 
 
 def note(text: str) -> Html:
-    return Html(f'<p class="note">{escape(text)}</p>')
+    return Html(f'<p class="note">{escape(text)}</p>', "notes")
 
 
 def bullets(items: Any) -> Html:
@@ -165,7 +166,7 @@ def bullets(items: Any) -> Html:
 def numbers(title: str, values: Mapping[str, str]) -> Html:
     """A line of named numbers, of which the first stands out."""
     items = "".join(f"<span>{escape(name)} <b>{escape(value)}</b></span>" for name, value in values.items())
-    return Html(f'<div class="figures"><span class="note">{escape(title)}</span>{items}</div>')
+    return Html(f'<div class="figures"><span class="note">{escape(title)}</span>{items}</div>', "scores")
 
 
 def change(page: str | None = None, /, **changes: Any) -> Edit:

@@ -107,7 +107,7 @@ def _add_pair(screen: Screen, scene: Scene) -> None:
         *(f"versus.{key}" for key in second.described),
     }
     staging = Staging(first, instance, scene.plane.columns, versus=second, measure=screen.link.get("measure"))
-    add_view(screen, scene, replace(staging, hidden=frozenset(fixed)))
+    add_view(screen, scene, replace(staging, hidden=frozenset((*fixed, *screen.link.absent_layers()))))
     screen.facts |= vote_facts(scene, second, instance)
 
 

@@ -10,6 +10,7 @@ from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.params import Param, as_text
+from dessandbox.screens.layers import EXTRA, SURROUNDING, layers_of
 from dessandbox.screens.results import OfferedResults
 from dessandbox.screens.settings import HIDEABLE, SETTINGS
 
@@ -66,7 +67,7 @@ class Link:
     carried : dict
         Notes to keep when the visitor leaves the page, so that the next shows the same row, w and distance.
     hideable : dict
-        The label of each control that `hide` could name.
+        The label of each control or other layer that `hide` could name.
     """
 
     page: str
@@ -105,10 +106,27 @@ class Link:
         for held, key in ((self.read, name), (self.settings, name), (self.settings, f"shown:{name}")):
             held.pop(key, None)
 
+    @property
+    def layers(self) -> list[str] | None:
+        """The layers that a lesson's step turns on. None stands for the page's usual ones."""
+        return self.get("layers").split(",") if "layers" in self.settings else None
+
     def shows(self, name: str, label: str = "") -> bool:
-        """Whether to draw a control. A teacher can hide any that asks."""
-        self.hideable[name] = label or HIDEABLE.get(name) or SETTINGS[name].param.label
-        return not ((self.get("present") and name in self.get("hide").split(",")) or name in self.withheld)
+        """Whether to draw a layer, such as a control. A teacher can hide any that asks."""
+        if name not in EXTRA:
+            known = label or HIDEABLE.get(name) or layers_of(self.page).get(name)
+            self.hideable[name] = known or SETTINGS[name].param.label
+        named = self.layers
+        is_on = name not in EXTRA if named is None else name in named or name in SURROUNDING
+        return is_on and not self.hides(name)
+
+    def hides(self, name: str) -> bool:
+        """Whether the teacher or the host has taken a layer away, whatever a lesson's step says."""
+        return (self.get("present") and name in self.get("hide").split(",")) or name in self.withheld
+
+    def absent_layers(self) -> list[str]:
+        """Those of the page's layers that are off, other than controls. A picture is sent these."""
+        return [name for name in layers_of(self.page) if not self.shows(name)]
 
 
 def from_address(query: Mapping[str, str]) -> Settings:

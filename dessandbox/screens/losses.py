@@ -70,7 +70,7 @@ def fill(screen: Screen) -> None:
         "rows": [[int(bits(y), 2), weight if 0 <= weight < np.inf else 0] for y, weight in rows],
         "blend": share,
         "subset": int(subset, 2) if subset else None,
-        "hidden": [name for name in ("blend", "subset") if not link.shows(name)],
+        "hidden": [name for name in ("blend", "subset") if not link.shows(name)] + link.absent_layers(),
         "blending": {"label": link.params["blend"].label, "help": link.params["blend"].help},
         "paper": {"table": toy.to_text(toy.preset("paper", n)), "remark": RECONSTRUCTED},
     }

@@ -44,6 +44,8 @@ def screen(link: Link, patient: bool = True, fill: Callable[[Screen], None] | No
         made.add(Text("error" if isinstance(error, UserError) else "fault", made.failure))
         _add_causes(made)
     setup_bar.finish(made)
+    if fill is None:
+        made.drop_absent_layers()
     return made
 
 

@@ -155,7 +155,8 @@ def _add_workbench(screen: Screen, scene: Scene, default: int) -> None:
     tools, designs, axes = link.shows("tools"), setups.designs(link), setups.axes(link, scene)
     small = isinstance(setup.pool, PoolSpec) and max(len(scene.trial.built), setup.size or 0) <= MAX_MEMBERS
     rights = {"tools": tools, "canEdit": tools and small and not designs}
-    screen.picture("workbench", lambda: hand.workbench(scene, axes, name, designs if tools else ()) | rights, "pool")
+    shown = rights | {"hidden": link.absent_layers()}
+    screen.picture("workbench", lambda: hand.workbench(scene, axes, name, designs if tools else ()) | shown, "pool")
 
 
 def _add_how_alike(screen: Screen, scene: Scene, accuracy: Floats) -> None:
@@ -226,4 +227,4 @@ def _segment_table(found: list[Segment]) -> Html:
         f"<b>{segment.share:.0%}</b></span></td></tr>"
         for segment in found
     )
-    return Html(f'<div class="sheet"><table><tr><th>Where</th><th>Chosen for</th></tr>{rows}</table></div>')
+    return Html(f'<div class="sheet"><table><tr><th>Where</th><th>Chosen for</th></tr>{rows}</table></div>', "table")

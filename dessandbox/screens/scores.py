@@ -83,9 +83,9 @@ def _add_verdict(screen: Screen, scene: Scene, candidates: list[str], measure: s
         screen.add(Text("warning", f"There is no verdict. {error}"))
         return False
     if verdict is None:
-        screen.add(Html('<p class="verdict">Working out whether selection helps…</p>'))
+        screen.add(Html('<p class="verdict">Working out whether selection helps…</p>', "verdict"))
         return False
-    screen.add(Html(verdict._repr_html_()))
+    screen.add(Html(verdict._repr_html_(), "verdict"))
     screen.code.append(script.keeping(candidates, measure=measure, voting=voting, unseen=unseen))
     least = verdict.table.loc[list(STATIC_RIVALS)].min()
     screen.facts.update(

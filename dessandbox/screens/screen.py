@@ -13,6 +13,7 @@ from dessandbox.experiment.seen import SeenRowsError
 from dessandbox.params import Param, as_text
 from dessandbox.screens import scenes
 from dessandbox.screens.blocks import Block, Control, Download, Group, Picture, Table, heading
+from dessandbox.screens.layers import without_absent
 from dessandbox.screens.link import Link
 from dessandbox.screens.settings import SETTINGS
 from dessandbox.screens.stage.controls import choice_name, stops
@@ -102,6 +103,15 @@ class Screen:
 
     def begin_live(self) -> None:
         self.live = len(self.blocks)
+
+    def drop_absent_layers(self) -> None:
+        """Once the screen is filled, take out the blocks of the layers that are off."""
+        fixed = without_absent(self.blocks[: self.live], self.link.shows)
+        if self.live is None:
+            self.blocks = fixed
+            return
+        self.blocks = fixed + without_absent(self.blocks[self.live :], self.link.shows)
+        self.live = len(fixed)
 
     def scene(self) -> Scene:
         """The link's scene. If its models have seen its rows, the page stops here, unless the visitor denies that."""

@@ -39,7 +39,7 @@ SCENE_PAGES = "explore data pool compare chains diversity"
 UPLOAD = "upload"
 MAX_OFF_LENGTH = 300
 
-# Parts of a page that are no setting, but that `hide` can name.
+# Controls that are no setting, but that `hide` and a step's `show` can name.
 HIDEABLE = {
     "sidebar": "Data, pool and Share",
     "navigation": "Page menu",
@@ -158,6 +158,7 @@ _TABLE = (
     # Around the page
     Setting(Param("present", "Presentation mode", False, _PRESENT_HELP), _ALL),
     Setting(Param("hide", "Controls to hide", "sidebar"), _ALL),
+    Setting(Param("layers", "Layers", ""), _ALL, looking=True),
     Setting(Param("lesson", "Lesson", ""), _ALL),
     Setting(Param("step", "Step", 1, low=1), _ALL),
     Setting(Param("revealed", "Revealed", False), _ALL),

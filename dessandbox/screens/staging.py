@@ -33,6 +33,7 @@ def add_stage(screen: Screen, scene: Scene, staging: Staging) -> Staging:
         staging = replace(staging, show=link.get("show"), paint=link.get("paint"), member=member)
         own |= {name: name for name in ("show", "find", *(("paint", "member") if scene.plane.flat else ("axes",)))}
     hidden |= {name for name, setting in own.items() if not link.shows(setting)}
+    hidden |= set(link.absent_layers())
     unused = unused_columns(scene)[:MAX_UNUSED] if link.shows("details") else ()
     staging = replace(staging, hidden=frozenset(hidden), unused=unused)
 
@@ -49,6 +50,7 @@ def add_view(screen: Screen, scene: Scene, staging: Staging, **extra: Any) -> No
     screen.staging, screen.staged = staging, scene
     screen.facts |= vote_facts(scene, staging.spec, staging.instance)
     content = view(scene, staging) | extra | {"scene": setups.scene_query(screen.link)}
+    content["layered"] = screen.link.layers is not None
     screen.add(Picture("stage", lambda: content))
     for spec in filter(None, (staging.spec, staging.versus)):
         screen.code.append(script.explanation(scene, spec, staging.instance))

@@ -61,7 +61,8 @@
  * @property {{id: string, share: boolean}} measure
  * @property {Settings} settings
  * @property {Record<string, Record<string, string>>} options
- * @property {string[]} hidden
+ * @property {string[]} hidden The layers that are off, controls included.
+ * @property {boolean} [layered] Whether a lesson's step has chosen the layers.
  * @property {string} plane A frame's key.
  * @property {string} table A frame's key.
  * @property {Point} point
@@ -117,8 +118,9 @@
  * @property {Side[]} sides One for each method.
  * @property {Probe} probe
  * @property {Probe} pinned
- * @property {Answer | undefined} answer The first method's, up to the current step.
- * @property {number | null} phase The current step of "Step through", or null while that is closed.
+ * @property {Answer | undefined} answer The first method's. Without the layer "selection", nobody is selected in it.
+ * @property {(layer: string) => boolean} shows Whether a layer is on.
+ * @property {string[]} upcoming The layers that later steps of "Step through" turn on.
  * @property {Failure | undefined} failure Why some of the picture is missing.
  * @property {number | null} member The one that is pointed at, or chosen for the background.
  * @property {number | null} lit The same, or else the one whose line on the map is under the pointer.

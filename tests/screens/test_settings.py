@@ -8,6 +8,7 @@ from dessandbox.data.drawing import Drawing
 from dessandbox.experiment.inputs import DataFile
 from dessandbox.screens import edits
 from dessandbox.screens.blocks import change
+from dessandbox.screens.layers import layers_of
 from dessandbox.screens.link import MAX_LENGTH, Link, Supplied, from_address
 from dessandbox.screens.pages import screen
 from dessandbox.screens.settings import HIDEABLE, PAGES, SCENE_PAGES, SETTINGS, parameters_of
@@ -15,7 +16,7 @@ from dessandbox.screens.setups import upload_settings
 from tests.screens.test_pages import VIEWS, WITHOUT_SCENE
 from tests.tabs import Tab
 
-AROUND = {"present", "hide", "lesson", "step", "revealed"}  # the shell reads these on every page
+AROUND = {"present", "hide", "layers", "lesson", "step", "revealed"}  # the shell reads these on every page
 PARAMETERS = parameters_of("method") | parameters_of("pool") | parameters_of("versus")
 
 
@@ -47,7 +48,8 @@ def test_each_setting_names_the_pages_that_read_it(links):
 
 def test_screens_read_and_hide_only_names_that_no_plugin_can_take(links):
     assert {name for link in links for name in link.read} <= SETTINGS.keys() | PARAMETERS
-    assert {name for link in links for name in link.hideable} <= SETTINGS.keys() | PARAMETERS | HIDEABLE.keys()
+    controls = {name for link in links for name in link.hideable if name not in layers_of(link.page)}
+    assert controls <= SETTINGS.keys() | PARAMETERS | HIDEABLE.keys()
 
 
 def test_the_causes_of_resets_exist():

@@ -12,6 +12,7 @@ from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, EPSILON
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
 from dessandbox.params import Param, as_text
+from dessandbox.screens.layers import EXTRA
 from dessandbox.screens.setups import columns_text
 from dessandbox.screens.stage import controls
 from dessandbox.screens.stage.answers import outlines
@@ -36,6 +37,7 @@ TABS = {
     "chain": {"members": ""},
 }
 BESIDE = {"Whole pool": WHOLE_POOL, "7-NN": Spec("knn"), "Random forest": Spec("random-forest")}
+BESIDE_LAYERS = {"Whole pool": "pool-score", "7-NN": "knn-score", "Random forest": "forest-score"}
 STRAIGHT = "With raw meta-features, it cannot follow a member that is right in patches. Try RBF, and a higher C."
 MEASURE_TITLES = {id: measure.title for id, measure in MEASURES.items()}
 MAX_TABLE_COLUMNS = 12
@@ -65,7 +67,7 @@ class Staging:
     member : int
         The one that `paint="member"` is about.
     hidden : set of str
-        The controls to leave out, by their names in links.
+        The layers that are off, controls included.
     unused : column names
         Columns that the models leave out, and that the table of rows shows all the same.
     """
@@ -81,7 +83,7 @@ class Staging:
     show: str = "test"
     paint: str = "prediction"
     member: int = 0
-    hidden: frozenset[str] = frozenset()
+    hidden: frozenset[str] = EXTRA
     unused: tuple[Hashable, ...] = ()
 
     @property
@@ -119,6 +121,7 @@ def view(scene: Scene, staging: Staging) -> Content:
     beside = {name: for_measure(other, staging.measure) for name, other in BESIDE.items()}
     beside = {name: other for name, other in beside.items() if other != spec and staging.layout == "explore"}
     beside = {name: other for name, other in beside.items() if scene.trial.has_features or other.id == WHOLE_POOL.id}
+    beside = {name: other for name, other in beside.items() if BESIDE_LAYERS[name] not in staging.hidden}
     methods, tabs = [_method(scene, staging)], TABS[staging.layout]
     if staging.versus:
         hidden = frozenset(name.removeprefix("versus.") for name in staging.hidden if name.startswith("versus."))

@@ -2,6 +2,7 @@
 
 import { box, button, count, element, setText } from "../drawing/dom.js";
 import { FittedPicture } from "../drawing/fit.js";
+import { inLayer, showLayers } from "../drawing/layering.js";
 import { regions } from "../map/backdrop.js";
 import { classKeys, lines, partedRows, rings, rows, star } from "../map/layers.js";
 import { Stroke } from "../map/stroke.js";
@@ -30,6 +31,7 @@ import { Roster } from "./roster.js";
  * @property {boolean} canUndo
  * @property {boolean} tools
  * @property {string} message
+ * @property {string[]} hidden The layers that are off.
  */
 
 /** A link names a member by its position among these. @param {Content} content */
@@ -68,7 +70,7 @@ export class Workbench extends FittedPicture {
   #about = element("p", { class: "caption", role: "status" });
   #size = element("p", { class: "caption" });
   #head = box("kit", this.#size, this.#allOn, this.#undo, this.#edit);
-  #list = box("list", this.#head, this.#roster.element);
+  #list = inLayer("list", box("list", this.#head, this.#roster.element));
   #picture = box("shown", box("kit", this.#title, this.#fields), this.#stroke.map.element, this.#about);
   element = box("stage workbench", box("whole", this.#list, this.#picture));
 
@@ -86,6 +88,10 @@ export class Workbench extends FittedPicture {
     }
     this.#stroke.map.sketching = Boolean(content.offer) && content.plane.flat;
     this.element.classList.toggle("inert", !this.#stroke.map.sketching);
+    inLayer("map", this.#picture);
+    inLayer(content.message ? "" : "hint", this.#about);
+    showLayers(this.element, content.hidden);
+    if (before && `${before.hidden}` !== `${content.hidden}`) this.#stroke.map.fade();
     this.adapt();
     this.#stroke.map.setExtent(content.plane);
     this.#update();
@@ -160,15 +166,18 @@ export class Workbench extends FittedPicture {
     this.#fields.hidden = member !== chosen;
     /** @type {Layer[]} */
     const layers = [{ keys: classKeys(classes), draw() {} }];
-    if (picture?.regions) layers.push(regions(picture.regions, classes));
+    const shows = (/** @type {string} */ layer) => !content.hidden.includes(layer);
+    if (picture?.regions && shows("background")) layers.push(regions(picture.regions, classes));
     const others = members.flatMap((other) => (other.on && other.picture?.line ? [other.picture.line] : []));
-    if (offer) layers.push(lines(others, "", { width: 1.2, opacity: 0.4 }));
-    layers.push(every ? partedRows(every.points, every.codes, every.parts, classes) : rows(points, codes, classes));
-    if (picture) layers.push(rings(points, "Its mistakes", "wrong", (row) => picture.wrong[row]));
-    if (missed.includes(1) && members.filter(({ on }) => on).length > 1) {
+    if (offer && shows("boundaries")) layers.push(lines(others, "", { width: 1.2, opacity: 0.4 }));
+    if (shows("points")) {
+      layers.push(every ? partedRows(every.points, every.codes, every.parts, classes) : rows(points, codes, classes));
+    }
+    if (picture && shows("mistakes")) layers.push(rings(points, "Its mistakes", "wrong", (row) => picture.wrong[row]));
+    if (shows("missed") && missed.includes(1) && members.filter(({ on }) => on).length > 1) {
       layers.push(rings(points, "Nobody is right", "ink", (row) => missed[row], 2.6));
     }
-    if (picture?.line) layers.push(lines([picture.line], "", { width: 3 }));
+    if (picture?.line && shows("boundaries")) layers.push(lines([picture.line], "", { width: 3 }));
     if (picture?.spot) layers.push(star(picture.spot, true));
     this.#stroke.map.draw(layers);
   }

@@ -2,6 +2,7 @@
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, clamp, element, setText } from "../drawing/dom.js";
+import { fadeFrom, inLayer } from "../drawing/layering.js";
 import { explained } from "../drawing/terms.js";
 
 /** @import { Extent, Numbers, Point } from "../types.js" */
@@ -26,12 +27,13 @@ export class PlaneMap {
   /** @type {Layer[]} */
   #moving = [];
   #keys = "";
+  #hasTicks = true;
   #axes = new Canvas(() => this.#drawAxes());
   #under = new Canvas(() => this.draw(this.#still));
   #over = new Canvas(() => this.drawMoving(this.#moving));
   #handle = box("handle");
   #tip = box("tip");
-  #legend = box("legend");
+  #legend = inLayer("legend", box("legend"));
   #remark = box("remark");
   area = element("div", { class: "area", role: "application", "aria-label": "Map", tabindex: "0" });
   plot = box("plot", this.#axes.element, this.area);
@@ -53,14 +55,14 @@ export class PlaneMap {
   }
 
   /** @param {Extent} extent */
-  setExtent(extent) {
-    this.extent = extent;
+  setExtent(extent, hasTicks = true) {
+    [this.extent, this.#hasTicks] = [extent, hasTicks];
     this.#axes.readStyle();
     const { em } = this.#axes;
     const widest = Math.max(0, ...extent.axes[1].ticks.map(([, text]) => this.#axes.measure(text)));
     const left = 1.3 * em + (widest ? Math.min(widest, 6 * em) + 6 : 0);
     const bottom = (extent.axes[0].ticks.length ? 2.3 : 1.3) * em;
-    this.area.style.inset = `0 1px ${Math.round(bottom)}px ${Math.round(left)}px`;
+    this.area.style.inset = hasTicks ? `0 1px ${Math.round(bottom)}px ${Math.round(left)}px` : "1px";
     this.#drawAxes();
   }
 
@@ -129,10 +131,17 @@ export class PlaneMap {
     this.#paint(this.#over, layers);
   }
 
-  /** Places the handle by which a finger drags the instance. @param {Point} point */
-  setHandle([x, y]) {
-    const [left, bottom] = [this.#share(x, 0), this.#share(y, 1)].map((share) => `${100 * clamp(share, 0, 1)}%`);
-    Object.assign(this.#handle.style, { left, bottom, display: "block" });
+  /** Lets whatever is drawn next appear gradually. */
+  fade() {
+    fadeFrom([this.#under.element, this.#over.element], this.#under.colours.paper);
+  }
+
+  /** Places the handle by which a finger drags the instance, if there is one. @param {Point | undefined} point */
+  setHandle(point) {
+    this.#handle.style.display = point ? "block" : "none";
+    if (!point) return;
+    const [left, bottom] = point.map((value, axis) => `${100 * clamp(this.#share(value, axis), 0, 1)}%`);
+    Object.assign(this.#handle.style, { left, bottom });
   }
 
   /** Shows a tooltip beside a point. An empty text hides it. @param {string} text @param {Point} [point] */
@@ -163,7 +172,7 @@ export class PlaneMap {
 
   #drawAxes() {
     const canvas = this.#axes;
-    if (!this.extent || !canvas.begin()) return;
+    if (!this.extent || !canvas.begin() || !this.#hasTicks) return;
     const [across, up] = this.extent.axes;
     const { offsetLeft: left, offsetWidth: width, offsetHeight: height } = this.area;
     const room = width / across.ticks.length - 4;

@@ -44,8 +44,9 @@ export function otherRowAt({ settings, info, answer }, plane, map, point, touch)
  * @param {RenderState} state @param {PlaneMap} map @param {Point} point
  */
 export function memberAt(state, map, point) {
+  const isDrawn = state.view.layout === "explore" && state.shows("boundaries");
   /** @type {{lines: Numbers[]} | undefined} */
-  const boundaries = state.view.layout === "explore" ? state.get("boundaries") : undefined;
+  const boundaries = isDrawn ? state.get("boundaries") : undefined;
   const answers = state.sides.flatMap(({ spec, answer }) => [answer, answerFor(state, spec, state.pinned)]);
   let [found, least] = [/** @type {number | null} */ (null), LINE_PIXELS];
   for (const member of boundaries ? new Set(answers.flatMap(drawnMembers)) : []) {

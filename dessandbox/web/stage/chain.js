@@ -2,6 +2,7 @@
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, count, element, range, setText, sum } from "../drawing/dom.js";
+import { inLayer } from "../drawing/layering.js";
 import { explained, setExplained } from "../drawing/terms.js";
 
 /** @import { Answer, RenderState } from "../types.js" */
@@ -161,28 +162,28 @@ export class Chain {
       return element("tr", {}, label, ...this.#cells[at]);
     });
     const searches = element("table", {}, element("tr", {}, ...head), ...rows);
+    const treeWords = "asks member by member: up is right, and down is wrong. These are its first links.";
+    const scenarioWords = "Green members are right in it. Red marks where the winner's vote fails.";
+    const candidateWords = "Dots are selected. The lowest risk wins (★).";
+    const ofTheChain = box(
+      "half",
+      ...[heading("The chain", treeWords), tree].map((part) => inLayer("tree", part)),
+      inLayer("searches", searches),
+      inLayer("finding", this.#finding),
+    );
+    const ofTheSamples = box(
+      "half",
+      ...[heading("Each sample is a scenario.", scenarioWords), scenarios, this.#shown].map((part) =>
+        inLayer("scenarios", part),
+      ),
+      ...[heading("Each is also a candidate.", candidateWords), candidates].map((part) => inLayer("candidates", part)),
+      inLayer("reason", this.#summary),
+      inLayer("notes", this.#advice),
+    );
     this.element = box(
       "links",
-      box(
-        "half",
-        heading("The chain", "asks member by member: up is right, and down is wrong. These are its first links."),
-        tree,
-        searches,
-        this.#finding,
-      ),
-      box(
-        "half",
-        heading(
-          "Each sample is a scenario.",
-          "Green members are right in it. Red marks where the winner's vote fails.",
-        ),
-        scenarios,
-        this.#shown,
-        heading("Each is also a candidate.", "Dots are selected. The lowest risk wins (★)."),
-        candidates,
-        this.#summary,
-        this.#advice,
-      ),
+      inLayer("tree searches finding", ofTheChain),
+      inLayer("scenarios candidates reason", ofTheSamples),
     );
     for (const picture of [scenarios, candidates]) {
       picture.addEventListener("pointermove", ({ offsetX }) => {

@@ -2,11 +2,11 @@
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, count, element } from "../drawing/dom.js";
+import { inLayer } from "../drawing/layering.js";
 import { setExplained } from "../drawing/terms.js";
 import { isCommitted } from "./lookup.js";
 import { drawPath, drawTradeOff, pathWords } from "./plots.js";
 import { drawSearch } from "./search.js";
-import { EVIDENCE } from "./steps.js";
 import { rowsTable } from "./table.js";
 import { drawWhy } from "./why.js";
 
@@ -28,11 +28,11 @@ export class Evidence {
   #memberAt;
   #built = "";
   #tabs = element("div", { class: "tabs", role: "group", "aria-label": "Views" });
-  #summary = element("p", { class: "summary" });
+  #summary = inLayer("reason", element("p", { class: "summary" }));
   #canvas = new Canvas(() => this.#draw(), { role: "img", "aria-label": "The evidence for the selection" });
-  #picture = box("picture", this.#canvas.element);
-  #table = element("div", { class: "table", tabindex: "0" });
-  #replay = element("input", { type: "range", min: "0", "aria-label": "Replay the swaps" });
+  #picture = inLayer("evidence competence", box("picture", this.#canvas.element));
+  #table = inLayer("evidence", element("div", { class: "table", tabindex: "0" }));
+  #replay = inLayer("evidence", element("input", { type: "range", min: "0", "aria-label": "Replay the swaps" }));
   element = box("evidence", this.#tabs, this.#summary, this.#picture, this.#table, this.#replay);
 
   /** @param {Actions} actions */
@@ -81,14 +81,14 @@ export class Evidence {
     if (!state?.answer) return;
     const { settings, sides } = state;
     const second = settings.tab === "versus" ? sides[1] : undefined;
-    const answer = second?.answer ?? state.answer;
+    const { answer: whole } = second ?? sides[0];
+    // A search's picture is of the members that it selects, so it cannot do without them.
+    const answer = whole && (second || whole.lists.start) ? whole : state.answer;
     const swaps = this.#replay.valueAsNumber;
     const hasRoom = canvas.begin() && canvas.height > 3 * canvas.em;
     let words = answer.summary;
     this.#memberAt = undefined;
-    if (state.phase !== null && state.phase <= EVIDENCE) {
-      if (hasRoom && state.phase === EVIDENCE) drawWhy(canvas, state, answer);
-    } else if (settings.tab === "path") {
+    if (settings.tab === "path") {
       words = pathWords(state, answer, swaps);
       if (hasRoom) drawPath(canvas, answer, swaps);
     } else if (settings.tab === "trade-off") {
@@ -99,6 +99,6 @@ export class Evidence {
       if (hasRoom) this.#memberAt = (answer.lists.start ? drawSearch : drawWhy)(canvas, state, answer);
     }
     const notes = isCommitted(state) ? (second ?? sides[0]).method.notes : [];
-    setExplained(this.#summary, state.phase === null ? [words, ...notes].join(" ") : "");
+    setExplained(this.#summary, [words, ...notes].join(" "));
   }
 }

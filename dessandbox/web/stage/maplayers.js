@@ -4,7 +4,6 @@ import { sum } from "../drawing/dom.js";
 import { mask, regions, STANDINGS, selectedRegions, surface } from "../map/backdrop.js";
 import { cached, classKeys, lines, neighbours, partedRows, rings, rows, star } from "../map/layers.js";
 import { differing, disagreements, drawnMembers, isCommitted, MARKS, nearRows, paintOf, standing } from "./lookup.js";
-import { JUDGING } from "./steps.js";
 
 /** @import { Layer } from "../map/map.js" */
 /** @import { RenderState, Numbers, Paint, Plane } from "../types.js" */
@@ -23,13 +22,19 @@ export class MapLayers {
 
   /** The layers that stay while the pointer moves. @param {RenderState} state @param {Plane} plane @returns {Layer[]} */
   still(state, plane) {
-    const { info, settings, sides, member, view } = state;
+    const { info, settings, sides, member, view, shows } = state;
     const part = settings.show;
     if (this.#rows?.plane !== plane || this.#rows.part !== part) {
       this.#rows = { plane, part, layer: cached(rowsOf(info, plane, part)) };
     }
-    if (state.phase !== null && state.phase <= JUDGING) return [this.#rows.layer]; // the method has not answered yet
-    const layers = [...this.#backgroundOf(state, plane), this.#rows.layer];
+    this.waiting = false;
+    const layers = shows("background") ? this.#backgroundOf(state, plane) : [];
+    const boundaries = boundariesOf(state);
+    if (boundaries && view.layout === "explore" && shows("all-boundaries")) {
+      layers.push(lines(boundaries, "", { width: 1.3, opacity: 0.45 }));
+    }
+    if (shows("points")) layers.push(this.#rows.layer);
+    const hasMistakes = part === "test" && member === null && shows("mistakes");
     if (member !== null && !plane.flat) {
       const has = (/** @type {number} */ wanted) => (/** @type {number} */ row) =>
         standingOn(state, row, member) === wanted;
@@ -37,47 +42,46 @@ export class MapLayers {
       if (info.codes.test.some((_, row) => has(3)(row))) {
         layers.push(rings(plane.points.test, STANDINGS[3], "soft", has(3), 1));
       }
-    } else if (part === "test" && member === null && sides[1]) {
+    } else if (hasMistakes && sides[1]) {
       const [differ, wrong] = [disagreements(state), sides.map(({ score }) => score?.wrong)];
       const onlyRight = (/** @type {number} */ side) => (/** @type {number} */ row) =>
         differ?.[row] && !wrong[side]?.[row];
       layers.push(rings(plane.points.test, "Only ① is right", "accent", onlyRight(0), 2.5));
       layers.push(rings(plane.points.test, "Only ② is right", "ink", onlyRight(1), 1.2));
-    } else if (part === "test" && member === null) {
+    } else if (hasMistakes) {
       layers.push(rings(plane.points.test, "Mistake", "wrong", (row) => sides[0].score?.wrong[row]));
     }
-    if (view.clusters.length && isCommitted(state)) {
+    if (view.clusters.length && isCommitted(state) && shows("neighbours")) {
       layers.push(lines([view.clusters.map((value) => value ?? Number.NaN)], "Clusters", { dotted: true }));
     }
     return layers;
   }
 
   /** @param {RenderState} state @param {Plane} plane @returns {Layer[]} */
-  moving({ info, answer, sides, settings, phase, probe, pinned, lit, get, view }, plane) {
+  moving(state, plane) {
+    const { info, sides, settings, probe, pinned, lit, view, shows } = state;
     const layers = [];
-    /** @type {Numbers[] | undefined} */
-    const boundaries = plane.flat ? /** @type {any} */ (get("boundaries"))?.lines : undefined;
-    const answers = phase === null ? sides.map((side) => side.answer) : [answer];
+    const boundaries = boundariesOf(state);
+    const answers = sides.map((side) => side.answer);
     answers.forEach((own, side) => {
-      if (!boundaries || view.layout !== "explore") return;
+      if (!boundaries || view.layout !== "explore" || !shows("boundaries")) return;
       const drawn = drawnMembers(own).map((member) => boundaries[member]);
       const name = sides[1] ? `${MARKS[side]}'s boundaries` : "Selected members' boundaries";
       const look = drawn.length > 3 ? { width: 1.6, opacity: 0.7 } : { width: 2.4 };
       layers.push(lines(drawn, name, { ...look, dotted: side === 1 }));
     });
     if (boundaries && lit !== null) layers.push(lines([boundaries[lit]], "", { width: 4, inked: true }));
-    const explained = settings.tab === "versus" ? answers.at(-1) : answer;
-    if (explained?.lists.rows) {
+    const explained = settings.tab === "versus" ? answers.at(-1) : answers[0];
+    if (explained?.lists.rows && shows("neighbours")) {
       const validation = { points: plane.points.validation, codes: info.codes.validation, classes: info.classes };
       layers.push(neighbours(probe.point, nearRows(explained), explained.lists.sizes, validation));
     }
-    return [...layers, star(pinned.point, true), star(probe.point)];
+    return shows("star") ? [...layers, star(pinned.point, true), star(probe.point)] : layers;
   }
 
   /** @param {RenderState} state @param {Plane} plane @returns {Layer[]} */
   #backgroundOf(state, plane) {
     const { view, sides, settings, member } = state;
-    this.waiting = false;
     if (!plane.flat || view.layout === "chain" || (view.layout !== "explore" && member === null)) return [];
     const key = [view.scene, ...sides.map(({ spec }) => spec), settings.paint, member].join("|");
     if (this.#background?.key !== key) {
@@ -92,6 +96,11 @@ export class MapLayers {
     const { layer } = this.#background;
     return [this.waiting ? faded(layer) : layer];
   }
+}
+
+/** Each member's, on a flat map. @param {RenderState} state @returns {Numbers[] | undefined} */
+function boundariesOf({ plane, get }) {
+  return plane.flat ? /** @type {any} */ (get("boundaries"))?.lines : undefined;
 }
 
 /** @param {RenderState["info"]} info @param {Plane} plane */

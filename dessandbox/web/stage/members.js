@@ -2,11 +2,11 @@
 
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, clamp, element, range, setText, sum } from "../drawing/dom.js";
+import { inLayer } from "../drawing/layering.js";
 import { glyph, trace, voteStyle } from "../drawing/marks.js";
 import { setExplained } from "../drawing/terms.js";
 import { painted } from "../map/backdrop.js";
 import { columnOf, MARKS, standing } from "./lookup.js";
-import { JUDGING } from "./steps.js";
 
 /** @import { Actions, RenderState, Numbers } from "../types.js" */
 
@@ -83,13 +83,14 @@ class Tiles {
   }
 
   /** @param {RenderState} state */
-  update({ answer, sides, phase, info, plane, probe, lit: pointed }) {
+  update({ answer, sides, shows, info, plane, probe, lit: pointed }) {
     if (!answer) return;
     const [x, y] = probe.point.map(
       (value, axis) => 100 * clamp((value - plane.low[axis]) / (plane.high[axis] - plane.low[axis]), 0, 1),
     );
     this.element.classList.toggle("east", x > 50); // moves the vote's label away from the instance's dot
-    const second = phase === null ? sides[1]?.answer : undefined;
+    this.element.classList.toggle("unjudged", !shows("selection"));
+    const second = shows("selection") ? sides[1]?.answer : undefined;
     this.tiles.forEach((own, member) => {
       const by = [answer, second].flatMap((one, side) => (one?.selected[member] ? [MARKS[side]] : [])).join("");
       if (by) own.tile.style.setProperty("--at", `auto auto ${y}% ${x}%`);
@@ -191,14 +192,14 @@ export class Members {
   /** @type {RenderState | undefined} */
   #state;
   #heading = element("b");
-  #detail = element("span");
+  #detail = inLayer("hint", element("span"));
   #place = box("place");
   #switching = false;
   #switch = button("On/off", () => {
     this.#switching = !this.#switching;
     if (this.#state) this.update(this.#state);
   });
-  element = box("members", box("heading", this.#heading, this.#detail, this.#switch), this.#place);
+  element = inLayer("tiles", box("members", box("heading", this.#heading, this.#detail, this.#switch), this.#place));
 
   /** @param {Actions} actions */
   constructor(actions) {
@@ -226,7 +227,7 @@ export class Members {
   /** @param {RenderState} state */
   update(state) {
     this.#state = state;
-    const { view, info, plane, answer, sides, phase, lit: member, get } = state;
+    const { view, info, plane, answer, sides, shows, lit: member, get } = state;
     const size = info.members.length;
     this.#switch.hidden = !view.switches;
     this.#switch.setAttribute("aria-pressed", `${this.#switching}`);
@@ -243,7 +244,7 @@ export class Members {
     this.#shown?.update(state);
     if (!answer) return;
     const numbers = sides.map((side, at) => `${sides[1] ? `${MARKS[at]} ` : ""}${sum(side.answer?.selected ?? [])}`);
-    const judged = phase === null || phase >= JUDGING;
+    const judged = shows("selection");
     setText(
       this.#heading,
       judged ? `${numbers.join(" and ")} of ${size.toLocaleString("en")} selected` : `All ${size}`,

@@ -1,6 +1,7 @@
 // The numbers beside the sliders: the scores on the test rows, and a search's objective.
 
 import { box, count, dropdown, element, setText, sum } from "../drawing/dom.js";
+import { inLayer } from "../drawing/layering.js";
 import { explained, setExplained, term } from "../drawing/terms.js";
 import { MARKS } from "./lookup.js";
 
@@ -18,7 +19,7 @@ export class Scores {
   #measure;
   #rows = element("span");
   #caption = box("caption", this.#rows);
-  element = box("scores", this.#figures, this.#caption);
+  element = inLayer("scores", box("scores", this.#figures, this.#caption));
 
   /** @param {Actions} actions */
   constructor(actions) {
@@ -33,7 +34,7 @@ export class Scores {
       this.#caption.prepend(this.#measure.select);
     }
     const [{ select }, fixed] = [this.#measure, view.hidden.includes("measure")];
-    const built = JSON.stringify([view.methods.map(({ name }) => name), view.baselines, view.measure]);
+    const built = JSON.stringify([view.methods.map(({ name }) => name), view.baselines, view.measure, fixed]);
     if (built !== this.#built) {
       this.#built = built;
       Object.assign(select, { value: view.measure.id, hidden: fixed });
@@ -57,7 +58,7 @@ export class Scores {
 
 export class Equation {
   #numbers = Array.from({ length: 5 }, () => element("b"));
-  element = box("equation");
+  element = inLayer("equation", box("equation"));
 
   constructor() {
     const [w, accuracy, rest, diversity, objective] = this.#numbers;

@@ -3,6 +3,7 @@
 import { matchTheme } from "../drawing/canvas.js";
 import { box, sum } from "../drawing/dom.js";
 import { fitToWindow } from "../drawing/fit.js";
+import { inLayer, showLayers } from "../drawing/layering.js";
 import { PlaneMap } from "../map/map.js";
 import { memberAt, otherRowAt, pinning, probeAt, stepping } from "../map/pointing.js";
 import { Chain } from "./chain.js";
@@ -13,7 +14,7 @@ import { MapLayers } from "./maplayers.js";
 import { Members } from "./members.js";
 import { failureOf, needsOf } from "./needs.js";
 import { Equation, Scores } from "./scores.js";
-import { answerAt, Steps } from "./steps.js";
+import { Steps } from "./steps.js";
 import { Tools } from "./tools.js";
 import { Trouble } from "./trouble.js";
 import { Vote } from "./vote.js";
@@ -80,6 +81,7 @@ export class Stage {
     const details = view.layout === "chain" ? [new Chain(actions)] : [middle, new Evidence(actions)];
     this.stillPanels = [controls, scores, tools, this.#steps];
     this.movingPanels = [this.vote, ...details];
+    inLayer("map", this.#map.element);
     this.#map.plot.append(this.#steps.element);
     const side = box("side", ...this.movingPanels.map((panel) => panel.element));
     const body = box("body", box("bar", controls.element, scores.element), this.#map.element, tools.element, side);
@@ -182,13 +184,16 @@ export class Stage {
     if (!this.#pointer || !this.#asked || this.#asked === this.#hover || this.#pointer === this.#hover) {
       this.#asked = this.#pointer === this.#hover ? undefined : this.#pointer;
     }
-    const [probe, { phase }] = [this.#hover ?? pinned, this.#steps];
+    const probe = this.#hover ?? pinned;
     const sides = specs.map((spec, side) => {
       const score = /** @type {import("../types.js").Score | undefined} */ (get(scoreKey(view, spec)));
       return { method: view.methods[side], spec, answer: answerFor(held, spec, probe), score };
     });
     const member = this.#member ?? (settings.paint === "member" ? Number(settings.member) : null);
-    const answer = sides[0].answer && answerAt(sides[0].answer, phase);
+    const upcoming = this.#steps.upcoming({ view, info, probe, sides, settings });
+    const shows = (/** @type {string} */ layer) => !view.hidden.includes(layer) && !upcoming.includes(layer);
+    const whole = sides[0].answer;
+    const answer = whole && !shows("selection") ? { ...whole, selected: whole.selected.map(() => 0) } : whole;
     return {
       ...held,
       settings,
@@ -197,7 +202,8 @@ export class Stage {
       probe,
       pinned,
       answer,
-      phase,
+      shows,
+      upcoming,
       failure: this.#failure,
       member,
       lit: this.#crossed ?? member,
@@ -230,7 +236,7 @@ export class Stage {
     if (!this.#onlyHover) {
       this.element.classList.remove("loading");
       this.element.classList.toggle("crowded", view.methods.length > 1 || view.methods[0].controls.length > 1);
-      this.element.dataset.phase = `${state.phase ?? ""}`;
+      this.element.classList.toggle("layered", view.layered === true);
       this.element.dataset.tab = state.settings.tab;
       this.element.dataset.fetching = `${this.host.frames.isFetching}`;
       const isLacking = state.sides.some(({ answer }) => !answer);
@@ -238,9 +244,12 @@ export class Stage {
       this.element.classList.toggle("unanswered", isLacking && state.failure !== undefined);
       this.element.classList.toggle("editable", !this.host.saved);
       for (const panel of this.stillPanels) panel.update(state);
-      if (before?.view !== view || map.extent !== plane) map.setExtent(plane);
+      showLayers(this.element, view.hidden, state.upcoming);
+      if (before && `${before.view.hidden}|${before.upcoming}` !== `${view.hidden}|${state.upcoming}`) map.fade();
+      if (before?.view !== view || map.extent !== plane) map.setExtent(plane, state.shows("ticks"));
       map.draw(this.#layers.still(state, plane));
-      map.setHandle(pinned.point);
+      map.setHandle(state.shows("star") ? pinned.point : undefined);
+      this.element.classList.toggle("inert", !state.shows("star"));
     }
     map.drawMoving(this.#layers.moving(state, plane));
     map.remark(this.#remark(state));
@@ -272,16 +281,16 @@ export class Stage {
   }
 
   /** @param {RenderState} state */
-  #remark({ failure, view, plane, answer }) {
+  #remark({ failure, view, plane, answer, shows }) {
     if (!failure && this.#layers.waiting && this.host.frames.isFetching) return "The background is on its way…";
-    const selected = plane.flat && view.layout === "explore" ? sum(answer?.selected ?? []) : 0;
+    const selected = plane.flat && view.layout === "explore" && shows("boundaries") ? sum(answer?.selected ?? []) : 0;
     return selected > MAX_BOUNDARIES ? `${MAX_BOUNDARIES} of the ${selected} boundaries are drawn` : "";
   }
 
   /** @param {Gesture} gesture */
   #follow(gesture) {
     const [state, map] = [this.#look(), this.#map];
-    if (!state) return;
+    if (!state?.shows("star")) return;
     const { plane } = state;
     const wasDragging = this.element.classList.contains("dragging");
     this.element.classList.toggle("dragging", gesture.type === "drag");
@@ -292,7 +301,7 @@ export class Stage {
       const probe = probeAt(state, plane, map, point, touch);
       if (gesture.type !== "drag" && !wasDragging) other = otherRowAt(state, plane, map, point, touch);
       if (gesture.type === "pick" && !other) this.#commit(pinning(probe));
-      if (gesture.type !== "pick" && state.phase === null) this.#pointer = probe;
+      if (gesture.type !== "pick" && !this.#steps.isOpen) this.#pointer = probe;
       if (gesture.type === "move") this.#crossed = memberAt(this.#look() ?? state, map, point);
       if (gesture.type === "pick" && touch) this.vote.element.scrollIntoView({ block: "nearest", behavior: "smooth" });
       map.tip(other || (this.#crossed === null ? "" : state.info.members[this.#crossed]), point);

@@ -1,6 +1,7 @@
 // Under the map: finding an instance, and choosing what the map shows.
 
 import { box, button, clamp, dropdown, element, setText, sum } from "../drawing/dom.js";
+import { inLayer } from "../drawing/layering.js";
 import { disagreements } from "./lookup.js";
 
 /** @import { Actions, Numbers, RenderState } from "../types.js" */
@@ -79,7 +80,7 @@ export class Tools {
   /** @type {Tool[]} */
   #tools = [];
   #built = "";
-  #hint = element("p", { class: "caption" });
+  #hint = inLayer("hint", element("p", { class: "caption" }));
   #options = box("options");
   #menu = element("details", {}, element("summary", {}, "Map options"), this.#options);
   element = box("tools");
@@ -121,7 +122,7 @@ export class Tools {
         looks.push(...choice("paint", "Background"), ...unless("member", members));
       }
     }
-    const inView = view.methods[1] ? [finder(actions, DISAGREEMENT, disagreements)] : [];
+    const inView = view.methods[1] ? unless("find", finder(actions, DISAGREEMENT, disagreements)) : [];
     const inMenu = view.layout === "explore" ? [...instances, ...looks] : [];
     if (!inMenu.length) inView.push(...instances);
     this.#tools = [...inView, ...inMenu];

@@ -1,6 +1,7 @@
 // The instance's class, the whole pool's vote and the method's.
 
 import { box, button, chip, count, element, setText, sum } from "../drawing/dom.js";
+import { inLayer } from "../drawing/layering.js";
 import { explained } from "../drawing/terms.js";
 import { MARKS } from "./lookup.js";
 import { Trouble } from "./trouble.js";
@@ -83,12 +84,12 @@ export class Vote {
     this.back = button("", () => actions.commit({ edit: "" }), { class: "back", title: "On the map, press Escape" });
     this.trouble = new Trouble("trouble", actions);
     this.#status.append(
-      box("instance", this.#instance),
-      this.#pool.element,
-      ...this.#own.map((line) => line.element),
+      inLayer("instance", box("instance", this.#instance)),
+      inLayer("pool-vote", this.#pool.element),
+      ...this.#own.map((line) => inLayer("vote", line.element)),
       this.trouble.element,
     );
-    this.element = box("verdict", this.#status, box("row corner", this.back, start));
+    this.element = box("verdict", this.#status, box("row corner", inLayer("instance", this.back), start));
     // It may grow while the pointer moves, but not shrink again, or all below it would shake.
     new ResizeObserver(([{ contentRect }]) => {
       const least = Number.parseFloat(this.element.style.minHeight) || 0;

@@ -54,18 +54,22 @@ export function drawWhy(canvas, state, answer) {
   const size = info.members.length;
   const members = size <= MAX_COLUMNS ? range(size) : byCompetence(answer).slice(0, MAX_COLUMNS);
   const { title, lines: all } = linesOf(canvas, state, answer);
+  const hasBars = !state.view.hidden.includes("competence");
   const worded = all.some(({ code }) => code === undefined);
   const left = (worded ? 6 : 2.6) * em;
   const pitch = Math.min((canvas.width - left) / members.length, 4 * em);
   const gap = pitch > 9 ? 2 : 1;
   const [top, foot] = [1.15 * em, title ? 1.15 * em : 0];
   const room = canvas.height - top - foot;
-  const lines = all.slice(0, Math.max(1, Math.floor((0.75 * room) / LEAST_LINE_PIXELS)));
-  const lineHeight = Math.min((0.75 * room) / lines.length, 1.4 * em);
-  const barsEnd = top + room - lines.length * lineHeight - 3;
+  const roomForLines = hasBars ? 0.75 * room : room - 3;
+  const mostLines = Math.max(1, Math.floor(roomForLines / LEAST_LINE_PIXELS));
+  const lines = state.view.hidden.includes("evidence") ? [] : all.slice(0, mostLines);
+  const lineHeight = Math.min(roomForLines / lines.length, (hasBars ? 1.4 : 2) * em);
+  const barsEnd = hasBars ? top + room - lines.length * lineHeight - 3 : top;
+  const end = barsEnd + 3 + lines.length * lineHeight;
 
   members.forEach((member, at) => {
-    const column = /** @type {const} */ ([left + at * pitch, top - 1, pitch, room + 2]);
+    const column = /** @type {const} */ ([left + at * pitch, top - 1, pitch, end - top + 2]);
     if (member === state.lit) canvas.fill(colours.ink, 0.2, ...column);
     else if (answer.selected[member]) canvas.fill(colours.accent, 0.2, ...column);
   });
@@ -73,8 +77,14 @@ export function drawWhy(canvas, state, answer) {
   const { lit } = state;
   const named = lit === null ? which : `${info.members[lit]}: ${answer.competence[lit]}`;
   const look = lit === null ? {} : { colour: colours.ink, bold: true };
-  canvas.write(`${answer.measure} · ${named}`, left, top / 2 - 1, { room: canvas.width - left, ...look });
-  drawBars(canvas, state, answer, members, { left, pitch, gap, top, bottom: barsEnd });
+  if (state.shows("competence")) {
+    canvas.write(`${answer.measure} · ${named}`, left, top / 2 - 1, { room: canvas.width - left, ...look });
+    drawBars(canvas, state, answer, members, { left, pitch, gap, top, bottom: barsEnd });
+  } else {
+    canvas.write(lit === null ? "Each column is a member" : info.members[lit], left, top / 2 - 1, look);
+  }
+  const memberAt = (/** @type {number} */ x) => members[Math.floor((x - left) / pitch)];
+  if (!state.shows("evidence")) return memberAt;
 
   const labelEvery = Math.ceil((0.8 * em) / lineHeight);
   lines.forEach(({ label, code, cell }, row) => {
@@ -104,8 +114,8 @@ export function drawWhy(canvas, state, answer) {
     ? [`✓ right on ${shown < near ? `the nearest ${shown} of ${near} rows` : "that neighbour; the nearest is on top"}`]
     : [title];
   if (answer.lists.counted) notes.push("pale: not counted");
-  canvas.write(notes.join(" · "), left, canvas.height - foot / 2 + 1, { room: canvas.width - left });
-  return (x) => members[Math.floor((x - left) / pitch)];
+  canvas.write(notes.join(" · "), left, end + foot / 2 + 1, { room: canvas.width - left });
+  return memberAt;
 }
 
 /**

@@ -1,28 +1,28 @@
 // The table of scenarios: who is right, how likely that is, and what one subset loses there under each loss.
 
 import { box, button, element, range, setText, sum } from "../drawing/dom.js";
+import { inLayer } from "../drawing/layering.js";
 import { followSlider } from "../drawing/sliding.js";
 import { setExplained } from "../drawing/terms.js";
-import { bitsOf, namesOf, percent } from "./risks.js";
+import { bitsOf, LOSS_LAYERS, namesOf, percent } from "./risks.js";
 
 /** @import { Content, Row, Weighed } from "./risks.js" */
 /** @import { Actions } from "./toy.js" */
 
 const STEPS = 50; // of a weight's slider
 const LEAST_SHARE = 1e-9;
-const N_LOSSES = 4;
 
 /** Its parts stand in the same columns in every line. @param {Node[]} members @param {(Node | string)[]} middle */
 function line(members, middle) {
-  const values = range(N_LOSSES).map(() => element("b"));
-  const words = range(N_LOSSES).map(() => element("span"));
-  const cells = values.map((value, at) => box("worked", value, words[at]));
-  const made = box("scenario", box("who", ...members, ...middle), box("four", ...cells));
+  const values = LOSS_LAYERS.map(() => element("b"));
+  const words = LOSS_LAYERS.map(() => element("span"));
+  const cells = values.map((value, at) => inLayer(LOSS_LAYERS[at], box("worked", value, words[at])));
+  const made = box("scenario", box("who", ...members, ...middle), inLayer("row-losses", box("four", ...cells)));
   /** @param {number} at @param {string} value @param {string} text @param {string} look */
   const write = (at, value, text, look) => {
     setText(values[at], value);
     setText(words[at], text);
-    cells[at].className = `worked ${look}`;
+    for (const name of ["lost", "lowest"]) cells[at].classList.toggle(name, name === look);
   };
   return { element: made, write };
 }
@@ -34,8 +34,10 @@ export class OutcomeTable {
   #lines = [];
   #subset = 0;
   #top = 1;
+  /** Whether the last change added lines to the table. */
+  hasNewRows = false;
   #body = box("scenarios");
-  #title = element("p", { class: "title" });
+  #title = inLayer("row-losses", element("p", { class: "title" }));
   #restShare = element("span", { class: "share" });
   #rest = line([], [element("span", { class: "caption" }, "Other scenarios, from the blend"), this.#restShare]);
 
@@ -49,15 +51,19 @@ export class OutcomeTable {
         "aria-label": `Select c${member + 1}`,
       }),
     );
-    this.marginals = range(n).map(() => element("span", { class: "cell" }));
+    this.marginals = range(n).map(() => inLayer("marginals", element("span", { class: "cell" })));
     this.add = button("Add a row", () => {
       const unused = range(2 ** n).findLast((outcome) => this.#rows.every(([own]) => own !== outcome)) ?? 0;
       actions.commit({ rows: [...this.#rows, [unused, this.#top / 10]] });
       this.#body.scrollTop = this.#body.scrollHeight;
     });
-    this.foot = line(this.marginals, [element("span", { class: "caption" }, "right overall"), this.add]);
+    const overall = inLayer("marginals", element("span", { class: "caption" }, "right overall"));
+    this.foot = line(this.marginals, [overall, this.add]);
     const labels = ["Weight", "Probability"].map((text) => element("span", { class: "caption" }, text));
-    const names = box("four names", ...losses.map(({ name }) => element("span", {}, name.replace(" loss", ""))));
+    const heads = losses.map(({ name }, at) =>
+      inLayer(LOSS_LAYERS[at], element("span", {}, name.replace(" loss", ""))),
+    );
+    const names = inLayer("row-losses", box("four names", ...heads));
     const head = box("scenario", box("who", ...this.heads, ...labels), this.#title, names);
     this.element = box("outcomes", head, this.#body, this.#rest.element, this.foot.element);
   }
@@ -102,6 +108,7 @@ export class OutcomeTable {
   /** @param {Content} content @param {Weighed} weighed @param {boolean} isNew Whether the sliders may change range. */
   showRows({ rows, mostRows, tolerance }, { shares, marginals }, isNew) {
     this.#rows = rows;
+    this.hasNewRows = rows.length > this.#lines.length;
     const largest = Math.max(0, ...rows.map(([, weight]) => weight)) || 1;
     if (isNew || largest > this.#top) this.#top = largest === 1 ? 10 : 10 ** Math.ceil(Math.log10(largest));
     for (const gone of this.#lines.splice(rows.length)) gone.element.remove();

@@ -14,11 +14,14 @@ import { range, sum } from "../drawing/dom.js";
  * @property {Loss[]} losses The task loss comes first.
  * @property {number} tolerance
  * @property {number} mostRows
- * @property {string[]} hidden
+ * @property {string[]} hidden The layers that are off.
  * @property {{label: string, help: string}} blending
  * @property {{table: string, remark: string}} paper The remark is shown while the table is the paper's.
  */
 /** @typedef {ReturnType<typeof weigh>} Weighed */
+
+/** The layer of each of the `losses`. */
+export const LOSS_LAYERS = ["task-loss", "hamming-loss", "subset-loss", "precision-loss"];
 
 /** A 1 for each classifier that is in the set. @param {number} set @param {number} n */
 export function bitsOf(set, n) {

@@ -2,17 +2,18 @@
 
 import { box, element, setText } from "../drawing/dom.js";
 import { FittedPicture } from "../drawing/fit.js";
+import { inLayer, showLayers } from "../drawing/layering.js";
 import { followSlider } from "../drawing/sliding.js";
 import { setExplained, term } from "../drawing/terms.js";
 import { settingsOf, tableOf, withSettings } from "./linking.js";
 import { LossCard } from "./minimizers.js";
 import { OutcomeTable } from "./outcomes.js";
-import { percent, weigh } from "./risks.js";
+import { LOSS_LAYERS, percent, weigh } from "./risks.js";
 import { SubsetBars } from "./subsets.js";
 
 /** @import { Host } from "../types.js" */
 /** @import { Content } from "./risks.js" */
-/** @typedef {Partial<Pick<Content, "rows" | "blend" | "subset">>} Changes */
+/** @typedef {Partial<Pick<Content, "rows" | "blend" | "subset" | "hidden">>} Changes */
 /**
  * @typedef {object} Actions
  * @property {(changes: Changes) => void} preview Shows changes that are not final yet.
@@ -31,9 +32,9 @@ const LIST = new Intl.ListFormat("en-GB");
 class Example {
   /** @type {number | null} */
   #pointed = null;
-  #finding = element("p", { class: "best-vote" });
-  #how = element("p");
-  #remark = element("p", { class: "caption" });
+  #finding = inLayer("finding", element("p", { class: "best-vote" }));
+  #how = inLayer("hint", element("p"));
+  #remark = inLayer("notes", element("p", { class: "caption" }));
   #blend = element("input", { type: "range", min: "0", max: "1", step: "0.05" });
   #share = element("b");
 
@@ -56,9 +57,12 @@ class Example {
       commit: () => this.commit({ blend: this.#blend.valueAsNumber }),
       withdraw: () => this.withdraw(),
     });
-    this.blending = box("blending", term(blending.label, blending.help), this.#blend, this.#share);
+    this.blending = inLayer("blend", box("blending", term(blending.label, blending.help), this.#blend, this.#share));
     const status = { class: "four cards", role: "status", "aria-label": "Minimizers", "aria-atomic": "false" };
-    const cards = element("div", status, ...this.cards.map((card) => card.element));
+    const cards = element("div", status, ...this.cards.map((card, at) => inLayer(LOSS_LAYERS[at], card.element)));
+    inLayer("minimizers", cards);
+    inLayer("table", this.table.element);
+    inLayer("subset", this.bars.element);
     const top = box("overview", box("opening-words", this.#finding, this.#how, this.#remark, this.blending), cards);
     this.element = element("div", { class: "example", style: `--n:${n}` }, top, this.table.element, this.bars.element);
   }
@@ -66,13 +70,11 @@ class Example {
   /** The server's echo of our last edit must not disturb a drag that has begun since. @param {Content} content */
   receive(content) {
     setExplained(this.#how, HOW);
-    this.blending.hidden = content.hidden.includes("blend");
-    this.bars.element.hidden = content.hidden.includes("subset");
     const said = JSON.stringify(settingsOf(content));
     const isNew = said !== this.agreed;
     this.agreed = said;
     this.committed = content;
-    this.preview(isNew ? content : {}, isNew);
+    this.preview(isNew ? content : { hidden: content.hidden }, isNew);
   }
 
   /** @param {Changes} changes */
@@ -96,6 +98,14 @@ class Example {
     this.table.showRows(content, weighed, isNew);
     this.bars.show(content, weighed);
     this.#showSubset();
+    if (changes.hidden || this.table.hasNewRows) this.#showLayers();
+  }
+
+  #showLayers() {
+    const { hidden } = this.content;
+    const losses = LOSS_LAYERS.filter((name) => !hidden.includes(name));
+    this.element.style.setProperty("--losses", `${Math.max(losses.length, 1)}`);
+    showLayers(this.element, hidden);
   }
 
   /** @param {Changes} changes */
