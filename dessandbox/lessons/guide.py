@@ -7,9 +7,9 @@ that is met, quote the screen as the student has changed it.
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
-from dessandbox.lessons import homework, rules
+from dessandbox.lessons import homework, markup, rules
 from dessandbox.lessons.check import values_of
-from dessandbox.lessons.claims import filled, quoted, unfillable
+from dessandbox.lessons.claims import filled, quoted, rendered, unfillable
 from dessandbox.lessons.files import Lesson, id_of, in_step, load_lessons
 from dessandbox.lessons.hand_in import SHOWN, prefix
 from dessandbox.lessons.rules import ScreenValues
@@ -172,10 +172,8 @@ def _fixed_words(step: Step, words: str, own: ScreenValues, changed: bool, lead:
     """A step's text. The style sheet shows its label after a change, even before the server knows of that."""
     marks = {"before": changed, "pinned": rules.rests_on_instance(step, words, own)}
     classes = " ".join(["step-words", *(mark for mark, applies in marks.items() if applies)])
-    opening = f"<b>{escape(lead)}.</b> " if lead else ""
-    return Html(
-        f'<p class="{classes}"><small>Before your change</small>{opening}{escape(filled(words, own.facts))}</p>'
-    )
+    text = rendered(words, own.facts, f"<b>{escape(lead)}.</b>" if lead else "")
+    return Html(f'<div class="{classes}"><small>Before your change</small>{text}</div>')
 
 
 def _add_live_line(panel: Screen, step: Step, words: str, own: ScreenValues, now: ScreenValues) -> None:
@@ -186,12 +184,13 @@ def _add_live_line(panel: Screen, step: Step, words: str, own: ScreenValues, now
         live = ", ".join(f"{name.replace('_', ' ')} {known[name]}" for name in moved)
     if live and not now.failure:
         pinned = " pinned" if rules.rests_on_instance(step, live, own) else ""
-        panel.add(Html(f'<p class="step-live{pinned}"><b>Now:</b> {escape(filled(live, now.facts))}</p>'))
+        text = rendered(live, now.facts, "<b>Now:</b>")
+        panel.add(Html(f'<div class="step-live{pinned}">{text}</div>'))
 
 
 def _ask(panel: Screen, here: Position) -> bool:
     step, guess = here.step, _guess(panel, here)
-    panel.add(_question(panel, here))
+    panel.add(_prompt(step.question), _answer_field(panel, here))
     if step.answer:
         # If the answer needs no screen of its own, what the visitor has made stays.
         reveal = replace(here, revealed=True).opening() if step.then else change(revealed=True)
@@ -199,13 +198,20 @@ def _ask(panel: Screen, here: Position) -> bool:
     return not step.answer
 
 
-def _question(panel: Screen, here: Position) -> Control:
-    param, key = Param(here.guess, here.step.question, ""), f"guess-{here.id}-{here.number}"
+def _prompt(text: str) -> Html:
+    """A question or a task."""
+    return Html(f'<div class="step-prompt">{markup.to_html(text)}</div>')
+
+
+def _answer_field(panel: Screen, here: Position) -> Control:
+    """Its label is for screen readers. A widget's label cannot show a formula, so the question stands above it."""
+    param = Param(here.guess, markup.to_plain(here.step.question), "")
+    key = f"guess-{here.id}-{here.number}"
     if here.step.choices:
         final = "You have seen the answer to this one." if f"{here.guess}:{SHOWN}" in panel.link.settings else ""
         choices = {choice: choice for choice in here.step.choices}
-        return Control("radio", param, _guess(panel, here), choices, key=key, unused=final)
-    return Control("area", param, panel.link.settings.get(here.guess, ""), key=key)
+        return Control("radio", param, _guess(panel, here), choices, key=key, labelled=False, unused=final)
+    return Control("area", param, panel.link.settings.get(here.guess, ""), key=key, labelled=False)
 
 
 def _guess(panel: Screen, here: Position) -> str | None:
@@ -220,17 +226,20 @@ def _add_answer(panel: Screen, here: Position, own: ScreenValues, changed: bool)
     if guess and guess != step.correct:  # she cannot go back and pick another
         panel.notes[f"{here.guess}:{SHOWN}"] = guess
     about_screen = bool(step.choices or step.then or step.claims or quoted(step.answer))
-    panel.add(Html(f'<p class="note">{escape(step.question)}</p>{said}') if step.choices else _question(panel, here))
+    if step.choices:
+        panel.add(Html(f'<div class="note">{markup.to_html(step.question)}</div>{said}'))
+    else:
+        panel.add(_prompt(step.question), _answer_field(panel, here))
     panel.add(_fixed_words(step, step.answer, own, changed and about_screen, lead=step.correct))
 
 
 def _add_goal(panel: Screen, here: Position, own: ScreenValues, now: ScreenValues, changed: bool) -> bool:
     step, settings = here.step, panel.link.settings
     shown = settings.get(here.note)
-    panel.add(_fixed_words(step, step.look, own, changed), Html(f"<p><b>{escape(step.task)}</b></p>"))
+    panel.add(_fixed_words(step, step.look, own, changed), _prompt(step.task))
     if rules.meets_goal(step, now) and not unfillable(step.answer, now.facts):
         mark = "<b>Shown.</b>" if shown == "true" else '<b class="right">✓ Done.</b>'
-        panel.add(Html(f'<p class="step-live" role="status">{mark} {escape(filled(step.answer, now.facts))}</p>'))
+        panel.add(Html(f'<div class="step-live" role="status">{rendered(step.answer, now.facts, mark)}</div>'))
         if shown is None:
             panel.notes[here.note] = "false"
         if shown != "true":

@@ -34,7 +34,7 @@ def draw(control: Control) -> None:
     elif kind == "buttons":
         st.segmented_control(**marked_up, **common, required=True)
     elif kind == "radio":
-        common["label"] = f"**{literal(param.label)}**"  # a lesson's question
+        common["label"] = literal(param.label)  # a lesson's question
         st.radio(**marked_up, **common, index=None)
     elif kind == "menu":
         empty: dict[str, Any] = {"index": None, "placeholder": control.placeholder} if control.placeholder else {}
@@ -52,7 +52,7 @@ def draw(control: Control) -> None:
         look: dict[str, Any] = {"step": 1} if whole else {"value": None, "step": param.step, "format": "%.10g"}
         st.number_input(min_value=low, max_value=top, placeholder=control.placeholder, **look, **common)
     elif kind == "area":
-        common["label"] = f"**{literal(param.label)}**"  # a lesson's question
+        common["label"] = literal(param.label)  # a lesson's question
         st.text_area(**common, height=68, max_chars=2000)
     elif kind == "date":
         st.date_input(value=None, min_value="1700-01-01", max_value="2200-01-01", **common)

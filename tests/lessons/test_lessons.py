@@ -44,7 +44,7 @@ answer = "Because."
 
 def guide(tab, part="step-words"):
     """The plain text of a part of the guide. The label of fixed words shows only once they are `before`."""
-    found = [block.html for block in tab.all(Html) if block.html.startswith(f'<p class="{part}')]
+    found = [block.html for block in tab.all(Html) if block.html.startswith(f'<div class="{part}')]
     shown = (re.sub(r'(class="step-words(?: pinned)?">)<small.*?</small>', r"\1", body) for body in found)
     return unescape(re.sub("<.*?>", "", " ".join(shown).replace("</small>", ": ")))
 

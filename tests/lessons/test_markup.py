@@ -11,6 +11,7 @@ from dessandbox.lessons import markup
 from dessandbox.lessons.check import check_lesson, warnings_in
 from dessandbox.lessons.claims import rendered
 from dessandbox.lessons.files import FOLDER, read_lesson
+from dessandbox.screens.blocks import Homework
 from tests.tabs import Tab
 
 LESSON = """format = 2
@@ -139,3 +140,14 @@ def test_a_broken_formula_is_an_error_and_the_step_still_runs(look, cause, write
 def test_check_warns_of_what_stays_text(look, choice, warning, write, capsys):
     assert not main(["check", str(write(look, choice))])
     assert f"mine.toml, step 1 (Votes): {warning}" in capsys.readouterr().out
+
+
+def test_the_guide_renders_each_part_of_a_step(write):
+    write("A **vote**.")
+    assert "On <strong>votes</strong>." in Tab("lessons").words
+    tab = Tab("?lesson=mine")
+    assert "A <strong>vote</strong>." in tab.words and "<em>small</em>?" in tab.words
+    assert tab.control("answer:mine:1").param.label == "Is p^{2} small?"
+    answered = tab.set("answer:mine:1", "Yes").press("Show the answer")
+    assert "<li>It fails <strong>0%</strong> of the time.</li>" in answered.words
+    assert answered.press("Finish").all(Homework)[0].sheets[0]["questions"][0]["text"] == "Is p^{2} small?"

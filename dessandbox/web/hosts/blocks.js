@@ -118,14 +118,14 @@ function control({ kind, name, label, labelled, value, placeholder, options }, s
   return box("field", ...(labelled ? explained(label) : []), select);
 }
 
-/** @param {any} block @param {Site} site */
+/** The question stands above it, in a block of its own. @param {any} block @param {Site} site */
 function answer({ kind, name, label, options }, site) {
   const answers = site.answers.all();
   if (kind !== "radio") {
-    const field = element("textarea", { "data-name": name, maxlength: "2000" });
+    const field = element("textarea", { "aria-label": label, "data-name": name, maxlength: "2000" });
     field.value = answers[name] ?? "";
     field.addEventListener("input", () => site.note(name, field.value));
-    return element("label", { class: "question" }, element("b", {}, label), field);
+    return box("question", field);
   }
   const choices = options.map((/** @type {{value: string}} */ { value }) => {
     const input = element("input", { type: "radio", name, "data-name": value });
@@ -134,7 +134,7 @@ function answer({ kind, name, label, options }, site) {
     input.addEventListener("change", () => site.note(name, value));
     return element("label", {}, input, ` ${value}`);
   });
-  return element("fieldset", { class: "question" }, element("legend", {}, element("b", {}, label)), ...choices);
+  return element("fieldset", { class: "question", "aria-label": label }, ...choices);
 }
 
 // Plotly gives each heat map a `data:` address, which a strict host forbids. So its pixels go on a canvas instead.
