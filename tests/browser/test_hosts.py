@@ -98,8 +98,16 @@ def test_a_frame_works_with_the_documented_flags_and_otherwise_names_them(visit,
     (folder.parent / "course.html").write_text("".join(frames))
     page = visit()
     page.goto(published.replace("127.0.0.1", "course.test").replace("site/", "course.html"))
-    expect_answer(page.frame_locator("iframe >> nth=0"), scene, 3)
-    expect(page.frame_locator("iframe >> nth=1").get_by_role("alert")).to_contain_text(flags)
+    allowed, denied = page.frame_locator("iframe >> nth=0"), page.frame_locator("iframe >> nth=1")
+    expect(denied.get_by_role("alert")).to_contain_text(flags)
+    expect_answer(allowed, scene, 3)
+    allowed.get_by_text("Your answers", exact=True).click()
+    allowed.get_by_label("Your name").fill("Kim")
+    with page.expect_download():
+        allowed.get_by_role("button", name="Hand in").click()
+    with page.context.expect_page() as opened:
+        allowed.get_by_role("link", name="Open the lesson in its own tab").click()
+    expect_answer(opened.value, scene, 3)
 
 
 def test_a_cached_page_and_an_open_one_find_a_site_that_was_published_again(visit, folder, tmp_path):
