@@ -153,7 +153,10 @@ def _point_out_leaks(X: pd.DataFrame, y: pd.Series, columns: dict[Hashable, Colu
     sorting = leaks.leaking_columns(X, y)
     for label in sorting:
         column = columns[label]
-        notes.add(Note(f"{column.name!r} alone gives away the target. {_KNOWN_LATER}", "caution"), column)
+        sentence = f"{column.name!r} alone gives away the target. {_KNOWN_LATER}"
+        if column.n_values < len(y) / 2:
+            sentence += " If it names subjects, such as patients, make it the group."
+        notes.add(Note(sentence, "caution"), column)
     for label, share in leaks.leaking_gaps(X.drop(columns=sorting), y).items():
         column = columns[label]
         sentence = f"Whether {column.name!r} is filled gives away {share:.1%} of the classes. {_KNOWN_LATER}"

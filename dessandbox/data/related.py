@@ -177,7 +177,9 @@ class _Test:
 
         def is_as_good(effect: Effect) -> bool:
             margin = self.noise(largest.drop - effect.drop, effect.groups) / self.above_chance
-            if effect.grouping.kind in ("stretch", "order"):  # shorter stretches surely leave more rows at an edge
+            # Shorter stretches surely leave more rows at an edge, and likeness finds only a part of a subject's rows.
+            is_stretch = effect.grouping.kind in ("stretch", "order")
+            if is_stretch or (effect.grouping.kind == "alike" and largest.grouping.by_code):
                 margin /= self.standard_errors
             return effect.size >= largest.size - margin
 
