@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.notes import Note
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
-from dessandbox.errors import UserError
+from dessandbox.errors import ReadingWarning, UserError, warn
 from dessandbox.experiment.inputs import OWN_DATA_NAME, saved_columns
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup
@@ -42,7 +43,7 @@ def explore(
         A catalog name, a generator such as "moons:noise=1", a file, or a table of pandas, polars or Arrow. A table
         is read as a file is, and one warning says what was left out. A `Setup` says everything but the method.
     labels : array or str, optional
-        With a table: each row's class, or the name of the column that holds it.
+        With a table: each row's class, or the name of the column that holds it. With a file: that name.
     pool : str or models
         A recipe, a `Pool`, an ensemble, or a list or dict of models. Unfitted models are trained on the training
         part, without identifiers. Fitted ones get the rows as you wrote them. Give only rows that they have
@@ -51,7 +52,8 @@ def explore(
         The method to open on: an id with optional parameters, such as "knora-u:k=3", or a registered class.
         By default KNORA-E, which compares the members' outputs if the rows have no features.
     groups : array or str, optional
-        With a table: each row's group, or the name of its column. A group stays on one side of every split.
+        With a table: each row's group, or the name of its column. With a file: that name. A group stays on one
+        side of every split.
     reading : dict, optional
         Arguments of `read_dataset`, such as `{"types": {"year": "category"}, "group": False}`, for a file or a table.
     size, drop_weak, cross_fit, off, seed, val_share, test_share, max_rows
@@ -71,8 +73,11 @@ def explore(
         if labels is None and settings.target is None:
             raise DataError("A table needs its labels: explore(frame, labels), or the name of their column.")
         data = from_table(data, settings.target if labels is None else labels, groups, OWN_DATA_NAME, settings)
-    elif labels is not None or groups is not None:
-        raise UserError('labels and groups go with a table. For a file, give reading={"target": ..., "group": ...}.')
+    else:
+        named = {key: name for key, name in (("target", labels), ("group", groups)) if name is not None}
+        if named and (is_read or not all(isinstance(name, str) for name in named.values())):
+            raise UserError("labels and groups go with a table. For a file, give the names of their columns.")
+        reading = {**(reading or {}), **named}
     split: dict[str, Any] = {"seed": seed, "val_share": val_share, "test_share": test_share, "max_rows": max_rows}
     members: dict[str, Any] = {"size": size, "drop_weak": drop_weak, "cross_fit": cross_fit, "off": off}
     setup = Setup(data, pool, reading=reading, **members, **split)
@@ -80,4 +85,7 @@ def explore(
     scene = Scene(setup, rows if is_read else rows.announced(), method=method)
     if not scene.data.fields and not scene.data.identifiers:
         warn_of_unused(scene.parts.encoder)
+    notes = scene.pool.notes if scene.data.predictions else ()
+    if cautions := [note for note in notes if isinstance(note, Note) and note.kind == "caution"]:
+        warn(" ".join(cautions), ReadingWarning)
     return scene

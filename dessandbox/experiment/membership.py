@@ -10,11 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, stats
 
-from dessandbox.arrays import Floats, Ints
-from dessandbox.experiment.records import Leaves, Record, Rows, StoredRows
+from dessandbox.arrays import Bools, Floats, Ints
+from dessandbox.experiment.records import Leaves, Record, Rows, StoredRows, Thresholds
 
 SIGNIFICANCE = 1e-5  # small, since a pool has many members to test
 MARGIN = 1.5  # on an estimate of chance, which is rough
+MAX_FEATURES = 20  # whose thresholds are tested
+MAX_CHANCE = 0.1  # a threshold that new rows match more often than this says too little
 MANY_ONE_ROW_LEAVES = 100
 OVERGROWN = 0.1  # leaves per training row, above which a tree has memorised noise
 
@@ -22,6 +24,8 @@ OVERGROWN = 0.1  # leaves per training row, above which a tree has memorised noi
 def holds_training_rows(records: Sequence[Record]) -> bool:
     """Whether the table holds training rows of the model that made these records."""
     if any(_matches_stored_rows(record) for record in records if isinstance(record, StoredRows)):
+        return True
+    if any(_supplies_thresholds(record) for record in records if isinstance(record, Thresholds)):
         return True
     trees = [record for record in records if isinstance(record, Leaves)]
     if not trees:
@@ -40,7 +44,7 @@ def is_conclusive(records: Sequence[Record]) -> bool:
     """
     trees = [record for record in records if isinstance(record, Leaves)]
     if not trees:
-        return bool(records)
+        return any(isinstance(record, StoredRows) for record in records)
     is_overgrown = any(len(tree.counts) >= OVERGROWN * tree.counts.sum() for tree in trees)
     return not is_overgrown and sum((tree.counts == 1).sum() for tree in trees) >= MANY_ONE_ROW_LEAVES
 
@@ -104,6 +108,39 @@ def _matches_stored_rows(record: StoredRows) -> bool:
     from_both = 2 * np.sqrt((stored_pairs + 1) * (table_pairs + 1))
     from_table = 2 * table_pairs * record.n_training / len(table)
     return _beyond_chance(divided, max(from_both, from_table))
+
+
+def _supplies_thresholds(record: Thresholds) -> bool:
+    """Whether the table's values match too many thresholds, in most of the columns that are fine enough to tell.
+
+    One column is not enough, since new rows may share it with old ones, as a patient's visits share a birth weight.
+    """
+    features, counts = np.unique(record.features, return_counts=True)
+    verdicts = []
+    for feature in features[np.argsort(-counts)[:MAX_FEATURES]]:
+        column = record.rows[:, [feature]]
+        column = (column.toarray() if sparse.issparse(column) else column).ravel().astype(float)
+        is_match, chance = _value_matches(np.unique(record.thresholds[record.features == feature]), column)
+        telling = chance < MAX_CHANCE
+        if telling.sum() >= 10:
+            verdicts.append(_beyond_chance(is_match[telling].sum(), chance[telling].sum()))
+    return sum(verdicts) > max(len(verdicts) / 2, 1)
+
+
+def _value_matches(thresholds: Floats, column: Floats) -> tuple[Bools, Floats]:
+    """Whether each threshold is a value that occurs once, or halfway between two such, and the chance of that."""
+    distinct, counts = np.unique(column[np.isfinite(column)], return_counts=True)
+    is_single = counts == 1
+    if is_single.sum() < 10:
+        return np.zeros(0, dtype=bool), np.zeros(0)
+    thresholds = thresholds[(thresholds > distinct[0]) & (thresholds < distinct[-1])]
+    place = np.searchsorted(distinct, thresholds)
+    below, above = distinct[place - 1], distinct[place]
+    is_halfway = np.abs(below / 2 + above / 2 - thresholds) <= 4 * np.spacing(np.abs(thresholds), dtype=float)
+    is_match = is_single[place] & ((above == thresholds) | (is_halfway & is_single[place - 1]))
+    # New values match because values repeat, or because all of them lie on a grid.
+    shared_value = 2 * ((counts == 2).sum() + 1) / is_single.sum()
+    return is_match, shared_value + 2 * np.diff(distinct).min() / (above - below)
 
 
 def _table_counts(tree: Leaves) -> Ints:

@@ -1,7 +1,8 @@
 """What fitted models record of their training rows, beside a table's rows in the same form.
 
 k-NN and SVMs store rows. A tree counts the training rows in each leaf, and puts each threshold halfway between two of
-them. `membership.py` decides from these records whether the table holds training rows.
+them. Boosting libraries take their thresholds from the training values too.
+`membership.py` decides from these records whether the table holds training rows.
 """
 
 import json
@@ -55,7 +56,16 @@ class Leaves:
     tree: Any = None
 
 
-Record = StoredRows | Leaves
+@dataclass(frozen=True, eq=False)
+class Thresholds:
+    """A boosting model's `thresholds` and their `features`. Each is a training value, or halfway between two."""
+
+    features: Ints
+    thresholds: Floats
+    rows: Rows
+
+
+Record = StoredRows | Leaves | Thresholds
 
 
 def records_of(model: Any, X: Any, y: Ints, n_classes: int) -> list[list[Record]]:
@@ -126,15 +136,15 @@ def _parts(model: Any, X: Any) -> Iterator[tuple[Any, Any]]:
 def _own_records(model: Any, X: Any, y: Ints, n_classes: int) -> Iterator[Record]:
     libraries = library_of(model)
     if "lightgbm" in libraries:
-        yield from _lightgbm_leaves(model, X)
+        yield from _lightgbm_records(model, X)
     elif "xgboost" in libraries:
-        yield from _xgboost_leaves(model, X)
+        yield from _xgboost_records(model, X)
     elif not any(cls.__module__.startswith("sklearn.") for cls in type(model).__mro__ if "fit" in vars(cls)):
         return  # a user's own class may use these attribute names for anything
     elif hasattr(model, "tree_"):
         yield _tree_leaves(model.tree_, _as_rows(X, np.float32), y, n_classes)
     elif hasattr(model, "_predictors"):
-        yield from _histogram_leaves(model, X)
+        yield from _histogram_records(model, X)
     elif name := next((name for name in STORED_ROWS if hasattr(model, name)), None):
         stored = _as_rows(getattr(model, name))
         if stored.size and getattr(model, "metric", None) != "precomputed":
@@ -160,9 +170,11 @@ def _tree_leaves(tree: Any, rows: Rows, y: Ints, n_classes: int) -> Leaves:
     return Leaves(tree.n_node_samples[leaves], leaf_of_row, rows, tree)
 
 
-def _histogram_leaves(model: Any, X: Any) -> Iterator[Leaves]:
+def _histogram_records(model: Any, X: Any) -> Iterator[Record]:
     """scikit-learn's HistGradientBoostingClassifier has no `apply`, so a tree is made to predict its leaf."""
     rows = model._preprocess_X(X, reset=False)
+    edges = model._bin_mapper.bin_thresholds_
+    yield Thresholds(np.repeat(np.arange(len(edges)), list(map(len, edges))), np.concatenate(edges), rows)
     categories = model._bin_mapper.make_known_categories_bitsets()
     trees = [tree for one_round in model._predictors for tree in one_round]
     for tree in trees[: _most_parts(X)]:
@@ -173,24 +185,34 @@ def _histogram_leaves(model: Any, X: Any) -> Iterator[Leaves]:
         yield Leaves(nodes["count"][is_leaf], numbering.predict(rows, *categories, 1).astype(int), rows)
 
 
-def _lightgbm_leaves(model: Any, X: Any) -> Iterator[Leaves]:
+def _lightgbm_records(model: Any, X: Any) -> Iterator[Record]:
     booster, rows = model.booster_, _as_table(X)
     rounds = max(1, _most_parts(X) // booster.num_model_per_iteration())
     leaf_of_row = booster.predict(X, pred_leaf=True, num_iteration=rounds).reshape(rows.shape[0], -1)
     lines = booster.model_to_string(num_iteration=rounds).splitlines()
-    counts = [line.removeprefix("leaf_count=").split() for line in lines if line.startswith("leaf_count=")]
-    for place, of_tree in enumerate(counts):
-        if len(of_tree) > 1:
-            yield Leaves(np.array(of_tree, dtype=float), leaf_of_row[:, place], rows)
+
+    def of_each_tree(key: str) -> list[Floats]:
+        return [np.array(line.removeprefix(key).split(), dtype=float) for line in lines if line.startswith(key)]
+
+    features, thresholds = (np.concatenate(of_each_tree(key)) for key in ("split_feature=", "threshold="))
+    yield Thresholds(features.astype(int), thresholds, rows)
+    for place, counts in enumerate(of_each_tree("leaf_count=")):
+        if len(counts) > 1:
+            yield Leaves(counts, leaf_of_row[:, place], rows)
 
 
-def _xgboost_leaves(model: Any, X: Any) -> Iterator[Leaves]:
+def _xgboost_records(model: Any, X: Any) -> Iterator[Record]:
     """XGBoost records the sum of a leaf's second derivatives. Divided by their mean there, that is its count."""
     learner = json.loads(model.get_booster().save_raw("json"))["learner"]
     booster, objective = learner["gradient_booster"], learner["objective"]["name"]
     if booster["name"] != "gbtree" or objective not in ("binary:logistic", "multi:softprob"):
         return
     rows = _as_table(X)
+    children, features, thresholds = (
+        np.concatenate([tree[key] for tree in booster["model"]["trees"]])
+        for key in ("left_children", "split_indices", "split_conditions")
+    )
+    yield Thresholds(features[children >= 0], thresholds[children >= 0].astype(np.float32), _as_rows(rows, np.float32))
     leaf_of_row = model.apply(X).reshape(rows.shape[0], -1).astype(int)
     starts = booster["model"]["iteration_indptr"]
     # The first round is skipped, since the model cannot be asked for its answers before that one.

@@ -132,7 +132,8 @@ def test_a_model_that_is_worse_than_chance():
     _, rare, (p, *_) = two_classes(shift=-3)
     assert "Whose probability" in problem(rare, {"p": (1 - p) / 5})
     pool = ds.Pool.from_columns({"bad": {1: "p"}, "good": "q"})
-    scene = ds.explore(pd.DataFrame({"x": X, "p": 1 - P, "q": Q}), Y, pool=pool)
+    with pytest.warns(match="worse than chance"):
+        scene = ds.explore(pd.DataFrame({"x": X, "p": 1 - P, "q": Q}), Y, pool=pool)
     assert scene.trial.val.right(scene.trial.y_val).mean(axis=0).round().tolist() == [0, 1]
     assert "worse than chance: bad" in scene.pool.notes[-1]
 
@@ -197,7 +198,11 @@ COUNT = sum(RIGHT.values())
         (np.abs(X) > 1, True),
         (np.abs(X), True),
         (np.arange(N) % 50 == 0, True),
-        (RIGHT["p"] ^ (np.arange(N) % 10 == 0), True),
+        (RIGHT["p"] ^ (np.arange(N) % 50 == 0), False),
+        (RIGHT["p"] ^ (np.arange(N) % 10 == 0), False),
+        (np.char.add(np.where(RIGHT["p"], "T", "F"), np.where(P > 0.5, "P", "N")), False),
+        (Y - P, False),
+        (Y - (R > 0.5), False),
     ],
 )
 def test_a_column_that_says_who_was_right_is_left_out(column, stays):
@@ -206,12 +211,64 @@ def test_a_column_that_says_who_was_right_is_left_out(column, stays):
     assert ("extra" in data.X) == stays and "x" in data.X
 
 
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.6])
+def test_a_topic_in_which_a_member_only_guesses_stays(n_classes, share):
+    rng = np.random.default_rng(0)
+    y, is_hard = rng.integers(n_classes, size=N), rng.random(N) < share
+    frame = pd.DataFrame({"x": X, "is_hard": is_hard, "a": np.where(is_hard, rng.permutation(y), y)})
+    assert "is_hard" in ds.explore(frame, y, pool=ds.Pool.from_columns(["a"])).data.X
+
+
+def test_a_prediction_is_not_taken_for_the_grades_of_its_grades():
+    frame = pd.DataFrame({"x": X, "ok": ((P > 0.2) == Y) * 1, "predict": (P > 0.2) * 1, "q": Q})
+    with pytest.warns(match="'ok': it says whether 'predict' was right"):
+        assert "predict" in ds.explore(frame, Y, pool=ds.Pool.from_columns(["q"])).data.X
+
+
+SAID, OTHER = WORDS[(P > 0.5) * 1], WORDS[(Q > 0.5) * 1]
+GRADED = {"gold": WORDS[Y], "gpt": SAID, "llama": OTHER, "outcome": np.where(RIGHT["p"], "correct", "wrong")}
+
+
+@pytest.mark.parametrize(
+    ("columns", "marked", "truth"),
+    [
+        ({"Purchase": WORDS[Y], "Label": SAID, "Score": np.maximum(P, 1 - P)}, [], "Purchase"),
+        ({"Purchase": WORDS[Y], "prediction_label": SAID, "prediction_score": np.maximum(P, 1 - P)}, [], "Purchase"),
+        ({"x": X, "Purchase": WORDS[Y], "Label": SAID, "Score": np.maximum(P, 1 - P), "b": OTHER}, [], "Purchase"),
+        ({"pred": SAID, "obs": WORDS[Y], "yes": P, "b": OTHER}, [], "obs"),
+        ({"gpt": np.where(X > 2, "no", WORDS[Y]), "label": WORDS[Y], "llama": OTHER}, [], "label"),
+        ({"label": SAID, "actual": WORDS[Y]}, [], "actual"),
+        (GRADED, [], "gold"),
+        (GRADED, ["gpt", "llama"], "gold"),
+    ],
+)
+def test_the_reader_asks_if_the_target_may_be_a_prediction_or_a_grade(columns, marked, truth, tmp_path):
+    pd.DataFrame(columns).to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(UnclearTargetError) as question:
+        ds.read_dataset(tmp_path / "t.csv", predictions=marked)
+    assert question.value.candidates[0] == truth
+
+
+def test_a_feature_that_goes_with_the_target_raises_no_question(tmp_path):
+    symptom = Y ^ (np.arange(N) % 10 < 3)
+    pd.DataFrame({"x": X, "symptom": symptom, "target": Y}).to_csv(tmp_path / "t.csv", index=False)
+    assert ds.read_dataset(tmp_path / "t.csv").y.name == "target"
+    assert ds.explore(tmp_path / "t.csv", "symptom", size=3).data.y.name == "symptom"
+
+
+@pytest.mark.parametrize(("column", "words"), [(1 - P, r"has P\(0\)"), (np.where(X > 3, np.nan, P), "abstention")])
+def test_explore_warns_of_a_surprising_reading(column, words):
+    with pytest.warns(match=words):
+        ds.explore(pd.DataFrame({"x": X, "p": column}), Y, pool=ds.Pool.from_columns(["p"]))
+
+
 def test_so_is_that_of_a_model_that_is_not_in_the_pool():
     y, (p, q) = four_classes()
     frame = pd.DataFrame({"x": X, "a": LETTERS[p.argmax(axis=1)], "b": LETTERS[q.argmax(axis=1)]})
     frame.loc[:40, "a"] = None
     frame = frame.assign(a_ok=frame.a == y, b_ok=frame.b == y)
-    with pytest.warns(match="'a_ok': it says whether 'a' was right.*'b_ok'"):
+    with pytest.warns(match="abstention"), pytest.warns(match="'a_ok': it says whether 'a' was right.*'b_ok'"):
         assert list(ds.explore(frame, y, pool=ds.Pool.from_columns(["a"])).data.X) == ["x", "b", "a"]
 
 

@@ -8,6 +8,7 @@ from sklearn import ensemble
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
+from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import RFE
 from sklearn.frozen import FrozenEstimator
@@ -22,6 +23,8 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 import dessandbox as ds
+from dessandbox.experiment.membership import holds_training_rows
+from dessandbox.experiment.records import records_of
 from tests.tabs import Tab
 
 pytestmark = pytest.mark.filterwarnings("ignore::dessandbox.errors.ReadingWarning")
@@ -170,3 +173,25 @@ def test_no_page_gives_a_score_unless_she_insists(leaky, page):
     tab = Tab(f"{page}?data=own&methods=ola", leaky)
     assert "fitted on these rows" in tab.screen.failure and not tab.screen.facts
     assert not tab.set("unseen", True).complaints and tab.screen.facts and tab.controls.count("unseen") == 1
+
+
+@pytest.mark.parametrize("name", ["histograms", "lightgbm", "xgboost"])
+def test_thresholds_show_training_rows_that_are_under_half_the_table(name):
+    X, y = make_classification(1000, 8, flip_y=0.3, random_state=0)
+    model = clone(MODELS[name]).fit(X[:450], y[:450])
+    assert holds_training_rows(*records_of(model, X, y, 2))
+    assert not holds_training_rows(*records_of(model, X[450:], y[450:], 2))
+
+
+@pytest.mark.parametrize("name", ["histograms", "lightgbm", "xgboost"])
+@pytest.mark.parametrize("kind", ["rounded", "grid", "ratios"])
+def test_new_rows_that_share_values_with_training_rows_pass(name, kind):
+    rng = np.random.default_rng(0)
+    X = {
+        "rounded": rng.normal(size=(1000, 4)).round(3),
+        "grid": rng.permuted(np.tile(np.arange(1000.0), (4, 1)), axis=1).T,
+        "ratios": rng.integers(1, 90, (1000, 4)) / rng.integers(1, 90, (1000, 4)),
+    }[kind]
+    y = rng.integers(2, size=1000)
+    model = clone(MODELS[name]).fit(X[:450], y[:450])
+    assert not holds_training_rows(*records_of(model, X[450:], y[450:], 2))

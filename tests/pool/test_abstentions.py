@@ -10,6 +10,8 @@ from dessandbox.experiment.spec import method_spec
 from dessandbox.experiment.winner import Winner
 from dessandbox.methods.selection import soft_vote
 
+pytestmark = pytest.mark.filterwarnings("ignore:An abstention is wrong")
+
 LETTERS = np.array(list("ABC"))
 
 

@@ -185,6 +185,7 @@ def test_there_is_no_answer_at_a_new_point(two):
         scene.outputs(Instance(0, ((0, 0.5),)))
 
 
+@pytest.mark.filterwarnings("ignore:Clearly worse than chance")
 def test_where_finds_the_side_on_which_each_member_is_right():
     x, y = np.random.default_rng(0).random(600), np.array(["no", "yes"] * 300)
     wrong = np.roll(y, 1)

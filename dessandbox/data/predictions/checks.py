@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Bools, Ints, Labels
+from dessandbox.data.notes import Note
 from dessandbox.data.predictions.cells import gaps_in, numbers_in, positions
 from dessandbox.data.predictions.evidence import SURE, class_scores, lead
 from dessandbox.data.predictions.marks import Mark
@@ -59,15 +60,18 @@ def classes_with(sources: Sequence[Source], labels: Labels) -> Labels:
 
 def notes_on(
     sources: Sequence[Source], marks: Sequence[Mark], rows: pd.DataFrame, y: pd.Series, labels: Labels
-) -> tuple[str, ...]:
+) -> tuple[Note, ...]:
     """How the undeclared columns were read, who gives no answer how often, and who is worse than chance."""
     truth, undeclared = positions(y, labels), {mark.column for mark in marks if mark.of is None}
     read, silent, backwards = [], [], []
+    is_surprising = False
     for source in sources:
         votes, proba = source.answers(rows, labels)
         if undeclared & set(source.columns) - {source.label}:
             roles = [f"{source.role_of(column)} in {column!r}" for column in source.columns]
             read.append(f"{source.name} has {_some(roles, ' and ', 3)}")
+            # A lone probability is usually that of the second class.
+            is_surprising |= positions(pd.Series(list(source.probabilities), dtype=object), labels).tolist() == [0]
         if (votes < 0).any():
             unparsed = _unparsed(rows[_deciding_column(source, rows)], votes < 0).tolist()
             example = f" (such as {unparsed[0]!r:.30})" if unparsed else ""
@@ -76,11 +80,13 @@ def notes_on(
             backwards.append(source.name)
     notes = []
     if read:
-        notes.append(f"By the columns' values, {_some(read, '; ')}.")
+        notes.append(Note(f"By the columns' values, {_some(read, '; ')}.", "caution" if is_surprising else "remark"))
     if silent:
-        notes.append(f"An abstention is wrong, and casts no vote. In {len(rows):,} rows, {_some(silent, ', ')}.")
+        sentence = f"An abstention is wrong, and casts no vote. In {len(rows):,} rows, {_some(silent, ', ')}."
+        notes.append(Note(sentence, "caution"))
     if backwards:
-        notes.append(f"Clearly worse than chance: {_some(backwards, ', ')}. Check that the classes are not swapped.")
+        sentence = f"Clearly worse than chance: {_some(backwards, ', ')}. Check that the classes are not swapped."
+        notes.append(Note(sentence, "caution"))
     return tuple(notes)
 
 

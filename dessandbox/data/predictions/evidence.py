@@ -13,6 +13,7 @@ MOST = 0.9  # the share of rows that decides what a column is; the others are th
 NOISE = 1e-5  # single-precision error, which is not corrected
 ROUNDING, MAX_ROUNDING = 0.005, 0.05  # the error allowed in a probability with two decimals, and in a row's sum
 SEARCH_ROWS = 500
+MIN_SEPARATION = 0.7  # grades with a tenth of their cells wrong reach 0.8
 
 
 def class_scores(values: Floats, codes: Ints, n_classes: int) -> Floats:
@@ -30,6 +31,32 @@ def class_scores(values: Floats, codes: Ints, n_classes: int) -> Floats:
 def lead(values: Floats, marked: Bools) -> float:
     """By how many standard errors the `marked` rows have higher values than the others."""
     return float(class_scores(values, marked.astype(int), 2)[1])
+
+
+def agreement(first: Ints, second: Ints) -> tuple[float, float]:
+    """How far two columns of labels agree beyond chance: as Cohen's kappa, and in standard errors."""
+    both = (first >= 0) & (second >= 0)
+    if not both.any():
+        return 0.0, 0.0
+    width = max(first.max(), second.max()) + 1
+    one, other = (np.bincount(codes[both], minlength=width) / both.sum() for codes in (first, second))
+    by_chance = one @ other
+    variance = by_chance + by_chance**2 - (one * other) @ (one + other)
+    if variance < NOISE**2:  # one of them is constant
+        return 0.0, 0.0
+    excess = (first == second)[both].mean() - by_chance
+    return float(excess / (1 - by_chance)), float(excess / np.sqrt(variance / both.sum()))
+
+
+def graded_as_wrong(codes: Ints, said: Ints, truth: Ints) -> Bools:
+    """If a column's values separate wrong answers from right ones, the rows that it marks as wrong, or else none."""
+    known = (codes >= 0) & (said >= 0) & (truth >= 0)
+    wrong, right = known & (said != truth), known & (said == truth)
+    if not wrong.any() or not right.any():
+        return np.zeros_like(known)
+    of_wrong, of_right = (np.bincount(codes[rows], minlength=codes.max() + 1) / rows.sum() for rows in (wrong, right))
+    separation = (of_wrong - of_right).clip(0).sum()
+    return known & (of_wrong > of_right)[codes] & (separation >= MIN_SEPARATION)
 
 
 def sum_to_one(values: Floats) -> Bools:

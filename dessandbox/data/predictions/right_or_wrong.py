@@ -8,7 +8,7 @@ import pandas as pd
 
 from dessandbox.arrays import Floats, Ints, Labels
 from dessandbox.data.predictions.cells import numbers_in, positions
-from dessandbox.data.predictions.evidence import MOST, SURE, lead
+from dessandbox.data.predictions.evidence import MOST, SURE, agreement, graded_as_wrong, lead
 from dessandbox.data.predictions.marks import Mark
 from dessandbox.data.predictions.members import read_members
 from dessandbox.data.predictions.source import Source
@@ -26,7 +26,7 @@ def columns_on_who_was_right(
 ) -> dict[Hashable, str]:
     """The features in `X` that follow from whether the members in `saved` were right, each with the reason.
 
-    Any coding counts: 0 and 1 either way round, words, a number or share of right members, or a member's loss.
+    Any coding counts: 0 and 1 either way round, words, TP and FN, a number of right members, a loss or a residual.
     """
     rows = np.flatnonzero(saved.notna().any(axis=1))
     rows = rows[:: len(rows) // MAX_ROWS + 1]
@@ -36,19 +36,32 @@ def columns_on_who_was_right(
     truth = positions(y, labels)
     answers = dict(_answers(read_members(saved, y, labels, marks), saved, labels))
     codes = {name: pd.factorize(cells)[0] + 1 for name, cells in X.items()}
-    few_valued = {name: own for name, own in codes.items() if own.max() <= len(answers) + X.shape[1] + 2}
-    unmarked = {name: said for name in few_valued if _is_prediction(said := positions(X[name], labels), truth)}
-    unmarked = dict(sorted(unmarked.items(), key=lambda item: (item[1] != truth).sum())[:MAX_UNMARKED])
+    most_values = max(len(answers) + X.shape[1] + 2, min(len(labels) ** 2 + 1, len(rows) // (2 * MIN_ROWS)))
+    few_valued = {name: own for name, own in codes.items() if own.max() <= most_values}
+    marked = {name: _without_ties(*own) for name, own in answers.items()}
+    vote = _vote(answers, len(labels)) if answers else np.full(len(truth), -1)
+    unmarked = _unmarked_predictions(X[list(few_valued)], labels, truth, vote)
 
     found: dict[Hashable, str] = {}
-    marked = {name: _without_ties(*own) for name, own in answers.items()}
-    for reason, outcome in _outcomes(marked, unmarked, answers, truth):
+    voters: list[tuple[str, Hashable, Ints]] = [(repr(name), None, said) for name, said in marked.items()]
+    voters += [(repr(column), column, said) for column, said in unmarked.items()]
+    voters += [("the members' vote", None, vote)]
+    for voter, column, said in voters:
+        # With classes 0 and 1, a prediction also says whether its grades "were right". The likelier one comes first.
+        if column in found:
+            continue
         for name, own in few_valued.items():
-            if name not in found and _follows(own, outcome):
-                found[name] = reason
+            if name not in found and _grades(own, said, truth):
+                found[name] = f"it says whether {voter} was right"
+    others = [said for column, said in unmarked.items() if column not in found]
+    for counts in _counts_of_right(marked, others, answers, truth):
+        for name, own in few_valued.items():
+            if name not in found and _follows(own, counts):
+                found[name] = "it follows from how many members were right"
     for name, cells in X.select_dtypes("number").items():
         for member, (votes, proba) in answers.items() if codes[name].max() > 3 else ():
-            if name not in found and _is_loss(numbers_in(cells), votes, proba, truth):
+            values = numbers_in(cells)
+            if name not in found and any(_is_loss(own, votes, proba, truth) for own in (values, np.abs(values))):
                 found[name] = f"it says how close {member!r} came to the true class"
     return found
 
@@ -70,32 +83,44 @@ def _without_ties(votes: Ints, proba: Floats) -> Ints:
     return np.where(is_tied, -1, votes)
 
 
-def _is_prediction(said: Ints, truth: Ints) -> bool:
-    """Whether a feature holds classes, and agrees with the true ones beyond chance."""
-    answered = said >= 0
-    if answered.mean() <= 0.5:
-        return False
-    by_chance = np.bincount(said[answered], minlength=truth.max() + 1)[truth].mean() / answered.sum()
-    error = np.sqrt(by_chance * (1 - by_chance) / answered.sum())
-    return bool((said == truth)[answered].mean() > by_chance + SURE * error)
+def _unmarked_predictions(X: pd.DataFrame, labels: Labels, truth: Ints, vote: Ints) -> dict[Hashable, Ints]:
+    """The features that hold classes and agree with the true ones beyond chance.
+
+    Those that best agree with both the truth and the members' `vote` come first.
+    """
+    said = {name: own for name, cells in X.items() if ((own := positions(cells, labels)) >= 0).mean() > 0.5}
+    leads = {name: agreement(own, truth)[1] for name, own in said.items()}
+    likely = [name for name in said if leads[name] > SURE]
+    likely.sort(key=lambda name: leads[name] + agreement(said[name], vote)[1], reverse=True)
+    return {name: said[name] for name in likely[:MAX_UNMARKED]}
 
 
-def _outcomes(
-    marked: dict[str, Ints], unmarked: dict[Hashable, Ints], answers: dict[str, tuple[Ints, Floats]], truth: Ints
-) -> Iterator[tuple[str, Ints]]:
-    """What a column could record about who was right, as a whole number for each row, or -1 where it is unknown."""
-    for name, said in (*marked.items(), *unmarked.items()):
-        yield f"it says whether {name!r} was right", np.where(said < 0, -1, said == truth)
+def _vote(answers: dict[str, tuple[Ints, Floats]], n_classes: int) -> Ints:
+    tally = np.sum([votes[:, None] == np.arange(n_classes) for votes, _ in answers.values()], axis=0)
+    return _without_ties(tally.argmax(axis=1), tally)
+
+
+def _counts_of_right(
+    marked: dict[str, Ints], unmarked: list[Ints], answers: dict[str, tuple[Ints, Floats]], truth: Ints
+) -> Iterator[Ints]:
+    """How many were right in each row, without and with the `unmarked`, or -1 where that is unknown."""
     if not answers:
         return
     is_clear = np.all([marked[name] == votes for name, (votes, _) in answers.items()], axis=0)
-    for everyone in ([*marked.values()], [*marked.values(), *unmarked.values()]):
-        counts = np.sum([said == truth for said in everyone], axis=0)
-        yield "it follows from how many members were right", np.where(is_clear, counts, -1)
-    shape = next(iter(answers.values()))[1].shape
-    tally = np.sum([votes[:, None] == np.arange(shape[1]) for votes, _ in answers.values()], axis=0)
-    vote = _without_ties(tally.argmax(axis=1), tally)
-    yield "it says whether the members' vote was right", np.where(vote < 0, -1, vote == truth)
+    for everyone in ([*marked.values()], [*marked.values(), *unmarked]):
+        yield np.where(is_clear, np.sum([said == truth for said in everyone], axis=0), -1)
+
+
+def _grades(codes: Ints, said: Ints, truth: Ints) -> bool:
+    """Whether the column says which answers were right, even imperfectly.
+
+    A topic can mark where a model only guesses. Rows where it does worse than guessing were picked by their answers.
+    """
+    for own in (codes, codes - 1):  # with a gap as a value, and without
+        rows = graded_as_wrong(own, said, truth)
+        if agreement(said[rows], truth[rows])[1] < -SURE:
+            return True
+    return _follows(codes, np.where(said < 0, -1, said == truth))
 
 
 def _follows(codes: Ints, outcome: Ints) -> bool:

@@ -39,10 +39,10 @@ def choose_target(table: Columns, predictions: Sequence[Column] = ()) -> tuple[C
     first, last = usable[0], usable[-1]
     usual = [column for column in table.columns if column.name.casefold().split(" (")[0] in USUAL_NAMES]
     candidates = [column for column in dict.fromkeys(usual + usable) if not why_not_target(column)]
-    lookalikes = find_lookalikes(candidates, usable, predictions)
-    predicted = {column for alike in lookalikes for column in alike.predicted}
     is_coordinate = any(column.words == "x" for column in usable)
     suggestive = [c for c in candidates if c.words in SUGGESTIVE_NAMES and not (c.words == "y" and is_coordinate)]
+    lookalikes = find_lookalikes(candidates, usable, predictions, usual + suggestive)
+    predicted = {column for alike in lookalikes for column in alike.predicted}
     conventional = table.class_is_last and last.declared and last in candidates and last not in predicted
 
     named = [column for column in usual if column in candidates]
@@ -57,21 +57,25 @@ def choose_target(table: Columns, predictions: Sequence[Column] = ()) -> tuple[C
     ]
 
     cause = "Several columns could be the target."
-    if len(named) == 1 and named[0] not in predicted:
-        return named[0], "it is named as one"
+    choice = None
     if len(named) == 1:
-        cause = f"The column {named[0].name!r} looks like a prediction."
+        choice = named[0], "it is named as one"
     elif named:
         cause = "Several columns are named like a target."
     elif usual or not candidates:
         refused = usual[0] if usual else last
         cause = f"The column {refused.name!r} {why_not_target(refused)}."
     elif conventional and suggestive in ([], [last]):
-        return last, "the format puts the class last"
+        choice = last, "the format puts the class last"
     elif len(plausible) == 1:
-        return plausible[0], "no other column looks like a class"
+        choice = plausible[0], "no other column looks like a class"
     elif serious in ([first], [last]):
-        return serious[0], "no other column is nearly as likely"
+        choice = serious[0], "no other column is nearly as likely"
+    if choice:
+        doubt = _doubt(choice[0], lookalikes)
+        if not doubt:
+            return choice
+        cause = f"The column {choice[0].name!r} {doubt}."
     if not candidates:
         raise DataError(f"{cause} No other column looks like a class.")
 
@@ -83,7 +87,7 @@ def choose_target(table: Columns, predictions: Sequence[Column] = ()) -> tuple[C
     likely = set(serious)
     ranked = sorted(candidates, key=likelihood, reverse=True)
     for alike in lookalikes:
-        if alike.predicted or not any(column in named for column in alike.columns):
+        if alike.predicted or alike.contested or alike.grades or not any(column in named for column in alike.columns):
             ranked = _truth_first(ranked, alike)
     raise UnclearTargetError(
         f"{cause} Choose the column to predict with the target setting. Candidates: {listed(ranked, 200)}.",
@@ -91,12 +95,24 @@ def choose_target(table: Columns, predictions: Sequence[Column] = ()) -> tuple[C
     )
 
 
+def _doubt(column: Column, lookalikes: Sequence[Lookalikes]) -> str:
+    """Why the column may not hold the true labels, or ""."""
+    for alike in lookalikes:
+        if column in alike.predicted:
+            return "looks like a prediction"
+        if column in alike.grades:
+            return "seems to say whether a prediction was right"
+        if column in alike.contested:
+            return "has nearly the same labels as another, so one of them may be a prediction"
+    return ""
+
+
 def _truth_first(ranked: list[Column], alike: Lookalikes) -> list[Column]:
     """Move the likeliest true labels before their lookalikes, and before all columns if one surely predicts them."""
     if not alike.truths:
         return ranked
     truth = max(alike.truths, key=lambda column: bool(_HINT.search(column.words)))
-    place = 0 if alike.predicted else min(ranked.index(column) for column in alike.columns)
+    place = 0 if alike.predicted or alike.grades else min(ranked.index(column) for column in alike.columns)
     others = [column for column in ranked if column is not truth]
     return [*others[:place], truth, *others[place:]]
 
