@@ -237,7 +237,6 @@ GRADED = {"gold": WORDS[Y], "gpt": SAID, "llama": OTHER, "outcome": np.where(RIG
         ({"Purchase": WORDS[Y], "prediction_label": SAID, "prediction_score": np.maximum(P, 1 - P)}, [], "Purchase"),
         ({"x": X, "Purchase": WORDS[Y], "Label": SAID, "Score": np.maximum(P, 1 - P), "b": OTHER}, [], "Purchase"),
         ({"pred": SAID, "obs": WORDS[Y], "yes": P, "b": OTHER}, [], "obs"),
-        ({"gpt": np.where(X > 2, "no", WORDS[Y]), "label": WORDS[Y], "llama": OTHER}, [], "label"),
         ({"label": SAID, "actual": WORDS[Y]}, [], "actual"),
         (GRADED, [], "gold"),
         (GRADED, ["gpt", "llama"], "gold"),
@@ -251,7 +250,7 @@ def test_the_reader_asks_if_the_target_may_be_a_prediction_or_a_grade(columns, m
 
 
 def test_a_feature_that_goes_with_the_target_raises_no_question(tmp_path):
-    symptom = Y ^ (np.arange(N) % 10 < 3)
+    symptom = Y ^ (np.arange(N) % 10 < 1)
     pd.DataFrame({"x": X, "symptom": symptom, "target": Y}).to_csv(tmp_path / "t.csv", index=False)
     assert ds.read_dataset(tmp_path / "t.csv").y.name == "target"
     assert ds.explore(tmp_path / "t.csv", "symptom", size=3).data.y.name == "symptom"

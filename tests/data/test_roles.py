@@ -53,7 +53,7 @@ def test_times_of_day_are_hours_also_in_new_rows(read):
 def test_case_that_means_nothing_is_merged(read):
     answers = rng.choice(["yes", "no"], N)
     spelled = np.where(rng.random(N) < 0.5, answers, np.char.upper(answers))
-    assert read(NOISE.assign(smoker=spelled, label=depending_on(answers)), target="label").X.smoker.nunique() == 2
+    assert read(NOISE.assign(smoker=spelled, label=depending_on(answers))).X.smoker.nunique() == 2
 
 
 def test_case_that_means_something_is_kept_in_new_rows(read):

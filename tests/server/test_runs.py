@@ -12,7 +12,7 @@ from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.runner import complete
 from dessandbox.studies.study import Inputs, Study
 from tests.server.apps import checked, complaints, field, go_to, open_app, press, settings, words
-from tests.server.test_uploads import FILE, upload, upload_with_predictions
+from tests.server.test_uploads import FILE, upload
 from tests.servers import wait_for
 from tests.tabs import Tab
 
@@ -246,7 +246,7 @@ def test_a_new_benchmark_has_the_repeats_that_were_typed_or_says_why_not(calls):
 def test_a_new_benchmark_takes_the_pool_of_a_files_saved_predictions(calls, tmp_path):
     iris = ds.load_dataset("iris")
     content = iris.X.assign(label=iris.y, llm=iris.y.shift(5).bfill(), net=iris.y.shift(9).bfill()).to_csv(index=False)
-    app = upload_with_predictions(open_app("data"), content.encode())
+    app = upload(open_app("data"), content.encode())
     checked(app.multiselect(key="reading-predictions").set_value(["llm", "net"]).run())
     app = press(go_to(app, "benchmark"), "New benchmark")
     assert field(app, "Pools").value == ["from-file"] and "From the file" in field(app, "Pools").options

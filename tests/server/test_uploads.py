@@ -39,13 +39,6 @@ def upload(app, content=FILE, name="mine.csv"):
     return checked(app.file_uploader[0].set_value((name, content, "text/csv")).run())
 
 
-def upload_with_predictions(app, content):
-    """Unmarked predictions look like the true labels, so the app asks. It offers `label` first."""
-    first = upload(app, content).button(key="candidate-0")
-    assert first.label == "label"
-    return checked(first.click().run())
-
-
 def test_an_upload_becomes_current_and_its_target_can_change(tmp_path, monkeypatch):
     app = upload(open_app("data"))
     assert "150 rows, 5 features, 3 classes" in words(app)
@@ -72,7 +65,7 @@ def with_probabilities():
 
 
 def test_a_member_is_marked_column_by_column_in_a_file_without_training_rows():
-    app = upload_with_predictions(open_app("data"), with_probabilities().to_csv(index=False).encode())
+    app = upload(open_app("data"), with_probabilities().to_csv(index=False).encode())
     assert "mark columns as predictions" in " ".join(complaints(app))
     app.multiselect(key="reading-predictions").set_value(["llm", "p"]).run()
     app.multiselect(key="reading-predictions").select("q").run()
@@ -86,7 +79,7 @@ def test_a_member_is_marked_column_by_column_in_a_file_without_training_rows():
 def test_a_bad_cell_is_reported_where_its_column_is_marked():
     frame = with_probabilities().drop(columns="split")
     frame.loc[6, "q"] = 7
-    app = upload_with_predictions(open_app("data"), frame.to_csv(index=False).encode())
+    app = upload(open_app("data"), frame.to_csv(index=False).encode())
     app.multiselect(key="reading-predictions").set_value(["p", "q", "r"]).run()
     assert "row 7, column 'q': 7 is not between" in " ".join(complaints(app))
     assert "From the file" not in app.selectbox(key="set-pool").options
@@ -100,7 +93,7 @@ def test_an_edit_of_the_table_moves_one_column_and_leaves_the_others_as_shown():
 
 def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
     content = IRIS.X.assign(label=IRIS.y, llm=IRIS.y.str.upper(), net=IRIS.y.shift(9).bfill()).to_csv(index=False)
-    app = upload_with_predictions(open_app("data?pool=bagged-stumps&val_share=0.3"), content.encode())
+    app = upload(open_app("data?pool=bagged-stumps&val_share=0.3"), content.encode())
     assert "From the file" not in app.selectbox(key="set-pool").options
     checked(app.multiselect(key="reading-predictions").set_value(["llm", "net"]).run())
     assert "150 rows, 4 features" in words(app) and "75 validation rows" in words(app) and not complaints(app)
@@ -312,7 +305,7 @@ def test_a_member_of_the_file_that_is_off_stays_off_in_a_new_benchmark(monkeypat
     started = []
     monkeypatch.setattr(runs, "start", lambda study, setups: started.append((study, setups)) or "pcc-des")
     said = {"llm": IRIS.y, "net": IRIS.y.shift(9).bfill(), "tree": IRIS.y.shift(20).bfill()}
-    app = upload_with_predictions(open_app("data"), IRIS.X.assign(label=IRIS.y, **said).to_csv(index=False).encode())
+    app = upload(open_app("data"), IRIS.X.assign(label=IRIS.y, **said).to_csv(index=False).encode())
     checked(app.multiselect(key="reading-predictions").set_value(list(said)).run())
     session(app).settings["off"] = "0"
     assert "1 member off" in words(press(go_to(app, "benchmark"), "New benchmark"))

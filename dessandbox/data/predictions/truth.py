@@ -22,7 +22,6 @@ from dessandbox.data.reading.column import Column
 MAX_ROWS, MAX_COLUMNS = 2000, 100
 MAX_GRADED, MAX_GRADES = 8, 4  # the columns of a set whose grades are looked for, and the values of a grade
 MIN_KAPPA = 0.2
-CLOSE_KAPPA = 0.5  # an ordinary yes-or-no feature seldom agrees this well with the target
 CLEAR_GAP = 0.05  # in a share of rows, or of variance
 _TRUTH = re.compile(r"\b(true|truth|actual|obs|observed|gold|reference|expected)\b")
 _PREDICTION = re.compile(r"\b(pred|preds|predict\w*|y ?hat|ypred|guess|model)\b")
@@ -124,8 +123,8 @@ def _judged(
         truths = [column for column, score in zip(truths, scores, strict=True) if score >= max(scores) - CLEAR_GAP]
 
     def contests(other: Column, one: Column) -> bool:
-        is_suggested = one in scored or bool(_TRUTH.search(other.words))
-        return other is not one and (is_suggested or agreement(said[one], said[other])[0] >= CLOSE_KAPPA)
+        """Agreement alone is no reason to doubt a column, since a strong feature agrees with the target too."""
+        return other is not one and (one in scored or bool(_TRUTH.search(other.words)))
 
     contested = [one for one in undecided if any(contests(other, one) for other in undecided)]
     pairs = list(combinations(list(dict.fromkeys(truths + columns))[:MAX_GRADED], 2))
