@@ -18,9 +18,11 @@ from dessandbox.publishing.archives import name_of
 from dessandbox.publishing.bundle import Bundle, Packed
 from dessandbox.publishing.page import document, start_call
 from dessandbox.screens import scenes
+from dessandbox.screens.explore import OPEN_START, START
 from dessandbox.screens.link import Link
 from dessandbox.screens.pages import screen
 from dessandbox.screens.settings import PAGES, UPLOAD
+from dessandbox.screens.stage.packing import Content
 from dessandbox.work import as_finished, report
 
 MANIFEST = ".dessandbox-site.json"  # the files that publishing wrote
@@ -108,7 +110,11 @@ def _files(packed: Packed) -> dict[str, bytes]:
     which holds the index.
     """
     own = {entry["page"] for entry in packed.index if not entry["read"]["lesson"]}
-    menu = [{"label": title, "page": page, "changes": {}} for page, title in PAGES.items() if page in own]
+    menu: list[Content] = [
+        {"label": title, "page": page, "changes": {}} for page, title in PAGES.items() if page in own
+    ]
+    if any(entry["read"]["lesson"] == START for entry in packed.index):
+        menu.insert(0, {"label": "Start", "page": OPEN_START["page"], "changes": {"lesson": START}, "anew": True})
     script = _script("hosts/site.js", f"window.startSite = (base) => {start_call(packed, menu, 'base')}")
     script_name = f"site-{name_of(script)}.js"
     files = {f"{FRAMES}/{name}.bin": content for name, content in packed.files.items()}

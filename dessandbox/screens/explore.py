@@ -10,17 +10,21 @@ from dessandbox.experiment.comparison import fixes_and_breaks
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.figures.why import member_order
+from dessandbox.methods.evidence import Neighbourhood
 from dessandbox.methods.registry import METHODS, by_family
 from dessandbox.params import Param, as_text
 from dessandbox.pool.abstentions import vote_text
 from dessandbox.screens import editor, setups
-from dessandbox.screens.blocks import Edit, Group, Html, Text, escape, lead, note
+from dessandbox.screens.blocks import Button, Edit, Group, Html, Text, escape, lead, note
 from dessandbox.screens.link import Link, parse
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
 from dessandbox.screens.stage.controls import on_stage
 from dessandbox.screens.stage.view import Staging, intro
 from dessandbox.screens.staging import add_stage
+
+START = "start"  # the lesson for newcomers
+OPEN_START = {"do": "open", "settings": {"lesson": START}, "page": "explore"}
 
 
 def method_names() -> dict[str, str]:
@@ -43,7 +47,7 @@ def add_method_menu(screen: Screen, **look: Any) -> Spec:
 
 
 def fill(screen: Screen) -> None:
-    link, opening = screen.link, Group("stack")
+    link, opening = screen.link, Group("row", key="opening", align="center")
     screen.blocks.insert(0, opening)
     spec, versus = setups.method(link), setups.versus(link)
     with screen.inside(screen.bar):
@@ -57,11 +61,15 @@ def fill(screen: Screen) -> None:
     screen.begin_live()
     scene = screen.scene()
     if "lesson" not in link.settings:  # a lesson has words of its own
-        opening.blocks.append(Html(f'<p class="lead"><b>DES Sandbox.</b> {escape(intro(scene, spec))}</p>'))
+        opening.blocks.append(Html(f'<p class="lead">{escape(intro(scene, spec))}</p>'))
+        if link.shows("navigation"):
+            opening.blocks.append(Button("Start here", OPEN_START, "primary", key="start-here"))
     instance = setups.instance(link, scene)
     if add_stage(screen, scene, Staging(spec, instance, (), versus=versus)).tab == "rows":
         editor.add_instance_editor(screen, scene, instance)
     _add_facts(screen, scene, spec, versus)
+    if isinstance(evidence := scene.explain(spec, instance).evidence, Neighbourhood):
+        screen.facts["perfect"] = int(evidence.right.all(axis=0).sum())
     sampled = (text for text in scene.data.notes if text.kind == "sample")
     screen.add(*map(note, (*scene.pool.notes, *sampled)))
     if link.shows("details"):
@@ -87,6 +95,7 @@ def _add_facts(screen: Screen, scene: Scene, spec: Spec, versus: Spec | None) ->
     screen.facts.update(accuracy=accuracy(spec), pool_accuracy=accuracy(WHOLE_POOL), members=len(scene.pool))
     screen.facts.update(knn_accuracy=accuracy(Spec("knn")), forest_accuracy=accuracy(Spec("random-forest")))
     screen.facts.update(fixed=only_right(WHOLE_POOL, 0), broken=only_right(WHOLE_POOL, 1))
+    screen.facts.update(best_accuracy=accuracy(Spec("best")), oracle=accuracy(Spec("oracle")))
     if versus:
         screen.facts.update(versus_accuracy=accuracy(versus), wins=only_right(versus, 0), losses=only_right(versus, 1))
 

@@ -14,6 +14,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dessandbox import web
 from dessandbox.lessons import guide, homework
 from dessandbox.screens.blocks import Control, Text, change, walk
+from dessandbox.screens.explore import OPEN_START, START
 from dessandbox.screens.link import Link, from_address
 from dessandbox.screens.pages import screen
 from dessandbox.screens.screen import Screen
@@ -44,11 +45,22 @@ def navigate() -> None:
 def _menu() -> list[Any]:
     """Made once, since each page looks at the disk."""
     listed = [st.Page(_file(id), title=title, url_path=id, default=id == "explore") for id, title in PAGES.items()]
-    return [*listed, st.Page(_file(homework.PAGE), title="Your answers", url_path=homework.PAGE, visibility="hidden")]
+    start = st.Page(_file(START), title="Start", url_path=START)
+    return [
+        start,
+        *listed,
+        st.Page(_file(homework.PAGE), title="Your answers", url_path=homework.PAGE, visibility="hidden"),
+    ]
 
 
 def _file(page: str) -> str:
     return f"pages/{page}.py"
+
+
+def open_start() -> None:
+    """Leave the current page for the first step of the lesson for newcomers."""
+    session.send(OPEN_START)
+    _advance()
 
 
 @dataclass(frozen=True)

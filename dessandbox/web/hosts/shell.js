@@ -2,6 +2,7 @@
 
 import { markTerms } from "../drawing/terms.js";
 import { failureMessage } from "./failures.js";
+import { pressInGuide, startTurning } from "./turning.js";
 
 const WORDED = ".lead, .note, .label, .heading p, .figures, .verdict > p, .step-words, th";
 const NARROWEST = 900; // below this the columns stack, and the page has to scroll anyway
@@ -102,6 +103,14 @@ function closeMenu({ target }) {
   if (button instanceof HTMLElement) setTimeout(() => button.click());
 }
 
+/** Streamlit does nothing for the page that is open, though a lesson may have taken most of it away. @param {Event} event */
+function leaveLessonForPage({ target }) {
+  const link =
+    target instanceof Element && target.closest("[data-testid=stTopNavLink], [data-testid=stSidebarNavLink]");
+  if (!(link instanceof HTMLAnchorElement && link.pathname === location.pathname)) return;
+  setTimeout(() => pressInGuide("Leave"));
+}
+
 let typing = 0;
 
 /** Streamlit sends a text box only on Ctrl+Enter or when it is left, so a reload would lose it. @param {Event} event */
@@ -123,12 +132,14 @@ export function startShell() {
     });
   }
   addEventListener("click", closeMenu);
+  addEventListener("click", leaveLessonForPage, true);
   addEventListener("input", sendAfterPause);
   followChanges();
 }
 
 /** Marks terms, moves the focus and fits pictures whenever the page changes. */
 export function followChanges() {
+  startTurning();
   addEventListener("resize", fitPictures);
   let due = false;
   const afterChange = () => {
