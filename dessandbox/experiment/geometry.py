@@ -4,10 +4,14 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from dessandbox.arrays import Floats, Ints
+from dessandbox.arrays import Bools, Floats, Ints
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.scene import Instance, Scene, cached
+from dessandbox.pool.models import is_made_of_trees
 from dessandbox.pool.outputs import Outputs
+
+MOST_STRAIGHT, MOST_WINDING = 60, 12  # boundaries on one map
+STRAIGHT_POINTS = 6  # two lines, each with its ends and the gap after it
 
 
 @cached
@@ -44,7 +48,26 @@ def member_regions(scene: Scene, member: int) -> Ints:
 
 
 @cached
+def square_members(scene: Scene) -> Bools:
+    """Which members are drawn square, and not smoothed."""
+    return np.array([is_made_of_trees(member.estimator) for member in scene.pool.members])
+
+
+@cached
 def boundary(scene: Scene, member: int) -> Floats:
     if scene.setup.off:
         return boundary(scene.whole, int(np.flatnonzero(scene.on)[member]))
-    return scene.plane.boundary(member_regions(scene, member))
+    return scene.plane.boundary(member_regions(scene, member), square_members(scene)[member])
+
+
+@cached
+def most_boundaries(scene: Scene) -> int:
+    """How many members' boundaries a map has room for."""
+    is_straight = all(len(boundary(scene, member)) <= STRAIGHT_POINTS for member in range(len(scene.pool)))
+    return MOST_STRAIGHT if is_straight else MOST_WINDING
+
+
+def drawn_members(scene: Scene, ranked: Ints) -> Ints:
+    """Those of the ranked members whose boundaries are drawn. The best are often alike, so they come from all ranks."""
+    room = min(len(ranked), most_boundaries(scene))
+    return ranked[np.arange(room) * len(ranked) // max(room, 1)]

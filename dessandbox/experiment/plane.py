@@ -142,20 +142,33 @@ class Plane:
         """Every cell's centre, row by row from the bottom."""
         return np.column_stack([part.ravel() for part in np.meshgrid(*self.centres)])
 
-    def boundary(self, cells: Ints) -> Floats:
-        """The lines between different values, as points with a row of NaN after each line."""
-        pieces = [np.empty((0, 2))]
-        for value in np.unique(cells)[1:]:
-            for line in contour_generator(z=self._smoothed(cells == value)).lines(0.5):
-                pieces += [_straightened(np.asarray(line), self.side), np.full((1, 2), np.nan)]
-        return self._from_cells(np.vstack(pieces) - 1)
+    def boundary(self, cells: Ints, square: bool = False) -> Floats:
+        """The lines between different values, as points with a row of NaN after each line.
 
-    def outline(self, inside: Bools) -> Floats:
+        `square` lines follow the cells' edges, as a tree's do. Any others are smoothed.
+        """
+        lines: list[Floats] = []
+        for value in np.unique(cells)[1:]:
+            if square:
+                lines += self._along_edges(cells == value, closed=False)
+            else:
+                found = contour_generator(z=self._smoothed(cells == value)).lines(0.5)
+                lines += [_straightened(np.asarray(line), self.side) - 1 for line in found]
+        return self._joined(lines)
+
+    def outline(self, inside: Bools, square: bool = False) -> Floats:
         """Closed lines round the cells that are `inside`, in the form of `boundary`."""
-        pieces = [np.empty((0, 2))]
-        for line in contour_generator(z=np.pad(self._smoothed(inside, 0.8), 1)).lines(0.5):
-            pieces += [np.asarray(line), np.full((1, 2), np.nan)]
-        return self._from_cells(np.vstack(pieces) - 2)
+        if square:
+            return self._joined(self._along_edges(inside, closed=True))
+        found = contour_generator(z=np.pad(self._smoothed(inside, 0.8), 1)).lines(0.5)
+        return self._joined([np.asarray(line) - 2 for line in found])
+
+    def _along_edges(self, inside: Bools, closed: bool) -> list[Floats]:
+        # With a cell's value at each of its four corners, the contour has no room to cut a corner off.
+        values = inside.reshape(self.side, self.side).astype(float).repeat(2, axis=0).repeat(2, axis=1)
+        edges = np.repeat(np.arange(self.side + 1) - 0.5, 2)
+        values, edges = (np.pad(values, 1), edges) if closed else (values, edges[1:-1])
+        return [_corners(np.asarray(line)) for line in contour_generator(edges, edges, values).lines(0.5)]
 
     def _smoothed(self, inside: Bools, width: float = 1.3) -> Floats:
         """With one more cell on every side, so that lines reach the frame."""
@@ -163,8 +176,20 @@ class Plane:
         padded = np.pad(inside.reshape(self.side, self.side).astype(float), 6, mode="reflect", reflect_type="odd")
         return gaussian_filter(padded, width)[5:-5, 5:-5]
 
-    def _from_cells(self, positions: Floats) -> Floats:
+    def _joined(self, lines: list[Floats]) -> Floats:
+        """Lines that are measured in cells, as points of the plane with a row of NaN after each line."""
+        gap = np.full((1, 2), np.nan)
+        positions = np.vstack([np.empty((0, 2)), *(piece for line in lines for piece in (line, gap))])
         return self.low + (positions + 0.5) * (self.high - self.low) / self.side
+
+
+def _corners(line: Floats) -> Floats:
+    """The ends of a line along the cells' edges, and the points at which it turns."""
+    moves = np.diff(line, axis=0).any(axis=1)
+    line = line[np.append(True, moves)]
+    is_level = np.diff(line[:, 1]) == 0
+    turns = is_level[1:] != is_level[:-1]
+    return line[np.concatenate([[True], turns, [True]])]
 
 
 def _straightened(line: Floats, side: int) -> Floats:

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_regressor
+from sklearn.base import OneToOneFeatureMixin, clone, is_regressor
 from sklearn.frozen import FrozenEstimator
 
 from dessandbox.errors import UserError
+
+BOOSTING_LIBRARIES = {"lightgbm", "xgboost", "catboost"}
 
 
 def is_collection(models: Any) -> bool:
@@ -97,6 +99,33 @@ def library_of(model: Any) -> set[str]:
     return {cls.__module__.partition(".")[0] for cls in type(model).__mro__}
 
 
+def is_made_of_trees(model: Any) -> bool:
+    """Whether a fitted model only compares single columns with thresholds, so that its regions are rectangles."""
+    *front, last = steps_of(model)
+    if not all(map(_keeps_columns_apart, front)):
+        return False
+    is_boosted_trees = kind_of(last).endswith("GradientBoosting") or library_of(last) & BOOSTING_LIBRARIES
+    if hasattr(last, "tree_") or is_boosted_trees:
+        return True
+    parts = getattr(last, "estimators_", [])
+    return len(parts) > 0 and all(map(is_made_of_trees, parts))
+
+
+def _keeps_columns_apart(step: Any) -> bool:
+    """Scalers and imputers do, but a projection, for example, does not."""
+    if hasattr(step, "transformers_"):
+        return all(_keeps_columns_apart(part) for _, part, _ in step.transformers_)
+    if hasattr(step, "steps"):
+        return all(_keeps_columns_apart(part) for _, part in step.steps)
+    if isinstance(step, str):  # "drop" or "passthrough"
+        return True
+    if kind_of(step) == "FunctionTransformer":  # as which a ColumnTransformer keeps "passthrough"
+        return step.func is None
+    return kind_of(step) == "SimpleImputer" or (
+        isinstance(step, OneToOneFeatureMixin) and kind_of(step) != "Normalizer"
+    )
+
+
 def columns_of(model: Any) -> tuple[str, ...] | None:
     """The column names that a model was fitted on, if it had any."""
     first = steps_of(model)[0]
@@ -106,7 +135,7 @@ def columns_of(model: Any) -> tuple[str, ...] | None:
     if names is None:
         return None
     columns = tuple(map(str, names))
-    if library_of(first) & {"lightgbm", "xgboost", "catboost"}:
+    if library_of(first) & BOOSTING_LIBRARIES:
         made_up = all(name in (str(place), f"Column_{place}") for place, name in enumerate(columns))
         return None if made_up else columns
     return columns or None

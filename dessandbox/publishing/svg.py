@@ -34,7 +34,7 @@ WIDTH, HEIGHT = 1240, 640  # without the legend
 MAP: Box = (90, 44, 540, 540)
 LEFT, SIDE = 670, 550  # where the vote and the members start, and their width
 INK, SOFT, RIGHT, STAR = "#1f2233", "#5f6478", "#0d7f6b", "#ffcf1f"
-MAX_BOUNDARIES, MAX_SPOKES, MAX_TILES, MAX_BANDS = 12, 30, 60, 5
+MAX_SPOKES, MAX_TILES, MAX_BANDS = 30, 60, 5
 # Corners and the turn of the first, for each of the theme's symbols. A circle has many.
 SHAPES = ((16, 0), (4, 1 / 8), (4, 0), (3, 0), (3, 1 / 2), (5, 0), (6, 0))
 VOTE_LETTERS = 58  # that fit beside a vote's mark, in type of full size
@@ -138,8 +138,8 @@ def _window(parent: Element, box: Box) -> Element:
     return _add(parent, "svg", x=left, y=top, width=width, height=height, viewBox=view)
 
 
-def _region(parent: Element, scene: Scene, inside: Bools, box: Box, shade: str, opacity: float) -> None:
-    outline = _path(_pixels(scene.plane.share(scene.plane.outline(inside)), box))
+def _region(parent: Element, scene: Scene, inside: Bools, box: Box, shade: str, opacity: float, square: bool) -> None:
+    outline = _path(_pixels(scene.plane.share(scene.plane.outline(inside, square)), box))
     _add(parent, "path", d=outline, fill=shade, fill_opacity=opacity, fill_rule="evenodd")
 
 
@@ -168,8 +168,11 @@ def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
     else:
         for code, label in enumerate(scene.classes):
             layers.append((f"Predicted {label}", selection.labels == label, colour(code), 0.2))
+    # What trees predict has corners. Where a method selects them does not.
+    only_trees = geometry.square_members(scene)[selected.any(axis=0)].all()
+    square = bool(only_trees) and staging.paint not in ("count", "member")
     for _, inside, shade, opacity in layers:
-        _region(window, scene, inside, MAP, shade, opacity)
+        _region(window, scene, inside, MAP, shade, opacity, square)
     return {name: _key(code=1, fill=shade, opacity=opacity) for name, _, shade, opacity in layers}
 
 
@@ -199,9 +202,10 @@ def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> K
         keys |= _background(window, scene, staging)
         for side, line in zip(sides, BOUNDARIES, strict=False):
             size = side.explained.selected.sum()
-            for member in member_order(side.explained)[: min(size, MAX_BOUNDARIES)]:
+            drawn = geometry.drawn_members(scene, member_order(side.explained)[:size])
+            for member in drawn:
                 _add(window, "path", d=_path(pixels(geometry.boundary(scene, member))), **line)
-                name = f"Boundaries of {f'{MAX_BOUNDARIES} of ' if size > MAX_BOUNDARIES else ''}the selected members"
+                name = f"Boundaries of {f'{len(drawn)} of ' if len(drawn) < size else ''}the selected members"
                 keys[side.marked(name)] = partial(_line_key, **line)
     points = pixels(geometry.points(scene, staging.axes, staging.show))
     radius = float(np.clip(65 / math.sqrt(len(points) or 1), 2, 6))
@@ -316,9 +320,9 @@ def _members(root: Element, scene: Scene, sides: list[_Side], top: float) -> Key
         width, height = pitch - 7, shape * pitch - 7
         if scene.plane.flat:
             box, regions = (x, y, width, height - 15), geometry.member_regions(scene, member)
-            window = _window(root, box)
+            window, square = _window(root, box), geometry.square_members(scene)[member]
             for answer in np.unique(regions):
-                _region(window, scene, regions == answer, box, colour(answer), 0.65 if chosen else 0.18)
+                _region(window, scene, regions == answer, box, colour(answer), 0.65 if chosen else 0.18, square)
         frame = {"stroke": ACCENT, "stroke_width": 2.5} if chosen else {"stroke": SOFT, "stroke_opacity": 0.25}
         _add(root, "rect", x=x, y=y, width=width, height=height, rx=3, fill="none", **frame)
         baseline = y + height - 4 if scene.plane.flat else y + height / 2 + 4

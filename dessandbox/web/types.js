@@ -10,6 +10,7 @@
  * @property {ClassStyle[]} classes
  * @property {string[]} members Those that are on.
  * @property {[number, string][]} inactive Those that are off, each with its slot among all.
+ * @property {Numbers} square Which members are trees, whose regions are not smoothed.
  * @property {boolean} few Whether the map shows the rows of every part.
  * @property {Record<string, Numbers>} codes Each part's true classes.
  * @property {Numbers} validationVotes Rows by members.

@@ -128,6 +128,7 @@ def _info(scene: Scene) -> Content:
         "classPrefix": class_prefix(scene),
         "members": list(scene.pool.names),
         "inactive": [(int(slot), scene.whole.pool.names[slot]) for slot in np.flatnonzero(~scene.on)],
+        "square": geometry.square_members(scene),
         "few": has_few_rows(scene.parts),
         "codes": {part: scene.codes(part) for part in PARTS},
         "validationVotes": unsigned(_votes(scene, scene.trial.val), scene.classes),
@@ -147,10 +148,10 @@ def _plane(scene: Scene, axes: str) -> Content:
 
 
 def _boundaries(scene: Scene) -> Content:
-    """Each member's boundary on a flat map."""
+    """Each member's boundary on a flat map, and how many the map has room for."""
     _grid(scene)
     lines = serial_map(partial(geometry.boundary, scene), range(len(scene.pool)), "Tracing boundaries")
-    return {"lines": list(map(coordinates, lines))}
+    return {"lines": list(map(coordinates, lines)), "most": geometry.most_boundaries(scene)}
 
 
 def _pool_votes(scene: Scene, place: str) -> Content:

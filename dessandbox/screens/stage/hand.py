@@ -73,7 +73,8 @@ def workbench(scene: Scene, axes: tuple[Hashable, ...], chosen: str, designs: Se
 def _territory(scene: Scene, member: int, design: Design | None) -> Content:
     if not scene.plane.flat:
         return {}
-    found: Content = {"regions": geometry.member_regions(scene, member)}
+    square = bool(geometry.square_members(scene)[member])
+    found: Content = {"regions": geometry.member_regions(scene, member), "square": square}
     if design and design.kind == DRAWN:
         start, end = _on_plane(scene, design, "xy"), _on_plane(scene, design, "uv")
         return found | {"line": coordinates(start + np.outer([-FAR, FAR], end - start))}

@@ -13,7 +13,7 @@ import { Roster } from "./roster.js";
 /** @import { Layer } from "../map/map.js" */
 /** @import { Listed } from "./roster.js" */
 /** @import { ClassStyle, Extent, Numbers, Point } from "../types.js" */
-/** @typedef {{wrong: Numbers, regions?: Numbers, line?: Numbers, spot?: Point}} Picture */
+/** @typedef {{wrong: Numbers, regions?: Numbers, square?: boolean, line?: Numbers, spot?: Point}} Picture */
 /** @typedef {Listed & {picture: Picture | null, fields: Field[]}} Member */
 /**
  * @typedef {object} Content As `hand.workbench` makes it.
@@ -167,7 +167,7 @@ export class Workbench extends FittedPicture {
     /** @type {Layer[]} */
     const layers = [{ keys: classKeys(classes), draw() {} }];
     const shows = (/** @type {string} */ layer) => !content.hidden.includes(layer);
-    if (picture?.regions && shows("background")) layers.push(regions(picture.regions, classes));
+    if (picture?.regions && shows("background")) layers.push(regions(picture.regions, classes, picture.square));
     const others = members.flatMap((other) => (other.on && other.picture?.line ? [other.picture.line] : []));
     if (offer && shows("boundaries")) layers.push(lines(others, "", { width: 1.2, opacity: 0.4 }));
     if (shows("points")) {

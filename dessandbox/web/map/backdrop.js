@@ -1,4 +1,4 @@
-// Paints a value for each cell of the plane's grid, with rounded edges between the values.
+// Paints a value for each cell of the plane's grid, with rounded edges between the values, or square ones for trees.
 
 import { element } from "../drawing/dom.js";
 
@@ -9,10 +9,11 @@ const TIE_COLOUR = "#64748b";
 export const STANDINGS = ["", "Selected here", "Loses a tie", "Wins a tie, by the pool's order"];
 
 /**
- * Each pixel takes the value with the most weight among the nine cells around it.
- * @param {ArrayLike<number>} cells @param {number} side @param {Shade[]} shades @param {number} [zoom] Pixels a cell.
+ * Each pixel takes the value with the most weight among the nine cells around it, or if `square` that of its own cell.
+ * `zoom` is the pixels for a cell.
+ * @param {ArrayLike<number>} cells @param {number} side @param {Shade[]} shades
  */
-export function painted(cells, side, shades, zoom = 6) {
+export function painted(cells, side, shades, zoom = 6, square = false) {
   const size = side * zoom;
   const image = new ImageData(size, size);
   const pixels = new Uint32Array(image.data.buffer);
@@ -33,11 +34,11 @@ export function painted(cells, side, shades, zoom = 6) {
       let mixed = false;
       for (let i = 0; i < 9; i++) {
         around[i] = cells[inside(row + Math.floor(i / 3) - 1) * side + inside(column + (i % 3) - 1)];
-        mixed ||= around[i] !== around[0];
+        mixed ||= !square && around[i] !== around[0];
       }
       for (let up = 0; up < zoom; up++) {
         const start = (size - 1 - row * zoom - up) * size + column * zoom;
-        if (!mixed) pixels.fill(palette[around[0]], start, start + zoom);
+        if (!mixed) pixels.fill(palette[around[4]], start, start + zoom);
         for (let across = 0; mixed && across < zoom; across++) {
           pixels[start + across] = palette[strongest(around, weights[up], weights[across], totals)];
         }
@@ -61,21 +62,28 @@ function strongest(around, up, across, totals) {
 }
 
 /** @param {ArrayLike<number>} cells @param {Shade[]} shades @param {Key[]} keys @returns {Layer} */
-function backdrop(cells, shades, keys) {
-  const picture = painted(cells, Math.sqrt(cells.length), shades);
-  return { keys, draw: (canvas, map) => canvas.pen.drawImage(picture, 0, 0, map.width, map.height) };
+function backdrop(cells, shades, keys, square = false) {
+  const picture = painted(cells, Math.sqrt(cells.length), shades, square ? 1 : 6, square);
+  return {
+    keys,
+    draw({ pen }, map) {
+      pen.imageSmoothingEnabled = !square;
+      pen.drawImage(picture, 0, 0, map.width, map.height);
+      pen.imageSmoothingEnabled = true;
+    },
+  };
 }
 
 /** @param {ArrayLike<number>} codes @param {import("../types.js").ClassStyle[]} classes */
-export function regions(codes, classes) {
+export function regions(codes, classes, square = false) {
   const shades = classes.map(({ colour }) => /** @type {Shade} */ ([colour, 0.2]));
-  return backdrop(codes, shades, [{ glyph: "■", colour: `${classes[0].colour}55`, name: "Predicted class" }]);
+  return backdrop(codes, shades, [{ glyph: "■", colour: `${classes[0].colour}55`, name: "Predicted class" }], square);
 }
 
 /** @param {ArrayLike<number>} inside @param {string} name @param {string} colour */
-export function mask(inside, name, colour) {
+export function mask(inside, name, colour, square = false) {
   const shades = [0, 0.3].map((opacity) => /** @type {Shade} */ ([colour, opacity]));
-  return backdrop(inside, shades, [{ glyph: "■", colour: `${colour}66`, name }]);
+  return backdrop(inside, shades, [{ glyph: "■", colour: `${colour}66`, name }], square);
 }
 
 /** Where one member is selected, by its `standing` in each cell. @param {Uint8Array} standings @param {string} colour */

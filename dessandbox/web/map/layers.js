@@ -17,7 +17,7 @@ const PART_KEYS = [
 ];
 
 /** The radius of a row's mark, which is smaller for many rows and on a small map. @param {PlaneMap} map @param {Numbers} points */
-function radiusFor(map, points) {
+export function radiusFor(map, points) {
   return clamp(Math.sqrt((map.width * map.height) / (points.length / 2)) / 8, 2, 5.5);
 }
 

@@ -51,7 +51,7 @@ class Tiles {
       });
       if (cells) {
         const shades = classes.map(({ colour }) => /** @type {[string, number]} */ ([colour, 0.62]));
-        tile.append(painted(columnOf(cells, member, info), plane.side, shades, 2));
+        tile.append(painted(columnOf(cells, member, info), plane.side, shades, 2, info.square[member] === 1));
       }
       if (named) tile.append(element("span", {}, name));
       tile.append(vote);
