@@ -139,7 +139,9 @@ def fitted_forest(trial: Scored) -> Any:
 
 def _own_ensemble(trial: Scored) -> Prediction:
     if trial.pool.ensemble is None:
-        raise UserError(f"{OWN_ENSEMBLE} needs a pool that was given as one ensemble, such as a forest or AdaBoost.")
+        raise UserError(
+            f"{OWN_ENSEMBLE} needs boosted stumps, or a pool that was given as one ensemble, such as a forest."
+        )
     answers = trial.pool.ensemble.outputs(trial.test.table)
     return Prediction(answers.labels[:, 0], answers.proba[:, 0], answers.classes)
 
@@ -184,7 +186,9 @@ BASELINES = {
         {MEASURE.name: MEASURE},
     ),
     OWN_ENSEMBLE: Baseline(
-        "Your ensemble", "The ensemble that you gave as the pool, whole and with its own weights.", _own_ensemble
+        "Own ensemble",
+        "The ensemble that you gave as the pool, whole and with its own weights. For boosted stumps, it is AdaBoost.",
+        _own_ensemble,
     ),
 }
 RESERVED_IDS.update(BASELINES)

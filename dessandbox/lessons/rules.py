@@ -21,6 +21,7 @@ _NAMED_IN_WORDS = ("data", "pool", "method")
 _OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
 _OF_ALL_ROWS |= {"versus_accuracy", "wins", "losses", "members_off", "guessed"}
 _OF_ALL_ROWS |= {"pcc_accuracy", "br_accuracy", "lp_accuracy", "pm_accuracy", "chade_accuracy"}
+_OF_THE_POOL_SO_FAR = {"built", "vote_so_far", "oracle_so_far", "newest_member", "rows_used", "heaviest_row"}
 _OF_A_MEMBER = {"member", "chosen", "guessed"}
 
 
@@ -110,9 +111,10 @@ def rests_on_instance(step: Step, words: str, screen: ScreenValues) -> bool:
 
 
 def picks_of(step: Step, screen: ScreenValues) -> list[str]:
-    """Of the row, the member and the subset, those that the step invites by name, or that may decide its goal."""
+    """Of the settings that a picture shows by itself, those that the step invites by name or that decide its goal."""
     numbers = {name for claim in step.goal for name in claimed(claim)} - (screen.read.keys() - LOOKING)
     deciding = {"row": numbers - _OF_ALL_ROWS, "member": numbers & _OF_A_MEMBER, "subset": numbers & {"subset_loss"}}
+    deciding["built"] = numbers & _OF_THE_POOL_SO_FAR
     picks = [name for name, decided in deciding.items() if decided or name in (step.invites or ())]
     return [name for name in picks if name in screen.read]
 

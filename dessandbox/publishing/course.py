@@ -32,6 +32,7 @@ from dessandbox.screens.stage.view import Staging
 
 DATA = (*GENERATORS, "penguins", "sonar", "ionosphere")
 POOLS = ("local-linear", "bagged-trees", "bagged-perceptrons")
+ONLY_BUILT = ("bagged-stumps", "boosted-stumps")  # a site shows these being built, but runs no method on them
 METHODS = ("knora-e", "ensemble", "ola", "knora-u", "br-des", "pcc-des", "uwddiv", "gate")
 LIGHT = ("knora-e", "ensemble", "ola", "knora-u")  # quick enough to work out for every cell of every map
 # The least number of values that a slider of the stage has: in a lesson and the first scene, and in the other scenes.
@@ -64,6 +65,9 @@ def links_of_scene(data: str, pool: str) -> Iterator[tuple[str, Settings]]:
     yield "data", scene
     for method, tab in itertools.product(methods, ("members", "diversity", "table")):
         yield "pool", scene | {"method": method, "pool_view": tab}
+    yield "pool", scene | {"pool_view": "building"}
+    if pool == POOLS[0]:
+        yield from (("pool", {"data": data, "pool": other, "pool_view": "building"}) for other in ONLY_BUILT)
     yield "compare", scene | {"compare_view": "scores"}
     for method in methods:
         yield "compare", scene | {"method": method, "compare_view": "matrix"}
@@ -174,7 +178,7 @@ def _meets_goal(step: Step, made: Screen) -> bool:
 
 
 def _other_picks(step: Step, made: Screen, picks: Sequence[str], is_opening: bool) -> Iterator[Screen]:
-    """The screen with each other row, member or subset.
+    """The screen with each other row, member, subset or number of members so far.
 
     A picture can show a pick by itself. So after a further change, only those that meet the goal are kept.
     """
@@ -182,7 +186,7 @@ def _other_picks(step: Step, made: Screen, picks: Sequence[str], is_opening: boo
     for name in picks:
         param = link.params[name]
         has_control = any(isinstance(block, Control) and block.param.name == name for block in walk(made.blocks))
-        for value in param.choices or map(str, range(int(param.high) + 1)):
+        for value in param.choices or map(str, range(int(param.low), int(param.high) + 1)):
             if value in ("", link.settings.get(name)):
                 continue
             other = screen_of(link.page, edits.apply(link, change(**{name: value})), link.supplied)

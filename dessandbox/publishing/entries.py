@@ -26,6 +26,8 @@ def local_settings(made: Screen, pictures: Mapping[str, Content]) -> dict[str, D
         local = _of_the_stage(made, pictures["stage"])
     if "workbench" in pictures:
         local = {"member": int(link.params["member"].high) + 1}
+    if "growth" in pictures:
+        local = {"built": [str(built) for built in range(1, int(link.params["built"].high) + 1)]}
     if "toy" in pictures:
         subsets = link.params["subset"].choices
         row = rf"[01]{{{len(subsets[-1])}}}:{_NUMBER}"

@@ -58,6 +58,12 @@ _OF_THE_WORKBENCH = {
     "missed": "Rings where nobody is right",
     "hint": "Hint under the map",
 }
+_OF_THE_GROWING_POOL = {
+    "ticks": "The map's axes",
+    "vote": "The vote so far",
+    "curve": "The vote's curve",
+    "oracle": "The oracle's curve",
+}
 _OF_THE_TOY_EXAMPLE = {
     "hint": "How to use the table",
     "task-loss": "Task loss",
@@ -73,7 +79,7 @@ _BY_PAGE = {
     "diversity": _OF_THE_STAGE | {"equation": "Equation"},
     "chains": _OF_THE_STAGE | _OF_THE_CHAIN,
     "compare": _OF_THE_STAGE | _OF_EXPLORE | {"verdict": "Verdict"},
-    "pool": _OF_THE_WORKBENCH,
+    "pool": _OF_THE_WORKBENCH | _OF_THE_GROWING_POOL,
     "losses": _OF_THE_TOY_EXAMPLE,
 }
 

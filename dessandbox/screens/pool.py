@@ -9,6 +9,7 @@ from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
 from dessandbox.experiment import geometry, script
 from dessandbox.experiment.columns import Segment
+from dessandbox.experiment.growth import growth, row_usage
 from dessandbox.experiment.order import member_shares
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
 from dessandbox.experiment.spec import PoolSpec, Spec, display_name, for_measure
@@ -17,6 +18,7 @@ from dessandbox.figures.theme import ACCENT
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.static.best import Best
 from dessandbox.methods.words import count
+from dessandbox.pool.boosting import vote_weights
 from dessandbox.pool.designs import DRAWN, MAX_MEMBERS
 from dessandbox.pool.diversity import kappa, pair_mean
 from dessandbox.pool.recipes import CUSTOM, RECIPES
@@ -27,10 +29,12 @@ from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
 from dessandbox.screens.setup_bar import OWN_POOLS
 from dessandbox.screens.stage import hand, maps
+from dessandbox.screens.stage.growth import pool_growth
 from dessandbox.screens.stage.view import MEASURE_TITLES, title
 
 TABS = {
     "members": "Each member",
+    "building": "Watch it being built",
     "chosen": "Where a member is chosen",
     "diversity": "How alike they are",
     "table": "Table",
@@ -39,7 +43,7 @@ TABS = {
 
 def fill(screen: Screen) -> None:
     tab, spec = _add_header(screen)
-    if tab == "members":
+    if tab in ("members", "building"):
         screen.begin_live()
     try:
         scene = screen.scene()
@@ -49,11 +53,14 @@ def fill(screen: Screen) -> None:
         raise
     accuracy = scene.trial.val.right(scene.trial.y_val).mean(axis=0)
     levels = _measure(screen, scene)
-    _add_finding(screen, scene, spec)
-    _add_levels(screen, scene, levels)
+    if spec is not None:
+        _add_finding(screen, scene, spec)
+        _add_levels(screen, scene, levels)
     if scene.pool.notes:
         screen.add(note(" ".join(scene.pool.notes)))
-    if tab == "members":
+    if spec is None:
+        _add_growth(screen, scene)
+    elif tab == "members":
         _add_workbench(screen, scene, int(accuracy.argmax()))
     elif tab == "chosen":
         _add_where_chosen(screen, scene, spec)
@@ -63,8 +70,8 @@ def fill(screen: Screen) -> None:
         _add_ranking(screen, scene, accuracy, {name: levels[name] for name in ("Vote", "Oracle")})
 
 
-def _add_header(screen: Screen) -> tuple[str, Spec]:
-    """Gives the open tab and the method."""
+def _add_header(screen: Screen) -> tuple[str, Spec | None]:
+    """Gives the open tab and the method. While the pool is being built, no method has a part yet."""
     chosen = setups.arguments(screen.link)
     pool = chosen["pool"]
     if isinstance(pool, PoolSpec):
@@ -73,9 +80,11 @@ def _add_header(screen: Screen) -> tuple[str, Spec]:
         origin = "as you fitted them" if pool.fitted else "trained here"
         screen.title(OWN_POOLS[pool.name], f"Your own classifiers, {origin}.")
     with screen.group(align="center", tight=True):
-        tab, spec = screen.tabs(TABS), add_method_menu(screen, width=170, labelled=False)
+        tab = screen.tabs(TABS)
+        spec = None if tab == "building" else add_method_menu(screen, width=170, labelled=False)
         with screen.more():
-            screen.control(MEASURE.name, "menu", options=MEASURE_TITLES)
+            if spec is not None:
+                screen.control(MEASURE.name, "menu", options=MEASURE_TITLES)
             options = linked_params(pool).values() if isinstance(pool, PoolSpec) and pool.id != CUSTOM else ()
             for name in (*(param.name for param in options), "drop_weak", *chosen.keys() & {"cross_fit"}):
                 screen.control(name)
@@ -103,7 +112,10 @@ def _measure(screen: Screen, scene: Scene) -> dict[str, float]:
         "right = trial.val.right(parts.y_val)\n"
         'print(f"Mean member: {right.mean():.1%}, oracle: {right.any(axis=1).mean():.1%}")'
     )
-    return {"Vote": vote, "Mean member": mean, "Best member": best, "Oracle": oracle}
+    levels = {"Vote": vote, "Mean member": mean, "Best member": best, "Oracle": oracle}
+    if vote_weights(scene.pool.members) is not None:
+        levels["AdaBoost's weighted vote"] = screen.facts["weighted_vote"] = growth(scene).vote[-1]
+    return levels
 
 
 def _add_levels(screen: Screen, scene: Scene, accuracies: dict[str, float]) -> None:
@@ -157,6 +169,21 @@ def _add_workbench(screen: Screen, scene: Scene, default: int) -> None:
     rights = {"tools": tools, "canEdit": tools and small and not designs}
     shown = rights | {"hidden": link.absent_layers()}
     screen.picture("workbench", lambda: hand.workbench(scene, axes, name, designs if tools else ()) | shown, "pool")
+
+
+def _add_growth(screen: Screen, scene: Scene) -> None:
+    link = screen.link
+    built, axes = link.get("built", high=len(scene.pool)), setups.axes(link, scene)
+    hidden = link.absent_layers() + ([] if link.shows("built") else ["built"])
+    screen.picture("growth", lambda: pool_growth(scene, axes) | {"built": built, "hidden": hidden})
+    measured, newest = growth(scene), built - 1
+    screen.facts.update(
+        vote_so_far=measured.vote[newest],
+        oracle_so_far=measured.oracle[newest],
+        newest_member=measured.member_right[newest].mean(),
+    )
+    if (usage := row_usage(scene, newest)) is not None:
+        screen.facts.update(rows_used=(usage > 0).mean(), heaviest_row=usage.max())
 
 
 def _add_how_alike(screen: Screen, scene: Scene, accuracy: Floats) -> None:

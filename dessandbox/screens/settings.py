@@ -123,11 +123,12 @@ _TABLE = (
     Setting(Param("edit", "Edits", ""), "explore compare chains diversity", f"{_ROWS} row", True),
     Setting(Param("feature", "Change", ""), "explore", _ROWS, True),
     Setting(Param("member", "Member", 0), "explore pool chains", f"{_ROWS} {_MEMBERS} off", True),
+    Setting(Param("built", "Members so far", 1, low=1), "pool", f"{_MEMBERS} off", True),
     Setting(Param("axes", "Axes", ""), "explore pool chains diversity", _COLUMNS, True),
     Setting(_choice("show", "Points", "test validation training"), "explore", looking=True),
     Setting(_choice("paint", "Background", "prediction count member departs"), "explore", looking=True),
     _tabs("explore", "members rows versus"),
-    _tabs("pool", "members chosen diversity table"),
+    _tabs("pool", "members building chosen diversity table"),
     _tabs("chains", "tree labels member methods samples"),
     _tabs("diversity", "grid path trade-off sweep"),
     # Scores

@@ -36,5 +36,13 @@ def script(entry: str) -> str:
 @cache
 def style(*more: str) -> str:
     """The pictures' style, and after it that of any `more` files."""
-    names = ("stage/stage.css", "stage/layers.css", "hand/hand.css", "toy/toy.css", "homework/homework.css", *more)
+    names = (
+        "stage/stage.css",
+        "stage/layers.css",
+        "hand/hand.css",
+        "growth/growth.css",
+        "toy/toy.css",
+        "homework/homework.css",
+        *more,
+    )
     return "".join((WEB / name).read_text("utf-8") for name in names)

@@ -1,5 +1,6 @@
 // The kinds of picture, for every host.
 
+import { PoolGrowth } from "../growth/growth.js";
 import { DataPainter } from "../hand/painter.js";
 import { Workbench } from "../hand/workbench.js";
 import { StillMap } from "../map/still.js";
@@ -8,10 +9,17 @@ import { Stage } from "../stage/stage.js";
 import { ToyExample } from "../toy/toy.js";
 
 /** @import { Host } from "../types.js" */
-/** @typedef {Stage | StillMap | Matrix | Workbench | DataPainter | ToyExample} Picture */
+/** @typedef {Stage | StillMap | Matrix | Workbench | DataPainter | ToyExample | PoolGrowth} Picture */
 
 /** @type {Record<string, new (host: Host) => Picture>} */
-const WITH_CONTENT = { map: StillMap, matrix: Matrix, workbench: Workbench, painter: DataPainter, toy: ToyExample };
+const WITH_CONTENT = {
+  map: StillMap,
+  matrix: Matrix,
+  workbench: Workbench,
+  painter: DataPainter,
+  toy: ToyExample,
+  growth: PoolGrowth,
+};
 
 /** @param {any} view @param {Host} host @returns {Picture} */
 export function pictureFor(view, host) {
