@@ -18,7 +18,7 @@ from dessandbox.params import Param
 from dessandbox.screens.blocks import Button, Control, Edit, Html, Text, change, escape, note
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import reset_by
+from dessandbox.screens.settings import PAGES, reset_by
 from dessandbox.screens.setups import own_settings
 
 
@@ -111,6 +111,9 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
         changed = rules.changes(written_for, here.settings, now, page.link.settings)
         done = _add_body(panel, here, written_for, now, changed, page.link.hideable)
     scene = own_settings(own) if own else {}
+    if further := here.step.leads_to:
+        opening = {"do": "open", "settings": scene, "page": further}
+        panel.add(Button(f"See more: {PAGES[further]}", opening, "tertiary", key="step-further"))
     finish = {"do": "open", "settings": scene, "page": "lessons"}
     if has_questions:
         finish |= {"settings": scene | {homework.LESSON.name: here.id}, "page": homework.PAGE}
@@ -171,6 +174,8 @@ def _offer_to_return(panel: Screen, here: Position, why: str) -> None:
 def _fixed_words(step: Step, words: str, own: ScreenValues, changed: bool, lead: str = "") -> Html:
     """A step's text. The style sheet shows its label after a change, even before the server knows of that."""
     marks = {"before": changed, "pinned": rules.rests_on_instance(step, words, own)}
+    if rules.stays_true(step, own):
+        marks = {"steady": True}
     classes = " ".join(["step-words", *(mark for mark, applies in marks.items() if applies)])
     text = rendered(words, own.facts, f"<b>{escape(lead)}.</b>" if lead else "")
     return Html(f'<div class="{classes}"><small>Before your change</small>{text}</div>')

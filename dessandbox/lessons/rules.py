@@ -4,6 +4,7 @@ from collections import UserDict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any
 
 from dessandbox.lessons.claims import Facts, claimed, holds, quoted, suggest, unfillable, unknown_in, with_values
@@ -19,7 +20,7 @@ AROUND = frozenset((*POSITION, "present", "hide"))  # these cannot affect a step
 LOOKING = frozenset(name for name, setting in SETTINGS.items() if setting.looking)  # always invited
 _NAMED_IN_WORDS = ("data", "pool", "method")
 _OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
-_OF_ALL_ROWS |= {"versus_accuracy", "wins", "losses", "members_off", "guessed"}
+_OF_ALL_ROWS |= {"versus_accuracy", "wins", "losses", "members_off", "guessed", "best_accuracy", "oracle"}
 _OF_ALL_ROWS |= {"pcc_accuracy", "br_accuracy", "lp_accuracy", "pm_accuracy", "chade_accuracy"}
 _OF_THE_POOL_SO_FAR = {"built", "vote_so_far", "oracle_so_far", "newest_member", "rows_used", "heaviest_row"}
 _OF_A_MEMBER = {"member", "chosen", "guessed"}
@@ -110,6 +111,14 @@ def rests_on_instance(step: Step, words: str, screen: ScreenValues) -> bool:
     return bool(numbers or {"row", "edit"} & step.end.keys())
 
 
+def stays_true(step: Step, screen: ScreenValues) -> bool:
+    """Whether the step only explains its layers, in words that none of the changes which it invites can outdate."""
+    if "layers" not in step.start or step.question or step.goal or rests_on_instance(step, step.look, screen):
+        return False
+    numbers = {*quoted(step.look), *(name for claim in step.look_claims for name in claimed(claim))}
+    return not numbers if step.invites else numbers <= _OF_ALL_ROWS
+
+
 def picks_of(step: Step, screen: ScreenValues) -> list[str]:
     """Of the settings that a picture shows by itself, those that the step invites by name or that decide its goal."""
     numbers = {name for claim in step.goal for name in claimed(claim)} - (screen.read.keys() - LOOKING)
@@ -175,11 +184,15 @@ def all_errors(step: Step, start: ScreenValues, end: ScreenValues) -> list[str]:
 def _unknown_layers(step: Step, screen: ScreenValues) -> list[str]:
     if screen.failure:  # it did not get as far as its controls
         return []
-    controls = {*of_page(screen.read), *HIDEABLE, *(step.invites or ())} - {"layers"}
-    known = {*layers_of(step.page), *controls, *(name for name in LOOKING if step.page in SETTINGS[name].pages)}
-    offered = {TABS if name.endswith("_view") else name for name in known}
-    unknown = [name for name in screen.read.get("layers", "").split(",") if name and name not in known]
-    return [f"the {step.page} page has no layer {name} to show. {suggest(name, offered)}" for name in unknown]
+    layers = {*layers_of(step.page), TABS}
+    looking = {name for name in LOOKING if step.page in SETTINGS[name].pages.split()}
+    known = {*layers, *of_page(screen.read), *looking, *HIDEABLE, *(step.invites or ())}
+    errors = []
+    for name in screen.read.get("layers", "").split(","):
+        if name and name not in known:
+            hint = suggest(name, known if get_close_matches(name.lower(), known, cutoff=0.7) else layers)
+            errors.append(f"the {step.page} page has no layer or control {name} to show. {hint}")
+    return errors
 
 
 def _ignored(step: Step, start: ScreenValues, end: ScreenValues) -> list[str]:

@@ -15,10 +15,10 @@ from dessandbox.screens.settings import PAGES, SETTINGS
 STEP_PAGES = [page for page in PAGES if page != "lessons"]
 POSITION = ("lesson", "step", "revealed")
 
-_TEXTS = ("title", "page", "look", "question", "correct", "answer", "task", "live")
+_TEXTS = ("title", "page", "look", "question", "correct", "answer", "task", "live", "leads_to")
 _LISTS = ("choices", "claims", "look_claims", "goal", "invites", "show")
 _TABLES = ("settings", "then")
-_SINCE_FORMAT_2 = ("task", "goal", "invites", "live", "show")
+_SINCE_FORMAT_2 = ("task", "goal", "invites", "live", "show", "leads_to")
 _QUIZ = ("question", "choices", "correct", "answer")
 
 
@@ -39,6 +39,7 @@ class Step:
     answer: str
     task: str
     live: str
+    leads_to: str
     choices: list[str]
     claims: list[str]
     look_claims: list[str]
@@ -106,8 +107,9 @@ def _check_parts(table: Mapping[str, Any], format: int) -> None:
         needed += ["question", "answer"]
     if missing := [key for key in needed if key not in table]:
         raise UserError(f"{missing[0]} is missing.")
-    if table["page"] not in STEP_PAGES:
-        raise UserError(f"there is no page {table['page']!r}. {suggest(table['page'], STEP_PAGES)}")
+    for page in (table[key] for key in ("page", "leads_to") if key in table):
+        if page not in STEP_PAGES:
+            raise UserError(f"there is no page {page!r}. {suggest(page, STEP_PAGES)}")
     if "correct" in table and table["correct"] not in table["choices"]:
         raise UserError(f"correct must be one of the choices; got {table['correct']!r}.")
     if table.get("goal") == []:

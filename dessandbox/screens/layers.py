@@ -24,6 +24,7 @@ _OF_THE_STAGE = {
     "points": "Rows on the map",
     "mistakes": "Rings round mistakes",
     "star": "Star",
+    "fixed-star": "A star that does not follow the pointer",
     "neighbours": "Neighbours",
     "instance": "The instance's class",
     "vote": "The method's vote",
@@ -35,6 +36,7 @@ _OF_EXPLORE = {
     "background": "The map's background",
     "boundaries": "Selected members' boundaries",
     "all-boundaries": "All members' boundaries",
+    "sample": "The rows that a member learned from",
     "pool-vote": "The whole pool's vote",
     "tiles": "Tiles",
     "competence": "Bars of competence",
@@ -84,7 +86,7 @@ _BY_PAGE = {
 }
 
 # These are off unless a step names them.
-EXTRA = frozenset({"all-boundaries"})
+EXTRA = frozenset({"all-boundaries", "sample", "fixed-star"})
 # These surround a step's picture, so it need not name them. The popover "more" holds only controls that are on.
 SURROUNDING = frozenset({"navigation", "sidebar", "more"})
 # A step's name for the setting that holds its page's open tab.

@@ -159,7 +159,7 @@ def intro(scene: Scene, spec: Spec) -> str:
     pool = count(len(scene.on), "classifier")
     if spec.id == WHOLE_POOL.id:
         return f"This is a pool of {pool}: point at the map to see how they vote at each place."
-    return f"{title(spec)} picks which of {pool} to trust at each place: point at the map to see which, and why."
+    return f"Which of {pool} should vote? Point at the map to see who is chosen at each place, and why."
 
 
 def _method(scene: Scene, staging: Staging) -> Content:

@@ -1,7 +1,7 @@
 // The pool's members, each in a fixed place, coloured by its vote and highlighted when it is selected.
 
 import { Canvas } from "../drawing/canvas.js";
-import { box, button, clamp, element, range, setText, sum } from "../drawing/dom.js";
+import { box, button, clamp, count, element, range, setText, sum } from "../drawing/dom.js";
 import { inLayer } from "../drawing/layering.js";
 import { glyph, trace, voteStyle } from "../drawing/marks.js";
 import { setExplained } from "../drawing/terms.js";
@@ -90,6 +90,7 @@ class Tiles {
     );
     this.element.classList.toggle("east", x > 50); // moves the vote's label away from the instance's dot
     this.element.classList.toggle("unjudged", !shows("selection"));
+    this.element.classList.toggle("unasked", !shows("vote") && !shows("pool-vote"));
     const second = shows("selection") ? sides[1]?.answer : undefined;
     this.tiles.forEach((own, member) => {
       const by = [answer, second].flatMap((one, side) => (one?.selected[member] ? [MARKS[side]] : [])).join("");
@@ -216,8 +217,9 @@ export class Members {
           return info.members.length > 1 && actions.send("switch", { name: info.members[member], on: false });
         }
         if (this.#state?.view.layout !== "explore") return actions.pointAt(member);
-        const { paint, member: chosen } = this.#state.settings;
-        const again = paint === "member" && chosen === `${member}`;
+        const { settings, shows } = this.#state;
+        if (!shows("background") && !shows("sample")) return actions.pointAt(member);
+        const again = settings.paint === "member" && settings.member === `${member}` && !shows("sample");
         actions.commit(again ? { paint: "prediction" } : { paint: "member", member: `${member}` });
       },
     };
@@ -247,7 +249,7 @@ export class Members {
     const judged = shows("selection");
     setText(
       this.#heading,
-      judged ? `${numbers.join(" and ")} of ${size.toLocaleString("en")} selected` : `All ${size}`,
+      judged ? `${numbers.join(" and ")} of ${size.toLocaleString("en")} selected` : count(size, "member"),
     );
     if (this.#switching && (member === null || size === 1)) {
       setText(this.#detail, size > 1 ? "Click a member to switch it off or on" : "The last member stays on");
