@@ -139,14 +139,16 @@ function background(state, paint) {
     const shares = Array.from(label, (_, cell) => sum(selected.subarray(cell * size, (cell + 1) * size)) / size);
     return surface(shares, "Members selected", SELECTED, `${size}`);
   }
+  // What trees predict has corners. Where a method selects them does not.
+  const square = selected.every((isSelected, at) => !isSelected || info.square[at % size]);
   if (sides[1] && settings.paint === "prediction") {
     const other = paintOf(state, sides[1].spec);
-    return other && mask(differing(label, other.label), "They disagree", DISAGREEING);
+    return other && mask(differing(label, other.label), "They disagree", DISAGREEING, square);
   }
-  if (settings.paint !== "departs") return regions(label, info.classes);
+  if (settings.paint !== "departs") return regions(label, info.classes, square);
   /** @type {{label: Numbers} | undefined} */
   const pool = get("votes|cells");
-  return pool && mask(differing(label, pool.label), "Overrules the pool", SELECTED);
+  return pool && mask(differing(label, pool.label), "Overrules the pool", SELECTED, square);
 }
 
 /** @param {Layer} layer @returns {Layer} */
