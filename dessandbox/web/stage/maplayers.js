@@ -2,7 +2,7 @@
 
 import { sum } from "../drawing/dom.js";
 import { mask, regions, STANDINGS, selectedRegions, surface } from "../map/backdrop.js";
-import { cached, classKeys, lines, neighbours, partedRows, rings, rows, star } from "../map/layers.js";
+import { cached, classKeys, lines, neighbours, partedRows, radiusFor, rings, rows, star } from "../map/layers.js";
 import { differing, disagreements, drawnMembers, isCommitted, MARKS, nearRows, paintOf, standing } from "./lookup.js";
 
 /** @import { Layer } from "../map/map.js" */
@@ -33,7 +33,9 @@ export class MapLayers {
     if (boundaries && view.layout === "explore" && shows("all-boundaries")) {
       layers.push(lines(boundaries, "", { width: 1.3, opacity: 0.45 }));
     }
-    if (shows("points")) layers.push(this.#rows.layer);
+    const sample = view.layout === "explore" && shows("sample") ? sampleOf(state) : undefined;
+    if (shows("points")) layers.push(sample ? faded(this.#rows.layer) : this.#rows.layer);
+    if (sample) layers.push(sample);
     const hasMistakes = part === "test" && member === null && shows("mistakes");
     if (member !== null && !plane.flat) {
       const has = (/** @type {number} */ wanted) => (/** @type {number} */ row) =>
@@ -76,6 +78,7 @@ export class MapLayers {
       const validation = { points: plane.points.validation, codes: info.codes.validation, classes: info.classes };
       layers.push(neighbours(probe.point, nearRows(explained), explained.lists.sizes, validation));
     }
+    if (shows("fixed-star")) return [...layers, star(pinned.point)];
     return shows("star") ? [...layers, star(pinned.point, true), star(probe.point)] : layers;
   }
 
@@ -96,6 +99,25 @@ export class MapLayers {
     const { layer } = this.#background;
     return [this.waiting ? faded(layer) : layer];
   }
+}
+
+/** The rows that the member in question learned from. @param {RenderState} state @returns {Layer | undefined} */
+function sampleOf({ info, plane, member, get }) {
+  /** @type {{part: string, rows: Numbers[]} | undefined} */
+  const samples = get("samples");
+  if (!samples || member === null) return undefined;
+  const [points, codes] = [plane.points[samples.part], info.codes[samples.part]];
+  return {
+    keys: [{ glyph: "◉", colour: "var(--ink)", name: `The rows that ${info.members[member]} learned from` }],
+    draw(canvas, map) {
+      const radius = 1.3 * radiusFor(map, points);
+      for (const row of samples.rows[member]) {
+        const { shape, colour } = info.classes[codes[row]];
+        canvas.mark(shape, ...map.pixelOf(points, row), radius, colour);
+        canvas.stroke(canvas.colours.ink, 1.1);
+      }
+    },
+  };
 }
 
 /** Each member's, on a flat map. @param {RenderState} state @returns {Numbers[] | undefined} */
