@@ -140,6 +140,9 @@ def pages(rows):
     for page in PAGES:
         for visit in ("first", "second"):
             yield f"{page}, {visit} visit", partial(show, page, settings, supplied)
+    for built in ("1", "2"):
+        building = settings | {"pool_view": "building", "built": built}
+        yield f"pool being built, member {built}", partial(show, "pool", building, supplied)
 
 
 def upload(rows):

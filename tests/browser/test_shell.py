@@ -13,7 +13,7 @@ from tests.visitors import Visitor
 
 PAGES = ["", "data", "pool", "compare", "losses", "chains", "diversity", "benchmark", "lessons"]
 TABS = [
-    *(f"pool?pool_view={view}" for view in ("members", "chosen", "diversity")),
+    *(f"pool?pool_view={view}" for view in ("members", "building", "chosen", "diversity")),
     *(f"compare?compare_view={view}" for view in ("scores", "matrix", "overlap", "sweep")),
     *(f"chains?chains_view={view}" for view in ("labels", "member", "tree", "methods")),
     "compare?compare_view=pair",

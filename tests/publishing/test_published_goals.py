@@ -17,6 +17,7 @@ STEPS = {
     "subset": ("losses", 'subset = "1111"', 'subset = "0111"', "subset_loss < 0.1"),
     "row": ("explore", f'{SMALL}, method = "ensemble", row = 0', "row = 19", "row > 16"),
     "member": ("pool", f'{SMALL}, pool_view = "chosen", member = 0', "member = 4", "member > 2"),
+    "built": ("pool", f'{SMALL}, pool_view = "building"', "built = 5", "built > 3"),
 }
 
 
@@ -35,7 +36,7 @@ def marked(path, *names):
     return {tuple(entry["read"][name] for name in names) for entry in entries}
 
 
-@pytest.mark.parametrize(("name", "right"), [("row", "17 18 19"), ("member", "3 4")])
+@pytest.mark.parametrize(("name", "right"), [("row", "17 18 19"), ("member", "3 4"), ("built", "4 5")])
 def test_every_right_row_and_member_earns_the_mark(tmp_path, name, right):
     assert marked(write(tmp_path, *STEPS[name]), name) == {(value,) for value in right.split()}
 

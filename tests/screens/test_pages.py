@@ -23,7 +23,7 @@ VIEWS = [
     "?explore_view=rows&edit=0:0.2",
     "?versus=ola&versus.k=3&explore_view=versus&measure=f1",
     "data?",
-    *(f"pool?pool_view={view}" for view in ("members", "chosen", "diversity", "table")),
+    *(f"pool?pool_view={view}" for view in ("members", "building", "chosen", "diversity", "table")),
     *(f"compare?compare_view={view}" for view in ("scores", "matrix", "overlap", "pair", "sweep")),
     *(f"chains?chains_view={view}" for view in ("labels", "member", "tree", "methods")),
     *(f"diversity?diversity_view={view}" for view in ("path", "trade-off")),
