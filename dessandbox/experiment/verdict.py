@@ -60,11 +60,15 @@ class Verdict:
     def winner(self) -> Winner:
         return Winner.of(self._decision.trial, self._decision.entries[self._keep].spec)
 
+    def to_html(self, table: bool = True) -> str:
+        """The answer in words, and with `table` the champion's lead over each rival."""
+        return (self._wording if table else self._wording._replace(table=[])).html()
+
     def __repr__(self) -> str:
         return self._wording.text()
 
     def _repr_html_(self) -> str:
-        return self._wording.html()
+        return self.to_html()
 
 
 def judge(

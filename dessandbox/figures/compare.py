@@ -26,18 +26,17 @@ from dessandbox.figures.theme import (
 from dessandbox.methods.measures import MEASURES
 
 HISTOGRAM_BARS = 50
+LEAST_HEIGHT = 280
 FEW_METHODS = 16  # A chart of more cannot be made smaller, or their names would overprint.
 
 
-def scores(table: pd.DataFrame, baselines: Collection[str], measure: str) -> Figure:
-    """A measure with its intervals, from `comparison.score_table`, beside accuracy or else balanced accuracy."""
+def scores(table: pd.DataFrame, baselines: Collection[str], measure: str, with_second: bool = True) -> Figure:
+    """A measure with its intervals, from `comparison.score_table`. The second is accuracy or else balanced accuracy."""
     table = table.sort_values(measure, ascending=MEASURES[measure].sign < 0, kind="stable")
     ids = table.index.map(id_of)
     plain, traces, shapes, axes = ids.isin(baselines), [], [], {}
-    panels = {
-        "x": (measure, [0, 0.48]),
-        "x2": ("balanced_accuracy" if measure == "accuracy" else "accuracy", [0.52, 1]),
-    }
+    second = "balanced_accuracy" if measure == "accuracy" else "accuracy"
+    panels = {"x": (measure, [0, 0.48]), "x2": (second, [0.52, 1])} if with_second else {"x": (measure, [0, 1])}
     for x, (shown, domain) in panels.items():
         share = MEASURES[shown].share
         for rows, name, shade, mark in ((~plain, "Selection", ACCENT, "circle"), (plain, "Baseline", GREY, "diamond")):
@@ -53,7 +52,7 @@ def scores(table: pd.DataFrame, baselines: Collection[str], measure: str) -> Fig
         title = MEASURES[shown].title + (", with its 95% interval" if x == "x" else "")
         axes[x.replace("x", "xaxis")] = axis(title, domain=domain, tickformat=".0%" if share else "", showgrid=True)
     names = axis(range=[len(table) - 0.5, -0.5], **named_ticks(table["name"].tolist(), 99, 34))
-    return figure(traces, 100 + 27 * len(table), yaxis=names, shapes=shapes, **axes)
+    return figure(traces, max(100 + 27 * len(table), LEAST_HEIGHT), yaxis=names, shapes=shapes, **axes)
 
 
 def size_histograms(sizes: Mapping[str, Any], pool_size: int) -> Figure:

@@ -74,19 +74,29 @@ _OF_THE_TOY_EXAMPLE = {
     "precision-loss": "Precision loss",
     "minimizers": "What each loss picks",
     "row-losses": "The loss in each row",
+    "working": "How each row's loss comes about",
     "marginals": "How often each is right",
+    "weights": "The rows' weights",
+    "tally": "How many voters are right",
+}
+_OF_THE_COMPARISON = {
+    "verdict": "Verdict",
+    "leads": "The verdict's table",
+    "static-scores": "Scores of the best member and weighting",
+    "extreme-scores": "Scores of the oracle and the commonest class",
+    "second-measure": "The chart's second measure",
 }
 _BY_PAGE = {
     "explore": _OF_THE_STAGE | _OF_EXPLORE,
     "diversity": _OF_THE_STAGE | {"equation": "Equation"},
     "chains": _OF_THE_STAGE | _OF_THE_CHAIN,
-    "compare": _OF_THE_STAGE | _OF_EXPLORE | {"verdict": "Verdict"},
+    "compare": _OF_THE_STAGE | _OF_EXPLORE | _OF_THE_COMPARISON,
     "pool": _OF_THE_WORKBENCH | _OF_THE_GROWING_POOL,
     "losses": _OF_THE_TOY_EXAMPLE,
 }
 
 # These are off unless a step names them.
-EXTRA = frozenset({"all-boundaries", "sample", "fixed-star"})
+EXTRA = frozenset({"tally", "all-boundaries", "sample", "fixed-star"})
 # These surround a step's picture, so it need not name them. The popover "more" holds only controls that are on.
 SURROUNDING = frozenset({"navigation", "sidebar", "more"})
 # A step's name for the setting that holds its page's open tab.

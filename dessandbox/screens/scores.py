@@ -21,6 +21,14 @@ HEADINGS |= {
     for id, measure in MEASURES.items()
     for end, word in (("", ""), ("_low", " from"), ("_high", " to"))
 }
+BASELINE_LAYERS = {
+    "ensemble": "pool-score",
+    "random-forest": "forest-score",
+    "best": "static-scores",
+    "greedy": "static-scores",
+    "majority": "extreme-scores",
+    "oracle": "extreme-scores",
+}
 FLATTERED = "These scores are on the rows that the methods learned from. They say nothing about new rows."
 ABOUT_CHART = (
     "The dashed line is the whole pool's vote. The greedy ensemble is the best static weighting. "
@@ -46,7 +54,9 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
     with screen.group("stack", key="verdict"):
         screen.add(*([Text("info", FLATTERED)] if flatter else ()))
         judged = bool(candidates) and _add_verdict(screen, scene, candidates, measure, voting)
-    figure = partial(compare.scores, table, (*beside, *method_lists.EXTRA), measure)
+    absent = [id for id, layer in BASELINE_LAYERS.items() if not screen.link.shows(layer)]
+    baselines, has_second = (*beside, *method_lists.EXTRA), screen.link.shows("second-measure")
+    figure = partial(compare.scores, table.drop(index=absent, errors="ignore"), baselines, measure, has_second)
     screen.add(Chart("scores", f"Each method's {MEASURES[measure].noun} with its interval", figure), note(ABOUT_CHART))
     scoring.add_note(screen, scene, measure, voting)
     if not flatter:
@@ -85,7 +95,7 @@ def _add_verdict(screen: Screen, scene: Scene, candidates: list[str], measure: s
     if verdict is None:
         screen.add(Html('<p class="verdict">Working out whether selection helps…</p>', "verdict"))
         return False
-    screen.add(Html(verdict._repr_html_(), "verdict"))
+    screen.add(Html(verdict.to_html(table=screen.link.shows("leads")), "verdict"))
     screen.code.append(script.keeping(candidates, measure=measure, voting=voting, unseen=unseen))
     least = verdict.table.loc[list(STATIC_RIVALS)].min()
     screen.facts.update(

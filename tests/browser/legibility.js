@@ -1,4 +1,5 @@
-// Runs before a page's own scripts. `illegible()` then lists the texts that overprint others or are cut beyond reading.
+// Runs before a page's own scripts. `illegible()` then lists the texts that overprint others or are cut beyond reading,
+// and `wordsInView()` lists the words in the window.
 
 (() => {
   const LEAST_LETTERS = 10; // of a text that is cut
@@ -99,6 +100,27 @@
       return Math.min(Math.max(...one) - Math.min(...other), Math.max(...other) - Math.min(...one)) > 1;
     });
   }
+
+  const isInWindow = (points) =>
+    points.some(({ x, y }) => x >= 0 && x <= innerWidth && y >= 0 && y <= innerHeight);
+
+  /** Numbers count as words, and so does writing on a canvas. A text counts whole if any line of it is in view. */
+  window.wordsInView = () => {
+    const words = [];
+    for (const element of elements(document.body)) {
+      if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) continue;
+      if (element.closest("#js-plotly-tester, [data-testid=stIconMaterial], header [aria-hidden=true]")) continue;
+      const lines = [...linesOf(element)].filter(({ points }) => {
+        const { left } = clipped(element, points);
+        return area(left) > 1 && isInWindow(left);
+      });
+      const texts = lines.map(({ text }) => text);
+      const distinct = element instanceof HTMLCanvasElement ? texts : [...new Set(texts)];
+      if (element instanceof HTMLSelectElement) distinct.push(element.selectedOptions[0]?.text ?? "");
+      words.push(...distinct.flatMap((text) => text.split(/\s+/)));
+    }
+    return words.filter((word) => /[\p{L}\p{N}]/u.test(word));
+  };
 
   window.illegible = () => {
     const [shown, faults] = [[], new Set()];

@@ -1,6 +1,7 @@
 // The four losses in words, each with the subsets that minimize it.
 
 import { box, button, element, range, setText } from "../drawing/dom.js";
+import { inLayer } from "../drawing/layering.js";
 import { term } from "../drawing/terms.js";
 import { bitsOf, namesOf, percent } from "./risks.js";
 
@@ -27,7 +28,7 @@ export class LossCard {
     });
     this.element = box(
       "loss",
-      element("p", { class: "named-loss" }, element("b", {}, name), " ", term("formula", formula)),
+      element("p", { class: "named-loss" }, element("b", {}, name), " ", inLayer("notes", term("formula", formula))),
       element("p", {}, counts),
       element("p", { class: "caption" }, picks),
       box("choices", ...this.#choices, this.#ties),

@@ -12,10 +12,13 @@ import { bitsOf, LOSS_LAYERS, namesOf, percent } from "./risks.js";
 const STEPS = 50; // of a weight's slider
 const LEAST_SHARE = 1e-9;
 
-/** Its parts stand in the same columns in every line. @param {Node[]} members @param {(Node | string)[]} middle */
-function line(members, middle) {
+/**
+ * Its parts stand in the same columns in every line.
+ * @param {Node[]} members @param {(Node | string)[]} middle @param {string} [wordsLayer] Of the words beside each value.
+ */
+function line(members, middle, wordsLayer = "row-losses") {
   const values = LOSS_LAYERS.map(() => element("b"));
-  const words = LOSS_LAYERS.map(() => element("span"));
+  const words = LOSS_LAYERS.map(() => inLayer(wordsLayer, element("span")));
   const cells = values.map((value, at) => inLayer(LOSS_LAYERS[at], box("worked", value, words[at])));
   const made = box("scenario", box("who", ...members, ...middle), inLayer("row-losses", box("four", ...cells)));
   /** @param {number} at @param {string} value @param {string} text @param {string} look */
@@ -58,8 +61,9 @@ export class OutcomeTable {
       this.#body.scrollTop = this.#body.scrollHeight;
     });
     const overall = inLayer("marginals", element("span", { class: "caption" }, "right overall"));
-    this.foot = line(this.marginals, [overall, this.add]);
+    this.foot = line(this.marginals, [overall, inLayer("weights", this.add)]);
     const labels = ["Weight", "Probability"].map((text) => element("span", { class: "caption" }, text));
+    inLayer("weights", labels[0]);
     const heads = losses.map(({ name }, at) =>
       inLayer(LOSS_LAYERS[at], element("span", {}, name.replace(" loss", ""))),
     );
@@ -102,7 +106,9 @@ export class OutcomeTable {
       actions.commit({ rows: this.#rows.toSpliced(at, 1) });
     };
     const removal = button("×", remove, { class: "removal", "aria-label": `Remove row ${at + 1}` });
-    return { ...line(cells, [slider, typed, share, removal]), cells, slider, typed, share, edited: "", worked: "" };
+    for (const editor of [slider, typed, removal]) inLayer("weights", editor);
+    const made = line(cells, [slider, typed, share, removal], "working");
+    return { ...made, cells, slider, typed, share, edited: "", worked: "" };
   }
 
   /** @param {Content} content @param {Weighed} weighed @param {boolean} isNew Whether the sliders may change range. */

@@ -42,7 +42,7 @@ export function percent(share, digits = 1) {
 }
 
 /**
- * `shares` are the rows' probabilities. For each loss, `risks` has every subset's
+ * `shares` are the rows' probabilities, and `chances` those of every outcome. For each loss, `risks` has every subset's
  * expected loss, and `best` the minimizers, the best vote first.
  * @param {Content} content
  */
@@ -76,5 +76,5 @@ export function weigh({ n, rows, blend, losses, tolerance }) {
     const least = Math.min(...values);
     return every.filter((subset) => values[subset] <= least + tolerance).sort(byVote);
   });
-  return { shares, marginals, risks, best, isEmpty: !(largest > 0) };
+  return { shares, chances, marginals, risks, best, isEmpty: !(largest > 0) };
 }

@@ -10,6 +10,7 @@ import { LossCard } from "./minimizers.js";
 import { OutcomeTable } from "./outcomes.js";
 import { LOSS_LAYERS, percent, weigh } from "./risks.js";
 import { SubsetBars } from "./subsets.js";
+import { Tally } from "./tally.js";
 
 /** @import { Host } from "../types.js" */
 /** @import { Content } from "./risks.js" */
@@ -51,6 +52,7 @@ class Example {
     this.cards = losses.map((loss) => new LossCard(loss, n, this));
     this.table = new OutcomeTable(content, this);
     this.bars = new SubsetBars(n, this);
+    this.tally = new Tally(n);
     this.#blend.ariaLabel = blending.label;
     followSlider(this.#blend, {
       preview: () => this.preview({ blend: this.#blend.valueAsNumber }),
@@ -64,7 +66,8 @@ class Example {
     inLayer("table", this.table.element);
     inLayer("subset", this.bars.element);
     const top = box("overview", box("opening-words", this.#finding, this.#how, this.#remark, this.blending), cards);
-    this.element = element("div", { class: "example", style: `--n:${n}` }, top, this.table.element, this.bars.element);
+    const parts = [top, this.table.element, inLayer("tally", this.tally.element), this.bars.element];
+    this.element = element("div", { class: "example", style: `--n:${n}` }, ...parts);
   }
 
   /** The server's echo of our last edit must not disturb a drag that has begun since. @param {Content} content */
@@ -105,6 +108,8 @@ class Example {
     const { hidden } = this.content;
     const losses = LOSS_LAYERS.filter((name) => !hidden.includes(name));
     this.element.style.setProperty("--losses", `${Math.max(losses.length, 1)}`);
+    this.element.classList.toggle("without-cards", hidden.includes("minimizers"));
+    this.element.classList.toggle("without-weights", hidden.includes("weights"));
     showLayers(this.element, hidden);
   }
 
@@ -134,6 +139,7 @@ class Example {
     const subset = this.#pointed ?? this.content.subset ?? this.weighed.best[0][0];
     this.table.showSubset(this.content, this.weighed, subset);
     this.bars.mark(subset, this.content.n);
+    if (!this.content.hidden.includes("tally")) this.tally.show(this.content, this.weighed, subset);
   }
 }
 
