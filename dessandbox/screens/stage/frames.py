@@ -17,6 +17,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import geometry
 from dessandbox.experiment.baselines import BASELINES
 from dessandbox.experiment.columns import as_shown
+from dessandbox.experiment.growth import learning_part, row_usage
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.scene import NO_NEW_POINTS, WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec, id_of, method_spec, selecting_spec
@@ -154,6 +155,13 @@ def _boundaries(scene: Scene) -> Content:
     return {"lines": list(map(coordinates, lines)), "most": geometry.most_boundaries(scene)}
 
 
+def _samples(scene: Scene) -> Content:
+    """The rows that each member learned from, as far as that is known, and the part that they are rows of."""
+    usages = (row_usage(scene, member) for member in range(len(scene.pool)))
+    rows = [np.flatnonzero(() if usage is None else usage) for usage in usages]
+    return {"part": learning_part(scene), "rows": rows}
+
+
 def _pool_votes(scene: Scene, place: str) -> Content:
     """What each member says, and what the whole pool does."""
     each = _votes(scene, _outputs(scene, place))
@@ -240,6 +248,7 @@ _KINDS: dict[tuple[str, int], Callable[..., Any]] = {
     ("info", 0): _info,
     ("plane", 1): _plane,
     ("boundaries", 0): _boundaries,
+    ("samples", 0): _samples,
     ("votes", 1): _pool_votes,
     ("answers", 2): _answers,
     ("search", 2): _search,

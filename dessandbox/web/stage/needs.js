@@ -47,6 +47,7 @@ export function needsOf(view, settings, state, pointer, dragging, saved) {
   const painted = plane.flat && view.layout === "explore";
   const unpainted = specs.filter((spec) => !paintOf(state, spec)).map((spec) => `paint|${spec}`);
   const background = painted ? ["votes|cells", "boundaries", ...unpainted] : [];
+  if (view.layout === "explore" && state.shows("sample")) background.unshift("samples");
   const [block, ...blocks] = range(Math.ceil(info.codes.test.length / info.block)).map((n) => `rows-${n}`);
   const nearby = nearbySpecs(view, settings);
   const elsewhere = (/** @type {string} */ place) => (dragging ? [] : explaining(place));
