@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from dessandbox.experiment import geometry
+from dessandbox.experiment.baselines import OWN_ENSEMBLE
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.methods.measures import MEASURE, MEASURES
@@ -12,6 +13,7 @@ from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, EPSILON
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
 from dessandbox.params import Param, as_text
+from dessandbox.pool.boosting import vote_weights
 from dessandbox.screens.layers import EXTRA
 from dessandbox.screens.setups import columns_text
 from dessandbox.screens.stage import controls
@@ -37,7 +39,13 @@ TABS = {
     "chain": {"members": ""},
 }
 BESIDE = {"Whole pool": WHOLE_POOL, "7-NN": Spec("knn"), "Random forest": Spec("random-forest")}
-BESIDE_LAYERS = {"Whole pool": "pool-score", "7-NN": "knn-score", "Random forest": "forest-score"}
+BOOSTED = {"AdaBoost": Spec(OWN_ENSEMBLE)}  # the whole pool votes plainly, which is not how boosting means it to
+BESIDE_LAYERS = {
+    "Whole pool": "pool-score",
+    "AdaBoost": "pool-score",
+    "7-NN": "knn-score",
+    "Random forest": "forest-score",
+}
 STRAIGHT = "With raw meta-features, it cannot follow a member that is right in patches. Try RBF, and a higher C."
 MEASURE_TITLES = {id: measure.title for id, measure in MEASURES.items()}
 MAX_TABLE_COLUMNS = 12
@@ -118,7 +126,9 @@ def view(scene: Scene, staging: Staging) -> Content:
     spec, instance = staging.spec.full(), staging.instance
     columns, row = table_columns(scene, staging), scene.raw_row(instance)
     changed = scene.changed_columns(instance)
-    beside = {name: for_measure(other, staging.measure) for name, other in BESIDE.items()}
+    is_boosted = scene.pool.ensemble is not None and vote_weights(scene.pool.members) is not None
+    rivals = BOOSTED | BESIDE if is_boosted else BESIDE
+    beside = {name: for_measure(other, staging.measure) for name, other in rivals.items()}
     beside = {name: other for name, other in beside.items() if other != spec and staging.layout == "explore"}
     beside = {name: other for name, other in beside.items() if scene.trial.has_features or other.id == WHOLE_POOL.id}
     beside = {name: other for name, other in beside.items() if BESIDE_LAYERS[name] not in staging.hidden}

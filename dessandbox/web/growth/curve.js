@@ -27,7 +27,7 @@ export class GrowthCurve {
   #entries = {
     vote: legendEntry("━", "accent", "Vote"),
     oracle: legendEntry("┅", "ink", "Oracle"),
-    member: legendEntry("•", "soft", "Member"),
+    member: legendEntry("•", "soft", "Each alone"),
   };
   element = box(
     "panel curve",

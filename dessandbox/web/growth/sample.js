@@ -8,6 +8,7 @@ import { radiusFor } from "../map/layers.js";
 
 const ENLARGED = 1.15; // so that a difference in size shows
 const LEAST_RADIUS = 1.3;
+const OUTLINED_FROM = 5; // pixels of radius. Smaller marks seldom hide each other, and outlines take time.
 
 /**
  * @param {{points: Numbers, codes: Numbers}} rows @param {ClassStyle[]} classes
@@ -23,15 +24,17 @@ export function sizedRows({ points, codes }, classes, scales, wrong) {
       const radiusOf = (/** @type {number} */ row) => Math.max(usual * scales[row], LEAST_RADIUS);
       const all = [...codes.keys()];
 
-      const leftOut = all.filter((row) => !scales[row]);
-      for (const row of leftOut) canvas.mark("circle", ...map.pixelOf(points, row), 1.1, colours.soft, 0.4);
+      for (const row of all.filter((row) => !scales[row])) {
+        const [x, y] = map.pixelOf(points, row);
+        canvas.fill(colours.soft, 0.4, x - 1, y - 1, 2, 2);
+      }
 
       // The largest go first, so that they hide none of the others.
       const used = all.filter((row) => scales[row]).sort((one, other) => scales[other] - scales[one]);
       for (const row of used) {
         const { shape, colour } = classes[codes[row]];
         canvas.mark(shape, ...map.pixelOf(points, row), radiusOf(row), colour, 0.85);
-        if (radiusOf(row) > usual) canvas.stroke(colours.paper, 0.8, 0.8);
+        if (radiusOf(row) > OUTLINED_FROM) canvas.stroke(colours.paper, 0.8, 0.8);
       }
 
       pen.beginPath();
