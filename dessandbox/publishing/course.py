@@ -32,7 +32,7 @@ from dessandbox.screens.stage.view import Staging
 
 DATA = (*GENERATORS, "penguins", "sonar", "ionosphere")
 POOLS = ("local-linear", "bagged-trees", "bagged-perceptrons")
-ONLY_BUILT = ("bagged-stumps", "boosted-stumps")  # a site shows these being built, but runs no method on them
+ONLY_ON_POOL = ("bagged-stumps", "boosted-stumps")  # these have no stage, which takes most of a site's room
 METHODS = ("knora-e", "ensemble", "ola", "knora-u", "br-des", "pcc-des", "uwddiv", "gate")
 LIGHT = ("knora-e", "ensemble", "ola", "knora-u")  # quick enough to work out for every cell of every map
 # The least number of values that a slider of the stage has: in a lesson and the first scene, and in the other scenes.
@@ -67,7 +67,8 @@ def links_of_scene(data: str, pool: str) -> Iterator[tuple[str, Settings]]:
         yield "pool", scene | {"method": method, "pool_view": tab}
     yield "pool", scene | {"pool_view": "building"}
     if pool == POOLS[0]:
-        yield from (("pool", {"data": data, "pool": other, "pool_view": "building"}) for other in ONLY_BUILT)
+        for other, tab in itertools.product(ONLY_ON_POOL, ("members", "building")):
+            yield "pool", {"data": data, "pool": other, "pool_view": tab}
     yield "compare", scene | {"compare_view": "scores"}
     for method in methods:
         yield "compare", scene | {"method": method, "compare_view": "matrix"}

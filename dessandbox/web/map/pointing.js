@@ -49,7 +49,7 @@ export function memberAt(state, map, point) {
   const boundaries = isDrawn ? state.get("boundaries") : undefined;
   const answers = state.sides.flatMap(({ spec, answer }) => [answer, answerFor(state, spec, state.pinned)]);
   let [found, least] = [/** @type {number | null} */ (null), LINE_PIXELS];
-  for (const member of boundaries ? new Set(answers.flatMap(drawnMembers)) : []) {
+  for (const member of boundaries ? new Set(answers.flatMap((answer) => drawnMembers(state, answer))) : []) {
     const pixels = map.distance(boundaries?.lines[member] ?? new Uint8Array(), point);
     if (pixels < least) [found, least] = [member, pixels];
   }

@@ -4,7 +4,6 @@ import { clamp, sum } from "../drawing/dom.js";
 
 /** @import { Answer, SceneInfo, Extent, RenderState, Numbers, Plane, Point, Probe, Settings, View } from "../types.js" */
 
-export const MAX_BOUNDARIES = 12;
 /** For the first method and the second: how its settings begin, and its mark. */
 export const PREFIXES = ["param", "versus"];
 export const MARKS = ["①", "②"];
@@ -176,9 +175,22 @@ export function standing({ selected, inTie }, at) {
   return selected[at] + 2 * inTie[at];
 }
 
-/** The selected members whose boundaries the map has room for. @param {Answer | undefined} answer */
-export function drawnMembers(answer) {
-  return answer ? byCompetence(answer).slice(0, Math.min(sum(answer.selected), MAX_BOUNDARIES)) : [];
+/** How many members' boundaries the map has room for. It is 0 until they have come. @param {RenderState} state */
+export function mostBoundaries({ get }) {
+  /** @type {{most: number} | undefined} */
+  const boundaries = get("boundaries");
+  return boundaries?.most ?? 0;
+}
+
+/**
+ * The selected members whose boundaries are drawn. The best are often alike, so they come from all ranks.
+ * @param {RenderState} state @param {Answer | undefined} answer
+ */
+export function drawnMembers(state, answer) {
+  if (!answer) return [];
+  const [ranked, selected] = [byCompetence(answer), sum(answer.selected)];
+  const room = Math.min(selected, mostBoundaries(state));
+  return Array.from({ length: room }, (_, at) => ranked[Math.floor((at * selected) / room)]);
 }
 
 /** Members by competence, the selected first. @param {Answer} answer */

@@ -67,7 +67,7 @@ export class MapLayers {
     const answers = sides.map((side) => side.answer);
     answers.forEach((own, side) => {
       if (!boundaries || view.layout !== "explore" || !shows("boundaries")) return;
-      const drawn = drawnMembers(own).map((member) => boundaries[member]);
+      const drawn = drawnMembers(state, own).map((member) => boundaries[member]);
       const name = sides[1] ? `${MARKS[side]}'s boundaries` : "Selected members' boundaries";
       const look = drawn.length > 3 ? { width: 1.6, opacity: 0.7 } : { width: 2.4 };
       layers.push(lines(drawn, name, { ...look, dotted: side === 1 }));

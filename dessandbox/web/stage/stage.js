@@ -9,7 +9,7 @@ import { memberAt, otherRowAt, pinning, probeAt, stepping } from "../map/pointin
 import { Chain } from "./chain.js";
 import { Controls } from "./controls.js";
 import { Evidence } from "./evidence.js";
-import { answerFor, MAX_BOUNDARIES, pinnedProbe, scoreKey, settingsOf, specOf } from "./lookup.js";
+import { answerFor, mostBoundaries, pinnedProbe, scoreKey, settingsOf, specOf } from "./lookup.js";
 import { MapLayers } from "./maplayers.js";
 import { Members } from "./members.js";
 import { failureOf, needsOf } from "./needs.js";
@@ -281,10 +281,12 @@ export class Stage {
   }
 
   /** @param {RenderState} state */
-  #remark({ failure, view, plane, answer, shows }) {
+  #remark(state) {
+    const { failure, view, plane, answer, shows } = state;
     if (!failure && this.#layers.waiting && this.host.frames.isFetching) return "The background is on its way…";
     const selected = plane.flat && view.layout === "explore" && shows("boundaries") ? sum(answer?.selected ?? []) : 0;
-    return selected > MAX_BOUNDARIES ? `${MAX_BOUNDARIES} of the ${selected} boundaries are drawn` : "";
+    const room = selected && mostBoundaries(state);
+    return room && selected > room ? `${room} of the ${selected} boundaries are drawn` : "";
   }
 
   /** @param {Gesture} gesture */
