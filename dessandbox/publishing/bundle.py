@@ -144,6 +144,7 @@ class Bundle:
             view["rowsOnly"] |= not cells
             view["hidden"] = [*view["hidden"], "measure"]
             keys += [key for _, key in view["baselines"]]
+            keys += ["samples"] if staging.layout == "explore" and "sample" not in staging.hidden else []
             held = self._held(scene, _opening_keys(view, sides), sides)
             with time_limit(self.deadline):
                 self._held(scene, keys, sides)
