@@ -52,17 +52,17 @@ def vote_weights(members: Sequence[Member]) -> Floats | None:
 
 
 class WeightedVote:
-    """A recipe's members as one classifier of encoded rows, in which each has its `vote_weight`."""
+    """A recipe's members as one classifier of encoded rows, in which each votes with its weight."""
 
-    def __init__(self, members: Sequence[Member], n_classes: int) -> None:
-        self.members, self.classes_ = members, np.arange(n_classes)
+    def __init__(self, members: Sequence[Member], weights: Floats, n_classes: int) -> None:
+        self.members, self.weights, self.classes_ = members, weights, np.arange(n_classes)
 
     def predict_proba(self, X: Floats) -> Floats:
         """Each class's share of the weight."""
         table = Table(X)
         totals = np.zeros((len(table), len(self.classes_)))
-        for member in self.members:
-            totals[np.arange(len(table)), member.votes(table)] += member.vote_weight
+        for member, weight in zip(self.members, self.weights, strict=True):
+            totals[np.arange(len(table)), member.votes(table)] += weight
         return totals / totals.sum(axis=1, keepdims=True)
 
     def predict(self, X: Floats) -> Ints:

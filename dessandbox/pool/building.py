@@ -76,9 +76,10 @@ class _Rows:
         fit = partial(Plan.fit, table=Table(self.table.numbers()), y=codes)
         members = tuple(parallel_map(fit, plans, "Building the pool", processes=True))
         pool = Pool(members, classes, self.columns, self.width, Training(self.table, codes, self.groups))
-        if vote_weights(members) is None:
+        weights = vote_weights(members)
+        if weights is None:
             return pool
-        vote = WeightedVote(members, len(classes))
+        vote = WeightedVote(members, weights, len(classes))
         whole = Member("Weighted vote", "Weighted vote", vote, vote.classes_, View())
         return replace(pool, ensemble=Pool((whole,), classes, self.columns, self.width, pool.training))
 

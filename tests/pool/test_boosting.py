@@ -13,7 +13,7 @@ def test_boosted_stumps_are_scikit_learns_adaboost(data):
     theirs = AdaBoostClassifier(n_estimators=25, random_state=3).fit(parts.X_train.to_numpy(), parts.y_train)
     test = parts.X_test.to_numpy()
     assert vote_weights(pool.members) == pytest.approx(theirs.estimator_weights_)
-    assert (trial.test.labels.T == [stump.predict(test) for stump in theirs.estimators_]).all()
+    assert ([stump.predict(test) for stump in theirs.estimators_] == trial.test.labels.T).all()
     assert (trial.run("own-ensemble").labels == theirs.predict(test)).all()
     wrong = ~pool.outputs(parts.X_train).right(parts.y_train)
     errors = [np.average(wrong[:, at], weights=member.row_weights) for at, member in enumerate(pool.members)]

@@ -78,7 +78,7 @@ def _newest(scene: Scene, axes: tuple[Hashable, ...]) -> Content:
     """Each member on the rows that it learned from, or where those are unknown, on the validation rows."""
     if row_usage(scene, 0) is None:
         wrong = ~growth(scene).member_right[:, _drawn_rows(scene, "validation")]
-        sentences = [_unknown_sentence(scene, member) for member in scene.pool.members]
+        sentences = tuple(_unknown_sentence(scene, member) for member in scene.pool.members)
         return _rows(scene, axes, "validation") | {"sizes": None, "wrong": wrong, "sentences": sentences}
     part = learning_part(scene)
     drawn, mistakes = _drawn_rows(scene, part), _boosted_mistakes(scene)
