@@ -1,6 +1,7 @@
 """The layers that a step shows."""
 
 import re
+from collections import Counter
 
 import pytest
 
@@ -118,3 +119,10 @@ def test_in_start_more_neighbours_are_a_harder_test():
     assert passing == sorted(passing, reverse=True)
     assert passing[0] > passing[1] > passing[-1] == 0
     assert tab.facts["selected"] > 0
+
+
+def test_in_start_most_members_learned_elsewhere():
+    samples = Tab("?lesson=start&step=2").frame("samples")["rows"]
+    learners = Counter(row for sample in samples for row in sample)
+    assert {len(sample) for sample in samples} == {60}
+    assert max(learners.values()) < len(samples) / 2

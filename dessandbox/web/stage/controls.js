@@ -43,7 +43,7 @@ class Slider {
   }
 
   /** @param {RenderState} state @param {Control} control */
-  update({ view, settings, get }, control) {
+  update({ view, settings, get, shows }, control) {
     const name = `${PREFIXES[this.side]}.${control.name}`;
     if (!this.sliding.isMoving) this.control = control;
     const { options } = this.control;
@@ -62,7 +62,7 @@ class Slider {
     this.curve = options.map(({ value }) => {
       /** @type {Score | undefined} */
       const score = get(scoreKey(view, specOf(view, { ...settings, [name]: value }, this.side)));
-      return score?.value;
+      return shows("scores") ? score?.value : undefined;
     });
     this.#percent = view.measure.share;
   }

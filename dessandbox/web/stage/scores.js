@@ -46,7 +46,9 @@ export class Scores {
     }
     const scores = [...sides.map(({ score }) => score), ...view.baselines.map(([, key]) => get(key))];
     this.#figures.querySelectorAll("b").forEach((number, at) => {
-      setText(number, /** @type {Score | undefined} */ (scores[at])?.text ?? "…");
+      const score = /** @type {Score | undefined} */ (scores[at]);
+      setText(number, score?.text ?? "…");
+      number.parentElement?.style.setProperty("--share", `${view.measure.share ? (score?.value ?? 0) : 0}`);
     });
     const [first, second] = sides.map(({ score }) => score);
     const rows = `${fixed ? view.options.measure[view.measure.id] : ""} on ${count(info.codes.test.length, "test row")}`;

@@ -109,6 +109,15 @@ export function drawWhy(canvas, state, answer) {
     canvas.stroke(colours.paper, 1.3);
   });
 
+  if (!hasBars && answer.lists.rows) {
+    // The cells cover the tint that marks a selected member's column.
+    pen.beginPath();
+    members.forEach((member, at) => {
+      if (answer.selected[member]) pen.roundRect(left + at * pitch, top + 1, pitch, end - top, 3);
+    });
+    canvas.stroke(colours.ink, 2);
+  }
+
   const [shown, near] = [lines.filter(({ code }) => code !== undefined).length, answer.lists.near?.[0] ?? 0];
   const notes = shown
     ? [`✓ right on ${shown < near ? `the nearest ${shown} of ${near} rows` : "that neighbour; the nearest is on top"}`]
