@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from playwright.sync_api import TimeoutError as Timeout
 
+from dessandbox.lessons.files import load_lessons
 from dessandbox.screens.pages import FAULT
 from dessandbox.screens.settings import PAGES
 from dessandbox.screens.stage.frames import frame
@@ -118,6 +119,7 @@ class Walk:
 
     def run(self, steps):
         moves = {self.use_control: 16, self.reload: 1, self.back: 2, self.change_tab: 1, self.follow_odd_link: 1}
+        moves[self.open_step] = 1
         try:
             self.load(self.page, self.start)
             self.check()
@@ -141,22 +143,22 @@ class Walk:
             settle(page)
         page.evaluate(PAINTED)
         state = page.evaluate(READ)
-        assert state["unfinished"] == []
-        assert not any(FAULT in text or "Traceback" in text for text in state["errors"])
+        assert not state["unfinished"], state["unfinished"]
+        assert not any(FAULT in text or "Traceback" in text for text in state["errors"]), state["errors"]
         return state
 
     def check(self):
         if not self.touch:
             self.page.mouse.move(0, 0)  # the stage follows the pointer
         eventually(self._check, self.page)
-        assert self.faults == []
+        assert not self.faults, self.faults
 
     def _check(self):
         state = self.read(self.page)
         address, shown = state["address"], state["shown"]
         expected, refused = python_for(*parts_of(address))
-        assert self.is_app or not (refused or shown["trouble"])
-        assert shown["goal"] == expected["goal"]
+        assert self.is_app or not (refused or shown["trouble"]), (refused, shown)
+        assert shown["goal"] == expected["goal"], f"Python meets {expected['goal']} goals"
         for part in () if shown["trouble"] else ("instance", "votes", "scores"):
             patterns = expected[part]
             texts = shown[part][-len(patterns) :]  # the whole pool's vote comes first
@@ -165,18 +167,17 @@ class Walk:
             # In another tab, since reloading this one would clear any fault that builds up over several actions.
             if self.other.url != address:
                 self.load(self.other, address)
-            assert self.read(self.other)["shown"] == shown
+            self.expect_shown(self.other, shown)
             self.compared = [address, shown]
+
+    def expect_shown(self, page, before):
+        now = self.read(page)["shown"]
+        assert now == before, {part: (before[part], now[part]) for part in now if now[part] != before[part]}
 
     def reload(self):
         self.log.append("reload")
-        before = self.compared[1]
         self.page.reload()
-
-        def is_same():
-            assert self.read(self.page)["shown"] == before
-
-        eventually(is_same, self.page)
+        eventually(lambda: self.expect_shown(self.page, self.compared[1]), self.page)
 
     def back(self):
         self.log.append("Back")
@@ -197,6 +198,13 @@ class Walk:
         self.log.append(f"open {path}?{urlencode(settings)}")
         self.load(self.page, f"{path}?{urlencode(settings)}")
 
+    def open_step(self):
+        """By chance alone, she would seldom get far into a lesson."""
+        id, lesson = self.random.choice(list(load_lessons().lessons.items()))
+        query = f"?lesson={id}&step={self.random.randint(1, len(lesson.steps))}"
+        self.log.append(f"open {query}")
+        self.load(self.page, f"{self.start}#explore{query}" if self.start.startswith("file:") else self.start + query)
+
     def use_control(self):
         """Each family of controls is as likely as any other, so that thirty members do not crowd out one map."""
         found, families = self.page.locator(CONTROLS).filter(visible=True), defaultdict(list)
@@ -211,10 +219,11 @@ class Walk:
         try:
             self._use(found.nth(at), control)
         except Timeout:  # something lies over it
+            self.log[-1] += ": out of reach"
             self.page.keyboard.press("Escape")
 
     def _use(self, node, control):
-        kind, brief = control["kind"], {"timeout": 1500}
+        kind, brief = control["kind"], {"timeout": 3000}
         if kind == "select":
             node.select_option(index=self.random.choice(control["options"]), **brief)
         elif kind in ("number", "text", "textarea"):
