@@ -7,6 +7,9 @@ from dessandbox.screens.stage.packing import Archive, Content
 
 # A file is full at either size. The first bounds its download, and the second the time to inflate it.
 PACKED_BYTES, UNPACKED_BYTES = 250_000, 4_000_000
+# A visitor waits for these groups before she sees anything, so their files are smaller.
+SCREENS, OPENING = "screens", "opening"
+AWAITED_BYTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,8 @@ class Archives:
         start = archive.end
         position = archive.add(content)
         sizes.append(archive.packed_size(start))
-        if sum(sizes) >= PACKED_BYTES or sum(archive.end) >= UNPACKED_BYTES:
+        limit = AWAITED_BYTES if group in (SCREENS, OPENING) else PACKED_BYTES
+        if sum(sizes) >= limit or sum(archive.end) >= UNPACKED_BYTES:
             self._close(group)
         return Stored(number, position, sizes[-1])
 

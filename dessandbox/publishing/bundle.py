@@ -8,7 +8,7 @@ from typing import Any
 
 from dessandbox.experiment.scene import Scene
 from dessandbox.params import as_text
-from dessandbox.publishing.archives import Archives, Stored
+from dessandbox.publishing.archives import OPENING, SCREENS, Archives, Stored
 from dessandbox.publishing.entries import entry_of, labels_of, local_settings
 from dessandbox.publishing.grids import Grid, combinations
 from dessandbox.publishing.serializing import Offered, Serializer
@@ -86,7 +86,7 @@ class Bundle:
         archives.close()
         for content, held in self._screens:
             addresses = {key: archives.address(frame) for key, frame in held.items()}
-            stored.append(archives.add("screens", content | {"frames": addresses}))
+            stored.append(archives.add(SCREENS, content | {"frames": addresses}))
         archives.close()
         index = [entry | {"file": archives.address(own)} for entry, own in zip(self.index, stored, strict=True)]
         return Packed(index, archives.files, self._has_charts)
@@ -149,7 +149,7 @@ class Bundle:
                 self._held(scene, keys, sides)
             held |= {key: self._frames[scene.setup, key] for key in keys if (scene.setup, key) in self._frames}
             if missing := [key for key in keys if key not in held]:
-                held |= dict.fromkeys(missing, self._archives.add("opening", _MISSING))
+                held |= dict.fromkeys(missing, self._archives.add(OPENING, _MISSING))
                 blocks.insert(0, Text("warning", INCOMPLETE))
         serializer = Serializer(link, self.offered, pictures)
         content: Content = {"blocks": serializer.blocks(blocks), "note": note, "guides": {}}
@@ -179,7 +179,7 @@ def _group(key: str, specs: set[str]) -> str:
     if kind in ("answers", "search") and arguments[-1] == frames.CELLS:
         return "cells"
     is_large = kind in ("answers", "search", "chain", "paint")
-    return "sliders" if is_large and specs.isdisjoint(arguments) else "opening"
+    return "sliders" if is_large and specs.isdisjoint(arguments) else OPENING
 
 
 def _pictures(made: Screen) -> dict[str, Content]:

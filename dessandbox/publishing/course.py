@@ -107,11 +107,10 @@ def _other_sweeps(made: Screen, grids: Sequence[Grid]) -> list[Screen]:
 
 def _grid_in_scene(staging: Staging, first: bool) -> Grid:
     """The site opens on the `first` scene, so that one gets the most values."""
-    if first:
-        return whole_grid(staging, MAX_STOPS if staging.spec.id in LIGHT else MANY_STOPS)
-    # A switch doubles the work, so the other scenes have one only where the page is about it.
-    names = [param.name for param in staging.params if param.numeric or staging.layout == "chain"]
-    return whole_grid(staging, FEW_STOPS, names)
+    least = (MAX_STOPS if staging.spec.id in LIGHT else MANY_STOPS) if first else FEW_STOPS
+    # A switch doubles the work and the size, so only Chains and the first scene's Explore have theirs.
+    has_switches = staging.layout == "chain" or (first and staging.layout == "explore")
+    return whole_grid(staging, least, [param.name for param in staging.params if param.numeric or has_switches])
 
 
 def bundle_of_lesson(id: str, lesson: Lesson, host: Scene | None = None) -> Bundle:

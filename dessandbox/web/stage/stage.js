@@ -208,6 +208,7 @@ export class Stage {
     const state = this.#look();
     const dragging = [...this.#changes.values()].some(({ id }) => id === UNSENT);
     const needs = needsOf(this.view, this.#settings(), state, this.#asked, dragging, this.host.saved);
+    if (!this.#state) needs.later = []; // prefetching would delay the first picture
     this.host.frames.want(needs);
     this.#failure = failureOf(needs, this.host.frames);
   }
@@ -225,6 +226,7 @@ export class Stage {
     }
     if (before && this.#isWorthWaiting(state)) return;
     this.#state = state;
+    if (!before) this.#want();
     const { plane, view, probe, pinned } = state;
     const map = this.#map;
     if (!this.#onlyHover) {
