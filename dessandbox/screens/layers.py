@@ -47,11 +47,14 @@ _OF_EXPLORE = {
 _OF_THE_CHAIN = {
     "tree": "The chain's tree",
     "searches": "Four searches",
+    "risks": "The searches' risks",
+    "names": "The members' names",
     "scenarios": "Drawn scenarios",
     "candidates": "Best candidates",
 }
 _OF_THE_WORKBENCH = {
     "list": "List of members",
+    "new-member": "Form for a new member",
     "map": "Map",
     "points": "Rows on the map",
     "background": "The map's background",
@@ -73,6 +76,7 @@ _OF_THE_TOY_EXAMPLE = {
     "subset-loss": "Subset 0/1 loss",
     "precision-loss": "Precision loss",
     "minimizers": "What each loss picks",
+    "reason": "Why it picks those",
     "row-losses": "The loss in each row",
     "working": "How each row's loss comes about",
     "marginals": "How often each is right",

@@ -69,9 +69,10 @@ export class Workbench extends FittedPicture {
   #fields = box("fields");
   #about = element("p", { class: "caption", role: "status" });
   #size = element("p", { class: "caption" });
-  #head = box("kit", this.#size, this.#allOn, this.#undo, this.#edit);
+  #head = box("kit", this.#size, this.#allOn, this.#edit, this.#undo);
   #list = inLayer("list", box("list", this.#head, this.#roster.element));
-  #picture = box("shown", box("kit", this.#title, this.#fields), this.#stroke.map.element, this.#about);
+  #mapHead = box("kit", this.#title, this.#fields);
+  #picture = box("shown", this.#mapHead, this.#stroke.map.element, this.#about);
   element = box("stage workbench", box("whole", this.#list, this.#picture));
 
   /** @param {Content} computed @param {Record<string, string>} [linked] Settings that it was not computed for. */
@@ -84,10 +85,13 @@ export class Workbench extends FittedPicture {
       this.#form?.element.remove();
       const add = (/** @type {Record<string, unknown>} */ details) => this.#send("add", details);
       this.#form = content.offer ? new AddForm(content.offer, add, () => this.#update()) : undefined;
-      if (this.#form) this.#list.prepend(this.#form.element);
+      if (this.#form) this.#list.prepend(inLayer("new-member", this.#form.element));
     }
     this.#stroke.map.sketching = Boolean(content.offer) && content.plane.flat;
     this.element.classList.toggle("inert", !this.#stroke.map.sketching);
+    // What is drawn on the map can be undone even where a lesson leaves out the list.
+    const undoPlace = content.hidden.includes("list") ? this.#mapHead : this.#head;
+    if (this.#undo.parentNode !== undoPlace) undoPlace.append(this.#undo);
     inLayer("map", this.#picture);
     inLayer(content.message ? "" : "hint", this.#about);
     showLayers(this.element, content.hidden);

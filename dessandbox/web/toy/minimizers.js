@@ -30,7 +30,7 @@ export class LossCard {
       "loss",
       element("p", { class: "named-loss" }, element("b", {}, name), " ", inLayer("notes", term("formula", formula))),
       element("p", {}, counts),
-      element("p", { class: "caption" }, picks),
+      element("p", { class: "caption" }, inLayer("reason", element("span", {}, picks))),
       box("choices", ...this.#choices, this.#ties),
       this.#cost,
     );

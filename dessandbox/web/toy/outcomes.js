@@ -62,6 +62,7 @@ export class OutcomeTable {
     });
     const overall = inLayer("marginals", element("span", { class: "caption" }, "right overall"));
     this.foot = line(this.marginals, [overall, inLayer("weights", this.add)]);
+    inLayer("marginals row-losses weights", this.foot.element);
     const labels = ["Weight", "Probability"].map((text) => element("span", { class: "caption" }, text));
     inLayer("weights", labels[0]);
     const heads = losses.map(({ name }, at) =>

@@ -109,6 +109,7 @@ class Example {
     const losses = LOSS_LAYERS.filter((name) => !hidden.includes(name));
     this.element.style.setProperty("--losses", `${Math.max(losses.length, 1)}`);
     this.element.classList.toggle("without-cards", hidden.includes("minimizers"));
+    this.element.classList.toggle("without-table", hidden.includes("table"));
     this.element.classList.toggle("without-weights", hidden.includes("weights"));
     showLayers(this.element, hidden);
   }
