@@ -55,6 +55,7 @@ _OF_THE_CHAIN = {
 _OF_THE_WORKBENCH = {
     "list": "List of members",
     "new-member": "Form for a new member",
+    "ticks": "The map's axes",
     "map": "Map",
     "points": "Rows on the map",
     "background": "The map's background",
@@ -64,7 +65,6 @@ _OF_THE_WORKBENCH = {
     "hint": "Hint under the map",
 }
 _OF_THE_GROWING_POOL = {
-    "ticks": "The map's axes",
     "vote": "The vote so far",
     "curve": "The vote's curve",
     "oracle": "The oracle's curve",

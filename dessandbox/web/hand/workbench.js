@@ -97,7 +97,7 @@ export class Workbench extends FittedPicture {
     showLayers(this.element, content.hidden);
     if (before && `${before.hidden}` !== `${content.hidden}`) this.#stroke.map.fade();
     this.adapt();
-    this.#stroke.map.setExtent(content.plane);
+    this.#stroke.map.setExtent(content.plane, !content.hidden.includes("ticks"));
     this.#update();
   }
 
