@@ -137,7 +137,7 @@ def test_a_link_with_every_default_stated_is_the_steps_own_screen(own):
 
 def test_showing_an_open_answer_keeps_the_pool_that_was_built():
     tab = Tab("?lesson=build-a-pool&step=6").put(members="3stump-bag_knn")
-    assert guide(tab.press("Show the answer")).startswith("No. You kept")
+    assert guide(tab.press("Show the answer")).startswith("No. If you keep")
     assert tab.facts["members"] == 4
 
 
@@ -182,9 +182,9 @@ def test_the_way_back_to_a_step_keeps_the_pool_that_was_built(away):
     built = "3stump-bag_drawn-x0-y5-u9-v5"
     tab = Tab("?lesson=build-a-pool&step=6").put(members=built)
     if away == "another tab":
-        assert "Back to the step" not in tab.set("pool_view", "table").buttons
+        assert "Back to the step" not in tab.put(pool_view="table").buttons
     else:
-        (tab.go_to("compare") if away == "another page" else tab.set("data", "xor")).press("Back to the step")
+        (tab.go_to("compare") if away == "another page" else tab.put(data="xor")).press("Back to the step")
     assert (tab.page, tab.settings["members"], tab.facts["members"]) == ("pool", built, 4)
 
 

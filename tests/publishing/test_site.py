@@ -1,9 +1,8 @@
-from dataclasses import replace
 
 import pytest
 
 import dessandbox as ds
-from dessandbox.lessons.files import find_lesson
+from dessandbox.lessons.files import find_lesson, read_lesson
 from dessandbox.publishing import course
 from dessandbox.publishing.site import publish
 
@@ -38,9 +37,10 @@ def test_it_says_that_a_lessons_own_data_becomes_public(tmp_path):
     assert len(said) == 1 and "birds.csv. Its rows become public" in said[0]
 
 
-def test_a_step_is_found_under_its_settings_as_the_lesson_writes_them():
-    _, routing = find_lesson("routing")
-    index = course.bundle_of_lesson("routing", replace(routing, steps=routing.steps[1:2])).index
+def test_a_step_is_found_under_its_settings_as_the_lesson_writes_them(tmp_path):
+    step = 'title = "A"\npage = "explore"\nlook = "See."\nsettings = { pool = "custom", members = "tree-depth3" }'
+    (tmp_path / "mine.toml").write_text(f'format = 2\ntitle = "Mine"\nabout = "."\n[[step]]\n{step}', "utf-8")
+    index = course.bundle_of_lesson("mine", read_lesson(tmp_path / "mine.toml")).index
     assert (index[0]["read"]["members"], index[0]["stated"]["members"]) == ("tree", "tree-depth3")
 
 
