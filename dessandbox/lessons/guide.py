@@ -17,8 +17,9 @@ from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.params import Param
 from dessandbox.screens.blocks import Button, Control, Edit, Html, Text, change, escape, note
 from dessandbox.screens.link import Link
+from dessandbox.screens.menu import PAGES
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import PAGES, reset_by
+from dessandbox.screens.settings import reset_by
 from dessandbox.screens.setups import own_settings
 
 
@@ -97,9 +98,8 @@ def _position(link: Link) -> Position | None:
 def fill(here: Position, page: Screen, panel: Screen) -> None:
     """Fill the `panel` for what the visitor sees on the `page`."""
     lesson, own = here.lesson, page.link.supplied.own
-    counter = f'<span class="step-number">step {here.number} of {len(lesson.steps)}</span>'
-    titles = f'<p class="note">{escape(lesson.title)} · {counter}</p><p class="brand">{escape(here.step.title)}</p>'
     has_questions = bool(homework.questions_of(lesson))
+    titles = _titles(here, page.link, has_questions)
     panel.add(Html(homework.STORAGE_WARNINGS + titles if has_questions else titles))
     done, changed, last = False, [], here.number == len(lesson.steps)
     if page.link.page != here.step.page:
@@ -113,21 +113,39 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
     scene = own_settings(own) if own else {}
     if further := here.step.leads_to:
         opening = {"do": "open", "settings": scene, "page": further}
-        panel.add(Button(f"See more: {PAGES[further]}", opening, "tertiary", key="step-further"))
+        panel.add(Button(f"See more: {PAGES[further].title}", opening, "tertiary", key="step-further"))
     finish = {"do": "open", "settings": scene, "page": "lessons"}
     if has_questions:
         finish |= {"settings": scene | {homework.LESSON.name: here.id}, "page": homework.PAGE}
     following = finish if last else Position(here.id, lesson, here.number + 1).opening()
-    with panel.group(tight=True):
+    with panel.group(tight=True, align="center", key="step-buttons"):
         panel.add(
+            _dots(here),
+            *([Button("Reset", here.opening(), "tertiary", key="step-reset")] if changed else ()),
+            Button("Leave", change(**dict.fromkeys(POSITION)), "tertiary"),
             Button("Back", Position(here.id, lesson, max(here.number - 1, 1)).opening(), disabled=here.number == 1),
             Button("Finish" if last else "Next", following, "primary" if done else "secondary", key="step-next"),
-            Button("Leave", change(**dict.fromkeys(POSITION)), "tertiary"),
-            *([Button("Reset", here.opening(), "tertiary", key="step-reset")] if changed else ()),
         )
     if has_questions:
         with panel.group("expander", "Your answers"):
             panel.add(homework.block("form", {here.id: lesson}))
+
+
+def _titles(here: Position, link: Link, has_questions: bool) -> str:
+    """The head of the guide. Without questions it is short, so on a wide screen a stage's panels fit under it."""
+    fits_above = not has_questions and link.page in ("explore", "diversity") and "layers" in link.settings
+    place = "above" if fits_above else "beside"
+    lesson = "" if fits_above else f'<p class="note step-lesson">{escape(here.lesson.title)}</p>'
+    return f'{lesson}<p class="brand" data-place="{place}">{escape(here.step.title)}</p>'
+
+
+def _dots(here: Position) -> Html:
+    """A dot for each step, and the same in words for screen readers."""
+    steps = len(here.lesson.steps)
+    kinds = [*["passed"] * (here.number - 1), "current", *["coming"] * (steps - here.number)]
+    dots = "".join(f'<i class="{kind}"></i>' for kind in kinds)
+    words = f"step {here.number} of {steps}"
+    return Html(f'<div class="step-dots" title="{words}"><span class="step-number">{words}</span>{dots}</div>')
 
 
 def _add_body(

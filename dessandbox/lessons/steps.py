@@ -10,7 +10,8 @@ from dessandbox.lessons import data
 from dessandbox.lessons.claims import is_claim, suggest
 from dessandbox.params import as_text
 from dessandbox.screens.layers import TABS
-from dessandbox.screens.settings import PAGES, SETTINGS
+from dessandbox.screens.menu import PAGES
+from dessandbox.screens.settings import SETTINGS
 
 STEP_PAGES = [page for page in PAGES if page != "lessons"]
 POSITION = ("lesson", "step", "revealed")

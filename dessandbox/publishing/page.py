@@ -40,7 +40,7 @@ DOCUMENT = """<!doctype html>
 
 def document(title: str, scripts: str, policy: str, icon: str, if_stuck: str) -> str:
     """`if_stuck` tells a visitor what to do if no script runs."""
-    style = "".join((web.WEB / "hosts" / name).read_text("utf-8") for name in ("shell.css", "site.css"))
+    style = "".join((web.WEB / "hosts" / name).read_text("utf-8") for name in ("shell.css", "guide.css", "site.css"))
     parts = {"style": style, "scripts": scripts, "policy": policy, "icon": icon, "if_stuck": if_stuck}
     return DOCUMENT.format(title=html.escape(title), **parts)
 

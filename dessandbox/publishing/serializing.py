@@ -55,7 +55,8 @@ class Serializer:
                 return {"type": "homework"} | asdict(block)
             case Chart():
                 self.has_charts = True
-                return {"type": "chart", "alt": block.alt, "main": block.main, "figure": block.make().to_json()}
+                figure = block.make().to_json()
+                return {"type": "chart", "name": block.name, "alt": block.alt, "main": block.main, "figure": figure}
             case Table():
                 rows = block.make().head(MAX_ROWS)
                 cells = rows.to_html(index=False, border=0, na_rep="–", float_format="{:.3f}".format)

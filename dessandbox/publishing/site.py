@@ -20,8 +20,9 @@ from dessandbox.publishing.page import document, start_call
 from dessandbox.screens import scenes
 from dessandbox.screens.explore import OPEN_START, START
 from dessandbox.screens.link import Link
+from dessandbox.screens.menu import MENU, PAGES
 from dessandbox.screens.pages import screen
-from dessandbox.screens.settings import PAGES, UPLOAD
+from dessandbox.screens.settings import UPLOAD
 from dessandbox.screens.stage.packing import Content
 from dessandbox.work import as_finished, report
 
@@ -110,8 +111,9 @@ def _files(packed: Packed) -> dict[str, bytes]:
     which holds the index.
     """
     own = {entry["page"] for entry in packed.index if not entry["read"]["lesson"]}
+    listed = [page for page in MENU if page.id in own]
     menu: list[Content] = [
-        {"label": title, "page": page, "changes": {}} for page, title in PAGES.items() if page in own
+        {"label": one.title, "section": one.section, "page": one.id, "changes": {}} for one in listed
     ]
     if any(entry["read"]["lesson"] == START for entry in packed.index):
         menu.insert(0, {"label": "Start", "page": OPEN_START["page"], "changes": {"lesson": START}, "anew": True})

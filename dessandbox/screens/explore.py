@@ -15,8 +15,9 @@ from dessandbox.methods.registry import METHODS, by_family
 from dessandbox.params import Param, as_text
 from dessandbox.pool.abstentions import vote_text
 from dessandbox.screens import editor, setups
-from dessandbox.screens.blocks import Button, Edit, Group, Html, Text, escape, lead, note
+from dessandbox.screens.blocks import Button, Edit, Group, Html, Text, change, escape, lead, note
 from dessandbox.screens.link import Link, parse
+from dessandbox.screens.menu import MENU, PAPERS
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
 from dessandbox.screens.stage.controls import on_stage
@@ -72,6 +73,9 @@ def fill(screen: Screen) -> None:
         screen.facts["perfect"] = int(evidence.right.all(axis=0).sum())
     sampled = (text for text in scene.data.notes if text.kind == "sample")
     screen.add(*map(note, (*scene.pool.notes, *sampled)))
+    if "lesson" not in link.settings and link.shows("navigation"):
+        with screen.group(key="papers", align="center"):
+            screen.add(*(Button(f"{page.title} →", change(page.id)) for page in MENU if page.section == PAPERS))
     if link.shows("details"):
         with screen.group("expander", "The rule, its source, and every member", key="details"):
             _add_details(screen, scene, spec, instance)

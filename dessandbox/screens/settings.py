@@ -21,21 +21,11 @@ from dessandbox.params import SEED, Param
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import CUSTOM, MEMBERS, RECIPES, SIZE
 from dessandbox.pool.switches import OFF
+from dessandbox.screens.menu import MENU, PAGES
 from dessandbox.screens.toy import MAX_MEMBERS, MIN_MEMBERS, PRESETS
 from dessandbox.studies.study import TEST
 
-PAGES = {
-    "explore": "Explore",
-    "data": "Data",
-    "pool": "Pool",
-    "compare": "Compare",
-    "losses": "Losses",
-    "chains": "Chains",
-    "diversity": "Distant diversity",
-    "benchmark": "Benchmark",
-    "lessons": "Lessons",
-}
-SCENE_PAGES = "explore data pool compare chains diversity"
+SCENE_PAGES = " ".join(page.id for page in MENU if page.has_scene)
 UPLOAD = "upload"
 MAX_OFF_LENGTH = 300
 
@@ -89,7 +79,7 @@ def _tabs(page: str, choices: str) -> Setting:
 
 
 _ALL = " ".join(PAGES)
-_SCORING_PAGES = "explore pool compare chains diversity"
+_SCORING_PAGES = " ".join(page.id for page in MENU if page.scores)
 _COLUMNS = "data digest reading"
 _ROWS = f"{_COLUMNS} rows noise imbalance max_rows points seed val_share test_share own"
 _MEMBERS = "data digest pool size members options drop_weak"

@@ -6,7 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from dessandbox.lessons import homework
 from dessandbox.screens.blocks import Homework, Picture
+from dessandbox.screens.menu import PAGES
 from dessandbox.server import answers, routes, session
 
 # Streamlit's own script lies below the app's base, whatever prefix a proxy or a service has put before it.
@@ -52,7 +54,8 @@ def draw_shell() -> None:
         own.is_refreshing = True
 
     callbacks = {"on_edits_change": partial(_receive_edits, "shell"), "on_earlier_change": resume}
-    mount({"session": own.id, "hasCookie": own.secret is None}, key="shell", on_returned_change=refresh, **callbacks)
+    data = {"session": own.id, "hasCookie": own.secret is None, "pages": [*PAGES, homework.PAGE]}
+    mount(data, key="shell", on_returned_change=refresh, **callbacks)
 
 
 def _receive_edits(key: str) -> None:

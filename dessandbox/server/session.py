@@ -16,8 +16,8 @@ from dessandbox.lessons import homework
 from dessandbox.screens import edits
 from dessandbox.screens.blocks import Edit, change
 from dessandbox.screens.link import Link, Settings, from_address
+from dessandbox.screens.menu import PAGES
 from dessandbox.screens.pages import explained
-from dessandbox.screens.settings import PAGES
 from dessandbox.screens.setups import own_settings
 from dessandbox.screens.undo import UndoStack
 from dessandbox.server import answers, cookies, launcher

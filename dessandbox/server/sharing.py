@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -21,31 +22,41 @@ from dessandbox.publishing.svg import svg
 from dessandbox.screens import edits, scenes
 from dessandbox.screens.blocks import Block, Download, Group, Html, Text, escape, note
 from dessandbox.screens.explore import method_names
+from dessandbox.screens.menu import PAGES
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import HIDEABLE, PAGES, SETTINGS, UPLOAD
+from dessandbox.screens.settings import HIDEABLE, SETTINGS, UPLOAD
 from dessandbox.server import session
 from dessandbox.server.layout import Layout, on_request, show
 from dessandbox.work import time_limit
 
 SECONDS = 25  # half a minute is promised, and work stops only between its steps
 SLIDER_SECONDS = 20
-SAVABLE = ("explore", "pool", "compare", "losses", "chains", "diversity")
 MAX_OTHERS = 5
 
 
 def draw(made: Screen, remake: Callable[[], Screen], here: Position | None) -> None:
     """`remake` gives the same screen anew, and `here` is its place in a lesson."""
-    with st.container(horizontal=True, key="sharing"):
+    with st.container(horizontal=True, key="share-lesson" if here else "sharing"):
         if popover := on_request("popover", "Share", type="tertiary"):
             with popover:
                 _share(made, remake)
-        if made.code and (popover := on_request("popover", "Get the code", type="tertiary")):
-            with popover:
-                show(Text("python", script.whole(made.code)))
-        savable = made.link.page in SAVABLE and not made.failure and made.link.shows("downloads")
-        if savable and (popover := on_request("popover", "Save this page", type="tertiary")):
-            with popover:
-                _save(made, remake, here)
+                if here:  # a lesson keeps few words in view
+                    _offer_copies(partial(on_request, "expander"), made, remake, here)
+        if not here:
+            _offer_copies(partial(on_request, "popover", type="tertiary"), made, remake, here)
+
+
+def _offer_copies(
+    opened: Callable[[str], Any], made: Screen, remake: Callable[[], Screen], here: Position | None
+) -> None:
+    """The screen as code and as a file. `opened` adds a closed part with a label, and gives it once it is open."""
+    if made.code and (part := opened("Get the code")):
+        with part:
+            show(Text("python", script.whole(made.code)))
+    savable = made.link.page in PAGES and PAGES[made.link.page].is_savable
+    if savable and not made.failure and made.link.shows("downloads") and (part := opened("Save this page")):
+        with part:
+            _save(made, remake, here)
 
 
 def address(made: Screen, **changes: str) -> str:
@@ -125,4 +136,4 @@ def _web_page(made: Screen, others: list[str]) -> str:
     reached = {one.link.settings.get("method") for one in screens}
     if late := [method_names()[id] for id in others if id not in reached]:
         screens[0].blocks.insert(0, Text("warning", f"Saving ran out of time for {', '.join(late)}."))
-    return page(f"DES Sandbox: {PAGES[link.page]}", add_screens(bundle, screens, SLIDER_SECONDS))
+    return page(f"DES Sandbox: {PAGES[link.page].title}", add_screens(bundle, screens, SLIDER_SECONDS))

@@ -16,16 +16,17 @@ from dessandbox.lessons import guide, homework
 from dessandbox.screens.blocks import Control, Text, change, walk
 from dessandbox.screens.explore import OPEN_START, START
 from dessandbox.screens.link import Link, from_address
+from dessandbox.screens.menu import MENU
 from dessandbox.screens.pages import screen
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import PAGES
 from dessandbox.server import ahead, budget, components, session, sharing
 from dessandbox.server.layout import Layout, Slots, show
 from dessandbox.server.scheduler import Priority
 
 Fill = Callable[[Screen], None]
 
-STYLE = (web.WEB / "hosts" / "shell.css").read_text("utf-8")
+STYLE = "".join((web.WEB / "hosts" / name).read_text("utf-8") for name in ("shell.css", "guide.css"))
+PRESENTING = (web.WEB / "hosts" / "presenting.css").read_text("utf-8")
 _FOR_WHOLE_RUN = {"data", "pool", "lesson", "step", "present", "unseen"}
 
 
@@ -35,22 +36,23 @@ def navigate() -> None:
     own = session.current()
     settings = own.settings if own.page else from_address(st.query_params.to_dict())
     st.session_state.has_menu = Link("", dict(settings)).shows("navigation")
-    menu = list(map(copy, _menu()))  # a run marks the page that it shows
+    # These are copies, since a run marks the page that it shows.
+    menu = {section: list(map(copy, pages)) for section, pages in _menu().items()}
     page = st.navigation(menu, position="top" if st.session_state.has_menu else "hidden")
     own.enter(page.url_path or "explore")
     page.run()
 
 
 @cache
-def _menu() -> list[Any]:
-    """Made once, since each page looks at the disk."""
-    listed = [st.Page(_file(id), title=title, url_path=id, default=id == "explore") for id, title in PAGES.items()]
-    start = st.Page(_file(START), title="Start", url_path=START)
-    return [
-        start,
-        *listed,
-        st.Page(_file(homework.PAGE), title="Your answers", url_path=homework.PAGE, visibility="hidden"),
-    ]
+def _menu() -> dict[str, list[Any]]:
+    """The pages by section. Made once, since each page looks at the disk."""
+    sections = {"": [st.Page(_file(START), title="Start", url_path=START)]}
+    for page in MENU:
+        listed = st.Page(_file(page.id), title=page.title, url_path=page.id, default=page.id == "explore")
+        sections.setdefault(page.section, []).append(listed)
+    answers = st.Page(_file(homework.PAGE), title="Your answers", url_path=homework.PAGE, visibility="hidden")
+    sections[""].append(answers)
+    return sections
 
 
 def _file(page: str) -> str:
@@ -83,7 +85,7 @@ def show_page(fill: Fill | None = None, **slots: Callable[..., None]) -> None:
         link, here = _advance()
         if link.shows("navigation") != st.session_state.has_menu:
             st.rerun()
-        _style(link.get("present"), beside_guide=bool(here))
+        st.html(f"<style>/**/{PRESENTING if link.get('present') else ''}</style>")
         top = st.container(key="notices")
         panel = top.container(key="guide") if here else None
         guide_place = panel.container() if panel else None
@@ -216,10 +218,3 @@ def _working(key: str, priority: Priority = Priority.NOW) -> Iterator[None]:
         yield
     if shown:
         place.empty()
-
-
-def _style(presenting: bool, beside_guide: bool) -> None:
-    large = "html { font-size: 19px !important; } .js-plotly-plot text { font-size: 15px !important; }"
-    large += ".stMain .st-key-sharing { position: static; }"
-    room = "@media (min-width: 1000px) { .stMain .stMainBlockContainer { padding-left: 20.3rem; } }"
-    st.html(f"<style>/**/{large if presenting else ''}{room if beside_guide else ''}</style>")

@@ -10,8 +10,9 @@ from dessandbox.screens import edits
 from dessandbox.screens.blocks import change
 from dessandbox.screens.layers import layers_of
 from dessandbox.screens.link import MAX_LENGTH, Link, Supplied, from_address
+from dessandbox.screens.menu import PAGES
 from dessandbox.screens.pages import screen
-from dessandbox.screens.settings import HIDEABLE, PAGES, SCENE_PAGES, SETTINGS, parameters_of
+from dessandbox.screens.settings import HIDEABLE, SCENE_PAGES, SETTINGS, parameters_of
 from dessandbox.screens.setups import upload_settings
 from tests.screens.test_pages import VIEWS, WITHOUT_SCENE
 from tests.tabs import Tab

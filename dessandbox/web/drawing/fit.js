@@ -4,9 +4,11 @@ import { matchTheme } from "./canvas.js";
 import { box } from "./dom.js";
 
 const GAP = 10;
+const CHANGES = ["resize", "guidechange"];
 
 /**
- * Keeps `--room` on `target`: the height from its top to the window's bottom, with the page scrolled to the top.
+ * Keeps `--room` on `target`: the height from its top to the window's bottom, or to a lesson's guide that lies there,
+ * with the page scrolled to the top. Its `data-guide` says where the guide stands, as `hosts/layout.js` has found.
  * @param {HTMLElement} target
  */
 export function fitToWindow(target) {
@@ -18,15 +20,16 @@ export function fitToWindow(target) {
       top += node.scrollTop;
       observer.observe(node); // whatever appears above the picture changes the size of one of these
     }
-    target.style.setProperty("--room", `${Math.floor(innerHeight - top - GAP)}px`);
+    target.style.setProperty("--room", `calc(${Math.floor(innerHeight - top - GAP)}px - var(--covered, 0px))`);
+    target.dataset.guide = document.documentElement.dataset.guide ?? "";
   }
 
-  addEventListener("resize", measure);
+  for (const type of CHANGES) addEventListener(type, measure);
   return {
     measure,
     stop() {
       observer.disconnect();
-      removeEventListener("resize", measure);
+      for (const type of CHANGES) removeEventListener(type, measure);
     },
   };
 }

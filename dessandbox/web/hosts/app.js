@@ -1,6 +1,7 @@
 // The entry of the app's one component, which `server/components.py` mounts for every picture.
 
 import { button, element } from "../drawing/dom.js";
+import { closePopoversIn, keepFocusIn } from "../drawing/keyboard.js";
 import { explainTermsIn, startGlossary } from "../drawing/terms.js";
 import { warnOfStorage } from "../homework/homework.js";
 import { Matrix } from "../stage/matrix.js";
@@ -11,6 +12,7 @@ import { pictureFor } from "./pictures.js";
 import { ServedAnswers } from "./served.js";
 import { earlierSessions, startShell } from "./shell.js";
 import { Store } from "./store.js";
+import { shareTheme } from "./theme.js";
 import { unpack } from "./unpack.js";
 
 /** @import { Picture } from "./pictures.js" */
@@ -43,7 +45,9 @@ function refreshAnswers() {
 
 /** @param {Component} component */
 function connectShell(component) {
-  const { session, hasCookie } = component.data;
+  const { session, hasCookie, pages } = component.data;
+  const base = new URL("../..", import.meta.url).pathname; // this script lies in des/VERSION/
+  if (!shell) shareTheme([base, ...pages.map((/** @type {string} */ page) => base + page)]);
   const isNewSession = session !== shell?.data.session;
   shell = component;
   if (!isNewSession) return;
@@ -66,6 +70,8 @@ function mount(component, style) {
   /** @type {Picture} */
   const picture = pictureFor(view, host);
   explainTermsIn(component.parentElement);
+  keepFocusIn(component.parentElement);
+  closePopoversIn(component.parentElement);
   component.parentElement.append(element("style", {}, style), picture.element);
   if (openedFromMatrix && picture instanceof Stage) {
     // On a phone the vote lies below the map, and it is what the tap asked for.

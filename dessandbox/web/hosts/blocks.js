@@ -49,10 +49,10 @@ const KINDS = {
   },
   control: (block, site) => (block.name.startsWith("answer:") ? answer : control)(block, site),
   homework: (block, site) => site.answers.part(block, site.style),
-  chart({ alt, main, figure }, site) {
+  chart({ name, alt, main, figure }, site) {
     const { data, layout } = JSON.parse(figure);
     const made = element("div", { class: main ? "chart st-key-fit-" : "chart", role: "img", "aria-label": alt });
-    const frame = element("div", { class: "chart-frame", style: `height:${layout.height}px` });
+    const frame = element("div", { class: `chart-frame st-key-chart-${name}`, style: `height:${layout.height}px` });
     const draw = (/** @type {any} */ plotly) => {
       if (!frame.isConnected) return; // the screen has changed meanwhile
       const font = { ...layout.font, color: getComputedStyle(document.body).color };

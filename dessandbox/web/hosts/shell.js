@@ -1,13 +1,11 @@
-// What every page needs beyond Streamlit: history entries, the keyboard's focus, and charts that fit.
+// What every page needs beyond Streamlit: history entries, the keyboard's focus, terms and formulas.
 
 import { markTerms } from "../drawing/terms.js";
 import { failureMessage } from "./failures.js";
+import { fitLayout } from "./layout.js";
 import { pressInGuide, startTurning } from "./turning.js";
 
 const WORDED = ".lead, .note, .label, .heading p, .figures, .verdict > p, .step-words, th";
-const NARROWEST = 900; // below this the columns stack, and the page has to scroll anyway
-const LEAST_HEIGHT = 200;
-const ROOM_BELOW = 8;
 const FAILED_IMPORT = /dynamically imported module|Importing a module script/; // as the browsers word it
 const TYPING_PAUSE = 1000;
 const MAX_SESSIONS = 20;
@@ -58,17 +56,6 @@ function refocusGuide() {
   if (!workingInGuide || document.activeElement !== document.body) return;
   const next = document.querySelector(".st-key-guide :is([type=radio], [kind=primary], .st-key-step-next button)");
   if (next instanceof HTMLElement) next.focus({ preventScroll: true });
-}
-
-/** Shortens each main picture to what is left of the first screen. */
-function fitPictures() {
-  const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? scrollY;
-  for (const box of document.querySelectorAll("[class*=st-key-fit-]")) {
-    const frame = box.parentElement; // Streamlit sizes a container by its wrapper
-    if (!(frame instanceof HTMLElement)) continue;
-    const left = innerHeight - (frame.getBoundingClientRect().top + scrolled) - ROOM_BELOW;
-    frame.style.maxHeight = innerWidth < NARROWEST ? "" : `${Math.max(LEAST_HEIGHT, Math.floor(left))}px`;
-  }
 }
 
 /** Streamlit removes MathML from `st.html`, so `lessons/markup.py` sends each formula in an attribute. */
@@ -140,7 +127,7 @@ export function startShell() {
 /** Marks terms, moves the focus and fits pictures whenever the page changes. */
 export function followChanges() {
   startTurning();
-  addEventListener("resize", fitPictures);
+  addEventListener("resize", fitLayout);
   let due = false;
   const afterChange = () => {
     due = false;
@@ -149,7 +136,7 @@ export function followChanges() {
     explainFailedImports();
     focusPopover();
     refocusGuide();
-    fitPictures();
+    fitLayout();
   };
   new MutationObserver((changes) => {
     // A chart's own drawing changes thousands of nodes, and nothing that matters here.

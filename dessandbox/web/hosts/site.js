@@ -1,6 +1,7 @@
 // The entry of a published site and of a saved page. It finds a link's screen among those computed ahead, and shows it.
 
 import { box, button, element } from "../drawing/dom.js";
+import { closePopoversIn, keepFocusIn } from "../drawing/keyboard.js";
 import { explainTermsIn, startGlossary } from "../drawing/terms.js";
 import { isAnswer } from "../homework/sheet.js";
 import { Stage } from "../stage/stage.js";
@@ -10,6 +11,7 @@ import { laidOut } from "./blocks.js";
 import { PendingEdits } from "./edits.js";
 import { Files } from "./files.js";
 import { differences, exists, nearest, nearestInstance } from "./finding.js";
+import { menuOf, PHONE } from "./menu.js";
 import { replacements } from "./notices.js";
 import { pictureFor } from "./pictures.js";
 import { followChanges } from "./shell.js";
@@ -46,7 +48,7 @@ class Site {
   settings = {};
   /** @type {Entry[]} */
   #entries = [];
-  /** @type {(Target & {label: string})[]} */
+  /** @type {(Target & {label: string, section?: string})[]} */
   #menu = [];
   /** @type {(Found & {screen: any, said: string[]}) | undefined} */
   #shown;
@@ -88,6 +90,7 @@ class Site {
     };
     addEventListener("popstate", fromAddress);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#draw(true));
+    PHONE.addEventListener("change", () => this.#draw(false));
     fromAddress();
   }
 
@@ -200,9 +203,8 @@ class Site {
     this.#guide.dataset.apart = apart.length ? (instanceOnly ? "instance" : "all") : "";
     this.#guide.hidden = !guide;
     this.#guide.replaceChildren(...laidOut(guide?.blocks ?? [], this));
-    this.#nav.replaceChildren(
-      ...(this.#menu.length > 1 ? this.#menu.map((target) => this.#menuButton(target, entry)) : []),
-    );
+    const items = this.#menu.map((target) => ({ button: this.#menuButton(target, entry), section: target.section }));
+    this.#nav.replaceChildren(...(items.length > 1 ? menuOf(items, Boolean(guide)) : []));
     if (isNew) this.#main.replaceChildren(...laidOut(screen.blocks, this));
     if (focusedInPicture instanceof HTMLElement) focusedInPicture.focus({ preventScroll: true });
     this.#showPicture();
@@ -220,7 +222,13 @@ class Site {
       target.page === page &&
       Object.entries(target.changes).every(([name, text]) => text === null || read[name] === text);
     const leaving = { ...target, anew: Boolean(read.lesson) }; // a lesson's screens exist only within it
-    return button(target.label, () => this.go(leaving), { "aria-pressed": `${current}`, "data-name": target.label });
+    const choose = () => {
+      const popover = this.#nav.querySelector("details[open]");
+      popover?.removeAttribute("open");
+      popover?.querySelector("summary")?.focus();
+      this.go(leaving);
+    };
+    return button(target.label, choose, { "aria-pressed": `${current}`, "data-name": target.label });
   }
 
   /** The picture stays while its kind does, so that a drag or the keyboard's focus outlasts a new screen. @param {any} view */
@@ -236,6 +244,8 @@ class Site {
     const [picture, holder] = [pictureFor(view, { edits, frames: this.files, saved: true }), box("picture")];
     const root = holder.attachShadow({ mode: "open" });
     explainTermsIn(root);
+    keepFocusIn(root);
+    closePopoversIn(root);
     root.append(element("style", {}, this.style), picture.element);
     this.#mount = { picture, edits, holder, layout: view.layout };
     return holder;
@@ -265,6 +275,7 @@ class Site {
 /** @param {import("./files.js").Source} source @param {string} style @param {import("../drawing/terms.js").Term[]} glossary */
 export async function start(source, style, glossary) {
   startGlossary(glossary);
+  closePopoversIn(document);
   await new Site(source, style).start();
   followChanges();
 }

@@ -82,7 +82,7 @@ export class Tools {
   #built = "";
   #hint = inLayer("hint", element("p", { class: "caption" }));
   #options = box("options");
-  #menu = element("details", {}, element("summary", {}, "Map options"), this.#options);
+  #menu = element("details", { class: "popover" }, element("summary", {}, "Map options"), this.#options);
   element = box("tools");
 
   /** @param {Actions} actions */
