@@ -128,7 +128,12 @@ def expect_selection(page, pool, selection, row):
 
 
 def open_page(page, title):
-    page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
+    """By the menu at the top, where the page may be folded under a section's name, or under "more"."""
+    menu = page.get_by_test_id("stTopNav")
+    link = page.get_by_role("link", name=title, exact=True)
+    if not link.count():
+        menu.get_by_role("button").click()
+    link.last.click()
     settle(page)
 
 
