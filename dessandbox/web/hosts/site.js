@@ -261,7 +261,19 @@ class Site {
     const content = view.content ? { ...(await unpack(view.content)).content, message: "" } : this.#withTabs(view);
     const apart = differences(found.entry, found.shown);
     const linked = only(found.shown, (name) => apart.includes(name) || !(name in found.entry.read));
-    if (found === this.#shown) mount.picture.show(content, linked);
+    if (found === this.#shown) mount.picture.show(this.#withoutHidden(content), linked);
+  }
+
+  /** A picture's content, without the layers that presentation mode hides. @param {any} content */
+  #withoutHidden(content) {
+    const { present, hide } = this.settings;
+    if (present !== "true" || !hide || !content.hidden) return content;
+    const hidden = [...content.hidden, ...hide.split(",")];
+    const methods = content.methods?.map((/** @type {import("../types.js").Method} */ method) => ({
+      ...method,
+      controls: method.controls.filter(({ name }) => !hidden.includes(name)),
+    }));
+    return { ...content, hidden, methods };
   }
 
   /** A stage's view, with only the tabs that lead to a screen. @param {any} view */
