@@ -64,11 +64,7 @@ _OF_THE_WORKBENCH = {
     "missed": "Rings where nobody is right",
     "hint": "Hint under the map",
 }
-_OF_THE_GROWING_POOL = {
-    "vote": "The vote so far",
-    "curve": "The vote's curve",
-    "oracle": "The oracle's curve",
-}
+_OF_THE_GROWING_POOL = {"vote": "The vote so far", "curve": "The vote's curve", "oracle": "The oracle's curve"}
 _OF_THE_TOY_EXAMPLE = {
     "hint": "How to use the table",
     "task-loss": "Task loss",
