@@ -21,6 +21,11 @@ export function radiusFor(map, points) {
   return clamp(Math.sqrt((map.width * map.height) / (points.length / 2)) / 8, 2, 5.5);
 }
 
+/** On a small map the star and its neighbours shrink too, or they would cover each other. @param {PlaneMap} map */
+function markScale(map) {
+  return clamp(Math.min(map.width, map.height) / 300, 0.75, 1);
+}
+
 /** @param {ClassStyle[]} classes */
 export function classKeys(classes, rows = "") {
   const keys = classes.map(({ name, colour, shape }) => ({ glyph: glyph(shape), colour, name }));
@@ -182,7 +187,7 @@ export function neighbours(from, near, sizes, { points, codes, classes }) {
       near.forEach((row, place) => {
         const { shape, colour } = classes[codes[row]];
         const radius = sizes ? 1.5 + 0.45 * sizes[place] : near.length > MAX_SPOKES ? 4.5 : 5.8;
-        canvas.mark(shape, ...map.pixelOf(points, row), radius, colour);
+        canvas.mark(shape, ...map.pixelOf(points, row), markScale(map) * radius, colour);
         canvas.stroke(colours.ink, sizes ? 0.8 : 1.6);
       });
     },
@@ -199,7 +204,7 @@ export function star(point, faint = false) {
     ],
     draw(canvas, map) {
       const [x, y] = [clamp(map.x(point[0]), 0, map.width), clamp(map.y(point[1]), 0, map.height)];
-      canvas.mark("star", x, y, faint ? 9 : 13);
+      canvas.mark("star", x, y, markScale(map) * (faint ? 9 : 13));
       if (faint) return canvas.stroke(canvas.colours.ink, 1.4, 0.7);
       canvas.stroke(canvas.colours.paper, 6, 0.7);
       canvas.pen.fillStyle = canvas.colours.star;
