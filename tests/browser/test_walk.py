@@ -148,6 +148,8 @@ def test_a_bad_value_in_a_link_is_named_and_dropped(visit, published):
     page = opened(visit, f"{published}?show=foo&row=5")
     expect(page.locator(".message")).to_have_text("This page lacks your choice for “Points”, so it shows “Test rows”.")
     expect(page.locator(".instance")).to_contain_text("Test row 5 ")
+    page.goto(f"{published}?lesson=foo")
+    expect(page.locator(".message")).to_have_text("That lesson is not included here.")
 
 
 def test_any_right_row_earns_the_mark_and_no_other_instance_does(visit, published):

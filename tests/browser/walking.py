@@ -3,6 +3,7 @@
 She finds controls by their HTML roles, so a new screen or control needs no change here.
 """
 
+import html
 import random
 import re
 import time
@@ -56,7 +57,8 @@ READ = """() => {
       trouble: texts(".verdict .trouble").filter(Boolean),
       scores: texts(".figure.own b"),
       goal: texts(".step-live[role=status]").length,
-      words: texts(".heading h1, :not(details *, [data-testid=stExpander] *):is(.lead, .figures), .step-number"),
+      headings: texts(".heading h1, .step-number"),
+      findings: texts(":not(details *, [data-testid=stExpander] *):is(.lead, .figures)"),
       picture: texts(".best-vote, .shown .kit > b, .stage .tabs [aria-pressed=true], .switch [aria-pressed=true]"),
       sliders: all(".controls input").map((input) => input.ariaValueText),
     },
@@ -78,6 +80,7 @@ def python_for(page, query):
     tab = Tab(f"{page}?{query}")
     staging, scene = tab.screen.staging, tab.screen.staged
     expected = {"goal": tab.words.count('class="step-live" role="status"'), "instance": [], "votes": [], "scores": []}
+    expected["words"] = html.unescape(re.sub("<[^>]+>", "", tab.words))
     if staging is None or tab.screen.failure:
         return expected, tab.link.refused
     instance = staging.instance
@@ -159,6 +162,8 @@ class Walk:
         expected, refused = python_for(*parts_of(address))
         assert self.is_app or not (refused or shown["trouble"]), (refused, shown)
         assert shown["goal"] == expected["goal"], f"Python meets {expected['goal']} goals"
+        unknown = [text for text in shown["findings"] if text not in expected["words"]]
+        assert self.is_app or not unknown, unknown  # the app's forms add words of their own
         for part in () if shown["trouble"] else ("instance", "votes", "scores"):
             patterns = expected[part]
             texts = shown[part][-len(patterns) :]  # the whole pool's vote comes first

@@ -10,11 +10,12 @@ const MAX_LETTERS = 40;
  */
 export function replacements({ entry, shown, replaced }, labels) {
   const sentences = [];
+  if (replaced.includes("lesson")) sentences.push("That lesson is not included here.");
   if (replaced.includes("edit")) {
     const place = shown.edit ? "the nearest point that has one" : `test row ${shown.row ?? entry.read.row}`;
     sentences.push(`This page has no answer for that point, so the star is on ${place}.`);
   }
-  for (const name of replaced.filter((name) => name in labels && name !== "edit")) {
+  for (const name of replaced.filter((name) => name in labels && name !== "edit" && name !== "lesson")) {
     const [label, own] = labels[name];
     const isOwn = [entry.read[name], entry.stated[name]].includes(shown[name]);
     const value = (isOwn ? own : shown[name]).slice(0, MAX_LETTERS) || "none";
