@@ -66,7 +66,8 @@ HOVER = """const area = target.querySelector(".area"), box = area.getBoundingCli
     const clientX = box.x + box.width * (0.5 + 0.45 * Math.sin(n / 9));
     const clientY = box.y + box.height * (0.5 + 0.45 * Math.sin(n / 14));
     area.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, isPrimary: true }));"""
-DRAG = "slide(target, n + 3);"  # so that it does not end where it began
+# It ends on the last stop, where no slider begins.
+DRAG = 'slide(target, n < frames ? n : target.querySelector(".slider input").max);'
 SLIDE = """async (stage, stop) => {
   const started = performance.now();
   slide(stage, stop);
