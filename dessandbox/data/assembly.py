@@ -5,15 +5,16 @@ import pandas as pd
 from dessandbox.arrays import Bools
 from dessandbox.data.candidates import group_codes
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.display import Display, PictureDisplay, TextDisplay
 from dessandbox.data.features import Features, make_features, note_on_left_out
 from dessandbox.data.grouping import Grouped, declared_groups, measured_groups
 from dessandbox.data.labelling import read_labels
-from dessandbox.data.notes import Note, NoteList
+from dessandbox.data.notes import Note, NoteList, rows_in_words
 from dessandbox.data.reading import limits
-from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.column import VECTOR_KINDS, Column
 from dessandbox.data.reading.columns import Columns, listed
 from dessandbox.data.reading.fields import Field
-from dessandbox.data.reading.identifiers import FREE_TEXT
+from dessandbox.data.reading.identifiers import FREE_TEXT, is_prose
 from dessandbox.data.reading.parts import describe_parts, read_parts
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.roles import Roles, assign_roles
@@ -72,7 +73,16 @@ def assemble(
         marks=roles.marks,
         rare_classes=tuple(rare),
         relatives=grouped.relatives,
+        display=_display(roles),
     )
+
+
+def _display(roles: Roles) -> Display | None:
+    """The declared picture, or else the first declared text."""
+    if roles.pixels:
+        return PictureDisplay(tuple(column.label for column in roles.pixels.columns), roles.pixels.shape)
+    texts = [column for column, kind in roles.features.items() if kind == "text"]
+    return TextDisplay(texts[0].label) if texts else None
 
 
 def _describe_columns(roles: Roles, features: Features, notes: NoteList) -> None:
@@ -80,6 +90,11 @@ def _describe_columns(roles: Roles, features: Features, notes: NoteList) -> None
     by_reason: dict[str, list[Column]] = {}
     for column, why in features.left_out.items():
         by_reason.setdefault(why, []).append(column)
+    for column in filter(is_prose, by_reason.get(FREE_TEXT, ())):
+        types = {other.name: kind for other, kind in roles.declared.items()} | {column.name: "text"}
+        if not notes.mentions(column):
+            note = note_on_left_out([column], FREE_TEXT)
+            notes.add_precaution(note, column, f"Read {column.name!r} as text", {"types": types})
     for why, columns in by_reason.items():
         if unmentioned := [column for column in columns if not notes.mentions(column)]:
             notes.add(note_on_left_out(unmentioned, why))
@@ -87,7 +102,9 @@ def _describe_columns(roles: Roles, features: Features, notes: NoteList) -> None
     # A user's own models may read a DataFrame's text.
     has_text = FREE_TEXT in by_reason and roles.target.given is not None
     if features.X.shape[1] == 0 and not roles.predictions and not has_text:
-        causes = [note_on_left_out(columns, why) for why, columns in by_reason.items()]
+        causes = [
+            note_on_left_out(sorted(columns, key=is_prose, reverse=True), why) for why, columns in by_reason.items()
+        ]
         raise DataError(" ".join(["No feature is left.", *causes]))
 
     if roles.predictions:
@@ -95,6 +112,25 @@ def _describe_columns(roles: Roles, features: Features, notes: NoteList) -> None
     categories = [column for column, kind in roles.features.items() if kind == "category"]
     if unmentioned := [column for column in categories if column.label in features.X and not notes.mentions(column)]:
         notes.add(Note(f"Read as categories: {listed(unmentioned)}."))
+    _describe_vectors(roles, features, notes)
+
+
+def _describe_vectors(roles: Roles, features: Features, notes: NoteList) -> None:
+    if roles.pixels:
+        (first, *_), (height, width) = roles.pixels
+        last = roles.pixels.columns[-1]
+        notes.add(Note(f"Read {first.name!r} to {last.name!r} as a picture of {height} by {width}, on one scale."))
+    kinds = {column: kind for column, kind in roles.features.items() if column.label in features.X}
+    embeddings = [column for column, kind in kinds.items() if kind == "embedding"]
+    for column in embeddings:
+        width = features.fields[column.label].width
+        sentence = f"Read {column.name!r} as your own embedding of {width:,} numbers, which share one scale."
+        if gaps := int(features.X[column.label].isna().sum()):
+            sentence += f" A missing one becomes the training mean ({rows_in_words(gaps)})."
+        notes.add(Note(sentence), column)
+    if texts := [column for column, kind in kinds.items() if kind == "text"]:
+        used = "your embedding in its place" if embeddings else "its TF-IDF and SVD, learned without the test rows"
+        notes.add(Note(f"Read as text: {listed(texts)}. Distances and recipes use {used}. Saved pages show the text."))
 
 
 def _named_parts(
@@ -115,5 +151,5 @@ def _named_parts(
 
 
 def _is_plain(column: Column, field: Field) -> bool:
-    """Whether it is a file's column of numbers, and so the same as written and as a feature."""
-    return column.given is None and field.kind == column.kind == "number"
+    """Whether it is the same as written and as a feature: a text, an embedding, or a file's column of numbers."""
+    return field.kind in VECTOR_KINDS or (column.given is None and field.kind == column.kind == "number")

@@ -13,6 +13,7 @@ import pandas as pd
 from platformdirs import user_cache_path
 
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.display import PictureDisplay
 from dessandbox.data.drawing import DRAWN, DRAWN_TITLE, POINTS, Drawing
 from dessandbox.data.generators import GENERATORS, generate
 from dessandbox.data.notes import Note
@@ -30,7 +31,8 @@ class Entry:
     """What is known about a real data set without loading it.
 
     `source` is "bundled", "scikit-learn" or "external". An external set states its `features` and
-    `classes`, and can be fetched if it has a `libsvm` address or an `openml` id.
+    `classes`, and can be fetched if it has a `libsvm` address or an `openml` id. With the height and width of a
+    `picture`, its features are the pixels.
     """
 
     title: str
@@ -43,6 +45,7 @@ class Entry:
     classes: dict[str, int] = field(default_factory=dict)
     libsvm: str | None = None
     openml: int | None = None
+    picture: tuple[int, int] | None = None
 
     @property
     def fetchable(self) -> bool:
@@ -133,7 +136,9 @@ def load_dataset(name: str, **settings: Any) -> Dataset:
         entry.check(table, str(path))
     else:
         raise DataError(f"{name} does not ship with DES Sandbox. {how_to_get(name)}")
-    return Dataset(table.iloc[:, :-1], table.iloc[:, -1], name, tuple(map(Note, entry.notes)), as_is=True)
+    X, y = table.iloc[:, :-1], table.iloc[:, -1]
+    display = PictureDisplay(tuple(X), entry.picture) if entry.picture else None
+    return Dataset(X, y, name, tuple(map(Note, entry.notes)), as_is=True, display=display)
 
 
 def cache_folder() -> Path:

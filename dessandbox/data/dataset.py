@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Labels, as_pandas, plain_labels
+from dessandbox.data.display import Display
 from dessandbox.data.notes import Note, Precaution
 from dessandbox.data.predictions.marks import Mark
 from dessandbox.errors import ReadingWarning, UserError, warn
@@ -67,6 +68,8 @@ class Dataset:
     as_is : bool, default=False
         Whether scenes, setups and studies take it unchanged, as they do the catalog's sets. Otherwise they read it as
         they do a DataFrame, which leaves out identifiers and keeps related rows together.
+    display : PictureDisplay or TextDisplay, default=None
+        How a row is shown to people. A text's column gets the type "text", and a picture's pixels share one scale.
     fields, written
         From the reader: how it read each column, and the columns as they were before, the left-out ones too.
         A file's are indexed by their row in it, from 1.
@@ -100,6 +103,7 @@ class Dataset:
     rare_classes: tuple[Any, ...] = ()
     relatives: Relatives | None = field(default=None, repr=False)
     marks: tuple[Mark, ...] = ()
+    display: Display | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", tuple(note if isinstance(note, Note) else Note(note) for note in self.notes))
@@ -108,6 +112,8 @@ class Dataset:
         object.__setattr__(self, "y", plain_labels(pd.Series(as_pandas(self.y))))
         if len(self.X) != len(self.y):
             raise DataError(f"X has {len(self.X)} rows, but y has {len(self.y)} labels.")
+        if self.display and (absent := [column for column in self.display.columns if column not in self.X]):
+            raise DataError(f"display names the column {absent[0]!r}, which X lacks.")
         if self.groups is not None:
             object.__setattr__(self, "groups", pd.Series(self.groups))
             if len(self.groups) != len(self.y):

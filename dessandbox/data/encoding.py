@@ -1,4 +1,4 @@
-"""From a table with gaps and categories to numbers in [0, 1], and back."""
+"""From a table with gaps, categories and texts to numbers in [0, 1], and back."""
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -10,7 +10,9 @@ import pandas as pd
 
 from dessandbox.arrays import Floats, as_pandas
 from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.reading.fields import Field, learn_fields
+from dessandbox.data.display import PictureDisplay, TextDisplay
+from dessandbox.data.embedding import Embedding, OwnVectors, TextVectors
+from dessandbox.data.reading.fields import Field, as_texts, learn_fields
 from dessandbox.errors import warn
 
 MISSING = "(missing)"
@@ -21,20 +23,27 @@ class Encoder:
 
     A missing number becomes the median. A missing category is a category of its own. A column with two
     categories becomes one 0/1 column. Rows outside the training range fall outside [0, 1].
+    A text becomes a vector, unless the table has an embedding of the user's own to stand for it.
     How cells are read comes from the whole `data`, if that is given. The `ignored` columns get no feature.
 
     Attributes
     ----------
     names : list of str
-        The encoded features: the numeric columns first, then the categories' 0/1 columns.
+        The encoded features: the numeric columns first, then the categories' 0/1 columns, then the vectors' parts.
     inputs : pandas.Index
         The columns of the training rows.
     columns : list
-        Those that have features.
+        Those of numbers, dates and categories, which can be axes and be set to a value.
     numeric : pandas.Index
         The columns that hold numbers or dates.
     levels : dict
         For each other column, its categories as text, each with the value that the table has for it.
+    texts : list
+        The columns of the type "text".
+    embeddings : dict
+        The `Embedding` of each column that is encoded as a vector.
+    display : PictureDisplay, TextDisplay or None
+        How the data shows a row.
     unused : list
         The inputs that get no feature, such as identifiers and free text.
     fields : dict
@@ -49,13 +58,21 @@ class Encoder:
         if train.shape[1] == 0:
             raise DataError("The data has no feature columns.")
         rows, known = (train, {}) if data is None else (data.X, data.fields)
+        self.display = None if data is None else data.display
+        if isinstance(self.display, TextDisplay):
+            known = {**known, self.display.column: Field("text")}
         known = {**known, **dict.fromkeys(ignored, Field("ignore"))}
         self.fields: dict[Hashable, Field] = {**known, **learn_fields(rows.drop(columns=list(known), errors="ignore"))}
         self.fields |= {column: Field("ignore") for column in (data.identifiers if data else ()) if column not in known}
         self.inputs = train.columns
         self.unused = [column for column in train if self.fields[column].kind == "ignore"]
-        self.untidy = [column for column, (cells, _) in self._read(rows).items() if not cells.equals(rows[column])]
-        train = self.tidy(train).drop(columns=self.unused)
+        self.texts = [column for column in train if self.fields[column].kind == "text"]
+        own_vectors = [column for column in train if self.fields[column].kind == "embedding"]
+        read = self._read(rows.drop(columns=self.texts))
+        self.untidy = [column for column, (cells, _) in read.items() if not cells.equals(rows[column])]
+        train = self.tidy(train)
+        self.embeddings = {c: self._embedding(train[c], rows[c]) for c in own_vectors or self.texts}
+        train = train.drop(columns=[*self.unused, *self.texts, *own_vectors])
         self.numeric = train.columns[[self._is_numeric(column) for column in train]]
         self._dates = train.select_dtypes(["datetime", "datetimetz", "timedelta"]).dtypes.to_dict()
         numbers = self._numbers(train)
@@ -65,6 +82,8 @@ class Encoder:
         span = np.nanmax(numbers, axis=0) - self.low
         # A column that never varies in training carries no signal, and its raw scale must not swamp distances.
         self.span = np.where(span > 0, span, np.inf)
+        if isinstance(self.display, PictureDisplay):
+            self.share_scale(self.display.columns)
 
         self.names = [str(column) for column in self.numeric]
         self.levels: dict[Hashable, dict[str, Any]] = {}
@@ -77,13 +96,37 @@ class Encoder:
             coded = seen[1:] if len(seen) == 2 else seen
             self._features[column] = {text: len(self.names) + place for place, text in enumerate(coded)}
             self.names += [f"{column} = {text}" for text in coded]
+        self._first_part: dict[Hashable, int] = {}
+        for column, embedding in self.embeddings.items():
+            self._first_part[column] = len(self.names)
+            self.names += [f"{column}[{part}]" for part in range(embedding.width)]
         self.names = _distinct(self.names)
         self.columns: list[Hashable] = [*self.numeric, *self.levels]
+
+    def _embedding(self, train: pd.Series, every: pd.Series) -> Embedding:
+        field = self.fields[train.name]
+        if field.kind == "text":
+            return Embedding(TextVectors(train, as_texts(every)), train)
+        return Embedding(OwnVectors(train.name, field.width), train)
+
+    def share_scale(self, columns: Sequence[Hashable]) -> None:
+        """Put these numeric columns on one scale, from the least value in any of them to the greatest."""
+        places = self.numeric.get_indexer(list(columns))
+        if (places < 0).any():
+            raise DataError(f"A picture's columns must hold numbers, and {columns[places.argmin()]!r} does not.")
+        low, span = self.low[places], self.span[places]
+        high = low + np.where(np.isfinite(span), span, 0)
+        self.low[places] = low.min()
+        self.span[places] = (high.max() - low.min()) or np.inf
 
     def matched(self, rows: Any) -> pd.DataFrame:
         """The `inputs` among rows in any form: by name, whatever its spaces and case, or else by position."""
         if isinstance(rows, str | PathLike):
+            if self.texts and isinstance(rows, str):
+                raise DataError("Give a list of texts or a table of rows, even for one text.")
             raise DataError("Give the rows as a table, not as a path. Read the file first, as with pandas.read_csv.")
+        if len(self.texts) == 1 and self._are_texts(rows):
+            rows = pd.Series(as_pandas(rows)).to_frame(self.texts[0])
         rows = pd.DataFrame([rows] if isinstance(rows, pd.Series) else as_pandas(rows))
         if rows.columns.equals(self.inputs):
             return rows
@@ -96,6 +139,13 @@ class Encoder:
         if absent := [column for column in self.inputs if column not in rows and column not in self.unused]:
             raise DataError(f"The rows lack the column {absent[0]!r}.")
         return rows.loc[:, ~rows.columns.duplicated()][[column for column in self.inputs if column in rows]]
+
+    def _are_texts(self, rows: Any) -> bool:
+        """Whether these are bare texts. A Series whose index has the text's column is one row instead."""
+        rows = as_pandas(rows)
+        if isinstance(rows, pd.Series):
+            return self.texts[0] not in rows.index or isinstance(self.texts[0], int)
+        return is_list_of_texts(rows)
 
     def tidy(self, rows: Any, quiet: bool = False) -> pd.DataFrame:
         """Rows in any form, read as the data was. Unless `quiet`, one warning names the values that it never had."""
@@ -121,12 +171,16 @@ class Encoder:
         for column, features in self._features.items():
             places = pd.Index(list(features)).get_indexer(as_categories(X[column]))
             blocks.append(places[:, None] == np.arange(len(features)))
+        blocks += [embedding.transform(X[column]) for column, embedding in self.embeddings.items()]
         return pd.DataFrame(np.hstack(blocks), index=X.index, columns=self.names, copy=False)
 
     def features_of(self, column: Hashable) -> list[int]:
         """The positions of a column's encoded features."""
         if column in self._features:
             return list(self._features[column].values())
+        if column in self.embeddings:
+            first = self._first_part[column]
+            return list(range(first, first + self.embeddings[column].width))
         return [self.numeric.get_loc(column)]
 
     def encode_value(self, column: Hashable, value: Any) -> dict[int, float]:
@@ -188,6 +242,15 @@ class GapFiller:
         except (TypeError, ValueError) as error:
             raise DataError(f"X held numbers only in fitting, and now does not ({error}).") from None
         return np.ascontiguousarray(np.where(np.isfinite(numbers), numbers, np.median(self._complete, axis=0)))
+
+
+def is_list_of_texts(given: Any) -> bool:
+    """Whether it is a list, tuple, array or Series of strings, of which some may be missing."""
+    is_flat = isinstance(given, list | tuple) or getattr(given, "ndim", None) == 1
+    if not is_flat:
+        return False
+    cells = given.astype(object) if isinstance(given, pd.Series) else np.fromiter(given, dtype=object)
+    return pd.api.types.infer_dtype(cells, skipna=True) == "string"
 
 
 def as_categories(column: pd.Series) -> pd.Series:

@@ -16,9 +16,10 @@ from dessandbox.data.dataset import DataError
 from dessandbox.data.notes import Note, NoteList, rows_in_words
 from dessandbox.data.predictions.right_or_wrong import columns_on_who_was_right
 from dessandbox.data.reading import limits
-from dessandbox.data.reading.column import Column
-from dessandbox.data.reading.columns import listed
+from dessandbox.data.reading.column import VECTOR_KINDS, Column
+from dessandbox.data.reading.columns import UNEQUAL_LISTS, listed
 from dessandbox.data.reading.fields import Field
+from dessandbox.data.reading.identifiers import is_prose
 from dessandbox.data.roles import CHOSEN, Roles
 
 CONSTANT = "it is constant"
@@ -38,12 +39,13 @@ def make_features(roles: Roles, y: pd.Series, kept: Bools, rare: list[Any], note
     """The features of the `kept` rows, whose labels are `y`. The rows of the `rare` classes were dropped."""
     values, fields, left_out, width = {}, {}, dict(roles.ignored), 0
     remarks: dict[Column, list[str]] = {}
+    declared = {*roles.declared, *(roles.pixels.columns if roles.pixels else ())}
     for done, (column, kind) in enumerate(roles.features.items()):
         work.report("Making the features", done, len(roles.features))
-        is_declared = column in roles.declared
+        is_declared = column in declared
         spelled = _with_its_case(column, y, kept) if kind == "category" and not is_declared else column
         field = Field.of(spelled, kind, as_written=is_declared)
-        if column.given is not None and field.fits(column.given.dtype):
+        if column.given is not None and kind != "embedding" and field.fits(column.given.dtype):
             cells = column.given.array[kept]
         else:
             cells = field.apply(column)[0].array[kept]
@@ -54,7 +56,7 @@ def make_features(roles: Roles, y: pd.Series, kept: Bools, rare: list[Any], note
             left_out[column] = CONSTANT
             continue
         values[column.label], fields[column.label] = cells, field
-        width += levels if levels > 2 else 1
+        width += field.width or (levels if levels > 2 else 1)
         remarks[column] = _remarks_on_reading(spelled, kind, is_declared)
     if width * len(y) > limits.MAX_CELLS and roles.target.given is None:
         raise DataError(
@@ -64,13 +66,15 @@ def make_features(roles: Roles, y: pd.Series, kept: Bools, rare: list[Any], note
 
     X = pd.DataFrame(values, y.index)
     by_label = {column.label: column for column in remarks}
-    copies = leaks.copies_of_target(X, y)
+    vectors = [label for label in X if fields[label].kind in VECTOR_KINDS]
+    copies = leaks.copies_of_target(X.drop(columns=vectors), y)
     if roles.predictions:
         saved = pd.DataFrame({column.label: roles.as_written(column).array[kept] for column in roles.predictions})
-        copies = columns_on_who_was_right(X, y, saved, roles.marks, np.unique([*y.unique(), *rare])) | copies
+        classes = np.unique([*y.unique(), *rare])
+        copies = columns_on_who_was_right(X.drop(columns=vectors), y, saved, roles.marks, classes) | copies
     for label, why in copies.items():
         column = by_label[label]
-        if column not in roles.declared:
+        if column not in declared:
             left_out[column] = why
             types = {other.name: kind for other, kind in roles.declared.items()} | {column.name: column.kind}
             notes.add_precaution(note_on_left_out([column], why), column, f"Keep {column.name!r}", {"types": types})
@@ -79,8 +83,8 @@ def make_features(roles: Roles, y: pd.Series, kept: Bools, rare: list[Any], note
     for column, sentences in remarks.items():
         for sentence in sentences if column not in left_out else ():
             notes.add(Note(sentence), column)
-    _point_out_leaks(X, y, by_label, notes)
-    if gaps := X.isna().to_numpy().sum():
+    _point_out_leaks(X.drop(columns=vectors), y, by_label, notes)
+    if gaps := X.drop(columns=vectors).isna().to_numpy().sum():
         sentence = f"Missing cells: {gaps:,}. A number becomes the training median, and a category gets its own code."
         notes.add(Note(sentence))
     return Features(X, {label: fields[label] for label in X}, left_out)
@@ -92,10 +96,12 @@ def note_on_left_out(columns: list[Column], why: str, most: int = 30) -> Note:
     if why == CHOSEN:
         return Note(sentence)
     column = columns[0]
-    if not column.n_values:
+    if not column.n_values or why == UNEQUAL_LISTS:
         return Note(sentence, "caution")
     kind = column.kind
-    if kind == "ignore":
+    if kind == "ignore" and is_prose(column):
+        kind = "text"
+    elif kind == "ignore":
         kind = "category" if column.strays.any() else "number"
     reading = {"types": {column.name: kind}}
     flag = shlex.quote(f"{column.name}={kind}")
@@ -126,13 +132,20 @@ def _with_its_case(column: Column, y: pd.Series, kept: Bools) -> Column:
 
 
 def _levels(cells: pd.Series, kind: str) -> int:
-    """The number of categories, with missing as one. Distinct numbers and dates are counted only up to two."""
+    """The number of categories, with missing as one. Values of other types are counted only up to two."""
     if kind == "category":
         return cells.nunique() + cells.hasnans
+    if kind == "text":
+        return min(2, cells[cells != ""].nunique())
+    if kind == "embedding":
+        vectors = cells.dropna()
+        return 1 + any(not np.array_equal(one, vectors.iloc[0]) for one in vectors) if len(vectors) else 0
     return 1 + int(cells.min() != cells.max()) if cells.count() else 0
 
 
 def _remarks_on_reading(column: Column, kind: str, is_declared: bool) -> list[str]:
+    if kind in VECTOR_KINDS:
+        return []
     if kind == "category":
         merged = "" if is_declared else column.merged_spellings()
         return [merged] if merged else []

@@ -1,19 +1,22 @@
 """Deciding which rows stay on one side of every split, and saying so."""
 
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from dessandbox import work
-from dessandbox.arrays import Bools
+from dessandbox.arrays import Bools, Floats
 from dessandbox.data.candidates import MIN_GROUPS, Grouping, group_codes, groupings_by, groupings_by_order, is_merged
 from dessandbox.data.dataset import Relatives
+from dessandbox.data.embedding import OwnVectors, hashed_words
 from dessandbox.data.features import Features, note_on_left_out
 from dessandbox.data.notes import Note, NoteList, rows_in_words
-from dessandbox.data.reading.column import Column
+from dessandbox.data.reading.column import VECTOR_KINDS, Column
 from dessandbox.data.reading.columns import Columns
 from dessandbox.data.reading.fields import Field
+from dessandbox.data.reading.identifiers import FREE_TEXT, is_prose
 from dessandbox.data.related import Finding, find_related
 from dessandbox.data.roles import Roles
 
@@ -54,6 +57,7 @@ def measured_groups(
     """Test whether rows are related. They are grouped if that matters much."""
     # A column that the user made a category is one, and no identifier.
     inputs = [c for c in roles.features if c.label in features.X and roles.declared.get(c) != "category"]
+    inputs = [column for column in inputs if roles.features[column] not in VECTOR_KINDS]  # likeness finds their copies
     others = [*roles.ignored, *table.index]
     candidates = (grouping for column in (*others, *inputs) for grouping in groupings_by(column, kept))
     groupings = [*candidates, *groupings_by_order(y)]
@@ -85,21 +89,42 @@ def measured_groups(
 
 
 def _find(roles: Roles, features: Features, y: pd.Series, kept: Bools, groupings: list[Grouping]) -> Finding | None:
-    columns = {column.label: column for column in roles.features}
-    X = features.X.set_axis([columns[label].name for label in features.X], axis=1)
+    columns = [c for c, kind in roles.features.items() if c.label in features.X and kind not in VECTOR_KINDS]
+    X = features.X[[column.label for column in columns]].set_axis([column.name for column in columns], axis=1)
+    pixels = [column.name for column in roles.pixels.columns] if roles.pixels else []
+    one_scale: list[Sequence[Hashable]] = [pixels] if pixels else []
+
+    # A member may learn a repeated text by heart, whatever the row's other columns hold. So each is tried alone.
+    finding = None
+    for vectors in _vectors(roles, features, kept):
+        parts = pd.DataFrame(vectors, X.index)
+        finding = find_related(parts, y, groupings, finding, [list(parts)])
+
     # A category or a visit's number that differs between relatives outweighs the measurements, though not for a tree.
-    is_measured = [
-        roles.features[columns[label]] == "number" and columns[label].n_values >= MIN_GROUPS for label in features.X
-    ]
-    finding = find_related(X.loc[:, is_measured], y, groupings) if 2 <= sum(is_measured) < X.shape[1] else None
-    finding = find_related(X, y, groupings, finding)
+    measured = {c.name for c in columns if roles.features[c] == "number" and c.n_values >= MIN_GROUPS} | set(pixels)
+    if 2 <= len(measured) < X.shape[1]:
+        finding = find_related(X.loc[:, X.columns.isin(measured)], y, groupings, finding, one_scale)
+    finding = find_related(X, y, groupings, finding, one_scale)
     if finding or not roles.predictions:
         return finding
 
     answers = pd.DataFrame({column.name: _answers(column)[kept] for column in roles.predictions})
     finding = find_related(answers, y, groupings)
     # Equal features give equal predictions, so beside features these may repeat for no other reason.
-    return replace(finding, is_large=False) if finding and X.shape[1] else finding
+    return replace(finding, is_large=False) if finding and features.X.shape[1] else finding
+
+
+def _vectors(roles: Roles, features: Features, kept: Bools) -> Iterator[Floats]:
+    """The vectors of each column of texts or embeddings that members may read."""
+    for column, kind in roles.features.items():
+        if kind == "text":
+            yield hashed_words(features.X[column.label])
+        elif kind == "embedding" and column.label in features.X:
+            yield OwnVectors(column.name, features.fields[column.label].width)(features.X[column.label])
+    # A user's own models get a DataFrame's free text, even if it is not declared.
+    for column, why in roles.ignored.items():
+        if why == FREE_TEXT and column.given is not None and not roles.predictions and is_prose(column):
+            yield hashed_words(pd.Series(column.written[column.codes][kept]))
 
 
 def _answers(column: Column) -> pd.api.extensions.ExtensionArray:

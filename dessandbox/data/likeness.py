@@ -1,6 +1,6 @@
 """Rows that are copies or near copies of each other, and how many of those chance would make."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +22,8 @@ MAX_WIDTH = 128  # wider rows are projected at random, which keeps their distanc
 class Likeness:
     """The rows of a table as points, measured as the selection methods measure them.
 
+    Each list of columns in `one_scale` is scaled as a whole, as a picture's pixels and a vector's parts are.
+
     Attributes
     ----------
     index : NeighbourIndex
@@ -30,11 +32,13 @@ class Likeness:
         How many neighbours of a row are looked at.
     """
 
-    def __init__(self, X: pd.DataFrame, labels: Ints) -> None:
+    def __init__(self, X: pd.DataFrame, labels: Ints, one_scale: Sequence[Sequence[Hashable]] = ()) -> None:
         # The reader has tidied the cells, so a category is its code.
         self._X = X.assign(**{name: _as_category(cells) for name, cells in X.items() if cells.dtype.kind in "OU"})
         self._labels = labels
         self._encoder = Encoder(self._X, Dataset(self._X, labels, fields=_fields(self._X)))
+        for columns in one_scale:
+            self._encoder.share_scale(columns)
         self.index = NeighbourIndex(self._points(self._X))
         self.n_nearest = min(NEAREST, len(X) // 10)
 

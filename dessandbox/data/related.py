@@ -4,7 +4,7 @@ A row's nearest neighbour often has its class. If the nearest row *from another 
 that looks at neighbours gains from relatives, such as a patient's other visits. The size of that drop is the effect.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -58,18 +58,24 @@ class Effect(NamedTuple):
 
 
 def find_related(
-    X: pd.DataFrame, y: pd.Series, groupings: Sequence[Grouping], earlier: Finding | None = None
+    X: pd.DataFrame,
+    y: pd.Series,
+    groupings: Sequence[Grouping],
+    earlier: Finding | None = None,
+    one_scale: Sequence[Sequence[Hashable]] = (),
 ) -> Finding | None:
     """The finest groups that remove what nearest neighbours gain from relatives, or None if they gain nothing.
 
     Copies and near copies in `X` are tried beside the given `groupings`. An `earlier` finding is built on.
+    For `one_scale`, see `Likeness`.
     """
     if X.shape[1] == 0 or len(X) < 2 * MIN_GROUPS:
         return earlier
     # Ties between neighbours go to the first, and the file's own order may go by class.
     order = np.random.default_rng(0).permutation(len(X))
     shuffled = X.iloc[order].reset_index(drop=True)
-    test = _Test(shuffled, pd.factorize(y)[0][order], len(groupings))
+    labels = pd.factorize(y)[0][order]
+    test = _Test(Likeness(shuffled, labels, one_scale), labels, len(groupings))
     given = [(replace(grouping, groups=grouping.groups[order]), 1.0) for grouping in groupings]
     candidates = [*test.alike(), *given]
 
@@ -99,8 +105,8 @@ def find_related(
 class _Test:
     """The neighbours of the first rows of a shuffled table, and what each grouping takes from them."""
 
-    def __init__(self, X: pd.DataFrame, labels: Ints, n_groupings: int) -> None:
-        self.labels, self.likeness = labels, Likeness(X, labels)
+    def __init__(self, likeness: Likeness, labels: Ints, n_groupings: int) -> None:
+        self.labels, self.likeness = labels, likeness
         self.neighbours: Neighbours | None = None  # of all rows, once near copies seem to matter
         self.asked = np.arange(min(len(labels), QUERIES))
         self.near = self.likeness.index.nearest_others(self.likeness.n_nearest + 1, of=self.asked)

@@ -12,6 +12,7 @@ from dessandbox.data.reading.column import KINDS, NO_VALUE, Column
 from dessandbox.data.reading.columns import Columns
 from dessandbox.data.reading.fields import Field
 from dessandbox.data.reading.parts import find_parts
+from dessandbox.data.reading.pixels import Pixels, find_pixels
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.reading.target import choose_target, why_not_target
 
@@ -38,6 +39,8 @@ class Roles:
         The types that the user gave. A column with any but "ignore" is never left out.
     marks : tuple of Mark
         What the user declared about each of the `predictions`.
+    pixels : Pixels or None
+        The features that the user declared to be a picture. They are never left out either.
     """
 
     target: Column
@@ -49,6 +52,7 @@ class Roles:
     ignored: dict[Column, str]
     declared: dict[Column, str]
     marks: tuple[Mark, ...]
+    pixels: Pixels | None
 
     def as_written(self, column: Column) -> pd.Series:
         """A column as fitted models get it: a DataFrame's unchanged, and a file's as numbers, booleans or text."""
@@ -98,13 +102,17 @@ def assign_roles(table: Columns, reading: Reading, group: Column | None = None) 
     if both := [column for column in predictions if column in (target, group, parts)]:
         raise DataError(f"{both[0].name!r} cannot hold predictions and be the target, the group or the parts too.")
 
+    others = [column for column in table.columns if column not in (target, group, parts, *predictions)]
+    kinds = {column: declared.get(column, column.kind) for column in others}
+    pixels = None
+    if reading.picture is not None:
+        pixels = find_pixels(reading.picture, table, [c for c in others if declared.get(c, "number") == "number"])
+        kinds |= dict.fromkeys(pixels.columns, "number")
+
     features, ignored = {}, {}
-    for column in table.columns:
-        if column in (target, group, parts, *predictions):
-            continue
-        kind = declared.get(column, column.kind)
+    for column, kind in kinds.items():
         if kind == "ignore":
             ignored[column] = CHOSEN if column in declared else column.reason
         else:
             features[column] = kind
-    return Roles(target, why_target, group, parts, predictions, features, ignored, declared, marks)
+    return Roles(target, why_target, group, parts, predictions, features, ignored, declared, marks, pixels)

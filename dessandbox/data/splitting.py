@@ -9,6 +9,7 @@ import pandas as pd
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.dataset import PARTS, DataError, Dataset, UnfinishedDrawingError
+from dessandbox.data.display import Display
 from dessandbox.data.encoding import Encoder
 from dessandbox.data.notes import Note
 from dessandbox.data.reading.fields import Field
@@ -81,6 +82,11 @@ class Split:
         """The classes that have rows in any part, sorted."""
         return np.unique(np.concatenate([np.asarray(y.unique()) for y in (self.y_train, self.y_val, self.y_test)]))
 
+    @property
+    def display(self) -> Display | None:
+        """How a row is shown. A picture's `pixels` takes encoded rows, and a text's `texts` raw ones."""
+        return self.encoder.display
+
     def part(self, name: str) -> tuple[pd.DataFrame, pd.Series]:
         """The raw rows and the labels of "training", "validation" or "test"."""
         parts = (self.raw_train, self.y_train), (self.raw_val, self.y_val), (self.raw_test, self.y_test)
@@ -104,7 +110,8 @@ class Split:
             for name in ("raw", "y", "unused")
         )
         X = X.assign(**{column: unused[column].array for column in unused if column in columns})
-        data = Dataset(X, y, fields={**self.encoder.fields, **dict.fromkeys(columns, Field("ignore"))}, written=unused)
+        fields = {**self.encoder.fields, **dict.fromkeys(columns, Field("ignore"))}
+        data = Dataset(X, y, fields=fields, written=unused, display=self.display)
         new = self.from_rows(data, *np.split(np.arange(len(y)), np.cumsum([len(self.y_train), len(self.y_val)])))
         unchanged = ("groups_train", "groups_val", "groups_test", "related_test")
         return replace(new, **{name: getattr(self, name) for name in unchanged})
@@ -115,7 +122,7 @@ class Split:
         learned_from = data.X.iloc[train if len(train) else val]
         encoder = Encoder(learned_from if data.frame is None else data.frame, data)
         unused = dict(data.X[encoder.unused].items()) | dict({} if data.written is None else data.written.items())
-        used = set(encoder.columns)
+        used = {*encoder.columns, *encoder.texts, *encoder.embeddings}
         unused = {column: cells.array for column, cells in unused.items() if column not in used}
         whole = {"raw": data.X, "y": data.y, "groups": data.groups, "unused": pd.DataFrame(unused, data.X.index)}
         parts: dict[str, Any] = {

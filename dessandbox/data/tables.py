@@ -12,9 +12,13 @@ import pandas as pd
 from dessandbox.arrays import as_pandas
 from dessandbox.data.assembly import assemble
 from dessandbox.data.dataset import DataError, Dataset
+from dessandbox.data.display import PictureDisplay
+from dessandbox.data.encoding import is_list_of_texts
 from dessandbox.data.reading import read_bytes, read_table
 from dessandbox.data.reading.columns import read_frame
 from dessandbox.data.reading.settings import Reading
+
+TEXT_COLUMN = "text"  # the name that bare texts get
 
 
 def read_dataset(
@@ -30,6 +34,7 @@ def read_dataset(
     encoding: str | None = None,
     parts: str | Literal[False] | None = None,
     predictions: Sequence[str] = (),
+    picture: str | tuple[int, int] | None = None,
 ) -> Dataset:
     """Read a table with a class column.
 
@@ -44,8 +49,9 @@ def read_dataset(
     group : str or False, optional
         Rows that share its value stay together in every split. False splits by row. By default, the reader
         measures whether rows are related, and keeps them together if that matters.
-    types : mapping of str to {"number", "category", "date", "ignore"}, optional
+    types : mapping of str to {"number", "category", "date", "text", "embedding", "ignore"}, optional
         Columns' types. With any but "ignore", a column is kept even if it would be left out.
+        A "text" is shown as written, and embedded for distances. An "embedding" holds lists of numbers of one length.
     separator : str, optional
         One character, or "comma", "semicolon", "tab", "pipe" or "space".
     decimal : {"point", "comma"}, optional
@@ -62,6 +68,9 @@ def read_dataset(
     predictions : list of str, optional
         Columns that hold models' saved predictions. They are not features, and the pool "from-file" reads them.
         To state a column's member or class, write "MEMBER=COLUMN:CLASS".
+    picture : str or (int, int), optional
+        Shows each row as a grey picture of this height and width, such as "28x28". Its pixels are the columns of
+        numbers, line by line. If there are others too, name the first pixel's column: "28x28:pixel1".
 
     Returns
     -------
@@ -77,7 +86,7 @@ def read_dataset(
         If the file cannot be read safely. The message names the cause, and the setting to give.
     """
     reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet, encoding, parts)
-    reading = reading.but(predictions=predictions)
+    reading = reading.but(predictions=predictions, picture=picture)
     return assemble(read_table(read_bytes(path), reading.layout), Path(path).name, reading).announced()
 
 
@@ -86,10 +95,14 @@ def from_table(
 ) -> Dataset:
     """`labels` and `groups` are values, or the name of a column. See `assemble` for `every_class`."""
     table, reading = as_pandas(table), reading or Reading()
+    if is_list_of_texts(table):
+        texts = pd.Series(table)
+        table = texts.to_frame(texts.name if isinstance(texts.name, str) and texts.name else TEXT_COLUMN)
+        reading = reading.but(types={table.columns[0]: "text"} | dict(reading.types))
     if np.ndim(table) != 2 or hasattr(table, "toarray"):
         raise DataError(
-            "A scene shows rows in their columns, so it needs a DataFrame or a dense 2-D array. For documents or "
-            'sparse rows, fit a method itself, such as make_method("knop", pool).fit(rows, labels).'
+            "A scene shows rows in their columns, so it needs a DataFrame, a dense 2-D array or a list of texts. For "
+            'dicts or sparse rows, fit a method itself, such as make_method("knop", pool).fit(rows, labels).'
         )
     frame = pd.DataFrame(table).copy(deep=False)
     frame.columns = frame.columns.to_flat_index()
@@ -109,13 +122,17 @@ def from_table(
 def from_dataset(data: Dataset, reading: Reading) -> Dataset:
     """A data set that was built by hand, read as its table would be. It keeps its classes."""
     frame = data.X.copy(deep=False)
-    reading = reading.but(types=dict.fromkeys(data.identifiers, "ignore") | dict(reading.types))
+    types = dict.fromkeys(data.identifiers, "ignore")
+    if data.display:
+        types |= dict.fromkeys(data.display.columns, "number" if isinstance(data.display, PictureDisplay) else "text")
+    reading = reading.but(types=types | dict(reading.types))
     if data.parts is not None:
         name = _column(frame, data.parts.set_axis(frame.index), "parts", "part")
         reading = reading.but(parts=False if reading.parts is False else str(name))
     labels, groups = (None if values is None else values.set_axis(frame.index) for values in (data.y, data.groups))
     read = from_table(frame, labels, groups, data.name, reading, every_class=True)
-    return replace(read, notes=(*data.notes, *read.notes), declared_classes=data.declared_classes)
+    notes, display = (*data.notes, *read.notes), data.display or read.display
+    return replace(read, notes=notes, declared_classes=data.declared_classes, display=display)
 
 
 def _index_levels(index: pd.Index) -> pd.DataFrame:

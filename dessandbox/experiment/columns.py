@@ -9,6 +9,8 @@ import pandas as pd
 from sklearn.tree import DecisionTreeRegressor
 
 from dessandbox.arrays import Bools, Floats, Ints, ranking
+from dessandbox.data.display import shortened
+from dessandbox.data.reading.vectors import in_brief
 from dessandbox.data.splitting import Split
 from dessandbox.methods.evidence import Evidence, Neighbourhood, Search
 
@@ -17,13 +19,15 @@ MIN_SEGMENT = 0.08  # of the rows; a rule for fewer would mostly describe chance
 
 def as_shown(value: Any) -> str:
     """A cell as a person would write it."""
-    if pd.isna(value):
+    if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind == "f":
+        return in_brief(value)
+    if pd.isna(value) is True:
         return "missing"
     if isinstance(value, pd.Timestamp):
         return value.strftime("%Y-%m-%d")
     if isinstance(value, float | np.floating):
         return np.format_float_positional(value + 0.0, precision=4, fractional=abs(float(value)) >= 1, trim="-")
-    return str(value)
+    return shortened(str(value))
 
 
 def columns_by_relevance(parts: Split) -> list[Hashable]:
@@ -82,7 +86,11 @@ def segments(parts: Split, credit: Floats) -> list[Segment]:
 def _conditions(parts: Split, feature: int, lower: Bools, upper: Bools) -> tuple[str, str]:
     """The words for the two sides of a split on one encoded feature."""
     encoder = parts.encoder
-    column = next(column for column in encoder.columns if feature in encoder.features_of(column))
+    column = next(c for c in (*encoder.columns, *encoder.embeddings) if feature in encoder.features_of(c))
+    if column in encoder.embeddings:
+        name, part = encoder.names[feature], parts.X_test.iloc[:, feature]
+        cut = _cut_between(part[lower].max(), part[upper].min())
+        return f"{name} ≤ {cut}", f"{name} > {cut}"
     if column in encoder.levels:
         level = next(text for text in encoder.levels[column] if encoder.encode_value(column, text)[feature])
         return f"{column} is not {level}", f"{column} is {level}"

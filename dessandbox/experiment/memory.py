@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.data.dataset import Dataset
+from dessandbox.data.display import TextDisplay
+from dessandbox.data.embedding import COMPONENTS, MAX_FITTED, MAX_TERMS
 from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import Split
 from dessandbox.experiment.baselines import BASELINES
@@ -24,14 +26,25 @@ SURELY_SMALL = 100 * 10**6
 ENCODED_COPIES = 5  # of the encoded table, at the peak of splitting it, projecting it or training on it
 STRONG_MODELS = 25  # the average size of a member of the strong recipe, in trees
 SOLVER_COPIES = 40  # of a network's weights, while L-BFGS fits it
+BYTES_PER_CHARACTER = 20  # of the texts that TF-IDF is fitted on
+SVD_COPIES = 5  # of the components, while they are found
 NODE_NUMBERS = 8  # what a tree keeps for a node, besides a number for each class
 
 
 def encoding_bytes(data: Dataset) -> int:
     """The most that splitting and encoding these rows takes."""
-    texts = data.X.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
-    width = data.X.shape[1] + sum(min(texts[column].nunique(), len(data.y) // 2) for column in texts)
-    return ENCODED_COPIES * BYTES_PER_NUMBER * len(data.y) * width
+    width, fitting = data.X.shape[1], 0
+    for column, cells in data.X.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]).items():
+        field = data.fields.get(column)
+        if data.display == TextDisplay(column) or (field and field.kind == "text"):
+            width += COMPONENTS
+            characters = cells.astype("str").str.len().mean() * min(len(cells), MAX_FITTED)
+            fitting += int(BYTES_PER_CHARACTER * characters) + SVD_COPIES * BYTES_PER_NUMBER * MAX_TERMS * COMPONENTS
+        elif field and field.kind == "embedding":
+            width += field.width
+        else:
+            width += min(cells.astype("str").nunique(), len(data.y) // 2)
+    return fitting + ENCODED_COPIES * BYTES_PER_NUMBER * len(data.y) * width
 
 
 def pool_bytes(setup: Setup, parts: Split) -> int:

@@ -121,6 +121,7 @@ class Plane:
             return f"This projection{of} keeps {self.kept:.0%} of the variance, so true neighbours can look far apart."
         scattered = " Rows with equal values are scattered a little." if self.scattered else ""
         shows_all = set(self.columns) == set(self.encoder.columns) and not self.encoder.levels
+        shows_all = shows_all and not self.encoder.embeddings
         return (
             scattered.strip()
             if shows_all
@@ -212,6 +213,8 @@ def default_columns(parts: Split) -> tuple[Hashable, ...]:
     encoder = parts.encoder
     if is_flat(parts):
         return tuple(encoder.numeric)
+    if encoder.embeddings or encoder.display:
+        return ()
     ranked = columns_by_relevance(parts)
     smooth = [column for column in ranked if column in encoder.numeric and parts.raw_val[column].nunique() > FEW_VALUES]
     # A projection of 0/1 columns falls into clumps that mean little.

@@ -14,6 +14,7 @@ import pandas as pd
 from dessandbox import work
 from dessandbox.arrays import Floats, Ints
 from dessandbox.data.dataset import Dataset
+from dessandbox.data.display import Display
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError, warn
 from dessandbox.experiment.baselines import BASELINES, FOREST, OWN_ENSEMBLE
@@ -340,6 +341,11 @@ class Scene:
             With its `url`, and `stop()`. It also ends with this Python process.
         """
         return _host("server.launcher:Server.start")(self, port, wait)
+
+    @property
+    def display(self) -> Display | None:
+        """How a row is shown: as a picture, as a text, or with None only by its columns."""
+        return self.parts.display
 
     @property
     def whole(self) -> "Scene":

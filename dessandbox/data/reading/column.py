@@ -14,7 +14,8 @@ import pyarrow as pa
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.reading.numbers import Notation, read_dates, read_unix_times
 
-KINDS = ("number", "category", "date", "ignore")
+KINDS = ("number", "category", "date", "text", "embedding", "ignore")
+VECTOR_KINDS = ("text", "embedding")  # each cell is encoded as a vector
 USUAL_NAMES = ("class", "target", "label", "classes", "labels", "class label", "class_label", "classlabel")
 NO_VALUE = ("", "?", "<null>")  # missing even where a column is taken as written
 
@@ -40,6 +41,8 @@ class Column:
         Whether texts that differ only in upper and lower case are different values.
     given : pandas.Series or None
         The original column, if it comes from a DataFrame.
+    vectors : ndarray or None
+        If the cells are lists of numbers of one length, a row for each distinct cell.
     """
 
     name: str
@@ -54,6 +57,7 @@ class Column:
     notation: Notation = field(default_factory=Notation)
     given: pd.Series | None = None
     keeps_case: bool = False
+    vectors: Floats | None = None
 
     @property
     def label(self) -> Hashable:

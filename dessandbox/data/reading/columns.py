@@ -11,7 +11,7 @@ from dessandbox import work
 from dessandbox.arrays import Ints
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.column import NO_VALUE, Column
-from dessandbox.data.reading.identifiers import why_identifier
+from dessandbox.data.reading.identifiers import FREE_TEXT, why_identifier
 from dessandbox.data.reading.numbers import (
     Notation,
     Readings,
@@ -23,8 +23,10 @@ from dessandbox.data.reading.numbers import (
 )
 from dessandbox.data.reading.sheet import DECIMALS, Layout, Sheet
 from dessandbox.data.reading.typed import to_arrow
+from dessandbox.data.reading.vectors import holds_number_lists, in_brief, read_vectors
 
 _GAPS_AMONG_NUMBERS = (".", "-", "--", "–", "na", "n.a.")
+UNEQUAL_LISTS = "its lists differ in length"
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,8 @@ def read_column(name: str, cells: pa.Array, known: Notation | None = None) -> tu
         column, readings = read_column(name, cells, known)
         column.codes = column.codes[codes]
         return column, readings
+    if holds_number_lists(cells.type):
+        return _column_of_lists(name, cells), None
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
         numbers = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         codes, values = pd.factorize(numbers, use_na_sentinel=False)
@@ -140,6 +144,16 @@ def read_column(name: str, cells: pa.Array, known: Notation | None = None) -> tu
     if np.isfinite(column.values).any() and np.isin(column.written_at(column.strays), _GAPS_AMONG_NUMBERS).all():
         column.gaps = gaps | column.strays
     return column, readings
+
+
+def _column_of_lists(name: str, cells: pa.Array) -> Column:
+    """Every row counts as a distinct cell, and is written only in brief."""
+    lists = [np.empty(0) if cell is None else cell for cell in cells.to_numpy(zero_copy_only=False)]
+    gaps = np.array([len(cell) == 0 for cell in lists])
+    texts = pa.array([in_brief(cell) if len(cell) else "" for cell in lists], pa.string())
+    column = Column(name, np.arange(len(cells)), np.full(len(cells), np.nan), gaps, texts, vectors=read_vectors(cells))
+    column.kind, column.reason = ("ignore", UNEQUAL_LISTS) if column.vectors is None else ("embedding", "")
+    return column
 
 
 def _mostly_numbers(column: Column) -> bool:
@@ -187,6 +201,8 @@ def _classify(column: Column, is_unnamed_first: bool) -> None:
     if not column.n_values:
         column.kind, column.reason = "ignore", "it is empty"
         return
+    if column.kind != "number":  # lists, which have their type already
+        return
     column.kind = "number" if _mostly_numbers(column) else "category"
     if column.kind == "category":
         texts = column.written_at(~column.gaps)
@@ -199,4 +215,8 @@ def _classify(column: Column, is_unnamed_first: bool) -> None:
                 column.kind, column.notation, column.values = "number", Notation(clock=True), hours
                 return
     if reason := why_identifier(column, is_unnamed_first):
-        column.kind, column.reason, column.is_identifier = "ignore", reason, True
+        column.vectors = read_vectors(column.texts) if reason == FREE_TEXT else None
+        if column.vectors is None:
+            column.kind, column.reason, column.is_identifier = "ignore", reason, True
+        else:
+            column.kind = "embedding"

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dessandbox.arrays import Floats
+from dessandbox.data.dataset import DataError
 from dessandbox.data.reading.column import Column
-from dessandbox.data.reading.columns import read_column, read_frame
+from dessandbox.data.reading.columns import UNEQUAL_LISTS, read_column, read_frame
 from dessandbox.data.reading.numbers import MISSING, Notation
 from dessandbox.data.reading.typed import to_arrow
+from dessandbox.data.reading.vectors import as_cells, read_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +27,14 @@ class Field:
     notation: Notation = field(default_factory=Notation)
     levels: dict[str, Any] = field(default_factory=dict)
     dtype: Any = None  # of a category
+    width: int = 0  # of an embedding
 
     @classmethod
     def of(cls, column: Column, kind: str, as_written: bool = False) -> "Field":
+        if kind == "text":
+            return cls(kind)
+        if kind == "embedding":
+            return cls(kind, width=_vectors(column).shape[1])
         if kind != "category":
             odd = () if kind == "ignore" or column.texts is None else column.written_at(pd.isna(column.read_as(kind)))
             return cls(kind, column.notation, dict.fromkeys(odd))
@@ -51,10 +59,14 @@ class Field:
     def fits(self, dtype: Any) -> bool:
         """Whether cells of this type need no reading."""
         plain = not isinstance(dtype, pd.ArrowDtype) or dtype.kind in "iuf"
-        return self.kind == "ignore" or (plain and dtype.kind in {"number": "biufm", "date": "M"}.get(self.kind, ""))
+        if self.kind in ("ignore", "embedding"):
+            return True
+        return plain and dtype.kind in {"number": "biufm", "date": "M"}.get(self.kind, "")
 
     def read(self, cells: pd.Series) -> tuple[pd.Series, list[str]]:
         """The tidy values of cells in any form, and the texts among them that the data did not have."""
+        if self.kind == "text":
+            return as_texts(cells), []
         if self.dtype is not None and cells.dtype == self.dtype:
             known = cells if self.levels.get("") else cells.dropna()
             if known.isin(self.levels.values()).all():
@@ -63,6 +75,10 @@ class Field:
         return values.set_axis(cells.index), unseen
 
     def apply(self, column: Column) -> tuple[pd.Series, list[str]]:
+        if self.kind == "text":
+            return as_texts(pd.Series(column.written[column.codes]) if column.given is None else column.given), []
+        if self.kind == "embedding":
+            return pd.Series(as_cells(_vectors(column))[column.codes]), []
         if self.kind != "category":
             values = column.read_as(self.kind)
             odd = () if column.texts is None else column.written_at(pd.isna(values) & ~column.gaps)
@@ -80,6 +96,20 @@ class Field:
         return found.fillna(np.nan).astype(dtype).iloc[column.codes].reset_index(drop=True), list(
             column.written_at(new)
         )
+
+
+def as_texts(cells: pd.Series) -> pd.Series:
+    """Cells of the type "text". A missing one is the empty text, which every vectorizer takes."""
+    return cells.astype("str").fillna("")
+
+
+def _vectors(column: Column) -> Floats:
+    vectors = column.vectors
+    if vectors is None and column.texts is not None and column.reason != UNEQUAL_LISTS:
+        vectors = read_vectors(column.texts)
+    if vectors is None:
+        raise DataError(f"The column {column.name!r} cannot be an embedding, which is lists of numbers of one length.")
+    return vectors
 
 
 def learn_fields(rows: pd.DataFrame) -> dict[Hashable, Field]:

@@ -68,6 +68,15 @@ def why_identifier(column: Column, is_unnamed_first: bool) -> str:
     return ""
 
 
+def is_prose(column: Column) -> bool:
+    """Whether most of its cells have several words, or are written in a script that may have no spaces."""
+    if column.texts is None or not column.strays.any():
+        return False
+    examples = column.written_at(np.flatnonzero(column.strays)[:100])
+    has_words = [len(text.split()) >= 3 or len(re.findall(r"[^\x00-\u0dff]", text)) >= 6 for text in examples]
+    return bool(np.mean(has_words) > 0.5)
+
+
 def _count_rows(numbers: Floats, n_values: int) -> bool:
     """Whether they go up or down by one from row to row. Some rows may be gone, and the count may start again."""
     steps = np.diff(numbers)

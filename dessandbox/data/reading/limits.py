@@ -26,6 +26,11 @@ def check_shape(rows: int, columns: int) -> None:
         raise DataError(f"The file has more than the limit of {MAX_ROWS:,} rows. Save a sample of it.")
     if columns > MAX_COLUMNS:
         raise DataError(f"The file has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
-    if rows * columns > MAX_CELLS:
+    check_cells(rows * columns)
+
+
+def check_cells(cells: int) -> None:
+    """Raise a `DataError` if so many cells are too many."""
+    if cells > MAX_CELLS:
         raise DataError(f"The file has more than the limit of {MAX_CELLS:,} cells. Save fewer rows or columns.")
-    work.supervisor.claim(PEAK_PER_CELL * rows * columns, "Reading this file", SMALLER)
+    work.supervisor.claim(PEAK_PER_CELL * cells, "Reading this file", SMALLER)

@@ -16,7 +16,7 @@ class Reading:
     A setting that is None is inferred from the file. `group=False` splits by row even if an identifier repeats, and
     `parts=False` splits at random even if a column names the parts. A column that is given a type in `types` is kept
     even if it would be left out. The columns in `predictions` are saved predictions, and not features. Each is a
-    name, or in full MEMBER=COLUMN:CLASS.
+    name, or in full MEMBER=COLUMN:CLASS. `picture` is HEIGHTxWIDTH, or in full HEIGHTxWIDTH:FIRST_COLUMN.
     """
 
     target: str | None = None
@@ -29,11 +29,14 @@ class Reading:
     encoding: str | None = None
     parts: str | Literal[False] | None = None
     predictions: tuple[str, ...] = ()
+    picture: str | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
         """From arguments by name, in which `types` is a mapping."""
         known = [field.name for field in fields(cls)]
+        if isinstance(shape := options.get("picture"), list | tuple):
+            options = {**options, "picture": "x".join(map(str, shape))}
         for name, value in options.items():
             if name not in known:
                 raise DataError(f"There is no reading setting named {name[:40]!r}. Choose from {', '.join(known)}.")

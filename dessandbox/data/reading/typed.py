@@ -11,12 +11,16 @@ from dessandbox.data.dataset import DataError
 from dessandbox.data.notes import Note
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.sheet import Sheet
+from dessandbox.data.reading.vectors import holds_number_lists
 
 _JSON_KEY = re.compile(r'"([^"\n]{0,200})"\s*:')
 
 
 def to_arrow(cells: pd.Series) -> pa.Array:
-    """A DataFrame's column. Durations become seconds, and mixed or unusual values become text."""
+    """A DataFrame's column.
+
+    Durations become seconds. Mixed or unusual values become text, but lists of numbers stay.
+    """
     with suppress(pa.ArrowException, TypeError, OverflowError):
         array = pa.table([cells.dt.total_seconds() if cells.dtype.kind == "m" else cells], [""])[0]
         kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
@@ -33,9 +37,13 @@ def read_parquet(content: bytes) -> Sheet:
         file = parquet.ParquetFile(io.BytesIO(content))
         meta, schema = file.metadata, file.schema_arrow
         limits.check_shape(meta.num_rows, len(schema))
-        limits.check_bytes(sum(meta.row_group(index).total_byte_size for index in range(meta.num_row_groups)))
+        groups = [meta.row_group(index) for index in range(meta.num_row_groups)]
+        limits.check_bytes(sum(group.total_byte_size for group in groups))
         index = (schema.pandas_metadata or {}).get("index_columns", [])
         names = [field.name for field in schema if _is_plain(field.type)]
+        # A list's numbers are cells too, and may be far more than the file's size suggests.
+        stored = [group.column(place) for group in groups for place in range(meta.num_columns)]
+        limits.check_cells(sum(part.num_values for part in stored if part.path_in_schema.split(".")[0] in names))
         # Text stays a dictionary: one long value, repeated, would otherwise unpack to any size.
         table = parquet.ParquetFile(io.BytesIO(content), read_dictionary=names).read(names).unify_dictionaries()
         table.validate(full=True)
@@ -64,7 +72,7 @@ def read_json_lines(text: str) -> Sheet:
 
 def _is_plain(kind: pa.DataType) -> bool:
     foreign = isinstance(kind, pa.BaseExtensionType) or pa.types.is_nested(kind) or "binary" in str(kind)
-    return _is_uuid(kind) or not foreign
+    return _is_uuid(kind) or holds_number_lists(kind) or not foreign
 
 
 def _is_uuid(kind: pa.DataType) -> bool:
@@ -79,7 +87,10 @@ def _from_arrow(table: pa.Table, schema: pa.Schema, form: str) -> Sheet:
         for column in table.columns
     ]
     nested = [field.name for field in schema if not _is_plain(field.type)]
-    notes = [Note(f"Left out {name!r}: it holds lists or bytes.", "caution") for name in nested]
+    notes = [
+        Note(f"Left out {name!r}: it holds bytes, records or lists of something other than numbers.", "caution")
+        for name in nested
+    ]
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
     return Sheet(names, columns, [f"Read as {form}.", *notes])
 
