@@ -140,8 +140,10 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="COLUMN=TYPE",
-        help="number, category or date, which keeps the column, or ignore; may be repeated",
+        help="number, category, date, text or embedding, which keeps the column, or ignore; may be repeated",
     )
+    about = "the columns of numbers are a picture's pixels, as in 28x28; 28x28:COLUMN names the first of them"
+    files.add_argument("--picture", metavar="HEIGHTxWIDTH", help=about)
     files.add_argument("--separator", help="comma, semicolon, tab, pipe, space, or one character")
     files.add_argument("--decimal", choices=("point", "comma"))
     files.add_argument("--header", choices=("yes", "no"))

@@ -178,7 +178,7 @@ def _grade(args: argparse.Namespace) -> None:
 
 
 def _reading(args: argparse.Namespace, sources: Sequence[str]) -> Reading:
-    plain = ("target", "group", "parts", "separator", "decimal", "sheet", "encoding", "predictions")
+    plain = ("target", "group", "parts", "separator", "decimal", "sheet", "encoding", "predictions", "picture")
     options = {name: getattr(args, name) for name in plain}
     options["header"] = args.header and args.header == "yes"
     options["types"] = dict.fromkeys(args.ignore, "ignore") | dict(args.type) or None

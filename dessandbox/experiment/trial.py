@@ -264,7 +264,7 @@ def _fitted(parts: Split, source: Any, size: int | None, seed: int) -> tuple[Poo
     if not len(parts.y_train):
         raise UserError("This split has no training rows, so it needs models that are fitted already.")
     if not isinstance(source, Spec):
-        return train_pool(source, parts.raw_train, parts.y_train, seed), True
+        return train_pool(source, Table(parts.raw_train).encoded_by(parts.encoder), parts.y_train, seed), True
     X, y, groups = parts.X_train, parts.y_train, parts.groups_train
     return build_pool(source.id, X, y, size, seed, groups=groups, encoder=parts.encoder, **source.params), False
 

@@ -14,7 +14,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dessandbox.arrays import Floats, Ints, Labels, as_pandas, chunks
-from dessandbox.data.encoding import Encoder
+from dessandbox.data.encoding import Encoder, is_list_of_texts
 from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
 from dessandbox.methods.memory import Needs, Shape, peak_bytes, unknown_needs
@@ -27,6 +27,7 @@ from dessandbox.pool.labels import checked_labels, in_own_type
 from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs, encode
 from dessandbox.pool.pool import LONE_MEMBER, Pool
 from dessandbox.pool.table import NO_FEATURES, Table, is_documents, warn_of_unused
+from dessandbox.pool.vector_columns import with_forms
 from dessandbox.work import one_blas_thread, parallel_map
 
 ROWS_PER_BATCH = 2000
@@ -238,8 +239,8 @@ class Method(_Classifier):
         ----------
         X : pandas.DataFrame, array-like of shape (n_rows, n_features) or Outputs
             Rows in the form that the members take. For distances and meta-learners, complete numbers are used as
-            they are, and rows with text or gaps are imputed, encoded and scaled. Raw documents and sparse rows
-            suit the methods that need only the members' outputs.
+            they are, and rows with text or gaps are imputed, encoded and scaled. A list of texts is embedded.
+            Sparse rows suit the methods that need only the members' outputs.
         y : array-like of shape (n_rows,)
             The labels.
         groups : array-like of shape (n_rows,), default=None
@@ -313,13 +314,14 @@ class Method(_Classifier):
         return np.random.default_rng(self.seed_)
 
     def _build_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
-        if isinstance(self.pool, str):
+        validates = isinstance(self.pool, str) and not is_list_of_texts(X)
+        if validates:
             if is_documents(X):
                 raise UserError(NO_FEATURES)
             X, y = validate_data(self, X, y, ensure_min_samples=2, **_validation_options(X))
         built = build_for_method(self.pool, X, y, groups, self.pool_size, self.seed_, self.cross_fit)
         self.pool_, outputs, y, groups = built
-        if not isinstance(self.pool, str):
+        if not validates:
             self._note_columns(outputs.table)
         return outputs, y, groups
 
@@ -331,7 +333,10 @@ class Method(_Classifier):
 
     def _use_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
         y = checked_labels(y)
-        self.pool_, outputs = validated(Pool.from_fitted(self.pool), X, y, recipe=None, drop_weak=False)
+        pool = Pool.from_fitted(self.pool)
+        if isinstance(X, pd.DataFrame):
+            pool = with_forms(pool, Table(X))
+        self.pool_, outputs = validated(pool, X, y, recipe=None, drop_weak=False)
         if LONE_MEMBER in self.pool_.notes:
             warnings.warn(LONE_MEMBER, UserWarning, stacklevel=3)
         self._note_columns(outputs.table)
@@ -367,7 +372,7 @@ class Method(_Classifier):
             if self.pool_.encoder is self.encoder_:
                 return Table(tidy.reindex(columns=self.encoder_.inputs))
             return Table(self.encoder_.matched(X))
-        if isinstance(self.pool, str):
+        if isinstance(self.pool, str) and not is_list_of_texts(X):
             if isinstance(X, pd.DataFrame) and columns is not None and set(columns) <= set(X.columns):
                 X = X[columns]
             return Table(validate_data(self, X, reset=False, **_validation_options(X)))

@@ -81,7 +81,7 @@ def failure(name: str, doing: str, error: Exception, table: Table) -> UserError:
             message += (
                 f" Your own models get the rows as written, with {' and '.join(found)}. If that is the cause, put the "
                 'model in a Pipeline after a ColumnTransformer with OneHotEncoder(handle_unknown="ignore") for text '
-                "and SimpleImputer for gaps."
+                "and SimpleImputer for gaps. Free text needs a TfidfVectorizer."
             )
     return UserError(message)
 

@@ -16,6 +16,7 @@ from dessandbox.errors import UserError
 from dessandbox.pool.member import Member
 from dessandbox.pool.pool import Pool, new_id
 from dessandbox.pool.table import Table
+from dessandbox.pool.vector_columns import with_forms
 from dessandbox.pool.views import OwnView
 
 ROWS_TO_TRY = 1000
@@ -29,6 +30,7 @@ CLOSE_CALL = (
 
 def match_form(pool: Pool, parts: Split) -> tuple[Pool, bool]:
     """The pool as it is to be used on this split, and whether it takes the raw rows."""
+    pool = with_forms(pool, Table(parts.raw_val).encoded_by(parts.encoder))
     if not len(parts.y_train) or pool.saved_columns:
         return pool, True
     if pool.training is not None:

@@ -90,6 +90,16 @@ def final_step(model: Any) -> Any:
     return steps_of(model)[-1]
 
 
+def starts_with_vectorizer(model: Any) -> bool:
+    """Whether its first step is one of scikit-learn's for texts, or a union of such."""
+    model = unwrapped(model)
+    if isinstance(getattr(model, "steps", None), list):
+        return starts_with_vectorizer(model.steps[0][1])
+    if hasattr(model, "transformer_list"):
+        return all(starts_with_vectorizer(part) for _, part in model.transformer_list)
+    return type(model).__module__ == "sklearn.feature_extraction.text" and hasattr(model, "analyzer")
+
+
 def kind_of(model: Any) -> str:
     return type(final_step(model)).__name__.removesuffix("Classifier") or "Classifier"
 

@@ -11,7 +11,9 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from dessandbox.arrays import Floats, as_pandas
-from dessandbox.data.encoding import Encoder, GapFiller
+from dessandbox.data.dataset import Dataset
+from dessandbox.data.display import TextDisplay
+from dessandbox.data.encoding import Encoder, GapFiller, is_list_of_texts
 from dessandbox.errors import ReadingWarning, UserError, warn
 
 WITHOUT_FEATURES = (
@@ -19,7 +21,7 @@ WITHOUT_FEATURES = (
     'best-ensemble, div-acc, and any method with a metric, given metric="ptm".'
 )
 NO_FEATURES = (
-    "Raw documents and sparse rows have no features for a distance, a meta-learner or a recipe. "
+    "Dicts, bytes and sparse rows have no features for a distance, a meta-learner or a recipe. "
     f"{WITHOUT_FEATURES} For the others, turn the rows into a dense table first."
 )
 
@@ -118,7 +120,9 @@ class Table:
         return self.transformed[dtype]
 
     def learn_encoder(self) -> Encoder | GapFiller | None:
-        """An encoder for rows like these. It leaves complete numbers as they are, and is None for documents."""
+        """An encoder for rows like these. It leaves complete numbers as they are, and is None for sparse rows."""
+        if self.encoder is None and is_list_of_texts(self.given):
+            return Encoder(self.frame, Dataset(self.frame, np.zeros(len(self)), display=TextDisplay(0)))
         if self.encoder is not None or not self.is_tabular:
             return self.encoder
         return GapFiller(self.numbers()) if self.is_finite else Encoder(self.frame, ignored=self.predictions)
@@ -169,7 +173,7 @@ def warn_of_unused(encoder: Encoder, predictions: Sequence[Hashable] = ()) -> No
     """Warn of columns that are not encoded. For a file, the reader's notes name them instead."""
     if names := ", ".join(repr(column) for column in encoder.unused if column not in predictions):
         message = f"Distances and recipes leave out {names}: identifiers, free text or times."
-        warn(f'{message} To keep a column, convert it with astype("category").', ReadingWarning)
+        warn(f'{message} To keep a column, convert it with astype("category"), or give texts alone.', ReadingWarning)
 
 
 def is_documents(X: Any) -> bool:

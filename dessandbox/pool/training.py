@@ -5,13 +5,21 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from dessandbox.data.encoding import Encoder
-from dessandbox.data.reading.fields import learn_fields
 from dessandbox.pool.answers import failure
-from dessandbox.pool.models import columns_of, is_collection, library_of, named_models, seeded_clone, steps_of
+from dessandbox.pool.models import (
+    columns_of,
+    is_collection,
+    library_of,
+    named_models,
+    seeded_clone,
+    starts_with_vectorizer,
+    steps_of,
+)
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.table import Table
+from dessandbox.pool.vector_columns import Forms, with_forms
 from dessandbox.work import one_blas_thread, parallel_map
 
 
@@ -19,9 +27,11 @@ def train_pool(models: Any, X: Any, y: Any, seed: int) -> Pool:
     """Fit copies of an ensemble, or of a list or dict of classifiers, on rows as written, and adopt them.
 
     Few models can take dates or free text, so a model gets those columns only if it cannot be fitted without them.
+    An embedding is first offered as columns of numbers, and a model that takes no table gets the texts alone.
     """
     table = X if isinstance(X, Table) else Table(X)
-    usual = _usual_columns(table)
+    forms = Forms(table)
+    simpler = _simpler_tables(table, forms)
     classes, indices = np.unique(y, return_inverse=True)
     copies, earlier = {}, Counter[str]()
     for name, model in named_models(models):
@@ -33,32 +43,37 @@ def train_pool(models: Any, X: Any, y: Any, seed: int) -> Pool:
 
     def fit(name: str) -> None:
         labels = indices if name in meanings else np.asarray(y)
-        if usual:
-            with suppress(Exception):  # the next attempt reports it
-                model = seeded_clone(copies[name], seed)
-                model.fit(table.given[usual], labels)
-                if columns_of(model) is None:  # so that it is asked about the same columns
-                    steps_of(model)[0].feature_names_in_ = np.array(usual, dtype=object)
-                copies[name] = model
-                return
-        try:
-            copies[name].fit(table.given.copy(), labels)
-        except Exception as error:
-            raise failure(name, "be trained", error, table) from error
+        attempts: list[Any] = [*simpler, table.given, *(form(table) for form in forms.texts[:1])]
+        if isinstance(table.given, pd.DataFrame) and starts_with_vectorizer(copies[name]):
+            attempts = [forms.only_text(name)(table)]
+        error = None
+        for rows in attempts:
+            model = seeded_clone(copies[name], seed)
+            try:
+                model.fit(rows.copy(), labels)
+            except Exception as raised:
+                error = raised if rows is table.given or len(attempts) == 1 else error
+                continue
+            if any(rows is one for one in simpler) and columns_of(model) is None:
+                with suppress(AttributeError):  # so that it is asked about the same columns
+                    steps_of(model)[0].feature_names_in_ = np.array(rows.columns, dtype=object)
+            copies[name] = model
+            return
+        assert error is not None
+        raise failure(name, "be trained", error, table) from error
 
     with one_blas_thread():
         list(parallel_map(fit, list(copies), "Training the models"))
     fitted = copies if is_collection(models) else next(iter(copies.values()))
-    return Pool.adopting(fitted, meanings)
+    return with_forms(Pool.adopting(fitted, meanings), table)
 
 
-def _usual_columns(table: Table) -> list[str]:
-    """The columns of numbers and categories, if there are others as well."""
-    if table.columns is None:
-        return []
-    fields = table.encoder.fields if isinstance(table.encoder, Encoder) else learn_fields(table.given)
-    usual = [column for column in table.columns if fields[column].kind in ("number", "category")]
-    return usual if len(usual) < table.width else []
+def _simpler_tables(table: Table, forms: Forms) -> list[pd.DataFrame]:
+    """If there are other columns than numbers and categories: those with any embeddings' numbers, and those alone."""
+    simpler = [spread(table) for spread in forms.spread[:1]]
+    if table.columns is not None and 0 < len(forms.usual) < table.width:
+        simpler.append(table.given[forms.usual])
+    return simpler
 
 
 def _needs_indices(model: Any) -> bool:

@@ -1,5 +1,6 @@
 """How each member is given its rows."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Floats, Ints
+from dessandbox.data.embedding import OwnVectors
 from dessandbox.data.encoding import Encoder
+from dessandbox.data.reading.fields import as_texts
 from dessandbox.errors import UserError
 from dessandbox.pool.table import Table
 
@@ -46,6 +49,36 @@ class Front:
 
 
 @dataclass(frozen=True, eq=False)
+class BareTexts:
+    """The texts in one column of a table, as a vectorizer takes them."""
+
+    column: Hashable
+
+    def __call__(self, table: Table) -> Any:
+        if not table.is_tabular:
+            return table.given
+        return as_texts(table.frame[self.column]).astype(object).reset_index(drop=True)
+
+
+@dataclass(frozen=True, eq=False)
+class SpreadEmbeddings:
+    """The columns `beside`, and then a column for each number of the embeddings, which have these `widths`."""
+
+    widths: dict[Hashable, int]
+    beside: tuple[Hashable, ...]
+
+    def __call__(self, table: Table) -> pd.DataFrame:
+        frame = table.frame
+        if not all(column in frame for column in self.widths):  # encoded rows have them spread already
+            return frame
+        parts = [frame[list(self.beside)].rename(columns=str)]
+        for column, width in self.widths.items():
+            vectors = OwnVectors(column, width)(frame[column])
+            parts.append(pd.DataFrame(vectors, frame.index).add_prefix(f"{column}_"))
+        return pd.concat(parts, axis=1)
+
+
+@dataclass(frozen=True, eq=False)
 class OwnView:
     """Gives an adopted member its rows as it had them in fitting, gaps and text included.
 
@@ -59,6 +92,8 @@ class OwnView:
         The model was fitted on rows without names.
     encoder : Encoder or None
         Applied first, for a model that was fitted on encoded rows in a pool that takes raw ones.
+    form : BareTexts, SpreadEmbeddings or None
+        For a model that takes a table's texts or embeddings, and not the table.
     front : Front or None
         A pipeline's steps.
     features : ndarray or None
@@ -71,6 +106,7 @@ class OwnView:
     positions: Ints | None = None
     on_arrays: bool = False
     encoder: Encoder | None = None
+    form: BareTexts | SpreadEmbeddings | None = None
     front: Front | None = None
     features: Ints | None = None
     bare: bool = False
@@ -88,7 +124,7 @@ class OwnView:
 
     def plain(self, table: Table) -> View | None:
         """An equivalent `View` of finite numbers, with which a tree can skip its input checks, or None."""
-        if self.front is not None or self.encoder is not None:
+        if self.front is not None or self.encoder is not None or self.form is not None:
             return None
         as_it_is = self.columns is None or (self.bare and table.columns in (None, self.columns))
         return View(self.features) if as_it_is and table.is_finite else None
@@ -96,6 +132,10 @@ class OwnView:
     def _model_input(self, table: Table) -> Any:
         if self.encoder is not None:
             table = Table(self.encoder.transform(table.given, quiet=True))
+        if isinstance(self.form, BareTexts):
+            return self.form(table)
+        if self.form is not None:
+            table = Table(self.form(table))
         if not table.is_tabular:
             return table.given
         if self.columns is None:

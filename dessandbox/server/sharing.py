@@ -93,8 +93,10 @@ def _share(made: Screen, remake: Callable[[], Screen]) -> None:
 def _save(made: Screen, remake: Callable[[], Screen], here: Position | None) -> None:
     link, others = made.link, []
     if link.read.get("data") in (UPLOAD, OWN):
-        name = escape(scenes.scene(link).setup.data_name)
-        warning = "their values, classes and places on the map. Give them only to people who may see that data."
+        scene = scenes.scene(link)
+        name, texts = escape(scene.setup.data_name), escape(", ".join(map(repr, map(str, scene.parts.encoder.texts))))
+        held = f"the texts in {texts}, " if texts else ""
+        warning = f"{held}their values, classes and places on the map. Give them only to people who may see that data."
         show(Html(f"<p><b>These files hold rows of {name}</b>: {warning}</p>"))
     if link.page == "explore":
         names = {id: name for id, name in method_names().items() if id != link.read["method"]}

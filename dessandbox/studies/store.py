@@ -175,7 +175,11 @@ def fingerprint(data: Dataset) -> Record:
     """A digest of the rows, with their sizes."""
     digest = hashlib.sha256()
     saved = data.written.filter(data.predictions) if data.predictions and data.written is not None else None
-    for part in (data.X, data.y, data.groups, data.parts, saved):
+    X = data.X.copy(deep=False)
+    for column in X:
+        if column in data.fields and data.fields[column].kind == "embedding":
+            X[column] = X[column].map(lambda vector: vector.tobytes().hex(), na_action="ignore")
+    for part in (X, data.y, data.groups, data.parts, saved):
         if part is not None and part.size:
             digest.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
     for member in members_in(data) if data.marks else ():

@@ -1,6 +1,7 @@
 """Columns that name rows or people. A name may suggest one, but the values must agree."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -69,12 +70,13 @@ def why_identifier(column: Column, is_unnamed_first: bool) -> str:
 
 
 def is_prose(column: Column) -> bool:
-    """Whether most of its cells have several words, or are written in a script that may have no spaces."""
-    if column.texts is None or not column.strays.any():
-        return False
-    examples = column.written_at(np.flatnonzero(column.strays)[:100])
+    return column.texts is not None and are_prose(column.written_at(np.flatnonzero(column.strays)[:100]))
+
+
+def are_prose(examples: Iterable[str]) -> bool:
+    """Whether most of these texts have several words, or are written in a script that may have no spaces."""
     has_words = [len(text.split()) >= 3 or len(re.findall(r"[^\x00-\u0dff]", text)) >= 6 for text in examples]
-    return bool(np.mean(has_words) > 0.5)
+    return sum(has_words) > len(has_words) / 2
 
 
 def _count_rows(numbers: Floats, n_values: int) -> bool:

@@ -10,6 +10,7 @@ import streamlit as st
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.reading.column import KINDS
 from dessandbox.data.reading.columns import Columns
+from dessandbox.data.reading.identifiers import FREE_TEXT, is_prose
 from dessandbox.data.reading.sheet import DECIMALS, ENCODINGS, SEPARATORS
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import DataFile
@@ -113,6 +114,8 @@ def _draft_problem(draft: uploads.Draft) -> None:
     else:
         show(Text("error", f"{draft.name}: {draft.problem} Nothing has changed."))
     with st.container(horizontal=True, gap="xsmall"):
+        if file and draft.has_columns and not draft.candidates:
+            _offer_texts(file, draft.problem)
         st.button("Dismiss", on_click=uploads.dismiss, type="tertiary", icon=":material/close:")
         if file and (popover := on_request("popover", "Try other settings", type="tertiary")):
             with popover:
@@ -124,6 +127,15 @@ def _draft_problem(draft: uploads.Draft) -> None:
                 _layout(file, table, draft=True)
                 if table:
                     _types(file, table, draft=True)
+
+
+def _offer_texts(file: DataFile, problem: str) -> None:
+    """A file of texts and classes has no feature until its text is declared."""
+    types = file.reading.options.get("types", {})
+    free = [column.name for column in file.columns().columns if column.reason == FREE_TEXT and is_prose(column)]
+    for place, name in enumerate(free[:MAX_BUTTONS] if FREE_TEXT in problem else ()):
+        label, options = literal(f"Read {name!r} as text"), {"types": types | {name: "text"}}
+        st.button(label, key=f"as-text-{place}", type="primary", on_click=_change, args=[None, options])
 
 
 def _form(file: DataFile, marking: uploads.Draft | None) -> None:
@@ -190,7 +202,23 @@ def _layout(file: DataFile, table: Columns | None, draft: bool = False) -> None:
             _option(file, draft, "sheet", {name: name for name in table.sheets})
     if table:
         names = {False: "Split at random"} | {column.name: column.name for column in table.columns}
-        _option(file, draft, "parts", names, about="The column that says train, validation or test for each row.")
+        with st.container(horizontal=True, width=560):
+            _option(file, draft, "parts", names, about="The column that says train, validation or test for each row.")
+            _picture(file, draft)
+
+
+def _picture(file: DataFile, draft: bool) -> None:
+    key, digest = f"{'draft' if draft else 'reading'}-picture", None if draft else file.digest
+    st.session_state[key] = file.reading.picture or ""
+
+    def changed() -> None:
+        _change(digest, {"picture": st.session_state[key].strip() or None})
+
+    about = (
+        "Shows each row as a grey picture of this height and width. The pixels are the columns of numbers, line by "
+        "line. If there are others too, name the first pixel's column, as in 28x28:pixel1."
+    )
+    st.text_input("Picture", key=key, help=about, on_change=changed, placeholder="None, or a size such as 28x28")
 
 
 def _option(
