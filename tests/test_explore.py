@@ -55,7 +55,7 @@ def test_labels_and_groups_are_not_features():
         (lambda X, y: ds.explore(X, "fat"), "'fat', which the table lacks"),
         (lambda X, y: ds.explore(X, y[:5]), "400 rows, but labels"),
         (lambda X, y: ds.explore(X, y[::-1]), "another order"),
-        (lambda X, y: ds.explore(X.name.tolist(), y), "For documents"),
+        (lambda X, y: ds.explore(X.to_dict("records"), y), "For dicts"),
         (lambda X, y: ds.explore(X.drop(columns="name"), y, method="oracle"), "is a baseline"),
         (lambda X, y: ds.explore(X, y, pool=pipelines(), size=9), "size is for a recipe"),
     ],

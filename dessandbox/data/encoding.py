@@ -183,6 +183,16 @@ class Encoder:
             return list(range(first, first + self.embeddings[column].width))
         return [self.numeric.get_loc(column)]
 
+    @property
+    def text_features(self) -> dict[int, Hashable]:
+        """The texts that are embedded here, and so can be changed, by the position of their first feature."""
+        return {self._first_part[column]: column for column in self.texts if column in self.embeddings}
+
+    @property
+    def n_plain_features(self) -> int:
+        """How many features stand for numbers, dates and categories. They come first."""
+        return min(self._first_part.values(), default=len(self.names))
+
     def encode_value(self, column: Hashable, value: Any) -> dict[int, float]:
         """The features, by position, that stand for one cell. A category goes by its text."""
         if column in self._features:
@@ -195,11 +205,16 @@ class Encoder:
         """Raw `rows` with some encoded features set, each to one value or to a value for every row.
 
         Only the columns behind those features change. A column of categories takes the nearest one.
+        A text is set by giving a string for the feature that `text_features` names.
         """
+        typed = {column: features[feature] for feature, column in self.text_features.items() if feature in features}
+        features = {feature: value for feature, value in features.items() if feature not in self.text_features}
         encoded = self.transform(rows).to_numpy(copy=True)
         for feature, values in features.items():
             encoded[:, feature] = values
         changed, tidy = rows.copy(), self.tidy(rows)
+        for column, text in typed.items():
+            changed[column] = pd.Series(text, rows.index, dtype="str")
         for column in self.columns:
             own = self.features_of(column)
             if not features.keys().isdisjoint(own):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -52,25 +53,33 @@ WHOLE_POOL = Spec("ensemble")
 BESIDE = ("ensemble", "best", "random-forest", "oracle")
 WITHOUT_MEMBERS = (FOREST, "single-svm", OWN_ENSEMBLE)  # costly baselines that do not depend on the members
 NO_NEW_POINTS = "Saved predictions have no answer at a new point, so there is no background and no editor."
+TEXT_MARK = "t"  # stands before a typed text in a link, which no number starts with
 BUDGET = 120 * 10**6
 SMALL = 150_000  # rows times members and features
 
 
 @dataclass(frozen=True)
 class Instance:
-    """A test `row`, perhaps with `edits` to its encoded features, after which its class is unknown."""
+    """A test `row`, perhaps with `edits` to its encoded features, after which its class is unknown.
+
+    A typed text is an edit of its column's first feature.
+    """
 
     row: int
-    edits: tuple[tuple[int, float], ...] = ()
+    edits: tuple[tuple[int, float | str], ...] = ()
 
     @property
     def edit_text(self) -> str:
         """The edits as a link has them, with digits enough to give a typed value back as it was typed."""
-        return ",".join(f"{feature}:{value:.15g}" for feature, value in self.edits)
+        return ",".join(f"{feature}:{_in_link(value)}" for feature, value in self.edits)
 
     @property
     def name(self) -> str:
         return "Your point" if self.edits else f"Test row {self.row}"
+
+
+def _in_link(value: float | str) -> str:
+    return TEXT_MARK + quote(value, safe="", errors="replace") if isinstance(value, str) else f"{value:.15g}"
 
 
 def cached(method: Callable[Concatenate["Scene", P], T]) -> Callable[Concatenate["Scene", P], T]:
@@ -443,7 +452,8 @@ class Scene:
 
     def changed_columns(self, instance: Instance) -> list[Hashable]:
         encoder, edited = self.parts.encoder, dict(instance.edits).keys()
-        return [column for column in encoder.columns if not edited.isdisjoint(encoder.features_of(column))]
+        editable = (*encoder.text_features.values(), *encoder.columns)
+        return [column for column in editable if not edited.isdisjoint(encoder.features_of(column))]
 
     @cached
     def outputs(self, instance: Instance) -> Outputs:

@@ -93,7 +93,7 @@ def _form_for(member: Member, forms: Forms, probe: Table) -> BareTexts | SpreadE
         return forms.only_text(member.name)
     if not (forms.spread or forms.texts) or _answers(member, probe):
         return None
-    for spread in forms.spread:
+    for spread in (*forms.spread, SpreadEmbeddings({}, tuple(forms.usual))):
         if _answers(_taking(member, spread), probe):
             return spread
     if forms.texts and _answers(_taking(member, forms.texts[0]), probe):

@@ -5,7 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from dessandbox.data.display import READABLE_LENGTH
 from dessandbox.data.encoding import as_categories
+from dessandbox.data.reading.fields import as_texts
+from dessandbox.errors import UserError
 from dessandbox.experiment.scene import NO_NEW_POINTS, Instance, Scene
 from dessandbox.params import Param
 from dessandbox.screens import scenes, setups
@@ -16,6 +19,11 @@ from dessandbox.screens.screen import Screen
 MAX_AXIS_CHOICES = 200
 
 
+def takes_text(scene: Scene) -> bool:
+    """Whether one can type a text of one's own, which needs members that answer new rows."""
+    return bool(scene.parts.encoder.text_features) and not scene.pool.saved_columns
+
+
 def add_instance_editor(screen: Screen, scene: Scene, instance: Instance) -> None:
     """A column and its value, side by side."""
     if scene.pool.saved_columns:
@@ -23,19 +31,26 @@ def add_instance_editor(screen: Screen, scene: Scene, instance: Instance) -> Non
         return
     encoder, changed = scene.parts.encoder, scene.changed_columns(instance)
     constant = encoder.numeric[encoder.span == float("inf")]
-    by_feature = {str(encoder.features_of(c)[0]): c for c in scene.relevant_columns() if c not in constant}
+    columns = [*encoder.text_features.values(), *(c for c in scene.relevant_columns() if c not in constant)]
+    by_feature = {str(encoder.features_of(column)[0]): column for column in columns}
     if not screen.link.shows("editor") or not by_feature:
         return
     names = {feature: f"{c} (changed)" if c in changed else str(c) for feature, c in by_feature.items()}
     with screen.group(align="center", tight=True, key="editor"):
-        screen.add(note("Change"))
-        feature = screen.choice("feature", names, next(iter(names)), labelled=False)
+        feature = next(iter(names))
+        if len(names) == 1 and encoder.text_features:
+            screen.add(note("Type your own text"))
+        else:
+            screen.add(note("Change"))
+            feature = screen.choice("feature", names, feature, labelled=False)
         screen.add(_value_control(scene, instance, by_feature[feature]))
         screen.add(Button("Undo", change(edit=None), disabled=not changed))
 
 
 def _value_control(scene: Scene, instance: Instance, column: Hashable) -> Control:
     encoder, cells = scene.parts.encoder, scene.raw_row(instance)[column]
+    if column in encoder.texts:
+        return _text_control(scene, instance, column)
     feature, value = encoder.features_of(column)[0], None if cells.isna().all() else cells.iloc[0]
     edit = {"do": "cell", "column": encoder.columns.index(column), "row": instance.row}
     look: dict[str, Any] = {"edit": edit, "key": f"value-{feature}-{cells.dtype.kind}", "labelled": False}
@@ -52,6 +67,32 @@ def _value_control(scene: Scene, instance: Instance, column: Hashable) -> Contro
     step = 1.0 if low % 1 == span % 1 == 0 and span > 1 else float(f"{span / 20:.1g}")
     param = Param("value", "to", 0.0, low=-float("inf"), step=step)
     return Control("number", param, number if number is None else float(number), placeholder="missing", **look)
+
+
+def _text_control(scene: Scene, instance: Instance, column: Hashable) -> Control:
+    """It starts with the row's own text, if that is short enough to edit."""
+    feature, text = scene.parts.encoder.features_of(column)[0], as_texts(scene.raw_row(instance)[column]).iloc[0]
+    is_shown = len(text) <= READABLE_LENGTH or feature in dict(instance.edits)
+    edit = {"do": "text", "feature": feature, "row": instance.row}
+    look: dict[str, Any] = {
+        "key": f"text-{feature}",
+        "labelled": False,
+        "placeholder": "Type a sentence, and press Enter",
+    }
+    return Control("text", Param("text", "Your text", ""), text if is_shown else "", edit=edit, **look)
+
+
+def _set_text(link: Link, edit: Edit) -> dict[str, Any]:
+    """An empty field gives the row its own text back."""
+    scene, feature, text = scenes.scene(link), edit["feature"], edit["value"] or ""
+    instance = setups.instance(link, scene, edit["row"])
+    if len(text) > setups.MAX_TYPED:
+        raise UserError(f"A typed text can have {setups.MAX_TYPED} characters, and this one has {len(text):,}.")
+    edits = {other: old for other, old in instance.edits if other != feature}
+    column = scene.parts.encoder.text_features.get(feature)
+    if column is not None and text.strip() and text != scene.parts.raw_test[column].iloc[instance.row]:
+        edits[feature] = text
+    return {"row": instance.row, "edit": Instance(instance.row, tuple(edits.items())).edit_text or None}
 
 
 def _set_cell(link: Link, edit: Edit) -> dict[str, Any]:
@@ -99,4 +140,4 @@ def _set_axis(link: Link, edit: Edit) -> dict[str, Any]:
     return {"axes": ",".join(both)}
 
 
-EDITS = {"cell": _set_cell, "axis": _set_axis}
+EDITS = {"cell": _set_cell, "text": _set_text, "axis": _set_axis}

@@ -66,7 +66,7 @@ def fill(screen: Screen) -> None:
         if link.shows("navigation"):
             opening.blocks.append(Button("Start here", OPEN_START, "primary", key="start-here"))
     instance = setups.instance(link, scene)
-    if add_stage(screen, scene, Staging(spec, instance, (), versus=versus)).tab == "rows":
+    if add_stage(screen, scene, Staging(spec, instance, (), versus=versus)).tab == "rows" or editor.takes_text(scene):
         editor.add_instance_editor(screen, scene, instance)
     _add_facts(screen, scene, spec, versus)
     if isinstance(evidence := scene.explain(spec, instance).evidence, Neighbourhood):

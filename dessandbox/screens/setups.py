@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import urlencode
+from urllib.parse import unquote
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN, DataFile, FromFile, OwnModels, are_fitted
 from dessandbox.experiment.opening import opening_row
-from dessandbox.experiment.scene import NO_NEW_POINTS, Instance, Scene
+from dessandbox.experiment.scene import NO_NEW_POINTS, TEXT_MARK, Instance, Scene
 from dessandbox.experiment.setup import MAX_ROWS, Setup, default_val_share
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, id_of, method_spec
 from dessandbox.methods.registry import DIVERSITY, METHODS
@@ -30,6 +31,7 @@ from dessandbox.screens.settings import SETTINGS, UPLOAD, linked_params
 S = TypeVar("S", bound=Spec)
 
 PROJECTION = "projection"
+MAX_TYPED = 800  # characters; a link must hold them, escaped
 FARTHEST = 1e6  # an edit's distance from the training rows, in their range
 
 
@@ -174,18 +176,26 @@ def instance(link: Link, scene: Scene, default: int | None = None) -> Instance:
         return Instance(row)
 
 
-def read_edits(scene: Scene, text: str) -> tuple[tuple[int, float], ...]:
+def read_edits(scene: Scene, text: str) -> tuple[tuple[int, float | str], ...]:
     """The inverse of `Instance.edit_text`."""
     if text and scene.pool.saved_columns:
         raise UserError(NO_NEW_POINTS)
     try:
-        edits = {int(feature): float(value) for feature, value in (item.split(":") for item in text.split(",") if item)}
-        valid = all(0 <= f < len(scene.parts.encoder.names) and math.fabs(v) <= FARTHEST for f, v in edits.items())
+        edits = dict(_read_edit(scene, item) for item in text.split(",") if item)
     except ValueError:
-        valid = False
-    if not valid:
-        raise UserError("edit must list features of this data set with values, such as 0:0.25,1:0.5.")
+        raise UserError("edit must list features of this data set with values, such as 0:0.25,1:0.5.") from None
     return tuple(sorted(edits.items()))
+
+
+def _read_edit(scene: Scene, item: str) -> tuple[int, float | str]:
+    position, value = item.split(":")
+    feature, encoder = int(position), scene.parts.encoder
+    if feature in encoder.text_features and value.startswith(TEXT_MARK):
+        if len(typed := unquote(value.removeprefix(TEXT_MARK))) <= MAX_TYPED:
+            return feature, typed
+    elif 0 <= feature < encoder.n_plain_features and math.fabs(float(value)) <= FARTHEST:
+        return feature, float(value)
+    raise ValueError(item)
 
 
 def axes(link: Link, scene: Scene) -> tuple[Hashable, ...]:

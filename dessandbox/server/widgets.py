@@ -57,7 +57,7 @@ def draw(control: Control) -> None:
     elif kind == "date":
         st.date_input(value=None, min_value="1700-01-01", max_value="2200-01-01", **common)
     else:
-        st.text_input(**common)
+        st.text_input(**common, placeholder=control.placeholder)
     if control.unused:
         st.caption(control.unused)
 

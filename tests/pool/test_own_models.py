@@ -75,7 +75,7 @@ def test_a_pool_built_on_text_and_gaps_encodes_for_itself():
 
 @pytest.mark.parametrize("id", ds.METHODS)
 @pytest.mark.parametrize("as_sparse", [False, True])
-def test_documents_and_sparse_rows_work_with_just_the_methods_that_the_error_lists(id, as_sparse):
+def test_texts_work_with_every_method_and_sparse_rows_with_those_that_the_error_lists(id, as_sparse):
     y = np.arange(30) % 2
     X = [f"word{label} noise{row % 7}" for row, label in enumerate(y)]
     models = [MultinomialNB(), DecisionTreeClassifier()]
@@ -84,7 +84,9 @@ def test_documents_and_sparse_rows_work_with_just_the_methods_that_the_error_lis
     else:
         models = [make_pipeline(CountVectorizer(), model) for model in models]
     pool = [model.fit(X, y) for model in models]
-    if "metric" in ds.METHODS[id].params:
+    if not as_sparse:
+        assert quick(id, pool).fit(X, y).score(X, y) == 1
+    elif "metric" in ds.METHODS[id].params:
         assert quick(id, pool, metric="ptm").fit(X, y).score(X, y) == 1
     elif id in NEED_ONLY_OUTPUTS:
         assert quick(id, pool).fit(X, y).score(X, y) == 1

@@ -30,6 +30,7 @@ from tests.server.apps import (
     words,
 )
 from tests.tabs import printed_by
+from tests.texts import reviews
 
 IRIS = ds.load_dataset("iris")
 FILE = IRIS.X.assign(kind=IRIS.y, label=["a", "b", "c"] * 50).to_csv(sep=";", decimal=",").encode()
@@ -313,3 +314,12 @@ def test_a_member_of_the_file_that_is_off_stays_off_in_a_new_benchmark(monkeypat
     [(study, [setup])] = started
     first = study.setup(study.runs()[0], Inputs({setup.data_name: setup.all_rows()}))
     assert first.trial().pool.names == ["net", "tree"]
+
+
+def test_a_file_of_texts_is_read_with_one_click():
+    app = open_app("data")
+    app.file_uploader[0].set_value(("reviews.csv", reviews().to_csv(index=False).encode(), "text/csv")).run()
+    assert "No feature is left" in " ".join(complaints(app))
+    checked(app.button(key="as-text-0").click().run())
+    assert "200 rows, 1 feature, 2 classes" in words(app)
+    assert "Saved pages show the text" in words(app)

@@ -45,7 +45,8 @@ def read_parquet(content: bytes) -> Sheet:
         stored = [group.column(place) for group in groups for place in range(meta.num_columns)]
         limits.check_cells(sum(part.num_values for part in stored if part.path_in_schema.split(".")[0] in names))
         # Text stays a dictionary: one long value, repeated, would otherwise unpack to any size.
-        table = parquet.ParquetFile(io.BytesIO(content), read_dictionary=names).read(names).unify_dictionaries()
+        flat = [field.name for field in schema if field.name in names and not holds_number_lists(field.type)]
+        table = parquet.ParquetFile(io.BytesIO(content), read_dictionary=flat).read(names).unify_dictionaries()
         table.validate(full=True)
         # pandas stores its index last, where the class is expected.
         table = table.select(sorted(range(table.num_columns), key=lambda i: table.column_names[i] not in index))
