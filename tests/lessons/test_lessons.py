@@ -201,8 +201,10 @@ def test_a_student_gets_from_the_list_to_the_end_of_each_lesson(id):
             assert "Shown." in words if step.goal else "✓" in words or not step.choices
         assert not tab.complaints and "Back to the step" not in tab.buttons
         tab.press("Next" if "Next" in tab.buttons else "Finish")
-    assert (tab.page, tab.settings["answers_to"]) == ("answers", id)
-    assert tab.press("All lessons").page == "lessons" and "lesson" not in tab.settings
+    if id != "start":  # it asks nothing
+        assert (tab.page, tab.settings["answers_to"]) == ("answers", id)
+        tab.press("All lessons")
+    assert tab.page == "lessons" and "lesson" not in tab.settings
 
 
 def test_a_lesson_without_questions_has_nothing_to_hand_in(tmp_path, monkeypatch):
@@ -213,7 +215,7 @@ def test_a_lesson_without_questions_has_nothing_to_hand_in(tmp_path, monkeypatch
     assert not tab.all(Homework) and "storage" not in tab.words
     assert tab.press("Finish").page == "lessons"
     listed = {sheet["id"] for block in tab.all(Homework) for sheet in block.sheets}
-    assert listed == load_lessons().lessons.keys() - {"look"}
+    assert listed == load_lessons().lessons.keys() - {"look", "start"}
 
 
 def test_lessons_and_the_command_that_checks_them_need_no_streamlit(own, tmp_path):
