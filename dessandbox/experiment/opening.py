@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from dessandbox.arrays import Floats, first_best
+from dessandbox.arrays import Floats, first_best, ranking
 from dessandbox.experiment.comparison import fixes_and_breaks
 from dessandbox.experiment.geometry import points
 from dessandbox.experiment.scene import WHOLE_POOL, Scene, cached
 from dessandbox.experiment.spec import Spec
+from dessandbox.methods.multilabel.inspection import Inspection
+from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, PccDes
+
+MAX_INSPECTED = 40  # rows, since a risk takes thousands of samples
 
 
 @cached
@@ -42,6 +46,29 @@ def contested_row(scene: Scene, spec: Spec) -> int:
         0.3 * swapped,  # the more swaps, the more there is to see
     ]
     return int(first_best(np.sum(criteria, axis=0)))
+
+
+@cached
+def chain_row(scene: Scene) -> int:
+    """The test row to open the chain on: the likeliest set votes wrongly, and PCC-DES's, with less risk, rightly."""
+    if scene.setup.off:
+        return chain_row(scene.whole)
+    spec, trial = Spec("pcc-des"), scene.trial
+    method = scene.method(spec)
+    assert isinstance(method, PccDes)
+    inspection, chosen = Inspection(method, trial.test), scene.selection(spec).weights > 0
+    likeliest = [inspection.searched("greedy"), inspection.searched("beam", BEAM_WIDTH.default)]
+    right = trial.test.right(trial.y_test)
+    criteria = [
+        10 * scene.outcome(spec).right,
+        *(2 * (2 * (sets & right).sum(axis=1) <= sets.sum(axis=1)) for sets in likeliest),  # their majority fails
+        -0.1 * _off_centre(scene),
+    ]
+    merits = np.sum(criteria, axis=0)
+    rows = ranking(merits)[:MAX_INSPECTED]
+    risks = np.array([inspection.risks(row, np.array([sets[row] for sets in (chosen, *likeliest)])) for row in rows])
+    risk_saved = risks[:, 1:].min(axis=1) - risks[:, 0]
+    return int(rows[first_best(merits[rows] + risk_saved)])
 
 
 def _off_centre(scene: Scene) -> Floats:

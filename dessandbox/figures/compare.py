@@ -68,7 +68,7 @@ def size_histograms(sizes: Mapping[str, Any], pool_size: int) -> Figure:
     ticks = {"tickvals": [-row for row in range(len(sizes))], "ticktext": [literal(name) for name in sizes]}
     return figure(
         traces,
-        90 + 44 * len(sizes),
+        90 + (44 if len(sizes) <= FEW_METHODS else 27) * len(sizes),
         barmode="overlay",
         bargap=0.1,
         showlegend=False,

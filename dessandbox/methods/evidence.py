@@ -1,4 +1,7 @@
-"""Why a method weighed the members as it did for one instance. The app has one view for each kind."""
+"""Why a method weighed the members as it did for one instance. The app has one view for each kind.
+
+Each kind also supplies the steps in which "Step through" shows it.
+"""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +9,19 @@ import numpy as np
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints
 from dessandbox.methods.words import closest, count
+
+MAX_MARKED = 100  # validation rows on the map
+MAX_LINES = 15  # of the grid of members by neighbours
+STATIC = "This method is static: it uses the same members wherever the star is."
+SELECTION = ("selection", "boundaries")
+
+
+@dataclass(frozen=True)
+class Step:
+    """A few sentences, and the layers that they turn on, by their names in lessons. They speak of the first layer."""
+
+    text: str
+    layers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +45,22 @@ class Evidence:
         return ""
 
     @property
-    def source(self) -> str:
-        """A sentence on where the evidence comes from, for stepping through a selection."""
-        return "This method keeps no evidence but a score for each member."
+    def walkthrough(self) -> list[Step]:
+        """The steps from the question to the selection. A layer that none of them names stays off."""
+        return [Step(self._bars, ("competence",)), Step(self.summary, SELECTION)]
+
+    @property
+    def _bars(self) -> str:
+        return f"Each bar is one member's score: “{self.measure}”."
+
+
+@dataclass(frozen=True, eq=False)
+class Static(Evidence):
+    """The evidence of a method that weighs the members alike for every instance."""
+
+    @property
+    def walkthrough(self) -> list[Step]:
+        return [Step(f"{STATIC} {self._bars}", ("competence",)), Step(self.summary, SELECTION)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +89,29 @@ class Neighbourhood(Evidence):
         return _rows_name(self.metric, weighted=self.row_weights is not None)
 
     @property
-    def source(self) -> str:
-        which = "nearest to this instance" if self.clusters is None else "in this instance's cluster"
-        rows = count(len(self.rows), "validation row")
-        return f"The method looks up the {rows} {which}. Their classes are known, so it sees who got them right."
+    def walkthrough(self) -> list[Step]:
+        if not len(self.rows):
+            return super().walkthrough
+        rows = Step(self._rows, ("neighbours",))
+        if self.handed_off:
+            return [rows, Step(self.summary)]
+        return [rows, Step(self._grid, ("evidence",)), *super().walkthrough]
+
+    @property
+    def _rows(self) -> str:
+        if self.clusters is not None and not self.handed_off:
+            rows = count(len(self.rows), "validation row")
+            return f"The method looks up the {rows} in the star's cluster.{_how_many_marked(len(self.rows))}"
+        return _looking_up(len(self.rows), self.metric, weighted=self.row_weights is not None)
+
+    @property
+    def _grid(self) -> str:
+        text = "The classes of these rows are known. Each column is a member, and is green where it gets a row right."
+        if not self.counted[:MAX_LINES].all():
+            text += " The rule does not count the pale cells."
+        if self.columns:
+            text += f" The purple cells show its {', '.join(f'“{name}”' for name in self.columns)}."
+        return text
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +129,16 @@ class LabelModel(Evidence):
     winner: int = 0
 
     @property
-    def source(self) -> str:
-        return "A meta-learner has learned from the validation rows where members are right, and predicts that here."
+    def walkthrough(self) -> list[Step]:
+        bars = f"A meta-learner has learned from the validation rows where members are right. {self._bars}"
+        if self.candidates is None:
+            threshold = "" if self.threshold is None else " The dashed line is the threshold."
+            return [Step(bars + threshold, ("competence",)), Step(self.summary, SELECTION)]
+        sets = (
+            f"It judges whole sets of members. Each stripe under the bars is one set, with its "
+            f"{self.score_name.lower()}, and the best is on top."
+        )
+        return [Step(bars, ("competence",)), Step(sets, ("evidence",)), Step(self.summary, SELECTION)]
 
     def best_candidates(self, most: int) -> list[int]:
         """The winner, and then the distinct candidates that come closest to it."""
@@ -108,8 +164,14 @@ class WeightParts(Evidence):
     local: Floats
 
     @property
-    def source(self) -> str:
-        return "The method has learned from the validation rows how good each member is overall, and where."
+    def walkthrough(self) -> list[Step]:
+        if not self.local.any():
+            return Static(self.summary, self.measure).walkthrough
+        bars = (
+            "Each outline is the weight that a member earns on all the validation rows. Each bar is its weight at "
+            "the star, after its record on similar rows is counted."
+        )
+        return [Step(bars, ("competence", "evidence")), Step(self.summary, SELECTION)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,8 +201,26 @@ class Search(Evidence):
         return "" if self.distances is None else _rows_name(self.metric, weighted=_is_uneven(self.near))
 
     @property
-    def source(self) -> str:
-        return "The method sees on the validation rows who is right near this instance, and who disagrees with whom."
+    def walkthrough(self) -> list[Step]:
+        search = f"{self._goal} Each stripe of the chart has one member's votes on the validation rows."
+        result = Step(self.summary, ("equation",))
+        if self.distances is None:
+            return [Step(f"{STATIC} {search}", ("evidence", *SELECTION)), result]
+        rows = _looking_up(int(np.count_nonzero(self.near)), self.metric, weighted=_is_uneven(self.near))
+        return [Step(rows, ("neighbours",)), Step(search, ("evidence", *SELECTION)), result]
+
+    @property
+    def _goal(self) -> str:
+        near, far = self.near > 0, self.far > 0
+        judged = "all the validation rows" if self.distances is None else "those rows"
+        if _is_uneven(self.far):
+            apart = "most on the rows that are least like the star"
+        elif (near == far).all():
+            apart = f"on {judged}" if self.w == 0 else "on the same rows"
+        else:
+            apart = "on all the rows" if far.all() else "on all the other rows"
+        goals = [f"are right on {judged}"] * (self.w > 0) + [f"disagree {apart}"] * (self.w < 1)
+        return f"It searches for members that {', and '.join(goals)}."
 
     @property
     def objective(self) -> Floats:
@@ -176,3 +256,18 @@ def _is_uneven(weights: Floats) -> bool:
 
 def _rows_name(metric: str, weighted: bool) -> str:
     return "Validation rows, by weight" if weighted else f"{closest(metric).capitalize()} validation rows"
+
+
+def _looking_up(n_rows: int, metric: str, weighted: bool) -> str:
+    rows, by_outputs = count(n_rows, "validation row"), metric == "ptm"
+    if weighted:
+        text = f"The method weighs {rows}, and a row with a larger mark counts more."
+    else:
+        text = f"The method looks up the {rows} {closest(metric)} to the star."
+    if by_outputs:
+        text += " It compares rows by the members' probabilities, so similar ones can lie far apart on the map."
+    return text + _how_many_marked(n_rows)
+
+
+def _how_many_marked(n_rows: int) -> str:
+    return f" The map marks {MAX_MARKED} of them." if n_rows > MAX_MARKED else ""

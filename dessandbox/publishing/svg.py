@@ -253,7 +253,7 @@ def _legend(root: Element, scene: Scene, keys: Keys) -> int:
     classes = [(str(name), _key(5.5, code, fill=colour(code))) for code, name in enumerate(scene.classes)]
     x, y = 20.0, HEIGHT + 10
     for name, draw in [*classes, *keys.items()]:
-        width = 40 + 7 * min(len(name), 60)
+        width = 40 + 7.5 * min(len(name), 60)
         x, y = (20, y + 24) if x + width > WIDTH else (x, y)
         draw(root, (x + 8, y - 5))
         _text(root, name, x + 22, y, most=60)
@@ -327,7 +327,15 @@ def _members(root: Element, scene: Scene, sides: list[_Side], top: float) -> Key
         _add(root, "rect", x=x, y=y, width=width, height=height, rx=3, fill="none", **frame)
         baseline = y + height - 4 if scene.plane.flat else y + height / 2 + 4
         by = "".join(side.mark for side in sides if side.explained.selected[member])
-        _text(root, f"{by} {name}".lstrip(), x + 4, baseline, 11, int((width - 18) / 5.8), fill=INK if chosen else SOFT)
+        _text(
+            root,
+            f"{by} {name}".lstrip(),
+            x + 4,
+            baseline,
+            11,
+            int((width - 18) / 5.8) - len(by),
+            fill=INK if chosen else SOFT,
+        )
         _mark(root, (x + width - 8, baseline - 4), code, 4, opacity=1 if chosen else 0.5)
     if not tiled and len(sides) > 1:
         boxed = _key(code=1, fill="none", stroke=INK)

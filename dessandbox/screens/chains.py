@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from dessandbox.experiment import geometry, script
+from dessandbox.experiment.opening import chain_row
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.figures import chains
@@ -39,7 +40,7 @@ OUTDONE = {
 
 def fill(screen: Screen) -> None:
     link = screen.link
-    # A link may name the samples, which the live tab shows beside the tree.
+    # A link may name the samples, which are a panel of the live tab.
     live = "samples" if link.settings.get("chains_view") == "samples" else "tree"
     screen.title("Inside PCC-DES", "It learns who is right together, and picks the set least likely to fail.")
     tab = screen.tabs({live if id == "tree" else id: label for id, label in TABS.items()})
@@ -48,7 +49,7 @@ def fill(screen: Screen) -> None:
         note_members_off(screen, scene)
         _add_labels(screen, scene)
     elif tab == live:
-        _add_chain(screen)
+        _add_chain(screen, "scenarios" if live == "samples" else "tree")
     else:
         _add_for_one_instance(screen, tab)
 
@@ -60,7 +61,12 @@ def _pcc(link: Link) -> Spec:
     return setups.method(link, "pcc-des")
 
 
-def _add_chain(screen: Screen) -> None:
+def _instance(link: Link, scene: Scene) -> Instance:
+    """The row that another page merely opened on is not taken over, since it was chosen to show something else."""
+    return setups.instance(link, scene, 0 if "row" in link.settings else chain_row(scene), carry=False)
+
+
+def _add_chain(screen: Screen, panel: str) -> None:
     spec = _pcc(screen.link)
     with screen.more():
         for name in (name for name in ("order", "inference", "tie") if name in screen.link.read):
@@ -69,8 +75,8 @@ def _add_chain(screen: Screen) -> None:
     screen.begin_live()
     scene = screen.scene()
     note_members_off(screen, scene)
-    instance = setups.instance(screen.link, scene)
-    add_stage(screen, scene, Staging(spec, instance, (), "chain", searches=searches))
+    instance = _instance(screen.link, scene)
+    add_stage(screen, scene, Staging(spec, instance, (), "chain", searches=searches, tab=panel))
     inspection, explained = _inspect(scene, spec, instance), scene.explain(spec, instance)
     chosen = explained.selected if explained.decided_by == "selection" else np.zeros_like(explained.selected)
     screen.facts.update(
@@ -100,7 +106,7 @@ def _add_for_one_instance(screen: Screen, tab: str) -> None:
         for name in (name for name in ("meta_features", "C", "inference") if name in link.read):
             screen.control(name)
     scene = screen.scene()
-    instance = setups.instance(link, scene)
+    instance = setups.instance(link, scene) if tab == "member" else _instance(link, scene)
     with screen.inside(controls):
         picked = screen.member(scene.pool.names) if tab == "member" else screen.control("row", "number", width=130)
     note_members_off(screen, scene)

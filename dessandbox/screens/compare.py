@@ -15,7 +15,7 @@ from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import as_text
 from dessandbox.screens import method_lists, scores, scoring, setups, sweeps
-from dessandbox.screens.blocks import Button, Chart, change, lead, note
+from dessandbox.screens.blocks import Block, Button, Chart, change, lead, note
 from dessandbox.screens.explore import add_method_menu, method_names
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
@@ -74,18 +74,32 @@ def _add_overlap(screen: Screen, scene: Scene) -> None:
     if not found:
         screen.add(lead("Choose at least one selection method."))
         return
-    left, right = screen.columns(1, 1)
+    are_few = len(found) <= compare.FEW_METHODS
     sizes = {name: selection.size_counts for name, selection in found.items()}
-    left.blocks += [
+    histograms: list[Block] = [
         lead("How many members each method selects for an instance"),
-        Chart("sizes", "Histograms of the number selected", partial(compare.size_histograms, sizes, len(scene.pool))),
-    ]
-    right.blocks += [
-        lead("Of the members that either method selects, the share that both do"),
         Chart(
-            "overlap", "The overlap of the methods' selections", lambda: compare.share_grid(comparison.overlap(found))
+            "sizes",
+            "Histograms of the number selected",
+            partial(compare.size_histograms, sizes, len(scene.pool)),
+            main=are_few,
         ),
     ]
+    overlap: list[Block] = [
+        lead("Of the members that either method selects, the share that both do"),
+        Chart(
+            "overlap",
+            "The overlap of the methods' selections",
+            lambda: compare.share_grid(comparison.overlap(found)),
+            main=are_few,
+        ),
+    ]
+    if are_few:
+        left, right = screen.columns(1, 1)
+        left.blocks += histograms
+        right.blocks += overlap
+    else:
+        screen.add(*overlap, *histograms)
 
 
 def _add_pair(screen: Screen, scene: Scene) -> None:

@@ -130,8 +130,9 @@ def _add_levels(screen: Screen, scene: Scene, accuracies: dict[str, float]) -> N
             "Vote": scene.brief_outcome(for_measure(WHOLE_POOL, id), True).score(id),
             "Mean member": measure.sign * best.competence_.mean(),
             "Best member": measure.sign * best.competence_.max(),
-            "Oracle": scene.brief_outcome(Spec("oracle"), True).score(id),
         }
+        if not measure.reads_proba:  # the oracle gives no probabilities to score
+            levels["Oracle"] = scene.brief_outcome(Spec("oracle"), True).score(id)
         heading = f"{measure.title} on the {rows}"
     screen.add(numbers(heading, {name: measure.text(value) for name, value in levels.items()}))
 

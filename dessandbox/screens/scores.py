@@ -30,10 +30,8 @@ BASELINE_LAYERS = {
     "oracle": "extreme-scores",
 }
 FLATTERED = "These scores are on the rows that the methods learned from. They say nothing about new rows."
-ABOUT_CHART = (
-    "The dashed line is the whole pool's vote. The greedy ensemble is the best static weighting. "
-    "The oracle is right whenever any member is: it is a ceiling, not a method."
-)
+ABOUT_CHART = "The dashed line is the whole pool's vote. The greedy ensemble is the best static weighting."
+ABOUT_ORACLE = "The oracle is no method: it knows the answers, and picks a member that is right whenever there is one."
 ABOUT_TABLE = (
     "Selected is the mean number of members. Fallback is the share of instances where nobody qualified and the "
     "whole pool voted. By order is the share whose class depends on which tied member comes first. "
@@ -47,7 +45,9 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
     texts = {str(for_measure(method_spec(id), measure, voting)): id for id in (*ids, *beside)}
     as_run = method_lists.run(screen, scene, list(texts), flatter)
     outcomes = {texts[text]: outcome for text, outcome in as_run.items()}
-    table = comparison.score_table(outcomes, measure)
+    has_oracle = not MEASURES[measure].reads_proba  # it gives no probabilities to score
+    ranked = {id: outcome for id, outcome in outcomes.items() if has_oracle or id != "oracle"}
+    table = comparison.score_table(ranked, measure)
     screen.facts.update({id.replace("-", "_"): found.score(measure) for id, found in outcomes.items()})
     screen.code.append(script.comparison(as_run, flatter))
     candidates = [text for text in outcomes if is_dynamic(method_spec(text)) and not flatter]
@@ -56,8 +56,11 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
         judged = bool(candidates) and _add_verdict(screen, scene, candidates, measure, voting)
     absent = [id for id, layer in BASELINE_LAYERS.items() if not screen.link.shows(layer)]
     baselines, has_second = (*beside, *method_lists.EXTRA), screen.link.shows("second-measure")
-    figure = partial(compare.scores, table.drop(index=absent, errors="ignore"), baselines, measure, has_second)
-    screen.add(Chart("scores", f"Each method's {MEASURES[measure].noun} with its interval", figure), note(ABOUT_CHART))
+    charted = table.drop(index=absent, errors="ignore")
+    figure = partial(compare.scores, charted, baselines, measure, has_second)
+    alt = f"Each method's {MEASURES[measure].noun} with its interval"
+    screen.add(Chart("scores", alt, figure, main=len(charted) <= compare.FEW_METHODS))
+    screen.add(note(f"{ABOUT_CHART} {ABOUT_ORACLE}" if "oracle" in charted.index else ABOUT_CHART))
     scoring.add_note(screen, scene, measure, voting)
     if not flatter:
         scoring.add_order_note(screen, {display_name(id): outcome for id, outcome in outcomes.items()})

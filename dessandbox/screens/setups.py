@@ -164,9 +164,9 @@ def linked_spec(text: str) -> Spec:
     return spec
 
 
-def instance(link: Link, scene: Scene, default: int | None = None) -> Instance:
+def instance(link: Link, scene: Scene, default: int | None = None, *, carry: bool = True) -> Instance:
     default = opening_row(scene) if default is None else default
-    row = link.get("row", carry=True, default=default, high=len(scene.trial.test) - 1)
+    row = link.get("row", carry=carry, default=default, high=len(scene.trial.test) - 1)
     try:
         return Instance(row, read_edits(scene, link.get("edit")))
     except UserError as error:

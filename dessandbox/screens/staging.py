@@ -23,9 +23,8 @@ def add_stage(screen: Screen, scene: Scene, staging: Staging) -> Staging:
     staging = replace(staging, axes=setups.axes(link, scene), measure=link.get("measure"))
     hidden = {param.name for param in staging.params if not link.shows(linked[param.name].name, param.label)}
     names = {f"param.{name}": param.name for name, param in linked.items()}
-    own = {"row": "row", "measure": "measure"}
+    own = {"row": "row", "measure": "measure", "steps": "steps"}
     if layout != "chain":
-        own["steps"] = "steps"
         names["tab"] = own["tab"] = f"{layout}_view"
         staging = replace(staging, tab=link.get(own["tab"]), show="validation")
     if layout == "explore":

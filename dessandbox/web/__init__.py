@@ -38,6 +38,7 @@ def style(*more: str) -> str:
     """The pictures' style, and after it that of any `more` files."""
     names = (
         "stage/stage.css",
+        "stage/chain.css",
         "stage/layers.css",
         "hand/hand.css",
         "growth/growth.css",

@@ -8,6 +8,7 @@
 /**
  * @typedef {object} SceneInfo
  * @property {ClassStyle[]} classes
+ * @property {string} classPrefix What stands before a class in a sentence, such as "Survived = ".
  * @property {string[]} members Those that are on.
  * @property {[number, string][]} inactive Those that are off, each with its slot among all.
  * @property {Numbers} square Which members are trees, whose regions are not smoothed.
@@ -94,7 +95,9 @@
  * @property {Numbers} inTie Who tied for a place, which the pool's order then gave to some.
  * @property {Numbers} competence
  * @property {string} summary
- * @property {string} source
+ * @property {() => {text: string, layers: string[]}[]} steps From the question to the selection.
+ * @property {string} rowsName What the legend calls the validation rows that the map marks.
+ * @property {string} closest The word for those at the least distance: "nearest" or "most similar".
  * @property {boolean} sumsToOne Whether the competences are shares of one whole.
  * @property {string} measure
  * @property {Record<string, Numbers>} lists The evidence, as `answers.py` names it.
@@ -121,6 +124,7 @@
  * @property {Probe} pinned
  * @property {Answer | undefined} answer The first method's. Without the layer "selection", nobody is selected in it.
  * @property {(layer: string) => boolean} shows Whether a layer is on.
+ * @property {import("./stage/steps.js").Step | undefined} step The current one of "Step through", while that is open.
  * @property {string[]} upcoming The layers that later steps of "Step through" turn on.
  * @property {Failure | undefined} failure Why some of the picture is missing.
  * @property {number | null} member The one that is pointed at, or chosen for the background.

@@ -77,13 +77,14 @@ def test_step_through_plays_and_takes_keys_and_waits_under_reduced_motion(visit,
         explained = scene.trial.fitted(method).explain(scene.trial.test, 5)
         page.emulate_media(reduced_motion=motion)
         page.get_by_role("button", name="Step through").press("Enter")
-        expect(words).to_contain_text("Step 1 of 4. The pool has 30 members")
+        texts = [*(step.text for step in explained.evidence.walkthrough), f" {explained.label}, "]
+        expect(words).to_contain_text(f"Step 1 of {len(texts) + 1}. The pool has 30 members")
         expect(page.locator(".tile.selected")).to_have_count(0)
         page.clock.fast_forward(60_000)
         settle(page)
-        expect(words).to_contain_text(f"Step {reached} of 4")
+        expect(words).to_contain_text(f"Step {reached} of")
         page.keyboard.press("ArrowLeft")
-        for text in (explained.evidence.source, explained.evidence.summary, f": {explained.label}, "):
+        for text in texts:
             page.keyboard.press("ArrowRight")
             expect(words).to_contain_text(text)
         expect_selection(page, scene.pool, scene.selection(Spec(method)), 5)
@@ -119,7 +120,7 @@ def test_two_methods_share_a_map_from_an_old_link_and_take_any_measure(visit, ad
 
 def test_the_chain_follows_the_pointer_and_the_number_of_samples(visit, address):
     scene = ds.explore("p2:rows=200", pool="local-linear", size=8)
-    page, seen = visit(f"{address}/chains?rows=200&size=8&row=0&n_samples=100"), set()
+    page, seen = visit(f"{address}/chains?rows=200&size=8&row=0&n_samples=100&chains_view=samples"), set()
 
     def expect_chain(row, n_samples):
         greedy, sampled = (
@@ -128,9 +129,9 @@ def test_the_chain_follows_the_pointer_and_the_number_of_samples(visit, address)
         )
         expect(page.locator(".links .summary")).to_have_text(sampled.evidence.summary)
         expect(page.locator("tr", has_text="Greedy").locator("td").first).to_have_text(str(greedy.selected.sum()))
-        pictures = {page.get_by_role("img", name=name).evaluate(PICTURE) for name in ("tree", "scenarios")}
-        assert not pictures & seen
-        seen.update(pictures)
+        picture = page.get_by_role("img", name="scenarios").evaluate(PICTURE)
+        assert picture not in seen
+        seen.add(picture)
 
     fetched(page)
     url = page.url

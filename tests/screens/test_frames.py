@@ -82,9 +82,9 @@ def test_the_chains_frame_holds_what_chade_and_pcc_des_select_and_each_sets_exac
     lists = unpack(frame(scene, "chain|2|0.05|pcc-des:order=best-first|rows-0"))["lists"]
     sent = {name: np.split(one["values"], one["lengths"].cumsum(dtype=int))[row] for name, one in lists.items()}
 
-    assert len(set(sets)) > 1 and sent["setSizes"].tolist() == list(map(sum, sets))
-    assert sent["leaves"].tolist() == [np.dot(h[:4], [8, 4, 2, 1]) for h in sets]
-    assert sent["probabilities"] == pytest.approx([joint[h] for h in sets], rel=0.006)
+    assert len(set(sets)) > 1 and sent["setSizes"][:4].tolist() == list(map(sum, sets))
+    assert sent["leaves"][:4].tolist() == [np.dot(h[:4], [8, 4, 2, 1]) for h in sets]
+    assert sent["probabilities"][:4] == pytest.approx([joint[h] for h in sets], rel=0.006)
     assert sent["risks"] == pytest.approx([*map(risks.get, sets), min(risks.values())], abs=0.0006)
     assert sent["tree"][-16:] == pytest.approx(np.reshape([*joint.values()], (16, -1)).sum(axis=1), abs=0.0006)
     drawn = explained[-1].evidence.candidates[:, chain.order]

@@ -21,6 +21,11 @@ class Inspection:
         self.method, self.chain = method, method.chain_
         self.logits, self.size = self.chain.logits(method.design(rows)), len(self.chain.order)
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether the pool is small enough to try every subset."""
+        return self.size <= MAX_EXHAUSTIVE
+
     @cached_property
     def _fresh(self) -> Sampler:
         return Sampler(self.chain, FRESH_SAMPLES, np.random.default_rng([self.method.seed_, 1]))
@@ -50,14 +55,21 @@ class Inspection:
 
     def risks(self, instance: int, sets: Bools) -> Floats:
         """Each set's task risk under the chain: exact in a small pool, and otherwise on fresh samples."""
-        if self.size > MAX_EXHAUSTIVE:
+        if not self.is_exact:
             return loss_table(sets, self.samples(instance, fresh=True), "task").mean(axis=1)
         outcomes = self.chain.to_pool_order(all_subsets(self.size).astype(bool))
         return loss_table(sets, outcomes, "task") @ self.chain.joint(self.logits[[instance]], self.size)[0]
 
+    def rival(self, instance: int, chances: Floats) -> Bools:
+        """The subset with the lowest risk. In a large pool, the lone member with the best of these `chances`."""
+        if not self.is_exact:
+            return np.arange(self.size) == chances.argmax()
+        risks = exact_risks(self.chain.joint(self.logits[[instance]], self.size))[0]
+        return self.chain.to_pool_order(all_subsets(self.size).astype(bool))[risks.argmin()]
+
     def optimum(self, instance: int) -> float | None:
         """The lowest risk of any subset, or None if the pool is too large to try them all."""
-        if self.size > MAX_EXHAUSTIVE:
+        if not self.is_exact:
             return None
         return float(exact_risks(self.chain.joint(self.logits[[instance]], self.size)).min())
 

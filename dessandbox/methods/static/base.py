@@ -6,7 +6,7 @@ import numpy as np
 
 from dessandbox.arrays import Bools, Floats, chunks
 from dessandbox.methods.base import Method, param
-from dessandbox.methods.evidence import Evidence
+from dessandbox.methods.evidence import Static
 from dessandbox.methods.measures import MEASURE, MEASURES, Measure
 from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.selection import Weighing
@@ -94,5 +94,5 @@ class StaticMethod(Method):
     def _weigh(self, rows: Outputs) -> Weighing:
         weights, competence = (np.broadcast_to(a, rows.votes.shape) for a in (self.chosen_, self.competence_))
         credit = share_last_places if self._shares_ties else outright
-        evidence = Evidence(self.summary_, self._competence_name)
+        evidence = Static(self.summary_, self._competence_name)
         return Weighing(weights, competence, lambda _: evidence, credit=credit)

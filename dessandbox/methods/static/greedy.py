@@ -5,7 +5,7 @@ import numpy as np
 from dessandbox.arrays import Floats, Ints, first_best, ranking, top_mask
 from dessandbox.methods import words
 from dessandbox.methods.base import VOTING, param
-from dessandbox.methods.evidence import Evidence
+from dessandbox.methods.evidence import Static
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.memory import Needs, Shape
 from dessandbox.methods.registry import STATIC, register
@@ -108,4 +108,4 @@ class Greedy(ByMeasure):
         if self.voting_ != self.voting:
             summary += " It counts the members' own votes, which did better than their probabilities."
         shares = np.broadcast_to(self.counts_ / self.counts_.sum(), rows.votes.shape)
-        return Weighing(shares, shares, lambda _: Evidence(summary, "Weight"), credit=outright, voting=self.voting_)
+        return Weighing(shares, shares, lambda _: Static(summary, "Weight"), credit=outright, voting=self.voting_)

@@ -8,32 +8,44 @@ from scipy.spatial import ConvexHull, QhullError
 
 from dessandbox.arrays import Floats, Ints, Labels
 from dessandbox.methods.base import Method
-from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search, WeightParts
+from dessandbox.methods.evidence import (
+    MAX_LINES,
+    MAX_MARKED,
+    Evidence,
+    LabelModel,
+    Neighbourhood,
+    Search,
+    Step,
+    WeightParts,
+)
 from dessandbox.methods.selection import Explanation
 from dessandbox.methods.ties import is_shared
+from dessandbox.methods.words import closest
 from dessandbox.pool.abstentions import NO_VOTE, codes_of
 from dessandbox.pool.outputs import Outputs
 from dessandbox.screens.stage.packing import Content, rounded
 from dessandbox.work import report
 
-MAX_MARKED = 100  # validation rows on the map
-MAX_LINES = 15  # of the grid of members by neighbours
 MAX_CANDIDATES = 6
 MIN_RANKED = 30  # a search's picture has at least so many rows in order of distance
 DECIDERS = ("selection", "pool", "knn")
 PERCENT, VOTES, WEIGHTED_VOTES = range(3)
 
-MoreLists = Callable[[int, Explanation], Content]  # for an instance, given its position
+# For an instance, given its position: further lists, and the steps that take the place of the evidence's own.
+OwnPicture = Callable[[int, Explanation], tuple[Content, list[Step]]]
 
 
 def answers(
-    method: Method, rows: Outputs, classes: Labels, *, paths: bool = True, more: MoreLists | None = None
+    method: Method, rows: Outputs, classes: Labels, *, paths: bool = True, more: OwnPicture | None = None
 ) -> Content:
     """Everything that the stage shows of `method` for each of `rows`. Without `paths`, a search keeps only its ends."""
     found: list[Content] = []
     for done, explained in enumerate(method.explain_each(rows)):
         found.append(_vote(explained, method.voting) | _evidence(explained, paths))
-        found[-1]["lists"] |= more(done, explained) if more else {}
+        further, steps = more(done, explained) if more else ({}, explained.evidence.walkthrough)
+        found[-1]["lists"] |= further
+        found[-1]["stepTexts"] = [step.text for step in steps]
+        found[-1]["stepLayers"] = [" ".join(step.layers) for step in steps]
         if done % 16 == 0 or more:
             report("Explaining", done, len(rows))
 
@@ -43,15 +55,19 @@ def answers(
     codes = np.searchsorted(classes, method.classes_)
     amounts = np.zeros((len(rows), len(classes)), dtype=int)
     amounts[:, codes] = column("amounts")
-    texts = dict.fromkeys(one[name] for one in found for name in ("summary", "source"))
-    sentences = {text: place for place, text in enumerate(texts)}
+    sentences: dict[str, int] = {}  # most instances share theirs, so each is sent once
+
+    def places(texts: Sequence[str]) -> Ints:
+        return np.array([sentences.setdefault(text, len(sentences)) for text in texts])
+
     content = {
         "label": unsigned(codes_of(column("label"), classes), classes),
         "amounts": amounts,
         "inTie": is_shared(column("credit")),
         "competence": rounded(column("competence")),
+        **{name: places([one[name] for one in found]) for name in ("summary", "rowsName")},
+        **{name: _ragged([places(one[name]) for one in found]) for name in ("stepTexts", "stepLayers")},
         "sentences": list(sentences),
-        **{name: np.array([sentences[one[name]] for one in found]) for name in ("summary", "source")},
         "sumsToOne": isinstance(explained.evidence, WeightParts),
         "measure": explained.evidence.measure,
         **{name: column(name) for name in ("selected", "unit", "decider", "tied")},
@@ -90,7 +106,7 @@ def _vote(explained: Explanation, voting: str) -> Content:
         "credit": explained.credit,
         "competence": explained.competence,
         "summary": explained.evidence.summary,
-        "source": explained.evidence.source,
+        "rowsName": explained.evidence.rows_name,
     }
 
 
@@ -101,7 +117,7 @@ def _evidence(explained: Explanation, paths: bool) -> Content:
     if isinstance(evidence, Search):
         return {"lists": _search(evidence, explained.competence, paths)}
     if isinstance(evidence, WeightParts):
-        return {"lists": {"overall": evidence.overall}}
+        return {"lists": {"overall": evidence.overall} if evidence.local.any() else {}}
     return {"lists": _label_model(evidence) if isinstance(evidence, LabelModel) else {}}
 
 
@@ -158,7 +174,9 @@ def _ragged(lists: Sequence[Any]) -> Content:
 def _shared(evidence: Evidence) -> Content:
     """What is the same for every instance."""
     if isinstance(evidence, Neighbourhood):
-        return {"columnNames": list(evidence.columns)}
+        return {"columnNames": list(evidence.columns), "closest": closest(evidence.metric)}
+    if isinstance(evidence, Search):
+        return {"closest": closest(evidence.metric)}
     return {"scoreName": evidence.score_name} if isinstance(evidence, LabelModel) else {}
 
 

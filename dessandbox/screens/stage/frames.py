@@ -33,7 +33,7 @@ from dessandbox.pool.outputs import Outputs
 from dessandbox.screens import setups
 from dessandbox.screens.link import MAX_LENGTH, parse
 from dessandbox.screens.stage.answers import answers, unsigned
-from dessandbox.screens.stage.chain import chain_lists
+from dessandbox.screens.stage.chain import chain_picture
 from dessandbox.screens.stage.packing import Content, pack
 from dessandbox.work import serial_map
 
@@ -193,7 +193,7 @@ def _chain(scene: Scene, beam_width: str, epsilon: str, method: str, place: str)
     rows = _outputs(scene, place)
     if not isinstance(fitted := scene.method_for(_method(method), len(rows)), PccDes) or place == CELLS:
         raise UserError("Only PCC-DES has a chain to show, for test rows and single instances.")
-    more = chain_lists(fitted, rows, parse(BEAM_WIDTH, beam_width), parse(EPSILON, epsilon))
+    more = chain_picture(fitted, rows, parse(BEAM_WIDTH, beam_width), parse(EPSILON, epsilon))
     return answers(fitted, rows, scene.classes, more=more)
 
 

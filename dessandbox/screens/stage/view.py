@@ -36,7 +36,12 @@ TABS = {
         "trade-off": "The trade-off over w",
         "sweep": "Accuracy over w and k",
     },
-    "chain": {"members": ""},
+    "chain": {
+        "tree": "The chain",
+        "scenarios": "Scenarios",
+        "candidates": "Candidates",
+        "searches": "Likeliest or best?",
+    },
 }
 BESIDE = {"Whole pool": WHOLE_POOL, "7-NN": Spec("knn"), "Random forest": Spec("random-forest")}
 BOOSTED = {"AdaBoost": Spec(OWN_ENSEMBLE)}  # the whole pool votes plainly, which is not how boosting means it to

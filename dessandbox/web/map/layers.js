@@ -168,14 +168,12 @@ export function lines(all, name, { width = 2, opacity = 0.85, dotted = false, in
 
 /**
  * The validation rows that a method read: with spokes to the instance, or with `sizes` from 0 to 15 if it weighs them.
- * @param {Point} from @param {Numbers} near @param {Numbers | undefined} sizes
+ * @param {Point} from @param {Numbers} near @param {Numbers | undefined} sizes @param {string} name
  * @param {{points: Numbers, codes: Numbers, classes: ClassStyle[]}} validation @returns {Layer}
  */
-export function neighbours(from, near, sizes, { points, codes, classes }) {
+export function neighbours(from, near, sizes, name, { points, codes, classes }) {
   return {
-    keys: [
-      { glyph: "◉", colour: "var(--ink)", name: sizes ? "Validation rows, by weight" : "Nearest validation rows" },
-    ],
+    keys: [{ glyph: "◉", colour: "var(--ink)", name }],
     draw(canvas, map) {
       const { pen, colours } = canvas;
       pen.beginPath();

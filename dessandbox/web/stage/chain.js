@@ -1,7 +1,8 @@
-// PCC-DES's chain for one instance: its tree with four searches, its samples as scenarios, and the same as candidates.
+// PCC-DES's chain for one instance, a panel at a time: its tree, its samples as scenarios, the same as candidates,
+// and what other searches find.
 
 import { Canvas } from "../drawing/canvas.js";
-import { box, count, element, range, setText, sum } from "../drawing/dom.js";
+import { box, button, count, element, range, setText, sum } from "../drawing/dom.js";
 import { inLayer } from "../drawing/layering.js";
 import { explained, setExplained } from "../drawing/terms.js";
 
@@ -14,20 +15,17 @@ const SEARCHES = [
   { letter: "ε", name: "ε-approximation", colour: "#d6549b" },
   { letter: "s", name: "Sampling (PCC-DES)", colour: "#896cec" },
 ];
-const MAX_CANDIDATES = 4;
-const FRESH = "These risks are measured on new samples, since the winner looks too good on its own.";
+const FRESH = "The risks are measured on new samples, since the winner looks too good on its own.";
+const EXACT = "The risks are exact under the chain.";
+const NAMES_HEIGHT = 3.6; // in em
 
 /** @param {number} value */
 function chance(value) {
-  return value >= 0.001 || value === 0
-    ? value.toFixed(3)
-    : value >= 1e-6
-      ? `${Number(value.toPrecision(1))}`
-      : "under 0.000001";
+  return value >= 0.001 ? value.toFixed(3) : value >= 1e-6 ? `${Number(value.toPrecision(1))}` : "under 0.000001";
 }
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
-function drawTree(canvas, { info }, { lists }) {
+function drawTree(canvas, { info, upcoming }, { lists }) {
   const { pen, em, colours } = canvas;
   const depth = Math.log2(lists.drawn.length);
   const [top, end] = [1.4 * em, canvas.width - 9.6 * em];
@@ -56,6 +54,7 @@ function drawTree(canvas, { info }, { lists }) {
     }
   }
   SEARCHES.forEach(({ letter, colour }, at) => {
+    if (upcoming.includes("searches")) return;
     for (const level of range(depth)) {
       branch(level + 1, lists.leaves[at] >> (depth - level - 1), 2.4 * (at - 1.5));
       canvas.stroke(colour, 2);
@@ -74,27 +73,41 @@ function drawTree(canvas, { info }, { lists }) {
   });
 }
 
-/** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
-function drawScenarios(canvas, { info, lit }, { lists }) {
+/** Names the members' columns if there is room, and returns the y below that.
+ * @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
+function drawColumns(canvas, { info, lit }, { lists: { order } }) {
   const { em, colours } = canvas;
-  const { order, samples, fails, isWinner } = lists;
   const { left, pitch } = columnsOf(canvas, order.length);
-  const top = pitch >= 0.62 * em ? 3.6 * em : 1.2 * em;
-  const height = Math.min((canvas.height - top) / fails.length, 1.2 * em);
-  const gap = height > 5 ? 1 : 0;
+  const isNamed = pitch >= 0.62 * em;
+  const top = (isNamed ? NAMES_HEIGHT : 1.2) * em;
   order.forEach((member, at) => {
     const x = left + at * pitch;
     if (member === lit) canvas.fill(colours.ink, 0.2, x, 0, pitch, canvas.height);
     const name = info.members[member];
     const length = Math.min(canvas.measure(name), top - 4);
-    if (top > 2 * em) canvas.writeUp(name, x + pitch / 2, top - 3 - length / 2, top - 4, Math.min(0.85, pitch / em));
+    if (isNamed) canvas.writeUp(name, x + pitch / 2, top - 3 - length / 2, top - 4, Math.min(0.85, pitch / em));
+  });
+  if (!isNamed) canvas.write("Each column is a member", left, top / 2);
+  return top;
+}
+
+/** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
+function drawScenarios(canvas, state, answer) {
+  const { em, colours } = canvas;
+  const { order, samples, fails, isWinner } = answer.lists;
+  const { left, pitch } = columnsOf(canvas, order.length);
+  const top = drawColumns(canvas, state, answer);
+  const height = Math.min((canvas.height - top) / fails.length, 1.2 * em);
+  const gap = height > 5 ? 1 : 0;
+  for (let at = 0; at < order.length; at++) {
     for (let row = 0; row < fails.length; row++) {
       const [colour, alpha] = samples[row * order.length + at] ? [colours.right, 0.85] : [colours.soft, 0.12];
-      canvas.fill(colour, alpha, x, top + row * height, pitch - 1, height - gap);
+      canvas.fill(colour, alpha, left + at * pitch, top + row * height, pitch - 1, height - gap);
     }
-  });
+  }
+  if (state.upcoming.includes("candidates")) return; // there is no winner yet
   const end = left + order.length * pitch;
-  canvas.write("Fails", canvas.width, top - 0.6 * em, { align: "right", colour: colours.wrong });
+  canvas.write("Fails", end + 1.4 * em, top - 0.6 * em, { align: "center", colour: colours.wrong });
   fails.forEach((failed, row) => {
     if (failed) canvas.fill(colours.wrong, 1, end + 0.6 * em, top + row * height, 1.6 * em, Math.max(1, height - gap));
   });
@@ -104,26 +117,24 @@ function drawScenarios(canvas, { info, lit }, { lists }) {
 }
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
-function drawCandidates(canvas, { info }, { lists }) {
-  const { colours } = canvas;
-  const { left, pitch } = columnsOf(canvas, lists.order.length);
-  const height = canvas.height / MAX_CANDIDATES;
-  lists.scores.subarray(0, MAX_CANDIDATES).forEach((risk, row) => {
-    const y = (row + 0.5) * height;
-    lists.order.forEach((member, at) => {
-      const chosen = lists.candidates[row * info.members.length + member];
-      const radius = chosen ? Math.min(0.42 * pitch, 0.4 * height) : 1;
-      canvas.mark(
-        "circle",
-        left + (at + 0.5) * pitch,
-        y,
-        radius,
-        chosen ? colours.accent : colours.soft,
-        row ? 0.55 : 1,
-      );
+function drawCandidates(canvas, state, answer) {
+  const { em, colours } = canvas;
+  const { order, scores, candidates } = answer.lists;
+  const { left, pitch } = columnsOf(canvas, order.length);
+  const top = drawColumns(canvas, state, answer);
+  const height = Math.min((canvas.height - top) / scores.length, 3 * em);
+  const end = left + order.length * pitch + 2.9 * em;
+  canvas.write("Risk", end, top - 0.6 * em, { align: "right" });
+  canvas.fill(colours.accent, 0.12, 0, top, end, height);
+  canvas.write("★", left / 2, top + height / 2, { align: "center", colour: colours.accent });
+  scores.forEach((risk, row) => {
+    const y = top + (row + 0.5) * height;
+    order.forEach((member, at) => {
+      const isIn = candidates[row * state.info.members.length + member];
+      const [radius, colour] = isIn ? [Math.min(0.42 * pitch, 0.4 * height), colours.accent] : [1, colours.soft];
+      canvas.mark("circle", left + (at + 0.5) * pitch, y, radius, colour, row ? 0.55 : 1);
     });
-    if (!row) canvas.write("★", left / 2, y, { align: "center", colour: colours.accent });
-    canvas.write(risk.toFixed(3), canvas.width, y, { align: "right", bold: !row, colour: colours.ink });
+    canvas.write(risk.toFixed(3), end, y, { align: "right", bold: !row, colour: colours.ink });
   });
 }
 
@@ -132,99 +143,147 @@ function columnsOf({ em, width }, members) {
   return { left: 1.1 * em, pitch: Math.min((width - 4 * em) / members, 2.5 * em) };
 }
 
-/** @param {string} title @param {string} text */
-function heading(title, text) {
-  return element("p", {}, element("b", {}, ...explained(title)), " ", ...explained(text));
+/** What a panel shows. A step's words take its place. @param {string} text */
+function about(text) {
+  return element("p", { class: "about" }, ...explained(text));
+}
+
+/** @param {typeof SEARCHES[number]} search */
+function named({ letter, name, colour }) {
+  return [element("b", { class: "letter", style: `color:${colour}` }, letter), ...explained(name)];
+}
+
+/** The sets that the searches find, and a rival of theirs, each with its risk as a bar. */
+class Searches {
+  #rival = element("th");
+  #rows = [...SEARCHES.map((search) => element("th", {}, ...named(search))), this.#rival].map((label) => {
+    const cells = range(3).map(() => element("td"));
+    return { cells, row: element("tr", {}, label, ...cells) };
+  });
+  #basis = element("p", { class: "caption" });
+
+  constructor() {
+    const head = ["Set", "Members", "Probability", "Risk"].map((text) => element("th", {}, ...explained(text)));
+    const table = element("table", {}, element("tr", {}, ...head), ...this.#rows.map(({ row }) => row));
+    this.parts = [table, this.#basis];
+  }
+
+  /** @param {Answer} answer */
+  update({ lists: { setSizes, probabilities, risks, likeliest, exact } }) {
+    setText(this.#rival, exact[0] ? "Best of all subsets" : "Best lone member");
+    const meaning =
+      "Probability is the chance that exactly these members are right, and risk that their vote is wrong.";
+    setText(this.#basis, `${meaning} ${exact[0] ? EXACT : FRESH}`);
+    const least = Math.min(...risks);
+    this.#rows.forEach(({ cells: [size, probability, risk] }, at) => {
+      setText(size, `${setSizes[at]}`);
+      setText(probability, chance(probabilities[at]));
+      setText(risk, risks[at].toFixed(3));
+      probability.classList.toggle("best", probabilities[at] === probabilities[likeliest[0]]);
+      risk.classList.toggle("best", risks[at] === least);
+      risk.style.setProperty("--share", `${100 * risks[at]}%`);
+    });
+  }
 }
 
 export class Chain {
   /** @type {RenderState | undefined} */
   #state;
+  /** The panel that the visitor has opened. @type {string | undefined} */
+  #chosen;
   #pictures = [drawTree, drawScenarios, drawCandidates].map((draw, at) => {
     const name = ["The tree of the chain's first links", "The drawn scenarios", "The best candidates"][at];
     return { draw, canvas: new Canvas(() => this.#draw(), { role: "img", "aria-label": name }) };
   });
-  #cells = SEARCHES.map(() => range(3).map(() => element("td")));
-  #advice = element("p", { class: "caption" });
-  #finding = element("p", { class: "finding" });
+  #tabs = element("div", { class: "tabs", role: "group", "aria-label": "Panels" });
+  #paths = element("p", { class: "caption paths" }, ...SEARCHES.map((search) => element("span", {}, ...named(search))));
+  #searches = new Searches();
+  #advice = inLayer("notes", element("p", { class: "caption advice" }));
+  #finding = inLayer("finding", element("p", { class: "finding" }));
   #shown = element("p", { class: "caption" });
-  #summary = element("p", { class: "summary" });
+  #summary = inLayer("reason", element("p", { class: "summary" }));
+  /** By the name of its layer. @type {Record<string, HTMLElement>} */
+  #panels = {};
 
   /** @param {import("../types.js").Actions} actions */
   constructor(actions) {
     const [tree, scenarios, candidates] = this.#pictures.map(({ canvas }) => box("picture", canvas.element));
-    candidates.classList.add("candidates");
-    const head = ["Whole sets", "Members", "Probability", "Task risk"].map((text) =>
-      element("th", {}, ...explained(text)),
-    );
-    const rows = SEARCHES.map(({ letter, name, colour }, at) => {
-      const label = element("th", {}, element("b", { style: `color:${colour}` }, letter), ...explained(name));
-      return element("tr", {}, label, ...this.#cells[at]);
-    });
-    const searches = element("table", {}, element("tr", {}, ...head), ...rows);
-    const treeWords = "asks member by member: up is right, and down is wrong. These are its first links.";
-    const scenarioWords = "Green members are right in it. Red marks where the winner's vote fails.";
-    const candidateWords = "Dots are selected. The lowest risk wins (★).";
-    const ofTheChain = box(
-      "half",
-      ...[heading("The chain", treeWords), tree].map((part) => inLayer("tree", part)),
-      inLayer("searches", searches),
-      inLayer("finding", this.#finding),
-    );
-    const ofTheSamples = box(
-      "half",
-      ...[heading("Each sample is a scenario.", scenarioWords), scenarios, this.#shown].map((part) =>
-        inLayer("scenarios", part),
-      ),
-      ...[heading("Each is also a candidate.", candidateWords), candidates].map((part) => inLayer("candidates", part)),
-      inLayer("reason", this.#summary),
-      inLayer("notes", this.#advice),
-    );
-    this.element = box(
-      "links",
-      inLayer("tree searches finding", ofTheChain),
-      inLayer("scenarios candidates reason", ofTheSamples),
-    );
-    for (const picture of [scenarios, candidates]) {
-      picture.addEventListener("pointermove", ({ offsetX }) => {
+    const contents = {
+      tree: [
+        about("The chain predicts member by member: up is right, and down is wrong. These are its first links."),
+        tree,
+        this.#paths,
+      ],
+      scenarios: [
+        about("Each stripe is a scenario, and its green members are right. Red marks where the best set's vote fails."),
+        scenarios,
+        this.#shown,
+      ],
+      candidates: [about("Each row of dots is a set of members that could vote."), candidates],
+      searches: [
+        about("The first three look for the likeliest set, and PCC-DES for the best vote."),
+        ...this.#searches.parts,
+      ],
+    };
+    for (const [name, parts] of Object.entries(contents)) this.#panels[name] = inLayer(name, box("panel", ...parts));
+    this.element = box("links", this.#tabs, ...Object.values(this.#panels), this.#summary, this.#finding, this.#advice);
+    for (const at of [1, 2]) {
+      const { canvas } = this.#pictures[at];
+      canvas.element.addEventListener("pointermove", ({ offsetX }) => {
         const order = this.#state?.answer?.lists.order ?? [];
-        const { left, pitch } = columnsOf(this.#pictures[1].canvas, order.length);
+        const { left, pitch } = columnsOf(canvas, order.length);
         actions.pointAt(order[Math.floor((offsetX - left) / pitch)] ?? null);
       });
-      picture.addEventListener("pointerleave", () => actions.pointAt(null));
+      canvas.element.addEventListener("pointerleave", () => actions.pointAt(null));
     }
   }
 
   /** @param {RenderState} state */
   update(state) {
     setExplained(this.#advice, state.view.methods[0].advice);
+    this.#arrange(state);
     if (!state.answer) return;
     this.#state = state;
     const { info, lit, answer } = state;
-    const { setSizes, probabilities, risks, fails, drawn, order } = answer.lists;
-    const [likeliest, safest] = [Math.max(...probabilities), Math.min(...risks.subarray(0, SEARCHES.length))];
-    this.#cells.forEach((cells, at) => {
-      [`${setSizes[at]}`, chance(probabilities[at]), risks[at].toFixed(3)].forEach((text, column) => {
-        setText(cells[column], text);
-      });
-      cells[1].classList.toggle("best", probabilities[at] === likeliest);
-      cells[2].classList.toggle("best", risks[at] === safest);
-    });
-    const same = probabilities.some((probability, at) => probability === likeliest && risks[at] === safest);
-    const optimum = risks.length > SEARCHES.length ? `The exact optimum is ${risks.at(-1)?.toFixed(3)}.` : FRESH;
-    const finding = element("b", {}, `Here the likeliest set is ${same ? "also" : "not"} the best vote. `);
-    this.#finding.replaceChildren(finding, optimum);
+    const { fails, drawn, order } = answer.lists;
+    this.#searches.update(answer);
+    setText(this.#finding, answer.steps().find(({ layers }) => layers.includes("searches"))?.text ?? "");
     const rows = fails.length < sum(drawn) ? `The first ${fails.length} of ` : "";
     const columns = order.length < info.members.length ? `, for the first ${order.length} members` : "";
-    const named = lit === null ? "" : ` Pointing at ${info.members[lit]}.`;
-    setText(this.#shown, `${rows}${count(sum(drawn), "sample")}${columns}.${named}`);
+    const pointed = lit === null ? "" : ` Pointing at ${info.members[lit]}.`;
+    setText(this.#shown, `${rows}${count(sum(drawn), "sample")}${columns}.${pointed}`);
     setExplained(this.#summary, answer.summary);
     this.#draw();
+  }
+
+  /** Opens one panel, or all that a lesson's step names. @param {RenderState} state */
+  #arrange({ view, settings, step, upcoming }) {
+    const names = Object.keys(this.#panels).filter((name) => !view.hidden.includes(name));
+    const wanted = step ? step.tab : (this.#chosen ?? settings.tab);
+    const open = view.layered && !step ? names : [names.includes(wanted) ? wanted : names[0]];
+    if (!this.#tabs.children.length) {
+      const choose = (/** @type {string} */ name) => {
+        this.#chosen = name;
+        if (this.#state) this.update(this.#state);
+      };
+      this.#tabs.append(...Object.entries(view.options.tab).map(([name, label]) => button(label, () => choose(name))));
+    }
+    Object.entries(this.#panels).forEach(([name, panel], at) => {
+      panel.hidden = !open.includes(name);
+      Object.assign(this.#tabs.children[at], { hidden: !names.includes(name), ariaPressed: `${!panel.hidden}` });
+    });
+    this.#tabs.hidden = step !== undefined || open.length >= names.length;
+    this.#paths.hidden = upcoming.includes("searches");
+    // These two sentences go with their panels, unless a lesson's step names them.
+    this.#summary.hidden = !view.layered && !open.includes("candidates");
+    this.#finding.hidden = !view.layered && !open.includes("searches");
+    this.element.classList.toggle("stepping", step !== undefined);
   }
 
   #draw() {
     const state = this.#state;
     for (const { canvas, draw } of this.#pictures)
-      if (state?.answer && canvas.begin()) draw(canvas, state, state.answer);
+      if (state?.answer && canvas.begin() && canvas.height > (NAMES_HEIGHT + 1) * canvas.em)
+        draw(canvas, state, state.answer);
   }
 }

@@ -4,7 +4,7 @@ import { Canvas } from "../drawing/canvas.js";
 import { box, button, count, element } from "../drawing/dom.js";
 import { inLayer } from "../drawing/layering.js";
 import { setExplained } from "../drawing/terms.js";
-import { isCommitted } from "./lookup.js";
+import { isCommitted, unselected } from "./lookup.js";
 import { drawPath, drawTradeOff, pathWords } from "./plots.js";
 import { drawSearch } from "./search.js";
 import { rowsTable } from "./table.js";
@@ -81,9 +81,10 @@ export class Evidence {
     if (!state?.answer) return;
     const { settings, sides } = state;
     const second = settings.tab === "versus" ? sides[1] : undefined;
-    const { answer: whole } = second ?? sides[0];
+    const whole = (second ?? sides[0]).answer;
+    if (!whole) return;
     // A search's picture is of the members that it selects, so it cannot do without them.
-    const answer = whole && (second || whole.lists.start) ? whole : state.answer;
+    const answer = whole.lists.start || state.shows("selection") ? whole : unselected(whole);
     const swaps = this.#replay.valueAsNumber;
     const hasRoom = canvas.begin() && canvas.height > 3 * canvas.em;
     let words = answer.summary;

@@ -101,6 +101,20 @@ function listAt(ragged, index) {
   return ragged.values.subarray(starts[index], starts[index + 1]);
 }
 
+/** @param {any} all A frame of answers. @param {number} index */
+function stepsAt({ sentences, stepTexts, stepLayers }, index) {
+  const layers = listAt(stepLayers, index);
+  return Array.from(listAt(stepTexts, index), (text, at) => ({
+    text: sentences[text],
+    layers: sentences[layers[at]].split(" ").filter(Boolean),
+  }));
+}
+
+/** The same answer with nobody selected. @param {Answer} answer @returns {Answer} */
+export function unselected(answer) {
+  return { ...answer, selected: answer.selected.map(() => 0) };
+}
+
 /**
  * @param {Pick<RenderState, "view" | "get" | "info">} state @param {string} spec @param {Probe} probe
  * @returns {Answer | undefined}
@@ -126,7 +140,9 @@ export function answerFor({ view, get, info }, spec, probe) {
       inTie: own(all.inTie, info.members),
       competence: own(all.competence, info.members),
       summary: all.sentences[all.summary[index]],
-      source: all.sentences[all.source[index]],
+      steps: () => stepsAt(all, index),
+      rowsName: all.sentences[all.rowsName[index]],
+      closest: all.closest ?? "",
       sumsToOne: all.sumsToOne,
       measure: all.measure,
       lists: Object.fromEntries(lists.filter(([, list]) => list.length)),

@@ -53,7 +53,7 @@ export class MapLayers {
     } else if (hasMistakes) {
       layers.push(rings(plane.points.test, "Mistake", "wrong", (row) => sides[0].score?.wrong[row]));
     }
-    if (view.clusters.length && isCommitted(state) && shows("neighbours")) {
+    if (view.clusters.length && isCommitted(state) && shows("neighbours") && settings.tab !== "versus") {
       layers.push(lines([view.clusters.map((value) => value ?? Number.NaN)], "Clusters", { dotted: true }));
     }
     return layers;
@@ -67,6 +67,7 @@ export class MapLayers {
     const answers = sides.map((side) => side.answer);
     answers.forEach((own, side) => {
       if (!boundaries || view.layout !== "explore" || !shows("boundaries")) return;
+      if ((state.step?.side ?? side) !== side) return;
       const drawn = drawnMembers(state, own).map((member) => boundaries[member]);
       const name = sides[1] ? `${MARKS[side]}'s boundaries` : "Selected members' boundaries";
       const look = drawn.length > 3 ? { width: 1.6, opacity: 0.7 } : { width: 2.4 };
@@ -76,7 +77,7 @@ export class MapLayers {
     const explained = settings.tab === "versus" ? answers.at(-1) : answers[0];
     if (explained?.lists.rows && shows("neighbours")) {
       const validation = { points: plane.points.validation, codes: info.codes.validation, classes: info.classes };
-      layers.push(neighbours(probe.point, nearRows(explained), explained.lists.sizes, validation));
+      layers.push(neighbours(probe.point, nearRows(explained), explained.lists.sizes, explained.rowsName, validation));
     }
     if (shows("fixed-star")) return [...layers, star(pinned.point)];
     return shows("star") ? [...layers, star(pinned.point, true), star(probe.point)] : layers;

@@ -246,10 +246,11 @@ export class Members {
     this.#shown?.update(state);
     if (!answer) return;
     const numbers = sides.map((side, at) => `${sides[1] ? `${MARKS[at]} ` : ""}${sum(side.answer?.selected ?? [])}`);
+    const spokenOf = numbers.filter((_, side) => (state.step?.side ?? side) === side);
     const judged = shows("selection");
     setText(
       this.#heading,
-      judged ? `${numbers.join(" and ")} of ${size.toLocaleString("en")} selected` : count(size, "member"),
+      judged ? `${spokenOf.join(" and ")} of ${size.toLocaleString("en")} selected` : count(size, "member"),
     );
     if (this.#switching && (member === null || size === 1)) {
       setText(this.#detail, size > 1 ? "Click a member to switch it off or on" : "The last member stays on");
@@ -262,7 +263,7 @@ export class Members {
     } else {
       const how = ["would vote", "votes", "lost a tie, and would vote", "won a tie, and votes"];
       const said = info.classes[answer.votes[member]];
-      const votes = said ? `${how[standing(answer, member)]} ${said.name}` : "gives no answer";
+      const votes = said ? `${how[standing(answer, member)]} ${info.classPrefix}${said.name}` : "gives no answer";
       setText(this.#detail, `${info.members[member]} ${votes}`);
     }
   }

@@ -101,11 +101,11 @@ export function drawSearch(canvas, state, answer) {
     pen.beginPath();
     pen.rect(left, top - 1, edges[near] - left, end - top + 2);
     canvas.stroke(colours.accent, 2.5);
-    canvas.write(`${near} near`, left, top / 2 - 1, { colour: colours.accent, bold: true });
+    canvas.write(`${near} ${answer.closest}`, left, top / 2 - 1, { colour: colours.accent, bold: true });
     canvas.write("distant", canvas.width - 2, top / 2 - 1, { align: "right" });
   }
   const under = end + 0.7 * em;
-  if (ranked) canvas.write("Nearest first", left, under, { room: edges[ranked] - left });
+  if (ranked) canvas.write(`The ${answer.closest} first`, left, under, { room: edges[ranked] - left });
   if (others) {
     const rest = ranked ? `${others} more, by class` : "The validation rows, by class";
     canvas.write(rest, canvas.width - 2, under, { align: "right", room: canvas.width - edges[ranked] });

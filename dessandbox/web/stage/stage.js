@@ -9,7 +9,7 @@ import { memberAt, otherRowAt, pinning, probeAt, stepping } from "../map/pointin
 import { Chain } from "./chain.js";
 import { Controls } from "./controls.js";
 import { Evidence } from "./evidence.js";
-import { answerFor, mostBoundaries, pinnedProbe, scoreKey, settingsOf, specOf } from "./lookup.js";
+import { answerFor, mostBoundaries, pinnedProbe, scoreKey, settingsOf, specOf, unselected } from "./lookup.js";
 import { MapLayers } from "./maplayers.js";
 import { Members } from "./members.js";
 import { failureOf, needsOf } from "./needs.js";
@@ -82,7 +82,9 @@ export class Stage {
     this.stillPanels = [controls, scores, tools, this.#steps];
     this.movingPanels = [this.vote, ...details];
     inLayer("map", this.#map.element);
-    this.#map.plot.append(this.#steps.element);
+    // The chain's map is too small to hold the steps' words, and they are about its panels.
+    if (view.layout === "chain") details[0].element.prepend(this.#steps.element);
+    else this.#map.plot.append(this.#steps.element);
     const side = box("side", ...this.movingPanels.map((panel) => panel.element));
     const body = box("body", box("bar", controls.element, scores.element), this.#map.element, tools.element, side);
     this.element = box(`stage loading ${view.layout}`, box("whole", body, this.notice.element));
@@ -154,6 +156,7 @@ export class Stage {
       const id = this.host.edits.set(Object.fromEntries(linked));
       for (const [, change] of unsent) change.id = id;
     };
+    if ("tab" in changes) this.#steps.close();
     this.#change(changes);
     if (delay) this.#timer = setTimeout(send, delay);
     else send();
@@ -190,10 +193,13 @@ export class Stage {
       return { method: view.methods[side], spec, answer: answerFor(held, spec, probe), score };
     });
     const member = this.#member ?? (settings.paint === "member" ? Number(settings.member) : null);
-    const upcoming = this.#steps.upcoming({ view, info, probe, sides, settings });
+    const { step, upcoming } = this.#steps.position({ view, info, probe, sides });
+    if (step) settings.tab = step.tab;
+    const other = step?.side === undefined ? undefined : sides[1 - step.side];
+    if (other?.answer) other.answer = unselected(other.answer); // a step about one method marks only its members
     const shows = (/** @type {string} */ layer) => !view.hidden.includes(layer) && !upcoming.includes(layer);
     const whole = sides[0].answer;
-    const answer = whole && !shows("selection") ? { ...whole, selected: whole.selected.map(() => 0) } : whole;
+    const answer = whole && !shows("selection") ? unselected(whole) : whole;
     return {
       ...held,
       settings,
@@ -203,6 +209,7 @@ export class Stage {
       pinned,
       answer,
       shows,
+      step,
       upcoming,
       failure: this.#failure,
       member,

@@ -3,39 +3,65 @@
 import { box, button, clamp, count, element, sum } from "../drawing/dom.js";
 import { mayMove } from "../drawing/layering.js";
 import { setExplained } from "../drawing/terms.js";
-import { margin } from "./vote.js";
+import { MARKS } from "./lookup.js";
+import { hasPoolVote, margin } from "./vote.js";
 
 /** @import { Answer, RenderState } from "../types.js" */
-/** @typedef {{text: string, layers: string[]}} Step Its layers are off before it, and stay on after it. */
-/** @typedef {Pick<RenderState, "view" | "info" | "probe" | "sides" | "settings">} Subject */
+/** @typedef {Pick<RenderState, "view" | "info" | "probe" | "sides">} Subject */
+
+/**
+ * @typedef {object} Step
+ * @property {string} text
+ * @property {string[]} layers Those that it turns on. It speaks of the first.
+ * @property {string} tab The view of the evidence that it needs.
+ * @property {number} [side] The method that it is about, if there are two.
+ */
 
 const MILLISECONDS_A_LETTER = 55;
+/** These are off until a step turns them on. */
+const STEPPED = [
+  ...["neighbours", "evidence", "competence", "selection", "boundaries"],
+  ...["tree", "scenarios", "candidates", "searches", "equation", "vote", "background", "mistakes"],
+  ...["reason", "finding", "notes"],
+];
 
-/** @param {Subject} subject @param {Answer} answer @returns {Step[]} */
-function stepsOf({ info, probe }, answer) {
-  const { pool, tally, selected, decider } = answer;
-  const says = (/** @type {Answer["tally"]} */ vote) => {
-    const truth = probe.row === null ? null : info.codes.test[probe.row];
-    const judged = truth === null ? "" : ` That is ${vote.label === truth ? "right" : "wrong"}.`;
-    const said = info.classes[vote.label];
-    return said ? `${said.name}, ${margin(vote)}.${judged}` : `nothing, since no vote is cast.${judged}`;
-  };
-  const voters = [`The ${count(sum(selected), "chosen member")} vote`, "Nobody qualifies, so all vote", "k-NN decides"];
-  return [
-    {
-      text: `The pool has ${count(info.members.length, "member")}, and each is asked for the star's class. Together they say ${says(pool)}`,
-      layers: ["tiles", "pool-vote"],
-    },
-    { text: answer.source, layers: ["neighbours", "evidence"] },
-    {
-      text: `The members are judged. Each bar is one member's score: ${answer.measure}. ${answer.summary}`,
-      layers: ["competence", "selection", "boundaries", "equation"],
-    },
-    {
-      text: `${sum(selected) === 1 && !decider ? "The chosen member votes" : voters[decider]}: ${says(tally)}`,
-      layers: ["vote", "background", "mistakes", "reason"],
-    },
-  ];
+/** Such as "A, 18 to 12. That is right." @param {Subject} subject @param {Answer["tally"]} vote */
+function outcome({ info, probe }, vote) {
+  const truth = probe.row === null ? null : info.codes.test[probe.row];
+  const judged = truth === null ? "" : ` That is ${vote.label === truth ? "right" : "wrong"}.`;
+  const said = info.classes[vote.label];
+  if (!said) return `nothing, since no vote is cast.${judged}`;
+  return `${info.classPrefix}${said.name}, ${margin(vote, info)}.${judged}`;
+}
+
+/** @param {Subject} subject @param {Answer} answer */
+function voteWords(subject, { selected, decider, tally }) {
+  const n = sum(selected);
+  const chosen = n === 1 ? "The chosen member says" : `The ${count(n, "chosen member")} say`;
+  return `${[chosen, "Nobody qualifies, so all vote and say", "k-NN says"][decider]} ${outcome(subject, tally)}`;
+}
+
+/** The pool is asked, each method's evidence supplies its steps, and then the chosen vote.
+ * @param {Subject} subject @param {Answer[]} answers @returns {Step[]} */
+function stepsOf(subject, answers) {
+  const { view, info } = subject;
+  const tabs = Object.keys(view.options.tab); // with two methods, the first two have their evidence
+  const isPair = answers.length > 1;
+  const named = (/** @type {number} */ side) => (isPair ? `${MARKS[side]} ${view.methods[side].name}: ` : "");
+  const asked = `The pool has ${count(info.members.length, "member")}, and each is asked for the star's class.`;
+  const together = hasPoolVote(view) ? ` Together they say ${outcome(subject, answers[0].pool)}` : "";
+  const opening = view.layout === "explore" ? [{ text: asked + together, layers: ["tiles"], tab: tabs[0] }] : [];
+  const own = answers.flatMap((answer, side) =>
+    answer.steps().map(({ text, layers }) => ({
+      text: named(side) + text,
+      layers,
+      tab: tabs.includes(layers[0]) ? layers[0] : tabs[side],
+      side: isPair ? side : undefined,
+    })),
+  );
+  const votes = answers.map((answer, side) => named(side) + voteWords(subject, answer));
+  const vote = { text: votes.join(" "), layers: ["vote", "background", "mistakes"], tab: own.at(-1)?.tab ?? tabs[0] };
+  return [...opening, ...own, vote].filter(({ layers }) => !view.hidden.includes(layers[0]));
 }
 
 export class Steps {
@@ -57,7 +83,7 @@ export class Steps {
   constructor(changed) {
     this.changed = changed;
     const close = () => {
-      this.#show(null, false);
+      this.close();
       this.start.focus();
     };
     const buttons = box("row", this.#back, this.#pause, this.#next, button("Close", close));
@@ -79,19 +105,35 @@ export class Steps {
     return this.#steps.length - 1;
   }
 
-  /** The layers that are off because their step has not come yet. @param {Subject} subject @returns {string[]} */
-  upcoming(subject) {
-    if (this.#at === null) return [];
-    const { answer } = subject.sides[0];
-    if (answer) this.#steps = stepsOf(subject, answer);
-    this.#at = clamp(this.#at, 0, this.#last); // another method may have fewer steps
-    return this.#steps.slice(this.#at + 1).flatMap(({ layers }) => layers);
+  /**
+   * The current step, and the layers that are off because no step has turned them on yet.
+   * @param {Subject} subject @returns {{step: Step | undefined, upcoming: string[]}}
+   */
+  position(subject) {
+    if (this.#at === null) return { step: undefined, upcoming: [] };
+    const answers = subject.sides.flatMap(({ answer }) => answer ?? []);
+    if (answers.length === subject.sides.length) this.#steps = stepsOf(subject, answers);
+    this.#at = Math.max(0, Math.min(this.#at, this.#last)); // another method may have fewer steps
+    const step = this.#steps[this.#at];
+    // The second method starts without the first one's layers.
+    const isKept = (/** @type {Step} */ { side }) =>
+      step.side === undefined || side === undefined || side === step.side;
+    const past = this.#steps.slice(0, this.#at + 1).filter(isKept);
+    return { step, upcoming: STEPPED.filter((name) => !past.some(({ layers }) => layers.includes(name))) };
+  }
+
+  close() {
+    if (this.isOpen) this.#show(null, false);
   }
 
   #open() {
     this.#steps = [];
     this.#show(0, mayMove());
-    this.#pause.focus();
+    this.#pause.focus({ preventScroll: true });
+    // The words lie in the picture that they speak of, which a phone may not have in view.
+    requestAnimationFrame(() => {
+      for (const part of [this.element.parentElement, this.element]) part?.scrollIntoView({ block: "nearest" });
+    });
   }
 
   /** @param {number} step */
@@ -117,13 +159,13 @@ export class Steps {
 
   /** @param {RenderState} state */
   update(state) {
-    this.start.hidden = state.view.layout === "chain" || !state.shows("steps");
-    if (this.start.hidden && this.isOpen) this.#show(null, false);
+    this.start.hidden = !state.shows("steps");
+    if (this.start.hidden) this.close();
     const at = this.#at;
-    if (at === null || !state.answer) return;
+    if (at === null || !state.step) return;
     // The words cover the half of the map that the star is not in.
     this.element.classList.toggle("above", state.probe.point[1] < (state.plane.low[1] + state.plane.high[1]) / 2);
-    const { text } = this.#steps[at];
+    const { text } = state.step;
     this.#count.textContent = `Step ${at + 1} of ${this.#steps.length}. `;
     setExplained(this.#words, text);
     if (this.#playing) this.#timer ||= setTimeout(() => this.#show(at + 1, true), text.length * MILLISECONDS_A_LETTER);

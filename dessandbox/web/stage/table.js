@@ -37,7 +37,7 @@ export function rowsTable({ view, settings, info, probe, pinned, get }, answer) 
   const remarks = [];
   const all = answer.lists.near?.[0] ?? 0;
   if (!all) remarks.push("This method looks at no neighbours.");
-  if (all > near.length) remarks.push(`The nearest ${near.length} of the ${count(all, "row")} that count.`);
+  if (all > near.length) remarks.push(`The ${answer.closest} ${near.length} of the ${count(all, "row")} that count.`);
   if (table.columns.length < table.width) {
     remarks.push(`${table.columns.length} of ${count(table.width, "column")}, those that say most about the class.`);
   }

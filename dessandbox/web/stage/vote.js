@@ -6,7 +6,7 @@ import { explained } from "../drawing/terms.js";
 import { MARKS } from "./lookup.js";
 import { Trouble } from "./trouble.js";
 
-/** @import { Actions, Answer, ClassStyle, RenderState, Tally } from "../types.js" */
+/** @import { Actions, Answer, RenderState, SceneInfo, Tally, View } from "../types.js" */
 
 const [PERCENT, , WEIGHTED_VOTES] = [0, 1, 2];
 const LETTER_PIXELS = 7.5;
@@ -16,11 +16,17 @@ function amount(value, unit) {
   return unit === PERCENT ? `${value}%` : value.toLocaleString("en");
 }
 
-/** Such as "18 to 12". @param {Tally} tally */
-export function margin({ amounts, unit, tied }) {
+/** Such as "18 to 12", or "by 18 to 12" where a class could be taken for a count.
+ * @param {Tally} tally @param {SceneInfo} info */
+export function margin({ amounts, unit, tied }, { classPrefix }) {
   const top = [...amounts].sort((a, b) => b - a).slice(0, 2);
   const end = `${unit === WEIGHTED_VOTES ? " weighted votes" : ""}${tied ? ", a tie that goes to the first class" : ""}`;
-  return top.map((value) => amount(value, unit)).join("\u00a0to\u00a0") + end;
+  return (classPrefix ? "by " : "") + top.map((value) => amount(value, unit)).join("\u00a0to\u00a0") + end;
+}
+
+/** Whether the whole pool's vote has a line of its own. @param {View} view */
+export function hasPoolVote({ layout, methods, hidden }) {
+  return layout === "explore" && methods.length === 1 && methods[0].id !== "ensemble" && !hidden.includes("pool-vote");
 }
 
 /** One vote: a sentence, whether it is right, and a bar. */
@@ -37,10 +43,11 @@ class Line {
     }).observe(this.#bar);
   }
 
-  /** @param {(Node | string)[]} who @param {Tally} tally @param {number | null} truth @param {ClassStyle[]} classes */
-  update(who, tally, truth, classes) {
+  /** @param {(Node | string)[]} who @param {Tally} tally @param {number | null} truth @param {SceneInfo} info */
+  update(who, tally, truth, info) {
+    const { classes, classPrefix } = info;
     const { label, amounts, unit } = tally;
-    const said = classes[label] ? [chip(classes[label]), `, ${margin(tally)}.`] : ["nothing."];
+    const said = classes[label] ? [classPrefix, chip(classes[label]), `, ${margin(tally, info)}.`] : ["nothing."];
     this.#words.replaceChildren(...who, " ", ...said);
     setText(this.#mark, truth === null ? "" : label === truth ? "✓ right" : "✗ wrong");
     this.#mark.className = label === truth ? "right" : "wrong";
@@ -107,20 +114,26 @@ export class Vote {
     // A screen reader is told of pinned instances, and not of every one that the pointer crosses.
     this.#status.ariaBusy = `${probe !== pinned || !(answer || failure)}`;
     const truth = probe.row === null ? null : info.codes.test[probe.row];
+    const is = `${info.classPrefix.includes("=") ? "has" : "is"} `;
     if (truth !== null)
-      this.#instance.replaceChildren(...explained(`Test row ${probe.row} is `), chip(info.classes[truth]), ".");
+      this.#instance.replaceChildren(
+        ...explained(`Test row ${probe.row} ${is}`),
+        info.classPrefix,
+        chip(info.classes[truth]),
+        ".",
+      );
     else setText(this.#instance, `${probe === pinned ? "Your" : "This"} point is new: class unknown.`);
     this.back.hidden = !settings.edit || probe !== pinned;
     setText(this.back, `↩ Row ${settings.row}`);
     this.trouble.show(failure);
-    this.#pool.element.hidden = view.layout !== "explore" || sides.length > 1 || view.methods[0].id === "ensemble";
-    if (answer) this.#pool.update(explained("The whole pool says"), answer.pool, truth, info.classes);
+    this.#pool.element.hidden = !hasPoolVote(view);
+    if (answer) this.#pool.update(explained("The whole pool says"), answer.pool, truth, info);
     this.#own.forEach((line, side) => {
       const own = sides[side];
       line.element.hidden = !own || (failure !== undefined && !own.answer);
       if (!own?.answer) return;
       const who = [sides[1] ? `${MARKS[side]} ` : "", ...whoSays(own.method, own.answer)];
-      line.update(who, own.answer.tally, truth, info.classes);
+      line.update(who, own.answer.tally, truth, info);
     });
   }
 }

@@ -9,7 +9,7 @@ import { byCompetence, nearRows } from "./lookup.js";
 /** @typedef {{label: string, code?: number, cell: (member: number) => {colour: string, opacity: number, tick?: boolean}}} Line */
 
 const MAX_COLUMNS = 60;
-const MAX_NEIGHBOURS = 15; // as in answers.py
+const MAX_NEIGHBOURS = 15; // as in methods/evidence.py
 const LEAST_LINE_PIXELS = 6;
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer @returns {{title: string, lines: Line[]}} */
@@ -119,8 +119,11 @@ export function drawWhy(canvas, state, answer) {
   }
 
   const [shown, near] = [lines.filter(({ code }) => code !== undefined).length, answer.lists.near?.[0] ?? 0];
+  const { closest } = answer;
   const notes = shown
-    ? [`✓ right on ${shown < near ? `the nearest ${shown} of ${near} rows` : "that neighbour; the nearest is on top"}`]
+    ? [
+        `✓ right on ${shown < near ? `the ${closest} ${shown} of ${near} rows` : `that neighbour; the ${closest} is on top`}`,
+      ]
     : [title];
   if (answer.lists.counted) notes.push("pale: not counted");
   canvas.write(notes.join(" · "), left, end + foot / 2 + 1, { room: canvas.width - left });
