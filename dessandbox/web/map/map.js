@@ -28,6 +28,8 @@ export class PlaneMap {
   #moving = [];
   #keys = "";
   #hasTicks = true;
+  /** A map on which nothing can be moved leaves the arrow keys to the page. */
+  takesKeys = true;
   #axes = new Canvas(() => this.#drawAxes());
   #under = new Canvas(() => this.draw(this.#still));
   #over = new Canvas(() => this.drawMoving(this.#moving));
@@ -233,7 +235,7 @@ export class PlaneMap {
       if (event.pointerType !== "touch") report({ type: "leave" });
     });
     area.addEventListener("keydown", (event) => {
-      if (event.altKey || event.ctrlKey || event.metaKey) return;
+      if (!this.takesKeys || event.altKey || event.ctrlKey || event.metaKey) return;
       if (event.key in ARROWS) report({ type: "step", point: ARROWS[event.key], touch: false });
       else if (event.key === "Escape") report({ type: "back" });
       else return;

@@ -94,7 +94,9 @@ export class Stage {
   /** @param {View} view @param {Settings} [linked] Settings of a link that the view was not computed for. */
   show(view, linked = {}) {
     if (view.scene !== this.view.scene) [this.#member, this.#crossed] = [null, null];
-    if (view.scene !== this.view.scene || view.plane !== this.view.plane) this.#pointer = undefined;
+    const isOtherMap = view.scene !== this.view.scene || view.plane !== this.view.plane;
+    if (isOtherMap || view.hidden.includes("star")) this.#pointer = undefined;
+    if (`${view.hidden}` !== `${this.view.hidden}`) [this.#member, this.#crossed] = [null, null];
     if (view.methods.some(({ id }, side) => id !== this.view.methods[side]?.id)) this.forgetParams();
     this.view = view;
     const pending = [UNSENT, ...this.host.edits.pending.map(({ id }) => id)];
@@ -259,6 +261,7 @@ export class Stage {
       map.draw(this.#layers.still(state, plane));
       map.setHandle(state.shows("star") ? pinned.point : undefined);
       this.element.classList.toggle("inert", !state.shows("star"));
+      map.takesKeys = state.shows("star");
     }
     map.drawMoving(this.#layers.moving(state, plane));
     map.remark(this.#remark(state));
