@@ -26,6 +26,11 @@ const KEY_DELAY = 400; // a run of key presses is one change
 const PATIENCE = 80; // milliseconds for which the last picture stays, while a new answer is on its way
 const [LINKED, UNSENT] = [0, Number.POSITIVE_INFINITY];
 
+/** It changes from one step of a lesson, or of "Step through", to the next. @param {RenderState} state */
+function subjectOf({ view, upcoming }) {
+  return [view.hidden, upcoming, view.layered && view.methods[0].id].join("|");
+}
+
 export class Stage {
   /** The visitor's changes that the view does not have yet, each with the id of the edit that sent it. */
   #changes = /** @type {Map<string, {value: string, id: number}>} */ (new Map());
@@ -256,9 +261,13 @@ export class Stage {
       this.element.classList.toggle("editable", !this.host.saved);
       for (const panel of this.stillPanels) panel.update(state);
       showLayers(this.element, view.hidden, state.upcoming);
-      if (before && `${before.view.hidden}|${before.upcoming}` !== `${view.hidden}|${state.upcoming}`) map.fade();
+      const wasWaiting = this.#layers.waiting;
+      const still = this.#layers.still(state, plane);
+      // A step's background may come later than its other layers. One that follows a slider must not lag.
+      const hasArrived = view.layered && wasWaiting && !this.#layers.waiting && this.#changes.size === 0;
+      if (before && (hasArrived || subjectOf(before) !== subjectOf(state))) map.fade();
       if (before?.view !== view || map.extent !== plane) map.setExtent(plane, state.shows("ticks"));
-      map.draw(this.#layers.still(state, plane));
+      map.draw(still);
       map.setHandle(state.shows("star") ? pinned.point : undefined);
       this.element.classList.toggle("inert", !state.shows("star"));
       map.takesKeys = state.shows("star");
