@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 import dessandbox as ds
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.spec import Spec
+from dessandbox.screens.menu import MENU
 from tests.browser.driving import choose, open_page, place_on, settle, shared_link, slider, upload
 from tests.servers import ROOT, serve
 
@@ -40,7 +41,7 @@ def test_settings_survive_page_switches_and_a_link_restores_them_on_a_fresh_serv
     slider(page, "k").press("ArrowRight")
     expect(page).to_have_url(re.compile("k=8"))
     open_page(page, "Pool")
-    open_page(page, "Distant diversity")
+    open_page(page, "Agree near, differ far")
     expect(slider(page, "k")).to_have_attribute("aria-valuetext", "8")
     expect(page.get_by_role("spinbutton", name="Test row")).to_have_value("4")
     link = shared_link(page)
@@ -142,10 +143,10 @@ def test_a_users_text_stays_text_on_every_page_and_in_downloads(visit, address, 
     expect(alert).to_contain_text("is continuous")
     assert "**www.d.invalid** :smile:" in alert.inner_text().replace("\u2060", "")
 
-    for title in ("Data", "Explore", "Pool", "Chains", "Distant diversity", "Compare"):
+    for title in ("Data", "Explore", "Pool", "Who is right together", "Agree near, differ far", "Compare"):
         open_page(page, title)
         assert page.locator('a[href*=".invalid"], a[*|href*=".invalid"], img[src*=".invalid"]').count() == 0
-        if title in ("Data", "Explore", "Pool", "Distant diversity"):
+        if title in ("Data", "Explore", "Pool", "Agree near, differ far"):
             for label in labels:
                 expect(page.locator(".stage .legend")).to_contain_text(label)
     with page.expect_download() as download:
@@ -180,8 +181,8 @@ def test_the_installed_wheel_serves_every_page_from_a_read_only_folder(visit, tm
     try:
         with serve(*command, cwd=tmp_path, env=environment) as (address, _):
             page = visit(f"{address}/diversity")
-            for title in page.get_by_test_id("stTopNavLink").all_inner_texts()[:9]:
-                open_page(page, title.strip())
+            for title in (one.title for one in MENU):
+                open_page(page, title)
                 assert page.locator(".js-plotly-plot, .glossary, .stage, .sheet").count() > 0, title
                 assert page.get_by_test_id("stAlert").count() == page.get_by_test_id("stException").count() == 0, title
     finally:

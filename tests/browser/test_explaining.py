@@ -144,13 +144,3 @@ def test_the_chain_follows_the_pointer_and_the_number_of_samples(visit, address)
         page.mouse.move(*slider_stop(page, "Samples", stop))
         expect_chain(0, slider(page, "Samples").get_attribute("aria-valuetext"))
     assert page.url == url
-
-
-def test_on_a_phone_the_page_menu_closes_after_a_choice(visit, address):
-    page = visit(f"{address}/?rows=200", 390, 664, has_touch=True, is_mobile=True)
-    expect(page.get_by_text("to trust at each place")).to_be_in_viewport(ratio=1)
-    page.get_by_test_id("stExpandSidebarButton").tap()
-    link = page.get_by_test_id("stSidebarNavLink").filter(has_text="Losses")
-    link.tap()
-    expect(page.locator(".toy")).to_be_visible()
-    expect(link).not_to_be_in_viewport()

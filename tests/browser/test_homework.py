@@ -257,7 +257,7 @@ def test_a_reload_keeps_the_tabs_own_pool(tab, address):
     pools = ["2stump-bag", "3stump-bag"]
     pages = [tab(f"{address}/pool?rows=100&pool=custom&members={members}") for members in pools]
     for page in pages:
-        open_page(page, "Losses")
+        open_page(page, "The loss decides")
     for page, members in zip(pages, pools, strict=True):
         for _ in range(2):
             page.reload()

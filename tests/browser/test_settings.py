@@ -21,7 +21,7 @@ def test_a_reload_on_any_page_keeps_the_work_and_a_link_holds_only_its_page(visi
     expect(page).to_have_url(re.compile("points"))
     work = {name: setting(page, name) for name in ("data", "points", "pool", "members")} | {"method": "ola"}
     reload(page)
-    for title in ("Compare", "Benchmark", "Losses"):
+    for title in ("Compare", "Benchmark", "The loss decides"):
         open_page(page, title)
         reload(page)
     assert not re.search("points|members|method", page.url + shared_link(page))
@@ -49,7 +49,7 @@ def test_explore_and_distant_diversity_show_the_same_row_w_and_distance(visit, a
         return row, slider(page, "w").get_attribute("aria-valuetext"), distance
 
     first = shown()
-    open_page(page, "Distant diversity")
+    open_page(page, "Agree near, differ far")
     assert shown() == first
     page.get_by_role("button", name="Euclidean").click()
     assert shown() == (*first[:2], "Euclidean") != first

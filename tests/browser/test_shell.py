@@ -53,7 +53,7 @@ def test_every_action_is_one_step_back_and_forward(visit, address):
 
     actions = [
         lambda: choose(page, "set-data", "XOR"),
-        lambda: open_page(page, "Losses"),
+        lambda: open_page(page, "The loss decides"),
         lambda: open_page(page, "Compare"),
         lambda: page.get_by_role("radio", name="Who is selected").click(),
         lambda: page.mouse.click(*place_on(page, 0.5, 0.5, "Who is selected")),

@@ -111,7 +111,7 @@ def test_saving_stops_when_the_visitor_leaves_the_page_or_closes_the_tab(visit, 
     log = tmp_path / "log"
     command = Path(sys.executable).with_name("dessandbox"), "--plugin", tmp_path / "endless.py", "--port"
     with serve(*command) as (address, _):
-        for leave in (lambda app: open_page(app, "Losses"), lambda app: app.goto("about:blank")):
+        for leave in (lambda app: open_page(app, "The loss decides"), lambda app: app.goto("about:blank")):
             log.write_text("")
             app = visit(f"{address}/?data=iris&size=4&method=best")
             app.get_by_role("button", name="Save this page").click()

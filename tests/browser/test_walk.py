@@ -93,7 +93,10 @@ def opened(visit, url):
 
 
 def go_to(page, title):
-    button = page.get_by_role("navigation").get_by_role("button", name=title, exact=True)
+    button = page.get_by_role("navigation").get_by_role("button", name=title, exact=True, include_hidden=True)
+    button.wait_for(state="attached")
+    if not button.is_visible():
+        page.locator("nav summary").click()
     button.click()
     expect(button).to_have_attribute("aria-pressed", "true")
 
@@ -125,7 +128,11 @@ def test_a_page_saved_on_a_point_can_pin_a_row(visit, saved):
 
 def test_choices_made_elsewhere_hide_no_tab_and_outlast_other_pages(visit, published):
     page = opened(visit, f"{published}?method=pcc-des&row=5&show=training")
-    for title, tab in [("Chains", "Beside four other methods"), ("Compare", "Who is selected"), ("Pool", "Table")]:
+    for title, tab in [
+        ("Who is right together", "Beside four other methods"),
+        ("Compare", "Who is selected"),
+        ("Pool", "Table"),
+    ]:
         go_to(page, title)
         page.get_by_role("button", name=tab).click()
         expect(page.get_by_role("button", name=tab)).to_have_attribute("aria-pressed", "true")

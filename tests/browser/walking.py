@@ -14,8 +14,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from playwright.sync_api import TimeoutError as Timeout
 
 from dessandbox.lessons.files import load_lessons
+from dessandbox.screens.menu import PAGES
 from dessandbox.screens.pages import FAULT
-from dessandbox.screens.settings import PAGES
 from dessandbox.screens.stage.frames import frame
 from tests.browser.driving import PAINTED, SECONDS, settle, watch
 from tests.stages import unpack

@@ -65,6 +65,7 @@ class Slider {
       return shows("scores") ? score?.value : undefined;
     });
     this.#percent = view.measure.share;
+    this.element.classList.toggle("without-curve", !shows("scores"));
   }
 
   draw() {
