@@ -1,5 +1,6 @@
 """Inside PCC-DES: its chain, what that learns from, and its rivals."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -130,9 +131,13 @@ def _dependence(scene: Scene) -> dict[str, float]:
     return {"strength": pair_mean(np.abs(correlation)), "correlation": pair_mean(correlation), "strong_pairs": strong}
 
 
+def _tick_names(screen: Screen, scene: Scene) -> Sequence[str] | None:
+    return scene.pool.names if screen.link.shows("names") else None
+
+
 def _add_labels(screen: Screen, scene: Scene) -> None:
     right, names = scene.trial.val.right(scene.trial.y_val), scene.pool.names
-    correlation = error_correlation(right)
+    correlation, ticks = error_correlation(right), _tick_names(screen, scene)
     screen.facts |= _dependence(scene)
     strength, strong = screen.facts["strength"], screen.facts["strong_pairs"]
     left, side = screen.columns(1, 1)
@@ -147,7 +152,7 @@ def _add_labels(screen: Screen, scene: Scene) -> None:
             Chart(
                 "labels",
                 "Which members are right on which validation rows",
-                lambda: chains.label_table(right, names, 560),
+                lambda: chains.label_table(right, ticks, 560),
             )
         )
     with screen.inside(side):
@@ -163,7 +168,7 @@ def _add_labels(screen: Screen, scene: Scene) -> None:
             Chart(
                 "dependence",
                 "The correlation of members' errors",
-                lambda: chains.dependence(right, correlation, names, 560),
+                lambda: chains.dependence(right, correlation, ticks, 560),
             )
         )
     if max(right.shape) > chains.MAX_SIDE:
@@ -225,6 +230,7 @@ def _add_one_member(screen: Screen, scene: Scene, spec: Spec, instance: Instance
 def _add_five_answers(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -> None:
     drawn, truth = _inspect(scene, spec, instance).samples(0), scene.truth(instance)
     selections, risks, accuracies = {}, [], {}
+    ticks = _tick_names(screen, scene)
     for id in RIVALS:
         rival = spec if id == spec.id else setups.filled(screen.link, Spec(id), but=(SEARCH.name,))
         name = METHODS[id].name
@@ -255,7 +261,7 @@ def _add_five_answers(screen: Screen, scene: Scene, spec: Spec, instance: Instan
         Chart(
             "answers",
             "Five methods' selections and risks",
-            lambda: chains.selections_side_by_side(selections, risks, scene.pool.names),
+            lambda: chains.selections_side_by_side(selections, risks, ticks),
         )
     )
     screen.add(

@@ -25,7 +25,7 @@ function chance(value) {
 }
 
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
-function drawTree(canvas, { info, upcoming }, { lists }) {
+function drawTree(canvas, { info, upcoming, view }, { lists }) {
   const { pen, em, colours } = canvas;
   const depth = Math.log2(lists.drawn.length);
   const [top, end] = [1.4 * em, canvas.width - 9.6 * em];
@@ -54,7 +54,8 @@ function drawTree(canvas, { info, upcoming }, { lists }) {
     }
   }
   SEARCHES.forEach(({ letter, colour }, at) => {
-    if (upcoming.includes("searches")) return;
+    // Where a lesson leaves the searches out, the tree keeps the greedy path, which can be read off its branches.
+    if (upcoming.includes("searches") || (at > 0 && view.hidden.includes("searches"))) return;
     for (const level of range(depth)) {
       branch(level + 1, lists.leaves[at] >> (depth - level - 1), 2.4 * (at - 1.5));
       canvas.stroke(colour, 2);
@@ -64,21 +65,21 @@ function drawTree(canvas, { info, upcoming }, { lists }) {
   const columns = [end + 6.6 * em, canvas.width - 1];
   const size = Math.min(0.85, (pitch + 1) / em);
   canvas.write("Chance", columns[0], top / 2, { align: "right" });
-  canvas.write("Drawn", columns[1], top / 2, { align: "right" });
+  const hasSamples = !view.hidden.includes("scenarios");
+  if (hasSamples) canvas.write("Drawn", columns[1], top / 2, { align: "right" });
   lists.drawn.forEach((drawn, leaf) => {
     const share = lists.tree[lists.drawn.length - 1 + leaf];
-    [`${(100 * share).toFixed(1)}%`, `${drawn}`].forEach((text, at) => {
-      canvas.write(text, columns[at], y(depth, leaf), { align: "right", size });
-    });
+    canvas.write(`${(100 * share).toFixed(1)}%`, columns[0], y(depth, leaf), { align: "right", size });
+    if (hasSamples) canvas.write(`${drawn}`, columns[1], y(depth, leaf), { align: "right", size });
   });
 }
 
 /** Names the members' columns if there is room, and returns the y below that.
  * @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
-function drawColumns(canvas, { info, lit }, { lists: { order } }) {
+function drawColumns(canvas, { info, lit, view }, { lists: { order } }) {
   const { em, colours } = canvas;
   const { left, pitch } = columnsOf(canvas, order.length);
-  const isNamed = pitch >= 0.62 * em;
+  const isNamed = pitch >= 0.62 * em && !view.hidden.includes("names");
   const top = (isNamed ? NAMES_HEIGHT : 1.2) * em;
   order.forEach((member, at) => {
     const x = left + at * pitch;
@@ -157,13 +158,14 @@ function named({ letter, name, colour }) {
 class Searches {
   #rival = element("th");
   #rows = [...SEARCHES.map((search) => element("th", {}, ...named(search))), this.#rival].map((label) => {
-    const cells = range(3).map(() => element("td"));
+    const cells = [element("td"), element("td"), inLayer("risks", element("td"))];
     return { cells, row: element("tr", {}, label, ...cells) };
   });
-  #basis = element("p", { class: "caption" });
+  #basis = inLayer("notes", element("p", { class: "caption" }));
 
   constructor() {
     const head = ["Set", "Members", "Probability", "Risk"].map((text) => element("th", {}, ...explained(text)));
+    inLayer("risks", head[3]);
     const table = element("table", {}, element("tr", {}, ...head), ...this.#rows.map(({ row }) => row));
     this.parts = [table, this.#basis];
   }
@@ -196,7 +198,10 @@ export class Chain {
     return { draw, canvas: new Canvas(() => this.#draw(), { role: "img", "aria-label": name }) };
   });
   #tabs = element("div", { class: "tabs", role: "group", "aria-label": "Panels" });
-  #paths = element("p", { class: "caption paths" }, ...SEARCHES.map((search) => element("span", {}, ...named(search))));
+  #paths = inLayer(
+    "searches",
+    element("p", { class: "caption paths" }, ...SEARCHES.map((search) => element("span", {}, ...named(search)))),
+  );
   #searches = new Searches();
   #advice = inLayer("notes", element("p", { class: "caption advice" }));
   #finding = inLayer("finding", element("p", { class: "finding" }));
