@@ -30,6 +30,7 @@ _OF_THE_STAGE = {
     "vote": "The method's vote",
     "selection": "Who is selected",
     "evidence": "Evidence",
+    "competence": "Bars of competence",
     "reason": "Reason for the selection",
 }
 _OF_EXPLORE = {
@@ -39,7 +40,6 @@ _OF_EXPLORE = {
     "sample": "The rows that a member learned from",
     "pool-vote": "The whole pool's vote",
     "tiles": "Tiles",
-    "competence": "Bars of competence",
     "pool-score": "The whole pool's score",
     "knn-score": "k-NN's score",
     "forest-score": "The forest's score",
