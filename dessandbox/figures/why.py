@@ -30,6 +30,7 @@ from dessandbox.figures.theme import (
 from dessandbox.methods.base import Method
 from dessandbox.methods.evidence import Evidence, LabelModel, Neighbourhood, Search, WeightParts
 from dessandbox.methods.selection import Explanation
+from dessandbox.methods.words import closest
 from dessandbox.pool.abstentions import NO_ANSWER, NO_VOTE
 
 MAX_MEMBERS = 200
@@ -177,7 +178,7 @@ def _neighbourhood(evidence: Neighbourhood, explanation: Explanation, method: Me
     right, counted = (cells[:MAX_ROWS, columns.members] for cells in (evidence.right, evidence.counted))
     labels = explanation.classes[method.y_[evidence.rows[:MAX_ROWS]]]
     rows = [f"{place}. {label}" for place, label in enumerate(labels, start=1)]
-    columns.add_grid(right_wrong_grid(right, counted), "Nearest first", rows)
+    columns.add_grid(right_wrong_grid(right, counted), f"{closest(evidence.metric).capitalize()} first", rows)
     if evidence.columns:
         values = np.array([column[columns.members] for column in evidence.columns.values()], dtype=float)
         shades = {"colorscale": [[0, faded(ACCENT, 0.03)], [1, faded(ACCENT, 0.6)]], "showscale": False}
@@ -268,7 +269,7 @@ def _search(search: Search, explanation: Explanation, method: Method) -> Figure:
         traces,
         440,
         xaxis=axis(
-            "Validation rows" if search.distances is None else "Validation rows, nearest first",
+            "Validation rows" if search.distances is None else f"Validation rows, {closest(search.metric)} first",
             range=[0, edges[-1]],
             tickvals=np.sqrt(places).tolist(),
             ticktext=list(map(str, places)),

@@ -303,13 +303,14 @@ def _members(root: Element, scene: Scene, sides: list[_Side], top: float) -> Key
     explained = sides[0].explained
     size, codes = len(scene.pool), recoded(explained.votes, np.searchsorted(scene.classes, explained.classes))
     selected = np.array([side.explained.selected for side in sides])
+    by_either = selected.sum(axis=0) > 0
     numbers = " and ".join(side.marked(f"{side.explained.selected.sum():,}") for side in sides)
     _text(root, f"{numbers} of {size:,} selected", LEFT, top, 16, fill=ACCENT, font_weight="bold")
     room, tiled = HEIGHT - top - 30, size <= MAX_TILES
     shape = 1.0 if scene.plane.flat or not tiled else 0.3  # a tile's height over its width
     columns = next(n for n in range(3, size + 4) if math.ceil(size / n) * shape * SIDE / n <= room)
     pitch = SIDE / columns
-    for member, (name, code, chosen) in enumerate(zip(scene.pool.names, codes, selected.any(axis=0), strict=True)):
+    for member, (name, code, chosen) in enumerate(zip(scene.pool.names, codes, by_either, strict=True)):
         x, y = LEFT + member % columns * pitch, top + 14 + member // columns * shape * pitch
         if not tiled:
             radius, opacity = (0.4 * pitch, 1) if selected[0, member] else (0.2 * pitch, 0.4)
