@@ -253,7 +253,7 @@ def _legend(root: Element, scene: Scene, keys: Keys) -> int:
     classes = [(str(name), _key(5.5, code, fill=colour(code))) for code, name in enumerate(scene.classes)]
     x, y = 20.0, HEIGHT + 10
     for name, draw in [*classes, *keys.items()]:
-        width = 40 + 7 * min(len(name), 60)
+        width = 40 + 7.5 * min(len(name), 60)
         x, y = (20, y + 24) if x + width > WIDTH else (x, y)
         draw(root, (x + 8, y - 5))
         _text(root, name, x + 22, y, most=60)
@@ -303,13 +303,14 @@ def _members(root: Element, scene: Scene, sides: list[_Side], top: float) -> Key
     explained = sides[0].explained
     size, codes = len(scene.pool), recoded(explained.votes, np.searchsorted(scene.classes, explained.classes))
     selected = np.array([side.explained.selected for side in sides])
+    by_either = selected.sum(axis=0) > 0
     numbers = " and ".join(side.marked(f"{side.explained.selected.sum():,}") for side in sides)
     _text(root, f"{numbers} of {size:,} selected", LEFT, top, 16, fill=ACCENT, font_weight="bold")
     room, tiled = HEIGHT - top - 30, size <= MAX_TILES
     shape = 1.0 if scene.plane.flat or not tiled else 0.3  # a tile's height over its width
     columns = next(n for n in range(3, size + 4) if math.ceil(size / n) * shape * SIDE / n <= room)
     pitch = SIDE / columns
-    for member, (name, code, chosen) in enumerate(zip(scene.pool.names, codes, selected.any(axis=0), strict=True)):
+    for member, (name, code, chosen) in enumerate(zip(scene.pool.names, codes, by_either, strict=True)):
         x, y = LEFT + member % columns * pitch, top + 14 + member // columns * shape * pitch
         if not tiled:
             radius, opacity = (0.4 * pitch, 1) if selected[0, member] else (0.2 * pitch, 0.4)
@@ -327,7 +328,15 @@ def _members(root: Element, scene: Scene, sides: list[_Side], top: float) -> Key
         _add(root, "rect", x=x, y=y, width=width, height=height, rx=3, fill="none", **frame)
         baseline = y + height - 4 if scene.plane.flat else y + height / 2 + 4
         by = "".join(side.mark for side in sides if side.explained.selected[member])
-        _text(root, f"{by} {name}".lstrip(), x + 4, baseline, 11, int((width - 18) / 5.8), fill=INK if chosen else SOFT)
+        _text(
+            root,
+            f"{by} {name}".lstrip(),
+            x + 4,
+            baseline,
+            11,
+            int((width - 18) / 5.8) - len(by),
+            fill=INK if chosen else SOFT,
+        )
         _mark(root, (x + width - 8, baseline - 4), code, 4, opacity=1 if chosen else 0.5)
     if not tiled and len(sides) > 1:
         boxed = _key(code=1, fill="none", stroke=INK)

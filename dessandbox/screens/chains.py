@@ -1,11 +1,13 @@
 """Inside PCC-DES: its chain, what that learns from, and its rivals."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from dessandbox.experiment import geometry, script
+from dessandbox.experiment.opening import chain_row
 from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.figures import chains
@@ -39,7 +41,7 @@ OUTDONE = {
 
 def fill(screen: Screen) -> None:
     link = screen.link
-    # A link may name the samples, which the live tab shows beside the tree.
+    # A link may name the samples, which are a panel of the live tab.
     live = "samples" if link.settings.get("chains_view") == "samples" else "tree"
     screen.title("Inside PCC-DES", "It learns who is right together, and picks the set least likely to fail.")
     tab = screen.tabs({live if id == "tree" else id: label for id, label in TABS.items()})
@@ -48,7 +50,7 @@ def fill(screen: Screen) -> None:
         note_members_off(screen, scene)
         _add_labels(screen, scene)
     elif tab == live:
-        _add_chain(screen)
+        _add_chain(screen, "scenarios" if live == "samples" else "tree")
     else:
         _add_for_one_instance(screen, tab)
 
@@ -60,7 +62,12 @@ def _pcc(link: Link) -> Spec:
     return setups.method(link, "pcc-des")
 
 
-def _add_chain(screen: Screen) -> None:
+def _instance(link: Link, scene: Scene) -> Instance:
+    """The row that another page merely opened on is not taken over, since it was chosen to show something else."""
+    return setups.instance(link, scene, 0 if "row" in link.settings else chain_row(scene), carry=False)
+
+
+def _add_chain(screen: Screen, panel: str) -> None:
     spec = _pcc(screen.link)
     with screen.more():
         for name in (name for name in ("order", "inference", "tie") if name in screen.link.read):
@@ -69,8 +76,8 @@ def _add_chain(screen: Screen) -> None:
     screen.begin_live()
     scene = screen.scene()
     note_members_off(screen, scene)
-    instance = setups.instance(screen.link, scene)
-    add_stage(screen, scene, Staging(spec, instance, (), "chain", searches=searches))
+    instance = _instance(screen.link, scene)
+    add_stage(screen, scene, Staging(spec, instance, (), "chain", searches=searches, tab=panel))
     inspection, explained = _inspect(scene, spec, instance), scene.explain(spec, instance)
     chosen = explained.selected if explained.decided_by == "selection" else np.zeros_like(explained.selected)
     screen.facts.update(
@@ -100,7 +107,7 @@ def _add_for_one_instance(screen: Screen, tab: str) -> None:
         for name in (name for name in ("meta_features", "C", "inference") if name in link.read):
             screen.control(name)
     scene = screen.scene()
-    instance = setups.instance(link, scene)
+    instance = setups.instance(link, scene) if tab == "member" else _instance(link, scene)
     with screen.inside(controls):
         picked = screen.member(scene.pool.names) if tab == "member" else screen.control("row", "number", width=130)
     note_members_off(screen, scene)
@@ -124,9 +131,13 @@ def _dependence(scene: Scene) -> dict[str, float]:
     return {"strength": pair_mean(np.abs(correlation)), "correlation": pair_mean(correlation), "strong_pairs": strong}
 
 
+def _tick_names(screen: Screen, scene: Scene) -> Sequence[str] | None:
+    return scene.pool.names if screen.link.shows("names") else None
+
+
 def _add_labels(screen: Screen, scene: Scene) -> None:
     right, names = scene.trial.val.right(scene.trial.y_val), scene.pool.names
-    correlation = error_correlation(right)
+    correlation, ticks = error_correlation(right), _tick_names(screen, scene)
     screen.facts |= _dependence(scene)
     strength, strong = screen.facts["strength"], screen.facts["strong_pairs"]
     left, side = screen.columns(1, 1)
@@ -141,7 +152,7 @@ def _add_labels(screen: Screen, scene: Scene) -> None:
             Chart(
                 "labels",
                 "Which members are right on which validation rows",
-                lambda: chains.label_table(right, names, 560),
+                lambda: chains.label_table(right, ticks, 560),
             )
         )
     with screen.inside(side):
@@ -157,7 +168,7 @@ def _add_labels(screen: Screen, scene: Scene) -> None:
             Chart(
                 "dependence",
                 "The correlation of members' errors",
-                lambda: chains.dependence(right, correlation, names, 560),
+                lambda: chains.dependence(right, correlation, ticks, 560),
             )
         )
     if max(right.shape) > chains.MAX_SIDE:
@@ -219,6 +230,7 @@ def _add_one_member(screen: Screen, scene: Scene, spec: Spec, instance: Instance
 def _add_five_answers(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -> None:
     drawn, truth = _inspect(scene, spec, instance).samples(0), scene.truth(instance)
     selections, risks, accuracies = {}, [], {}
+    ticks = _tick_names(screen, scene)
     for id in RIVALS:
         rival = spec if id == spec.id else setups.filled(screen.link, Spec(id), but=(SEARCH.name,))
         name = METHODS[id].name
@@ -249,7 +261,7 @@ def _add_five_answers(screen: Screen, scene: Scene, spec: Spec, instance: Instan
         Chart(
             "answers",
             "Five methods' selections and risks",
-            lambda: chains.selections_side_by_side(selections, risks, scene.pool.names),
+            lambda: chains.selections_side_by_side(selections, risks, ticks),
         )
     )
     screen.add(

@@ -9,7 +9,7 @@ import { memberAt, otherRowAt, pinning, probeAt, stepping } from "../map/pointin
 import { Chain } from "./chain.js";
 import { Controls } from "./controls.js";
 import { Evidence } from "./evidence.js";
-import { answerFor, mostBoundaries, pinnedProbe, scoreKey, settingsOf, specOf } from "./lookup.js";
+import { answerFor, mostBoundaries, pinnedProbe, scoreKey, settingsOf, specOf, unselected } from "./lookup.js";
 import { MapLayers } from "./maplayers.js";
 import { Members } from "./members.js";
 import { failureOf, needsOf } from "./needs.js";
@@ -25,6 +25,11 @@ import { Vote } from "./vote.js";
 const KEY_DELAY = 400; // a run of key presses is one change
 const PATIENCE = 80; // milliseconds for which the last picture stays, while a new answer is on its way
 const [LINKED, UNSENT] = [0, Number.POSITIVE_INFINITY];
+
+/** It changes from one step of a lesson, or of "Step through", to the next. @param {RenderState} state */
+function subjectOf({ view, upcoming }) {
+  return [view.hidden, upcoming, view.layered && view.methods[0].id].join("|");
+}
 
 export class Stage {
   /** The visitor's changes that the view does not have yet, each with the id of the edit that sent it. */
@@ -82,7 +87,9 @@ export class Stage {
     this.stillPanels = [controls, scores, tools, this.#steps];
     this.movingPanels = [this.vote, ...details];
     inLayer("map", this.#map.element);
-    this.#map.plot.append(this.#steps.element);
+    // The chain's map is too small to hold the steps' words, and they are about its panels.
+    if (view.layout === "chain") details[0].element.prepend(this.#steps.element);
+    else this.#map.plot.append(this.#steps.element);
     const side = box("side", ...this.movingPanels.map((panel) => panel.element));
     const body = box("body", box("bar", controls.element, scores.element), this.#map.element, tools.element, side);
     this.element = box(`stage loading ${view.layout}`, box("whole", body, this.notice.element));
@@ -92,7 +99,9 @@ export class Stage {
   /** @param {View} view @param {Settings} [linked] Settings of a link that the view was not computed for. */
   show(view, linked = {}) {
     if (view.scene !== this.view.scene) [this.#member, this.#crossed] = [null, null];
-    if (view.scene !== this.view.scene || view.plane !== this.view.plane) this.#pointer = undefined;
+    const isOtherMap = view.scene !== this.view.scene || view.plane !== this.view.plane;
+    if (isOtherMap || view.hidden.includes("star")) this.#pointer = undefined;
+    if (`${view.hidden}` !== `${this.view.hidden}`) [this.#member, this.#crossed] = [null, null];
     if (view.methods.some(({ id }, side) => id !== this.view.methods[side]?.id)) this.forgetParams();
     this.view = view;
     const pending = [UNSENT, ...this.host.edits.pending.map(({ id }) => id)];
@@ -154,6 +163,7 @@ export class Stage {
       const id = this.host.edits.set(Object.fromEntries(linked));
       for (const [, change] of unsent) change.id = id;
     };
+    if ("tab" in changes) this.#steps.close();
     this.#change(changes);
     if (delay) this.#timer = setTimeout(send, delay);
     else send();
@@ -190,10 +200,13 @@ export class Stage {
       return { method: view.methods[side], spec, answer: answerFor(held, spec, probe), score };
     });
     const member = this.#member ?? (settings.paint === "member" ? Number(settings.member) : null);
-    const upcoming = this.#steps.upcoming({ view, info, probe, sides, settings });
+    const { step, upcoming } = this.#steps.position({ view, info, probe, sides });
+    if (step) settings.tab = step.tab;
+    const other = step?.side === undefined ? undefined : sides[1 - step.side];
+    if (other?.answer) other.answer = unselected(other.answer); // a step about one method marks only its members
     const shows = (/** @type {string} */ layer) => !view.hidden.includes(layer) && !upcoming.includes(layer);
     const whole = sides[0].answer;
-    const answer = whole && !shows("selection") ? { ...whole, selected: whole.selected.map(() => 0) } : whole;
+    const answer = whole && !shows("selection") ? unselected(whole) : whole;
     return {
       ...held,
       settings,
@@ -203,6 +216,7 @@ export class Stage {
       pinned,
       answer,
       shows,
+      step,
       upcoming,
       failure: this.#failure,
       member,
@@ -247,11 +261,16 @@ export class Stage {
       this.element.classList.toggle("editable", !this.host.saved);
       for (const panel of this.stillPanels) panel.update(state);
       showLayers(this.element, view.hidden, state.upcoming);
-      if (before && `${before.view.hidden}|${before.upcoming}` !== `${view.hidden}|${state.upcoming}`) map.fade();
+      const wasWaiting = this.#layers.waiting;
+      const still = this.#layers.still(state, plane);
+      // A step's background may come later than its other layers. One that follows a slider must not lag.
+      const hasArrived = view.layered && wasWaiting && !this.#layers.waiting && this.#changes.size === 0;
+      if (before && (hasArrived || subjectOf(before) !== subjectOf(state))) map.fade();
       if (before?.view !== view || map.extent !== plane) map.setExtent(plane, state.shows("ticks"));
-      map.draw(this.#layers.still(state, plane));
+      map.draw(still);
       map.setHandle(state.shows("star") ? pinned.point : undefined);
       this.element.classList.toggle("inert", !state.shows("star"));
+      map.takesKeys = state.shows("star");
     }
     map.drawMoving(this.#layers.moving(state, plane));
     map.remark(this.#remark(state));
