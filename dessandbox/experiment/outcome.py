@@ -12,6 +12,7 @@ from dessandbox.experiment.order import OrderEffect
 from dessandbox.methods.base import Method
 from dessandbox.methods.measures import MEASURE, MEASURES, Answers
 from dessandbox.methods.selection import Selection, soft_vote
+from dessandbox.methods.ties import share_last_places
 from dessandbox.pool.abstentions import codes_of
 from dessandbox.pool.outputs import Outputs
 
@@ -41,6 +42,9 @@ class Outcome:
         For fitting and selecting.
     method, selection : Method and Selection, or None
         A baseline has neither.
+    costs : ndarray of shape (n_rows,) or None
+        For each row, the summed costs of the members that were asked. `cost` is their mean. It is None for a
+        baseline that is not made of the members, such as the forest.
     order_effect : OrderEffect or None
         How much the order of the members decided. Only a scene works it out.
     """
@@ -56,6 +60,7 @@ class Outcome:
     selection: Selection | None = None
     hard: bool = False
     order_effect: OrderEffect | None = None
+    costs: Floats | None = None
     _soft: Floats | Outputs | None = None  # the soft vote, or the rows to work it out from
 
     @cached_property
@@ -78,6 +83,10 @@ class Outcome:
     @property
     def right(self) -> Bools:
         return self.labels == self.truth
+
+    @property
+    def cost(self) -> float | None:
+        return None if self.costs is None else float(self.costs.mean())
 
     @property
     def answers(self) -> Answers:
@@ -114,7 +123,10 @@ class Outcome:
             return self
         chosen: Any = whole.weights > 0
         nothing = np.empty((len(whole), 0))
-        selection = Selection(chosen, nothing, whole.proba, whole.decided_by, whole.classes, whole.answered)
+        asked = chosen if np.array_equal(chosen, whole.asked) else whole.asked
+        selection = replace(
+            whole, weights=chosen, competence=nothing, asked=asked, _credit_rules={0: share_last_places}
+        )
         # The soft vote can be computed later from the mask only if all weights are 0 or 1.
         soft = self._soft if np.array_equal(chosen, whole.weights) else self._soft_proba()
         return replace(self, method=None, selection=selection, _soft=soft)

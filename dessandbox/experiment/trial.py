@@ -226,13 +226,17 @@ class Trial:
             raise UserError("The validation rows are too few, or all of one group, to cross-validate.")
         shares, soft = np.zeros((2, len(y), len(self.classes)))
         said = np.full(len(y), NO_VOTE)
+        costs = np.zeros(len(y))
         for fold in folds:
             method, rows = self.fitted(spec, np.setdiff1d(np.arange(len(y)), fold)), self.val[fold]
             found = self._outcome(method, rows, y[fold])
             shares[fold], soft[fold] = found.shares, found.proba
+            costs[fold] = found.costs
             said[fold] = codes_of(found.labels, self.classes)
         labels, units = labels_of(said, self.classes), group_indices(groups, len(y))
-        return Outcome(labels, y, shares, self.classes, self.positive, units, hard=spec.asks_hard, _soft=soft)
+        return Outcome(
+            labels, y, shares, self.classes, self.positive, units, hard=spec.asks_hard, costs=costs, _soft=soft
+        )
 
     def run(self, spec: Spec | str) -> Outcome:
         """Fit and score a method or a baseline, such as "uwddiv:w=0.5" or "random-forest"."""
@@ -252,9 +256,9 @@ class Trial:
     def _outcome(self, method: Method, rows: Outputs, truth: Labels) -> Outcome:
         selection = method.select(rows)
         shares = widened(selection.proba, selection.classes, self.classes)
-        return Outcome(
-            selection.labels, truth, shares, self.classes, self.positive, method=method, selection=selection, _soft=rows
-        )
+        outcome = Outcome(selection.labels, truth, shares, self.classes, self.positive, _soft=rows)
+        costs = np.einsum("im,m->i", selection.asked, self.pool.costs)  # `@` would copy the mask as numbers
+        return replace(outcome, method=method, selection=selection, costs=costs)
 
 
 def _fitted(parts: Split, source: Any, size: int | None, seed: int) -> tuple[Pool, bool]:

@@ -16,9 +16,8 @@ from dessandbox.experiment.outcome import widened
 from dessandbox.experiment.spec import Spec, display_name
 from dessandbox.experiment.trial import Trial
 from dessandbox.methods.base import Method
-from dessandbox.methods.selection import Selection, soft_vote
+from dessandbox.methods.selection import Selection
 from dessandbox.pool.abstentions import codes_of
-from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.table import Table, raw_table
 
@@ -84,24 +83,28 @@ class Winner(ClassifierMixin, BaseEstimator):
 
     def select(self, X: Any) -> Selection:
         """Who votes on each row. Further columns, such as the target, are ignored."""
-        if not self._selects:
-            raise UserError(f"{display_name(self.spec)} answers as one model, so it selects no members.")
-        return self.method.select(self._outputs(X))
+        self._check_selects()
+        return self.method.select(self._table(X))
+
+    def route(self, X: Any) -> pd.DataFrame:
+        """Who is to be asked about each row, as in `Method.route`. No member is called."""
+        self._check_selects()
+        return self.method.route(self._table(X))
 
     def predict(self, X: Any) -> Labels:
         """A label for each row, as in the verdict. Where votes are counted, it need not be the likeliest class.
 
         Where no selected member has a saved answer, the label is "", or among numbers -1.
         """
-        return self.select(X).labels if self._selects else self._outputs(X).labels[:, 0]
+        return self.select(X).labels if self._selects else self._pool.outputs(self._table(X)).labels[:, 0]
 
     def predict_proba(self, X: Any) -> Floats:
         """The selected members' mean probabilities, or the model's own, in the order of `classes_`."""
-        rows = self._outputs(X)
         if self._selects:
-            selection = self.method.select(rows)
-            proba, classes = selection.proba if self._hard else soft_vote(selection, rows), selection.classes
+            selection = self.method._select(self._table(X), None if self._hard else "soft")
+            proba, classes = selection.proba, selection.classes
         else:
+            rows = self._pool.outputs(self._table(X))
             proba, classes = rows.proba[:, 0], rows.classes
         return _smoothed(widened(proba, classes, self.classes_), self.smoothing_)
 
@@ -116,9 +119,13 @@ class Winner(ClassifierMixin, BaseEstimator):
     def _selects(self) -> bool:
         return isinstance(self.method, Method)
 
-    def _outputs(self, X: Any) -> Outputs:
+    def _check_selects(self) -> None:
+        if not self._selects:
+            raise UserError(f"{display_name(self.spec)} answers as one model, so it selects no members.")
+
+    def _table(self, X: Any) -> Table:
         table = raw_table(self._encoder, X)
-        return self._pool.outputs(table if self._takes_raw else Table(table.numbers()))
+        return table if self._takes_raw else Table(table.numbers())
 
 
 def _smoothed(proba: Floats, share: float) -> Floats:

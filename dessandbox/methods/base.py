@@ -3,6 +3,7 @@
 import copy
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import Field, dataclass, field, fields, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
@@ -13,26 +14,33 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dessandbox.arrays import Floats, Ints, Labels, as_pandas, chunks
+from dessandbox.arrays import Bools, Floats, Ints, Labels, as_pandas, chunks
 from dessandbox.data.encoding import Encoder, is_list_of_texts
 from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
-from dessandbox.methods.memory import Needs, Shape, peak_bytes, unknown_needs
+from dessandbox.methods.memory import (
+    ROWS_PER_BATCH,
+    Needs,
+    Shape,
+    peak_bytes,
+    rows_per_batch,
+    rows_per_chunk,
+    unknown_needs,
+)
 from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, explanations, joined, vote
 from dessandbox.params import Param
 from dessandbox.pool.building import validated
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.holdout import build_for_method
+from dessandbox.pool.inquiry import AnswersNeeded, Inquiry, LazyOutputs
 from dessandbox.pool.labels import checked_labels, in_own_type
-from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs, encode
+from dessandbox.pool.outputs import Outputs, encode
 from dessandbox.pool.pool import LONE_MEMBER, Pool
 from dessandbox.pool.table import NO_FEATURES, Table, is_documents, warn_of_unused
 from dessandbox.pool.vector_columns import with_forms
 from dessandbox.work import one_blas_thread, parallel_map
 
-ROWS_PER_BATCH = 2000
 ROWS_PER_EXPLANATION = 128
-CELLS_PER_CHUNK = 2**18
 BUILDING = ("pool", "pool_size", "cross_fit", "random_state")  # arguments that do not belong to the selection rule
 
 VOTING = Param(
@@ -109,6 +117,9 @@ class Method(_Classifier):
     """The base of every method: a scikit-learn classifier that weighs a pool's members for each instance.
 
     A subclass implements `_weigh`. Its annotated attributes are its constructor's arguments.
+
+    Members are asked only about the rows on which they vote. If `_weigh` reads `rows.votes` or `rows.proba`, all are
+    asked. To ask one after another, it calls `rows.votes_of(member, some_rows)` or `rows.proba_of`.
 
     Parameters
     ----------
@@ -220,17 +231,26 @@ class Method(_Classifier):
         True
         """
         needs = cls(**params)._all_needs(shape)
-        return peak_bytes(shape, needs, min(ROWS_PER_BATCH, max(1, CELLS_PER_CHUNK // needs.cells_for(shape))))
+        return peak_bytes(shape, needs)
 
     def _all_needs(self, shape: Shape) -> Needs:
         needs, cls = self._needs(shape), type(self)
         is_known = cls.__module__.startswith("dessandbox.") or "_needs" in vars(cls)
         return needs if is_known else needs + unknown_needs(shape)
 
+    def _fitted_shape(self) -> Shape:
+        return Shape(len(self.y_), 0, len(self.pool_), len(self.classes_), self.validation_.table.width)
+
     def _cells_per_instance(self) -> int:
-        """Roughly the size of `_weigh`'s work for one instance, which sets the size of a chunk."""
-        shape = Shape(len(self.y_), 0, len(self.pool_), len(self.classes_), self.validation_.table.width)
+        """Roughly the size of `_weigh`'s work for one instance."""
+        shape = self._fitted_shape()
         return self._all_needs(shape).cells_for(shape)
+
+    def _sizes(self) -> tuple[int, int]:
+        """How many rows the members are asked about at once, and how many of those `_weigh` gets at once."""
+        shape = self._fitted_shape()
+        needs = self._all_needs(shape)
+        return rows_per_batch(shape, needs), rows_per_chunk(shape, needs)
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn where each member is competent.
@@ -273,10 +293,41 @@ class Method(_Classifier):
         return self
 
     def select(self, X: Any) -> Selection:
-        """Weigh the members for every instance. `X` is rows, or the pool's outputs for them."""
+        """Weigh the members for every instance, and ask those that are needed. `X` is rows, or the pool's outputs."""
+        return self._select(X)
+
+    def route(self, X: Any) -> pd.DataFrame:
+        """Who is to be asked about each row. No member is called, and no saved prediction is read.
+
+        A method that `needs_all_answers` names everyone. One that asks members in turn names the first,
+        since the rest depends on its answer.
+
+        Returns
+        -------
+        pandas.DataFrame
+            True or false for each row of `X` and each member, by name.
+
+        Examples
+        --------
+        >>> import dessandbox as ds
+        >>> data = ds.load_dataset("iris")
+        >>> method = ds.make_method("ola", "bagged-trees", pool_size=10).fit(data.X, data.y)
+        >>> method.route(data.X[:3]).sum(axis=1).tolist()
+        [1, 1, 1]
+        """
         rows = self._checked(X)
-        with one_blas_thread():
-            return joined(self._select_in_chunks(rows), len(rows), len(self.pool_), self.classes_)
+        table = rows.table if isinstance(rows, Outputs) else rows
+        batch_size, chunk_size = self._sizes()
+        asked = [self._dry_run(table[batch], chunk_size).asked for batch in chunks(len(table), batch_size)]
+        given = table.given if isinstance(X, Outputs | Table) else X
+        index = given.index if isinstance(given, pd.DataFrame | pd.Series) and len(given) == len(table) else None
+        return pd.DataFrame(np.concatenate(asked), index=index, columns=self.pool_.names)
+
+    @property
+    def needs_all_answers(self) -> bool:
+        """Whether the fitted method reads every member's answer before it chooses, and so saves no cost."""
+        check_is_fitted(self, "right_")
+        return self._dry_run(self.validation_.table[:1], 1).reads_all
 
     def predict(self, X: Any) -> Labels:
         """The label that the selected members vote for, shape (n_rows,)."""
@@ -296,13 +347,15 @@ class Method(_Classifier):
     def explain_each(self, X: Any) -> Iterator[Explanation]:
         """What `explain` gives for each instance of `X` in turn, at a fraction of the cost."""
         rows = self._checked(X)
-        for part in chunks(len(rows), min(ROWS_PER_EXPLANATION, CELLS_PER_CHUNK // self._cells_per_instance())):
+        for part in chunks(len(rows), min(ROWS_PER_EXPLANATION, self._sizes()[1])):
             yield from self._explain_chunk(rows[part])
 
     def _explain_chunk(self, rows: Outputs | Table) -> Iterator[Explanation]:
-        chunk = self._outputs(rows)
-        weighing = checked(self._weigh(chunk), chunk, self._title())
-        return explanations(weighing, vote(weighing, chunk, self.voting), chunk.votes)
+        outputs = self._outputs(rows)  # an explanation also shows the votes of those left out
+        chunk = LazyOutputs(Inquiry.answered(self.pool_, outputs), slice(0, len(outputs)))
+        weighing = self._checked_weighing(chunk)
+        selection = vote(weighing, outputs, self.voting, chunk.asked | weighing.voters())
+        return explanations(weighing, selection, outputs.votes)
 
     @classmethod
     def _title(cls) -> str:
@@ -356,6 +409,8 @@ class Method(_Classifier):
     def _checked(self, X: Any) -> Outputs | Table:
         check_is_fitted(self, "right_")
         columns = getattr(self, "feature_names_in_", None)
+        if isinstance(X, Table):  # a `Winner` has put the rows into the form that the method was fitted on
+            return X
         if isinstance(X, Outputs):
             outputs = self.pool_.outputs(X)
             if isinstance(self.encoder_, Encoder) and outputs.table.encoder is self.encoder_:
@@ -376,7 +431,11 @@ class Method(_Classifier):
             if isinstance(X, pd.DataFrame) and columns is not None and set(columns) <= set(X.columns):
                 X = X[columns]
             return Table(validate_data(self, X, reset=False, **_validation_options(X)))
-        return Table(X).aligned(columns, self.n_features_in_)
+        # A saved column is missed only if its member is asked.
+        absent = [name for name in self.pool_.saved_columns if name not in getattr(X, "columns", [name])]
+        if absent and columns is not None:
+            columns = [name for name in columns if name not in absent]
+        return Table(X).aligned(columns, self.n_features_in_ - len(absent))
 
     def _outputs(self, rows: Outputs | Table) -> Outputs:
         """The members' answers over `classes_`, with the rows encoded as in fitting."""
@@ -385,19 +444,57 @@ class Method(_Classifier):
             outputs = outputs.with_table(outputs.table.encoded_by(self.encoder_))
         return outputs.with_classes(self.classes_)
 
-    def _select_in_chunks(self, rows: Outputs | Table) -> Iterator[Selection]:
-        """Votes take little memory, so they are computed in large batches, and probabilities in smaller blocks."""
-        rows_per_block = MAX_SHARED_CELLS // (len(self.pool_) * len(self.classes_))
-        for batch in chunks(len(rows), max(ROWS_PER_BATCH, CELLS_PER_CHUNK // len(self.pool_))):
-            asked = self._outputs(rows[batch])
-            for block in chunks(len(asked), rows_per_block):
-                outputs = asked[block]
-                parts = chunks(len(outputs), min(ROWS_PER_BATCH, CELLS_PER_CHUNK // self._cells_per_instance()))
-                yield from parallel_map(partial(self._select_chunk, outputs), parts, "Selecting")
+    def _encoded(self, rows: Table) -> Table:
+        """The rows as `_outputs` holds them."""
+        table = self.pool_.table_of(rows)
+        return table if table.encoder is self.encoder_ else table.encoded_by(self.encoder_)
 
-    def _select_chunk(self, outputs: Outputs, part: slice) -> Selection:
-        chunk = outputs[part]
-        return vote(checked(self._weigh(chunk), chunk, self._title()), chunk, self.voting)
+    def _inquiry(self, rows: Outputs | Table) -> Inquiry:
+        if isinstance(rows, Outputs):
+            return Inquiry.answered(self.pool_, self._outputs(rows))
+        table = self._encoded(rows)
+        return Inquiry(self.pool_, table, self.classes_, partial(self._outputs, table))
+
+    def _select(self, X: Any, voting: str | None = None) -> Selection:
+        """`select`, or with `voting` the same weights under another way of counting."""
+        rows = self._checked(X)
+        batch_size, chunk_size = self._sizes()
+        batches = [rows] if len(rows) <= batch_size else (rows[batch] for batch in chunks(len(rows), batch_size))
+        parts = (part for batch in batches for part in self._select_batch(batch, chunk_size, voting))
+        with one_blas_thread():
+            return joined(parts, len(rows), len(self.pool_), self.classes_)
+
+    def _select_batch(self, rows: Outputs | Table, chunk_size: int, voting: str | None) -> Iterator[Selection]:
+        """Weigh all chunks first, so that each member is called once for the batch. Then count the votes."""
+        inquiry = self._inquiry(rows)
+        parts = [LazyOutputs(inquiry, part) for part in chunks(len(rows), chunk_size)]
+
+        def weigh(chunk: LazyOutputs) -> Weighing:
+            weighing = self._checked_weighing(chunk)
+            # The evidence would keep each chunk's working arrays in memory.
+            return replace(weighing, evidence=None, voting=voting or weighing.voting or self.voting)
+
+        def count(index: int) -> Selection:
+            chunk = parts[index]
+            return vote(weighings[index], chunk.so_far(), self.voting, chunk.asked)
+
+        weighings = list(parallel_map(weigh, parts, "Selecting"))
+        votings = {weighing.voting for weighing in weighings if weighing.proba is None}
+        voters: Bools = np.concatenate([weighing.voters() for weighing in weighings])
+        inquiry.ask(voters, votes="hard" in votings, proba="soft" in votings)
+        yield from parallel_map(count, range(len(parts)), "Counting the votes")
+
+    def _checked_weighing(self, chunk: LazyOutputs) -> Weighing:
+        return checked(self._weigh(chunk), chunk, self._title())
+
+    def _dry_run(self, rows: Table, chunk_size: int) -> Inquiry:
+        """Select as far as the first question to a member, which the inquiry records and does not pass on."""
+        inquiry = Inquiry(self.pool_, self._encoded(rows), self.classes_, ask_all=None)
+        with one_blas_thread():
+            for part in chunks(len(rows), chunk_size):
+                with suppress(AnswersNeeded):
+                    inquiry.ask(self._checked_weighing(LazyOutputs(inquiry, part)).voters(), part)
+        return inquiry
 
 
 def _validation_options(X: Any) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from dessandbox.pool.outputs import MAX_SHARED_CELLS
 from dessandbox.work import n_workers
 
 BYTES_PER_NUMBER = 8
+ROWS_PER_BATCH = 2000
+CELLS_PER_CHUNK = 2**18
 OVERHEAD = 2**21  # bytes of small objects, whatever the sizes
 DISTANCE_COPIES = 6  # working copies of the distances while finding the nearest, if many of them tie
 
@@ -109,11 +111,23 @@ def unknown_needs(shape: Shape) -> Needs:
     return tables + distance_needs(shape, "euclidean")
 
 
-def peak_bytes(shape: Shape, needs: Needs, chunk_size: int) -> int:
-    """An upper estimate for `fit` and then `select`, with chunks of `chunk_size` instances on every worker."""
+def rows_per_batch(shape: Shape, needs: Needs) -> int:
+    """How many rows the members are asked about at once. Votes take little memory, and probabilities more."""
+    rows = max(ROWS_PER_BATCH, CELLS_PER_CHUNK // shape.members)
+    return min(rows, max(1, MAX_SHARED_CELLS // (shape.members * shape.classes))) if needs.proba else rows
+
+
+def rows_per_chunk(shape: Shape, needs: Needs) -> int:
+    """How many rows `_weigh` gets at once."""
+    return min(ROWS_PER_BATCH, max(1, CELLS_PER_CHUNK // needs.cells_for(shape)))
+
+
+def peak_bytes(shape: Shape, needs: Needs) -> int:
+    """An upper estimate for `fit` and then `select`, with a chunk of instances on every worker."""
     members, classes, workers = shape.members, shape.classes, n_workers()
     rows, longer = shape.validation_rows + shape.instances, max(shape.validation_rows, shape.instances)
-    at_once = min(shape.instances, workers * chunk_size)
+    at_once = min(shape.instances, workers * rows_per_chunk(shape, needs))
+    batch = min(shape.instances, rows_per_batch(shape, needs))
     # Many instances get their probabilities in blocks, of which two may overlap.
     asked = shape.validation_rows + min(shape.instances, 2 * math.ceil(MAX_SHARED_CELLS / (members * classes)))
     numbers = {
@@ -124,6 +138,7 @@ def peak_bytes(shape: Shape, needs: Needs, chunk_size: int) -> int:
         "the selection, and its chunks that wait to be joined": (shape.instances + 3 * at_once)
         * 2
         * (members + classes),
+        "a batch's weights, and who is asked": batch * (3 * members + classes + shape.features),
         "the vote": at_once * 4 * (members + classes),
         "the method's own": needs.held + at_once * needs.per_instance + workers * needs.per_worker,
     }

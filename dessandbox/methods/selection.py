@@ -37,6 +37,8 @@ class Weighing:
         takes the most competent members.
     voting : {"hard", "soft"}, optional
         How the votes are counted, for a method that decides this itself.
+    proba : array of shape (instances, classes), optional
+        The result, for a method that combines the answers by a rule of its own and not by a vote.
     """
 
     weights: NDArray[Any]
@@ -46,6 +48,15 @@ class Weighing:
     knn_proba: Floats | None = None
     credit: CreditRule = share_last_places
     voting: str | None = None
+    proba: Floats | None = None
+
+    def voters(self) -> Bools:
+        """Whose answers the vote reads, shape (instances, members)."""
+        voters = np.asarray(self.weights) > 0
+        voters[~voters.any(axis=1)] = True
+        if self.handed_off is not None and self.knn_proba is not None:
+            voters[self.handed_off] = False
+        return voters
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +78,9 @@ class Selection:
     answered : ndarray of shape (instances,)
         False where every selected member abstains, which saved predictions can. `proba` is then even, and the
         label is "" (among numbers, -1), which counts as wrong.
+    asked : boolean ndarray of shape (instances, members)
+        Whose answers were read, to choose or to vote. Given rows, `select` calls no other member.
+        `asked @ pool.costs` is each instance's cost.
     """
 
     weights: Floats
@@ -75,8 +89,10 @@ class Selection:
     decided_by: NDArray[np.str_]
     classes: Labels
     answered: Bools
+    asked: Bools
     # A rule for each chunk of instances, by the chunk's first row.
     _credit_rules: dict[int, CreditRule] = field(default_factory=lambda: {0: share_last_places}, repr=False)
+    _is_vote: bool = field(default=True, repr=False)  # false if the method gave `proba` itself
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -141,6 +157,7 @@ class Explanation:
     classes: Labels
     evidence: Evidence
     credit: Floats
+    asked: Bools
     answered: bool = True
 
     @property
@@ -202,17 +219,20 @@ def checked(weighing: Weighing, rows: Outputs, method: str) -> Weighing:
     if not isinstance(weighing, Weighing):
         raise UserError(f"{method}: _weigh must return a Weighing; got {type(weighing).__name__}.")
     weights, competence = np.asarray(weighing.weights), np.asarray(weighing.competence)
+    shape = (len(rows), rows.n_members)
     for name, values in (("weights", weights), ("competence", competence)):
-        if values.shape != rows.votes.shape:
-            raise UserError(
-                f"{method} gave {name} of shape {values.shape}; expected (instances, members) = {rows.votes.shape}."
-            )
+        if values.shape != shape:
+            raise UserError(f"{method} gave {name} of shape {values.shape}; expected (instances, members) = {shape}.")
         if values.dtype.kind not in "biuf":
             raise UserError(f"{method} gave {name} of type {values.dtype}; expected numbers or booleans.")
         if values.dtype.kind == "f" and np.isnan(values.min()):
             raise UserError(f"{method} gave NaN in its {name}. Look for a division of zero by zero.")
     if weights.dtype.kind != "b" and not 0 <= weights.min() <= weights.max() < np.inf:
         raise UserError(f"{method} gave negative or infinite weights. A weight is a finite number from 0 up.")
+    if weighing.proba is not None:
+        expected = (len(rows), len(rows.classes))
+        if np.shape(weighing.proba) != expected or not np.isfinite(weighing.proba).all():
+            raise UserError(f"{method} must give proba as finite numbers of shape (instances, classes) = {expected}.")
     return weighing
 
 
@@ -231,25 +251,30 @@ def explanations(weighing: Weighing, selection: Selection, votes: Ints) -> Itera
         if silent := np.count_nonzero(weights[votes[i] == NO_VOTE]):
             evidence = replace(evidence, summary=f"{evidence.summary} {words.abstaining(silent, weights)}")
         outcome, answered = (selection.proba[i], decided_by, labels[i], bool(tied[i])), bool(selection.answered[i])
-        yield Explanation(weights, competence, *outcome, votes[i], selection.classes, evidence, credit[i], answered)
+        details = (votes[i], selection.classes, evidence, credit[i], selection.asked[i], answered)
+        yield Explanation(weights, competence, *outcome, *details)
 
 
 def joined(parts: Iterable[Selection], n_instances: int, n_members: int, classes: Labels) -> Selection:
     """One selection from consecutive `parts`, of which only one is held at a time."""
     shape, proba = (n_instances, n_members), np.empty((n_instances, len(classes)))
     decided_by, answered = np.full(n_instances, "selection"), np.empty(n_instances, dtype=bool)
-    whole = Selection(np.empty(shape), np.empty(shape), proba, decided_by, classes, answered, {})
-    start = 0
+    asked = np.empty(shape, dtype=bool)
+    whole = Selection(np.empty(shape), np.empty(shape), proba, decided_by, classes, answered, asked, {})
+    start, is_vote = 0, True
     for part in parts:
-        for name in ("weights", "competence", "proba", "decided_by", "answered"):
+        for name in ("weights", "competence", "proba", "decided_by", "answered", "asked"):
             getattr(whole, name)[start : start + len(part)] = getattr(part, name)
         whole._credit_rules[start] = part._credit_rules[0]
         start += len(part)
-    return whole
+        is_vote = is_vote and part._is_vote
+    return replace(whole, _is_vote=is_vote)
 
 
 def soft_vote(selection: Selection, rows: Outputs) -> Floats:
     """The members' mean probabilities under the weights of a `selection`, also if it used hard voting."""
+    if not selection._is_vote:
+        return selection.proba
     proba = np.empty_like(selection.proba)
     for part in chunks(len(rows), MAX_SHARED_CELLS // (rows.votes.shape[1] * len(selection.classes))):
         weights, by_knn = selection.weights[part], selection.decided_by[part] == "knn"
@@ -258,8 +283,8 @@ def soft_vote(selection: Selection, rows: Outputs) -> Floats:
     return proba
 
 
-def vote(weighing: Weighing, rows: Outputs, voting: str) -> Selection:
-    """Count the votes. Where all weights are 0, the whole pool votes."""
+def vote(weighing: Weighing, rows: Outputs, voting: str, asked: Bools | None = None) -> Selection:
+    """Count the votes. Where all weights are 0, the whole pool votes. By default, only the voters were `asked`."""
     weights = np.array(weighing.weights, dtype=float)
     decided_by = np.full(len(rows), "selection")
     nobody = ~weights.any(axis=1)
@@ -268,7 +293,9 @@ def vote(weighing: Weighing, rows: Outputs, voting: str) -> Selection:
     if rows.has_abstentions:
         cast = weights * rows.voted
         answered = cast.any(axis=1)
-    if (weighing.voting or voting) == "soft":
+    if weighing.proba is not None:
+        proba = np.where(answered[:, None], weighing.proba, 1 / len(rows.classes))
+    elif (weighing.voting or voting) == "soft":
         proba = _shares(np.einsum("im,imc->ic", cast, rows.proba), cast.sum(axis=1, keepdims=True))
     else:
         proba = class_shares(rows.votes, cast, len(rows.classes))
@@ -278,4 +305,6 @@ def vote(weighing: Weighing, rows: Outputs, voting: str) -> Selection:
     # Tied shares become equal, so that a plain argmax of predict_proba gives the label too.
     proba = np.where(tied_for_best(proba), proba.max(axis=1, keepdims=True), proba)
     competence = np.asarray(weighing.competence, dtype=float)
-    return Selection(weights, competence, proba, decided_by, rows.classes, answered, {0: weighing.credit})
+    asked = weights > 0 if asked is None else asked
+    rules, is_vote = {0: weighing.credit}, weighing.proba is None
+    return Selection(weights, competence, proba, decided_by, rows.classes, answered, asked, rules, is_vote)

@@ -67,8 +67,12 @@ class Outputs:
         if isinstance(rows, tuple):  # scikit-learn's splitters write X[rows, ...]
             rows = rows[0]
         rows = rows if isinstance(rows, slice) else np.atleast_1d(rows)
+        return self.part(rows, self.table[rows])
+
+    def part(self, rows: Any, table: Table) -> "Outputs":
+        """The answers for some `rows`, for a caller that has their `table` already."""
         borrow = partial(_take, self, rows) if self._lends else None
-        return replace(self, table=self.table[rows], votes=self.votes[rows], _borrow=borrow, _proba=None)
+        return replace(self, table=table, votes=self.votes[rows], _borrow=borrow, _proba=None)
 
     @property
     def _lends(self) -> bool:
@@ -79,6 +83,10 @@ class Outputs:
         return len(self), self.table.width
 
     @property
+    def n_members(self) -> int:
+        return self.votes.shape[1]
+
+    @property
     def X(self) -> Floats:
         return self.table.numbers()
 
@@ -87,6 +95,17 @@ class Outputs:
         if self._proba is None:
             self._proba = self._borrow() if self._borrow else self._ask(self.table, self.votes, self.classes)
         return self._proba
+
+    def votes_of(self, member: int, rows: Any = slice(None)) -> Ints:
+        """One member's votes on some `rows`, given as a mask or as positions.
+
+        Within `Method._weigh`, this asks that member about those rows alone, whereas `votes` asks everyone.
+        """
+        return self.votes[rows, member]
+
+    def proba_of(self, member: int, rows: Any = slice(None)) -> Floats:
+        """As `votes_of`, for its probabilities, shape (rows, n_classes)."""
+        return self.proba[rows, member]
 
     @property
     def nbytes(self) -> int:

@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,15 +15,19 @@ from dessandbox.data.predictions.checks import classes_with, notes_on
 from dessandbox.data.predictions.marks import Mark
 from dessandbox.data.predictions.members import read_members
 from dessandbox.errors import UserError
-from dessandbox.pool.abstentions import labels_of
+from dessandbox.pool.abstentions import labels_of, recoded
 from dessandbox.pool.adoption import adopt
+from dessandbox.pool.costs import Costs, check_names, read_costs
 from dessandbox.pool.labels import as_labels, check_coding
 from dessandbox.pool.member import Member, Training
 from dessandbox.pool.models import is_collection
 from dessandbox.pool.outputs import MAX_SHARED_CELLS, Outputs
 from dessandbox.pool.saved import Declared, as_declared, labels_in, marks_of, saved_members
-from dessandbox.pool.table import Table
+from dessandbox.pool.table import Table, TablePart
 from dessandbox.work import one_blas_thread, parallel_map
+
+# For each member to ask, by position, the rows to ask it about. None stands for all rows.
+Questions = Mapping[int, Ints | None]
 
 LONE_MEMBER = (
     "The pool has one member, so there is nothing to select from. Add more models, or, "
@@ -60,6 +64,10 @@ class Pool:
         If the members are the parts of one ensemble, a pool whose only member is that ensemble, whole.
     saved_columns : tuple
         The columns of saved predictions that the members read. They are not used as features.
+    costs : ndarray of shape (n_members,)
+        What it costs to ask each member about one row. See `with_costs`; without it, each costs 1.
+    has_costs : bool
+        Whether costs were given.
 
     Examples
     --------
@@ -83,6 +91,7 @@ class Pool:
     id: str = field(default_factory=new_id)
     _marks: tuple[Mark, ...] = ()
     _is_read: bool = False  # whether the marked columns have been read beside the true labels
+    _costs: Costs = ()
 
     @classmethod
     def from_fitted(cls, fitted: Any) -> "Pool":
@@ -153,7 +162,8 @@ class Pool:
             raise UserError(problems[0])
         notes = notes_on(sources, self._marks, rows, truth, classes_with(sources, labels))
         members, labels = saved_members(sources, labels)
-        return Pool(members, labels, None, None, notes=notes, _marks=self._marks, _is_read=True).noting_size()
+        pool = Pool(members, labels, None, None, notes=notes, _marks=self._marks, _is_read=True)
+        return pool.with_costs(self._costs).noting_size()
 
     @classmethod
     def adopting(cls, fitted: Any, meanings: Mapping[str, Labels] | None = None) -> "Pool":
@@ -179,6 +189,44 @@ class Pool:
         return [member.family for member in self.members]
 
     @property
+    def has_costs(self) -> bool:
+        return bool(self._costs)
+
+    @property
+    def costs(self) -> Floats:
+        if not self._costs:
+            return np.ones(len(self))
+        by_name = dict(self._costs)
+        if not by_name.keys() >= set(self.names):
+            check_names(self._costs, self.names)
+        return np.array([by_name[name] for name in self.names])
+
+    def with_costs(self, costs: Any) -> "Pool":
+        """The same pool, with what it costs to ask each member about one row.
+
+        Parameters
+        ----------
+        costs : dict or None
+            A number from 0 up for every member, by name, in any one unit: cents, milliseconds or joules.
+            None takes the costs away.
+
+        Returns
+        -------
+        Pool
+
+        Examples
+        --------
+        >>> pool = Pool.from_columns({"small": "small_label", "large": "large_label"})
+        >>> pool.with_costs({"small": 1, "large": 20}).costs.tolist()
+        [1.0, 20.0]
+        """
+        read = read_costs(costs)
+        # Which of the listed columns make one member, and so its name, is known only after `for_rows`.
+        if self._is_read or all(mark.member is not None for mark in self._marks):
+            check_names(read, self.names)
+        return replace(self, _costs=read)
+
+    @property
     def saved_columns(self) -> tuple[Hashable, ...]:
         return tuple(dict.fromkeys(mark.column for mark in self._marks))
 
@@ -200,20 +248,20 @@ class Pool:
             if not self._marks:
                 raise UserError("These outputs come from another pool. Pass this pool's outputs, or X itself.")
             X = X.table  # saved answers are in the rows
-        # A Table keeps its own columns and encoding, for the distances.
-        table = X if isinstance(X, Table) else self._for_members(Table(X))
-        table = table.with_predictions(self.saved_columns)
+        table = self.table_of(X)
         if not len(self.classes):
             return self.of_marks(self._marks, labels_in(self._marks, table.frame)).outputs(table)
         if self.cross_fitted and len(table) * len(self) * len(self.classes) <= MAX_SHARED_CELLS:
             proba = self._proba(table, None, self.classes)  # the votes follow from these, so they are kept
             return Outputs(table, first_best(proba).astype(np.int16), self.classes, self.id, self._proba, _proba=proba)
-        rows = self._for_members(table)
         votes = np.empty((len(table), len(self)), dtype=np.int16)
-        with one_blas_thread():
-            for index, column in enumerate(parallel_map(lambda m: m.votes(rows), self.members, "Asking the members")):
-                votes[:, index] = column
+        self.fill_votes(votes, self.for_members(table), dict.fromkeys(range(len(self))), self.classes)
         return Outputs(table, votes, self.classes, self.id, self._proba)
+
+    def table_of(self, X: Any) -> Table:
+        """The rows as `outputs` holds them. A Table keeps its own columns and encoding, for the distances."""
+        table = X if isinstance(X, Table) else self.for_members(Table(X))
+        return table.with_predictions(self.saved_columns)
 
     def predict(self, X: Any) -> Labels:
         """Every member's label, shape (n_rows, n_members)."""
@@ -275,25 +323,59 @@ class Pool:
         known = pd.Series(_digests(self.training.table))
         # Where training rows repeat each other, fresh rows will repeat them about as often.
         by_chance = known.duplicated(keep=False).mean()
-        matched = np.isin(_digests(self._for_members(table)), known).mean()
+        matched = np.isin(_digests(self.for_members(table)), known).mean()
         return bool(matched - by_chance > max(0.5 * (1 - by_chance), 0.25))
 
-    def _for_members(self, table: Table) -> Table:
+    def for_members(self, table: Table) -> Table:
+        """The rows with the members' columns and encoding."""
         return table.aligned(self.columns, self.n_features).encoded_by(self.encoder)
+
+    def fill_votes(self, votes: Ints, rows: Table, questions: Questions, classes: Labels) -> None:
+        """Ask members about `rows` from `for_members`, and write their answers into `votes`, which index `classes`."""
+
+        def ask(index: int, asked: Table) -> Ints:
+            return self.members[index].votes(asked)
+
+        places = np.searchsorted(classes, self.classes) if len(classes) > len(self.classes) else None
+        with one_blas_thread():
+            for index, at, said in self._answers(ask, rows, questions, "Asking the members"):
+                votes[at, index] = said if places is None else recoded(said, places)
+
+    def fill_proba(
+        self, proba: Floats, rows: Table, questions: Questions, classes: Labels, votes: Ints | None = None
+    ) -> None:
+        """As `fill_votes`. If all rows are asked about, the members' own `votes` are used to check them."""
+
+        def ask(index: int, asked: Table) -> Floats:
+            return self.members[index].proba(asked, self.training, None if votes is None else votes[:, index])
+
+        places = np.searchsorted(classes, self.classes)
+        with one_blas_thread():
+            for index, at, said in self._answers(ask, rows, questions, "Getting probabilities"):
+                at = at if isinstance(at, slice) else at[:, None]
+                proba[at, index, places[self.members[index].codes]] = said
+
+    def _answers(
+        self, ask: Callable[[int, Table], Any], rows: Table, questions: Questions, what: str
+    ) -> Iterator[tuple[int, Ints | slice, Any]]:
+        """Each member's position, its rows, and what `ask` gets from it."""
+
+        def answer(index: int) -> tuple[int, Ints | slice, Any]:
+            at = questions[index]
+            if at is None:
+                return index, slice(None), ask(index, rows)
+            if self._marks:  # a whole column shows how its numbers are written, and reading it calls no model
+                return index, at, ask(index, rows)[at]
+            return index, at, ask(index, TablePart(rows, at))
+
+        return parallel_map(answer, list(questions), what)
 
     def _proba(self, table: Table, votes: Ints | None, classes: Labels) -> Floats:
         """Probabilities over `classes`, which `votes` index and which may be more than the pool's."""
-        rows, places = self._for_members(table), np.searchsorted(classes, self.classes)
         if votes is not None and len(classes) > len(self.classes):
-            votes = np.searchsorted(places, votes)
-
-        def ask(index: int) -> Floats:
-            return self.members[index].proba(rows, self.training, None if votes is None else votes[:, index])
-
+            votes = np.searchsorted(np.searchsorted(classes, self.classes), votes)
         proba = np.zeros((len(table), len(self), len(classes)))
-        with one_blas_thread():
-            for index, column in enumerate(parallel_map(ask, range(len(self)), "Getting probabilities")):
-                proba[:, index, places[self.members[index].codes]] = column
+        self.fill_proba(proba, self.for_members(table), dict.fromkeys(range(len(self))), classes, votes)
         return proba
 
 

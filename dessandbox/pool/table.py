@@ -1,16 +1,17 @@
 """Rows as a user gave them, and the numbers that distances, meta-learners and recipes read."""
 
 import copy
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.utils import check_array
+from sklearn.utils import _safe_indexing, check_array, indexable
 
-from dessandbox.arrays import Floats, as_pandas
+from dessandbox.arrays import Floats, Ints, as_pandas
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.display import TextDisplay
 from dessandbox.data.encoding import Encoder, GapFiller, is_list_of_texts
@@ -119,6 +120,12 @@ class Table:
             self.transformed[dtype] = sparse.csr_array(self.numbers(), dtype=dtype)
         return self.transformed[dtype]
 
+    def shared(self, key: object, transform: Callable[["Table"], Any]) -> Any:
+        """A form of the rows that several members read, made once."""
+        if key not in self.transformed:
+            self.transformed[key] = transform(self)
+        return self.transformed[key]
+
     def learn_encoder(self) -> Encoder | GapFiller | None:
         """An encoder for rows like these. It leaves complete numbers as they are, and is None for sparse rows."""
         if self.encoder is None and is_list_of_texts(self.given):
@@ -155,6 +162,43 @@ class Table:
         if width is not None and self.width != width:
             raise UserError(f"X has {self.width} features, but {width} are expected.")
         return self
+
+
+class TablePart(Table):
+    """The rows of a table that one member is asked about.
+
+    Only the form that the member reads is copied. Checks and conversions are made once, on the whole table.
+    """
+
+    def __init__(self, whole: Table, rows: Ints) -> None:
+        self._whole, self._rows = whole, rows
+        self.encoder, self.predictions = whole.encoder, whole.predictions
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @cached_property
+    def given(self) -> Any:
+        whole = self._whole.given
+        return whole[self._rows] if sparse.issparse(whole) else whole.take(self._rows, axis=0)
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        return self._whole.columns
+
+    @property
+    def is_finite(self) -> bool:
+        return self._whole.is_finite
+
+    def numbers(self, dtype: type = np.float64) -> Floats:
+        return self._whole.numbers(dtype).take(self._rows, axis=0)
+
+    def sparse_numbers(self, dtype: type) -> Any:
+        return self._whole.sparse_numbers(dtype)[self._rows]
+
+    def shared(self, key: object, transform: Callable[[Table], Any]) -> Any:
+        (whole,) = indexable(self._whole.shared(key, transform))
+        return _safe_indexing(whole, self._rows)
 
 
 def raw_table(encoder: Encoder, raw: Any) -> Table:

@@ -112,12 +112,10 @@ class OwnView:
     bare: bool = False
 
     def __call__(self, table: Table) -> Any:
-        if self.front is None:
+        if (front := self.front) is None:
             X = self._model_input(table)
         else:
-            if self.front not in table.transformed:
-                table.transformed[self.front] = self.front.transform(self._model_input(table))
-            X = table.transformed[self.front]
+            X = table.shared(front, lambda rows: front.transform(self._model_input(rows)))
         if self.bare and isinstance(X, pd.DataFrame):
             X = X.to_numpy()
         return X if self.features is None else X[:, self.features]

@@ -43,14 +43,14 @@ def test_an_instance_gets_the_same_selection_alone_in_any_order_and_when_explain
         explained = method.explain(blobs.test, row)
         assert (explained.weights == weights[row]).all()
         assert explained.evidence.summary.endswith(".")
-    monkeypatch.setattr("dessandbox.methods.base.ROWS_PER_BATCH", 17)
-    monkeypatch.setattr("dessandbox.methods.base.CELLS_PER_CHUNK", 500)
+    monkeypatch.setattr("dessandbox.methods.memory.ROWS_PER_BATCH", 17)
+    monkeypatch.setattr("dessandbox.methods.memory.CELLS_PER_CHUNK", 500)
     assert (method.select(X).weights == weights).all()
 
 
 def test_a_seed_repeats_with_any_number_of_workers(id, blobs, monkeypatch):
     monkeypatch.setattr("dessandbox.work.THREAD_PATIENCE", 0)
-    monkeypatch.setattr("dessandbox.methods.base.CELLS_PER_CHUNK", 1)
+    monkeypatch.setattr("dessandbox.methods.memory.CELLS_PER_CHUNK", 1)
     cls, threads = ds.METHODS[id].cls, set()
     weigh = cls._weigh
     monkeypatch.setattr(cls, "_weigh", lambda *args: threads.add(threading.current_thread()) or weigh(*args))

@@ -48,7 +48,7 @@ def test_two_stages_by_hand():
 
 @pytest.mark.parametrize("id", RANKING)
 def test_credit_does_not_depend_on_the_order_of_the_pool(id, monkeypatch):
-    monkeypatch.setattr("dessandbox.methods.base.CELLS_PER_CHUNK", 100)
+    monkeypatch.setattr("dessandbox.methods.memory.CELLS_PER_CHUNK", 100)
     pool, rows, y, _ = random_case(0, 4, 2)
     votes = np.tile(pool.predict(rows), 3)[:, :10]
     params = {"n_selected": 1} if id == "best-n" else {}

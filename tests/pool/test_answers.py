@@ -95,7 +95,7 @@ def test_many_rows_get_their_probabilities_in_bounded_blocks(monkeypatch):
     counting = Odd(predict_proba=lambda X: asked.append(len(X)) or PLAIN.predict_proba(X))
     method = ds.make_method("ensemble", [PLAIN, counting], voting="soft").fit(X, INDEX)
     expected = method.predict_proba(X)
-    for module in ("pool.outputs", "methods.base"):
+    for module in ("pool.outputs", "methods.memory"):
         monkeypatch.setattr(f"dessandbox.{module}.MAX_SHARED_CELLS", 50 * 2 * 2)
     asked.clear()
     outputs = method.pool_.outputs(X)

@@ -80,7 +80,7 @@ class Gate(Method):
 
     def _weigh(self, rows: Outputs) -> Weighing:
         overall = softmax(self.scores_.overall)
-        shares = np.broadcast_to(overall, rows.votes.shape)
+        shares = np.broadcast_to(overall, (len(rows), rows.n_members))
         if self.locality_:
             near = [space.nearest(rows, self._k) for space in self.spaces_]
             shares = softmax(self.scores_.at(self.records_.terms(ballots(rows, self.voting), near)), axis=1)

@@ -190,7 +190,7 @@ class LocalMethod(Method):
     def _weigh(self, rows: Outputs) -> Weighing:
         neighbours = self.space_.nearest(rows, self.k_)
         labels, right = self.y_[neighbours], self.right_[neighbours]
-        eligible = _frienemy_mask(labels, right) if self.frienemy else np.ones(rows.votes.shape, dtype=bool)
+        eligible = _frienemy_mask(labels, right) if self.frienemy else np.ones((len(rows), rows.n_members), dtype=bool)
         region = Region(rows, self.space_, neighbours, labels, right, eligible)
         judged = self._judge(region)
         if not isinstance(judged, Judgement):

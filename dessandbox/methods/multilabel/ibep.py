@@ -8,9 +8,9 @@ from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, chunks, tied_for_b
 from dessandbox.data.splitting import partition
 from dessandbox.errors import UserError
 from dessandbox.methods import words
-from dessandbox.methods.base import CELLS_PER_CHUNK, Method, param
+from dessandbox.methods.base import Method, param
 from dessandbox.methods.evidence import LabelModel
-from dessandbox.methods.memory import Needs, Shape, search_needs
+from dessandbox.methods.memory import CELLS_PER_CHUNK, Needs, Shape, search_needs
 from dessandbox.methods.multilabel.base import CHANCE, MetaLearner, fit_marginals, logits
 from dessandbox.methods.registry import MULTILABEL, register
 from dessandbox.methods.selection import Weighing, class_totals

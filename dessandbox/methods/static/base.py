@@ -92,7 +92,9 @@ class StaticMethod(Method):
         self.chosen_, self.summary_ = self._choose(self.competence_)
 
     def _weigh(self, rows: Outputs) -> Weighing:
-        weights, competence = (np.broadcast_to(a, rows.votes.shape) for a in (self.chosen_, self.competence_))
+        weights, competence = (
+            np.broadcast_to(a, (len(rows), rows.n_members)) for a in (self.chosen_, self.competence_)
+        )
         credit = share_last_places if self._shares_ties else outright
         evidence = Static(self.summary_, self._competence_name)
         return Weighing(weights, competence, lambda _: evidence, credit=credit)

@@ -107,5 +107,5 @@ class Greedy(ByMeasure):
         )
         if self.voting_ != self.voting:
             summary += " It counts the members' own votes, which did better than their probabilities."
-        shares = np.broadcast_to(self.counts_ / self.counts_.sum(), rows.votes.shape)
+        shares = np.broadcast_to(self.counts_ / self.counts_.sum(), (len(rows), rows.n_members))
         return Weighing(shares, shares, lambda _: Static(summary, "Weight"), credit=outright, voting=self.voting_)

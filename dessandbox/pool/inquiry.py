@@ -1,0 +1,177 @@
+"""Asking members only about the rows for which a method needs them, and recording who was asked."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dessandbox.arrays import Bools, Floats, Ints, Labels
+from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.pool import Pool
+from dessandbox.pool.table import Table
+
+
+class AnswersNeeded(Exception):
+    """A method wanted an answer from an `Inquiry` that may call nobody."""
+
+
+class Inquiry:
+    """A batch of rows, and the members' answers for them so far. No member is asked the same question twice.
+
+    Parameters
+    ----------
+    pool : Pool
+        The members.
+    table : Table
+        The rows, with the method's encoding.
+    classes : ndarray
+        The method's classes, which may be more than the pool's.
+    ask_all : callable or None
+        Gives every member's answers. With None, any question raises `AnswersNeeded`.
+
+    Attributes
+    ----------
+    asked : boolean ndarray of shape (rows, members)
+        Whose answers were read. It is the same whether they were known already or not.
+    reads_all : bool
+        Whether the method read all answers at once.
+    """
+
+    def __init__(self, pool: Pool, table: Table, classes: Labels, ask_all: Callable[[], Outputs] | None) -> None:
+        self.pool, self.table, self.classes = pool, table, classes
+        self.asked = np.zeros((len(table), len(pool)), dtype=bool)
+        self.reads_all = False
+        self.known: Outputs | None = None
+        self._ask_all = ask_all
+        self._votes = np.zeros(self.asked.shape, dtype=np.int16)
+        self._has_votes, self._has_proba = np.zeros((2, *self.asked.shape), dtype=bool)
+        # Chunks are weighed in threads, and a user's model need not be safe to call from two at once.
+        self._lock = threading.Lock()
+
+    @classmethod
+    def answered(cls, pool: Pool, outputs: Outputs) -> "Inquiry":
+        """For rows whose answers are known. It only records who would have been asked."""
+        inquiry = cls(pool, outputs.table, outputs.classes, lambda: outputs)
+        inquiry.known = outputs
+        return inquiry
+
+    def ask_all(self) -> Outputs:
+        """Every member's answers for every row."""
+        with self._lock:
+            if not self.reads_all:
+                self.reads_all = True
+                self.asked[:] = True
+            if self._ask_all is None:
+                raise AnswersNeeded
+            if self.known is None:
+                self.known = self._ask_all()
+            return self.known
+
+    def ask(self, wanted: Bools, part: slice = slice(None), *, votes: bool = False, proba: bool = False) -> None:
+        """Get the `votes` or the `proba` of the `wanted` members, a mask for the rows in `part`."""
+        with self._lock:
+            self.asked[part] |= wanted
+            if self._ask_all is None:
+                raise AnswersNeeded
+            if self.known is not None:
+                return
+            if votes or self.pool.saved_columns:  # only a vote shows that a saved prediction abstains
+                questions = _open_questions(wanted, self._has_votes, part)
+                self.pool.fill_votes(self._votes, self._for_members, questions, self.classes)
+            if proba:
+                questions = _open_questions(wanted, self._has_proba, part)
+                self.pool.fill_proba(self._proba, self._for_members, questions, self.classes)
+
+    def answers(self, part: slice, table: Table) -> Outputs:
+        """The answers so far for the rows in `part`, which are in `table`. Those not asked for are 0."""
+        return Outputs(table, self._votes[part], self.classes, self.pool.id, lambda *_: self._proba[part])
+
+    @cached_property
+    def _for_members(self) -> Table:
+        return self.pool.for_members(self.table)
+
+    @cached_property
+    def _proba(self) -> Floats:
+        return np.zeros((*self.asked.shape, len(self.classes)))
+
+
+class LazyOutputs(Outputs):
+    """A chunk of an inquiry's rows, as `Method._weigh` gets them.
+
+    Reading `votes` or `proba` asks every member. `votes_of` and `proba_of` ask one, and nothing else asks any.
+    """
+
+    def __init__(self, inquiry: Inquiry, part: slice) -> None:
+        self.inquiry, self.part = inquiry, part
+        self.classes, self.pool_id = inquiry.classes, inquiry.pool.id
+        self._is_whole = part.stop - part.start == len(inquiry.table)
+        self._known: Outputs | None = None
+
+    def __len__(self) -> int:
+        return self.part.stop - self.part.start
+
+    def __getitem__(self, rows: Any) -> Outputs:
+        return self._all()[rows]
+
+    @cached_property
+    def table(self) -> Table:  # type: ignore[override]
+        return self.inquiry.table if self._is_whole else self.inquiry.table[self.part]
+
+    @property
+    def n_members(self) -> int:
+        return len(self.inquiry.pool)
+
+    @property
+    def votes(self) -> Ints:  # type: ignore[override]
+        return self._all().votes
+
+    @property
+    def proba(self) -> Floats:
+        return self._all().proba
+
+    @property
+    def asked(self) -> Bools:
+        """Whose answers were read so far, shape (n_rows, n_members)."""
+        return self.inquiry.asked[self.part]
+
+    def votes_of(self, member: int, rows: Any = slice(None)) -> Ints:
+        self.inquiry.ask(self._mask(member, rows), self.part, votes=True)
+        return self.so_far().votes_of(member, rows)
+
+    def proba_of(self, member: int, rows: Any = slice(None)) -> Floats:
+        self.inquiry.ask(self._mask(member, rows), self.part, proba=True)
+        return self.so_far().proba_of(member, rows)
+
+    def so_far(self) -> Outputs:
+        """The answers that the inquiry has. Reading them asks nobody, and only those that were asked for are valid."""
+        known = self.inquiry.known
+        if known is None:
+            return self.inquiry.answers(self.part, self.table)
+        if self._known is None:
+            self._known = known if self._is_whole else known.part(self.part, self.table)
+        return self._known
+
+    def _all(self) -> Outputs:
+        self.inquiry.ask_all()
+        return self.so_far()
+
+    def _mask(self, member: int, rows: Any) -> Bools:
+        wanted = np.zeros((len(self), self.n_members), dtype=bool)
+        wanted[rows, member] = True
+        return wanted
+
+
+def _open_questions(wanted: Bools, is_known: Bools, part: slice) -> dict[int, Ints | None]:
+    """For each member, the wanted rows that are not known yet, or None for all rows. They are then marked as known."""
+    new = wanted & ~is_known[part]
+    is_known[part] |= wanted
+    by_member = np.ascontiguousarray(new.T)
+    counts = np.count_nonzero(by_member, axis=1).tolist()
+    first = part.start or 0
+    return {
+        member: None if count == len(is_known) else first + np.flatnonzero(by_member[member])
+        for member, count in enumerate(counts)
+        if count
+    }
