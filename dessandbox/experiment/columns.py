@@ -52,11 +52,15 @@ def nearest_rows(evidence: Evidence) -> tuple[Ints, Floats]:
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """The test `rows` that meet all the `conditions`, and the `share` of them that a member is chosen for."""
+    """The test `rows` that meet all the `conditions`, and the `share` of them that a member is chosen for.
+
+    Conditions on pixels or an embedding are left out. The rows must then be described `by_example`.
+    """
 
     conditions: tuple[str, ...]
     rows: Bools
     share: float
+    by_example: bool = False
 
     @property
     def rule(self) -> str:
@@ -68,10 +72,11 @@ def segments(parts: Split, credit: Floats) -> list[Segment]:
     X = parts.X_test.to_numpy()
     least = max(3, round(MIN_SEGMENT * len(X)))
     tree = DecisionTreeRegressor(max_depth=2, min_samples_leaf=least, random_state=0).fit(X, credit).tree_
+    by_example = parts.display is not None or bool(parts.encoder.embeddings)
 
     def leaves(node: int, conditions: dict[tuple[int, str], str], rows: Bools) -> Iterator[Segment]:
         if tree.children_left[node] < 0:
-            yield Segment(tuple(conditions.values()), rows, float(credit[rows].mean()))
+            yield Segment(tuple(filter(None, conditions.values())), rows, float(credit[rows].mean()), by_example)
             return
         feature = tree.feature[node]
         below = X[:, feature].astype(np.float32) <= tree.threshold[node]  # as the tree compares
@@ -84,13 +89,11 @@ def segments(parts: Split, credit: Floats) -> list[Segment]:
 
 
 def _conditions(parts: Split, feature: int, lower: Bools, upper: Bools) -> tuple[str, str]:
-    """The words for the two sides of a split on one encoded feature."""
+    """The words for the two sides of a split on one encoded feature. They are empty where typical rows say more."""
     encoder = parts.encoder
     column = next(c for c in (*encoder.columns, *encoder.embeddings) if feature in encoder.features_of(c))
-    if column in encoder.embeddings:
-        name, part = encoder.names[feature], parts.X_test.iloc[:, feature]
-        cut = _cut_between(part[lower].max(), part[upper].min())
-        return f"{name} ≤ {cut}", f"{name} > {cut}"
+    if column in encoder.embeddings or (parts.display and column not in encoder.levels):
+        return "", ""
     if column in encoder.levels:
         level = next(text for text in encoder.levels[column] if encoder.encode_value(column, text)[feature])
         return f"{column} is not {level}", f"{column} is {level}"

@@ -38,6 +38,7 @@ from dessandbox.experiment.spec import (
     spec_of,
 )
 from dessandbox.experiment.trial import FOLDS, Trial
+from dessandbox.experiment.typical import described
 from dessandbox.experiment.verdict import CANDIDATES, Verdict, judge
 from dessandbox.methods.base import Method
 from dessandbox.methods.memory import Shape
@@ -264,6 +265,8 @@ class Scene:
             Indexed by member. `share` is the share of all test rows that it answers, alone or in a vote. On
             `ties_won` of all rows it answers only by winning a tie, and on `ties_lost` it loses one.
             `where` is a rule, `rows` counts the test rows that meet it, and `share_there` is its share of those.
+            For pictures, texts and embeddings, `where` names a few typical rows in place of a rule, and `typical`
+            has their positions among the test rows.
 
         Examples
         --------
@@ -282,9 +285,9 @@ class Scene:
                 continue
             places = self.segments((selection.weights[:, place] > 0).astype(float))
             for segment in places if member else places[:1]:
-                rule = segment.rule.replace(" ≤ ", " <= ")  # a Windows console cannot print ≤
-                found.append((name, *shares.iloc[place], rule, segment.rows.sum(), segment.share))
-        return pd.DataFrame(found, columns=["member", *shares, "where", "rows", "share_there"]).set_index("member")
+                sizes = {"rows": segment.rows.sum(), "share_there": segment.share}
+                found.append({"member": name, **shares.iloc[place], **described(self.parts, segment), **sizes})
+        return pd.DataFrame(found).set_index("member")
 
     def segments(self, credit: Floats) -> list[Segment]:
         """Groups of test rows that differ in a member's `credit`: by their features, or without any, by the votes."""

@@ -17,6 +17,7 @@ from dessandbox.pool.boosting import boosted_stumps
 from dessandbox.pool.custom import by_hand
 from dessandbox.pool.designs import BORROWED, read_designs, write_designs
 from dessandbox.pool.generations import SETTINGS, first_generation, second_generation
+from dessandbox.pool.patches import PATCHES, patches
 from dessandbox.pool.plan import Draw, Plan
 from dessandbox.pool.planners import MIXED_FAMILIES, bagged, from_function, local_linear, mixed, subspace_svms
 from dessandbox.pool.strong import strong
@@ -149,6 +150,12 @@ RECIPES = {
         1000,
         (OVERFIT,),
         drops_weak=True,
+    ),
+    PATCHES: Recipe(
+        "Patches of a picture",
+        "Each member is a logistic regression that sees only one small window of the picture.",
+        patches,
+        24,
     ),
     CUSTOM: Recipe(
         "By hand",

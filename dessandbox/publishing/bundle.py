@@ -15,6 +15,7 @@ from dessandbox.publishing.serializing import Offered, Serializer
 from dessandbox.screens.blocks import Picture, Text, walk
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.stage import controls, frames
+from dessandbox.screens.stage.display import DISPLAY
 from dessandbox.screens.stage.packing import Content
 from dessandbox.screens.stage.view import Staging
 from dessandbox.work import report, time_limit
@@ -191,7 +192,8 @@ def _opening_keys(view: Content, sides: Sequence[Staging]) -> list[str]:
     """The keys of the frames without which a stage shows nothing."""
     place = frames.place_of(sides[0].instance)
     answers = [f"{side.answers}|{side.spec.full()}|{place}" for side in sides]
-    return ["info", view["plane"], view["table"], f"votes|{place}", *answers]
+    shown = [DISPLAY] if view["display"] else []
+    return ["info", view["plane"], view["table"], *shown, f"votes|{place}", *answers]
 
 
 def _keys(scene: Scene, staging: Staging, values: dict[str, Any], cells: bool) -> list[str]:

@@ -19,7 +19,7 @@ from dessandbox.params import as_text
 from dessandbox.publishing.bundle import NEEDS_THE_APP, Bundle, sides_of
 from dessandbox.publishing.grids import MAX_STOPS, Grid, combinations, spread, whole_grid
 from dessandbox.publishing.serializing import Offered
-from dessandbox.screens import edits, toy
+from dessandbox.screens import edits, scenes, toy
 from dessandbox.screens.blocks import Control, Edit, Text, change, walk
 from dessandbox.screens.explore import own_methods
 from dessandbox.screens.link import Link, Settings, Supplied
@@ -30,8 +30,10 @@ from dessandbox.screens.settings import linked_params
 from dessandbox.screens.stage.controls import stops
 from dessandbox.screens.stage.view import Staging
 
-DATA = (*GENERATORS, "penguins", "sonar", "ionosphere")
+DATA = (*GENERATORS, "penguins", "sonar", "ionosphere", "digits")
 POOLS = ("local-linear", "bagged-trees", "bagged-perceptrons")
+SHOWN_DATA = {"digits": "patches"}  # those whose rows are pictures or texts, each with the one pool that it gets
+CHOOSING = ("knora-e", "ola", "gate")  # for these, such a scene also shows where each member is chosen
 ONLY_ON_POOL = ("bagged-stumps", "boosted-stumps")  # these have no stage, which takes most of a site's room
 METHODS = ("knora-e", "ensemble", "ola", "knora-u", "br-des", "pcc-des", "uwddiv", "gate")
 LIGHT = ("knora-e", "ensemble", "ola", "knora-u")  # quick enough to work out for every cell of every map
@@ -58,6 +60,10 @@ def offered_by(links: Iterable[tuple[str, Settings]]) -> Offered:
     return offered
 
 
+def pools_of(data: str) -> tuple[str, ...]:
+    return (SHOWN_DATA[data],) if data in SHOWN_DATA else POOLS
+
+
 def links_of_scene(data: str, pool: str) -> Iterator[tuple[str, Settings]]:
     scene, methods = {"data": data, "pool": pool}, (*METHODS, *own_methods())
     for method, versus in itertools.product(methods, ("", *methods)):
@@ -66,6 +72,8 @@ def links_of_scene(data: str, pool: str) -> Iterator[tuple[str, Settings]]:
     for method, tab in itertools.product(methods, ("members", "diversity", "table")):
         yield "pool", scene | {"method": method, "pool_view": tab}
     yield "pool", scene | {"pool_view": "building"}
+    if data in SHOWN_DATA:
+        yield from _links_of_members(scene)
     if pool == POOLS[0]:
         for other, tab in itertools.product(ONLY_ON_POOL, ("members", "building")):
             yield "pool", {"data": data, "pool": other, "pool_view": tab}
@@ -77,6 +85,15 @@ def links_of_scene(data: str, pool: str) -> Iterator[tuple[str, Settings]]:
         yield "diversity", scene | {"diversity_view": "sweep"}
         for tab in ("tree", "labels", "methods"):
             yield "chains", scene | {"chains_view": tab}
+
+
+def _links_of_members(scene: Settings) -> Iterator[tuple[str, Settings]]:
+    size = len(scenes.scene(Link("pool", dict(scene))).pool)
+    for method in CHOOSING:
+        chosen = scene | {"method": method, "pool_view": "chosen"}
+        yield "pool", chosen
+        for member in range(size):
+            yield "pool", chosen | {"member": str(member)}
 
 
 def links_without_scene() -> Iterator[tuple[str, Settings]]:

@@ -75,7 +75,8 @@ def publish(out: Path, lessons: Sequence[str] = (), say: Callable[[str], None] =
 
 
 def _bundle(library: Library, whole: bool, n_jobs: int) -> Packed:
-    groups = [list(course.links_of_scene(data, pool)) for data in course.DATA for pool in course.POOLS] if whole else []
+    setups = [(data, pool) for data in course.DATA for pool in course.pools_of(data)] if whole else []
+    groups = [list(course.links_of_scene(data, pool)) for data, pool in setups]
     groups += [list(course.links_without_scene())] if whole else []
     offered = course.offered_by(link for group in groups for link in group)
     tasks = [partial(course.bundle_of, group, offered) for group in groups]

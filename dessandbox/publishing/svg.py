@@ -1,12 +1,11 @@
 """The map, the vote and the members as one SVG picture, for slides."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 
@@ -22,18 +21,19 @@ from dessandbox.methods.ties import is_shared
 from dessandbox.methods.words import count
 from dessandbox.params import as_text
 from dessandbox.pool.abstentions import NO_ANSWER, NO_VOTE, recoded
+from dessandbox.publishing.svg_display import PANEL_WIDTH, draw_panel, draw_tile, instance_picture
+from dessandbox.publishing.svg_elements import INK, RIGHT, SOFT, STAR, Box, add, write
 from dessandbox.screens.stage.answers import PERCENT, WEIGHTED_VOTES, tally
 from dessandbox.screens.stage.controls import on_stage
+from dessandbox.screens.stage.display import windows
 from dessandbox.screens.stage.frames import class_prefix, has_few_rows
 from dessandbox.screens.stage.view import PARTS, Staging, title
 
-Box = tuple[float, float, float, float]  # left, top, width, height
 Keys = dict[str, Callable[[Element, tuple[float, float]], Any]]  # by its name, what draws a mark at a place
 
 WIDTH, HEIGHT = 1240, 640  # without the legend
 MAP: Box = (90, 44, 540, 540)
 LEFT, SIDE = 670, 550  # where the vote and the members start, and their width
-INK, SOFT, RIGHT, STAR = "#1f2233", "#5f6478", "#0d7f6b", "#ffcf1f"
 MAX_SPOKES, MAX_TILES, MAX_BANDS = 30, 60, 5
 # Corners and the turn of the first, for each of the theme's symbols. A circle has many.
 SHAPES = ((16, 0), (4, 1 / 8), (4, 0), (3, 0), (3, 1 / 2), (5, 0), (6, 0))
@@ -43,7 +43,6 @@ BOUNDARIES: tuple[dict[str, Any], ...] = (
     {"fill": "none", "stroke": ACCENT, "stroke_width": 2},
     {"fill": "none", "stroke": INK, "stroke_width": 2, "stroke_dasharray": "2 5"},
 )
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -60,19 +59,23 @@ class _Side:
 
 def svg(scene: Scene, staging: Staging) -> str:
     """The pinned instance, over the chosen background, for the method and any that it is set against."""
-    root = Element("svg", {"font-family": "sans-serif"}, xmlns="http://www.w3.org/2000/svg")
-    _add(root, "rect", width="100%", height="100%", fill="white")
+    whole = Element("svg", {"font-family": "sans-serif"}, xmlns="http://www.w3.org/2000/svg")
+    add(whole, "rect", width="100%", height="100%", fill="white")
+    width = WIDTH + PANEL_WIDTH if scene.display else WIDTH
+    root = add(whole, "g", transform=f"translate({PANEL_WIDTH})") if scene.display else whole
     marked = zip((staging.spec, staging.versus), MARKS, strict=True) if staging.versus else [(staging.spec, "")]
     sides = [_Side(spec, scene.explain(spec, staging.instance), mark) for spec, mark in marked]
     for line, side in enumerate(reversed(sides)):
         name = side.marked(_method_in_words(scene, side.spec))
-        _text(root, name, MAP[0], 36 - 19 * line, 16, 70, font_weight="bold")
+        write(root, name, MAP[0], 36 - 19 * line, 16, 70, font_weight="bold")
     keys = _map(root, scene, staging, sides)
     _axes(root, scene, staging)
-    keys |= _members(root, scene, sides, _votes(root, scene, staging, sides))
+    keys |= _members(root, scene, staging, sides, _votes(root, scene, staging, sides))
+    if scene.display:
+        draw_panel(whole, scene, staging.instance, sides[-1 if staging.tab == "versus" else 0].explained)
     height = _legend(root, scene, keys)
-    root.attrib |= {"width": str(WIDTH), "height": str(height), "viewBox": f"0 0 {WIDTH} {height}"}
-    return tostring(root, encoding="unicode")
+    whole.attrib |= {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}
+    return tostring(whole, encoding="unicode")
 
 
 def _method_in_words(scene: Scene, spec: Spec) -> str:
@@ -81,17 +84,6 @@ def _method_in_words(scene: Scene, spec: Spec) -> str:
     names = dict.fromkeys([*(param.name for param in on_stage(spec)), *dict(spec.changed)])
     used = (f"{name} = {as_text(getattr(method, f'{name}_', values[name]))}" for name in names)
     return ", ".join([title(spec), *used])
-
-
-def _add(parent: Element, tag: str, **attributes: Any) -> Element:
-    texts = {name: f"{value:.5g}" if isinstance(value, float) else str(value) for name, value in attributes.items()}
-    return SubElement(parent, tag, {name.replace("_", "-"): text for name, text in texts.items()})
-
-
-def _text(parent: Element, text: Any, x: float, y: float, size: float = 14, most: int = 90, **style: Any) -> None:
-    text = _NOT_XML.sub("", str(text))
-    made = _add(parent, "text", x=x, y=y, font_size=size, **{"fill": INK} | style)
-    made.text = text if len(text) <= most else f"{text[: max(1, most - 1)]}…"
 
 
 def _path(pixels: Floats) -> str:
@@ -113,16 +105,16 @@ def _polygon(centre: Any, radii: Floats, turn: float = 0) -> str:
 
 def _mark(parent: Element, centre: Any, code: int, radius: float, **style: Any) -> None:
     if code == NO_VOTE:
-        _add(parent, "rect", x=centre[0] - radius, y=centre[1] - 1, width=2 * radius, height=2, fill=SOFT, **style)
+        add(parent, "rect", x=centre[0] - radius, y=centre[1] - 1, width=2 * radius, height=2, fill=SOFT, **style)
         return
     corners, turn = SHAPES[code % len(SHAPES)]
     radii = np.full(corners, radius * (1 + 4 / corners**2))  # a shape with few corners looks smaller
-    _add(parent, "path", d=_polygon(centre, radii, turn), **{"fill": colour(code)} | style)
+    add(parent, "path", d=_polygon(centre, radii, turn), **{"fill": colour(code)} | style)
 
 
 def _star(parent: Element, centre: Any, radius: float) -> None:
     corners = _polygon(centre, np.tile([radius, 0.47 * radius], 5))
-    _add(parent, "path", d=corners, fill=STAR, stroke=INK, stroke_width=radius / 10)
+    add(parent, "path", d=corners, fill=STAR, stroke=INK, stroke_width=radius / 10)
 
 
 def _key(radius: float = 7, code: int = 0, **style: Any) -> Callable[..., None]:
@@ -135,12 +127,12 @@ def _window(parent: Element, box: Box) -> Element:
     """A group that is cut off at the box."""
     left, top, width, height = box
     view = f"{left:.5g} {top:.5g} {width:.5g} {height:.5g}"
-    return _add(parent, "svg", x=left, y=top, width=width, height=height, viewBox=view)
+    return add(parent, "svg", x=left, y=top, width=width, height=height, viewBox=view)
 
 
 def _region(parent: Element, scene: Scene, inside: Bools, box: Box, shade: str, opacity: float, square: bool) -> None:
     outline = _path(_pixels(scene.plane.share(scene.plane.outline(inside, square)), box))
-    _add(parent, "path", d=outline, fill=shade, fill_opacity=opacity, fill_rule="evenodd")
+    add(parent, "path", d=outline, fill=shade, fill_opacity=opacity, fill_rule="evenodd")
 
 
 def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
@@ -188,7 +180,7 @@ def _rings(scene: Scene, sides: list[_Side]) -> list[tuple[str, Bools, str, floa
 
 
 def _line_key(parent: Element, at: tuple[float, float], **style: Any) -> None:
-    _add(parent, "path", d=f"M{at[0] - 8} {at[1]}h16", **style)
+    add(parent, "path", d=f"M{at[0] - 8} {at[1]}h16", **style)
 
 
 def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> Keys:
@@ -204,7 +196,7 @@ def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> K
             size = side.explained.selected.sum()
             drawn = geometry.drawn_members(scene, member_order(side.explained)[:size])
             for member in drawn:
-                _add(window, "path", d=_path(pixels(geometry.boundary(scene, member))), **line)
+                add(window, "path", d=_path(pixels(geometry.boundary(scene, member))), **line)
                 name = f"Boundaries of {f'{len(drawn)} of ' if len(drawn) < size else ''}the selected members"
                 keys[side.marked(name)] = partial(_line_key, **line)
     points = pixels(geometry.points(scene, staging.axes, staging.show))
@@ -218,7 +210,7 @@ def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> K
     for name, ringed, shade, width in _rings(scene, sides) if staging.show == "test" else ():
         for x, y in points[ringed]:
             keys[name] = _key(fill="none", stroke=shade, stroke_width=width)
-            _add(window, "circle", cx=x, cy=y, r=radius + 4, fill="none", stroke=shade, stroke_width=width)
+            add(window, "circle", cx=x, cy=y, r=radius + 4, fill="none", stroke=shade, stroke_width=width)
     [star] = pixels(geometry.point(scene, staging.axes, staging.instance)[None])
     shown = sides[-1] if staging.tab == "versus" else sides[0]  # the one whose evidence is open on the stage
     counted = nearest_rows(shown.explained.evidence)[0]
@@ -228,7 +220,7 @@ def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> K
     ends = pixels(geometry.points(scene, staging.axes, "validation")[near])
     for point, code in zip(ends, scene.codes("validation")[near], strict=True):
         keys[near_name] = _key(6, stroke=INK, stroke_width=1.6)
-        _add(window, "path", d=_path(np.array([star, point])), stroke=SOFT)
+        add(window, "path", d=_path(np.array([star, point])), stroke=SOFT)
         _mark(window, point, code, 7, stroke=INK, stroke_width=1.6)
     _star(window, star, 16)
     return keys
@@ -236,16 +228,16 @@ def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> K
 
 def _axes(root: Element, scene: Scene, staging: Staging) -> None:
     plane, (left, top, width, height) = geometry.plane_on(scene, staging.axes), MAP
-    _add(root, "rect", x=left, y=top, width=width, height=height, fill="none", stroke=SOFT, stroke_opacity=0.5)
+    add(root, "rect", x=left, y=top, width=width, height=height, fill="none", stroke=SOFT, stroke_opacity=0.5)
     across, up = plane.axes
     for at, text in across.ticks:
         x, most = _pixels(plane.share(np.array([[at, 0]])), MAP)[0, 0], int(width / len(across.ticks) / 7)
-        _text(root, text, x, top + height + 18, 13, most, fill=SOFT, text_anchor="middle")
+        write(root, text, x, top + height + 18, 13, most, fill=SOFT, text_anchor="middle")
     for at, text in up.ticks:
         y = _pixels(plane.share(np.array([[0, at]])), MAP)[0, 1]
-        _text(root, text, left - 6, y + 4, 13, 8, fill=SOFT, text_anchor="end")
-    _text(root, across.title, left + width / 2, HEIGHT - 14, fill=SOFT, text_anchor="middle")
-    _text(root, up.title, -(top + height / 2), 20, fill=SOFT, text_anchor="middle", transform="rotate(-90)")
+        write(root, text, left - 6, y + 4, 13, 8, fill=SOFT, text_anchor="end")
+    write(root, across.title, left + width / 2, HEIGHT - 14, fill=SOFT, text_anchor="middle")
+    write(root, up.title, -(top + height / 2), 20, fill=SOFT, text_anchor="middle", transform="rotate(-90)")
 
 
 def _legend(root: Element, scene: Scene, keys: Keys) -> int:
@@ -256,7 +248,7 @@ def _legend(root: Element, scene: Scene, keys: Keys) -> int:
         width = 40 + 7.5 * min(len(name), 60)
         x, y = (20, y + 24) if x + width > WIDTH else (x, y)
         draw(root, (x + 8, y - 5))
-        _text(root, name, x + 22, y, most=60)
+        write(root, name, x + 22, y, most=60)
         x += width
     return y + 16
 
@@ -276,7 +268,7 @@ def _votes(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) ->
     """Draw the votes, and return the y at which they end."""
     instance, truth, prefix = staging.instance, scene.truth(staging.instance), class_prefix(scene)
     known = f"{'has' if '=' in prefix else 'is'} {prefix}{truth}"
-    _text(root, f"{instance.name} {'is new' if truth is None else known}.", LEFT, 36, 24, 40, font_weight="bold")
+    write(root, f"{instance.name} {'is new' if truth is None else known}.", LEFT, 36, 24, 40, font_weight="bold")
     votes = [(_voters(side), side.explained, side.spec.full().params["voting"]) for side in sides]
     if len(sides) == 1 and staging.spec.id != WHOLE_POOL.id:
         votes.insert(0, ("The whole pool", scene.explain(WHOLE_POOL, instance), "hard"))
@@ -287,27 +279,30 @@ def _votes(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) ->
         end = (" weighted" if unit == WEIGHTED_VOTES else "") + (", a tie" if vote.tied else "")
         said = f"{prefix}{str(vote.label)[:20]}, {'by ' if prefix else ''}{top}{end}" if vote.answered else NO_ANSWER
         sentence = f"{words}: {said}"
-        _text(root, sentence, LEFT, y, min(16, 16 * VOTE_LETTERS / len(sentence)), 2 * VOTE_LETTERS)
+        write(root, sentence, LEFT, y, min(16, 16 * VOTE_LETTERS / len(sentence)), 2 * VOTE_LETTERS)
         if truth is not None:
             mark, shade = ("✓ right", RIGHT) if vote.label == truth else ("✗ wrong", WRONG)
-            _text(root, mark, LEFT + SIDE, y, 16, fill=shade, font_weight="bold", text_anchor="end")
+            write(root, mark, LEFT + SIDE, y, 16, fill=shade, font_weight="bold", text_anchor="end")
         shares = vote.proba * vote.answered
         for label, share, end_share in zip(vote.classes, shares, shares.cumsum(), strict=True):
             x = LEFT + SIDE * (end_share - share)
-            _add(root, "rect", x=x, y=y + 9, width=SIDE * share, height=16, fill=colour(scene.code_of(label)))
+            add(root, "rect", x=x, y=y + 9, width=SIDE * share, height=16, fill=colour(scene.code_of(label)))
         y += 56
     return y
 
 
-def _members(root: Element, scene: Scene, sides: list[_Side], top: float) -> Keys:
+def _members(root: Element, scene: Scene, staging: Staging, sides: list[_Side], top: float) -> Keys:
     explained = sides[0].explained
     size, codes = len(scene.pool), recoded(explained.votes, np.searchsorted(scene.classes, explained.classes))
     selected = np.array([side.explained.selected for side in sides])
     by_either = selected.sum(axis=0) > 0
     numbers = " and ".join(side.marked(f"{side.explained.selected.sum():,}") for side in sides)
-    _text(root, f"{numbers} of {size:,} selected", LEFT, top, 16, fill=ACCENT, font_weight="bold")
+    write(root, f"{numbers} of {size:,} selected", LEFT, top, 16, fill=ACCENT, font_weight="bold")
     room, tiled = HEIGHT - top - 30, size <= MAX_TILES
-    shape = 1.0 if scene.plane.flat or not tiled else 0.3  # a tile's height over its width
+    seen = windows(scene)
+    picture = instance_picture(scene, staging.instance) if seen else None
+    has_pictures = scene.plane.flat or picture is not None
+    shape = 1.0 if has_pictures or not tiled else 0.3  # a tile's height over its width
     columns = next(n for n in range(3, size + 4) if math.ceil(size / n) * shape * SIDE / n <= room)
     pitch = SIDE / columns
     for member, (name, code, chosen) in enumerate(zip(scene.pool.names, codes, by_either, strict=True)):
@@ -316,27 +311,22 @@ def _members(root: Element, scene: Scene, sides: list[_Side], top: float) -> Key
             radius, opacity = (0.4 * pitch, 1) if selected[0, member] else (0.2 * pitch, 0.4)
             _mark(root, (x + pitch / 2, y + pitch / 2), code, radius, opacity=opacity)
             if selected[1:, member].any():
-                _add(root, "rect", x=x, y=y, width=pitch, height=pitch, fill="none", stroke=INK)
+                add(root, "rect", x=x, y=y, width=pitch, height=pitch, fill="none", stroke=INK)
             continue
         width, height = pitch - 7, shape * pitch - 7
-        if scene.plane.flat:
+        if seen and picture is not None:
+            draw_tile(root, picture, seen[member], (x + 2, y + 2, width - 4, height - 17), chosen)
+        elif scene.plane.flat:
             box, regions = (x, y, width, height - 15), geometry.member_regions(scene, member)
             window, square = _window(root, box), geometry.square_members(scene)[member]
             for answer in np.unique(regions):
                 _region(window, scene, regions == answer, box, colour(answer), 0.65 if chosen else 0.18, square)
         frame = {"stroke": ACCENT, "stroke_width": 2.5} if chosen else {"stroke": SOFT, "stroke_opacity": 0.25}
-        _add(root, "rect", x=x, y=y, width=width, height=height, rx=3, fill="none", **frame)
-        baseline = y + height - 4 if scene.plane.flat else y + height / 2 + 4
+        add(root, "rect", x=x, y=y, width=width, height=height, rx=3, fill="none", **frame)
+        baseline = y + height - 4 if has_pictures else y + height / 2 + 4
         by = "".join(side.mark for side in sides if side.explained.selected[member])
-        _text(
-            root,
-            f"{by} {name}".lstrip(),
-            x + 4,
-            baseline,
-            11,
-            int((width - 18) / 5.8) - len(by),
-            fill=INK if chosen else SOFT,
-        )
+        letters = int((width - 18) / 5.8) - len(by)
+        write(root, f"{by} {name}".lstrip(), x + 4, baseline, 11, letters, fill=INK if chosen else SOFT)
         _mark(root, (x + width - 8, baseline - 4), code, 4, opacity=1 if chosen else 0.5)
     if not tiled and len(sides) > 1:
         boxed = _key(code=1, fill="none", stroke=INK)

@@ -15,6 +15,7 @@ from dessandbox.screens import scenes, setups
 from dessandbox.screens.blocks import Button, Control, Edit, change, note
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
+from dessandbox.screens.stage.display import shown_columns
 
 MAX_AXIS_CHOICES = 200
 
@@ -31,7 +32,8 @@ def add_instance_editor(screen: Screen, scene: Scene, instance: Instance) -> Non
         return
     encoder, changed = scene.parts.encoder, scene.changed_columns(instance)
     constant = encoder.numeric[encoder.span == float("inf")]
-    columns = [*encoder.text_features.values(), *(c for c in scene.relevant_columns() if c not in constant)]
+    left_out = {*constant, *shown_columns(scene)}  # a picture is changed by drawing on it
+    columns = [*encoder.text_features.values(), *(c for c in scene.relevant_columns() if c not in left_out)]
     by_feature = {str(encoder.features_of(column)[0]): column for column in columns}
     if not screen.link.shows("editor") or not by_feature:
         return

@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from dessandbox.data.catalog import CATALOG
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import OWN
 from dessandbox.experiment.spec import Spec
 from dessandbox.params import as_text
 from dessandbox.pool.designs import Design, read_designs, write_designs
+from dessandbox.pool.patches import PATCHES
 from dessandbox.pool.recipes import MEMBERS
 from dessandbox.screens import editor, explore, losses, painting, setups, workbench
 from dessandbox.screens.blocks import Edit
@@ -56,7 +58,20 @@ def _changes(link: Link, edit: Edit) -> dict[str, Any]:
     changes = dict(_CHANGES[edit["do"]](link, edit))
     if changes.get("data") == UPLOAD and "digest" not in changes and link.supplied.upload:
         changes |= setups.upload_settings(link.supplied.upload)
-    return changes
+    return _pool_with_data(link, changes) | changes
+
+
+def _pool_with_data(link: Link, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Picking built-in pictures picks the pool that is made for them, and picking other data gives it up."""
+    if "data" not in changes:
+        return {}
+    if (
+        changes["data"] in CATALOG
+        and CATALOG[changes["data"]].picture
+        and not link.supplied.own_models(changes["data"])
+    ):
+        return {"pool": PATCHES}
+    return {"pool": None} if link.settings.get("pool") == PATCHES else {}
 
 
 def _within_limits(settings: Mapping[str, Any]) -> Settings:

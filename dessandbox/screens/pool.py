@@ -8,7 +8,6 @@ from dessandbox.arrays import Floats
 from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
 from dessandbox.experiment import geometry, script
-from dessandbox.experiment.columns import Segment
 from dessandbox.experiment.growth import growth, row_usage
 from dessandbox.experiment.order import member_shares
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
@@ -23,9 +22,10 @@ from dessandbox.pool.designs import DRAWN, MAX_MEMBERS
 from dessandbox.pool.diversity import kappa, pair_mean
 from dessandbox.pool.recipes import CUSTOM, RECIPES
 from dessandbox.screens import editor, scoring, setups
-from dessandbox.screens.blocks import Button, Chart, Html, Text, escape, lead, note, numbers
+from dessandbox.screens.blocks import Button, Chart, Text, lead, note, numbers
 from dessandbox.screens.explore import add_method_menu
 from dessandbox.screens.screen import Screen
+from dessandbox.screens.segments import segment_table
 from dessandbox.screens.settings import linked_params
 from dessandbox.screens.setup_bar import OWN_POOLS
 from dessandbox.screens.stage import hand, maps
@@ -222,7 +222,7 @@ def _add_where_chosen(screen: Screen, scene: Scene, spec: Spec) -> None:
         chosen, name = (selection.weights[:, member] > 0).astype(float), scene.pool.names[member]
         tied = int(selection.tie_decided.sum())
         screen.add(lead(f"{display_name(spec.id)} chooses {name} for {chosen.mean():.0%} of the test rows."))
-        screen.add(_segment_table(scene.segments(chosen)))
+        screen.add(segment_table(scene.parts, scene.segments(chosen)))
         if tied:
             screen.add(
                 note(
@@ -246,13 +246,3 @@ def _add_where_chosen(screen: Screen, scene: Scene, spec: Spec) -> None:
         f"chosen = trial.run({str(spec.full())!r}).selection.weights[:, {member}] > 0\n"
         'print(f"Chosen for {chosen.mean():.0%} of the test rows")'
     )
-
-
-def _segment_table(found: list[Segment]) -> Html:
-    rows = "".join(
-        f"<tr><td>{escape(segment.rule)}<small>{count(segment.rows.sum(), 'test row')}</small></td>"
-        f'<td><span class="meter chosen"><i style="width:{segment.share * 7:.2f}rem"></i>'
-        f"<b>{segment.share:.0%}</b></span></td></tr>"
-        for segment in found
-    )
-    return Html(f'<div class="sheet"><table><tr><th>Where</th><th>Chosen for</th></tr>{rows}</table></div>', "table")

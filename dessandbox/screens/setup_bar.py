@@ -3,13 +3,16 @@
 from contextlib import suppress
 from typing import Any
 
-from dessandbox.data.catalog import dataset_titles, not_fetched
+from dessandbox.data.catalog import CATALOG, dataset_titles, not_fetched
 from dessandbox.data.dataset import PARTS
+from dessandbox.data.display import PictureDisplay
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
+from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import FROM_FILE, OWN
 from dessandbox.params import Param
+from dessandbox.pool.patches import PATCHES
 from dessandbox.pool.recipes import RECIPES
 from dessandbox.screens import setups
 from dessandbox.screens.blocks import note
@@ -50,6 +53,8 @@ def add(screen: Screen) -> None:
         return
     with screen.inside(screen.aside if in_lesson else screen.bar):
         pools = {id: OWN_POOLS.get(id) or RECIPES[id].name for id in link.params["pool"].choices}
+        if link.read["pool"] != PATCHES and not _has_pictures(link):
+            del pools[PATCHES]
         screen.control("data", "menu", options=dataset_names(link), **_look(in_lesson, 180))
         screen.control("pool", "menu", options=pools, **_look(in_lesson, 190))
         if "size" in chosen:
@@ -67,6 +72,17 @@ def finish(screen: Screen) -> None:
     """End the bar with its popover, if anything went into that."""
     if screen.further.blocks and screen.link.shows("more"):
         screen.bar.blocks.append(screen.further)
+
+
+def _has_pictures(link: Link) -> bool:
+    id, own = link.read["data"], link.supplied.own
+    if own and id == link.supplied.own_id:
+        return isinstance(own.display, PictureDisplay)
+    if id != UPLOAD:
+        return id in CATALOG and CATALOG[id].picture is not None
+    with suppress(UserError):  # the page itself says what is wrong
+        return bool(Reading.from_json(link.get("reading")).picture)
+    return False
 
 
 def _look(in_lesson: bool, width: int) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from dessandbox.data.display import PictureDisplay
 from dessandbox.experiment import script
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
@@ -33,6 +34,8 @@ def add_stage(screen: Screen, scene: Scene, staging: Staging) -> Staging:
         own |= {name: name for name in ("show", "find", *(("paint", "member") if scene.plane.flat else ("axes",)))}
     hidden |= {name for name, setting in own.items() if not link.shows(setting)}
     hidden |= set(link.absent_layers())
+    if isinstance(scene.display, PictureDisplay) and not link.shows("editor"):
+        hidden.add("editor")
     unused = unused_columns(scene)[:MAX_UNUSED] if link.shows("details") else ()
     staging = replace(staging, hidden=frozenset(hidden), unused=unused)
 

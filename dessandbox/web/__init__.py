@@ -40,6 +40,7 @@ def style(*more: str) -> str:
         "stage/stage.css",
         "stage/chain.css",
         "stage/layers.css",
+        "display/display.css",
         "hand/hand.css",
         "growth/growth.css",
         "toy/toy.css",

@@ -54,6 +54,16 @@
  */
 
 /**
+ * @typedef {object} PictureView
+ * @property {"picture"} kind
+ * @property {number} height
+ * @property {number} width
+ * @property {number[][] | null} windows Each member's top, left, height and width, if all see a rectangle.
+ * @property {number} across How many windows lie side by side.
+ * @property {number} editLength The most characters that a drawing may take in a link. It is 0 if one cannot draw.
+ */
+
+/**
  * @typedef {object} View
  * @property {"explore" | "diversity" | "chain"} layout
  * @property {boolean} rowsOnly Whether the pointer means the nearest test row, also on a flat map.
@@ -68,6 +78,7 @@
  * @property {string} plane A frame's key.
  * @property {string} table A frame's key.
  * @property {Point} point
+ * @property {PictureView | {kind: "text", pinned: string} | null} display How a row is shown, besides its columns.
  * @property {(string | null)[]} changes The edited value for each column of the table.
  * @property {[string, string][]} baselines Each name with the key of its frame.
  * @property {(number | null)[]} clusters
@@ -137,6 +148,7 @@
  * @property {(changes: Settings, delay?: number) => void} commit
  * @property {() => void} withdraw Takes back what was previewed.
  * @property {(member: number | null) => void} pointAt
+ * @property {(edit: string | undefined) => void} tryEdit Shows an edit that is being drawn, or ends that.
  * @property {() => void} retry Asks again for the frames that have failed.
  * @property {(what: string, details: Record<string, unknown>) => void} send An edit that only the server can make.
  */

@@ -11,7 +11,7 @@ from dessandbox.pool.plan import Draw
 from tests.made import pool_voting
 
 SONAR = ds.split(ds.load_dataset("sonar"))
-SIZED = [recipe for recipe in ds.RECIPES if recipe != "custom"]
+SIZED = [recipe for recipe in ds.RECIPES if recipe not in ("custom", "patches")]
 
 
 def plans(recipe, size):

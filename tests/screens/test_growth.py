@@ -26,7 +26,7 @@ def facts_of(**settings):
     return made.facts
 
 
-@pytest.mark.parametrize("recipe", ds.RECIPES)
+@pytest.mark.parametrize("recipe", [id for id in ds.RECIPES if id != "patches"])
 @pytest.mark.parametrize("data", ["moons:rows=100", "iris"])
 def test_every_recipe_ends_at_the_pools_own_vote_and_oracle(recipe, data):
     scene = ds.explore(data, pool=recipe, size=None if recipe == "custom" else 2 if recipe == "strong" else 4)

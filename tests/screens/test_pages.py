@@ -214,6 +214,7 @@ def test_a_random_walk_over_the_settings(seed):
     rng = random.Random(seed)
     for _ in range(6):
         scene = {"data": rng.choice(SHIPPED), "pool": rng.choice(list(ds.RECIPES)), "size": rng.choice([1, 2, 7])}
+        scene |= {"data": "digits"} if scene["pool"] == "patches" else {}
         scene |= {"rows": rng.choice([50, 200]), "max_rows": 200, "method": rng.choice(list(ds.METHODS))}
         tab = Tab(f"{rng.choice(VIEWS[2:] + ['?'] * 8).replace('member=1', '')}&{urlencode(scene)}")
         for _ in range(4):

@@ -34,6 +34,7 @@ from dessandbox.screens import setups
 from dessandbox.screens.link import MAX_LENGTH, parse
 from dessandbox.screens.stage.answers import answers, unsigned
 from dessandbox.screens.stage.chain import chain_picture
+from dessandbox.screens.stage.display import DISPLAY, display_frame, shown_columns
 from dessandbox.screens.stage.packing import Content, pack
 from dessandbox.work import serial_map
 
@@ -64,11 +65,16 @@ def _outputs(scene: Scene, place: str) -> Outputs:
     if kind == "rows":
         start = block_size(scene) * Param("block", "Block", 0, high=len(blocks(scene)) - 1).parse(rest)
         return scene.trial.test[start : start + block_size(scene)]
+    return scene.outputs(_instance(scene, place))
+
+
+def _instance(scene: Scene, place: str) -> Instance:
+    kind, _, rest = place.partition("-")
     if kind != "at":
         raise UserError(f"There is no place {place[:40]!r}.")
     row, _, edits = rest.partition("@")
     rows = Param("row", "Test row", 0, high=len(scene.trial.test) - 1)
-    return scene.outputs(Instance(rows.parse(row), setups.read_edits(scene, edits)))
+    return Instance(rows.parse(row), setups.read_edits(scene, edits))
 
 
 def _grid(scene: Scene) -> Outputs:
@@ -146,6 +152,11 @@ def _plane(scene: Scene, axes: str) -> Content:
         "points": points,
         "caveat": f"{plane.caveat} {NO_NEW_POINTS}" if scene.pool.saved_columns else plane.caveat,
     }
+
+
+def _point(scene: Scene, axes: str, place: str) -> Content:
+    """Where one instance lies on the map."""
+    return {"point": geometry.point(scene, setups.read_axes(scene, axes), _instance(scene, place)).tolist()}
 
 
 def _boundaries(scene: Scene) -> Content:
@@ -238,15 +249,18 @@ def _table(scene: Scene, positions: str) -> Content:
 
     every = setups.all_columns(scene)
     position = Param("column", "Column", 0, high=len(every) - 1)
-    columns = [every[position.parse(text)] for text in positions.split(",")[:MAX_COLUMNS]]
-    target = target_name(scene)
-    return {"columns": serial_map(texts, columns, "Writing the rows"), "target": target, "width": scene.data.X.shape[1]}
+    asked = [] if positions == setups.PROJECTION else positions.split(",")[:MAX_COLUMNS]
+    columns = [every[position.parse(text)] for text in asked]
+    target, width = target_name(scene), scene.data.X.shape[1] - len(shown_columns(scene))
+    return {"columns": serial_map(texts, columns, "Writing the rows"), "target": target, "width": width}
 
 
 # By the first part of the key, and the number of parts that follow it.
 _KINDS: dict[tuple[str, int], Callable[..., Any]] = {
     ("info", 0): _info,
     ("plane", 1): _plane,
+    ("point", 2): _point,
+    (DISPLAY, 0): display_frame,
     ("boundaries", 0): _boundaries,
     ("samples", 0): _samples,
     ("votes", 1): _pool_votes,

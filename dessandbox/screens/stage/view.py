@@ -18,6 +18,7 @@ from dessandbox.screens.layers import EXTRA
 from dessandbox.screens.setups import columns_text
 from dessandbox.screens.stage import controls
 from dessandbox.screens.stage.answers import outlines
+from dessandbox.screens.stage.display import display_view, shown_columns
 from dessandbox.screens.stage.frames import cell_text
 from dessandbox.screens.stage.packing import Content
 
@@ -123,7 +124,8 @@ def unused_columns(scene: Scene) -> tuple[Hashable, ...]:
 def table_columns(scene: Scene, staging: Staging) -> tuple[Hashable, ...]:
     changed = scene.changed_columns(staging.instance)
     used = tuple(dict.fromkeys([*changed, *staging.axes, *scene.relevant_columns(), *scene.pool.saved_columns]))
-    return used[:MAX_TABLE_COLUMNS] + staging.unused
+    shown = set(shown_columns(scene))
+    return tuple(column for column in used if column not in shown)[:MAX_TABLE_COLUMNS] + staging.unused
 
 
 def view(scene: Scene, staging: Staging) -> Content:
@@ -163,6 +165,7 @@ def view(scene: Scene, staging: Staging) -> Content:
         "plane": f"plane|{columns_text(scene, staging.axes)}",
         "table": f"table|{columns_text(scene, columns)}",
         "point": geometry.point(scene, staging.axes, instance).tolist(),
+        "display": display_view(scene, instance, "editor" not in staging.hidden),
         "changes": [cell_text(row[column].iloc[0]) if column in changed else None for column in columns],
         "baselines": [[name, f"baseline|{staging.measure}|{other}"] for name, other in beside.items()],
         "clusters": [None if value != value else value for value in clusters.ravel().tolist()],

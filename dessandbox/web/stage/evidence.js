@@ -1,5 +1,6 @@
 // The tabs that explain a selection: a sentence above a picture or a table.
 
+import { NeighbourRows } from "../display/beside.js";
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, count, element } from "../drawing/dom.js";
 import { inLayer } from "../drawing/layering.js";
@@ -30,17 +31,19 @@ export class Evidence {
   #tabs = element("div", { class: "tabs", role: "group", "aria-label": "Views" });
   #summary = inLayer("reason", element("p", { class: "summary" }));
   #canvas = new Canvas(() => this.#draw(), { role: "img", "aria-label": "The evidence for the selection" });
-  #picture = inLayer("evidence competence", box("picture", this.#canvas.element));
+  #rows = new NeighbourRows();
+  #picture = inLayer("evidence competence", box("picture", this.#canvas.element, this.#rows.element));
   #table = inLayer("evidence", element("div", { class: "table", tabindex: "0" }));
   #replay = inLayer("evidence", element("input", { type: "range", min: "0", "aria-label": "Replay the swaps" }));
-  element = box("evidence", this.#tabs, this.#summary, this.#picture, this.#table, this.#replay);
+  element = box("evidence", this.#tabs, this.#summary, this.#rows.strip, this.#picture, this.#table, this.#replay);
 
   /** @param {Actions} actions */
   constructor(actions) {
     this.actions = actions;
     this.#replay.addEventListener("input", () => this.#draw());
-    this.#picture.addEventListener("pointermove", ({ offsetX, offsetY, pointerType }) => {
-      if (pointerType !== "touch") actions.pointAt(this.#memberAt?.(offsetX, offsetY) ?? null);
+    this.#picture.addEventListener("pointermove", ({ clientX, clientY, pointerType }) => {
+      const { left, top } = this.#picture.getBoundingClientRect();
+      if (pointerType !== "touch") actions.pointAt(this.#memberAt?.(clientX - left, clientY - top) ?? null);
     });
     this.#picture.addEventListener("pointerleave", () => actions.pointAt(null));
   }
@@ -62,6 +65,7 @@ export class Evidence {
     this.#table.hidden = settings.tab !== "rows";
     this.#picture.hidden = settings.tab === "rows" || settings.tab === "sweep";
     this.#summary.hidden = this.#picture.hidden;
+    this.#rows.strip.hidden = this.#picture.hidden;
     this.#replay.hidden = settings.tab !== "path";
     if (!answer) return;
     if (
@@ -89,6 +93,7 @@ export class Evidence {
     const hasRoom = canvas.begin() && canvas.height > 3 * canvas.em;
     let words = answer.summary;
     this.#memberAt = undefined;
+    this.#rows.clear();
     if (settings.tab === "path") {
       words = pathWords(state, answer, swaps);
       if (hasRoom) drawPath(canvas, answer, swaps);
@@ -97,7 +102,8 @@ export class Evidence {
       if (hasRoom) drawTradeOff(canvas, state, answer);
     } else {
       if (settings.tab === "grid") words = searchWords(state, answer);
-      if (hasRoom) this.#memberAt = (answer.lists.start ? drawSearch : drawWhy)(canvas, state, answer);
+      if (answer.lists.start) this.#rows.fillStrip(state, answer);
+      if (hasRoom) this.#memberAt = (answer.lists.start ? drawSearch : drawWhy)(canvas, state, answer, this.#rows);
     }
     const notes = isCommitted(state) ? (second ?? sides[0]).method.notes : [];
     setExplained(this.#summary, [words, ...notes].join(" "));

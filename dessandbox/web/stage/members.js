@@ -1,5 +1,6 @@
 // The pool's members, each in a fixed place, coloured by its vote and highlighted when it is selected.
 
+import { TilePictures, windowed } from "../display/windows.js";
 import { Canvas } from "../drawing/canvas.js";
 import { box, button, clamp, count, element, range, setText, sum } from "../drawing/dom.js";
 import { inLayer } from "../drawing/layering.js";
@@ -30,10 +31,11 @@ class Tiles {
   element = box("tiles");
 
   /** @param {RenderState} state @param {Numbers | undefined} cells The members' votes on the grid. @param {Handlers} handlers */
-  constructor({ info, plane, sides }, cells, handlers) {
+  constructor({ view, info, plane, sides }, cells, handlers) {
     const { members, classes } = info;
     const size = members.length + info.inactive.length;
-    const named = !plane.flat || size <= MAX_NAMED;
+    const display = windowed(view);
+    const named = !display && (!plane.flat || size <= MAX_NAMED);
     const columns = Math.max(Math.ceil(size / Math.max(3, Math.ceil(size / 15))), 10);
     const letters = Math.min(Math.max(...members.map(({ length }) => length)), MAX_LETTERS);
     const extra = (plane.flat ? MAP_LETTERS : 0) + (sides[1] ? MARK_LETTERS : 0);
@@ -80,11 +82,14 @@ class Tiles {
       all.splice(slot, 0, tile);
     }
     this.element.append(...all);
+    this.pictures = display && new TilePictures(display, this.element, this.tiles);
   }
 
   /** @param {RenderState} state */
-  update({ answer, sides, shows, info, plane, probe, lit: pointed }) {
+  update(state) {
+    const { answer, sides, shows, info, plane, probe, lit: pointed } = state;
     if (!answer) return;
+    this.pictures?.update(state);
     const [x, y] = probe.point.map(
       (value, axis) => 100 * clamp((value - plane.low[axis]) / (plane.high[axis] - plane.low[axis]), 0, 1),
     );
@@ -239,7 +244,7 @@ export class Members {
     // New tiles under a pressed button would swallow its click.
     if (built !== this.#built && !(this.#built.startsWith(`${view.scene}|`) && this.#place.matches(":active"))) {
       this.#built = built;
-      const few = size + info.inactive.length <= (plane.flat ? MAX_PICTURED : MAX_LISTED);
+      const few = size + info.inactive.length <= (plane.flat || windowed(view) ? MAX_PICTURED : MAX_LISTED);
       this.#shown = few ? new Tiles(state, cells?.votes, this.handlers) : new MarkGrid(info, this.handlers);
       this.#place.replaceChildren(this.#shown.element);
     }
@@ -258,7 +263,7 @@ export class Members {
       const crowd = `Each mark is a member, large if selected${sides[1] ? " by ①, and boxed by ②" : ""}`;
       const tiles = plane.flat
         ? "A tile is a member: its map, and its vote at the dot"
-        : "A tile is a member, with its vote";
+        : `A tile is a member, with its ${windowed(view) ? "window and " : ""}vote`;
       setExplained(this.#detail, this.#shown instanceof MarkGrid ? crowd : tiles);
     } else {
       const how = ["would vote", "votes", "lost a tie, and would vote", "won a tie, and votes"];

@@ -1,5 +1,7 @@
 // Which frames a stage wants, and in what order.
 
+import { pointKey } from "../display/drawn.js";
+import { DISPLAY } from "../display/rows.js";
 import { range } from "../drawing/dom.js";
 import { answerFor, paintOf, placeOf, scoreKey, specOf } from "./lookup.js";
 
@@ -40,7 +42,10 @@ export function needsOf(view, settings, state, pointer, dragging, saved) {
   });
   const essential = ["info", view.plane, ...(lacking.length ? explaining(pinned, lacking) : [])];
   const scores = specs.map((spec) => scoreKey(view, spec));
-  const first = [...essential, ...scores, ...(settings.tab === "rows" ? [view.table] : [])];
+  const located = (/** @type {string} */ place) =>
+    view.display?.kind === "picture" && !saved && place.includes("@") ? [pointKey(view, place)] : [];
+  const shown = view.display ? [DISPLAY, ...located(pinned)] : [];
+  const first = [...essential, ...shown, ...scores, ...(settings.tab === "rows" ? [view.table] : [])];
   if (!state) return { scene: view.scene, now: [first], essential, pointer: [], later: [] };
 
   const { info, plane } = state;
@@ -62,7 +67,7 @@ export function needsOf(view, settings, state, pointer, dragging, saved) {
     scene: view.scene,
     now: [first, background],
     essential,
-    pointer: pointer ? explaining(placeFor(pointer)) : [],
+    pointer: pointer ? [...located(placeFor(pointer)), ...explaining(placeFor(pointer))] : [],
     later,
   };
 }

@@ -1,5 +1,8 @@
 // The live stage: it holds the settings, and redraws its panels when they, the pointer or the frames change.
 
+import { drawnProbe } from "../display/drawn.js";
+import { ShownInstance } from "../display/instance.js";
+import { windowed } from "../display/windows.js";
 import { matchTheme } from "../drawing/canvas.js";
 import { box, sum } from "../drawing/dom.js";
 import { fitToWindow } from "../drawing/fit.js";
@@ -73,6 +76,7 @@ export class Stage {
         this.#member = member;
         this.refresh();
       },
+      tryEdit: (edit) => this.#tryEdit(edit),
       send: (what, details) => host.edits.send(what, details),
       retry: () => {
         host.frames.retry();
@@ -91,7 +95,10 @@ export class Stage {
     if (view.layout === "chain") details[0].element.prepend(this.#steps.element);
     else this.#map.plot.append(this.#steps.element);
     const side = box("side", ...this.movingPanels.map((panel) => panel.element));
-    const body = box("body", box("bar", controls.element, scores.element), this.#map.element, tools.element, side);
+    this.instance = new ShownInstance(actions, host.saved);
+    this.tiles = view.layout === "explore" ? middle.element : undefined;
+    const subject = box("subject", this.instance.element, this.#map.element);
+    const body = box("body", box("bar", controls.element, scores.element), subject, tools.element, side);
     this.element = box(`stage loading ${view.layout}`, box("whole", body, this.notice.element));
     this.fit = fitToWindow(this.element);
   }
@@ -170,6 +177,24 @@ export class Stage {
     this.refresh();
   }
 
+  /** Follows a drawing as it does the pointer on the map. @param {string | undefined} edit */
+  #tryEdit(edit) {
+    const state = this.#state;
+    this.#pointer = state && edit !== undefined ? drawnProbe(state, edit, state.probe.point) : undefined;
+    this.#want();
+    this.#schedule();
+  }
+
+  /** A row that is shown large stands above the map with the tiles, which leaves room for its neighbours.
+   * @param {View} view */
+  #arrange(view) {
+    const kind = windowed(view) || !view.hidden.includes("display") ? view.display?.kind : undefined;
+    this.element.classList.toggle("pictures", kind === "picture");
+    this.element.classList.toggle("texts", kind === "text");
+    const before = kind ? this.instance.element : this.vote.element;
+    if (this.tiles && before.nextElementSibling !== this.tiles) before.after(this.tiles);
+  }
+
   #settings() {
     const settings = settingsOf(this.view);
     for (const [name, { value }] of this.#changes) settings[name] = value;
@@ -188,7 +213,10 @@ export class Stage {
     const [info, plane] = [get("info"), get(view.plane)];
     if (!info || !plane) return undefined;
     const [held, specs] = [{ view, get, info }, view.methods.map((_, side) => specOf(view, settings, side))];
-    const pinned = pinnedProbe(view, settings, info, plane);
+    const isDrawn = view.display?.kind === "picture" && settings.edit && settings.edit !== view.settings.edit;
+    const pinned = isDrawn
+      ? drawnProbe({ ...held, settings }, settings.edit, this.#state?.probe.point ?? view.point)
+      : pinnedProbe(view, settings, info, plane);
     const hovered = this.#pointer && [this.#pointer, this.#asked, this.#hover];
     this.#hover = hovered?.find((probe) => probe && specs.every((spec) => answerFor(held, spec, probe)));
     if (!this.#pointer || !this.#asked || this.#asked === this.#hover || this.#pointer === this.#hover) {
@@ -259,6 +287,7 @@ export class Stage {
       this.element.classList.toggle("waiting", isLacking);
       this.element.classList.toggle("unanswered", isLacking && state.failure !== undefined);
       this.element.classList.toggle("editable", !this.host.saved);
+      this.#arrange(view);
       for (const panel of this.stillPanels) panel.update(state);
       showLayers(this.element, view.hidden, state.upcoming);
       const wasWaiting = this.#layers.waiting;
@@ -275,7 +304,7 @@ export class Stage {
     map.drawMoving(this.#layers.moving(state, plane));
     map.remark(this.#remark(state));
     const same = this.#onlyHover && `${before?.probe.places}` === `${probe.places}` && before?.lit === state.lit;
-    if (!same) for (const panel of this.movingPanels) panel.update(state);
+    if (!same) for (const panel of [this.instance, ...this.movingPanels]) panel.update(state);
     this.#onlyHover = true;
     this.#announce(state);
   }

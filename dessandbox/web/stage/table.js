@@ -1,5 +1,6 @@
 // The instance in the data's own columns, above the validation rows that the method read.
 
+import { shownInstance, shownRow, smallRow } from "../display/rows.js";
 import { chip, count, element } from "../drawing/dom.js";
 import { nearRows } from "./lookup.js";
 
@@ -8,7 +9,8 @@ import { nearRows } from "./lookup.js";
 const MAX_NEIGHBOURS = 25;
 
 /** @param {RenderState} state @param {Answer} answer */
-export function rowsTable({ view, settings, info, probe, pinned, get }, answer) {
+export function rowsTable(state, answer) {
+  const { view, settings, info, probe, pinned, get } = state;
   /** @type {Table | undefined} */
   const table = get(view.table);
   if (!table) return [element("p", { class: "caption" }, "Loading the rows…")];
@@ -21,18 +23,27 @@ export function rowsTable({ view, settings, info, probe, pinned, get }, answer) 
     const [before, after] = [test[Number(settings.row)], view.changes[at]];
     return after === null ? [before] : [element("mark", {}, after), " ", element("s", {}, before)];
   });
+  const shown = (/** @type {import("../display/rows.js").Shown | undefined} */ row, /** @type {string} */ name) =>
+    view.display ? [[smallRow(row, name)]] : [];
+  const cells = [...shown(shownInstance(state), "The instance"), ...own];
   const first =
     probe.row === null
-      ? line("Your point", [["?"], ...own])
-      : line(`Test row ${probe.row}`, [[chip(info.classes[info.codes.test[probe.row]])], ...own]);
+      ? line("Your point", [["?"], ...cells])
+      : line(`Test row ${probe.row}`, [[chip(info.classes[info.codes.test[probe.row]])], ...cells]);
   first.className = "own";
   const near = Array.from(nearRows(answer).subarray(0, MAX_NEIGHBOURS), (row, at) =>
     line(`Neighbour ${at + 1}`, [
       [chip(info.classes[info.codes.validation[row]])],
+      ...shown(shownRow(state, "validation", row), `Neighbour ${at + 1}`),
       ...table.columns.map(({ validation }) => [validation[row]]),
     ]),
   );
-  const names = ["", table.target, ...table.columns.map(({ name }) => name)];
+  const names = [
+    "",
+    table.target,
+    ...(view.display ? [view.display.kind] : []),
+    ...table.columns.map(({ name }) => name),
+  ];
   const head = element("tr", {}, ...names.map((name) => element("th", {}, name)));
   const remarks = [];
   const all = answer.lists.near?.[0] ?? 0;

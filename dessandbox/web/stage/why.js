@@ -6,7 +6,7 @@ import { byCompetence, nearRows } from "./lookup.js";
 
 /** @import { Canvas } from "../drawing/canvas.js" */
 /** @import { Answer, RenderState } from "../types.js" */
-/** @typedef {{label: string, code?: number, cell: (member: number) => {colour: string, opacity: number, tick?: boolean}}} Line */
+/** @typedef {{label: string, row?: number, code?: number, cell: (member: number) => {colour: string, opacity: number, tick?: boolean}}} Line */
 
 const MAX_COLUMNS = 60;
 const MAX_NEIGHBOURS = 15; // as in methods/evidence.py
@@ -36,6 +36,7 @@ function linesOf({ colours }, { info }, answer) {
     return { title: "Outlined: the overall part. What a bar gains or lacks is the local part.", lines: [] };
   const near = Array.from(nearRows(answer).subarray(0, MAX_NEIGHBOURS), (row, at) => ({
     label: `${at + 1}`,
+    row,
     code: info.codes.validation[row],
     cell(/** @type {number} */ member) {
       const counted = lists.counted?.[at * size + member] ?? 1;
@@ -47,8 +48,9 @@ function linesOf({ colours }, { info }, answer) {
   return { title: near.length ? "Right on neighbour" : "", lines: [...extra, ...near] };
 }
 
-/** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer @returns {import("./evidence.js").MemberAt} */
-export function drawWhy(canvas, state, answer) {
+/** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer
+ * @param {import("../display/beside.js").NeighbourRows} rows @returns {import("./evidence.js").MemberAt} */
+export function drawWhy(canvas, state, answer, rows) {
   const { pen, colours, em } = canvas;
   const { info } = state;
   const size = info.members.length;
@@ -56,17 +58,20 @@ export function drawWhy(canvas, state, answer) {
   const { title, lines: all } = linesOf(canvas, state, answer);
   const hasBars = !state.view.hidden.includes("competence");
   const worded = all.some(({ code }) => code === undefined);
-  const left = (worded ? 6 : 2.6) * em;
-  const pitch = Math.min((canvas.width - left) / members.length, 4 * em);
+  const beside = rows.room(canvas, state, answer);
+  const left = Math.max((worded ? 6 : 2.6) * em, beside?.left ?? 0);
+  const [margin, head] = beside ? [0, beside.head] : [left, 0]; // of the captions, and above the lines
+  const pitch = Math.min((canvas.width - left) / members.length, (head ? 5 : 4) * em);
   const gap = pitch > 9 ? 2 : 1;
   const [top, foot] = [1.15 * em, title ? 1.15 * em : 0];
-  const room = canvas.height - top - foot;
+  const room = canvas.height - top - foot - head;
   const roomForLines = hasBars ? 0.75 * room : room - 3;
-  const mostLines = Math.max(1, Math.floor(roomForLines / LEAST_LINE_PIXELS));
+  const mostLines = Math.max(1, Math.floor(roomForLines / (beside?.leastLine ?? LEAST_LINE_PIXELS)));
   const lines = state.view.hidden.includes("evidence") ? [] : all.slice(0, mostLines);
-  const lineHeight = Math.min(roomForLines / lines.length, (hasBars ? 1.4 : 2) * em);
+  const lineHeight = Math.min(roomForLines / lines.length, beside?.mostLine ?? (hasBars ? 1.4 : 2) * em);
   const barsEnd = hasBars ? top + room - lines.length * lineHeight - 3 : top;
-  const end = barsEnd + 3 + lines.length * lineHeight;
+  const linesTop = barsEnd + 3 + head;
+  const end = linesTop + lines.length * lineHeight;
 
   members.forEach((member, at) => {
     const column = /** @type {const} */ ([left + at * pitch, top - 1, pitch, end - top + 2]);
@@ -78,7 +83,7 @@ export function drawWhy(canvas, state, answer) {
   const named = lit === null ? which : `${info.members[lit]}: ${answer.competence[lit]}`;
   const look = lit === null ? {} : { colour: colours.ink, bold: true };
   if (state.shows("competence")) {
-    canvas.write(`${answer.measure} · ${named}`, left, top / 2 - 1, { room: canvas.width - left, ...look });
+    canvas.write(`${answer.measure} · ${named}`, margin, top / 2 - 1, { room: canvas.width - margin, ...look });
     drawBars(canvas, state, answer, members, { left, pitch, gap, top, bottom: barsEnd });
   } else {
     canvas.write(lit === null ? "Each column is a member" : info.members[lit], left, top / 2 - 1, look);
@@ -86,13 +91,17 @@ export function drawWhy(canvas, state, answer) {
   const memberAt = (/** @type {number} */ x) => members[Math.floor((x - left) / pitch)];
   if (!state.shows("evidence")) return memberAt;
 
+  const grid = { left, head, top: linesTop, lineHeight, pitch, em };
+  if (beside) rows.place(state, lines, members, grid);
   const labelEvery = Math.ceil((0.8 * em) / lineHeight);
   lines.forEach(({ label, code, cell }, row) => {
-    const y = barsEnd + 3 + row * lineHeight;
+    const y = linesTop + row * lineHeight;
     const middle = y + lineHeight / 2;
     const x = left - (code === undefined ? 5 : 1.2 * em);
-    if (row % labelEvery === 0) canvas.write(label, x, middle, { align: "right", room: left - 5, size: 0.8 });
-    if (code !== undefined) {
+    const isShown = beside && code !== undefined;
+    if (row % labelEvery === 0 && !isShown)
+      canvas.write(label, x, middle, { align: "right", room: left - 5, size: 0.8 });
+    if (code !== undefined && !isShown) {
       const { shape, colour } = info.classes[code];
       canvas.mark(shape, left - 0.6 * em, middle, Math.min(4, 0.4 * lineHeight), colour);
     }
@@ -126,7 +135,7 @@ export function drawWhy(canvas, state, answer) {
       ]
     : [title];
   if (answer.lists.counted) notes.push("pale: not counted");
-  canvas.write(notes.join(" · "), left, end + foot / 2 + 1, { room: canvas.width - left });
+  canvas.write(notes.join(" · "), margin, end + foot / 2 + 1, { room: canvas.width - margin });
   return memberAt;
 }
 

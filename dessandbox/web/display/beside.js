@@ -1,0 +1,103 @@
+// The nearest validation rows as pictures or texts, each beside its line of the evidence.
+
+import { box, chip, element } from "../drawing/dom.js";
+import { nearRows } from "../stage/lookup.js";
+import { shownRow, smallRow } from "./rows.js";
+
+/** @import { Canvas } from "../drawing/canvas.js" */
+/** @import { Answer, RenderState } from "../types.js" */
+/**
+ * What the grid of members by neighbours must leave free, in pixels.
+ * @typedef {object} Room
+ * @property {number} left
+ * @property {number} head For the members' names, above the lines. It is 0 if they do not fit.
+ * @property {number} leastLine
+ * @property {number} mostLine
+ */
+
+const MOST_NAMED = 6;
+const COLUMN_EMS = 5;
+const IN_A_STRIP = { picture: 12, text: 2 };
+
+/** Whether the evidence has rows to show. @param {RenderState} state @param {Answer} answer */
+function hasRows({ view }, answer) {
+  const isOn = !view.hidden.includes("neighbour-display") && !view.hidden.includes("evidence");
+  return Boolean(view.display) && isOn && nearRows(answer).length > 0;
+}
+
+/** @param {RenderState} state @param {number} row @param {number} rank */
+function neighbour(state, row, rank) {
+  const { classes, codes } = state.info;
+  const shown = smallRow(shownRow(state, "validation", row), `Neighbour ${rank + 1}`);
+  return box("neighbour", shown, chip(classes[codes.validation[row]]));
+}
+
+export class NeighbourRows {
+  /** It lies over the evidence's canvas. */
+  element = box("beside");
+  /** It stands above a search's picture, whose rows are columns too narrow for them. */
+  strip = box("strip");
+
+  clear() {
+    this.element.replaceChildren();
+    this.strip.replaceChildren();
+  }
+
+  /** Nothing if no rows are to be shown. @param {Canvas} canvas @param {RenderState} state @param {Answer} answer
+   * @returns {Room | undefined} */
+  room({ em, width }, state, answer) {
+    const { view, info } = state;
+    if (!view.display || !hasRows(state, answer)) return undefined;
+    const size = info.members.length;
+    const head = size <= MOST_NAMED ? 2.1 * em : 0;
+    if (view.display.kind === "text") {
+      return {
+        left: Math.max(0.6 * width, width - size * COLUMN_EMS * em),
+        head,
+        leastLine: 1.3 * em,
+        mostLine: 3.4 * em,
+      };
+    }
+    const letters = Math.min(Math.max(...info.classes.map(({ name }) => name.length)), 8);
+    const picture = 3.2 * Math.min(view.display.width / view.display.height, 2);
+    return { left: (picture + 1.6 + 0.6 * letters) * em, head, leastLine: 1.2 * em, mostLine: 3.2 * em };
+  }
+
+  /**
+   * @param {RenderState} state
+   * @param {{row?: number}[]} rows The lines of the evidence. Those of neighbours have a validation row.
+   * @param {number[]} members Those of the columns.
+   * @param {{left: number, head: number, top: number, lineHeight: number, pitch: number, em: number}} grid
+   */
+  place(state, rows, members, { left, head, top, lineHeight, pitch, em }) {
+    const placed = (/** @type {HTMLElement} */ part, /** @type {number[]} */ ...[x, y, width, height]) => {
+      Object.assign(part.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+      return part;
+    };
+    const first = rows.findIndex(({ row }) => row !== undefined);
+    const lines = rows.flatMap(({ row }, at) =>
+      row === undefined ? [] : [placed(neighbour(state, row, at - first), 0, top + at * lineHeight, left, lineHeight)],
+    );
+    const names = (head ? members : []).map((member, at) => {
+      const name = state.info.members[member];
+      return placed(
+        element("span", { class: "column", title: name }, name),
+        left + at * pitch,
+        top - head,
+        pitch,
+        head,
+      );
+    });
+    this.element.style.setProperty("--text-lines", `${Math.max(1, Math.floor(lineHeight / (1.05 * em)))}`);
+    this.element.replaceChildren(...names, ...lines);
+  }
+
+  /** @param {RenderState} state @param {Answer} answer */
+  fillStrip(state, answer) {
+    const kind = state.view.display?.kind;
+    if (!kind || !hasRows(state, answer) || !state.shows("evidence")) return;
+    const rows = nearRows(answer).subarray(0, IN_A_STRIP[kind]);
+    const title = element("span", { class: "caption" }, "The first columns");
+    this.strip.replaceChildren(title, ...Array.from(rows, (row, rank) => neighbour(state, row, rank)));
+  }
+}
