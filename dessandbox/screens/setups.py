@@ -5,8 +5,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
-from urllib.parse import urlencode
-from urllib.parse import unquote
+from urllib.parse import unquote, urlencode
 
 import pandas as pd
 

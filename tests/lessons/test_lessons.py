@@ -164,7 +164,9 @@ def test_a_change_on_the_stage_gets_a_live_line():
 
 
 def test_one_pair_of_clones_lies_at_the_right_of_possible_values():
-    layout = Tab("pool?data=moons&pool=bagged-stumps&pool_view=diversity&size=2").all(Chart)[0].make().to_dict()["layout"]
+    layout = (
+        Tab("pool?data=moons&pool=bagged-stumps&pool_view=diversity&size=2").all(Chart)[0].make().to_dict()["layout"]
+    )
     assert layout["xaxis"]["range"] == pytest.approx([0, 1], abs=0.05)
     assert layout["yaxis"]["range"] == pytest.approx([0, 0.255])
 
