@@ -24,7 +24,7 @@ from dessandbox.version import __version__
 JOBS = Param("jobs", "Jobs", None, low=1, high=1024)
 SETUP = (SEED, MAX_ROWS, VAL_SHARE, TEST_SHARE, DROP_WEAK, CROSS_FIT, OFF)
 METHODS_HELP = "ids with optional parameters, such as knora-e,uwddiv:w=0.5:k=7"
-POOL_HELP = f"{', '.join(RECIPES)} (default: {DEFAULT_POOL}, or with --predictions, {FROM_FILE})"
+POOL_HELP = f"{', '.join(RECIPES)} (default: {DEFAULT_POOL}, or for saved predictions, {FROM_FILE})"
 AGAINST_HELP = "the control that the other methods are tested against (default: the first)"
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dessandbox.data.catalog import dataset_titles
+from dessandbox.data.catalog import dataset_titles, saved_predictions
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
@@ -72,6 +72,7 @@ def run_study(
     pools : list, optional
         Recipes, and at most one pool of your own: an ensemble, or a list or dict of models, as in
         ["bagged-trees", {"forest": forest, "boost": pipeline}]. Unfitted models are trained anew in each run.
+        By default "from-file" if every data set has saved predictions, and otherwise "bagged-trees".
     out : str or path
         The folder for the results.
     preset : str, optional
@@ -119,10 +120,14 @@ def run_study(
     given |= {"sizes": None if sizes is None else tuple(_listed(sizes))}
     settings = {name: value for name, value in given.items() if value is not None}
     specs = _voting(study.methods if methods is None else _listed(methods), voting)
+    files = Reading.of(reading or {})
+    if datasets is not None and pools is None and preset is None:
+        datasets = datasets if isinstance(datasets, Mapping) else _listed(datasets)
+        study = _with_default_pool(study, datasets.values() if isinstance(datasets, Mapping) else datasets, files)
     study, models = _with_pools(replace(study, methods=specs, **settings), pools)
     if datasets is not None:
         study = with_shares(study, models, val_share, test_share)
-    sources, files = study.datasets if datasets is None else datasets, Reading.of(reading or {})
+    sources = study.datasets if datasets is None else datasets
     return run_and_report(study, sources, models, files, Path(out), against, jobs, scheduler, on_progress, unseen)[0]
 
 
@@ -131,10 +136,23 @@ def study_of(args: Mapping[str, Any]) -> Study:
     study = _base_study(args["preset"], None if "datasets" in args else args["out"])
     study = replace(study, **{name: value for name, value in args.items() if name in vars(study)})
     if "datasets" in args:
-        if args["predictions"] and "pools" not in args and not args["preset"]:
-            study = replace(study, pools=(FROM_FILE,))
+        if "pools" not in args and not args["preset"]:
+            study = _with_default_pool(study, study.datasets, Reading(predictions=args["predictions"] or ()))
         study = with_shares(study, None, args.get("val_share"), args.get("test_share"))
     return replace(study, methods=_voting(study.methods, args["voting"])).checked()
+
+
+def _with_default_pool(study: Study, sources: Iterable[Any], reading: Reading) -> Study:
+    """As in `Setup`, the pool is the saved predictions, if every data set has some."""
+
+    def has_predictions(source: Any) -> bool:
+        if isinstance(source, Dataset) and source.as_is:
+            return bool(source.marks)
+        if isinstance(source, str) and not is_file(source):
+            return bool(saved_predictions(id_of(source)))
+        return bool(reading.predictions)
+
+    return replace(study, pools=(FROM_FILE,)) if all(map(has_predictions, sources)) else study
 
 
 def with_shares(study: Study, models: OwnModels | None, val: float | None, test: float | None) -> Study:

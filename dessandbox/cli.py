@@ -22,7 +22,7 @@ from dessandbox.errors import ReadingWarning, UserError
 from dessandbox.experiment.decision import is_dynamic
 from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.setup import DEFAULT_POOL, Setup
+from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import for_measure, method_spec
 from dessandbox.experiment.verdict import CANDIDATES
 from dessandbox.methods.measures import VOTE_SHARES
@@ -58,8 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(args: argparse.Namespace) -> None:
     settings = {name: getattr(args, name) for name in ("size", *SHARED)}
-    pool = args.pool or (FROM_FILE if args.predictions else DEFAULT_POOL)
-    setup = Setup(args.data, pool, reading=_reading(args, [args.data]).options, **settings)
+    setup = Setup(args.data, args.pool, reading=_reading(args, [args.data]).options, **settings)
     with progress(_show_progress if sys.stderr.isatty() else None), warnings.catch_warnings():
         warnings.filterwarnings("ignore", LONE_MEMBER)  # it is printed once, among the notes
         specs = None if args.methods is None else list(map(method_spec, args.methods))
@@ -84,7 +83,7 @@ def _run(args: argparse.Namespace) -> None:
         facts = {"rows": rows, "features": features, "classes": data.class_counts, "positive": positive}
         print(json.dumps(facts | {"results": results, "verdict": verdict}))
         return
-    name = FROM_FILE if pool == FROM_FILE else setup.pool
+    name = FROM_FILE if setup.pool_name == FROM_FILE else setup.pool
     print(f"\n{name}, {count(len(trial.pool), 'member')}, scored on {len(trial.test):,} test rows\n")
     print(pd.DataFrame(results, dtype=float).T.to_string(float_format="{:.3f}".format, na_rep="-"))
     notes = [f"F1 is of {positive}, the rarer class." if positive else "F1 and AUC are unweighted means over classes."]

@@ -13,7 +13,7 @@ from dessandbox.data.tables import from_table
 from dessandbox.errors import ReadingWarning, UserError, warn
 from dessandbox.experiment.inputs import OWN_DATA_NAME, saved_columns
 from dessandbox.experiment.scene import Scene
-from dessandbox.experiment.setup import DEFAULT_POOL, Setup
+from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import MethodChoice
 from dessandbox.pool.table import warn_of_unused
 
@@ -22,7 +22,7 @@ def explore(
     data: str | Path | Dataset | Setup | pd.DataFrame | Any,
     labels: Any = None,
     *,
-    pool: Any = DEFAULT_POOL,
+    pool: Any = None,
     method: MethodChoice | None = None,
     groups: Any = None,
     size: int | None = None,
@@ -44,10 +44,11 @@ def explore(
         is read as a file is, and one warning says what was left out. A `Setup` says everything but the method.
     labels : array or str, optional
         With a table: each row's class, or the name of the column that holds it. With a file: that name.
-    pool : str or models
+    pool : str or models, optional
         A recipe, a `Pool`, an ensemble, or a list or dict of models. Unfitted models are trained on the training
         part, without identifiers. Fitted ones get the rows as you wrote them. Give only rows that they have
         not seen: these are divided into validation and test rows. So do saved predictions: see `Pool.from_columns`.
+        By default the data's own saved predictions, such as those of "sentences", and otherwise "bagged-trees".
     method : str or Method
         The method to open on: an id with optional parameters, such as "knora-u:k=3", or a registered class.
         By default KNORA-E, which compares the members' outputs if the rows have no features.

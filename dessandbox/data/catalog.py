@@ -32,7 +32,8 @@ class Entry:
 
     `source` is "bundled", "scikit-learn" or "external". An external set states its `features` and
     `classes`, and can be fetched if it has a `libsvm` address or an `openml` id. With the height and width of a
-    `picture`, its features are the pixels.
+    `picture`, its features are the pixels. A set with texts or saved predictions has the `reading` that declares them.
+    `costs` and `colour_by` are as in `Dataset`.
     """
 
     title: str
@@ -46,6 +47,9 @@ class Entry:
     libsvm: str | None = None
     openml: int | None = None
     picture: tuple[int, int] | None = None
+    reading: dict[str, Any] = field(default_factory=dict)
+    costs: dict[str, float] = field(default_factory=dict)
+    colour_by: str | None = None
 
     @property
     def fetchable(self) -> bool:
@@ -136,9 +140,17 @@ def load_dataset(name: str, **settings: Any) -> Dataset:
         entry.check(table, str(path))
     else:
         raise DataError(f"{name} does not ship with DES Sandbox. {how_to_get(name)}")
-    X, y = table.iloc[:, :-1], table.iloc[:, -1]
+    X, y, notes = table.iloc[:, :-1], table.iloc[:, -1], tuple(map(Note, entry.notes))
+    if entry.reading:
+        read = from_table(X, y, None, name, Reading.of(entry.reading))
+        return replace(read, notes=notes, precautions=(), costs=dict(entry.costs), colour_by=entry.colour_by)
     display = PictureDisplay(tuple(X), entry.picture) if entry.picture else None
-    return Dataset(X, y, name, tuple(map(Note, entry.notes)), as_is=True, display=display)
+    return Dataset(X, y, name, notes, as_is=True, display=display)
+
+
+def saved_predictions(name: str) -> tuple[str, ...]:
+    """The predictions that ship with a data set. Most have none."""
+    return tuple(CATALOG[name].reading.get("predictions", ())) if name in CATALOG else ()
 
 
 def cache_folder() -> Path:

@@ -70,6 +70,10 @@ class Dataset:
         they do a DataFrame, which leaves out identifiers and keeps related rows together.
     display : PictureDisplay or TextDisplay, default=None
         How a row is shown to people. A text's column gets the type "text", and a picture's pixels share one scale.
+    costs : dict, default={}
+        What each member of the saved predictions costs for one row, by its name. For "sentences", in milliseconds.
+    colour_by : column name, default=None
+        A column of a few categories that is no feature, by which the map can be coloured. Saved pages hold it.
     fields, written
         From the reader: how it read each column, and the columns as they were before, the left-out ones too.
         A file's are indexed by their row in it, from 1.
@@ -104,6 +108,8 @@ class Dataset:
     relatives: Relatives | None = field(default=None, repr=False)
     marks: tuple[Mark, ...] = ()
     display: Display | None = field(default=None, repr=False)
+    costs: Mapping[str, float] = field(default_factory=dict, repr=False)
+    colour_by: Hashable | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", tuple(note if isinstance(note, Note) else Note(note) for note in self.notes))

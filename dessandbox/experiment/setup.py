@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from dessandbox.data.catalog import dataset_titles, load_dataset
+from dessandbox.data.catalog import dataset_titles, load_dataset, saved_predictions
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
@@ -44,11 +44,12 @@ class Setup:
     data : str, path or Dataset
         A catalog name, a generator with its settings such as "moons:noise=1", a drawing as
         "drawn:points=...", a file, or a `Dataset`.
-    pool : str or models
+    pool : str or models, optional
         A recipe with its options such as "mixed:families=tree-knn" or "custom:members=3stump-bag_knn", or your own
         models: a `Pool`, an ensemble, a list or a dict. Unfitted models are trained on the training rows. With
         fitted ones, the data must be rows that they have not seen, and is divided into validation and test rows only.
-        "from-file" is the pool in the columns that `reading` names as `predictions`.
+        "from-file" is the data's saved predictions: those of "sentences", or the columns that `reading` names as
+        `predictions`. It is the default for data that has any, and "bagged-trees" is for all other data.
     size : int, optional
         The number of members; by default the recipe's own.
     drop_weak : bool, optional
@@ -91,7 +92,7 @@ class Setup:
     def __init__(
         self,
         data: str | Path | DataSpec | DataFile | Dataset,
-        pool: Any = DEFAULT_POOL,
+        pool: Any = None,
         *,
         size: int | None = None,
         drop_weak: bool | None = None,
@@ -103,7 +104,10 @@ class Setup:
         max_rows: int | None = None,
         reading: Mapping[str, Any] | None = None,
     ) -> None:
-        pool = _pool(pool)
+        pool = None if pool is None else _pool(pool)
+        data = _data(data, Reading.of(reading or {}), saved_columns(pool))
+        if pool is None:
+            pool = _pool(default_pool(data))
         recipe = RECIPES[pool.id] if isinstance(pool, Spec) else None
         if recipe is None and size is not None:
             raise UserError("size is for a recipe. With your own models, the size is the number of models.")
@@ -118,7 +122,7 @@ class Setup:
         if isinstance(pool, Spec):
             size = size_of(pool.id, size, pool.params)
         self.__dict__.update(
-            data=_data(data, Reading.of(reading or {}), saved_columns(pool)),
+            data=data,
             pool=pool,
             size=size,
             drop_weak=DROP_WEAK.check(drop_weak),
@@ -193,6 +197,15 @@ class Setup:
         if isinstance(self.data, DataFile):
             values |= {"data": self.data.path, "reading": self.data.reading.options or None}
         return {name: value for name, value in values.items() if value is not None}
+
+
+def default_pool(data: DataSpec | DataFile | Dataset) -> str:
+    """The data's saved predictions if it has any, and otherwise a recipe."""
+    if isinstance(data, Dataset):
+        has_predictions = bool(data.marks)
+    else:
+        has_predictions = bool(data.reading.predictions if isinstance(data, DataFile) else saved_predictions(data.id))
+    return FROM_FILE if has_predictions else DEFAULT_POOL
 
 
 def default_val_share(pool: PoolSpec | OwnModels) -> float:

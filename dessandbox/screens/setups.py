@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlencode
 
 import pandas as pd
 
-from dessandbox.data.catalog import dataset_titles
+from dessandbox.data.catalog import dataset_titles, saved_predictions
 from dessandbox.data.dataset import DataError
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
@@ -39,9 +39,11 @@ def data_id(link: Link) -> str:
 
 
 def predictions(settings: Settings) -> tuple[str, ...]:
-    """The columns of an uploaded file that are marked as predictions."""
+    """The columns of saved predictions: those that are marked in an uploaded file, or a built-in set's own."""
+    if settings.get("data") != UPLOAD:
+        return saved_predictions(settings.get("data", ""))
     with suppress(UserError):  # a bad value is reported where the file is read
-        return Reading.from_json(settings.get("reading", "{}")).predictions if settings.get("data") == UPLOAD else ()
+        return Reading.from_json(settings.get("reading", "{}")).predictions
     return ()
 
 
@@ -50,7 +52,8 @@ def has_features(link: Link) -> bool:
     if link.supplied.own and data_id(link) == link.supplied.own_id:
         return link.supplied.own.trial.has_features
     with suppress(UserError):
-        return not predictions(link.settings) or _upload(link).dataset().n_features > 0
+        has_marks = data_id(link) == UPLOAD and predictions(link.settings)
+        return not has_marks or _upload(link).dataset().n_features > 0
     return True
 
 

@@ -4,7 +4,6 @@ from dessandbox import work
 from dessandbox.errors import UserError
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.memory import encoding_bytes, method_bytes, pool_bytes, shape_of
-from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import display_name
 from dessandbox.server import budget
 from dessandbox.studies.study import Inputs, Study
@@ -27,7 +26,7 @@ def worker_bytes(study: Study, inputs: Inputs) -> int:
     largest = {(run.dataset, run.pool): run for run in sorted(study.runs(), key=lambda run: (run.size, -run.run))}
     for done, name in enumerate(study.datasets):
         report("Working out the memory needed", done, len(study.datasets))
-        data = Setup(inputs.data[name], seed=study.seed, max_rows=study.max_rows).dataset()
+        data = study.sample(inputs.data[name])
         rows = sent + encoding_bytes(data)
         _require(rows, f"The rows of {name}", "Lower the rows to use, or take fewer data sets")
         work.supervisor.claim(encoding_bytes(data), f"Encoding {name}", "Lower the rows to use")

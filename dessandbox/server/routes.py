@@ -17,6 +17,7 @@ from dessandbox.data.catalog import CATALOG
 from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import FromFile
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec
 from dessandbox.plugins import has_plugins
@@ -118,7 +119,7 @@ def _require_valid(link: Link) -> None:
 
 def _is_public(setup: Setup) -> bool:
     """Whether anybody could make the scene from the package alone."""
-    if not (isinstance(setup.data, Spec) and isinstance(setup.pool, Spec)):
+    if not (isinstance(setup.data, Spec) and isinstance(setup.pool, Spec | FromFile)):
         return False
     return (id := setup.data.id) in (*GENERATORS, DRAWN) or (id in CATALOG and CATALOG[id].source != "external")
 

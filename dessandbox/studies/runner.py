@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from dessandbox.errors import UserError
-from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.files import FileInUseError
@@ -65,9 +64,7 @@ def complete(
 ) -> Results:
     """Do the runs and score the methods that `folder` lacks, storing each run as it ends."""
     study = study.checked()
-    data = {
-        name: Setup(inputs.data[name], seed=study.seed, max_rows=study.max_rows).dataset() for name in study.datasets
-    }
+    data = {name: study.sample(inputs.data[name]) for name in study.datasets}
     with keeping_runs(), open_store(Path(folder), study, replace(inputs, data=data)) as store:
         results, study = store.results, store.results.study  # merged with the stored study
         by_name = {(name := study.spelled(asked)): Inputs({name: rows}, inputs.models) for asked, rows in data.items()}

@@ -10,7 +10,7 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE, Split, three_shares
 from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import FROM_FILE, OWN, DataFile, OwnModels
-from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS, Setup
+from dessandbox.experiment.setup import DEFAULT_POOL, DROP_WEAK, MAX_ROWS, Setup
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, id_of, method_spec
 from dessandbox.methods.measures import MEASURE
 from dessandbox.methods.words import count
@@ -128,6 +128,10 @@ class Study:
             return str(self.spec(method).short())
         except UserError:
             return method
+
+    def sample(self, data: Dataset) -> Dataset:
+        """The rows that all runs share. Each run's setup adds any columns that only its pool reads."""
+        return Setup(data, DEFAULT_POOL, seed=self.seed, max_rows=self.max_rows).dataset()
 
     def setup(self, run: RunKey, inputs: Inputs) -> Setup:
         """The setup of one run. Its data set is sampled already, once for the whole study."""

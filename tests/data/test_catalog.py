@@ -30,7 +30,7 @@ def test_every_shipped_set_loads_and_splits_into_numbers(name):
 
 
 def test_the_catalog_has_every_set_with_its_credit():
-    assert (len(SHIPPED), len(catalog.CATALOG)) == (17, 34)
+    assert (len(SHIPPED), len(catalog.CATALOG)) == (18, 35)
     assert all(entry.credit and entry.licence and entry.url for entry in catalog.CATALOG.values())
     assert ds.load_dataset("sonar").class_counts == {"mine": 111, "rock": 97}
 

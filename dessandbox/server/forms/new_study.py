@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from dessandbox.benchmarking import with_file_pool, with_shares
-from dessandbox.data.catalog import CATALOG, not_fetched
+from dessandbox.data.catalog import CATALOG, not_fetched, saved_predictions
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
@@ -63,7 +63,8 @@ def draw() -> None:
         help="To add a method with other settings, type it, such as uwddiv:w=0.5:k=7.",
     )
     with st.container(horizontal=True):
-        offered = [*([FROM_FILE] if setups.predictions(link.settings) else ()), *RECIPES, *base.pools]
+        has_predictions = setups.predictions(link.settings) or any(map(saved_predictions, datasets))
+        offered = [*([FROM_FILE] if has_predictions else ()), *RECIPES, *base.pools]
         pools = st.multiselect("Pools", list(dict.fromkeys(offered)), base.pools, pool_name)
         sizes = st.multiselect("Pool sizes", sorted({*SIZES, *base.sizes}), base.sizes, placeholder="The recipe's own")
         at = MEASURE.choices.index(base.measure)

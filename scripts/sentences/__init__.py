@@ -1,0 +1,1 @@
+"""Makes the data set `sentences`. See __main__.py."""
