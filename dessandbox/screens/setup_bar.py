@@ -20,7 +20,7 @@ from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import UPLOAD
 
-OWN_POOLS = {OWN: "Your models", FROM_FILE: "From the file"}
+OWN_POOLS = {OWN: "Your models", FROM_FILE: "Saved predictions"}
 CROSS_FITTED = (
     "The pool is cross-fitted: a member is drawn as the mean of five fits, and judged on each validation row by the "
     "fit that lacked it."

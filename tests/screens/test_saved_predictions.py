@@ -1,4 +1,4 @@
-"""Every page on the pool "From the file"."""
+"""Every page on the pool "Saved predictions"."""
 
 from urllib.parse import urlencode
 

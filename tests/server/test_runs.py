@@ -249,7 +249,7 @@ def test_a_new_benchmark_takes_the_pool_of_a_files_saved_predictions(calls, tmp_
     app = upload(open_app("data"), content.encode())
     checked(app.multiselect(key="reading-predictions").set_value(["llm", "net"]).run())
     app = press(go_to(app, "benchmark"), "New benchmark")
-    assert field(app, "Pools").value == ["from-file"] and "From the file" in field(app, "Pools").options
+    assert field(app, "Pools").value == ["from-file"] and "Saved predictions" in field(app, "Pools").options
     begun(settings(press(field(app, "Repeats").set_value(1).run(), "Start"))["result"])
     study, inputs, *_ = calls[-1]
     table = complete(study, inputs, tmp_path / "out", 1).table()

@@ -83,7 +83,7 @@ def test_a_bad_cell_is_reported_where_its_column_is_marked():
     app = upload(open_app("data"), frame.to_csv(index=False).encode())
     app.multiselect(key="reading-predictions").set_value(["p", "q", "r"]).run()
     assert "row 7, column 'q': 7 is not between" in " ".join(complaints(app))
-    assert "From the file" not in app.selectbox(key="set-pool").options
+    assert "Saved predictions" not in app.selectbox(key="set-pool").options
 
 
 def test_an_edit_of_the_table_moves_one_column_and_leaves_the_others_as_shown():
@@ -95,11 +95,11 @@ def test_an_edit_of_the_table_moves_one_column_and_leaves_the_others_as_shown():
 def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
     content = IRIS.X.assign(label=IRIS.y, llm=IRIS.y.str.upper(), net=IRIS.y.shift(9).bfill()).to_csv(index=False)
     app = upload(open_app("data?pool=bagged-stumps&val_share=0.3"), content.encode())
-    assert "From the file" not in app.selectbox(key="set-pool").options
+    assert "Saved predictions" not in app.selectbox(key="set-pool").options
     checked(app.multiselect(key="reading-predictions").set_value(["llm", "net"]).run())
     assert "150 rows, 4 features" in words(app) and "75 validation rows" in words(app) and not complaints(app)
     assert (
-        app.selectbox(key="set-pool").value == "from-file" and "From the file" in app.selectbox(key="set-pool").options
+        app.selectbox(key="set-pool").value == "from-file" and "Saved predictions" in app.selectbox(key="set-pool").options
     )
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.csv").write_text(content)
@@ -110,7 +110,7 @@ def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
     app.multiselect(key="reading-predictions").set_value(["llm", "net", *IRIS.X]).run()
     assert "150 rows, 4 features" in words(app) and "neither the classes" in " ".join(complaints(app))
     checked(app.multiselect(key="reading-predictions").set_value([]).run())
-    assert "From the file" not in app.selectbox(key="set-pool").options and not complaints(app)
+    assert "Saved predictions" not in app.selectbox(key="set-pool").options and not complaints(app)
 
 
 def test_a_bad_file_or_choice_leaves_the_work_as_it_was():
