@@ -6,6 +6,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
@@ -66,5 +67,7 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def _as_text(value: Any) -> Any:
+    if isinstance(value, np.ndarray):  # an embedding, whose middle NumPy would leave out
+        return str(value.tolist())
     risky = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
     return f"'{value}" if risky else value

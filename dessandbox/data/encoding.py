@@ -56,7 +56,8 @@ class Encoder:
         if train.columns.has_duplicates:
             raise DataError(f"The column name {train.columns[train.columns.duplicated()][0]!r} is repeated.")
         if train.shape[1] == 0:
-            raise DataError("The data has no feature columns.")
+            left_out = [note for note in (data.notes if data else ()) if note.kind == "caution"]
+            raise DataError(" ".join(["The data has no feature columns.", *left_out]))
         rows, known = (train, {}) if data is None else (data.X, data.fields)
         self.display = None if data is None else data.display
         if isinstance(self.display, TextDisplay):

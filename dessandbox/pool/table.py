@@ -110,7 +110,8 @@ class Table:
             self._numbers[dtype] = numbers
         if not self._numbers[dtype].shape[1]:
             raise UserError(
-                f"Every column holds free text or predictions, so there are no features. {WITHOUT_FEATURES}"
+                f"Every column holds free text or predictions, so there are no features. {WITHOUT_FEATURES} "
+                "For the others, give a column of texts the type text."
             )
         return self._numbers[dtype]
 

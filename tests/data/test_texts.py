@@ -18,6 +18,7 @@ import dessandbox as ds
 from dessandbox.cli import main
 from dessandbox.data.display import PictureDisplay, TextDisplay, shortened
 from dessandbox.errors import ReadingWarning
+from dessandbox.files import to_csv
 from dessandbox.studies.store import fingerprint
 from tests.texts import AS_TEXT, fitted_text_pipelines, reviews, text_pipelines
 
@@ -83,6 +84,12 @@ def test_undeclared_text_is_left_out_and_the_note_says_how_to_declare_it():
         data = ds.explore(frame, "label", size=2).data
     assert list(data.X) == ["stars"] and data.display is None
     assert [precaution.undo for precaution in data.precautions] == [AS_TEXT]
+
+
+@pytest.mark.filterwarnings("ignore::dessandbox.errors.ReadingWarning")
+def test_a_recipe_on_undeclared_text_alone_says_how_to_declare_it():
+    with pytest.raises(ds.UserError, match=r"no feature columns.*--type review=text"):
+        ds.explore(REVIEWS, "label")
 
 
 def own_pools():
@@ -181,6 +188,18 @@ def test_an_embedding_stands_for_the_text_beside_it_and_may_have_gaps():
     assert np.isfinite(scene.parts.encoder.transform(frame)).all(axis=None)
     with pytest.raises(ds.UserError, match="a list of 5 numbers"):
         scene.parts.encoder.transform(frame[:1].assign(vector=[[1.0, 2.0]]))
+
+
+def test_copied_embeddings_stay_together():
+    once = embedded().assign(label=np.random.default_rng(5).choice(["a", "b"], 150))
+    frame = pd.concat([once] * 3, ignore_index=True).sample(frac=1, random_state=0)
+    with pytest.warns(ReadingWarning, match="Identical rows"):
+        assert ds.explore(frame, "label", size=2).data.groups.nunique() == 150
+
+
+def test_a_long_embedding_is_exported_whole():
+    vector = np.arange(1536) / 7
+    assert str(vector.tolist()) in to_csv(pd.DataFrame({"vector": [vector]}))
 
 
 def test_lists_of_different_lengths_are_left_out():
