@@ -11,6 +11,7 @@ from dessandbox.lessons.claims import Facts, claimed, holds, quoted, suggest, un
 from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.methods.registry import METHODS
 from dessandbox.screens import pages
+from dessandbox.screens.explore import ACCURACY_ON, CHOSEN_ON
 from dessandbox.screens.layers import TABS, layers_of
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
@@ -107,7 +108,7 @@ def uninvited(step: Step, revealed: bool, changed: Iterable[str]) -> list[str]:
 
 def rests_on_instance(step: Step, words: str, screen: ScreenValues) -> bool:
     """Whether the text may describe the pinned instance, and so does not apply while the pointer is on another."""
-    numbers = quoted(words).keys() - _OF_ALL_ROWS - (screen.read.keys() - LOOKING)
+    numbers = _of_the_instance(quoted(words)) - (screen.read.keys() - LOOKING)
     return bool(numbers or {"row", "edit"} & step.end.keys())
 
 
@@ -116,16 +117,22 @@ def stays_true(step: Step, screen: ScreenValues) -> bool:
     if "layers" not in step.start or step.question or step.goal or rests_on_instance(step, step.look, screen):
         return False
     numbers = {*quoted(step.look), *(name for claim in step.look_claims for name in claimed(claim))}
-    return not numbers if step.invites else numbers <= _OF_ALL_ROWS
+    return not numbers if step.invites else not _of_the_instance(numbers)
 
 
 def picks_of(step: Step, screen: ScreenValues) -> list[str]:
     """Of the settings that a picture shows by itself, those that the step invites by name or that decide its goal."""
     numbers = {name for claim in step.goal for name in claimed(claim)} - (screen.read.keys() - LOOKING)
-    deciding = {"row": numbers - _OF_ALL_ROWS, "member": numbers & _OF_A_MEMBER, "subset": numbers & {"subset_loss"}}
+    of_a_member = {name for name in numbers if name in _OF_A_MEMBER or name.startswith(CHOSEN_ON)}
+    deciding = {"row": _of_the_instance(numbers), "member": of_a_member, "subset": numbers & {"subset_loss"}}
     deciding["built"] = numbers & _OF_THE_POOL_SO_FAR
     picks = [name for name, decided in deciding.items() if decided or name in (step.invites or ())]
     return [name for name in picks if name in screen.read]
+
+
+def _of_the_instance(numbers: Iterable[str]) -> set[str]:
+    """Those that may depend on the instance, and are not about all test rows."""
+    return {name for name in numbers if name not in _OF_ALL_ROWS and not name.startswith((ACCURACY_ON, CHOSEN_ON))}
 
 
 def _followers(name: str) -> set[str]:

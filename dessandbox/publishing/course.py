@@ -7,6 +7,7 @@ from typing import Any
 
 from dessandbox.data.generators import GENERATORS
 from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.scene import Scene
 from dessandbox.lessons import data as lesson_data
 from dessandbox.lessons import guide, homework, rules
@@ -30,9 +31,10 @@ from dessandbox.screens.settings import linked_params
 from dessandbox.screens.stage.controls import stops
 from dessandbox.screens.stage.view import Staging
 
-DATA = (*GENERATORS, "penguins", "sonar", "ionosphere", "digits")
+DATA = (*GENERATORS, "penguins", "sonar", "ionosphere", "digits", "sentences")
 POOLS = ("local-linear", "bagged-trees", "bagged-perceptrons")
-SHOWN_DATA = {"digits": "patches"}  # those whose rows are pictures or texts, each with the one pool that it gets
+# Those whose rows are pictures or texts, each with the one pool that it gets.
+SHOWN_DATA = {"digits": "patches", "sentences": FROM_FILE}
 CHOOSING = ("knora-e", "ola", "gate")  # for these, such a scene also shows where each member is chosen
 ONLY_ON_POOL = ("bagged-stumps", "boosted-stumps")  # these have no stage, which takes most of a site's room
 METHODS = ("knora-e", "ensemble", "ola", "knora-u", "br-des", "pcc-des", "uwddiv", "gate")

@@ -50,6 +50,8 @@ def _of_the_stage(made: Screen, view: Content) -> dict[str, Domain]:
         local[tab] = [name for name in options["tab"] if (name == "sweep") == is_sweep]
     if "show" in read:
         local |= {"show": list(options["show"]), "paint": list(options["paint"]), "member": len(made.staged.pool)}
+    if "colour" in read:
+        local["colour"] = list(options["colour"])
     return local
 
 

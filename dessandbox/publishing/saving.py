@@ -18,6 +18,7 @@ from dessandbox.publishing.svg import svg
 from dessandbox.screens.blocks import Block, Picture, lead
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
+from dessandbox.screens.stage.colouring import colouring
 from dessandbox.screens.stage.view import Staging, intro, title, unused_columns, view
 
 
@@ -58,6 +59,7 @@ def _page(scene: Scene, stagings: list[Staging], seconds: float) -> str:
         blocks: list[Block] = [lead(intro(scene, spec)), Picture("stage", partial(_view, scene, staging))]
         read = entry | {"row": str(staging.instance.row), "edit": "", "explore_view": staging.tab}
         read |= {"show": staging.show, "paint": staging.paint}
+        read |= {"colour": staging.colour} if colouring(scene) else {}
         screens.append(Screen(Link("explore", entry, read=read), blocks=blocks, staging=staging, staged=scene))
         # Entries for the same method are labelled with the settings in which they differ.
         namesakes = [other.spec.full().params for other in stagings if title(other.spec) == title(spec)]

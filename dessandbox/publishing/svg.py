@@ -24,6 +24,7 @@ from dessandbox.pool.abstentions import NO_ANSWER, NO_VOTE, recoded
 from dessandbox.publishing.svg_display import PANEL_WIDTH, draw_panel, draw_tile, instance_picture
 from dessandbox.publishing.svg_elements import INK, RIGHT, SOFT, STAR, Box, add, write
 from dessandbox.screens.stage.answers import PERCENT, WEIGHTED_VOTES, tally
+from dessandbox.screens.stage.colouring import BY_CLASS, colouring
 from dessandbox.screens.stage.controls import on_stage
 from dessandbox.screens.stage.display import windows
 from dessandbox.screens.stage.frames import class_prefix, has_few_rows
@@ -205,7 +206,13 @@ def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> K
         keys["Training and validation rows"] = _key(3, opacity=0.6)
         for point, code in zip(pixels(geometry.points(scene, staging.axes, part)), scene.codes(part), strict=True):
             _mark(window, point, code, 0.6 * radius, opacity=0.6)
-    for point, code in zip(points, scene.codes(staging.show), strict=True):
+    codes = scene.codes(staging.show)
+    if staging.colour != BY_CLASS and (coloured := colouring(scene)):
+        styles = [coloured.style(code) for code in range(len(coloured.values))]
+        codes = np.array(styles)[coloured.codes[staging.show]]
+        for value, style in zip(coloured.values, styles, strict=True):
+            keys[value] = _key(5.5, style, fill=colour(style))
+    for point, code in zip(points, codes, strict=True):
         _mark(window, point, code, radius, stroke="white", stroke_width=0.6)
     for name, ringed, shade, width in _rings(scene, sides) if staging.show == "test" else ():
         for x, y in points[ringed]:

@@ -115,6 +115,7 @@ def _add_pair(screen: Screen, scene: Scene) -> None:
         "measure",
         "show",
         "paint",
+        "colour",
         "member",
         "tab",
         *first.described,

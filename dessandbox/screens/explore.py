@@ -1,6 +1,8 @@
 """Who is selected for one instance, how they vote, and why."""
 
+import math
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -20,11 +22,13 @@ from dessandbox.screens.link import Link, parse
 from dessandbox.screens.menu import MENU, PAPERS
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
+from dessandbox.screens.stage.colouring import colouring
 from dessandbox.screens.stage.controls import on_stage
 from dessandbox.screens.stage.view import Staging, intro
 from dessandbox.screens.staging import add_stage
 
 START = "start"  # the lesson for newcomers
+ACCURACY_ON, CHOSEN_ON = "accuracy_on_", "chosen_on_"  # how the names of the numbers for one colour begin
 OPEN_START = {"do": "open", "settings": {"lesson": START}, "page": "explore"}
 
 
@@ -69,6 +73,7 @@ def fill(screen: Screen) -> None:
     if add_stage(screen, scene, Staging(spec, instance, (), versus=versus)).tab == "rows" or editor.takes_text(scene):
         editor.add_instance_editor(screen, scene, instance)
     _add_facts(screen, scene, spec, versus)
+    _add_facts_by_colour(screen, scene, spec)
     if isinstance(evidence := scene.explain(spec, instance).evidence, Neighbourhood):
         screen.facts["perfect"] = int(evidence.right.all(axis=0).sum())
     sampled = (text for text in scene.data.notes if text.kind == "sample")
@@ -102,6 +107,24 @@ def _add_facts(screen: Screen, scene: Scene, spec: Spec, versus: Spec | None) ->
     screen.facts.update(best_accuracy=accuracy(Spec("best")), oracle=accuracy(Spec("oracle")))
     if versus:
         screen.facts.update(versus_accuracy=accuracy(versus), wins=only_right(versus, 0), losses=only_right(versus, 1))
+
+
+def _add_facts_by_colour(screen: Screen, scene: Scene, spec: Spec) -> None:
+    """For each value that the map can be coloured by: the accuracy, and how often the member in question is chosen."""
+    coloured, staging = colouring(scene), screen.staging
+    if coloured is None or staging is None:
+        return
+
+    def accuracy(value: str) -> float:
+        return coloured.shares(scene.brief_outcome(spec, False).right).get(value, math.nan)
+
+    def chosen(value: str) -> float:
+        return coloured.shares(scene.selection(spec).weights[:, staging.member] > 0).get(value, math.nan)
+
+    for value in coloured.values:
+        screen.facts[f"{ACCURACY_ON}{value}"] = partial(accuracy, value)
+        if staging.paint == "member":
+            screen.facts[f"{CHOSEN_ON}{value}"] = partial(chosen, value)
 
 
 def _add_details(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -> None:

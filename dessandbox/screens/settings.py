@@ -116,6 +116,7 @@ _TABLE = (
     Setting(Param("built", "Members so far", 1, low=1), "pool", f"{_MEMBERS} off", True),
     Setting(Param("axes", "Axes", ""), "explore pool chains diversity", _COLUMNS, True),
     Setting(_choice("show", "Points", "test validation training"), "explore", looking=True),
+    Setting(Param("colour", "Colour by", "class"), "explore", _COLUMNS, True),
     Setting(_choice("paint", "Background", "prediction count member departs"), "explore", looking=True),
     _tabs("explore", "members rows versus"),
     _tabs("pool", "members building chosen diversity table"),

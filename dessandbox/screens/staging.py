@@ -13,6 +13,7 @@ from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Picture, note
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
+from dessandbox.screens.stage.colouring import colour_options, colouring
 from dessandbox.screens.stage.view import Staging, unused_columns, view
 
 MAX_UNUSED = 4
@@ -32,6 +33,9 @@ def add_stage(screen: Screen, scene: Scene, staging: Staging) -> Staging:
         member = link.get("member", high=len(scene.pool) - 1) if link.get("paint") == "member" else 0
         staging = replace(staging, show=link.get("show"), paint=link.get("paint"), member=member)
         own |= {name: name for name in ("show", "find", *(("paint", "member") if scene.plane.flat else ("axes",)))}
+        if colouring(scene):
+            own["colour"] = "colour"
+            staging = replace(staging, colour=link.get("colour", choices=tuple(colour_options(scene))))
     hidden |= {name for name, setting in own.items() if not link.shows(setting)}
     hidden |= set(link.absent_layers())
     if isinstance(scene.display, PictureDisplay) and not link.shows("editor"):

@@ -14,6 +14,7 @@
  * @property {Numbers} square Which members are trees, whose regions are not smoothed.
  * @property {boolean} few Whether the map shows the rows of every part.
  * @property {Record<string, Numbers>} codes Each part's true classes.
+ * @property {{classes: ClassStyle[], codes: Record<string, Numbers>} | null} colouring The same for another column.
  * @property {Numbers} validationVotes Rows by members.
  * @property {number} block How many test rows a place holds.
  */
@@ -28,7 +29,15 @@
  * @property {boolean} flat
  */
 /** @typedef {Extent & {points: Record<string, Numbers>, caveat: string}} Plane */
-/** @typedef {{value: number | null, text: string, labels: Numbers, wrong: Numbers, found: Record<string, Numbers>}} Score */
+/**
+ * @typedef {object} Score
+ * @property {number | null} value
+ * @property {string} text
+ * @property {Numbers} labels
+ * @property {Numbers} wrong
+ * @property {Record<string, Numbers>} found
+ * @property {[string, string][]} byColour Each value that the map can be coloured by, with the accuracy on its rows.
+ */
 /** @typedef {{label: Numbers, selected: Numbers, inTie: Numbers}} Paint */
 /** @typedef {{columns: {name: string, test: string[], validation: string[]}[], target: string, width: number}} Table */
 

@@ -34,6 +34,7 @@ from dessandbox.screens import setups
 from dessandbox.screens.link import MAX_LENGTH, parse
 from dessandbox.screens.stage.answers import answers, unsigned
 from dessandbox.screens.stage.chain import chain_picture
+from dessandbox.screens.stage.colouring import colouring
 from dessandbox.screens.stage.display import DISPLAY, display_frame, shown_columns
 from dessandbox.screens.stage.packing import Content, pack
 from dessandbox.work import serial_map
@@ -130,6 +131,7 @@ def cell_text(value: object) -> str:
 
 def _info(scene: Scene) -> Content:
     """The classes, the members and the rows' labels."""
+    coloured = colouring(scene)
     return {
         "classes": class_styles(scene.classes),
         "classPrefix": class_prefix(scene),
@@ -138,6 +140,7 @@ def _info(scene: Scene) -> Content:
         "square": geometry.square_members(scene),
         "few": has_few_rows(scene.parts),
         "codes": {part: scene.codes(part) for part in PARTS},
+        "colouring": coloured.content() if coloured else None,
         "validationVotes": unsigned(_votes(scene, scene.trial.val), scene.classes),
         "block": block_size(scene),
     }
@@ -220,7 +223,9 @@ def _score(scene: Scene, measure: str, method: str) -> Content:
     spec = _method(method)
     own, pool = scene.brief_outcome(spec, False), scene.brief_outcome(WHOLE_POOL, False)
     right, rivals = own.right, [scene.brief_outcome(_method(id), False) for id in scene.usable(RIVALS)]
+    by_colour = coloured.shares(right) if (coloured := colouring(scene)) else {}
     return _scored(scene, spec.full(), measure) | {
+        "byColour": [[value, f"{share:.0%} right"] for value, share in by_colour.items()],
         "labels": unsigned(codes_of(own.labels, scene.classes), scene.classes),
         "wrong": ~right,
         "found": {

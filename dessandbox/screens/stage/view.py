@@ -18,6 +18,7 @@ from dessandbox.screens.layers import EXTRA
 from dessandbox.screens.setups import columns_text
 from dessandbox.screens.stage import controls
 from dessandbox.screens.stage.answers import outlines
+from dessandbox.screens.stage.colouring import BY_CLASS, colour_options
 from dessandbox.screens.stage.display import display_view, shown_columns
 from dessandbox.screens.stage.frames import cell_text
 from dessandbox.screens.stage.packing import Content
@@ -78,6 +79,8 @@ class Staging:
         For "chain": the beam's width, and ε.
     tab, show, paint : str
         Keys of `TABS[layout]`, `PARTS` and `PAINTS`.
+    colour : str
+        What the rows on the map are coloured by: a key of `colour_options`.
     member : int
         The one that `paint="member"` is about.
     hidden : set of str
@@ -96,6 +99,7 @@ class Staging:
     tab: str = "members"
     show: str = "test"
     paint: str = "prediction"
+    colour: str = BY_CLASS
     member: int = 0
     hidden: frozenset[str] = EXTRA
     unused: tuple[Hashable, ...] = ()
@@ -158,9 +162,16 @@ def view(scene: Scene, staging: Staging) -> Content:
             "tab": staging.tab if staging.tab in tabs else next(iter(tabs)),
             "show": staging.show,
             "paint": staging.paint,
+            "colour": staging.colour,
             "member": str(staging.member),
         },
-        "options": {"tab": tabs, "show": PARTS, "paint": PAINTS, "measure": MEASURE_TITLES},
+        "options": {
+            "tab": tabs,
+            "show": PARTS,
+            "paint": PAINTS,
+            "colour": colour_options(scene),
+            "measure": MEASURE_TITLES,
+        },
         "hidden": sorted(staging.hidden),
         "plane": f"plane|{columns_text(scene, staging.axes)}",
         "table": f"table|{columns_text(scene, columns)}",

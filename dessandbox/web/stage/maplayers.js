@@ -13,7 +13,7 @@ const [SELECTED, DISAGREEING] = ["#7d5fe0", "#e4465f"];
 export class MapLayers {
   /** @type {{key: string, scene: string, layer: Layer} | undefined} */
   #background;
-  /** @type {{plane: Plane, part: string, layer: Layer} | undefined} */
+  /** @type {{plane: Plane, look: string, layer: Layer} | undefined} */
   #rows;
   /** @type {WeakMap<Paint, {key: string, layer: Layer}>} A dragged slider shows each background many times. */
   #painted = new WeakMap();
@@ -24,8 +24,11 @@ export class MapLayers {
   still(state, plane) {
     const { info, settings, sides, member, view, shows } = state;
     const part = settings.show;
-    if (this.#rows?.plane !== plane || this.#rows.part !== part) {
-      this.#rows = { plane, part, layer: cached(rowsOf(info, plane, part)) };
+    const hasMistakes = part === "test" && member === null && shows("mistakes");
+    const coloured = colouredInfo(state, hasMistakes && !sides[1] && shows("scores"));
+    const look = [part, ...coloured.classes.map(({ name }) => name)].join("|");
+    if (this.#rows?.plane !== plane || this.#rows.look !== look) {
+      this.#rows = { plane, look, layer: cached(rowsOf(coloured, plane, part)) };
     }
     this.waiting = false;
     const layers = shows("background") ? this.#backgroundOf(state, plane) : [];
@@ -36,7 +39,6 @@ export class MapLayers {
     const sample = view.layout === "explore" && shows("sample") ? sampleOf(state) : undefined;
     if (shows("points")) layers.push(sample ? faded(this.#rows.layer) : this.#rows.layer);
     if (sample) layers.push(sample);
-    const hasMistakes = part === "test" && member === null && shows("mistakes");
     if (member !== null && !plane.flat) {
       const has = (/** @type {number} */ wanted) => (/** @type {number} */ row) =>
         standingOn(state, row, member) === wanted;
@@ -100,6 +102,19 @@ export class MapLayers {
     const { layer } = this.#background;
     return [this.waiting ? faded(layer) : layer];
   }
+}
+
+/**
+ * The scene's rows, with the column that they are coloured by in place of their classes.
+ * @param {RenderState} state @param {boolean} scored Whether each value's name has the method's accuracy on its rows.
+ */
+function colouredInfo({ info, settings, sides }, scored) {
+  if (!info.colouring || settings.colour === "class") return info;
+  const scores = new Map(scored ? sides[0].score?.byColour : []);
+  const classes = info.colouring.classes.map((style) =>
+    scores.has(style.name) ? { ...style, name: `${style.name}: ${scores.get(style.name)}` } : style,
+  );
+  return { ...info, classes, codes: info.colouring.codes };
 }
 
 /** The rows that the member in question learned from. @param {RenderState} state @returns {Layer | undefined} */

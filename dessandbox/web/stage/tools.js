@@ -114,7 +114,7 @@ export class Tools {
       instances.push(
         ...unless("find", ...FINDS.map((kind) => finder(actions, kind, ({ sides }) => sides[0].score?.found[kind[0]]))),
       );
-      looks.push(...choice("show", "Points"));
+      looks.push(...choice("show", "Points"), ...(info.colouring ? choice("colour", "Colour by") : []));
       const columns = view.axes?.columns;
       if (columns) looks.push(...unless("axes", axis(actions, 0, columns), axis(actions, 1, columns)));
       if (plane.flat) {
