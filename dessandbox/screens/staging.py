@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from dessandbox.data.display import PictureDisplay
 from dessandbox.experiment import script
 from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec
@@ -12,6 +13,7 @@ from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Picture, note
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
+from dessandbox.screens.stage.colouring import colour_options, colouring
 from dessandbox.screens.stage.view import Staging, unused_columns, view
 
 MAX_UNUSED = 4
@@ -31,8 +33,13 @@ def add_stage(screen: Screen, scene: Scene, staging: Staging) -> Staging:
         member = link.get("member", high=len(scene.pool) - 1) if link.get("paint") == "member" else 0
         staging = replace(staging, show=link.get("show"), paint=link.get("paint"), member=member)
         own |= {name: name for name in ("show", "find", *(("paint", "member") if scene.plane.flat else ("axes",)))}
+        if colouring(scene):
+            own["colour"] = "colour"
+            staging = replace(staging, colour=link.get("colour", choices=tuple(colour_options(scene))))
     hidden |= {name for name, setting in own.items() if not link.shows(setting)}
     hidden |= set(link.absent_layers())
+    if isinstance(scene.display, PictureDisplay) and not link.shows("editor"):
+        hidden.add("editor")
     unused = unused_columns(scene)[:MAX_UNUSED] if link.shows("details") else ()
     staging = replace(staging, hidden=frozenset(hidden), unused=unused)
 

@@ -14,6 +14,7 @@
  * @property {Numbers} square Which members are trees, whose regions are not smoothed.
  * @property {boolean} few Whether the map shows the rows of every part.
  * @property {Record<string, Numbers>} codes Each part's true classes.
+ * @property {{classes: ClassStyle[], codes: Record<string, Numbers>} | null} colouring The same for another column.
  * @property {Numbers} validationVotes Rows by members.
  * @property {number} block How many test rows a place holds.
  */
@@ -28,7 +29,15 @@
  * @property {boolean} flat
  */
 /** @typedef {Extent & {points: Record<string, Numbers>, caveat: string}} Plane */
-/** @typedef {{value: number | null, text: string, labels: Numbers, wrong: Numbers, found: Record<string, Numbers>}} Score */
+/**
+ * @typedef {object} Score
+ * @property {number | null} value
+ * @property {string} text
+ * @property {Numbers} labels
+ * @property {Numbers} wrong
+ * @property {Record<string, Numbers>} found
+ * @property {[string, string][]} byColour Each value that the map can be coloured by, with the accuracy on its rows.
+ */
 /** @typedef {{label: Numbers, selected: Numbers, inTie: Numbers}} Paint */
 /** @typedef {{columns: {name: string, test: string[], validation: string[]}[], target: string, width: number}} Table */
 
@@ -54,6 +63,16 @@
  */
 
 /**
+ * @typedef {object} PictureView
+ * @property {"picture"} kind
+ * @property {number} height
+ * @property {number} width
+ * @property {number[][] | null} windows Each member's top, left, height and width, if all see a rectangle.
+ * @property {number} across How many windows lie side by side.
+ * @property {number} editLength The most characters that a drawing may take in a link. It is 0 if one cannot draw.
+ */
+
+/**
  * @typedef {object} View
  * @property {"explore" | "diversity" | "chain"} layout
  * @property {boolean} rowsOnly Whether the pointer means the nearest test row, also on a flat map.
@@ -68,6 +87,7 @@
  * @property {string} plane A frame's key.
  * @property {string} table A frame's key.
  * @property {Point} point
+ * @property {PictureView | {kind: "text", pinned: string} | null} display How a row is shown, besides its columns.
  * @property {(string | null)[]} changes The edited value for each column of the table.
  * @property {[string, string][]} baselines Each name with the key of its frame.
  * @property {(number | null)[]} clusters
@@ -137,6 +157,7 @@
  * @property {(changes: Settings, delay?: number) => void} commit
  * @property {() => void} withdraw Takes back what was previewed.
  * @property {(member: number | null) => void} pointAt
+ * @property {(edit: string | undefined) => void} tryEdit Shows an edit that is being drawn, or ends that.
  * @property {() => void} retry Asks again for the frames that have failed.
  * @property {(what: string, details: Record<string, unknown>) => void} send An edit that only the server can make.
  */

@@ -18,6 +18,8 @@ from dessandbox.screens.layers import EXTRA
 from dessandbox.screens.setups import columns_text
 from dessandbox.screens.stage import controls
 from dessandbox.screens.stage.answers import outlines
+from dessandbox.screens.stage.colouring import BY_CLASS, colour_options
+from dessandbox.screens.stage.display import display_view, shown_columns
 from dessandbox.screens.stage.frames import cell_text
 from dessandbox.screens.stage.packing import Content
 
@@ -77,6 +79,8 @@ class Staging:
         For "chain": the beam's width, and ε.
     tab, show, paint : str
         Keys of `TABS[layout]`, `PARTS` and `PAINTS`.
+    colour : str
+        What the rows on the map are coloured by: a key of `colour_options`.
     member : int
         The one that `paint="member"` is about.
     hidden : set of str
@@ -95,6 +99,7 @@ class Staging:
     tab: str = "members"
     show: str = "test"
     paint: str = "prediction"
+    colour: str = BY_CLASS
     member: int = 0
     hidden: frozenset[str] = EXTRA
     unused: tuple[Hashable, ...] = ()
@@ -123,7 +128,8 @@ def unused_columns(scene: Scene) -> tuple[Hashable, ...]:
 def table_columns(scene: Scene, staging: Staging) -> tuple[Hashable, ...]:
     changed = scene.changed_columns(staging.instance)
     used = tuple(dict.fromkeys([*changed, *staging.axes, *scene.relevant_columns(), *scene.pool.saved_columns]))
-    return used[:MAX_TABLE_COLUMNS] + staging.unused
+    shown = set(shown_columns(scene))
+    return tuple(column for column in used if column not in shown)[:MAX_TABLE_COLUMNS] + staging.unused
 
 
 def view(scene: Scene, staging: Staging) -> Content:
@@ -156,13 +162,21 @@ def view(scene: Scene, staging: Staging) -> Content:
             "tab": staging.tab if staging.tab in tabs else next(iter(tabs)),
             "show": staging.show,
             "paint": staging.paint,
+            "colour": staging.colour,
             "member": str(staging.member),
         },
-        "options": {"tab": tabs, "show": PARTS, "paint": PAINTS, "measure": MEASURE_TITLES},
+        "options": {
+            "tab": tabs,
+            "show": PARTS,
+            "paint": PAINTS,
+            "colour": colour_options(scene),
+            "measure": MEASURE_TITLES,
+        },
         "hidden": sorted(staging.hidden),
         "plane": f"plane|{columns_text(scene, staging.axes)}",
         "table": f"table|{columns_text(scene, columns)}",
         "point": geometry.point(scene, staging.axes, instance).tolist(),
+        "display": display_view(scene, instance, "editor" not in staging.hidden),
         "changes": [cell_text(row[column].iloc[0]) if column in changed else None for column in columns],
         "baselines": [[name, f"baseline|{staging.measure}|{other}"] for name, other in beside.items()],
         "clusters": [None if value != value else value for value in clusters.ravel().tolist()],
