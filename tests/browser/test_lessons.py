@@ -5,6 +5,7 @@ import os
 import re
 
 from playwright.sync_api import expect
+from scipy.stats import binom
 
 import dessandbox as ds
 from tests.browser.driving import RUNS, fetched, open_page, place_on, setting, settle, slider_stop
@@ -137,3 +138,10 @@ def test_a_lessons_file_outlasts_back_and_a_reload(visit, tmp_path):
             settle(page)
             expect(page.locator(".step-words")).to_contain_text("There are 40 test rows.")
             expect(page.locator(".heading h1")).to_contain_text("birds")
+
+
+def test_the_tally_of_independent_voters_is_binomial(visit, address):
+    page = visit(f"{address}/?lesson=voting&step=2")
+    expect(page.locator(".tally-bar")).to_have_text([f"{binom.pmf(right, 7, 0.7):.1%}" for right in range(8)])
+    expect(page.locator(".tally .failing")).to_have_count(4)
+    expect(page.locator(".tally")).to_contain_text(f"fails {binom.cdf(3, 7, 0.7):.1%}")
