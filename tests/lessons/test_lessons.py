@@ -117,7 +117,7 @@ def test_a_goal_is_checked_and_a_reload_keeps_the_fixed_words(own):
 def test_a_goal_is_not_met_by_a_change_that_it_does_not_invite(own):
     tab = Tab("?lesson=mine").put(preset="experts")
     assert tab.facts["task_cost"] == 0
-    assert guide(tab, "step") == ""
+    assert guide(tab) == guide(tab, "step-live") == ""
 
 
 def test_a_default_is_something_that_a_step_rests_on(own):
@@ -164,7 +164,8 @@ def test_a_change_on_the_stage_gets_a_live_line():
 
 
 def test_one_pair_of_clones_lies_at_the_right_of_possible_values():
-    layout = Tab("pool?data=moons&pool=bagged-stumps&pool_view=diversity&size=2").all(Chart)[0].make().to_dict()["layout"]
+    tab = Tab("pool?data=moons&pool=bagged-stumps&pool_view=diversity&size=2")
+    layout = tab.all(Chart)[0].make().to_dict()["layout"]
     assert layout["xaxis"]["range"] == pytest.approx([0, 1], abs=0.05)
     assert layout["yaxis"]["range"] == pytest.approx([0, 0.255])
 
