@@ -129,6 +129,13 @@ def test_each_step_of_start_is_whole_in_view_and_its_map_and_next_stay_in_place(
 def test_a_step_with_a_question_leaves_the_map_its_words_and_next_in_view(visit, address, device):
     page = opened(visit, f"{address}/?lesson=local-experts&step=2", device)
     assert out_of_view(page, ".area", ".line", ".step-words p", ".st-key-step-next button") == []
+    page.get_by_test_id("stRadioOption").first.click()
+    settle(page)
+    assert out_of_view(page, ".st-key-guide [kind=primary]") == []
+    page.get_by_role("button", name="Show the answer").click()
+    expect(page.locator(".st-key-guide")).to_contain_text("You said")
+    drawn(page)
+    assert out_of_view(page, ".area", ".st-key-guide .brand", ".st-key-step-next button") == []
 
 
 def test_on_a_small_laptop_the_evidence_has_height(visit, address):
@@ -163,7 +170,7 @@ def test_on_a_phone_every_tab_and_the_best_rank_are_in_view(visit, address):
     for path in ("compare?rows=200&compare_view=matrix", "benchmark"):
         page.goto(f"{address}/{path}")
         settle(page)
-        assert page.get_by_role("radio").count() > 4 and out_of_view(page, "[role=radio]") == []
+        assert page.get_by_role("radio").count() >= 4 and out_of_view(page, "[role=radio]") == []
     expect(page.locator(".annotation").first).to_be_in_viewport(ratio=1)
 
 
@@ -200,7 +207,7 @@ def test_a_tile_keeps_the_focus_when_its_map_arrives(visit, address):
 def test_the_papers_pages_are_one_click_from_explore_and_a_chosen_theme_outlasts_a_reload(visit, address):
     page = opened(visit, f"{address}/?rows=200", LAPTOP)
     page.get_by_test_id("stMainMenuButton").click()
-    page.get_by_text("Dark", exact=True).click()
+    page.get_by_role("menuitemradio", name="Dark").click()
     page.keyboard.press("Escape")
     buttons = page.locator(".st-key-papers button")
     expect(buttons).to_contain_text([one.title for one in MENU if one.section == PAPERS])

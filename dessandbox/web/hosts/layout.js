@@ -11,6 +11,7 @@ const root = document.documentElement;
 const guideSize = new ResizeObserver(() => requestAnimationFrame(fitLayout));
 /** @type {Element | null} */
 let guide = null;
+let shown = { step: "", words: "" };
 
 /** On a phone the bar of settings is folded, and this button opens it. */
 const fold = button("Settings", toggleSettings, { class: "fold-settings", "aria-expanded": "false" });
@@ -46,6 +47,21 @@ function followGuide() {
   dispatchEvent(new Event("guidechange"));
 }
 
+/** New words are read from their start, and a new step's picture from its top. */
+function rewindGuide() {
+  const step = guide?.querySelector(".step-number")?.textContent ?? "";
+  const words = guide?.querySelector(".step-words")?.textContent ?? "";
+  if (words !== shown.words) guide?.scrollTo(0, 0);
+  if (step && step !== shown.step) (document.querySelector("[data-testid=stMain]") ?? window).scrollTo(0, 0);
+  shown = { step, words };
+}
+
+/** On a phone, the button that follows a question may lie below the guide's edge. @param {Event} event */
+export function showButtonAfterChoice({ target }) {
+  if (!(guide && target instanceof HTMLInputElement && target.type === "radio" && guide.contains(target))) return;
+  guide.querySelector("[kind=primary], .primary")?.scrollIntoView({ block: "nearest" });
+}
+
 /** Shortens each main chart to what is left of the first screen. */
 function fitCharts() {
   const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? scrollY;
@@ -63,6 +79,7 @@ export function fitLayout() {
   // The button takes its colours from the app's theme, which holds only within the app's element.
   if (!fold.isConnected) (document.querySelector(".stApp") ?? document.body).prepend(fold);
   followGuide();
+  rewindGuide();
   foldSettings();
   fitCharts();
 }

@@ -2,7 +2,7 @@
 
 import { markTerms } from "../drawing/terms.js";
 import { failureMessage } from "./failures.js";
-import { fitLayout } from "./layout.js";
+import { fitLayout, showButtonAfterChoice } from "./layout.js";
 import { pressInGuide, startTurning } from "./turning.js";
 
 const WORDED = ".lead, .note, .label, .heading p, .figures, .verdict > p, .step-words, th";
@@ -128,6 +128,7 @@ export function startShell() {
 export function followChanges() {
   startTurning();
   addEventListener("resize", fitLayout);
+  addEventListener("click", showButtonAfterChoice, true);
   let due = false;
   const afterChange = () => {
     due = false;

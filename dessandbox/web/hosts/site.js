@@ -42,6 +42,12 @@ function viewIn(blocks) {
   return blocks.map((block) => block.view ?? viewIn(block.blocks ?? [])).find(Boolean);
 }
 
+/** @param {Target} target @param {Entry} entry */
+function isShown({ page, changes }, entry) {
+  const agrees = Object.entries(changes).every(([name, text]) => text === null || entry.read[name] === text);
+  return page === entry.page && agrees;
+}
+
 class Site {
   page = "";
   /** All that the visitor has chosen, also where this screen does not read or cannot show it. @type {Settings} */
@@ -203,7 +209,11 @@ class Site {
     this.#guide.dataset.apart = apart.length ? (instanceOnly ? "instance" : "all") : "";
     this.#guide.hidden = !guide;
     this.#guide.replaceChildren(...laidOut(guide?.blocks ?? [], this));
-    const items = this.#menu.map((target) => ({ button: this.#menuButton(target, entry), section: target.section }));
+    const current = this.#menu.find((target) => isShown(target, entry)); // Start comes before the page that it is on
+    const items = this.#menu.map((target) => ({
+      button: this.#menuButton(target, target === current, Boolean(entry.read.lesson)),
+      section: target.section,
+    }));
     this.#nav.replaceChildren(...(items.length > 1 ? menuOf(items, Boolean(guide)) : []));
     if (isNew) this.#main.replaceChildren(...laidOut(screen.blocks, this));
     if (focusedInPicture instanceof HTMLElement) focusedInPicture.focus({ preventScroll: true });
@@ -216,12 +226,9 @@ class Site {
     }
   }
 
-  /** @param {Target & {label: string}} target @param {Entry} entry */
-  #menuButton(target, { page, read }) {
-    const current =
-      target.page === page &&
-      Object.entries(target.changes).every(([name, text]) => text === null || read[name] === text);
-    const leaving = { ...target, anew: Boolean(read.lesson) }; // a lesson's screens exist only within it
+  /** @param {Target & {label: string}} target @param {boolean} current @param {boolean} inLesson */
+  #menuButton(target, current, inLesson) {
+    const leaving = { ...target, anew: inLesson }; // a lesson's screens exist only within it
     const choose = () => {
       const popover = this.#nav.querySelector("details[open]");
       popover?.removeAttribute("open");
