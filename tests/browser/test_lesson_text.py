@@ -71,4 +71,3 @@ def test_markdown_and_formulas_are_drawn_and_html_is_not(visit, tmp_path, host):
         guide.get_by_text("Yes", exact=True).click()
         page.get_by_role("button", name="Show the answer").click()
         expect(words.locator("msqrt")).to_be_visible()
-        page.close()
