@@ -86,6 +86,8 @@ def test_every_step_has_few_words_beside_one_map_that_stays(start, device):
         words = page.evaluate(WORDS_IN_VIEW)
         assert 25 < len(words) <= MOST_WORDS, (number, " ".join(words))
         expect(page.locator(".step-words")).to_be_in_viewport(ratio=1)
+        for tile in page.locator(".tile:visible").all()[-1:]:
+            expect(tile).to_be_in_viewport(ratio=0.9)
         assert area.bounding_box() == pytest.approx(place, abs=2), number
         assert area.evaluate("(map) => map.getRootNode().getAnimations().length") == 0
         page.keyboard.press("ArrowRight")
