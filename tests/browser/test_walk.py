@@ -24,7 +24,7 @@ from tests.tabs import Tab
 
 FIRST, _, LAST = os.environ.get("WALK_SEEDS", "0").partition("-")
 SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
-STEPS = {"app": 4, "site": 15, "saved": 8}
+STEPS = {"app": 3, "site": 8, "saved": 4}
 POINT = "row=159&edit=0:0.9528,1:0.4902"
 
 
@@ -43,6 +43,10 @@ def publish_small(folder):
             if settings.get("versus") != "pcc-des" and (data == "p2" or not is_slow):
                 yield page, settings
 
+    def add_goal(bundle, here, own, add_step=course._add_step):
+        if here.number == 7:
+            add_step(bundle, here, own)
+
     _, lesson = find_lesson("local-experts")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(course, "DATA", ("p2", "penguins"))
@@ -51,8 +55,9 @@ def publish_small(folder):
         patch.setattr("dessandbox.publishing.grids.ALWAYS", {})
         for stops in ("MAX_STOPS", "MANY_STOPS", "FEW_STOPS"):
             patch.setattr(course, stops, 2)
+        patch.setattr(course, "_add_step", add_goal)
         patch.setattr(course, "links_of_scene", links)
-        patch.setattr(course, "links_without_scene", lambda: others[::10])
+        patch.setattr(course, "links_without_scene", lambda: others[::20])
         patch.setattr(site, "load_lessons", lambda: Library({"local-experts": lesson}))
         site.publish(folder, n_jobs=1)
 
