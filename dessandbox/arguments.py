@@ -12,6 +12,7 @@ from dessandbox.experiment.setup import DEFAULT_POOL, DROP_WEAK, MAX_ROWS
 from dessandbox.methods.base import VOTING
 from dessandbox.methods.measures import MEASURE
 from dessandbox.params import SEED, Param
+from dessandbox.pool.costs import COSTS
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import RECIPES, SIZE
 from dessandbox.pool.switches import OFF
@@ -22,7 +23,7 @@ from dessandbox.studies.study import TEST
 from dessandbox.version import __version__
 
 JOBS = Param("jobs", "Jobs", None, low=1, high=1024)
-SETUP = (SEED, MAX_ROWS, VAL_SHARE, TEST_SHARE, DROP_WEAK, CROSS_FIT, OFF)
+SETUP = (SEED, MAX_ROWS, VAL_SHARE, TEST_SHARE, DROP_WEAK, CROSS_FIT, OFF, COSTS)
 METHODS_HELP = "ids with optional parameters, such as knora-e,uwddiv:w=0.5:k=7"
 POOL_HELP = f"{', '.join(RECIPES)} (default: {DEFAULT_POOL}, or for saved predictions, {FROM_FILE})"
 AGAINST_HELP = "the control that the other methods are tested against (default: the first)"
@@ -172,5 +173,5 @@ def _sizes(text: str) -> tuple[int, ...]:
 def _add_options(command: Any, *params: Param) -> None:
     for param in params:
         choices = ("true", "false") if param.kind is bool else param.choices
-        metavar = f"{{{','.join(choices)}}}" if choices else "N"
+        metavar = f"{{{','.join(choices)}}}" if choices else "MEMBER=N,..." if param is COSTS else "N"
         command.add_argument(f"--{param.name.replace('_', '-')}", type=_typed(param), metavar=metavar, help=param.help)

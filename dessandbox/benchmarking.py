@@ -16,6 +16,7 @@ from dessandbox.experiment.inputs import FROM_FILE, OWN, FromFile, OwnModels, sa
 from dessandbox.experiment.seen import check_unseen
 from dessandbox.experiment.setup import DEFAULT_POOL, Setup, shares_for
 from dessandbox.experiment.spec import MethodChoice, for_measure, id_of, on_outputs, spec_of
+from dessandbox.pool.costs import COSTS
 from dessandbox.pool.models import is_collection, is_ensemble
 from dessandbox.pool.pool import Pool
 from dessandbox.studies.presets import PRESETS
@@ -48,6 +49,7 @@ def run_study(
     drop_weak: bool | None = None,
     cross_fit: bool | None = None,
     off: str | Iterable[int] | None = None,
+    costs: Mapping[str, float] | str | None = None,
     voting: str | None = None,
     measure: str | None = None,
     against: str | None = None,
@@ -84,6 +86,8 @@ def run_study(
         By default, holdout is repeated ten times, and cv has five folds five times.
     val_share, test_share, seed, max_rows, drop_weak, cross_fit, off, reading
         As in `Setup`. Test rows that the data names are those of every run, unless `reading={"parts": False}`.
+    costs : dict, optional
+        As in `Setup`, for your own models or saved predictions. Each run stores every method's mean `cost`.
     voting : {"hard", "soft"}, optional
         For every method that does not state its own. AUC and log loss come from soft votes unless it is "hard".
     measure : str, optional
@@ -117,6 +121,7 @@ def run_study(
     given: dict[str, Any] = {"protocol": protocol, "repeats": repeats, "folds": folds, "seed": seed}
     given |= {"val_share": val_share, "test_share": test_share, "max_rows": max_rows, "measure": measure, "test": test}
     given |= {"drop_weak": drop_weak, "cross_fit": cross_fit, "off": off}
+    given |= {"costs": None if costs is None else COSTS.check(costs)}
     given |= {"sizes": None if sizes is None else tuple(_listed(sizes))}
     settings = {name: value for name, value in given.items() if value is not None}
     specs = _voting(study.methods if methods is None else _listed(methods), voting)

@@ -28,6 +28,7 @@ from dessandbox.experiment.verdict import CANDIDATES
 from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
+from dessandbox.pool.costs import about_cost, cost_text
 from dessandbox.pool.pool import LONE_MEMBER
 from dessandbox.server.launcher import serve
 from dessandbox.studies.presets import PRESETS, SHIPPED
@@ -85,9 +86,11 @@ def _run(args: argparse.Namespace) -> None:
         return
     name = FROM_FILE if setup.pool_name == FROM_FILE else setup.pool
     print(f"\n{name}, {count(len(trial.pool), 'member')}, scored on {len(trial.test):,} test rows\n")
-    print(pd.DataFrame(results, dtype=float).T.to_string(float_format="{:.3f}".format, na_rep="-"))
+    table, formats = pd.DataFrame(results, dtype=float).T, {"cost": cost_text}
+    print(table.to_string(formatters=formats, float_format="{:.3f}".format, na_rep="-"))
     notes = [f"F1 is of {positive}, the rarer class." if positive else "F1 and AUC are unweighted means over classes."]
     notes.append(VOTE_SHARES if args.voting == "hard" else "AUC and log loss are of the members' mean probabilities.")
+    notes.append(about_cost(trial.pool.has_costs))
     print("", " ".join(notes), *(("", verdict) if verdict else ()), sep="\n")
 
 

@@ -29,6 +29,7 @@ def explore(
     drop_weak: bool | None = None,
     cross_fit: bool | None = None,
     off: str | Iterable[int] | None = None,
+    costs: Mapping[str, float] | str | None = None,
     seed: int = 0,
     val_share: float | None = None,
     test_share: float | None = None,
@@ -57,6 +58,8 @@ def explore(
         side of every split.
     reading : dict, optional
         Arguments of `read_dataset`, such as `{"types": {"year": "category"}, "group": False}`, for a file or a table.
+    costs : dict, optional
+        What it costs to ask each member about one row, by name and in your own unit: `{"small": 1, "large": 20}`.
     size, drop_weak, cross_fit, off, seed, val_share, test_share, max_rows
         As in `Setup`.
 
@@ -81,7 +84,7 @@ def explore(
         reading = {**(reading or {}), **named}
     split: dict[str, Any] = {"seed": seed, "val_share": val_share, "test_share": test_share, "max_rows": max_rows}
     members: dict[str, Any] = {"size": size, "drop_weak": drop_weak, "cross_fit": cross_fit, "off": off}
-    setup = Setup(data, pool, reading=reading, **members, **split)
+    setup = Setup(data, pool, reading=reading, costs=costs, **members, **split)
     rows = setup.dataset()
     scene = Scene(setup, rows if is_read else rows.announced(), method=method)
     if not scene.data.fields and not scene.data.identifiers:

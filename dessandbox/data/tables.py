@@ -132,7 +132,7 @@ def from_dataset(data: Dataset, reading: Reading) -> Dataset:
     labels, groups = (None if values is None else values.set_axis(frame.index) for values in (data.y, data.groups))
     read = from_table(frame, labels, groups, data.name, reading, every_class=True)
     notes, display = (*data.notes, *read.notes), data.display or read.display
-    return replace(read, notes=notes, declared_classes=data.declared_classes, display=display)
+    return replace(read, notes=notes, declared_classes=data.declared_classes, display=display, costs=data.costs)
 
 
 def _index_levels(index: pd.Index) -> pd.DataFrame:

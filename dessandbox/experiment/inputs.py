@@ -95,6 +95,8 @@ class OwnModels:
     @property
     def digest(self) -> str:
         """A digest of the models' settings, or if fitted of their content. It is the same in every process."""
+        if isinstance(self.models, Pool) and self.models.has_costs:
+            return joblib.hash((self.models.members, self.models._costs))
         if self.fitted:
             return joblib.hash(getattr(self.models, "members", self.models))
         with config_context(print_changed_only=False):
@@ -171,7 +173,7 @@ class FromFile(OwnModels):
     def models_for(self, data: Dataset) -> Pool:
         if not data.predictions:
             raise DataError(f"No column of {data.name} is marked as predictions. Name them with --predictions.")
-        return OwnModels(Pool.of_marks(data.marks)).models_for(data)
+        return OwnModels(Pool.of_marks(data.marks)).models_for(data).with_costs(data.costs)
 
     def rows(self, data: Dataset) -> Dataset:
         return _with_predictions(data, data.predictions)

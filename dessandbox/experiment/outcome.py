@@ -113,9 +113,10 @@ class Outcome:
 
     @property
     def scores(self) -> dict[str, float | None]:
-        """Every measure, and the mean number of members selected. AUC and log loss are of `proba`."""
+        """Every measure, the mean number of members selected, and the mean cost. AUC and log loss are of `proba`."""
         answers, selected = self.answers, None if self.selection is None else self.selection.mean_selected
-        return {id: measure.of(answers) for id, measure in MEASURES.items()} | {"mean_selected": selected}
+        measured = {id: measure.of(answers) for id, measure in MEASURES.items()}
+        return measured | {"mean_selected": selected, "cost": self.cost}
 
     def brief(self) -> "Outcome":
         """Without the method, the competences and the weights' sizes, so that many outcomes take little room."""

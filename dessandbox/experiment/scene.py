@@ -191,7 +191,8 @@ class Scene:
             Indexed by the ids as given, with a column for every measure. `accuracy`, `balanced_accuracy` and
             `measure` each come with the `_low` and `_high` end of a 95% interval. `mean_selected` counts members,
             and `fallback` is the share of rows on which nobody qualified. `by_order` is the share that would get
-            another class if the last of tied members were taken instead of the first.
+            another class if the last of tied members were taken instead of the first. `cost` is the mean cost of the
+            members that were asked; without costs, their number.
         """
         self._refuse_seen_rows(unseen)
         if methods is None:

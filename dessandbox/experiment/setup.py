@@ -19,6 +19,7 @@ from dessandbox.experiment.inputs import FROM_FILE, DataFile, FromFile, OwnModel
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, brief_name, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.params import SEED, Param
+from dessandbox.pool.costs import Costs, read_costs, write_costs
 from dessandbox.pool.crossfit import CROSS_FIT, FITTED_ALREADY
 from dessandbox.pool.recipes import RECIPES, size_of
 from dessandbox.pool.switches import read_off, write_off
@@ -59,6 +60,9 @@ class Setup:
         out-of-fold outputs. By default, only the recipe "strong" is cross-fitted.
     off : str or list of int, optional
         The members to switch off, by position from 0 before any weak ones are dropped: [0, 3] or "0,3,7-9".
+    costs : dict or str, optional
+        What it costs to ask each member about one row, by name: {"small": 1, "large": 20} or "small=1,large=20".
+        By default those that come with the pool, or else 1 each.
     seed : int
         Decides every random draw: a generator's points, the sample, the split, the pool and the methods.
     val_share, test_share : float, optional
@@ -84,6 +88,7 @@ class Setup:
     drop_weak: bool
     cross_fit: bool
     off: tuple[int, ...]
+    costs: Costs
     seed: int
     val_share: float
     test_share: float
@@ -98,6 +103,7 @@ class Setup:
         drop_weak: bool | None = None,
         cross_fit: bool | None = None,
         off: str | Iterable[int] | None = None,
+        costs: Mapping[str, float] | str | None = None,
         seed: int = 0,
         val_share: float | None = None,
         test_share: float | None = None,
@@ -128,6 +134,7 @@ class Setup:
             drop_weak=DROP_WEAK.check(drop_weak),
             cross_fit=bool(cross_fit),
             off=off,
+            costs=read_costs(costs),
             seed=SEED.check(seed),
             val_share=val_share,
             test_share=test_share,
@@ -176,7 +183,8 @@ class Setup:
     def trial(self, parts: Split | None = None) -> Trial:
         """Build the pool and ask its members. Pass `split()` if you have it already."""
         pool = self.pool.models_for(self.all_rows()) if isinstance(self.pool, OwnModels) else self.pool
-        trial = Trial.build(parts or self.split(), pool, self.size, self.seed, self.drop_weak, self.cross_fit)
+        parts = parts or self.split()
+        trial = Trial.build(parts, pool, self.size, self.seed, self.drop_weak, self.cross_fit, self.costs)
         return trial.without(self.off)
 
     def switching_off(self, off: str | Iterable[int]) -> "Setup":
@@ -194,6 +202,7 @@ class Setup:
         if self.has_fitted_models:
             del values["test_share"]  # it is the rest
         values["off"] = write_off(self.off) or None
+        values["costs"] = write_costs(self.costs) or None
         if isinstance(self.data, DataFile):
             values |= {"data": self.data.path, "reading": self.data.reading.options or None}
         return {name: value for name, value in values.items() if value is not None}

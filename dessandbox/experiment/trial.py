@@ -22,6 +22,7 @@ from dessandbox.methods.static.base import ByMeasure
 from dessandbox.pool.abstentions import NO_VOTE, codes_of, labels_of
 from dessandbox.pool.adoption import is_fitted
 from dessandbox.pool.building import build_pool, cross_fit_models, cross_fit_recipe, validated
+from dessandbox.pool.costs import read_costs
 from dessandbox.pool.crossfit import FITTED_ALREADY
 from dessandbox.pool.forms import match_form
 from dessandbox.pool.member import Member
@@ -87,6 +88,7 @@ class Trial:
         seed: int = 0,
         drop_weak: bool | None = None,
         cross_fit: bool | None = None,
+        costs: Any = None,
     ) -> "Trial":
         """Build, train or adopt a pool, and ask it about the validation and test rows.
 
@@ -107,6 +109,8 @@ class Trial:
         cross_fit : bool, default=None
             Whether the members are fitted five times on the training and validation rows together. All of those are
             then validation rows, with out-of-fold outputs. By default, only if the recipe says so.
+        costs : dict, default=None
+            As in `Pool.with_costs`, for all members before any are dropped. By default, those that the pool has.
 
         Returns
         -------
@@ -124,6 +128,8 @@ class Trial:
         else:
             members, takes_raw = _fitted(parts, source, size, seed)
             val = members.outputs(raw_table(parts.encoder, parts.raw_val) if takes_raw else Table(parts.X_val))
+        if given_costs := read_costs(costs):
+            members = members.with_costs(given_costs)
         kept, val = validated(members, val, parts.y_val, recipe, drop_weak)
         test = kept.outputs(raw_table(parts.encoder, parts.raw_test) if takes_raw else Table(parts.X_test))
         return cls(parts, kept, val, test, seed, takes_raw, members.members, recipe is None and is_fitted(source))
@@ -248,10 +254,19 @@ class Trial:
             with one_blas_thread():
                 labels, proba, classes = BASELINES[spec.id].predict(self, **spec.params)
             outcome = Outcome(labels, self.y_test, widened(proba, classes, self.classes), self.classes, self.positive)
+            if (cost := self._cost_of_baseline(spec)) is not None:
+                outcome = replace(outcome, costs=np.full(len(self.test), cost))
         else:
             outcome = self._outcome(self.fitted(spec), self.test, self.y_test)
         seconds, groups = time.perf_counter() - started, group_indices(self.parts.groups_test, len(self.test))
         return replace(outcome, groups=groups, seconds=seconds, hard=spec.asks_hard)
+
+    def _cost_of_baseline(self, spec: Spec) -> float | None:
+        """The cost of all members, for a baseline that reads their answers. The others have none in these units."""
+        if spec.id == OWN_ENSEMBLE:  # it also has the members that were dropped or are off
+            return float(replace(self.pool, members=self.built or self.pool.members).costs.sum())
+        reads_answers = BASELINES[spec.id].reads_proba or spec.params.get("metric") == "ptm"
+        return float(self.pool.costs.sum()) if reads_answers else None
 
     def _outcome(self, method: Method, rows: Outputs, truth: Labels) -> Outcome:
         selection = method.select(rows)

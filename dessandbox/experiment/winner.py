@@ -96,13 +96,16 @@ class Winner(ClassifierMixin, BaseEstimator):
 
         Where no selected member has a saved answer, the label is "", or among numbers -1.
         """
-        return self.select(X).labels if self._selects else self._pool.outputs(self._table(X)).labels[:, 0]
+        table = self._table(X)
+        return self.method.predict(table) if self._selects else self._pool.outputs(table).labels[:, 0]
 
     def predict_proba(self, X: Any) -> Floats:
         """The selected members' mean probabilities, or the model's own, in the order of `classes_`."""
         if self._selects:
-            selection = self.method._select(self._table(X), None if self._hard else "soft")
-            proba, classes = selection.proba, selection.classes
+            proba, classes = (
+                self.method._vote_shares(self._table(X), None if self._hard else "soft"),
+                self.method.classes_,
+            )
         else:
             rows = self._pool.outputs(self._table(X))
             proba, classes = rows.proba[:, 0], rows.classes

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import Field, dataclass, field, fields, replace
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
@@ -294,7 +294,9 @@ class Method(_Classifier):
 
     def select(self, X: Any) -> Selection:
         """Weigh the members for every instance, and ask those that are needed. `X` is rows, or the pool's outputs."""
-        return self._select(X)
+        rows = self._checked(X)
+        with one_blas_thread():
+            return joined(self._select_in_chunks(rows), len(rows), len(self.pool_), self.classes_)
 
     def route(self, X: Any) -> pd.DataFrame:
         """Who is to be asked about each row. No member is called, and no saved prediction is read.
@@ -331,11 +333,12 @@ class Method(_Classifier):
 
     def predict(self, X: Any) -> Labels:
         """The label that the selected members vote for, shape (n_rows,)."""
-        return self.select(X).labels
+        with one_blas_thread():
+            return np.concatenate([part.labels for part in self._select_in_chunks(self._checked(X))])
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's share of the vote, in the order of `classes_`, shape (n_rows, n_classes)."""
-        return self.select(X).proba
+        return self._vote_shares(X)
 
     def explain(self, X: Any, index: int = 0) -> Explanation:
         """The selection for the instance at position `index` of `X`, with the evidence for it."""
@@ -444,25 +447,20 @@ class Method(_Classifier):
             outputs = outputs.with_table(outputs.table.encoded_by(self.encoder_))
         return outputs.with_classes(self.classes_)
 
-    def _encoded(self, rows: Table) -> Table:
-        """The rows as `_outputs` holds them."""
-        table = self.pool_.table_of(rows)
-        return table if table.encoder is self.encoder_ else table.encoded_by(self.encoder_)
-
     def _inquiry(self, rows: Outputs | Table) -> Inquiry:
         if isinstance(rows, Outputs):
             return Inquiry.answered(self.pool_, self._outputs(rows))
-        table = self._encoded(rows)
-        return Inquiry(self.pool_, table, self.classes_, partial(self._outputs, table))
+        return Inquiry(self.pool_, rows, self.encoder_, self.classes_)
 
-    def _select(self, X: Any, voting: str | None = None) -> Selection:
-        """`select`, or with `voting` the same weights under another way of counting."""
-        rows = self._checked(X)
-        batch_size, chunk_size = self._sizes()
-        batches = [rows] if len(rows) <= batch_size else (rows[batch] for batch in chunks(len(rows), batch_size))
-        parts = (part for batch in batches for part in self._select_batch(batch, chunk_size, voting))
+    def _vote_shares(self, X: Any, voting: str | None = None) -> Floats:
+        """`predict_proba`, or with `voting` the same weights under another way of counting."""
         with one_blas_thread():
-            return joined(parts, len(rows), len(self.pool_), self.classes_)
+            return np.concatenate([part.proba for part in self._select_in_chunks(self._checked(X), voting)])
+
+    def _select_in_chunks(self, rows: Outputs | Table, voting: str | None = None) -> Iterator[Selection]:
+        batch_size, chunk_size = self._sizes()
+        for batch in chunks(len(rows), batch_size):
+            yield from self._select_batch(rows if len(rows) <= batch_size else rows[batch], chunk_size, voting)
 
     def _select_batch(self, rows: Outputs | Table, chunk_size: int, voting: str | None) -> Iterator[Selection]:
         """Weigh all chunks first, so that each member is called once for the batch. Then count the votes."""
@@ -489,7 +487,7 @@ class Method(_Classifier):
 
     def _dry_run(self, rows: Table, chunk_size: int) -> Inquiry:
         """Select as far as the first question to a member, which the inquiry records and does not pass on."""
-        inquiry = Inquiry(self.pool_, self._encoded(rows), self.classes_, ask_all=None)
+        inquiry = Inquiry(self.pool_, rows, self.encoder_, self.classes_, dry_run=True)
         with one_blas_thread():
             for part in chunks(len(rows), chunk_size):
                 with suppress(AnswersNeeded):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dessandbox.arrays import Bools, Floats, Ints, Labels, chunks, first_best, tied_for_best
+from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, Labels, chunks, tied_for_best
 from dessandbox.errors import UserError
 from dessandbox.methods import words
 from dessandbox.methods.evidence import Evidence
@@ -100,7 +100,7 @@ class Selection:
     @property
     def labels(self) -> Labels:
         """The predicted class of each instance."""
-        return labels_of(np.where(self.answered, first_best(self.proba), NO_VOTE), self.classes)
+        return labels_of(np.where(self.answered, self.proba.argmax(axis=1), NO_VOTE), self.classes)
 
     @property
     def tied(self) -> Bools:
@@ -287,7 +287,7 @@ def vote(weighing: Weighing, rows: Outputs, voting: str, asked: Bools | None = N
     """Count the votes. Where all weights are 0, the whole pool votes. By default, only the voters were `asked`."""
     weights = np.array(weighing.weights, dtype=float)
     decided_by = np.full(len(rows), "selection")
-    nobody = ~weights.any(axis=1)
+    nobody = weights @ np.ones(weights.shape[1]) == 0  # several times as fast as `any` over a short axis
     weights[nobody], decided_by[nobody] = 1, "pool"
     cast, answered = weights, np.ones(len(rows), dtype=bool)
     if rows.has_abstentions:
@@ -303,7 +303,8 @@ def vote(weighing: Weighing, rows: Outputs, voting: str, asked: Bools | None = N
         weights[easy], proba[easy], decided_by[easy] = 0, weighing.knn_proba[easy], "knn"
         answered[easy] = True
     # Tied shares become equal, so that a plain argmax of predict_proba gives the label too.
-    proba = np.where(tied_for_best(proba), proba.max(axis=1, keepdims=True), proba)
+    largest = proba.max(axis=1, keepdims=True)
+    proba = np.where(proba >= largest - TOLERANCE, largest, proba)
     competence = np.asarray(weighing.competence, dtype=float)
     asked = weights > 0 if asked is None else asked
     rules, is_vote = {0: weighing.credit}, weighing.proba is None

@@ -1,13 +1,13 @@
 """Asking members only about the rows for which a method needs them, and recording who was asked."""
 
 import threading
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
+from dessandbox.data.encoding import Encoder, GapFiller
 from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.table import Table
@@ -24,12 +24,14 @@ class Inquiry:
     ----------
     pool : Pool
         The members.
-    table : Table
-        The rows, with the method's encoding.
+    rows : Table
+        The rows.
+    encoder : Encoder, GapFiller or None
+        The method's, which makes the numbers of `table`.
     classes : ndarray
         The method's classes, which may be more than the pool's.
-    ask_all : callable or None
-        Gives every member's answers. With None, any question raises `AnswersNeeded`.
+    dry_run : bool
+        Whether any question raises `AnswersNeeded`, so that no member is called.
 
     Attributes
     ----------
@@ -39,12 +41,15 @@ class Inquiry:
         Whether the method read all answers at once.
     """
 
-    def __init__(self, pool: Pool, table: Table, classes: Labels, ask_all: Callable[[], Outputs] | None) -> None:
-        self.pool, self.table, self.classes = pool, table, classes
-        self.asked = np.zeros((len(table), len(pool)), dtype=bool)
+    def __init__(
+        self, pool: Pool, rows: Table, encoder: Encoder | GapFiller | None, classes: Labels, dry_run: bool = False
+    ) -> None:
+        self.pool, self.classes, self._dry_run = pool, classes, dry_run
+        self._rows = pool.table_of(rows)
+        self.table = self._rows if self._rows.encoder is encoder else self._rows.encoded_by(encoder)
+        self.asked = np.zeros((len(rows), len(pool)), dtype=bool)
         self.reads_all = False
         self.known: Outputs | None = None
-        self._ask_all = ask_all
         self._votes = np.zeros(self.asked.shape, dtype=np.int16)
         self._has_votes, self._has_proba = np.zeros((2, *self.asked.shape), dtype=bool)
         # Chunks are weighed in threads, and a user's model need not be safe to call from two at once.
@@ -53,7 +58,7 @@ class Inquiry:
     @classmethod
     def answered(cls, pool: Pool, outputs: Outputs) -> "Inquiry":
         """For rows whose answers are known. It only records who would have been asked."""
-        inquiry = cls(pool, outputs.table, outputs.classes, lambda: outputs)
+        inquiry = cls(pool, outputs.table, outputs.table.encoder, outputs.classes)
         inquiry.known = outputs
         return inquiry
 
@@ -63,17 +68,17 @@ class Inquiry:
             if not self.reads_all:
                 self.reads_all = True
                 self.asked[:] = True
-            if self._ask_all is None:
+            if self._dry_run:
                 raise AnswersNeeded
             if self.known is None:
-                self.known = self._ask_all()
+                self.known = self.pool.outputs(self._rows).with_table(self.table).with_classes(self.classes)
             return self.known
 
     def ask(self, wanted: Bools, part: slice = slice(None), *, votes: bool = False, proba: bool = False) -> None:
         """Get the `votes` or the `proba` of the `wanted` members, a mask for the rows in `part`."""
         with self._lock:
             self.asked[part] |= wanted
-            if self._ask_all is None:
+            if self._dry_run:
                 raise AnswersNeeded
             if self.known is not None:
                 return
@@ -90,7 +95,7 @@ class Inquiry:
 
     @cached_property
     def _for_members(self) -> Table:
-        return self.pool.for_members(self.table)
+        return self.pool.for_members(self._rows)
 
     @cached_property
     def _proba(self) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import expit, log_expit, softmax
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
@@ -110,6 +111,9 @@ class Member:
                 return ask(X, check_input=X.shape[1] != self.estimator.n_features_in_)
             if isinstance(self.view, OwnView) and self.view.columns is None:
                 return _ask_in_either_form(ask, self.view(table))
+            if isinstance(self.view, View):
+                with config_context(assume_finite=True):  # the table has checked its numbers, once for all members
+                    return ask(self.view(table))
             return ask(self.view(table))
         except (UserError, MemoryError):
             raise

@@ -9,6 +9,7 @@ from dessandbox.experiment.inputs import FILE_CACHE, DataFile, OwnModels
 from dessandbox.experiment.memory import ENCODED_COPIES, encoding_bytes, pool_bytes
 from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
+from dessandbox.pool.costs import CostError
 from dessandbox.screens import setups
 from dessandbox.screens.link import Link
 
@@ -22,7 +23,13 @@ def scene(link: Link) -> Scene:
     """The scene that a link names."""
     wanted, own = setups.setup(link), link.supplied.own
     every = wanted.switching_off(())
-    whole = own.whole if own and own.whole.setup == every else _SCENES.get(every, lambda: _build(every))
+    try:
+        whole = own.whole if own and own.whole.setup == every else _SCENES.get(every, lambda: _build(every))
+    except CostError as error:
+        if "costs" not in link.settings:
+            raise
+        link.reject("costs", str(error))
+        return scene(link)
     if wanted.off:
         try:
             return _SWITCHED.get(wanted, lambda: Scene(wanted, whole=whole))

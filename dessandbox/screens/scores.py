@@ -10,12 +10,13 @@ from dessandbox.experiment.spec import display_name, for_measure, id_of, method_
 from dessandbox.experiment.wording import ANSWERS
 from dessandbox.figures import compare
 from dessandbox.methods.measures import MEASURES
+from dessandbox.pool.costs import about_cost
 from dessandbox.screens import method_lists, scoring
 from dessandbox.screens.blocks import Chart, Html, Slot, Text, note
 from dessandbox.screens.screen import Screen
 
 HEADINGS = {"name": "Method", "mean_selected": "Selected", "fallback": "Fallback", "seconds": "Seconds"}
-HEADINGS |= {"by_order": "By order"}
+HEADINGS |= {"by_order": "By order", "cost": "Cost"}
 HEADINGS |= {
     f"{id}{end}": f"{measure.title}{word}"
     for id, measure in MEASURES.items()
@@ -81,10 +82,10 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
     others = [f"{id}_{end}" for id in MEASURES if id != measure for end in ("low", "high")]
     shown = table.sort_values(measure, ascending=MEASURES[measure].sign < 0).drop(columns=others, errors="ignore")
     shown = shown.rename(columns=HEADINGS)
-    formats = dict.fromkeys(shown.columns[1:], "%.3f") | {"Selected": "%.1f", "Seconds": "%.2f"}
+    formats = dict.fromkeys(shown.columns[1:], "%.3f") | {"Selected": "%.1f", "Seconds": "%.2f", "Cost": "%.4g"}
     formats |= dict.fromkeys(("Fallback", "By order"), "percent")
     screen.table("scores", lambda: shown, formats)
-    screen.add(note(ABOUT_TABLE))
+    screen.add(note(f"{ABOUT_TABLE} {about_cost(scene.pool.has_costs)}"))
 
 
 def _add_verdict(screen: Screen, scene: Scene, candidates: list[str], measure: str, voting: str | None) -> bool:

@@ -18,6 +18,7 @@ from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec
 from dessandbox.methods.measures import MEASURE, VOTE_SHARES
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import SEED, Param
+from dessandbox.pool.costs import COSTS
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import CUSTOM, MEMBERS, RECIPES, SIZE
 from dessandbox.pool.switches import OFF
@@ -105,6 +106,7 @@ _TABLE = (
     *(Setting(param, SCENE_PAGES, "pool own") for param in (replace(SIZE, auto=False, log=True), DROP_WEAK, CROSS_FIT)),
     Setting(MEMBERS, SCENE_PAGES),
     Setting(_LinkedOff(OFF.name, OFF.label, OFF.default, OFF.help), SCENE_PAGES, _MEMBERS),
+    Setting(COSTS, SCENE_PAGES, "data digest"),
     Setting(Param("unseen", "These rows are new to my models", False), _SCORING_PAGES, "data digest pool"),
     # The method, the instance and the map
     Setting(Param("method", "Method", OPENING_METHOD), "explore pool compare diversity"),

@@ -22,6 +22,7 @@ from dessandbox.experiment.setup import MAX_ROWS, Setup, default_val_share
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, id_of, method_spec
 from dessandbox.methods.registry import DIVERSITY, METHODS
 from dessandbox.params import as_text
+from dessandbox.pool.costs import write_costs
 from dessandbox.pool.designs import Design, read_designs
 from dessandbox.pool.recipes import CUSTOM, MEMBERS, RECIPES, SIZE
 from dessandbox.screens.link import Link, Settings, Supplied, parse
@@ -83,6 +84,8 @@ def arguments(link: Link) -> dict[str, Any]:
     if not are_fitted(members):
         found["cross_fit"] = link.get("cross_fit", default=recipe is not None and recipe.cross_fits)
         found["test_share"] = link.get("test_share")
+    if (costs := _default_costs(link, found)) is not None:
+        found["costs"] = link.get("costs", default=costs)
     if id == UPLOAD:
         for name in ("file", "digest", "reading"):
             link.get(name)
@@ -93,6 +96,14 @@ def arguments(link: Link) -> dict[str, Any]:
             limits = {"default": own.setup.max_rows, "auto": True, "low": MAX_ROWS.low, "high": most}
         found["max_rows"] = link.get("max_rows", **limits)
     return found
+
+
+def _default_costs(link: Link, found: dict[str, Any]) -> str | None:
+    """The host's costs for her own pool. None for any other recipe, so that costs wait for the pool that they name."""
+    own = link.supplied.own.setup if link.supplied.own and found["data"].id == link.supplied.own_id else None
+    if own and own.costs and own.pool == found["pool"] and found.get("size", own.size) == own.size:
+        return write_costs(own.costs)
+    return "" if isinstance(found["pool"], OwnModels) else None
 
 
 def setup(link: Link) -> Setup:
@@ -243,7 +254,7 @@ def own_settings(scene: Scene) -> Settings:
     for spec in (own.data, own.pool, scene.spec):
         if isinstance(spec, Spec):
             settings |= spec_settings(spec)
-    plain = Setup(own.data, own.pool, max_rows=own.max_rows).arguments()
+    plain = Setup(own.data, own.pool, max_rows=own.max_rows, costs=write_costs(own.costs)).arguments()
     return settings | {name: as_text(value) for name, value in own.arguments().items() if value != plain.get(name)}
 
 

@@ -17,7 +17,6 @@ from dessandbox.studies.results import FORMAT, Results, load_results
 from dessandbox.studies.tables import BETTER, WORSE, ReportTable
 
 STYLE = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
-MAIN_SECTIONS = ("scores", "ranks")
 _NO_ARROWS = str.maketrans({BETTER: "(+)", WORSE: "(-)"})  # Windows-1252 has none
 # How the reports of versions 0.1 and 0.2 begin. They have no checksum.
 _EARLIER_REPORT = re.compile(
@@ -54,7 +53,7 @@ def summary(results: Results, options: ReportOptions) -> str:
     parts = []
     for report in Report.each(results, options):
         parts += [report.title, report.about_measure]
-        for key in (*MAIN_SECTIONS, "tests") if len(results.datasets) > 1 else MAIN_SECTIONS:
+        for key in (*report.main_sections, "tests") if len(results.datasets) > 1 else report.main_sections:
             for table in report.sections[key]().tables if key in report.sections else ():
                 cells = table.cells.map(lambda cell: cell.translate(_NO_ARROWS))
                 parts += [table.caption.rpartition(" Pool: ")[0].translate(_NO_ARROWS), cells.to_string()]
@@ -68,7 +67,7 @@ def tables_tex(results: Results, options: ReportOptions, all_tables: bool = Fals
     for number, report in enumerate(reports, start=1):
         pool = str(number) if len(reports) > 1 else ""
         for key, make in report.sections.items():
-            for table in make().tables if all_tables or key in (*MAIN_SECTIONS, "tables") else ():
+            for table in make().tables if all_tables or key in (*report.main_sections, "tables") else ():
                 title = table.title.removeprefix(report.measure.title) or "scores"
                 labelled.append((slug(options.measure, title, pool), table))
     remarks = [

@@ -17,6 +17,7 @@ from dessandbox.methods.measures import MEASURE, MEASURES, VOTE_SHARES
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.static.base import ByMeasure
 from dessandbox.methods.words import count
+from dessandbox.pool.costs import about_cost, cost_text
 from dessandbox.studies import papers
 from dessandbox.studies.protocols import UNSHUFFLED
 from dessandbox.studies.results import FORMAT, Results
@@ -33,6 +34,7 @@ SECTIONS = {
     "wins": "Win, tie, loss",
     "gain": "Gain",
     "selected": "Number selected",
+    "cost": "Cost",
     "sizes": "Pool size",
     "tables": "The paper's tables",
 }
@@ -111,6 +113,9 @@ class Report:
         self.measure = MEASURES[options.measure]
         self.votes_soft = {results.settings(spec).get("voting") for spec in options.methods} - {None} == {"soft"}
         self.control = self.name(options.against)
+        self.has_costs = any(
+            record.get("has_costs") for run, record in results.records.items() if brief_name(run.pool) == pool
+        )
         self.named_tests = results.named_test_sets(pool)
         self.all_named = set(self.named_tests) >= set(self.table.dataset)
 
@@ -138,11 +143,18 @@ class Report:
             if self.all_named:
                 del found["wins"]
         found["selected"] = self.selected
+        if self.table.cost[self.table.spec.isin(self.options.methods)].notna().any():
+            found["cost"] = self.cost
         if self.all_sizes["size"].nunique() > 1:
             found["sizes"] = self.sizes
         if papers.in_tables(self.results.study.methods):
             found["tables"] = self.paper_tables
         return found
+
+    @property
+    def main_sections(self) -> tuple[str, ...]:
+        """The keys of those that a summary shows."""
+        return ("scores", "cost", "ranks") if self.has_costs else ("scores", "ranks")
 
     @property
     def notes(self) -> list[str]:
@@ -350,6 +362,12 @@ class Report:
         means.loc["Mean"] = means.mean()
         table = self._table("Mean number selected", text, self._labelled(means.map(fixed(1))))
         return Section(text, [table], compare.size_histograms(sizes, int(self.table["size"].max())))
+
+    def cost(self) -> Section:
+        means = Scores.from_table(self.table, self.options.methods, "cost").means.dropna(axis=1, how="all")
+        text = about_cost(self.has_costs)
+        cells = means.map(cost_text).where(means.notna(), MISSING)
+        return Section(text, [self._table("Mean cost", text, self._labelled(cells))])
 
     def sizes(self) -> Section:
         by_size = {

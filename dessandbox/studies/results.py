@@ -25,9 +25,9 @@ from dessandbox.studies.study import FIXED, TEST, RunKey, Study
 
 FORMAT = 3  # increase it when a rule that affects scores changes: older folders then take no new runs
 FORMAT_1_MEASURES = ("accuracy", "balanced_accuracy")
-# The measures that format 1 lacked come last, so that its columns keep their places.
+# What earlier versions lacked comes last, so that their columns keep their places.
 CSV_COLUMNS = [*RunKey._fields, "method", "params", *FORMAT_1_MEASURES, "mean_selected", "status", "error"]
-CSV_COLUMNS += [id for id in MEASURES if id not in FORMAT_1_MEASURES]
+CSV_COLUMNS += [id for id in MEASURES if id not in FORMAT_1_MEASURES] + ["cost"]
 POOL_COLUMNS = ["members", "member_error", "kappa", "disagreement"]
 
 Record = dict[str, Any]
@@ -46,7 +46,7 @@ class Results:
     versions : dict
         Of the packages that the results depend on.
     records : dict
-        By run: the pool's figures, and each method's measures, confusion matrix and numbers selected.
+        By run: the pool's figures, and each method's measures, cost, confusion matrix and numbers selected.
     """
 
     study: Study
@@ -123,11 +123,11 @@ class Results:
     def table(self) -> pd.DataFrame:
         """A row for each run and method, with every measure and the pool's figures.
 
-        `spec` is the method with its parameters. A measure that was not recorded, or is not defined, is NaN.
+        `spec` is the method with its parameters. A measure or a `cost` that was not recorded, or is not defined, is NaN.
         """
         rows = [{**record, **result} for record in self.in_order() for result in record["results"]]
         table = pd.DataFrame(rows, columns=[*CSV_COLUMNS, *POOL_COLUMNS, "selected", "confusion"])
-        table = table.astype(dict.fromkeys([*MEASURES, "mean_selected", *POOL_COLUMNS], float))
+        table = table.astype(dict.fromkeys([*MEASURES, "mean_selected", "cost", *POOL_COLUMNS], float))
         brief = {name: brief_name(name) for name in (*self.study.datasets, *self.study.pools)}
         names = {column: table[column].map(brief) for column in ("dataset", "pool")}
         return table.assign(**names, spec=[spec_in(row) for row in rows])

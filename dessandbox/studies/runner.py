@@ -11,10 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from dessandbox.errors import UserError
+from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.spec import Spec, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.files import FileInUseError
 from dessandbox.plugins import PLUGIN_MODULE, Additions, pickled
+from dessandbox.pool.costs import CostError
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
 from dessandbox.studies.protocols import keeps_test_rows
 from dessandbox.studies.results import Record, Results
@@ -65,6 +67,8 @@ def complete(
     """Do the runs and score the methods that `folder` lacks, storing each run as it ends."""
     study = study.checked()
     data = {name: study.sample(inputs.data[name]) for name in study.datasets}
+    if study.costs:
+        _check_costs(study, replace(inputs, data=data))
     with keeping_runs(), open_store(Path(folder), study, replace(inputs, data=data)) as store:
         results, study = store.results, store.results.study  # merged with the stored study
         by_name = {(name := study.spelled(asked)): Inputs({name: rows}, inputs.models) for asked, rows in data.items()}
@@ -83,6 +87,20 @@ def complete(
         return results
 
 
+def _check_costs(study: Study, inputs: Inputs) -> None:
+    """Refuse costs that do not fit the members, before a folder stores them. Each file may name other members."""
+    for run in study.runs():
+        if run.run == 0 and (run.dataset == study.datasets[0] or run.pool == FROM_FILE):
+            try:
+                setup = study.setup(run, inputs)
+                if setup.costs:
+                    setup.trial()
+            except CostError:
+                raise
+            except UserError:
+                continue  # the run will fail, and record why
+
+
 def do_run(study: Study, additions: Additions, inputs: Inputs, run: RunKey, methods: tuple[str, ...]) -> Record:
     """Score methods on one split. A failure is a result too, recorded with its reason."""
     additions.install()
@@ -95,6 +113,7 @@ def do_run(study: Study, additions: Additions, inputs: Inputs, run: RunKey, meth
             record |= {"named_test_rows": True} if keeps_test_rows(setup) else {}
             trial = setup.trial(study.split(setup, run.run))
             record |= _pool_figures(trial)
+            record |= {"has_costs": True} if trial.pool.has_costs else {}
         except Exception as error:
             return record | {"results": [result | _failure(error) for result in results]}
         for spec, result in zip(specs, results, strict=True):

@@ -23,6 +23,7 @@ from dessandbox.experiment.spec import id_of
 from dessandbox.files import FileInUseError, append_durably, write_atomically
 from dessandbox.methods.registry import METHODS
 from dessandbox.plugins import Origin
+from dessandbox.pool.costs import read_costs, write_costs
 from dessandbox.studies.results import CSV_COLUMNS, FORMAT, POOL_COLUMNS, Record, Results, load_results, spec_in
 from dessandbox.studies.study import Inputs, RunKey, Study
 from dessandbox.version import __version__
@@ -115,9 +116,9 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
 
 
 def _check_csv(path: Path) -> None:
-    """Refuse to replace a results.csv whose header is not ours. Format 1 had only the columns up to `error`."""
+    """Refuse to replace a results.csv whose header is not ours. Earlier versions ended it at `error`, or before `cost`."""
     lines = path.read_bytes().splitlines() if path.exists() else []
-    ours = (CSV_COLUMNS, CSV_COLUMNS[: CSV_COLUMNS.index("error") + 1])
+    ours = (CSV_COLUMNS, CSV_COLUMNS[: CSV_COLUMNS.index("cost")], CSV_COLUMNS[: CSV_COLUMNS.index("error") + 1])
     if lines and lines[0] not in [",".join(columns).encode() for columns in ours]:
         raise UserError(f"{path} was not written by a benchmark, so it was left alone. Move it, and try again.")
 
@@ -185,6 +186,8 @@ def fingerprint(data: Dataset) -> Record:
     for member in members_in(data) if data.marks else ():
         if member.columns != (member.label,):  # the same probabilities give other runs if they are read another way
             digest.update(repr([(column, member.role_of(column)) for column in member.columns]).encode())
+    if data.costs:
+        digest.update(write_costs(read_costs(data.costs)).encode())
     return {
         "digest": digest.hexdigest(),
         "rows": len(data.y),

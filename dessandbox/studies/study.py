@@ -16,6 +16,7 @@ from dessandbox.methods.measures import MEASURE
 from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
 from dessandbox.plugins import Origin, origin
+from dessandbox.pool.costs import COSTS
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import RECIPES, SIZE, size_of
 from dessandbox.pool.switches import read_off
@@ -31,7 +32,8 @@ from dessandbox.studies.protocols import (
     keeps_test_rows,
 )
 
-SHARED = ("seed", "max_rows", "val_share", "test_share", "drop_weak", "cross_fit", "off")  # by all of a study's setups
+# The settings that all of a study's setups share.
+SHARED = ("seed", "max_rows", "val_share", "test_share", "drop_weak", "cross_fit", "off", "costs")
 FIXED = ("protocol", "folds", *SHARED)  # what decides a run's scores, and so cannot change as a study grows
 TEST = Param(
     "test",
@@ -92,6 +94,7 @@ class Study:
     reading: tuple[str, ...] = ()  # the command's options for reading files
     recipe_sizes: tuple[int, ...] = ()
     off: tuple[int, ...] = ()
+    costs: str = ""  # of the user's own members, or in a study without any, of the recipes'
 
     @classmethod
     def of(cls, setup: Setup, methods: Sequence[str], members: int, measure: str = MEASURE.default) -> "Study":
@@ -142,6 +145,8 @@ class Study:
             shared["val_share"] = round(1 - self.tested_share, 9)  # they need no training rows
         if run.pool in (OWN, FROM_FILE):
             return Setup(inputs.data[run.dataset], inputs.models if run.pool == OWN else FROM_FILE, **shared)
+        if OWN in self.pools or FROM_FILE in self.pools:
+            del shared["costs"]
         return Setup(inputs.data[run.dataset], run.pool, size=run.size, **shared)
 
     def checked(self) -> "Study":
@@ -178,6 +183,7 @@ class Study:
             test=TEST.check(self.test),
             recipe_sizes=() if self.sizes else tuple(sizes),
             off=read_off(self.off),
+            costs=COSTS.check(self.costs),
         )
 
     def _check_shares(self) -> None:
@@ -223,6 +229,7 @@ class Study:
         """
         for name in FIXED:
             if (old := getattr(self, name)) != (new := getattr(other, name)):
+                old, new = ("not given" if value == "" else value for value in (old, new))
                 raise UserError(f"{name} was {old} and is now {new}")
         ours, theirs = self.meaning(), replace(other, measure=self.measure).meaning()
         added = {

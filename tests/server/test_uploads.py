@@ -99,7 +99,8 @@ def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
     checked(app.multiselect(key="reading-predictions").set_value(["llm", "net"]).run())
     assert "150 rows, 4 features" in words(app) and "75 validation rows" in words(app) and not complaints(app)
     assert (
-        app.selectbox(key="set-pool").value == "from-file" and "Saved predictions" in app.selectbox(key="set-pool").options
+        app.selectbox(key="set-pool").value == "from-file"
+        and "Saved predictions" in app.selectbox(key="set-pool").options
     )
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.csv").write_text(content)
@@ -323,3 +324,21 @@ def test_a_file_of_texts_is_read_with_one_click():
     checked(app.button(key="as-text-0").click().run())
     assert "200 rows, 1 feature, 2 classes" in words(app)
     assert "Saved pages show the text" in words(app)
+
+
+def test_costs_are_typed_beside_the_marked_predictions_and_stay_with_their_members(monkeypatch):
+    started = []
+    monkeypatch.setattr(runs, "start", lambda study, setups: started.append(study) or "pcc-des")
+    said = {"llm": IRIS.y, "net": IRIS.y.shift(9).bfill(), "tree": IRIS.y.shift(20).bfill()}
+    app = upload(open_app("data"), IRIS.X.assign(label=IRIS.y, **said).to_csv(index=False).encode())
+    checked(app.multiselect(key="reading-predictions").set_value(["llm", "net"]).run())
+    checked(app.text_input(key="cost-0").set_value("20").run())
+    assert settings(app)["costs"] == "llm=20,net=1" and not complaints(app)
+    app.text_input(key="cost-1").set_value("-2").run()
+    assert "cost of member 'net'" in complaints(app)[0] and settings(app)["costs"] == "llm=20,net=1"
+    checked(app.multiselect(key="reading-predictions").set_value(["llm", "tree"]).run())
+    checked(app.selectbox(key="set-pool").set_value("bagged-trees").run())
+    checked(app.selectbox(key="set-pool").set_value("from-file").run())
+    assert settings(app)["costs"] == "llm=20,tree=1" and "costs='llm=20,tree=1'" in script(app)
+    press(press(go_to(app, "benchmark"), "New benchmark"), "Start")
+    assert started[0].costs == "llm=20,tree=1"

@@ -200,8 +200,10 @@ class LocalMethod(Method):
         if self.frienemy:
             checked(Weighing(weights, competence), rows, self._title())
             weights = weights * eligible
-        knn_proba = class_shares(labels, np.ones(labels.shape), len(self.classes_))
-        hardness = 1 - knn_proba.max(axis=1)
+        knn_proba, hardness = None, np.zeros(len(rows))
+        if self.knn_below:
+            knn_proba = class_shares(labels, np.ones(labels.shape), len(self.classes_))
+            hardness = 1 - knn_proba.max(axis=1)
         easy = hardness < self.knn_below - TOLERANCE
 
         def rule_in_words(i: int) -> str:

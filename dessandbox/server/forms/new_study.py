@@ -101,7 +101,8 @@ def draw() -> None:
             numbers |= {} if protocol == HOLDOUT else {"test_share": TEST_SHARE.default}
             names_of_data = tuple(one.data_name for one in sources)
             study = Study(names_of_data, tuple(methods), recipes, protocol, sizes=tuple(sizes), **numbers, **members)
-            study = replace(study, measure=measure, test=base.test, reading=reading, off=off)
+            costs = chosen.costs if FROM_FILE in pools else ""
+            study = replace(study, measure=measure, test=base.test, reading=reading, off=off, costs=costs)
             if FROM_FILE in pools:
                 study = with_shares(study, None, study.val_share, study.test_share)
                 study = with_file_pool(study, [one.all_rows() for one in sources])
@@ -130,7 +131,7 @@ def _as_set(link: Link) -> Study:
         methods = METHODS if setups.has_features(link) else on_outputs(METHODS)
         drop_weak = chosen["drop_weak"] or None
         study = replace(study, methods=methods, pools=(FROM_FILE,), off=read_off(chosen["off"]), drop_weak=drop_weak)
-        return with_shares(study, None, chosen["val_share"], None)
+        return with_shares(replace(study, costs=chosen["costs"]), None, chosen["val_share"], None)
     sizes = (chosen["size"],) if "size" in stated and "size" in chosen else ()
     return replace(study, sizes=sizes, off=read_off(chosen["off"])) if has_pool else study
 

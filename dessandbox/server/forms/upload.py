@@ -18,7 +18,7 @@ from dessandbox.screens.blocks import Text, lead, note
 from dessandbox.screens.settings import reset_by
 from dessandbox.screens.setups import upload_settings
 from dessandbox.server import session, upload_store, uploads
-from dessandbox.server.forms import predictions
+from dessandbox.server.forms import costs, predictions
 from dessandbox.server.layout import on_request, show
 from dessandbox.server.markdown import literal
 from dessandbox.studies.store import fingerprint
@@ -70,6 +70,8 @@ def _kept_files(in_use: DataFile | None) -> None:
 def _make_current(file: DataFile) -> None:
     settings, new = session.current().settings, upload_settings(file)
     staying = {name: settings.get(name) for name in reset_by(new)} if _has_current_rows(file) else {}
+    if (before := uploads.in_use()) and before.digest == file.digest and settings.get("costs"):
+        staying["costs"] = costs.carried_over(settings["costs"], before, file)
     uploads.keep(file)
     uploads.dismiss()
     session.put(**staying | new)
@@ -155,6 +157,7 @@ def _form(file: DataFile, marking: uploads.Draft | None) -> None:
         st.button("Dismiss", on_click=uploads.dismiss, type="tertiary", icon=":material/close:")
     elif table:
         _predictions(file, table, file.digest, "reading")
+        costs.draw(file)
     for place, precaution in enumerate(data.precautions if data else ()):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             show(note(precaution.sentence))
