@@ -5,9 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from dessandbox.data.display import READABLE_LENGTH
 from dessandbox.data.encoding import as_categories
-from dessandbox.data.reading.fields import as_texts
 from dessandbox.errors import UserError
 from dessandbox.experiment.scene import NO_NEW_POINTS, Instance, Scene
 from dessandbox.params import Param
@@ -20,9 +18,11 @@ from dessandbox.screens.stage.display import shown_columns
 MAX_AXIS_CHOICES = 200
 
 
-def takes_text(scene: Scene) -> bool:
-    """Whether one can type a text of one's own, which needs members that answer new rows."""
-    return bool(scene.parts.encoder.text_features) and not scene.pool.saved_columns
+def add_text_editor(screen: Screen, scene: Scene, instance: Instance) -> None:
+    """A field for the text that the stage shows, if the members and the embedding can take a new one."""
+    typable = [column for column in shown_columns(scene) if column in scene.parts.encoder.text_features.values()]
+    if typable and not scene.pool.saved_columns and screen.link.shows("editor"):
+        screen.add(_text_control(scene, instance, typable[0]))
 
 
 def add_instance_editor(screen: Screen, scene: Scene, instance: Instance) -> None:
@@ -32,19 +32,15 @@ def add_instance_editor(screen: Screen, scene: Scene, instance: Instance) -> Non
         return
     encoder, changed = scene.parts.encoder, scene.changed_columns(instance)
     constant = encoder.numeric[encoder.span == float("inf")]
-    left_out = {*constant, *shown_columns(scene)}  # a picture is changed by drawing on it
-    columns = [*encoder.text_features.values(), *(c for c in scene.relevant_columns() if c not in left_out)]
+    left_out = {*constant, *shown_columns(scene)}  # a picture is drawn on, and a text has a field of its own
+    columns = [c for c in (*scene.relevant_columns(), *encoder.text_features.values()) if c not in left_out]
     by_feature = {str(encoder.features_of(column)[0]): column for column in columns}
     if not screen.link.shows("editor") or not by_feature:
         return
     names = {feature: f"{c} (changed)" if c in changed else str(c) for feature, c in by_feature.items()}
     with screen.group(align="center", tight=True, key="editor"):
-        feature = next(iter(names))
-        if len(names) == 1 and encoder.text_features:
-            screen.add(note("Type your own text"))
-        else:
-            screen.add(note("Change"))
-            feature = screen.choice("feature", names, feature, labelled=False)
+        screen.add(note("Change"))
+        feature = screen.choice("feature", names, next(iter(names)), labelled=False)
         screen.add(_value_control(scene, instance, by_feature[feature]))
         screen.add(Button("Undo", change(edit=None), disabled=not changed))
 
@@ -72,16 +68,15 @@ def _value_control(scene: Scene, instance: Instance, column: Hashable) -> Contro
 
 
 def _text_control(scene: Scene, instance: Instance, column: Hashable) -> Control:
-    """It starts with the row's own text, if that is short enough to edit."""
-    feature, text = scene.parts.encoder.features_of(column)[0], as_texts(scene.raw_row(instance)[column]).iloc[0]
-    is_shown = len(text) <= READABLE_LENGTH or feature in dict(instance.edits)
+    feature = scene.parts.encoder.features_of(column)[0]
+    typed = dict(instance.edits).get(feature, "")
     edit = {"do": "text", "feature": feature, "row": instance.row}
     look: dict[str, Any] = {
         "key": f"text-{feature}",
         "labelled": False,
-        "placeholder": "Type a sentence, and press Enter",
+        "placeholder": "Type a sentence of your own, and press Enter",
     }
-    return Control("text", Param("text", "Your text", ""), text if is_shown else "", edit=edit, **look)
+    return Control("text", Param("text", "Your text", ""), typed, edit=edit, **look)
 
 
 def _set_text(link: Link, edit: Edit) -> dict[str, Any]:

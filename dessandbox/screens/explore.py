@@ -70,7 +70,8 @@ def fill(screen: Screen) -> None:
         if link.shows("navigation"):
             opening.blocks.append(Button("Start here", OPEN_START, "primary", key="start-here"))
     instance = setups.instance(link, scene)
-    if add_stage(screen, scene, Staging(spec, instance, (), versus=versus)).tab == "rows" or editor.takes_text(scene):
+    editor.add_text_editor(screen, scene, instance)
+    if add_stage(screen, scene, Staging(spec, instance, (), versus=versus)).tab == "rows":
         editor.add_instance_editor(screen, scene, instance)
     _add_facts(screen, scene, spec, versus)
     _add_facts_by_colour(screen, scene, spec)

@@ -31,13 +31,13 @@ def test_every_view_opens(scene, embedded, view):
 
 def test_a_typed_sentence_reaches_the_members_the_frames_and_the_script(scene):
     row = int(np.argmax(scene.trial.y_test == "bad"))
-    tab = on(scene, f"?explore_view=rows&row={row}")
+    tab = on(scene, f"?row={row}")
     assert tab.facts["prediction"] == "bad"
     tab.set("text", TYPED).draw()
     assert tab.complaints == [] and tab.facts["prediction"] == "good"
     assert tab.frame(f"votes|at-{row}@{tab.view['settings']['edit']}")
     assert "Prediction: good" in tab.printed(scene=scene)
-    assert tab.press("Undo").facts["prediction"] == "bad"
+    assert tab.set("text", "").facts["prediction"] == "bad"
 
 
 @pytest.mark.parametrize("edit", ["0:0.5", "1:tword", pytest.param("0:t" + "a" * 801, id="long")])

@@ -127,7 +127,8 @@ def unused_columns(scene: Scene) -> tuple[Hashable, ...]:
 
 def table_columns(scene: Scene, staging: Staging) -> tuple[Hashable, ...]:
     changed = scene.changed_columns(staging.instance)
-    used = tuple(dict.fromkeys([*changed, *staging.axes, *scene.relevant_columns(), *scene.pool.saved_columns]))
+    first = (*changed, *staging.axes, *scene.parts.encoder.texts)
+    used = tuple(dict.fromkeys([*first, *scene.relevant_columns(), *scene.pool.saved_columns]))
     shown = set(shown_columns(scene))
     return tuple(column for column in used if column not in shown)[:MAX_TABLE_COLUMNS] + staging.unused
 
