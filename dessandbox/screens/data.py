@@ -131,7 +131,7 @@ def _add_part_sizes(screen: Screen, setup: Setup, data: Dataset, parts: Split) -
     screen.add(
         Chart("classes", "Rows by class and part", figure, main=False),
         note(
-            f"{'Your models are fitted already.' if setup.has_fitted_models else learning} Methods judge them on "
+            f"{'The models are fitted already.' if setup.has_fitted_models else learning} Methods judge them on "
             f"{count(len(parts.y_val), 'validation row')}. Scores come from {count(len(parts.y_test), 'test row')}."
         ),
     )

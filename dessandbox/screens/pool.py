@@ -10,6 +10,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import geometry, script
 from dessandbox.experiment.growth import growth, row_usage
 from dessandbox.experiment.order import member_shares
+from dessandbox.experiment.inputs import FromFile
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
 from dessandbox.experiment.spec import PoolSpec, Spec, display_name, for_measure
 from dessandbox.figures.pool import kappa_error, member_accuracies
@@ -76,6 +77,8 @@ def _add_header(screen: Screen) -> tuple[str, Spec | None]:
     pool = chosen["pool"]
     if isinstance(pool, PoolSpec):
         screen.title(RECIPES[pool.id].name, RECIPES[pool.id].description)
+    elif isinstance(pool, FromFile):
+        screen.title(OWN_POOLS[pool.name], "Each member reads a model's saved answers. No model is run here.")
     else:
         origin = "as you fitted them" if pool.fitted else "trained here"
         screen.title(OWN_POOLS[pool.name], f"Your own classifiers, {origin}.")

@@ -99,7 +99,8 @@ def test_columns_marked_as_predictions_become_the_pool(tmp_path, monkeypatch):
     checked(app.multiselect(key="reading-predictions").set_value(["llm", "net"]).run())
     assert "150 rows, 4 features" in words(app) and "75 validation rows" in words(app) and not complaints(app)
     assert (
-        app.selectbox(key="set-pool").value == "from-file" and "Saved predictions" in app.selectbox(key="set-pool").options
+        app.selectbox(key="set-pool").value == "from-file"
+        and "Saved predictions" in app.selectbox(key="set-pool").options
     )
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.csv").write_text(content)

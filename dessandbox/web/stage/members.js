@@ -37,7 +37,8 @@ class Tiles {
     const display = windowed(view);
     const named = !display && (!plane.flat || size <= MAX_NAMED);
     const columns = Math.max(Math.ceil(size / Math.max(3, Math.ceil(size / 15))), 10);
-    const letters = Math.min(Math.max(...members.map(({ length }) => length)), MAX_LETTERS);
+    const names = [...members, ...info.inactive.map(([, name]) => name)];
+    const letters = Math.min(Math.max(...names.map(({ length }) => length)), MAX_LETTERS);
     const extra = (plane.flat ? MAP_LETTERS : 0) + (sides[1] ? MARK_LETTERS : 0);
     this.element.classList.add(named ? "named" : "square");
     this.element.style.setProperty("--columns", `${columns}`);
