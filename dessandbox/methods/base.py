@@ -246,10 +246,10 @@ class Method(_Classifier):
         shape = self._fitted_shape()
         return self._all_needs(shape).cells_for(shape)
 
-    def _sizes(self) -> tuple[int, int]:
+    def _sizes(self, voting: str | None = None) -> tuple[int, int]:
         """How many rows the members are asked about at once, and how many of those `_weigh` gets at once."""
         shape = self._fitted_shape()
-        needs = self._all_needs(shape)
+        needs = self._all_needs(shape) + Needs(proba=voting == "soft")
         return rows_per_batch(shape, needs), rows_per_chunk(shape, needs)
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
@@ -458,7 +458,7 @@ class Method(_Classifier):
             return np.concatenate([part.proba for part in self._select_in_chunks(self._checked(X), voting)])
 
     def _select_in_chunks(self, rows: Outputs | Table, voting: str | None = None) -> Iterator[Selection]:
-        batch_size, chunk_size = self._sizes()
+        batch_size, chunk_size = self._sizes(voting)
         for batch in chunks(len(rows), batch_size):
             yield from self._select_batch(rows if len(rows) <= batch_size else rows[batch], chunk_size, voting)
 

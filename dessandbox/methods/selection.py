@@ -250,9 +250,20 @@ def explanations(weighing: Weighing, selection: Selection, votes: Ints) -> Itera
             evidence = replace(evidence, summary=f"{evidence.summary} {note}")
         if silent := np.count_nonzero(weights[votes[i] == NO_VOTE]):
             evidence = replace(evidence, summary=f"{evidence.summary} {words.abstaining(silent, weights)}")
-        outcome, answered = (selection.proba[i], decided_by, labels[i], bool(tied[i])), bool(selection.answered[i])
-        details = (votes[i], selection.classes, evidence, credit[i], selection.asked[i], answered)
-        yield Explanation(weights, competence, *outcome, *details)
+        yield Explanation(
+            weights=weights,
+            competence=competence,
+            proba=selection.proba[i],
+            decided_by=decided_by,
+            label=labels[i],
+            tied=bool(tied[i]),
+            votes=votes[i],
+            classes=selection.classes,
+            evidence=evidence,
+            credit=credit[i],
+            asked=selection.asked[i],
+            answered=bool(selection.answered[i]),
+        )
 
 
 def joined(parts: Iterable[Selection], n_instances: int, n_members: int, classes: Labels) -> Selection:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.encoding import Encoder, GapFiller
-from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.outputs import Ask, Outputs
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.table import Table
 
@@ -109,20 +109,30 @@ class LazyOutputs(Outputs):
     """
 
     def __init__(self, inquiry: Inquiry, part: slice) -> None:
-        self.inquiry, self.part = inquiry, part
+        self.inquiry, self._part = inquiry, part
         self.classes, self.pool_id = inquiry.classes, inquiry.pool.id
         self._is_whole = part.stop - part.start == len(inquiry.table)
         self._known: Outputs | None = None
 
     def __len__(self) -> int:
-        return self.part.stop - self.part.start
+        return self._part.stop - self._part.start
 
-    def __getitem__(self, rows: Any) -> Outputs:
-        return self._all()[rows]
+    # Outputs that are made from these, as for a method within a method, have all answers.
+    def part(self, rows: Any, table: Table) -> Outputs:
+        return self._all().part(rows, table)
+
+    def with_table(self, table: Table) -> Outputs:
+        return self._all().with_table(table)
+
+    def with_classes(self, classes: Labels) -> Outputs:
+        return self._all().with_classes(classes)
+
+    def of_members(self, kept: Bools, pool_id: str, ask: Ask) -> Outputs:
+        return self._all().of_members(kept, pool_id, ask)
 
     @cached_property
     def table(self) -> Table:  # type: ignore[override]
-        return self.inquiry.table if self._is_whole else self.inquiry.table[self.part]
+        return self.inquiry.table if self._is_whole else self.inquiry.table[self._part]
 
     @property
     def n_members(self) -> int:
@@ -139,23 +149,23 @@ class LazyOutputs(Outputs):
     @property
     def asked(self) -> Bools:
         """Whose answers were read so far, shape (n_rows, n_members)."""
-        return self.inquiry.asked[self.part]
+        return self.inquiry.asked[self._part]
 
     def votes_of(self, member: int, rows: Any = slice(None)) -> Ints:
-        self.inquiry.ask(self._mask(member, rows), self.part, votes=True)
+        self.inquiry.ask(self._mask(member, rows), self._part, votes=True)
         return self.so_far().votes_of(member, rows)
 
     def proba_of(self, member: int, rows: Any = slice(None)) -> Floats:
-        self.inquiry.ask(self._mask(member, rows), self.part, proba=True)
+        self.inquiry.ask(self._mask(member, rows), self._part, proba=True)
         return self.so_far().proba_of(member, rows)
 
     def so_far(self) -> Outputs:
         """The answers that the inquiry has. Reading them asks nobody, and only those that were asked for are valid."""
         known = self.inquiry.known
         if known is None:
-            return self.inquiry.answers(self.part, self.table)
+            return self.inquiry.answers(self._part, self.table)
         if self._known is None:
-            self._known = known if self._is_whole else known.part(self.part, self.table)
+            self._known = known if self._is_whole else known.part(self._part, self.table)
         return self._known
 
     def _all(self) -> Outputs:

@@ -123,7 +123,7 @@ class Results:
     def table(self) -> pd.DataFrame:
         """A row for each run and method, with every measure and the pool's figures.
 
-        `spec` is the method with its parameters. A measure or a `cost` that was not recorded, or is not defined, is NaN.
+        `spec` is the method with its parameters. A measure or cost that was not recorded, or is not defined, is NaN.
         """
         rows = [{**record, **result} for record in self.in_order() for result in record["results"]]
         table = pd.DataFrame(rows, columns=[*CSV_COLUMNS, *POOL_COLUMNS, "selected", "confusion"])

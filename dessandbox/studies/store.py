@@ -116,7 +116,7 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
 
 
 def _check_csv(path: Path) -> None:
-    """Refuse to replace a results.csv whose header is not ours. Earlier versions ended it at `error`, or before `cost`."""
+    """Refuse to replace a results.csv whose header is not ours. Earlier versions had fewer columns."""
     lines = path.read_bytes().splitlines() if path.exists() else []
     ours = (CSV_COLUMNS, CSV_COLUMNS[: CSV_COLUMNS.index("cost")], CSV_COLUMNS[: CSV_COLUMNS.index("error") + 1])
     if lines and lines[0] not in [",".join(columns).encode() for columns in ours]:

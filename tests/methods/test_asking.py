@@ -118,6 +118,24 @@ def test_a_method_can_ask_in_turn_and_nobody_is_asked_twice(models, monkeypatch)
     assert method.route(X[NEW]).sum().tolist() == [60, 0, 0, 0, 0, 0] and not method.needs_all_answers
 
 
+class Nested(ds.Method):
+    """A plug-in that passes its rows on to another method."""
+
+    def _learn(self):
+        self.inner_ = ds.make_method("lca", self.pool_).fit(self.validation_, self.classes_[self.y_])
+
+    def _weigh(self, rows):
+        found = self.inner_.select(rows[::-1]).weights[::-1] + self.inner_.select(rows).weights
+        return Weighing(found, found)
+
+
+def test_a_plug_in_that_reads_the_answers_gets_them_all_without_declaring_it(models):
+    method = Nested(models).fit(X[VAL], Y[VAL])
+    labels, calls = calls_during(models, method.predict)
+    assert (calls == 1).all() and np.array_equal(labels, method.inner_.predict(X[NEW]))
+    assert method.needs_all_answers and method.route(X[NEW]).all(axis=None)
+
+
 @pytest.mark.parametrize("voting", ["hard", "soft"])
 @pytest.mark.parametrize("kind", ["mixed", "subspace-svms", "cross-fitted", "gaps", "new class", "sparse"])
 def test_every_kind_of_pool_answers_the_same_for_some_rows(kind, voting):

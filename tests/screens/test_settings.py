@@ -64,7 +64,7 @@ EVERYTHING = dict.fromkeys(SETTINGS.keys() - {"members"}, "1") | {"k": "3", "sho
 @pytest.mark.parametrize(
     ("name", "value", "reset"),
     [
-        ("data", "xor", f"{ROWS} built axes off file digest reading unseen"),
+        ("data", "xor", f"{ROWS} built axes off costs file digest reading unseen"),
         ("reading", "{}", f"{ROWS} axes"),
         *((name, 100, ROWS) for name in ("rows", "noise", "imbalance", "max_rows", "points", "seed")),
         *((name, 0.3, ROWS) for name in ("val_share", "test_share")),

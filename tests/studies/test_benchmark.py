@@ -56,7 +56,7 @@ def unbroken(tmp_path_factory):
 def test_the_results_file(unbroken):
     table = pd.read_csv(unbroken / "results.csv")
     released = "dataset,pool,size,run,method,params,accuracy,balanced_accuracy,mean_selected,status,error"
-    assert ",".join(table) == f"{released},f1,g_mean,mcc,auc,log_loss"
+    assert ",".join(table) == f"{released},f1,g_mean,mcc,auc,log_loss,cost"
     assert table[list(ds.MEASURES)].notna().all(axis=None)
     assert len(table) == 2 * 15 * 3
     assert set(table.status) == {"ok"}

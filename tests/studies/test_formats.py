@@ -15,6 +15,7 @@ from dessandbox.studies.results import parse_results
 
 FORMAT_1 = Path(__file__).parent / "format1"  # as commit ebf29bc wrote it
 FORMAT_2 = Path(__file__).parent / "format2"  # as commit 8fc7180 wrote it, less its large report.html
+FORMAT_3 = Path(__file__).parent / "format3"  # as version 0.3.0 wrote it, without costs and less its reports
 JSON_FILES = ("study.json", "runs.jsonl")
 
 
@@ -22,11 +23,19 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
 
 
-@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2])
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2, FORMAT_3])
 def test_an_earlier_folder_opens_whole_with_its_numbers(folder):
     old, written = ds.load_results(folder), pd.read_csv(folder / "results.csv")
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(old.csv()))[written.columns], written)
     assert not old.pending
+
+
+def test_a_folder_from_before_costs_gets_its_reports_and_an_empty_column(tmp_path):
+    folder = shutil.copytree(FORMAT_3, tmp_path / "old")
+    assert cli.main(["benchmark", f"--out={folder}"]) == 0
+    assert pd.read_csv(folder / "results.csv").cost.isna().all()
+    assert "Mean cost" not in (folder / "report.html").read_text(encoding="utf-8")
+    assert all((folder / name).read_bytes() == (FORMAT_3 / name).read_bytes() for name in JSON_FILES)
 
 
 def test_format_1_has_the_other_measures_not_recorded(tmp_path, capsys):
