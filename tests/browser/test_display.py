@@ -31,11 +31,15 @@ def expect_instance(page, scene, instance):
     explained = scene.explain(scene.spec, instance)
     rows = nearest_rows(explained.evidence)[0]
     expect(page.locator(".beside .chip")).to_have_text(list(map(str, scene.trial.y_val[rows])))
-    expect(page.locator(".tile.selected")).to_have_count(explained.selected.sum())
+    expect(page.locator(".tile.selected")).to_have_count(int(explained.selected.sum()))
     for member in np.flatnonzero(explained.selected):
         expect(page.locator(".tile").nth(member)).to_contain_class("selected")
     assert pictures(page, ".pad") == pytest.approx(scene.raw_row(instance).to_numpy() / 16, abs=0.003)
     assert pictures(page, ".beside") == pytest.approx(scene.parts.X_val.iloc[rows].to_numpy(), abs=0.003)
+
+
+def wait_for_edit(page, part):
+    page.wait_for_function("(part) => new URLSearchParams(location.search).get('edit')?.includes(part)", arg=part)
 
 
 def drawn(page, scene):
@@ -64,13 +68,13 @@ def test_pointing_flips_through_the_digits_and_the_selection_follows_the_pen(vis
     expect(page.locator(".line .chip").last).to_have_text("9")  # before the button is released
     assert setting(page, "edit") == ""
     page.mouse.up()
-    page.wait_for_url("**edit=**")
+    wait_for_edit(page, ":")
     expect_instance(page, scene, drawn(page, scene))
     assert pictures(page, ".pad")[0, [13, 21]].tolist() == [1, 1]
 
     page.get_by_role("button", name="Erase").click()
     page.mouse.click(*on_pad(page, 3, 7))
-    page.wait_for_url("**59*0*")
+    wait_for_edit(page, "59:0")
     expect_instance(page, scene, drawn(page, scene))
     assert pictures(page, ".pad")[0, [13, 59]].tolist() == [1, 0]
     page.get_by_role("button", name="Undo").click()
@@ -83,17 +87,17 @@ def test_a_finger_and_the_keyboard_draw_too(visit, address, scene):
     for part in (".pad", ".tiles", ".map", ".verdict"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     page.get_by_role("button", name="Clear").tap()
-    page.wait_for_url("**edit=**")
+    wait_for_edit(page, ":")
     assert not scene.raw_row(drawn(page, scene)).to_numpy().any()
 
     finger = page.context.new_cdp_session(page)
     for kind, places in (("touchStart", [(1, 6)]), ("touchMove", [(6, 6)]), ("touchEnd", [])):
         points = [dict(zip("xy", on_pad(page, *place), strict=True)) for place in places]
         finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    page.wait_for_url("**54*1*")
+    wait_for_edit(page, "54:1")
     for key in ("ArrowUp", "ArrowUp", "ArrowUp", "Space", "Shift+ArrowUp", "Shift+ArrowLeft"):
         page.get_by_role("application", name="The instance's picture").press(key)
-    page.wait_for_url(lambda _: "21:1" in setting(page, "edit"))
+    wait_for_edit(page, "21:1")
     instance = drawn(page, scene)
     assert [pixel for pixel, ink in instance.edits if ink == 1] == [21, 22, 30, *range(49, 55)]
     expect_instance(page, scene, instance)
