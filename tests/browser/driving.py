@@ -130,7 +130,7 @@ def expect_selection(page, pool, selection, row):
 def open_page(page, title):
     """By the menu at the top, where the page may be folded under a section's name, or under "more"."""
     menu = page.get_by_test_id("stTopNav")
-    link = page.get_by_role("link", name=title, exact=True)
+    link = menu.get_by_role("link", name=title, exact=True).or_(page.get_by_role("menuitem", name=title, exact=True))
     if not link.count():
         menu.get_by_role("button").click()
     link.last.click()

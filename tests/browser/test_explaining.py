@@ -28,7 +28,7 @@ def scene():
 def test_the_first_screen_has_few_controls_and_its_terms_and_members_explain_themselves(visit, address, scene):
     page = visit(address, 1280, 720)
     fetched(page)
-    expect(page.get_by_text("to trust at each place")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("should vote?")).to_be_in_viewport(ratio=1)
     controls = page.locator(CONTROLS).evaluate_all(IN_VIEW)
     assert {"Data set", "Method", "Step through"} <= set(controls) and len(controls) <= 20, str(controls)
     page.locator(".st-key-set-method").click(position={"x": 156, "y": 20})  # on its arrow

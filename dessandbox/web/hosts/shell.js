@@ -7,6 +7,7 @@ import { pressInGuide, startTurning } from "./turning.js";
 
 const WORDED = ".lead, .note, .label, .heading p, .figures, .verdict > p, .step-words, th";
 const FAILED_IMPORT = /dynamically imported module|Importing a module script/; // as the browsers word it
+const MENU_LINKS = "[data-testid=stTopNavLink], [data-testid=stTopNavDropdownLink], [data-testid=stSidebarNavLink]";
 const TYPING_PAUSE = 1000;
 const MAX_SESSIONS = 20;
 
@@ -92,8 +93,7 @@ function closeMenu({ target }) {
 
 /** Streamlit does nothing for the page that is open, though a lesson may have taken most of it away. @param {Event} event */
 function leaveLessonForPage({ target }) {
-  const link =
-    target instanceof Element && target.closest("[data-testid=stTopNavLink], [data-testid=stSidebarNavLink]");
+  const link = target instanceof Element && target.closest(MENU_LINKS);
   if (!(link instanceof HTMLAnchorElement && link.pathname === location.pathname)) return;
   setTimeout(() => pressInGuide("Leave"));
 }
