@@ -17,6 +17,8 @@ from dessandbox.exploration import explore
 from dessandbox.losses import minimizers
 from dessandbox.methods import words
 from dessandbox.methods.base import Method, param
+from dessandbox.methods.cost.cascade import Cascade
+from dessandbox.methods.cost.router import Router
 from dessandbox.methods.diversity.variants import (
     DistantDiversity,
     GlobalDiversity,
@@ -79,6 +81,7 @@ __all__ = [
     "BestEnsemble",
     "BestN",
     "BinaryRelevance",
+    "Cascade",
     "Chade",
     "DataError",
     "Dataset",
@@ -126,6 +129,7 @@ __all__ = [
     "Rank",
     "Region",
     "Results",
+    "Router",
     "Scene",
     "Selection",
     "Setup",

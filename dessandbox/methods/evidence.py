@@ -175,6 +175,23 @@ class WeightParts(Evidence):
 
 
 @dataclass(frozen=True, eq=False)
+class Turns(Evidence):
+    """The `members` that a cascade may ask, in order, and the confidence at which it stops (`threshold`).
+
+    A member's competence is the confidence after its answer, and 0 if it was spared.
+    """
+
+    members: Ints
+    threshold: float
+
+    @property
+    def walkthrough(self) -> list[Step]:
+        order = "The cascade may ask these members, from the cheapest at the top to the dearest."
+        bars = "Each bar is its confidence after one more answer. It stops once a bar reaches the dashed line."
+        return [Step(order, ("evidence",)), Step(bars, ("competence",)), Step(self.summary, SELECTION)]
+
+
+@dataclass(frozen=True, eq=False)
 class Search(Evidence):
     """A swap search from the members in `start`.
 

@@ -11,8 +11,8 @@ from dessandbox.methods.base import BUILDING, Method
 from dessandbox.params import Param
 from dessandbox.pool.pool import Pool
 
-FAMILIES = ("Local, many members", "Local, one member", "Multi-label", "Diversity", "Static", "Plug-in")
-MANY, ONE, MULTILABEL, DIVERSITY, STATIC, PLUGIN = FAMILIES
+FAMILIES = ("Local, many members", "Local, one member", "Multi-label", "Diversity", "Cost", "Static", "Plug-in")
+MANY, ONE, MULTILABEL, DIVERSITY, COST, STATIC, PLUGIN = FAMILIES
 
 M = TypeVar("M", bound=type[Method])
 

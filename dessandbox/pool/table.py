@@ -19,7 +19,7 @@ from dessandbox.errors import ReadingWarning, UserError, warn
 
 WITHOUT_FEATURES = (
     "These methods need only the outputs of your own models: knop, gate, greedy, ensemble, best, best-n, "
-    'best-ensemble, div-acc, and any method with a metric, given metric="ptm".'
+    'best-ensemble, div-acc, cascade, and any method with a metric, given metric="ptm".'
 )
 NO_FEATURES = (
     "Dicts, bytes and sparse rows have no features for a distance, a meta-learner or a recipe. "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dessandbox.methods.registry import METHODS
+from dessandbox.methods.registry import COST, METHODS
 from dessandbox.params import as_text
 from dessandbox.studies.study import Study
 
@@ -43,7 +43,7 @@ _GATE = Study(
     ),
     methods=(
         *("gate", "greedy", "stacking", "random-forest", "gate:locality=0", "ensemble:voting=soft"),
-        *sorted(id for id, info in METHODS.items() if info.built_in and id not in ("gate", "greedy")),
+        *sorted({id for id, info in METHODS.items() if info.built_in and info.family != COST} - {"gate", "greedy"}),
     ),
     pools=("strong", "local-linear", "bagged-perceptrons", "bagged-trees", "mixed"),
     repeats=5,

@@ -24,6 +24,8 @@ def fitted(id, trial, **params):
 
 @pytest.mark.parametrize("voting", ["hard", "soft"])
 def test_the_prediction_follows_from_the_weights(id, blobs, voting):
+    if id == "cascade":
+        pytest.skip("it multiplies probabilities, which test_cost_methods.py checks")
     method = fitted(id, blobs, voting=voting)
     selection = method.select(blobs.test)
     ballots = blobs.test.proba if voting == "soft" else np.eye(3)[blobs.test.votes]
@@ -115,7 +117,8 @@ def test_methods_with_neighbours_take_ptm(id, blobs):
     params = ds.METHODS[id].params
     assert "k" not in params or "metric" in params
     if "metric" in params:
-        by_metric = [fitted(id, blobs, metric=m).select(blobs.test).competence for m in ("euclidean", "ptm")]
+        few = {"k": 7} if id == "router" else {}  # its 50 neighbours would be all the rows
+        by_metric = [fitted(id, blobs, metric=m, **few).select(blobs.test).competence for m in ("euclidean", "ptm")]
         assert not np.allclose(*by_metric)
 
 

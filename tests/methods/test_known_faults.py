@@ -39,7 +39,8 @@ def test_nobody_is_competent(id):
     selection, summary = method.select(rows), method.explain(rows).evidence.summary
     assert summary.endswith("the whole pool votes: 3 members.") == (selection.decided_by[0] == "pool")
     assert "0 members" not in summary
-    assert selection.proba.tolist() == [[0, 1]] * 12
+    assert selection.labels.tolist() == [1] * 12
+    assert id == "cascade" or selection.proba.tolist() == [[0, 1]] * 12  # a cascade knows how little that is worth
     if id in ("knora-u", "knora-e", "knop", "des-p", "ola", "br-des", "pcc-des"):
         assert set(selection.decided_by) == {"pool"}
         assert selection.mean_selected is None

@@ -36,7 +36,7 @@ def scene():
 
 
 @pytest.mark.parametrize("voting", ["hard", "soft"])
-@pytest.mark.parametrize("id", ds.METHODS)
+@pytest.mark.parametrize("id", [id for id in ds.METHODS if id != "cascade"])  # which counts no votes
 def test_only_the_votes_that_are_cast_count(id, voting, scene):
     outcome = scene.trial.run(f"{id}:voting={voting}")
     selection, cells = outcome.selection, scene.parts.raw_test[scene.pool.names].to_numpy(object)

@@ -25,7 +25,7 @@ from dessandbox.pool.adoption import is_fitted
 
 PENGUINS = ds.split(ds.load_dataset("penguins"))
 WINE = ds.split(ds.load_dataset("wine"))
-NEED_ONLY_OUTPUTS = ("knop", "gate", "greedy", "ensemble", "best", "best-n", "best-ensemble", "div-acc")
+NEED_ONLY_OUTPUTS = ("knop", "gate", "greedy", "ensemble", "best", "best-n", "best-ensemble", "div-acc", "cascade")
 
 
 def prepared(model):

@@ -16,6 +16,7 @@ from dessandbox.methods.evidence import (
     Neighbourhood,
     Search,
     Step,
+    Turns,
     WeightParts,
 )
 from dessandbox.methods.selection import Explanation
@@ -116,6 +117,8 @@ def _evidence(explained: Explanation, paths: bool) -> Content:
         return {"lists": _neighbourhood(evidence)}
     if isinstance(evidence, Search):
         return {"lists": _search(evidence, explained.competence, paths)}
+    if isinstance(evidence, Turns):
+        return {"lists": {"turns": evidence.members, "threshold": np.array([evidence.threshold])}}
     if isinstance(evidence, WeightParts):
         return {"lists": {"overall": evidence.overall} if evidence.local.any() else {}}
     return {"lists": _label_model(evidence) if isinstance(evidence, LabelModel) else {}}

@@ -14,7 +14,8 @@ MAX_STOPS = 32
 COUNTS = (*range(21), 22, 25, 30, 35, 40, 50, 60, 70, 80, 90, 100, 150, 200, 300, 500, 1000)
 SPELLED = {"ptm": "PTM", "rbf": "RBF", "cv": "CV", "knn": "k-NN", "svm": "SVM"}
 MARKS = {"w": {"0.9": "paper"}}
-ENDS = {"locality": ("static", "fully local")}  # of the sliders on which the method's own choice is marked
+# The ends of the sliders on which the method's own choice is marked.
+ENDS = {"locality": ("static", "fully local"), "cost_weight": ("accurate", "cheap"), "confidence": ("cheap", "sure")}
 
 
 def on_stage(spec: Spec) -> list[Param]:

@@ -9,6 +9,7 @@ import { isCommitted, unselected } from "./lookup.js";
 import { drawPath, drawTradeOff, pathWords } from "./plots.js";
 import { drawSearch } from "./search.js";
 import { rowsTable } from "./table.js";
+import { drawTurns } from "./turns.js";
 import { drawWhy } from "./why.js";
 
 /** @import { Actions, Answer, RenderState } from "../types.js" */
@@ -103,7 +104,8 @@ export class Evidence {
     } else {
       if (settings.tab === "grid") words = searchWords(state, answer);
       if (answer.lists.start) this.#rows.fillStrip(state, answer);
-      if (hasRoom) this.#memberAt = (answer.lists.start ? drawSearch : drawWhy)(canvas, state, answer, this.#rows);
+      const draw = answer.lists.start ? drawSearch : answer.lists.turns ? drawTurns : drawWhy;
+      if (hasRoom) this.#memberAt = draw(canvas, state, answer, this.#rows);
     }
     const notes = isCommitted(state) ? (second ?? sides[0]).method.notes : [];
     setExplained(this.#summary, [words, ...notes].join(" "));

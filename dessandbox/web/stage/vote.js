@@ -67,13 +67,13 @@ class Line {
 }
 
 /** @param {import("../types.js").Method} method @param {Answer} answer @returns {(Node | string)[]} */
-function whoSays(method, { selected, decider }) {
+function whoSays(method, { selected, decider, lists }) {
   const n = sum(selected);
   if (method.id === "ensemble") return [`The ${method.name.toLowerCase()}${method.name.includes(",") ? "," : ""} says`];
   if (decider === 1) return [`${method.name} finds nobody competent, so all ${n} vote and say`];
   if (decider === 2) return [`${method.name} hands this easy instance to k-NN, which says`];
   return [
-    `${method.name} keeps `,
+    `${method.name} ${lists.turns ? "asks" : "keeps"} `,
     element("b", {}, ...explained(count(n, "member"))),
     n === 1 ? ", and it says" : ", and they say",
   ];

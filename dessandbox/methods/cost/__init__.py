@@ -1,0 +1,1 @@
+"""Methods that weigh what it costs to ask a member."""
