@@ -1,7 +1,8 @@
 """How often the verdict is wrong. Run: python -m benchmarks.verdict [SEEDS] [KIND ...]
 
 Where selection cannot help, it counts the false answers "helps". On honest tables, it compares the default with a
-split by row. The tables are in `tables.py`.
+split by row. The tables are in `tables.py`. On tables of saved predictions with costs, it counts the claims of a
+saving that prove false on many new rows.
 """
 
 import sys
@@ -17,8 +18,12 @@ from sklearn.tree import DecisionTreeClassifier
 import dessandbox as ds
 from benchmarks.tables import HONEST, LEAKING, tosses
 from dessandbox.errors import ReadingWarning
+from dessandbox.experiment.frontier import upper_hull
+from dessandbox.experiment.saving import MOST_LOSS
 
 POOLS = ("local-linear", "bagged-trees", "bagged-perceptrons", "mixed")
+COSTS = {"small": 1, "medium": 5, "large": 20}
+NEW_ROWS = 20_000
 
 
 def explored(make, seed, group=None):
@@ -74,11 +79,50 @@ def opening_scene(_, seeds):
     return dict(Counter(ds.explore("p2", pool="local-linear", seed=seed).verdict().answer for seed in seeds))
 
 
+def priced_rows(rng, n_rows, skills, locality, labels_only):
+    """Three members' saved answers. With `locality`, the cheap ones get better as x1 grows."""
+    table = pd.DataFrame(rng.uniform(-1, 1, (n_rows, 2)), columns=["x1", "x2"])
+    table["label"] = rng.integers(2, size=n_rows)
+    shared_noise = rng.normal(size=n_rows)  # so that the members tend to fail together
+    for name, skill in zip(COSTS, skills, strict=True):
+        local_skill = skill * (1 + locality * table.x1 * (name != "large"))
+        score = local_skill * (2 * table.label - 1) + 0.8 * shared_noise + 0.6 * rng.normal(size=n_rows)
+        table[name] = (score > 0).astype(int) if labels_only else 1 / (1 + np.exp(-2 * skill * score))
+    return table
+
+
+def judged_saving(seed):
+    """Whether a saving is claimed, and whether it holds. The cheap members range from useless to nearly the best."""
+    rng = np.random.default_rng(seed)
+    skills = (*np.sort(rng.uniform(0.2, 1.25, 2)), 1.3)
+    kind = (skills, rng.choice([0, 0.8]), seed % 2 == 1)
+    table = priced_rows(rng, rng.choice([400, 1200, 3000]), *kind)
+    pool = ds.Pool.from_columns(list(COSTS))
+    saving = ds.explore(table, "label", pool=pool, costs=COSTS, seed=seed, reading={"group": False}).saving(
+        "accuracy", None
+    )
+    if not saving.saves:
+        return False, False
+    new, costs = priced_rows(rng, NEW_ROWS, *kind), np.array(list(COSTS.values()))
+    selection = saving.winner.select(new)
+    accuracy, cost = (selection.labels == new.label).mean(), (selection.asked @ costs).mean()
+    members = np.array([((new[name] > 0.5) == new.label).mean() for name in COSTS])
+    hull = upper_hull(costs, members)
+    beats_random = accuracy > np.interp(cost, costs[hull], members[hull])
+    return True, beats_random and accuracy >= members.max() - MOST_LOSS and cost < costs[members.argmax()]
+
+
+def savings(_, seeds):
+    claimed, holds = np.array([judged_saving(seed) for seed in seeds]).T
+    return f"claims of a saving: {claimed.sum()}, false on {NEW_ROWS:,} new rows: {(claimed & ~holds).sum()}"
+
+
 def main(n_seeds="40", *wanted):
     kinds = {"noise": (independent_rows, noise), "class_weights": (independent_rows, class_weights)}
     kinds |= {name: (related_rows, make) for name, make in LEAKING.items()}
     kinds |= {name: (honest_rows, make) for name, make in HONEST.items()}
     kinds["opening_scene"] = opening_scene, None
+    kinds["savings"] = savings, None
     print(f"Of {n_seeds} seeds:")
     for name in wanted or kinds:
         count, make = kinds[name]

@@ -22,10 +22,12 @@ from dessandbox.experiment.baselines import BASELINES, FOREST, OWN_ENSEMBLE
 from dessandbox.experiment.cache import Cache
 from dessandbox.experiment.columns import Segment, columns_by_relevance, segments
 from dessandbox.experiment.comparison import score_table
+from dessandbox.experiment.frontier import frontier
 from dessandbox.experiment.memory import method_bytes, pool_bytes
 from dessandbox.experiment.order import OrderEffect, member_shares
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.plane import Plane, default_columns
+from dessandbox.experiment.saving import Saving, assess_saving
 from dessandbox.experiment.seen import ADVICE, SeenRowsError, seen_rows_finding
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import (
@@ -41,6 +43,7 @@ from dessandbox.experiment.trial import FOLDS, Trial
 from dessandbox.experiment.typical import described
 from dessandbox.experiment.verdict import CANDIDATES, Verdict, judge
 from dessandbox.methods.base import Method
+from dessandbox.methods.measures import MEASURE
 from dessandbox.methods.memory import Shape
 from dessandbox.methods.selection import Explanation, Selection
 from dessandbox.methods.words import count
@@ -234,7 +237,8 @@ class Scene:
         Returns
         -------
         Verdict
-            Its `winner` is a scikit-learn classifier for new rows in their raw columns.
+            Its `winner` is a scikit-learn classifier for new rows in their raw columns. If the members have costs,
+            its `saving` says whether selection saves any.
 
         Examples
         --------
@@ -246,6 +250,30 @@ class Scene:
         methods = [str(self.spec), *self.usable(CANDIDATES)] if methods is None else methods
         given = [methods] if isinstance(methods, str) else methods
         return self.judged(tuple(str(spec_of(one)) for one in given), measure, voting, unseen)
+
+    def frontier(self, *, measure: str = "accuracy", voting: str | None = None, unseen: bool = False) -> pd.DataFrame:
+        """Score against cost on the test rows: the table behind Compare's chart.
+
+        Parameters
+        ----------
+        measure, voting, unseen
+            As in `compare`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            With the columns `method`, `settings`, `cost` and `score`. The method "member" has a row for each member,
+            named in `settings`. "random" has the corners of the line that picking among them at random would give.
+            Then come the static methods, and the router and the cascade at their defaults ("auto") and from cheap
+            to dear.
+
+        Examples
+        --------
+        >>> Scene(Setup("iris", size=3)).frontier().method.unique().tolist()
+        ['member', 'random', 'best', 'ensemble', 'greedy', 'router', 'cascade']
+        """
+        self._refuse_seen_rows(unseen)
+        return frontier(self.trial, MEASURE.check(measure), voting, lambda spec: self.brief_outcome(spec, False))
 
     def where(self, method: MethodChoice | None = None, member: str | None = None) -> pd.DataFrame:
         """How often each member answers on the test rows, and where, in the data's own columns.
@@ -441,6 +469,12 @@ class Scene:
         specs, run = map(spec_of, methods), lambda spec: self.brief_outcome(spec, False)
         validate, related = self.cross_validated, (self.data, self._resplit)
         return judge(self.trial, specs, measure, voting, unseen=unseen, run=run, validate=validate, related=related)
+
+    @cached
+    def saving(self, measure: str, voting: str | None) -> Saving:
+        """The verdict's part on cost, without the rest."""
+        validate = self.cross_validated
+        return assess_saving(self.trial, measure, voting, lambda spec: self.brief_outcome(spec, False), validate)
 
     def _resplit(self, groups: pd.Series | None) -> Trial:
         """The same pool on another split of the same rows. It is not kept."""

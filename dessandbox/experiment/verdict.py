@@ -8,6 +8,7 @@ import pandas as pd
 from dessandbox.data.dataset import Dataset
 from dessandbox.experiment.conditions import Condition, Resplit, conditions
 from dessandbox.experiment.decision import CHAMPION, Answer, Decision, Scorer, decide
+from dessandbox.experiment.saving import Saving, assess_saving
 from dessandbox.experiment.seen import check_unseen
 from dessandbox.experiment.spec import Spec
 from dessandbox.experiment.trial import Trial
@@ -39,13 +40,17 @@ class Verdict:
     winner : Winner
         What to keep, as a fitted scikit-learn classifier: the champion if selection helps, and otherwise your own
         ensemble or the static method that validates best. A rival that is clearly better takes its place.
+    saving : Saving or None
+        If the members have costs: whether selection `saves` cost, and the `winner` to keep if cost matters.
     """
 
-    def __init__(self, decision: Decision, conditions: tuple[Condition, ...], validate: Scorer) -> None:
-        self.conditions = conditions
+    def __init__(
+        self, decision: Decision, conditions: tuple[Condition, ...], validate: Scorer, saving: Saving | None = None
+    ) -> None:
+        self.conditions, self.saving = conditions, saving
         self.answer: Answer = conditions[0].answer if conditions else decision.answer
         self._decision, self._keep = decision, decision.to_keep(self.answer, validate)
-        self._wording = wording(decision, self._keep, conditions)
+        self._wording = wording(decision, self._keep, conditions)._replace(saving=saving)
         self.helps = self.answer == "helps"
         self.measure, self.candidates = decision.measure, tuple(map(str, decision.candidates))
         self.champion, self.score = str(decision.entries[CHAMPION].spec), decision.entries[CHAMPION].score
@@ -90,4 +95,5 @@ def judge(
     if not unseen:
         check_unseen(trial, run)
     decision = decide(trial, methods, measure, voting, run, validate)
-    return Verdict(decision, conditions(decision, *related) if related else (), validate)
+    saving = assess_saving(trial, measure, voting, run, validate) if trial.pool.has_costs else None
+    return Verdict(decision, conditions(decision, *related) if related else (), validate, saving)

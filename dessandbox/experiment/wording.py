@@ -9,6 +9,7 @@ from dessandbox.arrays import TOLERANCE
 from dessandbox.experiment.baselines import FOREST, GUESS, MAJORITY, OWN_ENSEMBLE
 from dessandbox.experiment.conditions import Condition
 from dessandbox.experiment.decision import CHAMPION, STATIC_RIVALS, Answer, Decision, Gain
+from dessandbox.experiment.saving import Saving
 from dessandbox.experiment.spec import display_name
 from dessandbox.methods.measures import MEASURES
 
@@ -33,16 +34,18 @@ RIVAL_NAMES = {
 
 
 class Wording(NamedTuple):
-    """The `headline`, a sentence or two of `context`, and a table whose first line has the headings."""
+    """The `headline`, a sentence or two of `context`, a table with its headings, and what is said of cost."""
 
     headline: str
     context: str
     table: list[list[str]]
+    saving: Saving | None = None
 
     def text(self) -> str:
         widths = [max(map(len, column)) for column in zip(*self.table, strict=True)]
         lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in self.table]
-        return "\n".join([self.headline, self.context, *([""] if lines else []), *lines])
+        on_cost = ["", self.saving.headline, self.saving.details] if self.saving else []
+        return "\n".join([self.headline, self.context, *([""] if lines else []), *lines, *on_cost])
 
     def html(self) -> str:
         def line(cells: list[str], tag: str) -> str:
@@ -50,6 +53,8 @@ class Wording(NamedTuple):
 
         lines = "".join(line(cells, "td" if place else "th") for place, cells in enumerate(self.table))
         words = f"<p><b>{escape(self.headline)}</b> {escape(self.context)}</p>"
+        if self.saving:
+            words += f"<p><b>{escape(self.saving.headline)}</b> {escape(self.saving.details)}</p>"
         return f'<div class="verdict">{words}<table>{lines}</table></div>'
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from dessandbox.data.generators import GENERATORS
 from dessandbox.errors import UserError
+from dessandbox.experiment.frontier import CURVES
 from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.scene import Scene
 from dessandbox.lessons import data as lesson_data
@@ -17,6 +18,7 @@ from dessandbox.lessons.guide import Position
 from dessandbox.lessons.rules import ScreenValues
 from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.params import as_text
+from dessandbox.pool.switches import write_off
 from dessandbox.publishing.bundle import NEEDS_THE_APP, Bundle, sides_of
 from dessandbox.publishing.grids import MAX_STOPS, Grid, combinations, spread, whole_grid
 from dessandbox.publishing.serializing import Offered
@@ -80,6 +82,8 @@ def links_of_scene(data: str, pool: str) -> Iterator[tuple[str, Settings]]:
         for other, tab in itertools.product(ONLY_ON_POOL, ("members", "building")):
             yield "pool", {"data": data, "pool": other, "pool_view": tab}
     yield "compare", scene | {"compare_view": "scores"}
+    if pool == FROM_FILE:
+        yield from _links_of_costs(scene)
     for method in methods:
         yield "compare", scene | {"method": method, "compare_view": "matrix"}
     if pool == POOLS[0]:
@@ -96,6 +100,16 @@ def _links_of_members(scene: Settings) -> Iterator[tuple[str, Settings]]:
         yield "pool", chosen
         for member in range(size):
             yield "pool", chosen | {"member": str(member)}
+
+
+def _links_of_costs(scene: Settings) -> Iterator[tuple[str, Settings]]:
+    """The chart of cost, and what its points open. The points of a curve are values of one screen's slider."""
+    yield "compare", scene | {"compare_view": "cost"}
+    for method in (*CURVES, "best", "greedy"):
+        yield "explore", scene | {"method": method}
+    members = range(len(scenes.scene(Link("pool", dict(scene))).pool))
+    for others in itertools.combinations(members, len(members) - 1):
+        yield "explore", scene | {"method": "best", "off": write_off(others)}
 
 
 def links_without_scene() -> Iterator[tuple[str, Settings]]:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from dessandbox.experiment.frontier import CURVES
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param
 from dessandbox.screens.stage.view import Staging
@@ -14,6 +15,7 @@ Grid = dict[str, list[Any]]  # the values of some parameters, of which every com
 MAX_STOPS = 12
 # On a site, these sliders always have these values. The paper's k is 13.
 ALWAYS: Grid = {"w": [tenths / 10 for tenths in range(11)], "k": [1, 3, 5, 7, 13, 25, 50, 100]}
+ALWAYS |= {curve.param: list(curve.values) for curve in CURVES.values()}  # the points of Compare's chart of cost
 OF_A_PLUG_IN = 8  # combinations, since nothing is known of its speed
 
 

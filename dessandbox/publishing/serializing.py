@@ -55,8 +55,8 @@ class Serializer:
                 return {"type": "homework"} | asdict(block)
             case Chart():
                 self.has_charts = True
-                figure = block.make().to_json()
-                return {"type": "chart", "name": block.name, "alt": block.alt, "main": block.main, "figure": figure}
+                about = {"type": "chart", "name": block.name, "alt": block.alt, "main": block.main}
+                return about | {"figure": block.make().to_json(), "targets": list(map(self._target, block.edits))}
             case Table():
                 rows = block.make().head(MAX_ROWS)
                 cells = rows.to_html(index=False, border=0, na_rep="–", float_format="{:.3f}".format)

@@ -1,6 +1,6 @@
 """What a screen is made of. Costly content is a function, so that only a host that shows it pays for it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape as _escape
 from typing import Any, Literal
@@ -65,12 +65,16 @@ class Button:
 
 @dataclass(frozen=True)
 class Chart:
-    """A `main` chart is shortened to fit the first screen."""
+    """A `main` chart is shortened to fit the first screen.
+
+    A click on a point sends one of the `edits`: that at the position in the point's `customdata`.
+    """
 
     name: str
     alt: str
     make: Callable[[], Figure]
     main: bool = True
+    edits: Sequence[Edit] = ()
 
 
 @dataclass(frozen=True)

@@ -14,30 +14,45 @@ from dessandbox.experiment.sweep import ladder
 from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import as_text
-from dessandbox.screens import method_lists, scores, scoring, setups, sweeps
+from dessandbox.screens import frontier, method_lists, scenes, scores, scoring, setups, sweeps
 from dessandbox.screens.blocks import Block, Button, Chart, change, lead, note
 from dessandbox.screens.explore import add_method_menu, method_names
+from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import linked_params
 from dessandbox.screens.stage import maps
 from dessandbox.screens.stage.view import Staging
 from dessandbox.screens.staging import add_view, note_members_off, vote_facts
 
-TABS = {"scores": "Scores", "matrix": "Who is selected", "overlap": "How many, and how alike", "sweep": "Sweep"}
+TABS = {
+    "scores": "Scores",
+    "cost": "Cost",
+    "matrix": "Who is selected",
+    "overlap": "How many, and how alike",
+    "sweep": "Sweep",
+    "pair": "Two on one map",
+}
+SCORED_TABS = {"scores": scores.fill, "cost": frontier.fill}
 
 
 def fill(screen: Screen) -> None:
     screen.title("Compare", "Several methods on the same split and pool.")
     with screen.group(align="center"):
-        is_pair = screen.link.settings.get("compare_view") == "pair"
-        tab = screen.tabs(TABS | {"pair": "Two on one map"} if is_pair else TABS)
-        scored_by = scoring.add_measure(screen) if tab == "scores" else None
+        tab = screen.tabs(_tabs(screen.link))
+        scored_by = scoring.add_measure(screen) if tab in SCORED_TABS else None
     scene = screen.scene()
     note_members_off(screen, scene)
     if scored_by:
-        scores.fill(screen, scene, *scored_by)
+        SCORED_TABS[tab](screen, scene, *scored_by)
     else:
         {"matrix": _add_matrix, "overlap": _add_overlap, "pair": _add_pair, "sweep": _add_sweep}[tab](screen, scene)
+
+
+def _tabs(link: Link) -> dict[str, str]:
+    """The pair, and the chart of a pool without costs, are there only for a link that names them."""
+    unlisted = {"pair"} if scenes.scene(link).pool.has_costs else {"pair", "cost"}
+    named = link.settings.get("compare_view")
+    return {tab: label for tab, label in TABS.items() if tab not in unlisted or tab == named}
 
 
 def _add_matrix(screen: Screen, scene: Scene) -> None:

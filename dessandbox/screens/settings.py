@@ -125,7 +125,7 @@ _TABLE = (
     _tabs("chains", "tree labels member methods samples"),
     _tabs("diversity", "grid path trade-off sweep"),
     # Scores
-    _tabs("compare", "scores matrix overlap pair sweep"),
+    _tabs("compare", "scores cost matrix overlap pair sweep"),
     Setting(Param("methods", "Methods", ""), "compare"),
     Setting(Param("first", "First method", "knora-e"), "compare"),
     Setting(Param("second", "Second method", "pcc-des"), "compare"),

@@ -144,8 +144,16 @@ def _chart(chart: Chart) -> None:
         "toImageButtonOptions": saving,
         "doubleClick": False,
     }
+    key, edits = f"chart-{chart.name}", chart.edits  # the callback must not keep the chart, and with it a scene
+
+    def send_clicked() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            if point.get("customdata") in range(len(edits)):
+                session.send(edits[int(point["customdata"])])
+
+    clicks: dict[str, Any] = {"on_select": send_clicked, "selection_mode": "points"} if edits else {}
     with st.container(key=f"fit-{chart.name}" if chart.main else None, height=figure.layout.height, border=False):
-        st.plotly_chart(figure, key=f"chart-{chart.name}", config=config, alt=chart.alt, height="stretch")
+        st.plotly_chart(figure, key=key, config=config, alt=chart.alt, height="stretch", **clicks)
 
 
 def _table(frame: pd.DataFrame, formats: Mapping[str, str]) -> None:

@@ -49,7 +49,7 @@ const KINDS = {
   },
   control: (block, site) => (block.name.startsWith("answer:") ? answer : control)(block, site),
   homework: (block, site) => site.answers.part(block, site.style),
-  chart({ name, alt, main, figure }, site) {
+  chart({ name, alt, main, figure, targets }, site) {
     const { data, layout } = JSON.parse(figure);
     const made = element("div", { class: main ? "chart st-key-fit-" : "chart", role: "img", "aria-label": alt });
     const frame = element("div", { class: `chart-frame st-key-chart-${name}`, style: `height:${layout.height}px` });
@@ -58,6 +58,10 @@ const KINDS = {
       const font = { ...layout.font, color: getComputedStyle(document.body).color };
       const clear = { paper_bgcolor: "#0000", plot_bgcolor: "#0000", height: undefined, template: TEMPLATE };
       plotly.newPlot(made, data, { ...layout, ...clear, font }, { responsive: true, displayModeBar: false });
+      /** @type {any} */ (made).on("plotly_click", (/** @type {any} */ { points }) => {
+        const target = targets[points[0].customdata];
+        if (target && site.has(target)) site.go(target);
+      });
     };
     const load = () => {
       frame.replaceChildren(made);

@@ -1,0 +1,67 @@
+"""Compare's tab of score against cost."""
+
+from functools import partial
+
+import numpy as np
+
+from dessandbox.experiment import script
+from dessandbox.experiment.frontier import CURVES, MEMBER, RANDOM
+from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.spec import Spec
+from dessandbox.figures.frontier import frontier
+from dessandbox.methods.measures import MEASURES
+from dessandbox.params import as_text
+from dessandbox.pool.switches import write_off
+from dessandbox.screens import scoring
+from dessandbox.screens.blocks import Chart, Edit, Html, change, escape, note
+from dessandbox.screens.screen import Screen
+from dessandbox.screens.settings import linked_params
+
+ABOUT_CHART = (
+    "The dashed line is what picking members at random would give. A star marks a method's default, which the "
+    "validation rows chose. The scores are on the test rows, so a setting that you pick here may do a little worse."
+)
+NO_COSTS = "No costs were given, so each member costs 1."
+
+
+def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None:
+    unseen = bool(scene.seen_rows())  # then the visitor has denied it, or the page would have stopped
+    table = scene.frontier(measure=measure, voting=voting, unseen=unseen)
+    stated = {name: value for name, value in {"measure": measure, "voting": voting, "unseen": unseen}.items() if value}
+    screen.code.append(f"print({script.call('ds.explore(setup).frontier', **stated)})")
+    best = table[table.method == "best"].iloc[0]
+    screen.facts["best"] = best.score
+    for default in table[table.settings.isin([f"{curve.param}=auto" for curve in CURVES.values()])].itertuples():
+        screen.facts[default.method] = default.score
+        screen.facts[f"{default.method}_cost"] = default.cost / best.cost if best.cost else np.nan
+    if screen.link.shows("verdict"):
+        with screen.group("stack", key="verdict"):
+            _add_saving(screen, scene, measure, voting)
+    can_leave = "lesson" not in screen.link.settings
+    edits = [_opening(scene, row.method, row.settings) for row in table.itertuples()] if can_leave else []
+    alt = f"The {MEASURES[measure].noun} of the members and the methods against their cost"
+    screen.add(Chart("frontier", alt, partial(frontier, table, measure), edits=edits))
+    notes = [ABOUT_CHART, "Click a point to open it on Explore." * can_leave, NO_COSTS * (not scene.pool.has_costs)]
+    screen.add(note(" ".join(filter(None, notes))))
+    scoring.add_note(screen, scene, measure, voting)
+    screen.download("Save as CSV", "frontier.csv", lambda: table)
+
+
+def _add_saving(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None:
+    saving = screen.when_ready(partial(scene.saving, measure, voting))
+    words = "Working out whether selection saves cost…"
+    if saving is not None:
+        words = f"<b>{escape(saving.headline)}</b> {escape(saving.details)}"
+    screen.add(Html(f'<div class="verdict"><p>{words}</p></div>', "verdict"))
+
+
+def _opening(scene: Scene, method: str, settings: str) -> Edit:
+    """The edit that shows one row of the table on Explore. A member is shown with all others switched off."""
+    if method in (MEMBER, RANDOM):
+        place = scene.trial.places[scene.pool.names.index(settings)]
+        others = tuple(other for other in range(len(scene.trial.built)) if other != place)
+        return change("explore", method="best", versus=None, off=write_off(others) or None)
+    spec = Spec.parse(f"{method}:{settings}" if settings else method).without_defaults()
+    changed = {name: as_text(value) for name, value in spec.items}
+    exactly = {param.name: changed.get(name) for name, param in linked_params(spec).items() if name != "measure"}
+    return change("explore", method=method, versus=None, **exactly)

@@ -1,0 +1,50 @@
+"""Score against cost, and what the verdict says of cost."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import dessandbox as ds
+from benchmarks.verdict import COSTS, priced_rows
+from dessandbox.screens.blocks import Chart, walk
+from dessandbox.screens.edits import apply
+from dessandbox.screens.link import Link
+from dessandbox.screens.pages import screen
+
+
+def scene_of(skills, n_rows=2400, costs=COSTS):
+    table = priced_rows(np.random.default_rng(0), n_rows, skills, 0, labels_only=False)
+    return ds.explore(table, "label", pool=ds.Pool.from_columns(list(COSTS)), costs=costs)
+
+
+def test_the_verdict_quotes_the_frontier_and_its_model_is_the_one_that_was_judged():
+    scene = ds.explore("sentences")
+    verdict, table = scene.verdict(["ola"]), scene.frontier().set_index(["method", "settings"])
+    saving, best, own = verdict.saving, table.loc["best", ""], table.loc["cascade", "confidence=auto"]
+    assert saving.saves and str(saving).endswith(str(verdict).splitlines()[-1])
+    assert (saving.cost_share, saving.gain.gain) == pytest.approx((own.cost / best.cost, own.score - best.score))
+    assert table.loc["random"].index.tolist() == ["VADER", "FLAN-T5 small", "FLAN-T5 base"]
+    model = pickle.loads(pickle.dumps(saving.winner))
+    assert model.score(scene.parts.raw_test, scene.parts.y_test) == pytest.approx(own.score)
+
+
+@pytest.mark.parametrize(("skills", "n_rows"), [((0.2, 0.2, 2), 2400), ((1.5, 0.5, 0.5), 2400), ((2, 2.5, 4), 200)])
+def test_no_saving_is_claimed_for_useless_members_a_cheap_best_one_or_few_rows(skills, n_rows):
+    saving = scene_of(skills, n_rows).verdict(["ola"]).saving
+    assert not saving.saves and "no saving" in str(saving) and saving.winner.spec == "best"
+
+
+def test_without_costs_the_verdict_says_nothing_of_them():
+    verdict = scene_of((1, 1, 1.3), 200, costs=None).verdict(["ola"])
+    assert verdict.saving is None and "cost" not in str(verdict)
+
+
+def test_each_point_of_the_chart_opens_on_explore_with_its_score():
+    settings = {"data": "sentences", "pool": "from-file", "compare_view": "cost", "k": "3"}
+    made = screen(Link("compare", dict(settings)))
+    [chart] = [block for block in walk(made.blocks) if isinstance(block, Chart)]
+    for trace in chart.make().to_dict()["data"][1:]:
+        edit = chart.edits[trace["customdata"][-1]]
+        opened = screen(Link(edit["page"], apply(Link("compare", dict(settings)), edit)))
+        assert opened.facts["accuracy"]() == pytest.approx(trace["y"][-1])
