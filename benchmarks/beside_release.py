@@ -19,7 +19,7 @@ from benchmarks.timing import best_time
 
 POOLS = ("bagged-trees", "bagged-perceptrons")
 ROWS = (1, 3000)
-TURNS = 5
+TURNS, ENOUGH_SECONDS = 5, 0.5
 
 
 def use_version(folder: str) -> None:
@@ -66,6 +66,8 @@ def ratio(versions: list[ProcessPoolExecutor], *case: Any) -> str:
     for _ in range(TURNS):
         (new, labels), (old, old_labels) = (version.submit(measure, *case).result() for version in versions)
         timings.append((new, old))
+        if np.sum(timings) > ENOUGH_SECONDS:
+            break
     new, old = np.min(timings, axis=0)
     return f"{new / old:6.2f}{' ' if np.array_equal(labels, old_labels) else '*'}"
 
