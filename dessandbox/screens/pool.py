@@ -9,8 +9,8 @@ from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
 from dessandbox.experiment import geometry, script
 from dessandbox.experiment.growth import growth, row_usage
-from dessandbox.experiment.order import member_shares
 from dessandbox.experiment.inputs import FromFile
+from dessandbox.experiment.order import member_shares
 from dessandbox.experiment.scene import WHOLE_POOL, Scene
 from dessandbox.experiment.spec import PoolSpec, Spec, display_name, for_measure
 from dessandbox.figures.pool import kappa_error, member_accuracies

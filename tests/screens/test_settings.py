@@ -28,6 +28,7 @@ def links():
     addresses += [f"{view}&data=glass&pool=mixed&size=3" for view in VIEWS[1:] if "sweep" not in view]
     addresses += ["compare?rows=200&size=8&measure=auc&methods=ola", "diversity?rows=200&size=8&method=wddiv"]
     addresses[-1] += "&diversity_view=sweep&measure=auc"
+    addresses.append("?data=sentences&max_rows=100")
     found = [Tab(address).link for address in addresses]
     iris = ds.load_dataset("iris")
     file = DataFile.of("mine.csv", iris.X.assign(kind=iris.y).to_csv(index=False).encode())
@@ -64,8 +65,8 @@ EVERYTHING = dict.fromkeys(SETTINGS.keys() - {"members"}, "1") | {"k": "3", "sho
 @pytest.mark.parametrize(
     ("name", "value", "reset"),
     [
-        ("data", "xor", f"{ROWS} built axes off file digest reading unseen"),
-        ("reading", "{}", f"{ROWS} axes"),
+        ("data", "xor", f"{ROWS} built axes colour off file digest reading unseen"),
+        ("reading", "{}", f"{ROWS} axes colour"),
         *((name, 100, ROWS) for name in ("rows", "noise", "imbalance", "max_rows", "points", "seed")),
         *((name, 0.3, ROWS) for name in ("val_share", "test_share")),
         ("pool", "mixed", "size drop_weak cross_fit off member built unseen"),

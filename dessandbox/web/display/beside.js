@@ -17,6 +17,8 @@ import { shownRow, smallRow } from "./rows.js";
 
 const MOST_NAMED = 6;
 const COLUMN_EMS = 5;
+const NAME_SIZE = 0.8; // as in display.css
+const LEAST_TEXT_SHARE = 0.42;
 const IN_A_STRIP = { picture: 12, text: 2 };
 
 /** Whether the evidence has rows to show. @param {RenderState} state @param {Answer} answer */
@@ -45,18 +47,19 @@ export class NeighbourRows {
 
   /** Nothing if no rows are to be shown. @param {Canvas} canvas @param {RenderState} state @param {Answer} answer
    * @returns {Room | undefined} */
-  room({ em, width }, state, answer) {
+  room(canvas, state, answer) {
+    const { em, width } = canvas;
     const { view, info } = state;
     if (!view.display || !hasRows(state, answer)) return undefined;
     const size = info.members.length;
     const head = size <= MOST_NAMED ? 2.1 * em : 0;
     if (view.display.kind === "text") {
-      return {
-        left: Math.max(0.6 * width, width - size * COLUMN_EMS * em),
-        head,
-        leastLine: 1.3 * em,
-        mostLine: 3.4 * em,
-      };
+      // A column has room for the longest word of a name, which cannot be wrapped.
+      const words = head ? info.members.flatMap((name) => name.split(" ")) : [];
+      const widest = Math.max(0, ...words.map((word) => canvas.measure(word, NAME_SIZE)));
+      const column = Math.min(Math.max((0.4 * width) / size, widest + 4), COLUMN_EMS * em);
+      const left = Math.max(width - size * column, LEAST_TEXT_SHARE * width);
+      return { left, head, leastLine: 1.3 * em, mostLine: 3.4 * em };
     }
     const letters = Math.min(Math.max(...info.classes.map(({ name }) => name.length)), 8);
     const picture = 3.2 * Math.min(view.display.width / view.display.height, 2);
