@@ -1,6 +1,7 @@
-"""Makes the README's pictures from the running app. Run: python -m docs.record_stage"""
+"""Makes the README's pictures from the running app. Run: python -m docs.record_stage [NAME ...]"""
 
 import io
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,13 @@ from tests.browser.driving import CHROMIUM, fetched, place_on, settle, slider_st
 from tests.servers import serve
 
 FOLDER = Path(__file__).parent
-STILLS = {"losses": "losses", "diversity": "diversity", "versus": "?versus=ola"}
+STILLS = {
+    "losses": "losses",
+    "diversity": "diversity",
+    "versus": "?versus=ola",
+    "digits": "?data=digits&pool=patches&row=125",
+    "sentences": "?data=sentences&row=134&colour=source",
+}
 
 
 def screenshot(page: Page) -> Image.Image:
@@ -41,7 +48,7 @@ def record(page: Page) -> None:
     first.save(FOLDER / "stage.gif", save_all=True, append_images=rest, duration=milliseconds, loop=0)
 
 
-def main() -> None:
+def main(names: list[str]) -> None:
     with serve() as (address, _), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
 
@@ -53,10 +60,12 @@ def main() -> None:
                 fetched(page)
             return page
 
-        record(visit(""))
-        for name, link in STILLS.items():
-            screenshot(visit(link)).save(FOLDER / f"{name}.png", optimize=True)
+        for name in names or ["stage", *STILLS]:
+            if name == "stage":
+                record(visit(""))
+            else:
+                screenshot(visit(STILLS[name])).save(FOLDER / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -264,7 +264,9 @@ export class Members {
       const crowd = `Each mark is a member, large if selected${sides[1] ? " by ①, and boxed by ②" : ""}`;
       const tiles = plane.flat
         ? "A tile is a member: its map, and its vote at the dot"
-        : `A tile is a member, with its ${windowed(view) ? "window and " : ""}vote`;
+        : windowed(view)
+          ? "Each member's window and vote"
+          : "A tile is a member, with its vote";
       setExplained(this.#detail, this.#shown instanceof MarkGrid ? crowd : tiles);
     } else {
       const how = ["would vote", "votes", "lost a tie, and would vote", "won a tie, and votes"];
