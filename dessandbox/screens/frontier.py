@@ -30,7 +30,7 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
     stated = {name: value for name, value in {"measure": measure, "voting": voting, "unseen": unseen}.items() if value}
     screen.code.append(f"print({script.call('ds.explore(setup).frontier', **stated)})")
     best = table[table.method == "best"].iloc[0]
-    screen.facts["best"] = best.score
+    screen.facts.update(best=best.score, members=len(scene.pool))
     for default in table[table.settings.isin([f"{curve.param}=auto" for curve in CURVES.values()])].itertuples():
         screen.facts[default.method] = default.score
         screen.facts[f"{default.method}_cost"] = default.cost / best.cost if best.cost else np.nan

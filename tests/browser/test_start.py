@@ -64,7 +64,8 @@ def start(request, visit):
 def expect_step(page, number):
     expect(page.locator(".st-key-guide .brand")).to_have_text(STEPS[number - 1].title)
     expect(page.locator(".step-words")).to_be_visible()
-    page.wait_for_selector(".stage.layered:not(.loading, .waiting)")
+    is_chart = STEPS[number - 1].page == "compare"
+    page.wait_for_selector(".scatterlayer .point" if is_chart else ".stage.layered:not(.loading, .waiting)")
     expect(page.locator("[data-test-script-state=running], main[aria-busy=true]")).to_have_count(0)
 
 
@@ -81,7 +82,7 @@ def test_every_step_has_few_words_beside_one_map_that_stays(start, device):
     area = page.get_by_role("application", name="Map", exact=True)
     area.evaluate(WATCH_MAP)
     place = area.bounding_box()
-    for number in range(1, len(STEPS) + 1):
+    for number in range(1, len(STEPS)):
         expect_step(page, number)
         words = page.evaluate(WORDS_IN_VIEW)
         assert 25 < len(words) <= MOST_WORDS, (number, " ".join(words))
@@ -90,8 +91,17 @@ def test_every_step_has_few_words_beside_one_map_that_stays(start, device):
             expect(tile).to_be_in_viewport(ratio=0.9)
         assert area.bounding_box() == pytest.approx(place, abs=2), number
         assert area.evaluate("(map) => map.getRootNode().getAnimations().length") == 0
+        assert page.evaluate("missedFrames") == 0
         page.keyboard.press("ArrowRight")
-    assert page.evaluate("missedFrames") == 0
+
+
+@pytest.mark.parametrize("device", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_the_last_step_has_few_words_beside_the_whole_chart_of_cost(start, device):
+    page = start(device, step=len(STEPS))
+    words = page.evaluate(WORDS_IN_VIEW)
+    assert 25 < len(words) <= MOST_WORDS, " ".join(words)
+    expect(page.locator(".xtitle")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".step-words")).to_be_in_viewport(ratio=1)
 
 
 def test_a_swipe_turns_the_step_unless_it_drags_the_star(start):
