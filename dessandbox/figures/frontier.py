@@ -24,8 +24,8 @@ def frontier(table: pd.DataFrame, measure: str) -> Figure:
         return scatter(rows.cost.tolist(), rows.score.tolist(), mode, **about, **hover, **look)
 
     def labels(rows: pd.DataFrame, names: list[str], sides: list[str]) -> Trace:
-        # A label points towards the middle, so that it is not cut off at the chart's edge.
-        across = ["right" if cost < 0.6 * table.cost.max() else "left" for cost in rows.cost]
+        # Near the right edge a label points left, so that it is not cut off.
+        across = ["right" if cost < 0.7 * table.cost.max() else "left" for cost in rows.cost]
         places = [f"{side} {way}" for side, way in zip(sides, across, strict=True)]
         return {"text": [literal(name, 20) for name in names], "textposition": places}
 
@@ -61,6 +61,6 @@ def frontier(table: pd.DataFrame, measure: str) -> Figure:
     return figure(
         traces,
         430,
-        xaxis=axis("Mean cost of a row", rangemode="tozero", showgrid=False),
+        xaxis=axis("Mean cost of a row", showgrid=False),
         yaxis=axis(MEASURES[measure].title, tickformat=".0%" if is_share else ""),
     )

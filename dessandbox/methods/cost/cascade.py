@@ -177,10 +177,9 @@ class Cascade(CostMethod):
         spared = f" It spares {words.count(n_spared, 'member')}." if n_spared else ""
         if len(self.members_) == 1:
             return f"It asks only {asked}. No cheaper cascade was as accurate on the validation rows.{spared}"
-        percent = int(100 * reached[-1] + 1e-9)  # rounded down, so that a near miss does not read as enough
         is_enough = _is_enough(reached, self.confidence_)[-1]
-        end = "which is enough" if is_enough else f"short of {self.confidence_:.0%}, but that was its last turn"
-        return f"It asks {asked}, and is {percent}% sure, {end}.{spared}"
+        end = "which is enough" if is_enough else "which falls short, but that was its last turn"
+        return f"It asks {asked}, and is {reached[-1]:.1%} sure, {end}.{spared}"
 
 
 def _is_enough(confidence: Floats, threshold: Floats | float) -> Bools:

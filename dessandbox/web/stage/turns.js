@@ -30,7 +30,10 @@ export function drawTurns(canvas, { info, lit, shows }, { lists, competence, sel
       canvas.mark(shape, left - 0.7 * em, middle, Math.min(5, 0.35 * lineHeight), colour);
     }
     if (!shows("competence")) return;
-    if (!competence[member]) return canvas.write(isAsked ? "undecided" : "spared", left, middle, { room: span });
+    if (!competence[member]) {
+      canvas.write(isAsked ? "undecided" : "spared", left, middle, { room: span });
+      return;
+    }
     canvas.fill(colours.accent, 0.75, left, y + 0.15 * lineHeight, span * competence[member], 0.7 * lineHeight);
     canvas.write(`${(100 * competence[member]).toFixed(1)}%`, width, middle, { align: "right", colour: colours.ink });
   });
