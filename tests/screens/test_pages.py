@@ -218,7 +218,11 @@ def test_a_random_walk_over_the_settings(seed):
         scene |= {"rows": rng.choice([50, 200]), "max_rows": 200, "method": rng.choice(list(ds.METHODS))}
         tab = Tab(f"{rng.choice(VIEWS[2:] + ['?'] * 8).replace('member=1', '')}&{urlencode(scene)}")
         for _ in range(4):
-            control = rng.choice([one for one in tab.all(Control) if one.kind in ("slider", "toggle", "steps")])
+            movable = [one for one in tab.all(Control) if one.kind in ("slider", "toggle", "steps")]
+            if not movable:
+                assert tab.draw().complaints == [], tab.address
+                break
+            control = rng.choice(movable)
             param = control.param
             if control.kind == "slider":
                 value = param.kind(rng.choice([param.bottom, min(param.top, 200)]))
