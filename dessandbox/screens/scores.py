@@ -60,7 +60,8 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
     charted = table.drop(index=absent, errors="ignore")
     figure = partial(compare.scores, charted, baselines, measure, has_second)
     alt = f"Each method's {MEASURES[measure].noun} with its interval"
-    screen.add(Chart("scores", alt, figure, main=len(charted) <= compare.FEW_METHODS))
+    # With one measure it fits a phone, which the style sheets tell by its key.
+    screen.add(Chart("scores" if has_second else "score", alt, figure, main=len(charted) <= compare.FEW_METHODS))
     screen.add(note(f"{ABOUT_CHART} {ABOUT_ORACLE}" if "oracle" in charted.index else ABOUT_CHART))
     scoring.add_note(screen, scene, measure, voting)
     if not flatter:
