@@ -95,12 +95,12 @@ def judged_saving(seed):
     """Whether a saving is claimed, and whether it holds. The cheap members range from useless to nearly the best."""
     rng = np.random.default_rng(seed)
     skills = (*np.sort(rng.uniform(0.2, 1.25, 2)), 1.3)
-    kind = (skills, rng.choice([0, 0.8]), seed % 2 == 1)
+    labels_only = seed % 2 == 1
+    kind = (skills, rng.choice([0, 0.8]), labels_only)
     table = priced_rows(rng, rng.choice([400, 1200, 3000]), *kind)
-    pool = ds.Pool.from_columns(list(COSTS))
-    saving = ds.explore(table, "label", pool=pool, costs=COSTS, seed=seed, reading={"group": False}).saving(
-        "accuracy", None
-    )
+    pool = ds.Pool.from_columns({name: name if labels_only else {1: name} for name in COSTS})
+    scene = ds.explore(table, "label", pool=pool, costs=COSTS, seed=seed, reading={"group": False})
+    saving = scene.saving("accuracy", None)
     if not saving.saves:
         return False, False
     new, costs = priced_rows(rng, NEW_ROWS, *kind), np.array(list(COSTS.values()))

@@ -157,7 +157,7 @@ class Cascade(CostMethod):
             support[turn][:, unsure] = self._support(rows, member, unsure)
             so_far = support[: turn + 1, :, unsure]
             proba[unsure] = combined(own_weights, so_far).T
-            weights[np.ix_(unsure, self.members_[: turn + 1])] = own_weights / own_weights.sum()
+            weights[unsure[:, None], self.members_[: turn + 1]] = own_weights / own_weights.sum()
             confidence = confidence_of(proba[unsure].T, so_far)
             confidences[unsure, member] = confidence
             unsure = unsure[~_is_enough(confidence, self.confidence_)]
