@@ -67,7 +67,8 @@ class NeighbourIndex:
             rows = asked[part]
             demotion = (groups[rows, None] == groups).view(np.int8)
             demotion[np.arange(len(rows)), rows] = 2
-            return self._search(self.points[rows], k, demotion)
+            queries = self.points[part if of is None else rows]  # a slice needs no copy
+            return self._search(queries, k, demotion)
 
         return np.vstack(list(parallel_map(search, self._tiles(len(asked)), "Finding neighbours")))
 
