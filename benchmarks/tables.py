@@ -86,6 +86,11 @@ def many_noisy_copies(rng):
 
 
 @leaking
+def overlapping_subjects(rng):
+    return visits(rng, 200, 10, 6, 0.5)[1:]
+
+
+@leaking
 def wide_noisy_copies(rng):
     return visits(rng, 150, 5, 200, 0.7)[1:]
 
@@ -215,6 +220,12 @@ def sorted_by_class(rng):
 def p2(rng):
     data = ds.load_dataset("p2", seed=int(rng.integers(1000)))
     return data.X, data.y
+
+
+@honest
+def chequerboard(rng):
+    X = table(rng.uniform(0, 8, (2000, 2)))
+    return X, (X.x0 // 1 + X.x1 // 1) % 2 == 0
 
 
 @honest

@@ -22,6 +22,7 @@ QUERIES = 3000  # rows whose neighbours are looked at
 SMALL, LARGE = 0.02, 0.25  # effects, as shares of what lies above chance
 FALSE_ALARMS = 0.005  # the chance that noise passes for an effect, over all the groupings that are tried
 MAX_SHARE = 0.1  # of the rows; a larger group would unbalance the split, and is a usual value rather than a subject
+CLUMPED = 0.15  # the share of the nearest neighbours that are nearer than chance would put them
 MOST_JOINED = 3  # groupings
 
 
@@ -34,7 +35,7 @@ class Finding:
     groupings : list of Grouping
         Those that it takes to remove the effect.
     groups : array of int
-        Each row's group, with all of them joined.
+        Each row's group, with all of them joined. It is one group if relatives show, but nothing parts them.
     is_large : bool
         Whether a split by row would inflate the scores much.
     with_relatives, without : float
@@ -69,7 +70,7 @@ def find_related(
     Copies and near copies in `X` are tried beside the given `groupings`. An `earlier` finding is built on.
     For `one_scale`, see `Likeness`.
     """
-    if X.shape[1] == 0 or len(X) < 2 * MIN_GROUPS:
+    if X.shape[1] == 0 or len(X) < 2 * MIN_GROUPS or (earlier and not earlier.groups.any()):
         return earlier
     # Ties between neighbours go to the first, and the file's own order may go by class.
     order = np.random.default_rng(0).permutation(len(X))
@@ -89,6 +90,11 @@ def find_related(
         # A feature explains these two as well as relatives would, so they leave the split alone.
         if not (_is_ordinary_category(effect.grouping, shuffled, test.labels) or _follows_feature(effect.grouping, X)):
             size += effect.size
+    is_grouped = size >= LARGE or (earlier is not None and earlier.is_large)
+    if not is_grouped and test.fades_to_chance(groups):
+        # No grouping parts these relatives, so every row may have one anywhere.
+        everyone = np.zeros(len(X), dtype=int)
+        return Finding([Grouping("alike", "", everyone)], everyone, False, test.mean(test.agreement(alone)), np.nan)
     if not chosen:
         return earlier
     if size >= LARGE and any(grouping.kind == "alike" for grouping in chosen):
@@ -194,6 +200,21 @@ class _Test:
             return (effect.groups.max() + 1) * (2 if effect.grouping.by_code else 1)
 
         return max(filter(is_as_good, effects), key=fineness)
+
+    def fades_to_chance(self, groups: Ints) -> bool:
+        """Whether rows come in clumps that share a class beyond these `groups`, and rows a little farther share none.
+
+        Subjects whose rows overlap look like this. A pattern that could be learned reaches farther.
+        """
+        chance, classes = 1 - self.above_chance, self.labels[self.asked]
+        lead = self.agreement(groups) - chance
+        if not self.counts(lead) or self.mean(lead) < LARGE * self.above_chance:
+            return False
+        farther = self.near[:, : max(len(self.labels) // 40, 10)][:, -5:]
+        if self.mean((self.labels[farther] == classes[:, None]).mean(axis=1)) - chance > LARGE * self.mean(lead):
+            return False
+        distances = self.likeness.index.distances_to(self.likeness.index.points[self.asked], self.near[:, :3])
+        return self._beyond_chance(distances, np.full(len(distances), distances.shape[1])) > CLUMPED
 
     def completed(self, groups: Ints) -> Ints:
         """Join the smaller groups to their neighbours, if that removes more. Near copies have no sharp edge."""

@@ -44,7 +44,7 @@ def conditions(decision: Decision, data: Dataset, resplit: Resplit) -> tuple[Con
     if decision.answer != "helps" and not matters_much:
         return ()
     apart = ~decision.trial.parts.related_test
-    if data.parts is None and apart.mean() < 0.5:
+    if data.parts is None and apart.mean() < 0.5 and relatives.groups.nunique() > 1:
         unrelated = _decide_again(decision, resplit(relatives.groups))
         is_confirmed = unrelated.leads_clearly  # few groups will do, since the test rows have shown it already
     elif apart.any():

@@ -106,9 +106,10 @@ def test_a_phone_folds_its_settings_and_its_menu(visit, host):
 def test_each_step_of_start_is_whole_in_view_and_its_map_and_next_stay_in_place(visit, host, address, device):
     page = opened(visit, f"{host}/?lesson=start", device)
     steps = len(START.steps) if host == address else STEPS_ON_THE_SITE
+    on_the_stage = sum(step.page == "explore" for step in START.steps[:steps])  # the last is a chart
     following = page.locator(".st-key-step-buttons").get_by_role("button").last
     faults, places = {}, set()
-    for number in range(1, steps + 1):
+    for number in range(1, on_the_stage + 1):
         expect(page.locator(".step-number")).to_have_text(f"step {number} of {steps}")
         expect(page.locator(".step-words")).to_be_visible()
         drawn(page)
@@ -119,7 +120,7 @@ def test_each_step_of_start_is_whole_in_view_and_its_map_and_next_stay_in_place(
         assert area["height"] > 170
         height = area["height"] if device is LAPTOP else None  # on a phone it gives way to many layers
         places.add((area["x"], area["y"], area["width"], height, round(button["x"] + button["width"]), button["y"]))
-        if number < steps:
+        if number < on_the_stage:
             following.click()
     assert faults == {}
     assert len(places) == 1

@@ -48,7 +48,15 @@ def made(make, seed=0, **reading):
 SMALL_EFFECTS = {"few_copies", "patients_who_vary_much", "oversampled"}
 
 
-@pytest.mark.parametrize("kind", LEAKING)
+@pytest.mark.parametrize("seed", [0, 1])
+def test_subjects_that_no_grouping_parts_still_keep_it_from_helping(seed):
+    X, y = LEAKING["overlapping_subjects"](np.random.default_rng(seed))
+    scene = ds.explore(X, y, pool="local-linear", size=15)
+    assert scene.data.groups is None and scene.parts.related_test.all()
+    assert not scene.verdict(["knora-e", "ola"]).helps
+
+
+@pytest.mark.parametrize("kind", [kind for kind in LEAKING if kind != "overlapping_subjects"])
 def test_related_rows_are_found_and_a_large_effect_groups_them(kind):
     data, by_row = made(LEAKING[kind]), made(LEAKING[kind], group=False)
     assert (data.groups is None) == (kind in SMALL_EFFECTS)
