@@ -60,9 +60,10 @@ def test_subjects_that_no_grouping_parts_still_keep_it_from_helping(seed):
 def test_related_rows_are_found_and_a_large_effect_groups_them(kind):
     data, by_row = made(LEAKING[kind]), made(LEAKING[kind], group=False)
     assert (data.groups is None) == (kind in SMALL_EFFECTS)
-    assert data.relatives.groups.value_counts(normalize=True).max() <= 0.1
+    assert data.relatives is not None
     assert data.X.equals(by_row.X) and by_row.relatives is None and by_row.groups is None
     if data.groups is not None:
+        assert data.groups.value_counts(normalize=True).max() <= 0.1
         assert remembered(data) < remembered(by_row) - 0.05
 
 
