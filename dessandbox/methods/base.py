@@ -32,7 +32,7 @@ from dessandbox.params import Param
 from dessandbox.pool.building import validated
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.holdout import build_for_method
-from dessandbox.pool.inquiry import AnswersNeeded, Inquiry, LazyOutputs
+from dessandbox.pool.inquiry import AnswersNeeded, DryRun, Inquiry, LazyOutputs, warn_of_empty
 from dessandbox.pool.labels import checked_labels, in_own_type
 from dessandbox.pool.outputs import Outputs, encode
 from dessandbox.pool.pool import LONE_MEMBER, Pool
@@ -299,10 +299,14 @@ class Method(_Classifier):
             return joined(self._select_in_chunks(rows), len(rows), len(self.pool_), self.classes_)
 
     def route(self, X: Any) -> pd.DataFrame:
-        """Who is to be asked about each row. No member is called, and no saved prediction is read.
+        """Who is to be asked next about each row, given the saved answers that `X` holds. No member is called.
 
-        A method that `needs_all_answers` names everyone. One that asks members in turn names the first,
-        since the rest depends on its answer.
+        Fill the marked cells and call it again, until nothing is marked. `predict` then has all that it needs.
+        An empty cell or an absent column means "not asked yet". For a member that was asked and gave no answer,
+        write a text that is no class, such as "no answer".
+
+        A method that `needs_all_answers` names everyone at once. The cascade names one member at a time, so
+        without saved answers it names only its first.
 
         Returns
         -------
@@ -320,7 +324,7 @@ class Method(_Classifier):
         rows = self._checked(X)
         table = rows.table if isinstance(rows, Outputs) else rows
         batch_size, chunk_size = self._sizes()
-        asked = [self._dry_run(table[batch], chunk_size).asked for batch in chunks(len(table), batch_size)]
+        asked = [self._dry_run(table[batch], chunk_size).pending for batch in chunks(len(table), batch_size)]
         given = table.given if isinstance(X, Outputs | Table) else X
         index = given.index if isinstance(given, pd.DataFrame | pd.Series) and len(given) == len(table) else None
         return pd.DataFrame(np.concatenate(asked), index=index, columns=self.pool_.names)
@@ -459,13 +463,21 @@ class Method(_Classifier):
 
     def _select_in_chunks(self, rows: Outputs | Table, voting: str | None = None) -> Iterator[Selection]:
         batch_size, chunk_size = self._sizes(voting)
+        # Outputs have all answers, so none can have been left out by mistake.
+        reads_cells = isinstance(rows, Table) and bool(self.pool_.saved_columns)
+        n_empty, n_needed = np.zeros((2, len(self.pool_)), dtype=int)
         for batch in chunks(len(rows), batch_size):
-            yield from self._select_batch(rows if len(rows) <= batch_size else rows[batch], chunk_size, voting)
+            inquiry = self._inquiry(rows if len(rows) <= batch_size else rows[batch])
+            yield from self._select_batch(inquiry, chunk_size, voting)
+            if reads_cells:
+                n_empty += inquiry.count_empty()
+                n_needed += inquiry.asked.sum(axis=0)
+        if reads_cells:
+            warn_of_empty(self.pool_, n_empty, n_needed)
 
-    def _select_batch(self, rows: Outputs | Table, chunk_size: int, voting: str | None) -> Iterator[Selection]:
+    def _select_batch(self, inquiry: Inquiry, chunk_size: int, voting: str | None) -> Iterator[Selection]:
         """Weigh all chunks first, so that each member is called once for the batch. Then count the votes."""
-        inquiry = self._inquiry(rows)
-        parts = [LazyOutputs(inquiry, part) for part in chunks(len(rows), chunk_size)]
+        parts = [LazyOutputs(inquiry, part) for part in chunks(len(inquiry.table), chunk_size)]
 
         def weigh(chunk: LazyOutputs) -> Weighing:
             weighing = self._checked_weighing(chunk)
@@ -485,9 +497,9 @@ class Method(_Classifier):
     def _checked_weighing(self, chunk: LazyOutputs) -> Weighing:
         return checked(self._weigh(chunk), chunk, self._title())
 
-    def _dry_run(self, rows: Table, chunk_size: int) -> Inquiry:
-        """Select as far as the first question to a member, which the inquiry records and does not pass on."""
-        inquiry = Inquiry(self.pool_, rows, self.encoder_, self.classes_, dry_run=True)
+    def _dry_run(self, rows: Table, chunk_size: int) -> DryRun:
+        """Select as far as the answers that the rows hold allow."""
+        inquiry = DryRun(self.pool_, rows, self.encoder_, self.classes_)
         with one_blas_thread():
             for part in chunks(len(rows), chunk_size):
                 with suppress(AnswersNeeded):

@@ -5,16 +5,22 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.encoding import Encoder, GapFiller
+from dessandbox.errors import warn
+from dessandbox.pool.abstentions import NO_VOTE
 from dessandbox.pool.outputs import Ask, Outputs
 from dessandbox.pool.pool import Pool
+from dessandbox.pool.saved import SavedMember
 from dessandbox.pool.table import Table
+
+MANY_EMPTY = 0.05  # of the answers that are needed from one member
 
 
 class AnswersNeeded(Exception):
-    """A method wanted an answer from an `Inquiry` that may call nobody."""
+    """A method cannot go on without answers that a `DryRun` does not have."""
 
 
 class Inquiry:
@@ -30,8 +36,6 @@ class Inquiry:
         The method's, which makes the numbers of `table`.
     classes : ndarray
         The method's classes, which may be more than the pool's.
-    dry_run : bool
-        Whether any question raises `AnswersNeeded`, so that no member is called.
 
     Attributes
     ----------
@@ -41,10 +45,8 @@ class Inquiry:
         Whether the method read all answers at once.
     """
 
-    def __init__(
-        self, pool: Pool, rows: Table, encoder: Encoder | GapFiller | None, classes: Labels, dry_run: bool = False
-    ) -> None:
-        self.pool, self.classes, self._dry_run = pool, classes, dry_run
+    def __init__(self, pool: Pool, rows: Table, encoder: Encoder | GapFiller | None, classes: Labels) -> None:
+        self.pool, self.classes = pool, classes
         self._rows = pool.table_of(rows)
         self.table = self._rows if self._rows.encoder is encoder else self._rows.encoded_by(encoder)
         self.asked = np.zeros((len(rows), len(pool)), dtype=bool)
@@ -68,8 +70,6 @@ class Inquiry:
             if not self.reads_all:
                 self.reads_all = True
                 self.asked[:] = True
-            if self._dry_run:
-                raise AnswersNeeded
             if self.known is None:
                 self.known = self.pool.outputs(self._rows).with_table(self.table).with_classes(self.classes)
             return self.known
@@ -78,8 +78,6 @@ class Inquiry:
         """Get the `votes` or the `proba` of the `wanted` members, a mask for the rows in `part`."""
         with self._lock:
             self.asked[part] |= wanted
-            if self._dry_run:
-                raise AnswersNeeded
             if self.known is not None:
                 return
             if votes or self.pool.saved_columns:  # only a vote shows that a saved prediction abstains
@@ -93,6 +91,21 @@ class Inquiry:
         """The answers so far for the rows in `part`, which are in `table`. Those not asked for are 0."""
         return Outputs(table, self._votes[part], self.classes, self.pool.id, lambda *_: self._proba[part])
 
+    def count_empty(self) -> Ints:
+        """For each member with saved predictions, how many of the answers that were read are empty cells."""
+        votes = self._votes if self.known is None else self.known.votes
+        unanswered = self.asked & (votes == NO_VOTE)
+        return (unanswered & self._not_held if unanswered.any() else unanswered).sum(axis=0)
+
+    @cached_property
+    def _not_held(self) -> Bools:
+        """Where the rows hold no saved answer, shape (rows, members)."""
+        rows, not_held = self._rows.given, np.ones(self.asked.shape, dtype=bool)
+        for place, member in enumerate(self.pool.members):
+            if isinstance(member, SavedMember) and isinstance(rows, pd.DataFrame):
+                not_held[:, place] = member.estimator.is_empty(rows)
+        return not_held
+
     @cached_property
     def _for_members(self) -> Table:
         return self.pool.for_members(self._rows)
@@ -100,6 +113,54 @@ class Inquiry:
     @cached_property
     def _proba(self) -> Floats:
         return np.zeros((*self.asked.shape, len(self.classes)))
+
+
+class DryRun(Inquiry):
+    """An inquiry that calls nobody. It reads the saved answers that the rows hold, and notes the first that each lacks.
+
+    Attributes
+    ----------
+    pending : boolean ndarray of shape (rows, members)
+        Who is to be asked next.
+    """
+
+    def __init__(self, pool: Pool, rows: Table, encoder: Encoder | GapFiller | None, classes: Labels) -> None:
+        super().__init__(pool, rows, encoder, classes)
+        self.pending = np.zeros(self.asked.shape, dtype=bool)
+
+    def ask_all(self) -> Outputs:
+        self.reads_all = True
+        self._note(self._not_held, slice(None))
+        raise AnswersNeeded
+
+    def ask(self, wanted: Bools, part: slice = slice(None), *, votes: bool = False, proba: bool = False) -> None:
+        lacking = wanted & self._not_held[part]
+        self._note(lacking, part)
+        if self.pending[part].any(axis=1).all():
+            raise AnswersNeeded
+        # Abstentions stand in for the lacking answers, so that the method can go on with the other rows.
+        self._votes[part][lacking] = NO_VOTE
+        if proba:
+            self._proba[part][lacking] = 1 / len(self.classes)
+        if (held := wanted & ~lacking).any():
+            super().ask(held, part, votes=votes, proba=proba)
+
+    def _note(self, lacking: Bools, part: slice) -> None:
+        """A row that waits for an answer gets no further question, since that may depend on the answer."""
+        is_waiting = self.pending[part].any(axis=1, keepdims=True)
+        self.pending[part] |= lacking & ~is_waiting
+
+
+def warn_of_empty(pool: Pool, n_empty: Ints, n_needed: Ints) -> None:
+    """Warn of the members for which many of the saved answers that a method needed were empty."""
+    members = np.flatnonzero(n_empty > MANY_EMPTY * n_needed)
+    if len(members):
+        counts = ", ".join(f"{n_empty[at]:,} of {n_needed[at]:,} from {pool.names[at]!r}" for at in members[:5])
+        warn(
+            f"Answers that the method needs are empty: {counts}. They count as abstentions, so the predictions may "
+            "be worse. Fill the cells that route(rows) marks, until it marks none. Where a member was asked and gave "
+            'no answer, write a text that is no class, such as "no answer".'
+        )
 
 
 class LazyOutputs(Outputs):

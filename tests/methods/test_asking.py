@@ -187,6 +187,7 @@ def saved(with_text):
     return rows.assign(side=np.where(X.a > 0, "left", "up")) if with_text else rows, ds.Pool.from_columns(members)
 
 
+@pytest.mark.filterwarnings("ignore:Answers that the method needs")
 @pytest.mark.parametrize("with_text", [False, True])
 @pytest.mark.parametrize("through", ["method", "winner"])
 def test_saved_predictions_are_needed_only_where_they_are_asked_for(through, with_text):
@@ -210,3 +211,51 @@ def test_saved_predictions_are_needed_only_where_they_are_asked_for(through, wit
         model.predict(filled.drop(columns="right"))
     with pytest.raises(ds.UserError, match="lack"):
         model.predict(filled.drop(columns="a"))
+
+
+def follow_route(model, rows, columns_of):
+    """Start without any answers and fill those that `route` marks. Return the rows, and the count of calls."""
+    known = rows.assign(**{column: None for columns in columns_of.values() for column in columns})
+    calls = 0
+    for _ in range(len(columns_of) + 1):
+        marked = model.route(known)
+        calls += marked.to_numpy(int)
+        for member, columns in columns_of.items():
+            known.loc[marked[member], columns] = rows.loc[marked[member], columns].astype(object).fillna("no answer")
+    assert not marked.any(axis=None)
+    return known, calls
+
+
+@pytest.mark.filterwarnings("error:Answers that the method needs")
+@pytest.mark.parametrize("spec", ["cascade:confidence=0.9", "cascade:confidence=1:voting=hard", "ola", "knop"])
+def test_following_the_route_ends_with_the_labels_and_the_cost_of_having_all_answers(spec, monkeypatch):
+    monkeypatch.setattr("dessandbox.methods.memory.CELLS_PER_CHUNK", 1000)
+    rows, pool = saved(with_text=False)
+    pool, spec = pool.with_costs({"low": 1, "deep": 2, "twin": 3, "right": 9}), method_spec(spec)
+    method = ds.make_method(spec.id, pool, **spec.params).fit(rows[VAL], Y[VAL])
+    informed = method.select(method.pool_.outputs(rows[NEW]))
+    columns_of = {"deep": ["deep"], "twin": ["twin"], "low": ["p_x", "p_y", "p_z"], "right": ["right"]}
+    known, calls = follow_route(method, rows[NEW], columns_of)
+    assert np.array_equal(calls, informed.asked) and (known.right == "no answer").any()
+    assert np.array_equal(method.predict(known), informed.labels)
+
+
+@pytest.mark.filterwarnings("error:Answers that the method needs")
+def test_a_kept_cascade_is_routed_row_by_row_and_warns_once_of_empty_answers():
+    scene = ds.explore("sentences")
+    winner, rows = Winner.of(scene.trial, method_spec("cascade")), scene.parts.raw_test
+    informed, names = winner.select(rows), list(scene.pool.names)
+    known, calls = follow_route(winner, rows, {name: [name] for name in names})
+    assert np.array_equal(calls, informed.asked) and np.array_equal(winner.predict(known), informed.labels)
+
+    first, second = (names[member] for member in winner.method.members_[:2])
+    begun = rows.assign(**{name: np.nan for name in names if name != first})
+    for work in (winner.predict, winner.predict_proba, winner.select):
+        with pytest.warns(UserWarning, match=f"are empty: .*from '{second}'") as caught:
+            work(begun)
+        assert len(caught) == 1 and first not in str(caught[0].message)
+
+    begun.loc[begun.index[0], first] = np.nan  # one row that lags does not hold up the others
+    marked = winner.route(begun)
+    assert marked.iloc[0].tolist() == [name == first for name in names]
+    assert np.array_equal(marked[second][1:], informed.asked[1:, names.index(second)])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Floats, Ints, Labels
+from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.predictions.cells import numbers_in, positions
 from dessandbox.data.predictions.evidence import NOISE, sum_to_one
 from dessandbox.errors import UserError
@@ -66,6 +66,16 @@ class Source:
             return positions(self._cells(rows, self.label), labels)
         proba = self._probabilities(rows, labels)
         return np.where(np.isnan(proba[:, 0]), -1, proba.argmax(axis=1))
+
+    def is_empty(self, rows: pd.DataFrame) -> Bools:
+        """The rows that hold nothing in any of its columns. A text that is no answer is not nothing."""
+        empty = np.ones(len(rows), dtype=bool)
+        for column in self.columns:
+            if column in rows:
+                codes, distinct = pd.factorize(rows[column].to_numpy())
+                is_blank = [isinstance(value, str) and not value.strip() for value in distinct.tolist()]
+                empty &= np.array([*is_blank, True])[codes]
+        return empty
 
     def _probabilities(self, rows: Any, labels: Labels) -> Floats:
         """With a column for each of the `labels`. A row is all NaN if one of its cells holds no number."""
