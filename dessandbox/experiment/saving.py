@@ -16,7 +16,7 @@ from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.experiment.trial import Trial
 from dessandbox.experiment.winner import Winner
 from dessandbox.methods.cost.base import cheapest_as_good
-from dessandbox.methods.measures import MEASURES
+from dessandbox.methods.measures import MEASURES, Measure
 
 MOST_LOSS = 0.02
 LEAST_SAVING = 0.05  # of the best member's cost; less may be chance
@@ -39,6 +39,7 @@ class Saving:
         Its mean cost on the test rows, as a share of the best member's.
     gain, over_random : tuple
         Its lead over the best member and over picking at random, each as `gain`, `low` and `high`.
+        Above 0 is better, also for log loss.
     winner : Winner
         What to keep if cost matters, as a fitted scikit-learn classifier: `method` if it saves, or else the best
         member. It calls only the members that it needs.
@@ -82,18 +83,27 @@ class Saving:
 
     @property
     def details(self) -> str:
-        is_share = MEASURES[self.measure].share
-        lead, low, high = (f"{100 * size:+z.1f}" if is_share else f"{size:+z.3f}" for size in self.gain)
-        higher = self.gain.gain * MEASURES[self.measure].sign > 0
-        difference = f"{lead[1:]}{' points' if is_share else ''} {'higher' if higher else 'lower'}"
-        score = f"scores {difference if float(lead) else 'the same'} ({low} to {high})"
-        if np.isnan(self.gain).any():
-            score = "has no score on these rows"
+        score = _score_in_words(self.gain, MEASURES[self.measure])
         cost = f"{self.cost_share:.0%} as much as" if np.isfinite(self.cost_share) else "more than"
         return f"The {self._specs[0].id} costs {cost} the best member, and {score}. {self._objection}".strip()
 
     def __repr__(self) -> str:
         return f"{self.headline} {self.details}"
+
+
+def _score_in_words(gain: Gain, measure: Measure) -> str:
+    """The difference from the best member. It and its interval both say how the score itself changes."""
+    if np.isnan(gain).any():
+        return "has no score on these rows"
+    changes = measure.sign * gain.gain, *sorted([measure.sign * gain.low, measure.sign * gain.high])
+    change, low, high = (f"{100 * size:+z.1f}" if measure.share else f"{size:+z.3f}" for size in changes)
+    interval = f"({low} to {high})"
+    if not float(change):
+        return f"scores the same {interval}"
+    difference = f"{change[1:]}{' points' if measure.share else ''} {'higher' if float(change) > 0 else 'lower'}"
+    if measure.sign > 0:
+        return f"scores {difference} {interval}"
+    return f"its {measure.noun} is {difference} {interval}, which is {'better' if gain.gain > 0 else 'worse'}"
 
 
 def assess_saving(trial: Trial, measure: str, voting: str | None, run: Scorer, validate: Scorer) -> Saving:

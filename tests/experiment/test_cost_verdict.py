@@ -7,6 +7,9 @@ import pytest
 
 import dessandbox as ds
 from benchmarks.verdict import COSTS, priced_rows
+from dessandbox.experiment.decision import Gain
+from dessandbox.experiment.saving import _score_in_words
+from dessandbox.methods.measures import MEASURES
 from dessandbox.screens.blocks import Chart, walk
 from dessandbox.screens.edits import apply
 from dessandbox.screens.link import Link
@@ -48,3 +51,16 @@ def test_each_point_of_the_chart_opens_on_explore_with_its_score():
         edit = chart.edits[trace["customdata"][-1]]
         opened = screen(Link(edit["page"], apply(Link("compare", dict(settings)), edit)))
         assert opened.facts["accuracy"]() == pytest.approx(trace["y"][-1])
+
+
+@pytest.mark.parametrize(
+    ("measure", "gain", "words"),
+    [
+        ("accuracy", (-0.005, -0.016, 0.006), "scores 0.5 points lower (-1.6 to +0.6)"),
+        ("log_loss", (-0.036, -0.068, -0.011), "its log loss is 0.036 higher (+0.011 to +0.068), which is worse"),
+        ("log_loss", (0.02, -0.01, 0.05), "its log loss is 0.020 lower (-0.050 to +0.010), which is better"),
+        ("log_loss", (0, -0.01, 0.02), "scores the same (-0.020 to +0.010)"),
+    ],
+)
+def test_a_difference_and_its_interval_have_one_sign(measure, gain, words):
+    assert _score_in_words(Gain(*gain), MEASURES[measure]) == words
