@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse, stats
 
 from dessandbox.arrays import Bools, Floats, Ints
-from dessandbox.experiment.records import Leaves, Record, Rows, StoredRows, Thresholds
+from dessandbox.experiment.records import Leaves, Record, Rows, StoredRows, Thresholds, Words
 
 SIGNIFICANCE = 1e-5  # small, since a pool has many members to test
 MARGIN = 1.5  # on an estimate of chance, which is rough
@@ -26,6 +26,8 @@ def holds_training_rows(records: Sequence[Record]) -> bool:
     if any(_matches_stored_rows(record) for record in records if isinstance(record, StoredRows)):
         return True
     if any(_supplies_thresholds(record) for record in records if isinstance(record, Thresholds)):
+        return True
+    if any(_lacks_new_words(record) for record in records if isinstance(record, Words)):
         return True
     trees = [record for record in records if isinstance(record, Leaves)]
     if not trees:
@@ -108,6 +110,22 @@ def _matches_stored_rows(record: StoredRows) -> bool:
     from_both = 2 * np.sqrt((stored_pairs + 1) * (table_pairs + 1))
     from_table = 2 * table_pairs * record.n_training / len(table)
     return _beyond_chance(divided, max(from_both, from_table))
+
+
+def _lacks_new_words(record: Words) -> bool:
+    """Whether the table has hardly any of the unknown words that its rare words predict.
+
+    For new texts from any distribution, the numbers of their words that 0, 1 and 2 training texts had obey
+    n1² ≤ 2 n0 n2 on average. Training texts have many words of the second kind, and none of the first.
+    """
+    words_with = np.bincount(record.counts, minlength=3)[:3]
+    if not words_with[1]:
+        return False
+    # The rare words of one text count once, since a copy of a training text brings them all.
+    independent = len(np.unique(record.first_text[record.counts == 1])) / words_with[1]
+    unknown, one, two = words_with * independent
+    fewest_unknown = (one - np.sqrt(one)) ** 2 / (2 * (two + np.sqrt(two) + 1))
+    return bool(unknown < fewest_unknown / 10 and stats.poisson.cdf(unknown, fewest_unknown / MARGIN) < SIGNIFICANCE)
 
 
 def _supplies_thresholds(record: Thresholds) -> bool:

@@ -1,26 +1,31 @@
 """What fitted models record of their training rows, beside a table's rows in the same form.
 
 k-NN and SVMs store rows. A tree counts the training rows in each leaf, and puts each threshold halfway between two of
-them. Boosting libraries take their thresholds from the training values too.
-`membership.py` decides from these records whether the table holds training rows.
+them. Boosting libraries take their thresholds from the training values too. A TF-IDF vectorizer counts the texts
+that had each word. `membership.py` decides from these records whether the table holds training rows.
 """
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
+from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.utils import _safe_indexing
 
-from dessandbox.arrays import Floats, Ints
+from dessandbox.arrays import Bools, Floats, Ints
 from dessandbox.pool.models import library_of, steps_of, width_of
 
 MAX_PARTS = 60  # of one ensemble; more trees add little evidence, and a set of them must fit 63 bits
 MIN_PARTS = 5
 ROWS_TIMES_PARTS = 300_000
 MAX_COMPARISONS = 2 * 10**8
+MAX_TEXTS = 1000  # of the table, whose words are looked up
 STORED_ROWS = ("_fit_X", "support_vectors_", "X_train_", "X_")  # k-NN, SVMs, Gaussian processes, label propagation
 WRAPPED = ("estimator_", "base_estimator_")
 
@@ -65,7 +70,15 @@ class Thresholds:
     rows: Rows
 
 
-Record = StoredRows | Leaves | Thresholds
+@dataclass(frozen=True, eq=False)
+class Words:
+    """For each distinct word of the table, its count of training texts, and the first of the table's texts with it."""
+
+    counts: Ints
+    first_text: Ints
+
+
+Record = StoredRows | Leaves | Thresholds | Words
 
 
 def records_of(model: Any, X: Any, y: Ints, n_classes: int) -> list[list[Record]]:
@@ -74,13 +87,16 @@ def records_of(model: Any, X: Any, y: Ints, n_classes: int) -> list[list[Record]
     `X` is the table as the model takes it, and `y` has each row's position among the model's `n_classes` classes.
     """
     *front, model = steps_of(model)
+    words: list[Record] = []
     for step in front:
+        if step is front[-1]:
+            words += _word_records(step, X, model)
         X = step.transform(X)
     if hasattr(X, "shape") and width_of(model) not in (None, X.shape[-1]):
         return []  # a subclass that changes the rows itself
     if hasattr(model, "named_estimators_"):
         return [found for part in model.estimators_ for found in records_of(part, X, y, n_classes)]
-    if own := list(_own_records(model, X, y, n_classes)):
+    if own := [*_own_records(model, X, y, n_classes), *words]:
         return [own]
     together = [
         record for part, rows in _parts(model, X) for found in records_of(part, rows, y, n_classes) for record in found
@@ -88,6 +104,46 @@ def records_of(model: Any, X: Any, y: Ints, n_classes: int) -> list[list[Record]
     if _is_bagged_trees(model):
         together = _without_impossible_rows(together, model.estimators_samples_)
     return [together] if together else []
+
+
+def _word_records(step: Any, X: Any, model: Any) -> Iterator[Words]:
+    """The records of the TF-IDF vectorizers in the `step` just before a linear or naive Bayes `model`.
+
+    A vectorizer is often fitted on more texts than its model, so a word counts only if the model has learned it too.
+    """
+    learned = getattr(model, "feature_count_", getattr(model, "coef_", None))
+    if learned is None or not isinstance(step, TfidfVectorizer | ColumnTransformer):
+        return
+    is_learned = np.ravel(abs(learned).sum(axis=0)) > 0
+    if isinstance(step, TfidfVectorizer):
+        yield from _words(step, X, is_learned)
+        return
+    for name, part, column in step.transformers_:
+        if isinstance(part, TfidfVectorizer):
+            yield from _words(part, _safe_indexing(X, column, axis=1), is_learned[step.output_indices_[name]])
+
+
+def _words(vectorizer: TfidfVectorizer, texts: Any, is_learned: Bools) -> Iterator[Words]:
+    """Recover each word's count of training texts from its idf, taking the rarest words to have had one text.
+
+    That is wrong after `min_df`, or in a small closed vocabulary. The counts then come out as no whole numbers, or
+    skip 2, and there is no record.
+    """
+    if not vectorizer.use_idf or len(is_learned) != len(vectorizer.idf_) or not np.isfinite(vectorizer.idf_).all():
+        return
+    smoothing = int(vectorizer.smooth_idf)
+    recovered = (1 + smoothing) * np.exp(vectorizer.idf_.max() - vectorizer.idf_) - smoothing
+    counts = np.round(recovered).astype(int)
+    if not np.allclose(recovered, counts, rtol=1e-4) or 2 not in counts:
+        return
+    counts = np.append(counts * is_learned, 0)  # the last is for unknown words
+    analyze = vectorizer.build_analyzer()
+    first_text: dict[str, int] = {}
+    for place, text in enumerate(islice(texts, MAX_TEXTS)):
+        for word in analyze(text):
+            first_text.setdefault(word, place)
+    columns = [vectorizer.vocabulary_.get(word, -1) for word in first_text]
+    yield Words(counts[columns], np.array(list(first_text.values())))
 
 
 def _is_bagged_trees(model: Any) -> bool:

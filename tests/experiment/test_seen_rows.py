@@ -10,11 +10,13 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import RFE
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -195,3 +197,47 @@ def test_new_rows_that_share_values_with_training_rows_pass(name, kind):
     y = rng.integers(2, size=1000)
     model = clone(MODELS[name]).fit(X[:450], y[:450])
     assert not holds_training_rows(*records_of(model, X[450:], y[450:], 2))
+
+
+def random_texts(n_texts, n_words, seed=0):
+    """Texts of ten words that follow Zipf's law, with random labels."""
+    rng = np.random.default_rng(seed)
+    chances = 1 / np.arange(1, n_words + 1)
+    words = rng.choice(n_words, (n_texts, 10), p=chances / chances.sum())
+    return np.array([" ".join(f"w{word}" for word in text) for text in words], object), rng.integers(0, 2, n_texts)
+
+
+def knows_texts(model, texts, y):
+    return any(map(holds_training_rows, records_of(model, texts, y, 2)))
+
+
+@pytest.mark.parametrize("last", [LogisticRegression(C=100), MultinomialNB()])
+@pytest.mark.parametrize(("n_words", "settings"), [(5000, {}), (60, {"ngram_range": (1, 2), "smooth_idf": False})])
+def test_a_vocabulary_tells_seen_texts_from_new_ones(last, n_words, settings):
+    texts, y = random_texts(600, n_words)
+    model = make_pipeline(TfidfVectorizer(**settings), clone(last)).fit(texts[:300], y[:300])
+    with pytest.raises(ds.UserError, match="record of the training rows"):
+        ds.explore(list(texts[:300]), y[:300], pool={"one": model, "other": model}).compare(["best"])
+    assert not knows_texts(model, texts[300:], y[300:])
+
+    rows = pd.DataFrame({"length": y * 0.0, "text": texts})
+    columns = make_column_transformer(("passthrough", ["length"]), (TfidfVectorizer(**settings), "text"))
+    model = make_pipeline(columns, clone(last)).fit(rows[:300], y[:300])
+    assert knows_texts(model, rows[:300], y[:300]) and not knows_texts(model, rows[300:], y[300:])
+
+
+@pytest.mark.parametrize(("n_words", "n_training"), [(30, 300), (600, 300), (600, 3000), (5000, 3000)])
+def test_new_texts_pass_whatever_limits_the_vocabulary(n_words, n_training):
+    texts, y = random_texts(n_training + 300, n_words)
+    every_word = [f"w{word}" for word in range(n_words)]
+    for settings in ({}, {"min_df": 3}, {"max_features": 200}, {"vocabulary": every_word}, {"use_idf": False}):
+        model = make_pipeline(TfidfVectorizer(**settings), MultinomialNB()).fit(texts[300:], y[300:])
+        assert not knows_texts(model, texts[:300], y[:300])
+
+
+@pytest.mark.parametrize("last", [LogisticRegression(), MultinomialNB()])
+def test_texts_that_only_the_vectorizer_has_seen_pass(last):
+    texts, y = random_texts(600, 5000)
+    vectorizer = TfidfVectorizer().fit(texts)
+    model = make_pipeline(vectorizer, clone(last).fit(vectorizer.transform(texts[300:]), y[300:]))
+    assert not knows_texts(model, texts[:300], y[:300])
