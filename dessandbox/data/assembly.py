@@ -94,6 +94,7 @@ def _describe_columns(roles: Roles, features: Features, notes: NoteList) -> None
         types = {other.name: kind for other, kind in roles.declared.items()} | {column.name: "text"}
         if not notes.mentions(column):
             note = note_on_left_out([column], FREE_TEXT)
+            note = Note(note.sentence, note.kind, f"Your own models may still read it. {note.remedy}")
             notes.add_precaution(note, column, f"Read {column.name!r} as text", {"types": types})
     for why, columns in by_reason.items():
         if unmentioned := [column for column in columns if not notes.mentions(column)]:

@@ -99,6 +99,12 @@ def from_table(
         texts = pd.Series(table)
         table = texts.to_frame(texts.name if isinstance(texts.name, str) and texts.name else TEXT_COLUMN)
         reading = reading.but(types={table.columns[0]: "text"} | dict(reading.types))
+    if np.ndim(table) == 3:
+        n_rows, height, width = np.shape(table)
+        raise DataError(
+            f"The array has shape {(n_rows, height, width)}, but a scene needs one row for each instance. For "
+            f'pictures, pass X.reshape({n_rows}, -1) with reading={{"picture": "{height}x{width}"}}.'
+        )
     if np.ndim(table) != 2 or hasattr(table, "toarray"):
         raise DataError(
             "A scene shows rows in their columns, so it needs a DataFrame, a dense 2-D array or a list of texts. For "

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Floats, Ints, Labels
+from dessandbox.data.encoding import is_list_of_texts
+from dessandbox.data.reading.identifiers import are_prose
 from dessandbox.errors import UserError
 from dessandbox.pool.table import Table
 
@@ -72,7 +74,12 @@ def failure(name: str, doing: str, error: Exception, table: Table) -> UserError:
     """The error for a user's model that raised on these rows, with advice if they hold text or missing values."""
     cause = str(error).strip().partition("\n")[0][:300]
     message = f"Member {name!r} could not {doing} ({type(error).__name__}: {cause})."
-    if table.is_tabular:
+    if _holds_only_prose(table):
+        message += (
+            " Your own models get the texts as written. If that is the cause, put a TfidfVectorizer first: "
+            "make_pipeline(TfidfVectorizer(), model)."
+        )
+    elif table.is_tabular:
         frame = table.frame
         text = frame.select_dtypes(exclude=["number", "bool"]).columns
         gaps = frame.columns[frame.isna().any()]
@@ -84,6 +91,13 @@ def failure(name: str, doing: str, error: Exception, table: Table) -> UserError:
                 "and SimpleImputer for gaps. Free text needs a TfidfVectorizer."
             )
     return UserError(message)
+
+
+def _holds_only_prose(table: Table) -> bool:
+    if table.width > 1:
+        return False
+    cells = table.frame.iloc[:100, 0]
+    return is_list_of_texts(cells) and are_prose(cells.dropna())
 
 
 def _listed(names: pd.Index) -> str:

@@ -260,3 +260,20 @@ def test_the_commands_take_the_declarations(frame, flag, said, tmp_path, capsys)
     study = ["--datasets", str(path), "--size=2", "--methods=ola", "--repeats=1", "--jobs=1"]
     main(["benchmark", "--out", str(tmp_path / "study"), flag, *study])
     assert "ola" in "".join(file.read_text() for file in (tmp_path / "study").glob("*.csv"))
+
+
+def test_the_note_on_an_undeclared_text_says_that_own_models_still_get_it():
+    with pytest.warns(ReadingWarning, match="Left out 'review'.*Your own models may still read it"):
+        scene = ds.explore(REVIEWS[["review", "label"]], "label", pool=text_pipelines())
+    assert "review" in scene.parts.raw_test
+
+
+def test_a_stack_of_pictures_is_told_how_to_become_a_table():
+    with pytest.raises(ds.UserError, match=r'X.reshape\(300, -1\) with reading={"picture": "6x10"}'):
+        ds.explore(np.zeros((300, 6, 10)), np.arange(300) % 2)
+
+
+def test_a_plain_model_on_texts_is_advised_a_vectorizer():
+    with pytest.raises(ds.UserError, match="put a TfidfVectorizer first") as caught:
+        ds.explore(REVIEWS.review.tolist(), REVIEWS.label, pool=[LogisticRegression(), GaussianNB()])
+    assert "OneHotEncoder" not in str(caught.value)
