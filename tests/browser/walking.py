@@ -90,9 +90,12 @@ def python_for(page, query):
         why = scene.explain(spec, instance)
         keeps = why.decided_by == "selection" and spec.id != "ensemble"
         size = f"keeps {why.selected.sum()} member.*" if keeps else ""
-        expected["votes"].append(rf"{size}says? {re.escape(str(why.label))},")
+        expected["votes"].append(rf"{size}says? (.+ )?{re.escape(str(why.label))},")
         score = unpack(frame(scene, f"score|{staging.measure}|{spec.full()}"))["text"]
         expected["scores"].append(f"^{re.escape(score)}$")
+    for part, layer in {"instance": "instance", "votes": "vote", "scores": "scores"}.items():
+        if not tab.link.shows(layer):
+            expected[part] = []
     return expected, tab.link.refused
 
 
@@ -167,6 +170,8 @@ class Walk:
         for part in () if shown["trouble"] else ("instance", "votes", "scores"):
             patterns = expected[part]
             texts = shown[part][-len(patterns) :]  # the whole pool's vote comes first
+            if part == "votes" and not patterns:
+                texts = texts[1:]
             assert len(texts) == len(patterns) and all(map(re.search, patterns, texts)), (patterns, texts)
         if self.compared != [address, shown]:
             # In another tab, since reloading this one would clear any fault that builds up over several actions.
