@@ -109,7 +109,6 @@ def test_a_lesson_guides_the_live_page(visit, address):
     settle(page)
     expect(guide).to_contain_text("The best line gets")
     expect(page.locator(".verdict")).to_contain_text("Best member keeps")
-    page.locator(".st-key-details").scroll_into_view_if_needed()
     expect(guide.get_by_role("button", name="Next")).to_be_in_viewport()
 
 
