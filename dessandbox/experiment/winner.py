@@ -87,7 +87,7 @@ class Winner(ClassifierMixin, BaseEstimator):
         return self.method.select(self._table(X))
 
     def route(self, X: Any) -> pd.DataFrame:
-        """Who is to be asked next about each row, as in `Method.route`. No member is called."""
+        """Who is to be asked about each row, as in `Method.route`. No member is called."""
         self._check_selects()
         return self.method.route(self._table(X))
 

@@ -299,14 +299,11 @@ class Method(_Classifier):
             return joined(self._select_in_chunks(rows), len(rows), len(self.pool_), self.classes_)
 
     def route(self, X: Any) -> pd.DataFrame:
-        """Who is to be asked next about each row, given the saved answers that `X` holds. No member is called.
+        """Who is to be asked about each row. No member is called.
 
-        Fill the marked cells and call it again, until nothing is marked. `predict` then has all that it needs.
-        An empty cell or an absent column means "not asked yet". For a member that was asked and gave no answer,
-        write a text that is no class, such as "no answer".
-
-        A method that `needs_all_answers` names everyone at once. The cascade names one member at a time, so
-        without saved answers it names only its first.
+        A method that `needs_all_answers` names everyone. The cascade asks one member at a time, so it goes by the
+        saved answers that `X` holds, up to the first that a row lacks. Fill the empty cells that it marks, and call it
+        again until none is left. For a member that gave no answer, write a text that is no class, such as "no answer".
 
         Returns
         -------
@@ -324,7 +321,7 @@ class Method(_Classifier):
         rows = self._checked(X)
         table = rows.table if isinstance(rows, Outputs) else rows
         batch_size, chunk_size = self._sizes()
-        asked = [self._dry_run(table[batch], chunk_size).pending for batch in chunks(len(table), batch_size)]
+        asked = [self._dry_run(table[batch], chunk_size).needed for batch in chunks(len(table), batch_size)]
         given = table.given if isinstance(X, Outputs | Table) else X
         index = given.index if isinstance(given, pd.DataFrame | pd.Series) and len(given) == len(table) else None
         return pd.DataFrame(np.concatenate(asked), index=index, columns=self.pool_.names)

@@ -116,27 +116,30 @@ class Inquiry:
 
 
 class DryRun(Inquiry):
-    """An inquiry that calls nobody. It reads the saved answers that the rows hold, and notes the first that each lacks.
+    """An inquiry that calls nobody. It reads the saved answers that the rows hold, up to the first that each lacks.
 
     Attributes
     ----------
-    pending : boolean ndarray of shape (rows, members)
-        Who is to be asked next.
+    needed : boolean ndarray of shape (rows, members)
+        Whose answers the method needs, as far as those that the rows hold can tell.
     """
 
     def __init__(self, pool: Pool, rows: Table, encoder: Encoder | GapFiller | None, classes: Labels) -> None:
         super().__init__(pool, rows, encoder, classes)
-        self.pending = np.zeros(self.asked.shape, dtype=bool)
+        self.needed = np.zeros(self.asked.shape, dtype=bool)
+        self._is_waiting = np.zeros(len(self.asked), dtype=bool)
 
     def ask_all(self) -> Outputs:
         self.reads_all = True
-        self._note(self._not_held, slice(None))
+        self.needed[:] = True
         raise AnswersNeeded
 
     def ask(self, wanted: Bools, part: slice = slice(None), *, votes: bool = False, proba: bool = False) -> None:
         lacking = wanted & self._not_held[part]
-        self._note(lacking, part)
-        if self.pending[part].any(axis=1).all():
+        # A row that waits for an answer gets no further question, since that may depend on the answer.
+        self.needed[part] |= wanted & ~self._is_waiting[part, None]
+        self._is_waiting[part] |= lacking.any(axis=1)
+        if self._is_waiting[part].all():
             raise AnswersNeeded
         # Abstentions stand in for the lacking answers, so that the method can go on with the other rows.
         self._votes[part][lacking] = NO_VOTE
@@ -144,11 +147,6 @@ class DryRun(Inquiry):
             self._proba[part][lacking] = 1 / len(self.classes)
         if (held := wanted & ~lacking).any():
             super().ask(held, part, votes=votes, proba=proba)
-
-    def _note(self, lacking: Bools, part: slice) -> None:
-        """A row that waits for an answer gets no further question, since that may depend on the answer."""
-        is_waiting = self.pending[part].any(axis=1, keepdims=True)
-        self.pending[part] |= lacking & ~is_waiting
 
 
 def warn_of_empty(pool: Pool, n_empty: Ints, n_needed: Ints) -> None:
@@ -158,7 +156,7 @@ def warn_of_empty(pool: Pool, n_empty: Ints, n_needed: Ints) -> None:
         counts = ", ".join(f"{n_empty[at]:,} of {n_needed[at]:,} from {pool.names[at]!r}" for at in members[:5])
         warn(
             f"Answers that the method needs are empty: {counts}. They count as abstentions, so the predictions may "
-            "be worse. Fill the cells that route(rows) marks, until it marks none. Where a member was asked and gave "
+            "be worse. Fill the empty cells that route(rows) marks, until none is left. Where a member was asked and gave "
             'no answer, write a text that is no class, such as "no answer".'
         )
 

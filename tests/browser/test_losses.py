@@ -101,10 +101,10 @@ def test_pointing_at_a_subset_works_it_row_by_row(visit, address):
     minimizers(page).get_by_role("button", name="c1, c2, c3, c4").hover()
     expect(last_row).to_have_text(["1fails 2 to 2", "0.52 misjudged", "1no match", "0.52 of 4 wrong"])
     page.locator(".columns").hover(position={"x": 2, "y": 20})
-    expect(page.locator(".title")).to_contain_text("If nobody is selected")
+    expect(page.locator(".title[data-layer=row-losses]")).to_contain_text("If nobody is selected")
     page.get_by_text("formula").first.click()
     expect(page.get_by_role("tooltip")).to_contain_text("h · y ≤ |h| / 2")
-    expect(page.locator(".title")).to_contain_text("If c1 is selected")
+    expect(page.locator(".title[data-layer=row-losses]")).to_contain_text("If c1 is selected")
 
 
 def test_rounding_gives_no_negative_risk(visit, address):

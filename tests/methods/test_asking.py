@@ -218,7 +218,9 @@ def follow_route(model, rows, columns_of):
     known = rows.assign(**{column: None for columns in columns_of.values() for column in columns})
     calls = 0
     for _ in range(len(columns_of) + 1):
+        empty = pd.DataFrame({member: known[columns[0]].isna() for member, columns in columns_of.items()})
         marked = model.route(known)
+        marked &= empty[marked.columns]
         calls += marked.to_numpy(int)
         for member, columns in columns_of.items():
             known.loc[marked[member], columns] = rows.loc[marked[member], columns].astype(object).fillna("no answer")
@@ -238,6 +240,7 @@ def test_following_the_route_ends_with_the_labels_and_the_cost_of_having_all_ans
     known, calls = follow_route(method, rows[NEW], columns_of)
     assert np.array_equal(calls, informed.asked) and (known.right == "no answer").any()
     assert np.array_equal(method.predict(known), informed.labels)
+    assert np.array_equal(method.route(known), informed.asked)
 
 
 @pytest.mark.filterwarnings("error:Answers that the method needs")
