@@ -145,7 +145,7 @@ def test_a_line_is_drawn_with_the_keyboard(visit, address):
 
 
 def test_a_finger_paints_and_draws_and_a_scroll_changes_nothing(visit, address):
-    page = visit(f"{address}/data?data=drawn", **PHONE)
+    page = visit(f"{address}/data?data=drawn", **PHONE | {"height": 664})  # low enough to scroll
     changing(page, lambda: swipe(page, pixel(page, 0.3, 0.9), pixel(page, 0.3, 0.1)))
     assert np.ptp(drawing(page).coordinates[:, 1]) > 6
     before = drawing(page)

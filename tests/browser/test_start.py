@@ -142,9 +142,9 @@ def test_explore_and_the_menu_lead_to_start_and_back(visit, address):
 
 def test_a_picture_stays_when_the_blocks_above_it_come_and_go(visit, address):
     page = visit(f"{address}/?lesson=build-a-pool", **LAPTOP)
-    page.get_by_role("application", name="Map", exact=True).evaluate(WATCH_MAP)
+    first_map = page.get_by_role("application", name="Map", exact=True).element_handle()
     for step in ("2", "3"):
         page.keyboard.press("ArrowRight")
         page.wait_for_url(f"**step={step}**")
         settle(page)
-    assert page.evaluate("missedFrames") == 0
+        assert first_map.is_visible()
