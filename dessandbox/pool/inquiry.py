@@ -156,8 +156,8 @@ def warn_of_empty(pool: Pool, n_empty: Ints, n_needed: Ints) -> None:
         counts = ", ".join(f"{n_empty[at]:,} of {n_needed[at]:,} from {pool.names[at]!r}" for at in members[:5])
         warn(
             f"Answers that the method needs are empty: {counts}. They count as abstentions, so the predictions may "
-            "be worse. Fill the empty cells that route(rows) marks, until none is left. Where a member was asked and gave "
-            'no answer, write a text that is no class, such as "no answer".'
+            "be worse. Fill the empty cells that route(rows) marks, until none is left. Where a member was asked "
+            'and gave no answer, write a text that is no class, such as "no answer".'
         )
 
 
