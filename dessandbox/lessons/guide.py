@@ -246,8 +246,9 @@ def _add_answer(panel: Screen, here: Position, own: ScreenValues, changed: bool)
     step, guess = here.step, _guess(panel, here)
     mark = '<b class="right">✓</b>' if guess == step.correct else '<b class="wrong">✗</b>'
     said = f"<p>{mark} You said: {escape(guess)}</p>" if guess else ""
-    if guess and guess != step.correct:  # she cannot go back and pick another
-        panel.notes[f"{here.guess}:{SHOWN}"] = guess
+    final = f"{here.guess}:{SHOWN}"
+    if guess and final not in panel.link.settings:  # the first answer counts, whatever an older tab picks later
+        panel.notes[final] = guess
     about_screen = bool(step.choices or step.then or step.claims or quoted(step.answer))
     if step.choices:
         panel.add(Html(f'<div class="note">{markup.to_html(step.question)}</div>{said}'))

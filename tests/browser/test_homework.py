@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import pytest
 from playwright.sync_api import expect
 
+from dessandbox.lessons.files import load_lessons
 from dessandbox.publishing import course, site
 from dessandbox.publishing.page import page as saved_page
 from tests.browser.driving import choose, open_page, setting, settle, slider, watch
@@ -99,6 +100,18 @@ def load(page, content):
 
 def said(page):
     return page.locator(".homework li b")
+
+
+def test_a_right_answer_is_final_once_its_solution_was_shown(tab, home):
+    page = tab(f"{home}/?lesson=losses")
+    right = load_lessons().lessons["losses"].steps[0].correct
+    pick(page, right)
+    press(page, "Show the answer")
+    expect(page.get_by_text(f"You said: {right}")).to_be_visible()
+    other = tab(f"{home}/?lesson=losses")
+    expect(other.get_by_role("radio", name=right, exact=True)).to_be_disabled()
+    open_form(other).get_by_label("Your name").fill("Kim")
+    assert hand_in(other)["answers"] == {"1": right, "1:shown": right, "name": "Kim"}
 
 
 def test_an_older_tab_neither_overwrites_newer_answers_nor_hands_in_without_them(tab, home):

@@ -138,7 +138,8 @@ function answer({ kind, name, label, options }, site) {
     input.addEventListener("change", () => site.note(name, value));
     return element("label", {}, input, ` ${value}`);
   });
-  return element("fieldset", { class: "question", "aria-label": label }, ...choices);
+  const why = `${name}:shown` in answers ? [element("small", {}, "You have seen the answer to this one.")] : [];
+  return element("fieldset", { class: "question", "aria-label": label }, ...choices, ...why);
 }
 
 // Plotly gives each heat map a `data:` address, which a strict host forbids. So its pixels go on a canvas instead.

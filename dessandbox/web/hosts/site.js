@@ -180,7 +180,10 @@ class Site {
     if (entry.page !== this.page && cause === "click") scrollTo(0, 0);
     [this.page, this.#shown, this.files.frames] = [entry.page, { ...found, said }, screen.frames];
     this.#remember(cause === "click");
-    this.answers.keep(this.#panel()?.notes ?? {});
+    // What was noted when a solution was first shown is final.
+    const stored = this.answers.all();
+    const notes = Object.entries(this.#panel()?.notes ?? {});
+    this.answers.keep(Object.fromEntries(notes.filter(([name]) => !(name.endsWith(":shown") && name in stored))));
     this.#draw(isNew);
   }
 
