@@ -17,7 +17,7 @@ from dessandbox.experiment.inputs import DataFile, members_in
 
 HELP = (
     "Columns with your own models' answers for rows that they have not seen: labels, probabilities, or a label's "
-    "confidence. They are not features, but form the pool “From the file”."
+    "confidence. They are not features, but form the pool “Saved predictions”."
 )
 MEMBER, CLASS = "Member", "Class"
 
