@@ -88,6 +88,7 @@ def test_the_cascade_stops_at_the_first_confident_turn():
         assert why.proba == pytest.approx(product / product.sum())
 
 
+@pytest.mark.filterwarnings("ignore:Answers that the method needs")
 def test_on_labels_alone_the_cascade_goes_by_agreement_and_passes_over_gaps():
 
     rng = np.random.default_rng(0)

@@ -81,6 +81,7 @@ def test_the_note_counts_them_and_the_sentence_and_the_picture_say_so(scene, tmp
 
 
 @pytest.mark.parametrize(("classes", "blank"), [(LETTERS, ""), ([0, 1, 2], -1), ([-1, 0, 1], -2)])
+@pytest.mark.filterwarnings("ignore:Answers that the method needs")
 def test_the_winner_scores_as_in_the_verdict(classes, blank):
     frame = quiz().replace(dict(zip(LETTERS, classes, strict=True))).infer_objects()
     scene = ds.explore(frame, "label", pool=POOL)
