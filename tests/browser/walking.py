@@ -160,6 +160,10 @@ class Walk:
         assert not self.faults, self.faults
 
     def _check(self):
+        # Step through is no part of the address. Closing it must bring back the address's picture.
+        close = self.page.get_by_role("group", name="Steps of the selection").get_by_role("button", name="Close")
+        if close.is_visible():
+            close.dispatch_event("click")
         state = self.read(self.page)
         address, shown = state["address"], state["shown"]
         expected, refused = python_for(*parts_of(address))
