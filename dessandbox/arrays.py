@@ -67,6 +67,13 @@ def inverse_weights(distances: Floats) -> Floats:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
+def numbered_groups(values: Any) -> Ints:
+    """Each value's group, numbered from 0. A missing value is a group of its own."""
+    codes, distinct = pd.factorize(values)
+    codes[codes < 0] = len(distinct) + np.arange((codes < 0).sum())
+    return codes
+
+
 def chunks(length: int, size: int) -> list[slice]:
     """Consecutive slices of `size` items, or at least of one, that cover `length`."""
     size = max(1, size)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Bools, Ints
+from dessandbox.arrays import Bools, Ints, numbered_groups
 from dessandbox.data.reading.column import Column
 from dessandbox.data.reading.identifiers import ROW_NUMBERS
 from dessandbox.data.reading.numbers import read_unix_times
@@ -41,7 +41,7 @@ class Grouping:
 
 def group_codes(column: Column) -> Ints:
     """Each row's group, numbered from 0. A row without a value is a group of its own, unless cells were merged."""
-    return _numbered(column.labels().ffill() if is_merged(column) else column.labels())
+    return numbered_groups(column.labels().ffill() if is_merged(column) else column.labels())
 
 
 def is_merged(column: Column) -> bool:
@@ -63,7 +63,7 @@ def groupings_by(column: Column, kept: Bools) -> Iterator[Grouping]:
         yield Grouping("value", column.name, pd.factorize(codes[kept])[0], by_code)
     if column.is_identifier and column.strays.any():
         for starts in _starts(column):
-            yield Grouping("start", column.name, _numbered(starts[kept]), by_code=True)
+            yield Grouping("start", column.name, numbered_groups(starts[kept]), by_code=True)
     times = _times(column)
     # Row numbers say no more than the order of the rows.
     if times is not None and not (column.reason == ROW_NUMBERS and (np.diff(times) > 0).all()):
@@ -83,14 +83,8 @@ def _stretches(times: Any) -> Iterator[Ints]:
     ranks = pd.Series(times).rank(method="min") - 1
     count = MIN_STRETCHES
     while count * MIN_STRETCH_ROWS <= len(ranks) or count == MIN_STRETCHES:
-        yield _numbered(ranks * count // ranks.count())
+        yield numbered_groups(ranks * count // ranks.count())
         count *= 2
-
-
-def _numbered(values: pd.Series) -> Ints:
-    codes, distinct = pd.factorize(values)
-    codes[codes < 0] = len(distinct) + np.arange((codes < 0).sum())
-    return codes
 
 
 def _starts(column: Column) -> Iterator[pd.Series]:

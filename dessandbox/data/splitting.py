@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Bools, Floats, Ints, Labels
+from dessandbox.arrays import Bools, Floats, Ints, Labels, numbered_groups
 from dessandbox.data.dataset import PARTS, DataError, Dataset, UnfinishedDrawingError
 from dessandbox.data.display import Display
 from dessandbox.data.encoding import Encoder
@@ -280,9 +280,7 @@ def group_indices(groups: Any, n_rows: int) -> Ints | None:
         return None
     if np.shape(groups) != (n_rows,):
         raise UserError(f"groups needs one value for each of the {n_rows} rows; got shape {np.shape(groups)}.")
-    codes, known = pd.factorize(np.asarray(groups))
-    codes[codes < 0] = len(known) + np.arange((codes < 0).sum())
-    return codes
+    return numbered_groups(np.asarray(groups))
 
 
 def _rows_by_class(y: Any) -> list[Ints]:
