@@ -116,6 +116,7 @@ class _Test:
         self.neighbours: Neighbours | None = None  # of all rows, once near copies seem to matter
         self.asked = np.arange(min(len(labels), QUERIES))
         self.near = self.likeness.index.nearest_others(self.likeness.n_nearest + 1, of=self.asked)
+        self.distances = likeness.index.distances_to(likeness.index.points[self.asked], self.near)
 
         classes = labels[self.asked]
         # Classes count alike, but a very rare one would only add noise.
@@ -149,18 +150,18 @@ class _Test:
 
     def alike(self) -> Iterator[tuple[Grouping, float]]:
         """Groupings by copies and near copies, each with the share of its relatives that chance does not explain."""
-        distances = self.likeness.index.distances_to(self.likeness.index.points[self.asked], self.near)
-        n_copies = np.minimum(np.bincount(self.likeness.copies)[self.likeness.copies[self.asked]] - 1, len(distances.T))
-        if n_copies.any() and self.counts(self._drop(_without_large_groups(self.likeness.copies))):
-            yield Grouping("copies", "", self.likeness.copies), self._beyond_chance(distances, n_copies)
+        copies = self.likeness.copies
+        n_copies = np.minimum(np.bincount(copies)[copies[self.asked]] - 1, self.near.shape[1])
+        if n_copies.any() and self.counts(self._drop(_without_large_groups(copies))):
+            yield Grouping("copies", "", copies), self._beyond_chance(n_copies)
 
         # Grouping every row is costly, so the asked rows must show first that it could matter.
-        counts = relatives_before_gaps(distances)
-        shares = [self._beyond_chance(distances, count) if self._drops_after(count) else 0 for count in counts]
+        counts = relatives_before_gaps(self.distances)
+        shares = [self._beyond_chance(count) if self._drops_after(count) else 0 for count in counts]
         if any(share and self._drops_after(count, share) for count, share in zip(counts, shares, strict=True)):
             most = int(np.quantile(np.maximum(*counts), 0.95))
             self.neighbours = self.likeness.neighbours(min(2 * most + 2, self.near.shape[1]))
-            finer = _without_large_groups(self.likeness.copies)
+            finer = _without_large_groups(copies)
             for groups, share in zip(self.neighbours.near_copies(), shares, strict=True):
                 finer = joined(finer, _without_large_groups(groups))
                 yield Grouping("alike", "", finer), share
@@ -213,8 +214,7 @@ class _Test:
         farther = self.near[:, : max(len(self.labels) // 40, 10)][:, -5:]
         if self.mean((self.labels[farther] == classes[:, None]).mean(axis=1)) - chance > LARGE * self.mean(lead):
             return False
-        distances = self.likeness.index.distances_to(self.likeness.index.points[self.asked], self.near[:, :3])
-        return self._beyond_chance(distances, np.full(len(distances), distances.shape[1])) > CLUMPED
+        return self._beyond_chance(np.full(len(self.asked), min(3, self.near.shape[1]))) > CLUMPED
 
     def completed(self, groups: Ints) -> Ints:
         """Join the smaller groups to their neighbours, if that removes more. Near copies have no sharp edge."""
@@ -235,9 +235,9 @@ class _Test:
         drop = (first == classes).astype(float) - (later == classes)
         return self.counts(drop, share=share)
 
-    def _beyond_chance(self, distances: Floats, n_relatives: Ints) -> float:
+    def _beyond_chance(self, n_relatives: Ints) -> float:
         rows = np.flatnonzero(n_relatives)[:500]
-        return 1 - self.likeness.by_chance(rows, distances[rows, n_relatives[rows] - 1], n_relatives[rows])
+        return 1 - self.likeness.by_chance(rows, self.distances[rows, n_relatives[rows] - 1], n_relatives[rows])
 
     def _shuffled_within_classes(self, groups: Ints) -> Ints:
         shuffled = np.empty_like(groups)
