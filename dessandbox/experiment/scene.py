@@ -273,7 +273,7 @@ class Scene:
         ['member', 'random', 'best', 'ensemble', 'greedy', 'router', 'cascade']
         """
         self._refuse_seen_rows(unseen)
-        return frontier(self.trial, MEASURE.check(measure), voting, lambda spec: self.brief_outcome(spec, False))
+        return frontier(self.trial, MEASURE.check(measure), voting, self._tested)
 
     def where(self, method: MethodChoice | None = None, member: str | None = None) -> pd.DataFrame:
         """How often each member answers on the test rows, and where, in the data's own columns.
@@ -406,6 +406,10 @@ class Scene:
             return self.outcome(spec)  # small already, and other pages need it too
         return self._run(spec, on_validation).brief()
 
+    def _tested(self, spec: Spec) -> Outcome:
+        """The brief outcome on the test rows."""
+        return self.brief_outcome(spec, False)
+
     def _run(self, spec: Spec, on_validation: bool) -> Outcome:
         trial = self.trial.on_validation() if on_validation else self.trial
         self._admit(spec, len(trial.test))
@@ -420,7 +424,7 @@ class Scene:
     @cached
     def seen_rows(self) -> str:
         """What shows that fitted models have seen some of these rows, in words. It is empty if nothing does."""
-        return seen_rows_finding(self.trial, lambda spec: self.brief_outcome(spec, False))
+        return seen_rows_finding(self.trial, self._tested)
 
     def _refuse_seen_rows(self, unseen: bool) -> None:
         if not unseen and (finding := self.seen_rows()):
@@ -466,15 +470,15 @@ class Scene:
     @cached
     def judged(self, methods: tuple[str, ...], measure: str, voting: str | None, unseen: bool) -> Verdict:
         """The cached verdict. Its key has the methods as text, since equal specs may differ in stating hard voting."""
-        specs, run = map(spec_of, methods), lambda spec: self.brief_outcome(spec, False)
-        validate, related = self.cross_validated, (self.data, self._resplit)
-        return judge(self.trial, specs, measure, voting, unseen=unseen, run=run, validate=validate, related=related)
+        self._refuse_seen_rows(unseen)  # from the cache, so `judge` need not check again
+        specs, related = map(spec_of, methods), (self.data, self._resplit)
+        run, validate = self._tested, self.cross_validated
+        return judge(self.trial, specs, measure, voting, unseen=True, run=run, validate=validate, related=related)
 
     @cached
     def saving(self, measure: str, voting: str | None) -> Saving:
         """The verdict's part on cost, without the rest."""
-        validate = self.cross_validated
-        return assess_saving(self.trial, measure, voting, lambda spec: self.brief_outcome(spec, False), validate)
+        return assess_saving(self.trial, measure, voting, self._tested, self.cross_validated)
 
     def _resplit(self, groups: pd.Series | None) -> Trial:
         """The same pool on another split of the same rows. It is not kept."""
