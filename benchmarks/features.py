@@ -27,7 +27,7 @@ import dessandbox as ds
 from dessandbox import cli, work
 from dessandbox.experiment.inputs import DataFile
 from dessandbox.screens import scenes, setups
-from dessandbox.screens.blocks import Chart, Picture, Table, walk
+from dessandbox.screens.blocks import Chart, DataTable, Picture, walk
 from dessandbox.screens.link import Link, Supplied
 from dessandbox.screens.pages import screen
 from dessandbox.screens.results import OfferedResults
@@ -125,7 +125,7 @@ def show(page, settings, supplied):
     made = screen(Link(page, dict(settings), supplied))
     assert not made.failure, made.failure
     for block in walk(made.blocks):
-        if isinstance(block, Chart | Table | Picture):
+        if isinstance(block, Chart | DataTable | Picture):
             block.view() if isinstance(block, Picture) else block.make()
 
 

@@ -13,7 +13,7 @@ from dessandbox.lessons.files import load_lessons
 from dessandbox.lessons.rules import ScreenValues
 from dessandbox.params import as_text
 from dessandbox.screens import edits, scenes
-from dessandbox.screens.blocks import Button, Chart, Control, Html, Picture, Table, Text, change, walk
+from dessandbox.screens.blocks import Button, Chart, Control, DataTable, Html, Picture, Text, change, walk
 from dessandbox.screens.link import Link, Supplied, from_address
 from dessandbox.screens.pages import FAULT, screen
 from dessandbox.screens.stage.frames import frame
@@ -85,7 +85,7 @@ class Tab:
         for chart in self.all(Chart):
             spec = chart.make().to_dict()
             Figure(spec | {"layout": spec["layout"] | {"template": None}})
-        for table in self.all(Table):
+        for table in self.all(DataTable):
             table.make()
         for picture in self.all(Picture):
             picture.view()

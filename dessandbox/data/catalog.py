@@ -27,7 +27,7 @@ Loader = Callable[[], Dataset | tuple[Any, Any]]
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogEntry:
     """What is known about a real data set without loading it.
 
     `source` is "bundled", "scikit-learn" or "external". An external set states its `features` and
@@ -64,7 +64,9 @@ class Entry:
             raise DataError(f"{what} has {shape.format(*found)[:200]}, but should have {shape.format(*expected)}.")
 
 
-CATALOG = {name: Entry(**fields) for name, fields in tomllib.loads((HERE / "catalog.toml").read_text("utf-8")).items()}
+CATALOG = {
+    name: CatalogEntry(**fields) for name, fields in tomllib.loads((HERE / "catalog.toml").read_text("utf-8")).items()
+}
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ import pandas as pd
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from dessandbox import work
-from dessandbox.data.catalog import CATALOG, Entry, cache_folder, how_to_get
+from dessandbox.data.catalog import CATALOG, CatalogEntry, cache_folder, how_to_get
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.formats import read_cells
-from dessandbox.data.reading.sheet import Layout
+from dessandbox.data.reading.sheet import FormatOptions
 from dessandbox.files import write_atomically
 
 OPENML = "https://www.openml.org/api/v1/json/data/{}"
@@ -58,10 +58,10 @@ def _from_libsvm(url: str, n_features: int) -> tuple[pd.DataFrame, pd.Series]:
     return pd.DataFrame(X.toarray(), columns=[f"x{i + 1}" for i in range(n_features)]), pd.Series(y)
 
 
-def _from_openml(entry: Entry) -> tuple[pd.DataFrame, pd.Series]:
+def _from_openml(entry: CatalogEntry) -> tuple[pd.DataFrame, pd.Series]:
     # scikit-learn's fetch_openml takes no timeout.
     about = json.loads(_download(OPENML.format(entry.openml)))["data_set_description"]
-    sheet = read_cells(_download(about["url"]), Layout())
+    sheet = read_cells(_download(about["url"]), FormatOptions())
     table = pd.DataFrame({name: cells.to_pandas() for name, cells in zip(sheet.names, sheet.columns, strict=True)})
     y = table.pop(about["default_target_attribute"])
     for key in ("row_id_attribute", "ignore_attribute"):  # each a name or a list of names

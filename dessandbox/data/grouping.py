@@ -30,7 +30,7 @@ class Grouped(NamedTuple):
     relatives: Relatives | None = None
 
 
-class Words(NamedTuple):
+class GroupWording(NamedTuple):
     """How to speak of a grouping: its `name`, its related `rows`, and future rows from `new` and `known` groups."""
 
     name: str
@@ -71,7 +71,7 @@ def measured_groups(
     words = each[0]._replace(name=" and ".join(one.name for one in each))
     if len(each) > 1:
         rows = f"{words.rows}, and " + ", and ".join(one.rows[0].lower() + one.rows[1:] for one in each[1:]) + ","
-        words = Words(words.name, rows, "rows unrelated to these", "more rows related to these")
+        words = GroupWording(words.name, rows, "rows unrelated to these", "more rows related to these")
     groups = pd.Series(finding.groups, y.index, name=words.name)
     relatives = Relatives(groups, words.new, words.known)
     if not finding.is_large:
@@ -132,21 +132,21 @@ def _answers(column: Column) -> pd.api.extensions.ExtensionArray:
     return Field.of(column, kind).apply(column)[0].array
 
 
-def _words(grouping: Grouping) -> Words:
+def _words(grouping: Grouping) -> GroupWording:
     name = grouping.name
     match grouping.kind:
         case "value":
-            return Words(name, f"Rows with the same {name!r}", f"new values of {name}", "more rows of these")
+            return GroupWording(name, f"Rows with the same {name!r}", f"new values of {name}", "more rows of these")
         case "start":
             rows = f"Rows whose {name!r} starts alike"
-            return Words(f"start of {name}", rows, f"new beginnings of {name}", "more rows of these")
+            return GroupWording(f"start of {name}", rows, f"new beginnings of {name}", "more rows of these")
         case "stretch":
             rows = f"Stretches of {name!r}"
-            return Words(f"stretches of {name}", rows, f"new stretches of {name}", "rows from among these")
+            return GroupWording(f"stretches of {name}", rows, f"new stretches of {name}", "rows from among these")
         case "order":
             rows = "Stretches of consecutive rows"
-            return Words("stretches of rows", rows, "new stretches of rows", "rows from among these")
+            return GroupWording("stretches of rows", rows, "new stretches of rows", "rows from among these")
         case "copies":
-            return Words("copies", "Identical rows", "rows that are no copies of these", "more copies of these")
+            return GroupWording("copies", "Identical rows", "rows that are no copies of these", "more copies of these")
         case "alike":
-            return Words("near copies", "Rows that are very alike", "rows unlike these", "more rows like these")
+            return GroupWording("near copies", "Rows that are very alike", "rows unlike these", "more rows like these")

@@ -87,7 +87,7 @@ def read_dataset(
     """
     reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet, encoding, parts)
     reading = reading.but(predictions=predictions, picture=picture)
-    return assemble(read_table(read_bytes(path), reading.layout), Path(path).name, reading).announced()
+    return assemble(read_table(read_bytes(path), reading.format_options), Path(path).name, reading).announced()
 
 
 def from_table(
@@ -118,7 +118,7 @@ def from_table(
             "The labels are measurements, and regression is not supported. Give classes, or bin them first."
         )
     groups = None if groups is None else _column(frame, groups, "groups", "group")
-    columns = read_frame(frame, reading.layout)
+    columns = read_frame(frame, reading.format_options)
     if any(frame.index.names) or not isinstance(frame.index, pd.RangeIndex):
         columns = replace(columns, index=tuple(read_frame(_index_levels(frame.index)).columns))
     by_label = {column.label: column for column in columns.columns}

@@ -25,7 +25,7 @@ class Condition(NamedTuple):
     def of(cls, rows: str, decision: Decision | None) -> "Condition":
         if decision is None:
             return cls(rows, "too few rows", np.nan)
-        return cls(rows, decision.answer, decision.entries[CHAMPION].score)
+        return cls(rows, decision.answer, decision.contestants[CHAMPION].score)
 
 
 def conditions(decision: Decision, data: Dataset, resplit: Resplit) -> tuple[Condition, ...]:
@@ -64,7 +64,7 @@ def _declared(data: Dataset) -> Relatives | None:
 
 
 def _decide_again(decision: Decision, trial: Trial, same_champion: bool = False) -> Decision:
-    methods = [decision.entries[CHAMPION].spec] if same_champion else decision.candidates
+    methods = [decision.contestants[CHAMPION].spec] if same_champion else decision.candidates
     return decide(
         trial, methods, decision.measure, decision.voting, trial.run, trial.cross_validated, with_forest=False
     )

@@ -29,7 +29,7 @@ LEAST_ROWS = 20  # or groups; with fewer, bootstrap intervals are too narrow
 WORTH_KNOWING = 0.05  # "does not help" requires an interval that rules out a gain of this size
 
 
-class Entry(NamedTuple):
+class Contestant(NamedTuple):
     """A method or a model as it was run, with its score on the test rows and on bootstrap samples of them."""
 
     spec: Spec
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
 
 
 class Gain(NamedTuple):
-    """One entry's lead over another, and the lead's paired 95% interval."""
+    """One contestant's lead over another, and the lead's paired 95% interval."""
 
     gain: float
     low: float
@@ -67,33 +67,33 @@ class Support(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """The champion and its rivals on the test rows. `entries` has them under `CHAMPION` and the rivals' ids."""
+    """The champion and its rivals on the test rows. `contestants` has them under `CHAMPION` and the rivals' ids."""
 
     trial: Trial
     measure: str
     candidates: Sequence[Spec]
-    entries: Mapping[str, Entry]
+    contestants: Mapping[str, Contestant]
     support: Support
     voting: str | None = None
 
     @property
     def rivals(self) -> list[str]:
-        return [id for id in self.entries if id != CHAMPION]
+        return [id for id in self.contestants if id != CHAMPION]
 
     def gain(self, over: str, of: str = CHAMPION) -> Gain:
-        sign, own, other = MEASURES[self.measure].sign, self.entries[of], self.entries[over]
+        sign, own, other = MEASURES[self.measure].sign, self.contestants[of], self.contestants[over]
         low, high = np.round(central_95(sign * (own.draws - other.draws)), 12).tolist()
         return Gain(sign * (own.score - other.score), low, high)
 
     @property
     def is_blind(self) -> bool:
         """Whether every G-mean is 0, which happens when each method misses a whole class."""
-        return self.measure == "g_mean" and not any(self.entries[id].score for id in (CHAMPION, *STATIC_RIVALS))
+        return self.measure == "g_mean" and not any(self.contestants[id].score for id in (CHAMPION, *STATIC_RIVALS))
 
     @property
     def has_intervals(self) -> bool:
-        """Whether the test rows can tell entries apart at all."""
-        return self.support.worth >= LEAST_ROWS and not self.is_blind and not np.isnan(self.entries[CHAMPION].score)
+        """Whether the test rows can tell contestants apart at all."""
+        return self.support.worth >= LEAST_ROWS and not self.is_blind and not np.isnan(self.contestants[CHAMPION].score)
 
     @property
     def leads_clearly(self) -> bool:
@@ -112,21 +112,21 @@ class Decision:
         return "does not help" if any(gain.low <= 0 and gain.high <= most for gain in gains) else "too few rows"
 
     def to_keep(self, answer: Answer, validate: Scorer) -> str:
-        """The key of the entry to keep. Test scores change the choice only where a rival is clearly better."""
+        """The key of the contestant to keep. Test scores change the choice only where a rival is clearly better."""
         if answer == "helps":
             first = CHAMPION
-        elif OWN_ENSEMBLE in self.entries:
+        elif OWN_ENSEMBLE in self.contestants:
             first = OWN_ENSEMBLE
         else:
-            static = [self.entries[id].spec for id in reversed(STATIC_RIVALS)]
+            static = [self.contestants[id].spec for id in reversed(STATIC_RIVALS)]
             first = _validates_best(static, validate, self.measure).id
         if not self.has_intervals:
             return first
         better = [id for id in self.rivals if id not in (MAJORITY, GUESS) and self.gain(first, of=id).low > 0]
         # If the table says that the forest clearly beats the champion, nothing with a lower score is kept.
-        if FOREST in self.entries and self.gain(FOREST).high < 0:
+        if FOREST in self.contestants and self.gain(FOREST).high < 0:
             better.append(FOREST)
-        return max([first, *better], key=lambda id: MEASURES[self.measure].sign * self.entries[id].score)
+        return max([first, *better], key=lambda id: MEASURES[self.measure].sign * self.contestants[id].score)
 
 
 def is_dynamic(spec: Spec) -> bool:
@@ -159,9 +159,9 @@ def decide(
     rivals = [id for id in rivals_of(trial, measure) if with_forest or id != FOREST]
     entered |= {id: for_measure(Spec(id), measure, voting) for id in rivals}
     outcomes = [run(spec) for spec in entered.values()]
-    scored = zip(entered.items(), outcomes, resampled(outcomes, measure), strict=True)
-    entries = {id: Entry(spec, outcome.score(measure), draws) for (id, spec), outcome, draws in scored}
-    return Decision(trial, measure, candidates, entries, Support.of(outcomes[0], measure), voting)
+    results = zip(entered.items(), outcomes, resampled(outcomes, measure), strict=True)
+    contestants = {id: Contestant(spec, outcome.score(measure), draws) for (id, spec), outcome, draws in results}
+    return Decision(trial, measure, candidates, contestants, Support.of(outcomes[0], measure), voting)
 
 
 def _validates_best(specs: Sequence[Spec], validate: Scorer, measure: str) -> Spec:

@@ -67,8 +67,8 @@ class DataFile:
         return replace(self, reading=self.reading.but(**options))
 
     def columns(self) -> Columns:
-        layout = self.reading.layout
-        return FILE_CACHE.get((self.digest, layout), lambda: read_table(self.content, layout))
+        options = self.reading.format_options
+        return FILE_CACHE.get((self.digest, options), lambda: read_table(self.content, options))
 
     def dataset(self) -> Dataset:
         key = self.digest, self.name, self.reading

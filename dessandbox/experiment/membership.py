@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse, stats
 
 from dessandbox.arrays import Bools, Floats, Ints
-from dessandbox.experiment.records import Leaves, Record, Rows, StoredRows, Thresholds, Words
+from dessandbox.experiment.records import Leaves, Record, Rows, StoredRows, Thresholds, WordCounts
 
 SIGNIFICANCE = 1e-5  # small, since a pool has many members to test
 MARGIN = 1.5  # on an estimate of chance, which is rough
@@ -27,7 +27,7 @@ def holds_training_rows(records: Sequence[Record]) -> bool:
         return True
     if any(_supplies_thresholds(record) for record in records if isinstance(record, Thresholds)):
         return True
-    if any(_lacks_new_words(record) for record in records if isinstance(record, Words)):
+    if any(_lacks_new_words(record) for record in records if isinstance(record, WordCounts)):
         return True
     trees = [record for record in records if isinstance(record, Leaves)]
     if not trees:
@@ -112,7 +112,7 @@ def _matches_stored_rows(record: StoredRows) -> bool:
     return _beyond_chance(divided, max(from_both, from_table))
 
 
-def _lacks_new_words(record: Words) -> bool:
+def _lacks_new_words(record: WordCounts) -> bool:
     """Whether the table has hardly any of the unknown words that its rare words predict.
 
     For new texts from any distribution, the numbers of their words that 0, 1 and 2 training texts had obey

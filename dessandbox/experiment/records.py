@@ -71,14 +71,14 @@ class Thresholds:
 
 
 @dataclass(frozen=True, eq=False)
-class Words:
+class WordCounts:
     """For each distinct word of the table, its count of training texts, and the first of the table's texts with it."""
 
     counts: Ints
     first_text: Ints
 
 
-Record = StoredRows | Leaves | Thresholds | Words
+Record = StoredRows | Leaves | Thresholds | WordCounts
 
 
 def records_of(model: Any, X: Any, y: Ints, n_classes: int) -> list[list[Record]]:
@@ -106,7 +106,7 @@ def records_of(model: Any, X: Any, y: Ints, n_classes: int) -> list[list[Record]
     return [together] if together else []
 
 
-def _word_records(step: Any, X: Any, model: Any) -> Iterator[Words]:
+def _word_records(step: Any, X: Any, model: Any) -> Iterator[WordCounts]:
     """The records of the TF-IDF vectorizers in the `step` just before a linear or naive Bayes `model`.
 
     A vectorizer is often fitted on more texts than its model, so a word counts only if the model has learned it too.
@@ -123,7 +123,7 @@ def _word_records(step: Any, X: Any, model: Any) -> Iterator[Words]:
             yield from _words(part, _safe_indexing(X, column, axis=1), is_learned[step.output_indices_[name]])
 
 
-def _words(vectorizer: TfidfVectorizer, texts: Any, is_learned: Bools) -> Iterator[Words]:
+def _words(vectorizer: TfidfVectorizer, texts: Any, is_learned: Bools) -> Iterator[WordCounts]:
     """Recover each word's count of training texts from its idf, taking the rarest words to have had one text.
 
     That is wrong after `min_df`, or in a small closed vocabulary. The counts then come out as no whole numbers, or
@@ -143,7 +143,7 @@ def _words(vectorizer: TfidfVectorizer, texts: Any, is_learned: Bools) -> Iterat
         for word in analyze(text):
             first_text.setdefault(word, place)
     columns = [vectorizer.vocabulary_.get(word, -1) for word in first_text]
-    yield Words(counts[columns], np.array(list(first_text.values())))
+    yield WordCounts(counts[columns], np.array(list(first_text.values())))
 
 
 def _is_bagged_trees(model: Any) -> bool:

@@ -53,17 +53,17 @@ class Verdict:
         self._wording = wording(decision, self._keep, conditions)._replace(saving=saving)
         self.helps = self.answer == "helps"
         self.measure, self.candidates = decision.measure, tuple(map(str, decision.candidates))
-        self.champion, self.score = str(decision.entries[CHAMPION].spec), decision.entries[CHAMPION].score
+        self.champion, self.score = str(decision.contestants[CHAMPION].spec), decision.contestants[CHAMPION].score
 
     @property
     def table(self) -> pd.DataFrame:
         found = self._decision
-        rows = [(found.entries[id].score, *found.gain(id)) for id in found.rivals]
+        rows = [(found.contestants[id].score, *found.gain(id)) for id in found.rivals]
         return pd.DataFrame(rows, pd.Index(found.rivals, name="rival"), ["score", "gain", "low", "high"])
 
     @cached_property
     def winner(self) -> Winner:
-        return Winner.of(self._decision.trial, self._decision.entries[self._keep].spec)
+        return Winner.of(self._decision.trial, self._decision.contestants[self._keep].spec)
 
     def to_html(self, table: bool = True) -> str:
         """The answer in words, and with `table` the champion's lead over each rival."""

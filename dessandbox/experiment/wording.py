@@ -59,12 +59,12 @@ class Wording(NamedTuple):
 
 
 def wording(decision: Decision, keep: str, conditions: tuple[Condition, ...]) -> Wording:
-    """`keep` is the key of the entry to keep."""
+    """`keep` is the key of the contestant to keep."""
     measure, rows = MEASURES[decision.measure], decision.support.words
     answer = conditions[0].answer if conditions else decision.answer
     said = _conditional(conditions, decision.measure) if conditions else ANSWERS[answer]
     headline = f"{said} {_advice(decision, answer, keep)}"
-    if np.isnan(decision.entries[CHAMPION].score):
+    if np.isnan(decision.contestants[CHAMPION].score):
         return Wording(headline, f"{measure.title} is not defined on these {rows}.", [])
     if decision.is_blind:
         return Wording(headline, f"On these {rows} every method misses a whole class, so every G-mean is 0.", [])
@@ -75,10 +75,14 @@ def wording(decision: Decision, keep: str, conditions: tuple[Condition, ...]) ->
         context += " The table is for the second case, but the advice is for the first."
     elif conditions:
         context += " The table and the advice are for the first case."
-    scores = {id: measure.sign * decision.entries[id].score for id in STATIC_RIVALS if id in decision.entries}
+    scores = {id: measure.sign * decision.contestants[id].score for id in STATIC_RIVALS if id in decision.contestants}
     if keep in scores and scores[keep] < max(scores.values()):
         context += " The validation rows chose among the static rivals, since the gaps here may be chance."
-    if FOREST in decision.entries and not decision.trial.pool.cross_fitted and not len(decision.trial.parts.y_train):
+    if (
+        FOREST in decision.contestants
+        and not decision.trial.pool.cross_fitted
+        and not len(decision.trial.parts.y_train)
+    ):
         context += " The forest was given only the validation rows."
     return Wording(headline, context, _table(decision))
 
@@ -94,7 +98,7 @@ def _conditional(conditions: tuple[Condition, ...], measure: str) -> str:
 def _advice(decision: Decision, answer: Answer, keep: str) -> str:
     name = _name(decision, keep)
     if keep == "best":
-        chosen = decision.trial.fitted(decision.entries[keep].spec).select(decision.trial.val[0]).weights.argmax()
+        chosen = decision.trial.fitted(decision.contestants[keep].spec).select(decision.trial.val[0]).weights.argmax()
         name += f", {decision.trial.pool.names[chosen]}"
     if keep == FOREST and answer == "helps":
         return f"Still, keep {name}: it is clearly better."
@@ -104,19 +108,19 @@ def _advice(decision: Decision, answer: Answer, keep: str) -> str:
 def _name(decision: Decision, id: str) -> str:
     if id == OWN_ENSEMBLE and (own := decision.trial.pool.ensemble):
         return "the pool's own weighted vote" if own.training else f"your own {own.names[0]} model"
-    return RIVAL_NAMES.get(id) or display_name(str(decision.entries[id].spec.short()))
+    return RIVAL_NAMES.get(id) or display_name(str(decision.contestants[id].spec.short()))
 
 
 def _table(decision: Decision) -> list[list[str]]:
     measure, champion = MEASURES[decision.measure], _name(decision, CHAMPION)
     lead = f"Its lead{' in points' if measure.share else ''} (95% interval)"
-    table = [["", measure.title, f"{display_name(decision.entries[CHAMPION].spec.id)} is", lead]]
-    table.append([champion, measure.text(decision.entries[CHAMPION].score), "", ""])
+    table = [["", measure.title, f"{display_name(decision.contestants[CHAMPION].spec.id)} is", lead]]
+    table.append([champion, measure.text(decision.contestants[CHAMPION].score), "", ""])
     for id in decision.rivals:
         gain, name = decision.gain(id), _name(decision, id)
         if id not in (MAJORITY, GUESS) or not gain.low > 0:  # shown only if not clearly beaten
             compared, sizes = _compared(gain, measure.share)
-            score = measure.text(decision.entries[id].score)
+            score = measure.text(decision.contestants[id].score)
             table.append([name[0].upper() + name[1:], score, compared, sizes])
     # On very few rows, an interval would be misleadingly narrow.
     return table if decision.has_intervals else [line[:2] for line in table]

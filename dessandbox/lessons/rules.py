@@ -18,7 +18,7 @@ from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import HIDEABLE, SETTINGS, parameters_of, reset_by
 
 AROUND = frozenset((*POSITION, "present", "hide"))  # these cannot affect a step's text
-LOOKING = frozenset(name for name, setting in SETTINGS.items() if setting.looking)  # always invited
+VIEW_ONLY = frozenset(name for name, setting in SETTINGS.items() if setting.view_only)  # always invited
 _NAMED_IN_WORDS = ("data", "pool", "method")
 _OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
 _OF_ALL_ROWS |= {"versus_accuracy", "wins", "losses", "members_off", "guessed", "best_accuracy", "oracle"}
@@ -100,15 +100,15 @@ def uninvited(step: Step, revealed: bool, changed: Iterable[str]) -> list[str]:
     Format 1 has no `invites`, so there a student may change any setting that the step does not state.
     """
     if step.invites is None:
-        fixed = {*step.settings(revealed), *_NAMED_IN_WORDS} - LOOKING
+        fixed = {*step.settings(revealed), *_NAMED_IN_WORDS} - VIEW_ONLY
         return [name for name in changed if name in fixed]
-    invited = LOOKING.union(step.invites, *map(_followers, step.invites))
+    invited = VIEW_ONLY.union(step.invites, *map(_followers, step.invites))
     return [name for name in changed if name not in invited]
 
 
 def rests_on_instance(step: Step, words: str, screen: ScreenValues) -> bool:
     """Whether the text may describe the pinned instance, and so does not apply while the pointer is on another."""
-    numbers = _of_the_instance(quoted(words)) - (screen.read.keys() - LOOKING)
+    numbers = _of_the_instance(quoted(words)) - (screen.read.keys() - VIEW_ONLY)
     return bool(numbers or {"row", "edit"} & step.end.keys())
 
 
@@ -122,7 +122,7 @@ def stays_true(step: Step, screen: ScreenValues) -> bool:
 
 def picks_of(step: Step, screen: ScreenValues) -> list[str]:
     """Of the settings that a picture shows by itself, those that the step invites by name or that decide its goal."""
-    numbers = {name for claim in step.goal for name in claimed(claim)} - (screen.read.keys() - LOOKING)
+    numbers = {name for claim in step.goal for name in claimed(claim)} - (screen.read.keys() - VIEW_ONLY)
     of_a_member = {name for name in numbers if name in _OF_A_MEMBER or name.startswith(CHOSEN_ON)}
     deciding = {"row": _of_the_instance(numbers), "member": of_a_member, "subset": numbers & {"subset_loss"}}
     deciding["built"] = numbers & _OF_THE_POOL_SO_FAR
@@ -192,8 +192,8 @@ def _unknown_layers(step: Step, screen: ScreenValues) -> list[str]:
     if screen.failure:  # it did not get as far as its controls
         return []
     layers = {*layers_of(step.page), TABS}
-    looking = {name for name in LOOKING if step.page in SETTINGS[name].pages.split()}
-    known = {*layers, *of_page(screen.read), *looking, *HIDEABLE, *(step.invites or ())}
+    view_only = {name for name in VIEW_ONLY if step.page in SETTINGS[name].pages.split()}
+    known = {*layers, *of_page(screen.read), *view_only, *HIDEABLE, *(step.invites or ())}
     errors = []
     for name in screen.read.get("layers", "").split(","):
         if name and name not in known:

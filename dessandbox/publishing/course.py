@@ -180,7 +180,7 @@ def _linked(opening: Edit) -> Settings:
 def _add_step(bundle: Bundle, here: Position, own: Sequence[Screen]) -> None:
     """`own` are the step's screen, and for a goal its solution."""
     step, link = here.step, own[0].link
-    changeable = [name for name in link.params if name not in rules.AROUND | rules.LOOKING]
+    changeable = [name for name in link.params if name not in rules.AROUND | rules.VIEW_ONLY]
     invited = [name for name in changeable if not rules.uninvited(step, here.revealed, [name])]
     grid, on_stage = _grid(own, invited)
     others = {
@@ -202,7 +202,7 @@ def _add_step(bundle: Bundle, here: Position, own: Sequence[Screen]) -> None:
         for panel in guides.values() if needs_building(step) else ():
             panel.blocks.insert(1, Text("info", NEEDS_BUILDING))
         # A mark holds only for the very settings that were judged.
-        judged = {*(made.link.read.keys() - rules.LOOKING), *picks, *(["edit"] if "row" in picks else [])}
+        judged = {*(made.link.read.keys() - rules.VIEW_ONLY), *picks, *(["edit"] if "row" in picks else [])}
         bundle.add(made, [sliders], True, guides, here.note, judged if _meets_goal(step, made) else ())
 
 

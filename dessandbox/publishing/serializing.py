@@ -11,12 +11,12 @@ from dessandbox.screens.blocks import (
     Button,
     Chart,
     Control,
+    DataTable,
     Edit,
     Group,
     Homework,
     Html,
     Picture,
-    Table,
     Text,
     change,
 )
@@ -57,7 +57,7 @@ class Serializer:
                 self.has_charts = True
                 about = {"type": "chart", "name": block.name, "alt": block.alt, "main": block.main}
                 return about | {"figure": block.make().to_json(), "targets": list(map(self._target, block.edits))}
-            case Table():
+            case DataTable():
                 rows = block.make().head(MAX_ROWS)
                 cells = rows.to_html(index=False, border=0, na_rep="–", float_format="{:.3f}".format)
                 return {"type": "html", "html": f'<div class="sheet results">{cells}</div>'}

@@ -78,7 +78,7 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     make: Callable[[], pd.DataFrame]
     formats: Mapping[str, str] = field(default_factory=dict)
 
@@ -135,7 +135,7 @@ class Group:
     blocks: list["Block"] = field(default_factory=list)
 
 
-Block = Html | Text | Control | Button | Chart | Table | Download | Picture | Homework | Slot | Group
+Block = Html | Text | Control | Button | Chart | DataTable | Download | Picture | Homework | Slot | Group
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -21,9 +21,9 @@ from dessandbox.screens import painting, scenes, setups
 from dessandbox.screens.blocks import (
     Button,
     Chart,
+    DataTable,
     Html,
     Slot,
-    Table,
     Text,
     bullets,
     change,
@@ -87,9 +87,9 @@ def fill(screen: Screen) -> None:
     if not link.shows("details"):
         return
     if name == UPLOAD and isinstance(file := setup.data, DataFile):
-        screen.add(note("The first rows, as the file has them"), Table(lambda: file.columns().preview()))
+        screen.add(note("The first rows, as the file has them"), DataTable(lambda: file.columns().preview()))
     else:
-        screen.add(Table(lambda: data.X.iloc[:8, :50].assign(**{str(data.y.name): data.y})))
+        screen.add(DataTable(lambda: data.X.iloc[:8, :50].assign(**{str(data.y.name): data.y})))
         screen.download("Save all rows as CSV", f"{name}.csv", lambda: pd.concat([data.X, data.y, data.parts], axis=1))
 
 

@@ -6,7 +6,7 @@ A control is a layer too, under the name of its setting. `Link.shows` says wheth
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from dessandbox.screens.blocks import Block, Chart, Group, Html, Picture, Table
+from dessandbox.screens.blocks import Block, Chart, DataTable, Group, Html, Picture
 
 _OF_EVERY_PAGE = {
     "heading": "Heading",
@@ -131,6 +131,6 @@ def _layer_of(block: Block) -> str:
             return block.layer
         case Chart() | Picture(name="map" | "matrix"):
             return "chart"
-        case Table():
+        case DataTable():
             return "table"
     return ""

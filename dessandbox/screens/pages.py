@@ -21,13 +21,13 @@ _FILLS: dict[str, Callable[[Screen], None]] = {
 _log = logging.getLogger(__name__)
 
 
-def screen(link: Link, patient: bool = True, fill: Callable[[Screen], None] | None = None) -> Screen:
+def screen(link: Link, wait_for_slow_parts: bool = True, fill: Callable[[Screen], None] | None = None) -> Screen:
     """What a link shows. An error becomes part of the screen, and is its `failure`.
 
     >>> round(screen(Link("losses", {"preset": "clones"})).facts["task_cost"], 2)
     0.3
     """
-    made, with_bar = Screen(link, patient), fill is None and link.page in SCENE_PAGES.split()
+    made, with_bar = Screen(link, wait_for_slow_parts), fill is None and link.page in SCENE_PAGES.split()
     try:
         if with_bar:
             setup_bar.add(made)
@@ -67,7 +67,7 @@ def _add_causes(made: Screen) -> None:
     with made.group():
         for name, param in list(link.params.items()):
             simple = param.kind is not str or param.choices or param.parts
-            looking = name in SETTINGS and SETTINGS[name].looking
+            view_only = name in SETTINGS and SETTINGS[name].view_only
             changed = name in link.settings and name not in (*shown, *elsewhere)
-            if simple and changed and not looking:
+            if simple and changed and not view_only:
                 made.control(param)

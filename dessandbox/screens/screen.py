@@ -12,7 +12,7 @@ from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.seen import SeenRowsError
 from dessandbox.params import Param, as_text
 from dessandbox.screens import scenes
-from dessandbox.screens.blocks import Block, Control, Download, Group, Picture, Table, heading
+from dessandbox.screens.blocks import Block, Control, DataTable, Download, Group, Picture, heading
 from dessandbox.screens.layers import without_absent
 from dessandbox.screens.link import Link
 from dessandbox.screens.settings import SETTINGS
@@ -44,7 +44,7 @@ class Screen:
         The pieces of the script that gives them.
     failure : str
         The error that stopped the page.
-    patient : bool
+    wait_for_slow_parts : bool
         Whether to wait for slow parts, such as the verdict. If one was left out, the screen is `unfinished`.
     staging, staged : Staging and Scene, or None
         What its stage shows, if it has one.
@@ -57,7 +57,7 @@ class Screen:
     """
 
     link: Link
-    patient: bool = True
+    wait_for_slow_parts: bool = True
     blocks: list[Block] = field(default_factory=list)
     live: int | None = None
     facts: dict[str, Any] = field(default_factory=dict)
@@ -125,12 +125,12 @@ class Screen:
         return found
 
     def when_ready(self, compute: Callable[[], T]) -> T | None:
-        """A slow result. Unless the screen is patient, only if it is there already."""
+        """A slow result. Without `wait_for_slow_parts`, only if it is there already."""
 
         def give_up(what: str, done: int, total: int) -> None:
             raise _NotReady
 
-        if self.patient:
+        if self.wait_for_slow_parts:
             return compute()
         try:
             with progress(give_up):
@@ -170,7 +170,7 @@ class Screen:
             self.add(Download(label, name, make))
 
     def table(self, name: str, make: Callable[[], pd.DataFrame], formats: Mapping[str, str] | None = None) -> None:
-        self.add(Table(make, formats or {}))
+        self.add(DataTable(make, formats or {}))
         self.download("Save as CSV", f"{name}.csv", make)
 
     def picture(self, layout: str, make: Callable[[], Content], undo: str = "") -> None:

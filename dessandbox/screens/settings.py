@@ -53,14 +53,14 @@ class Setting:
     """A screen may narrow the `param`, where its range or default depends on the scene.
 
     `pages` and `reset_by` are names with spaces between them. Besides settings, `reset_by` can name "options", which
-    are the recipe's, and "own", a change to or from the host's own models. `looking` marks one that changes only
+    are the recipe's, and "own", a change to or from the host's own models. `view_only` marks one that changes only
     what is looked at.
     """
 
     param: Param
     pages: str
     reset_by: str = ""
-    looking: bool = False
+    view_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,9 +117,9 @@ _TABLE = (
     Setting(Param("member", "Member", 0), "explore pool chains", f"{_ROWS} {_MEMBERS} off", True),
     Setting(Param("built", "Members so far", 1, low=1), "pool", f"{_MEMBERS} off", True),
     Setting(Param("axes", "Axes", ""), "explore pool chains diversity", _COLUMNS, True),
-    Setting(_choice("show", "Points", "test validation training"), "explore", looking=True),
+    Setting(_choice("show", "Points", "test validation training"), "explore", view_only=True),
     Setting(Param("colour", "Colour by", "class"), "explore", _COLUMNS, True),
-    Setting(_choice("paint", "Background", "prediction count member departs"), "explore", looking=True),
+    Setting(_choice("paint", "Background", "prediction count member departs"), "explore", view_only=True),
     _tabs("explore", "members rows versus"),
     _tabs("pool", "members building chosen diversity table"),
     _tabs("chains", "tree labels member methods samples"),
@@ -152,7 +152,7 @@ _TABLE = (
     # Around the page
     Setting(Param("present", "Presentation mode", False, _PRESENT_HELP), _ALL),
     Setting(Param("hide", "Controls to hide", "sidebar"), _ALL),
-    Setting(Param("layers", "Layers", ""), _ALL, looking=True),
+    Setting(Param("layers", "Layers", ""), _ALL, view_only=True),
     Setting(Param("lesson", "Lesson", ""), _ALL),
     Setting(Param("step", "Step", 1, low=1), _ALL),
     Setting(Param("revealed", "Revealed", False), _ALL),

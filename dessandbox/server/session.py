@@ -48,7 +48,7 @@ class Session:
         What else the last action did, such as removing a file.
     moved : str or None
         The key of the widget that caused this run.
-    patient : bool
+    slow_parts_ready : bool
         Whether the slow parts of the screen have just been worked out.
     is_new : bool
         Whether the visitor has done nothing yet.
@@ -70,7 +70,7 @@ class Session:
     refusal: str = ""
     message: str = ""
     moved: str | None = None
-    patient: bool = False
+    slow_parts_ready: bool = False
     is_new: bool = True
     is_refreshing: bool = False
 
@@ -126,7 +126,7 @@ class Session:
                 self.refusal = explained(error)
             self.seen = max(self.seen, edit.get("id", 0))
             del self.edits[0]
-            self.carried, self.patient, self.is_refreshing = {}, False, False
+            self.carried, self.slow_parts_ready, self.is_refreshing = {}, False, False
         return page
 
     def write_address(self, link: Link, failed: bool) -> None:

@@ -26,7 +26,7 @@ from dessandbox.screens.menu import PAGES
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import HIDEABLE, SETTINGS, UPLOAD
 from dessandbox.server import session
-from dessandbox.server.layout import Layout, on_request, show
+from dessandbox.server.renderer import Renderer, on_request, show
 from dessandbox.work import time_limit
 
 SECONDS = 25  # half a minute is promised, and work stops only between its steps
@@ -87,7 +87,7 @@ def _share(made: Screen, remake: Callable[[], Screen]) -> None:
         show(note("The link does not contain your file, so it asks others to upload their own copy."))
     if made.link.page in STEP_PAGES and not made.failure:
         draft = Group("expander", "Add this screen as a step", blocks=draft_of(made))
-        Layout(remake=lambda: draft_of(remake())).draw([draft])
+        Renderer(remake=lambda: draft_of(remake())).draw([draft])
 
 
 def _save(made: Screen, remake: Callable[[], Screen], here: Position | None) -> None:
@@ -102,7 +102,7 @@ def _save(made: Screen, remake: Callable[[], Screen], here: Position | None) -> 
         names = {id: name for id, name in method_names().items() if id != link.read["method"]}
         label = "More methods for the web page"
         others = st.multiselect(label, names, format_func=names.__getitem__, max_selections=MAX_OTHERS)
-    Layout(remake=lambda: _files(remake(), others, here)).draw(_files(made, others, here))
+    Renderer(remake=lambda: _files(remake(), others, here)).draw(_files(made, others, here))
 
 
 def _files(made: Screen, others: list[str], here: Position | None) -> list[Block]:

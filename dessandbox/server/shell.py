@@ -20,7 +20,7 @@ from dessandbox.screens.menu import MENU
 from dessandbox.screens.pages import screen
 from dessandbox.screens.screen import Screen
 from dessandbox.server import ahead, budget, components, session, sharing
-from dessandbox.server.layout import Layout, Slots, show
+from dessandbox.server.renderer import Renderer, Slots, show
 from dessandbox.server.scheduler import Priority
 
 Fill = Callable[[Screen], None]
@@ -89,12 +89,12 @@ def show_page(fill: Fill | None = None, **slots: Callable[..., None]) -> None:
         top = st.container(key="notices")
         panel = top.container(key="guide") if here else None
         guide_place = panel.container() if panel else None
-        made = screen(link, own.patient, fill)
+        made = screen(link, own.slow_parts_ready, fill)
         fixed = made.blocks[: made.live]
         outside = {block.param.name for block in walk([made.aside, *fixed]) if isinstance(block, Control)}
         places = _Places(fill, slots, top.container(), guide_place, outside | _FOR_WHOLE_RUN)
         with st.container(key="page"):
-            _layout(places).draw(fixed)
+            _renderer(places).draw(fixed)
             if made.live is None:
                 _draw_around(places, made, here)
             else:
@@ -125,7 +125,7 @@ def _live(places: _Places, handed: list[tuple[Screen, guide.Position | None]]) -
 
     def draw(made: Screen, here: guide.Position | None) -> None:
         with place.container(key="live"):
-            _layout(places).draw(made.blocks[made.live :])
+            _renderer(places).draw(made.blocks[made.live :])
         _draw_around(places, made, here)
 
     place = st.container(gap=None)
@@ -165,16 +165,16 @@ def _remake(fill: Fill | None) -> Callable[[], Screen]:
     return lambda: screen(visitor.link(page, dict(settings)), fill=fill)
 
 
-def _layout(places: _Places) -> Layout:
+def _renderer(places: _Places) -> Renderer:
     remake = _remake(places.fill)
-    return Layout(places.slots, lambda: remake().blocks)
+    return Renderer(places.slots, lambda: remake().blocks)
 
 
 def _draw_around(places: _Places, made: Screen, here: guide.Position | None) -> None:
     """The guide, the notices and the address, which all follow the screen."""
     own = session.current()
     if here and places.guide:
-        panel = screen(own.link_with_answers(), own.patient, partial(guide.fill, here, made))
+        panel = screen(own.link_with_answers(), own.slow_parts_ready, partial(guide.fill, here, made))
         made.unfinished |= panel.unfinished
         own.keep_notes(panel.notes)
         with places.guide:
@@ -189,7 +189,7 @@ def _draw_around(places: _Places, made: Screen, here: guide.Position | None) -> 
 def _finish(made: Screen, here: guide.Position | None, fill: Fill | None) -> None:
     """Work out what the screen left for later, and draw it again."""
     own = session.current()
-    own.moved, own.patient = None, False
+    own.moved, own.slow_parts_ready = None, False
     if not made.unfinished:
         own.notices, own.refusal, own.message = [], "", ""
         if here:
@@ -199,7 +199,7 @@ def _finish(made: Screen, here: guide.Position | None, fill: Fill | None) -> Non
         whole = screen(own.link(), fill=fill)
         if here:
             screen(own.link_with_answers(), fill=partial(guide.fill, here, whole))
-    own.patient = True
+    own.slow_parts_ready = True
     st.rerun()
 
 

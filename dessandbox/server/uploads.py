@@ -30,14 +30,14 @@ _WAITING = "waiting"  # the slot of a file that has not been read yet; afterward
 class Draft:
     """A file and its settings, without its bytes.
 
-    With a `new_layout`, its columns may have changed. If reading fails, it gets a `problem`, and if the target is
+    With a `new_format`, its columns may have changed. If reading fails, it gets a `problem`, and if the target is
     unclear, `candidates`.
     """
 
     name: str
     digest: str
     reading: Reading
-    new_layout: bool = False
+    new_format: bool = False
     problem: str = ""
     candidates: tuple[str, ...] = ()
     has_columns: bool = False
@@ -112,10 +112,10 @@ def receive(file: DataFile) -> None:
     propose(file)
 
 
-def propose(file: DataFile, new_layout: bool = False) -> None:
+def propose(file: DataFile, new_format: bool = False) -> None:
     """Make a file with these settings the draft."""
     dismiss()
-    draft = Draft(file.name, file.digest, file.reading, new_layout)
+    draft = Draft(file.name, file.digest, file.reading, new_format)
     try:
         STORE.put(owner(), _WAITING, file)
     except DataError as error:
@@ -143,7 +143,7 @@ def try_draft() -> DataFile | None:
         if (file := file_of(waiting)) is None:
             raise DataError("The server no longer has this file. Upload it again.")
         table = file.columns()
-        if waiting.new_layout:
+        if waiting.new_format:
             file = file.but(**_still_there(file.reading, table))
         waiting = replace(waiting, reading=file.reading, has_columns=True)
         _check(file)

@@ -39,7 +39,7 @@
  * @property {[string, string][]} byColour Each value that the map can be coloured by, with the accuracy on its rows.
  */
 /** @typedef {{label: Numbers, selected: Numbers, inTie: Numbers}} Paint */
-/** @typedef {{columns: {name: string, test: string[], validation: string[]}[], target: string, width: number}} Table */
+/** @typedef {{columns: {name: string, test: string[], validation: string[]}[], target: string, width: number}} TableFrame */
 
 /**
  * @typedef {object} Control

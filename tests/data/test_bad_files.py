@@ -16,7 +16,7 @@ from dessandbox.data.reading import limits
 from dessandbox.data.reading.columns import read_columns
 from dessandbox.data.reading.formats import read_cells
 from dessandbox.data.reading.settings import Reading
-from dessandbox.data.reading.sheet import Layout
+from dessandbox.data.reading.sheet import FormatOptions
 from tests.data.tables import ARFF, CLEAN, CSV, FORMS, far_cell, mat, zip_of
 
 
@@ -139,7 +139,9 @@ def test_fuzzed_files_read_or_raise_a_data_error(content, edits):
         start = int(place**2 * len(content))
         content = content[:start] + piece + content[start + length :]
     try:
-        parts = ds.split(assemble(read_columns(read_cells(content, Layout()), Layout()), "fuzz", Reading()))
+        parts = ds.split(
+            assemble(read_columns(read_cells(content, FormatOptions()), FormatOptions()), "fuzz", Reading())
+        )
     except ds.DataError:
         return
     assert np.isfinite(parts.X_train.to_numpy()).all()

@@ -11,7 +11,7 @@ from dessandbox.data.predictions.entries import read_marks
 from dessandbox.data.predictions.marks import Mark
 from dessandbox.data.predictions.members import read_members
 from dessandbox.data.reading import read_table
-from dessandbox.data.reading.sheet import Layout
+from dessandbox.data.reading.sheet import FormatOptions
 from dessandbox.data.reading.target import UnclearTargetError
 
 N = 400
@@ -157,7 +157,7 @@ def test_a_column_that_cannot_be_read_says_why(y, column, cause):
 
 
 def test_an_entry_is_divided_where_that_leaves_a_column():
-    table = read_table(b"x,P(y=1),prob:yes,score\n" + b"1,2,3,4\n" * 5, Layout(header=True))
+    table = read_table(b"x,P(y=1),prob:yes,score\n" + b"1,2,3,4\n" * 5, FormatOptions(header=True))
     entries = ["P(y=1)", "net=prob:yes:no", "SCORE:1", "score", "m=1"]
     expected = Mark("P(y=1)"), Mark("prob:yes", "net", "no"), Mark("score", None, "1"), Mark("x", "m")
     assert read_marks(entries, table) == read_marks(map(str, expected), table) == expected

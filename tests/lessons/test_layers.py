@@ -7,7 +7,7 @@ import pytest
 
 from dessandbox.lessons.check import check_lesson
 from dessandbox.methods.registry import METHODS
-from dessandbox.screens.blocks import Chart, Html, Table
+from dessandbox.screens.blocks import Chart, DataTable, Html
 from dessandbox.screens.layers import EXTRA, layers_of
 from dessandbox.screens.settings import PAGES
 from tests.servers import ROOT
@@ -62,7 +62,7 @@ def test_a_step_has_only_its_layers_and_the_controls_that_it_invites(path):
 
 def test_blocks_are_layers_too(path):
     tab = Tab("?lesson=mine&step=2")
-    assert (len(tab.all(Table)), tab.all(Chart)) == (1, [])
+    assert (len(tab.all(DataTable)), tab.all(Chart)) == (1, [])
     assert [block for block in tab.screen.blocks if isinstance(block, Html)] == []
 
 

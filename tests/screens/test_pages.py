@@ -166,9 +166,9 @@ def test_the_whole_pool_with_soft_voting_shows_what_its_script_prints():
 def test_the_forest_and_the_verdict_come_after_the_picture():
     scenes.forget_all()
     settings = {"rows": "100", "size": "5", "methods": "ola"}
-    first = screen(Link("compare", settings), patient=False)
+    first = screen(Link("compare", settings), wait_for_slow_parts=False)
     assert first.unfinished and "ola" in first.facts and not first.facts.keys() & {"verdict", "random_forest"}
-    whole, again = screen(Link("compare", settings)), screen(Link("compare", settings), patient=False)
+    whole, again = screen(Link("compare", settings)), screen(Link("compare", settings), wait_for_slow_parts=False)
     assert not again.unfinished and again.facts == whole.facts and {"verdict", "random_forest"} <= whole.facts.keys()
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from dessandbox.experiment.inputs import DataFile
 from dessandbox.experiment.scene import NO_NEW_POINTS
-from dessandbox.screens.blocks import Table
+from dessandbox.screens.blocks import DataTable
 from dessandbox.screens.setups import upload_settings
 from tests.pool.test_saved import case
 from tests.screens.test_pages import VIEWS
@@ -57,7 +57,7 @@ def test_the_app_and_its_script_agree_with_the_models(on, made):
 
 def test_compare_shows_a_links_costs_and_goes_on_without_bad_ones(on):
     def costs(tab):
-        return tab.all(Table)[-1].make().Cost
+        return tab.all(DataTable)[-1].make().Cost
 
     assert costs(on("compare?methods=lca&costs=line%3D1,bayes%3D2,tree%3D30"))["lca"] == 33
     tab = on("compare?methods=lca&costs=line%3D1,bayes%3D2")

@@ -6,7 +6,7 @@ from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.columns import Columns, read_columns
 from dessandbox.data.reading.formats import read_cells
-from dessandbox.data.reading.sheet import Layout
+from dessandbox.data.reading.sheet import FormatOptions
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -20,6 +20,6 @@ def read_bytes(path: str | Path) -> bytes:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def read_table(content: bytes, layout: Layout) -> Columns:
+def read_table(content: bytes, options: FormatOptions) -> Columns:
     """A file's typed columns, before a target is chosen."""
-    return read_columns(read_cells(content, layout), layout)
+    return read_columns(read_cells(content, options), options)

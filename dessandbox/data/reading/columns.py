@@ -21,7 +21,7 @@ from dessandbox.data.reading.numbers import (
     read_hours,
     read_numbers,
 )
-from dessandbox.data.reading.sheet import DECIMALS, Layout, Sheet
+from dessandbox.data.reading.sheet import DECIMALS, FormatOptions, Sheet
 from dessandbox.data.reading.typed import to_arrow
 from dessandbox.data.reading.vectors import holds_number_lists, in_brief, read_vectors
 
@@ -65,20 +65,22 @@ def listed(columns: list[Column], most: int = 6) -> str:
     return ", ".join(repr(column.name) for column in columns[:most]) + more
 
 
-def read_frame(frame: pd.DataFrame, layout: Layout | None = None) -> Columns:
+def read_frame(frame: pd.DataFrame, options: FormatOptions | None = None) -> Columns:
     """A DataFrame's typed columns. A Categorical counts as declared."""
     if frame.columns.has_duplicates:
         raise DataError(f"The column name {frame.columns[frame.columns.duplicated()][0]!r} is repeated.")
     given = [cells for _, cells in frame.items()]
     declared = {place for place, cells in enumerate(given) if isinstance(cells.dtype, pd.CategoricalDtype)}
     names = [str(name) or "unnamed 0" for name in frame]
-    table = read_columns(Sheet(names, [*map(to_arrow, given)], [], None, declared, separator=","), layout or Layout())
+    table = read_columns(
+        Sheet(names, [*map(to_arrow, given)], [], None, declared, separator=","), options or FormatOptions()
+    )
     for column, cells in zip(table.columns, given, strict=True):
         column.given = cells
     return table
 
 
-def read_columns(sheet: Sheet, layout: Layout) -> Columns:
+def read_columns(sheet: Sheet, options: FormatOptions) -> Columns:
     """Give each column of `sheet` a distinct name, its values and a type."""
     if not sheet.columns or not len(sheet.columns[0]):
         raise DataError("The table has no rows of data.")
@@ -89,7 +91,7 @@ def read_columns(sheet: Sheet, layout: Layout) -> Columns:
         if position in sheet.categories:
             column.declared, column.gaps = True, np.isin(column.written, NO_VALUE)
     numeric = [(column, readings) for column, readings in read if readings and _mostly_numbers(column)]
-    _settle_decimals(numeric, layout, sheet.separator, notes)
+    _settle_decimals(numeric, options, sheet.separator, notes)
     columns, has_header = [column for column, _ in read], any(sheet.names)
     for position, column in enumerate(columns):
         work.report("Working out the columns' types", position, len(columns))
@@ -168,7 +170,7 @@ def _mostly_numbers(column: Column) -> bool:
 
 
 def _settle_decimals(
-    numeric: list[tuple[Column, Readings]], layout: Layout, separator: str | None, notes: list[str]
+    numeric: list[tuple[Column, Readings]], options: FormatOptions, separator: str | None, notes: list[str]
 ) -> None:
     """Decide what 1,234 means: by the setting, the rest of the column, the rest of the file, or the separator."""
     leads = [readings.lead_of_comma for _, readings in numeric]
@@ -176,8 +178,8 @@ def _settle_decimals(
     with_commas = []
     for (column, readings), own in zip(numeric, leads, strict=True):
         lead, doubtful = own or in_file, column.written_at(readings.ambiguous)
-        if layout.decimal:
-            lead = 1 if DECIMALS.get(layout.decimal, layout.decimal) == "," else -1
+        if options.decimal:
+            lead = 1 if DECIMALS.get(options.decimal, options.decimal) == "," else -1
         elif len(doubtful):
             pointed = "." in doubtful[0]
             # One stray "2,5" must not turn a whole column of 6.911s into thousands.

@@ -10,7 +10,7 @@ from dessandbox import work
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.grid import SAMPLE_ROWS, Row, as_columns, find_table, most_common
-from dessandbox.data.reading.sheet import SEPARATORS, Layout, Sheet
+from dessandbox.data.reading.sheet import SEPARATORS, FormatOptions, Sheet
 
 SAMPLE_CHARACTERS = 20_000
 _WORD = re.compile(r'"[^"]*"|\S+')
@@ -18,15 +18,15 @@ _ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time")
 _ORANGE_ROLE = re.compile(r"(([cimw]|class|ignore|meta|weight|\w+=\S*)( |$))*")
 
 
-def read_delimited(text: str, layout: Layout) -> Sheet:
+def read_delimited(text: str, options: FormatOptions) -> Sheet:
     """The table in separated text, which may have Orange's three header rows."""
-    separator, quote = _dialect(text, layout.separator and SEPARATORS.get(layout.separator, layout.separator))
+    separator, quote = _dialect(text, options.separator and SEPARATORS.get(options.separator, options.separator))
     rows = split_rows(text, separator, quote)
     sample = list(islice(rows, SAMPLE_ROWS))
-    if layout.header is not False and len(sample) > 3 and _is_orange(sample[1][1], sample[2][1]):
+    if options.header is not False and len(sample) > 3 and _is_orange(sample[1][1], sample[2][1]):
         return _read_orange([cells for _, cells in sample[:3]], chain(sample[3:], rows), separator)
     rows = _without_doubled_tabs(sample, rows) if separator == "\t" else chain(sample, rows)
-    sheet = find_table(rows, layout.header)
+    sheet = find_table(rows, options.header)
     name = next((name for name, mark in SEPARATORS.items() if mark == separator), repr(separator))
     sheet.notes.insert(0, f"Read as {name}-separated text.")
     sheet.separator = separator

@@ -17,7 +17,7 @@ from dessandbox.data.reading import limits, typed
 from dessandbox.data.reading.declared import read_declared
 from dessandbox.data.reading.delimited import read_delimited
 from dessandbox.data.reading.matlab import read_matlab
-from dessandbox.data.reading.sheet import Layout, Sheet
+from dessandbox.data.reading.sheet import FormatOptions, Sheet
 from dessandbox.data.reading.workbooks import check_extents, read_workbook, unzipping
 
 SUPPORTED = "Use delimited text, Excel, Parquet, JSON lines, ARFF, KEEL, Orange, LIBSVM or MATLAB."
@@ -28,23 +28,23 @@ _STATISTICS = re.compile(rb"(?P<Stata><stata_dta>|[f-s][\x00-\x02]\x01\x00..)|(?
 _NO_TABLE = re.compile(r"\..*|index|(read ?me|licen[cs]e).*|.*\.(names|info|md|pdf|docx?|html?|png|jpe?g)", re.I)
 
 
-def read_cells(content: bytes, layout: Layout, *, in_zip: bool = False) -> Sheet:
+def read_cells(content: bytes, options: FormatOptions, *, in_zip: bool = False) -> Sheet:
     """The table in a file of any supported format."""
     work.report("Opening the file", 0, 1)
     if content.startswith(b"\x1f\x8b"):
         content = _gunzip(content)
     if content.startswith(b"PK\x03\x04"):
-        return _read_zip(content, layout, in_zip)
+        return _read_zip(content, options, in_zip)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        return read_workbook(content, layout)
+        return read_workbook(content, options)
     if content.startswith(b"PAR1"):
         return typed.read_parquet(content)
     if re.match(rb"MATLAB \d\.\d MAT-file", content):
         return read_matlab(content)
     if found := _STATISTICS.match(content):
         raise DataError(f"{found.lastgroup} files cannot be read. Save the table as CSV.")
-    text, encoding = _decode(content, layout.encoding)
-    sheet = _read_text(text, layout)
+    text, encoding = _decode(content, options.encoding)
+    sheet = _read_text(text, options)
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig") and not content.isascii():
         sheet.notes.insert(1, f"The text is read as {encoding}. If letters look wrong, give the encoding setting.")
     return sheet
@@ -66,7 +66,7 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
-def _read_text(text: str, layout: Layout) -> Sheet:
+def _read_text(text: str, options: FormatOptions) -> Sheet:
     if not text.strip():
         raise DataError("The file is empty.")
     if _JSON.match(text):
@@ -76,7 +76,7 @@ def _read_text(text: str, layout: Layout) -> Sheet:
     lines = [line for line in text[: 10**5].splitlines()[:50] if line.strip() and not line.startswith("#")]
     if any(map(_LIBSVM_LINE.match, lines)) and all(_LIBSVM_LINE.match(x) or len(x.split()) == 1 for x in lines):
         return typed.read_libsvm(text)
-    return read_delimited(text, layout)
+    return read_delimited(text, options)
 
 
 def _gunzip(content: bytes) -> bytes:
@@ -88,20 +88,20 @@ def _gunzip(content: bytes) -> bytes:
         raise DataError(f"The gzip file is damaged or cut off ({error}).") from None
 
 
-def _read_zip(content: bytes, layout: Layout, in_zip: bool) -> Sheet:
+def _read_zip(content: bytes, options: FormatOptions, in_zip: bool) -> Sheet:
     """A workbook, which is a zip of its parts, or a zip with a table among its files."""
     with unzipping():
         archive = zipfile.ZipFile(io.BytesIO(content))
     limits.check_bytes(sum(part.file_size for part in archive.infolist()))
     if {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
         check_extents(archive)
-        return read_workbook(content, layout)
+        return read_workbook(content, options)
     if in_zip:
         raise DataError("This zip holds another zip. Unpack it first.")
     files = [part.filename for part in archive.infolist() if not part.is_dir()]
     tables = [name for name in files if not _NO_TABLE.fullmatch(PurePosixPath(name).name)]
-    if layout.sheet in tables:
-        name, layout = layout.sheet, replace(layout, sheet=None)
+    if options.sheet in tables:
+        name, options = options.sheet, replace(options, sheet=None)
     elif len(tables) == 1:
         name = tables[0]
     elif tables:
@@ -110,6 +110,6 @@ def _read_zip(content: bytes, layout: Layout, in_zip: bool) -> Sheet:
         raise DataError(f"The zip holds no table. {SUPPORTED}")
     with unzipping(), archive.open(name) as part:
         content = part.read(archive.getinfo(name).file_size + 1)  # never more than was declared and checked
-    sheet = read_cells(content, layout, in_zip=True)
+    sheet = read_cells(content, options, in_zip=True)
     sheet.notes.insert(0, f"Took {name!r} from the zip.")
     return sheet

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal
 
 from dessandbox.data.dataset import DataError
-from dessandbox.data.reading.sheet import Layout
+from dessandbox.data.reading.sheet import FormatOptions
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ class Reading:
         return {name: value for name, value in every.items() if value is not None}
 
     @property
-    def layout(self) -> Layout:
-        return Layout(**{field.name: getattr(self, field.name) for field in fields(Layout)})
+    def format_options(self) -> FormatOptions:
+        return FormatOptions(**{field.name: getattr(self, field.name) for field in fields(FormatOptions)})
 
     def but(self, **options: Any) -> "Reading":
         """A copy with these settings replaced."""

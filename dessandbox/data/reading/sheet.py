@@ -31,7 +31,7 @@ DECIMALS = {"point": ".", "comma": ","}
 
 
 @dataclass(frozen=True)
-class Layout:
+class FormatOptions:
     """A user's settings for a file's format. None means detect it. A separator is a name or the character."""
 
     separator: str | None = None

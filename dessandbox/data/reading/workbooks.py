@@ -15,14 +15,14 @@ from dessandbox import work
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.grid import Row, find_table
-from dessandbox.data.reading.sheet import Layout, Sheet
+from dessandbox.data.reading.sheet import FormatOptions, Sheet
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 ROWS_OF_A_TABLE = 30  # a sheet with this many is no cover sheet
 
 
-def read_workbook(content: bytes, layout: Layout) -> Sheet:
+def read_workbook(content: bytes, options: FormatOptions) -> Sheet:
     """The chosen sheet, or else the first visible one that holds a table."""
     with _explained():
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -30,11 +30,11 @@ def read_workbook(content: bytes, layout: Layout) -> Sheet:
     titles = [page.name for page in pages]
     if not titles:
         raise DataError("The workbook has no sheet of cells.")
-    if layout.sheet is not None and layout.sheet not in titles:
-        raise DataError(f"There is no sheet named {layout.sheet!r}. Choose from {titles}.")
+    if options.sheet is not None and options.sheet not in titles:
+        raise DataError(f"There is no sheet named {options.sheet!r}. Choose from {titles}.")
     visible = [page.name for page in pages if page.visible == SheetVisibleEnum.Visible]
     most = -1
-    for title in [layout.sheet] if layout.sheet else visible or titles:
+    for title in [options.sheet] if options.sheet else visible or titles:
         work.report("Opening the workbook", titles.index(title), len(titles))
         with _explained():
             page = book.get_sheet_by_name(title, load_merged_cells=False)
@@ -43,7 +43,7 @@ def read_workbook(content: bytes, layout: Layout) -> Sheet:
             best, most = page, n_rows
         if most >= ROWS_OF_A_TABLE:
             break
-    sheet = find_table(_rows(best), layout.header, padded=True)
+    sheet = find_table(_rows(best), options.header, padded=True)
     sheet.sheets = titles
     others = f" The sheet setting picks another of {titles}." if len(titles) > 1 else ""
     sheet.notes.insert(0, f"Read the sheet {best.name!r} of a workbook.{others}")

@@ -48,7 +48,7 @@ class Gate(Method):
     ----------
     locality_ : float
         How local it is, from 0 to 1.
-    scores_ : Scores
+    scores_ : GateScores
         Each member's `overall` score, and the coefficients (`worth`) of the local terms.
     """
 

@@ -29,7 +29,7 @@ def local_penalty(locality: float) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class GateScores:
     """A member's score at a row is its `overall` one, plus its local terms times their `worth`."""
 
     overall: Floats
@@ -57,19 +57,19 @@ class Rows:
         truth: Any = np.eye(ballots.shape[2], dtype=np.float32)[:, y[rows]]
         return cls(np.ascontiguousarray(chosen.transpose(2, 0, 1), np.float32), truth, terms, records.overall)
 
-    def error(self, scores: Scores) -> float:
+    def error(self, scores: GateScores) -> float:
         """The Brier score of the vote, summed over the rows."""
         vote = np.einsum("cim,im->ci", self.ballots, softmax(scores.at(self.terms), axis=1))
         return float(((vote - self.truth) ** 2).sum())
 
-    def fit(self, own_penalty: float, locality: float, steps: int, start: Scores | None = None) -> Scores:
+    def fit(self, own_penalty: float, locality: float, steps: int, start: GateScores | None = None) -> GateScores:
         """Minimise the error plus L2 penalties on the members' own scores and on the coefficients."""
         size, terms = len(self.overall), self.terms.reshape(len(self.terms), -1)
         penalties = [*[own_penalty] * size, RECORD_PENALTY * own_penalty, *[local_penalty(locality)] * len(terms)]
         scale = np.power(penalties, -0.5)  # the search runs in units in which every penalty is 1
 
-        def scores(solution: Floats) -> Scores:
-            return Scores(solution[:size] + solution[size] * self.overall, solution[size + 1 :], solution)
+        def scores(solution: Floats) -> GateScores:
+            return GateScores(solution[:size] + solution[size] * self.overall, solution[size + 1 :], solution)
 
         def objective(point: Floats) -> tuple[float, Floats]:
             now = scores(point * scale)
@@ -81,13 +81,13 @@ class Rows:
         found = minimize(objective, first, jac=True, method="L-BFGS-B", options={"maxiter": steps, "ftol": 1e-4})
         return scores(found.x * scale)
 
-    def _static_slopes(self, scores: Scores) -> tuple[tuple[Floats, Floats], float]:
+    def _static_slopes(self, scores: GateScores) -> tuple[tuple[Floats, Floats], float]:
         weights, ballots = softmax(scores.overall), self.ballots.reshape(-1, len(self.overall))
         misses = ballots @ weights.astype(np.float32) - self.truth.ravel()
         pulls = 2 * misses @ ballots
         return (weights * (pulls - weights @ pulls), np.zeros(len(self.terms))), float(misses @ misses)
 
-    def _local_slopes(self, scores: Scores, terms: Floats) -> tuple[tuple[Floats, Floats], float]:
+    def _local_slopes(self, scores: GateScores, terms: Floats) -> tuple[tuple[Floats, Floats], float]:
         weights = (scores.worth.astype(np.float32) @ terms).reshape(self.terms.shape[1:])
         weights += scores.overall.astype(np.float32)
         weights -= weights.max(axis=1, keepdims=True)
@@ -110,7 +110,7 @@ def train(
     locality: float | None,
     seed: int,
     groups: Ints | None,
-) -> tuple[Scores, float]:
+) -> tuple[GateScores, float]:
     """The gate's scores, and its locality, which cross-validation chooses unless it is given."""
 
     def pair(held: Bools) -> list[Rows]:
@@ -130,7 +130,7 @@ def train(
 
 def _best_locality(pairs: Sequence[Sequence[Rows]], own_penalty: float) -> float:
     """Try increasing localities, each with a warm start from the last, until the held-out error rises."""
-    fits: list[Scores | None] = [None] * len(pairs)
+    fits: list[GateScores | None] = [None] * len(pairs)
     errors: list[float] = []
 
     def held_out_error(locality: float, fold: int) -> float:

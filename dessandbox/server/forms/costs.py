@@ -12,8 +12,8 @@ from dessandbox.params import as_text
 from dessandbox.pool.costs import CostError, check_names, read_costs, write_costs
 from dessandbox.screens.blocks import Text, note
 from dessandbox.server import session
-from dessandbox.server.layout import show
 from dessandbox.server.markdown import literal
+from dessandbox.server.renderer import show
 
 ABOUT = "Each member's cost for one row, in your own unit, such as cents or milliseconds."
 REFUSAL = "costs-refusal"

@@ -28,7 +28,7 @@ from dessandbox.screens.results import SHIPPED_NAMES
 from dessandbox.screens.settings import SETTINGS, UPLOAD
 from dessandbox.screens.setup_bar import dataset_names
 from dessandbox.server import runs, session
-from dessandbox.server.layout import show
+from dessandbox.server.renderer import show
 from dessandbox.studies.presets import PRESETS
 from dessandbox.studies.protocols import HOLDOUT, PROTOCOL, REPEATS
 from dessandbox.studies.study import Study

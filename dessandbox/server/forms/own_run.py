@@ -12,8 +12,8 @@ from dessandbox.screens.blocks import Text, note
 from dessandbox.server import job, job_index, runs, session, uploads
 from dessandbox.server.forms import saved_results
 from dessandbox.server.job_index import FileUsed, JobEntry
-from dessandbox.server.layout import show
 from dessandbox.server.markdown import literal
+from dessandbox.server.renderer import show
 from dessandbox.server.results import VisitorResults
 from dessandbox.studies.results import FORMAT, Results
 from dessandbox.studies.runner import KEPT

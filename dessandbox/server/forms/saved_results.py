@@ -10,7 +10,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.inputs import DataFile
 from dessandbox.screens.blocks import Text, note
 from dessandbox.server import session, uploads
-from dessandbox.server.layout import show
+from dessandbox.server.renderer import show
 from dessandbox.server.results import FILES, UPLOADED, parse
 from dessandbox.server.upload_store import STORE
 

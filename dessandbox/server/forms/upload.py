@@ -19,8 +19,8 @@ from dessandbox.screens.settings import reset_by
 from dessandbox.screens.setups import upload_settings
 from dessandbox.server import session, upload_store, uploads
 from dessandbox.server.forms import costs, predictions
-from dessandbox.server.layout import on_request, show
 from dessandbox.server.markdown import literal
+from dessandbox.server.renderer import on_request, show
 from dessandbox.studies.store import fingerprint
 
 FORMATS = (
@@ -126,7 +126,7 @@ def _draft_problem(draft: uploads.Draft) -> None:
                     with st.container(horizontal=True, width=560):
                         _columns(file, table, draft=True)
                     _predictions(file, table, None, "draft")
-                _layout(file, table, draft=True)
+                _renderer(file, table, draft=True)
                 if table:
                     _types(file, table, draft=True)
 
@@ -150,7 +150,7 @@ def _form(file: DataFile, marking: uploads.Draft | None) -> None:
             _columns(file, table, data=data)
         if popover := on_request("popover", "Format"):
             with popover:
-                _layout(file, table)
+                _renderer(file, table)
     if table and marking:
         _predictions(file.but(predictions=marking.reading.predictions), table, None, "reading")
         show(Text("error", f"{marking.problem} Nothing has changed yet."))
@@ -173,13 +173,13 @@ def _change(digest: str | None, options: Mapping[str, Any]) -> None:
     Callbacks outlive their run, so they hold no file: its bytes would stay in the session.
     """
     if digest is not None:
-        file, new_layout = uploads.in_use(), False
+        file, new_format = uploads.in_use(), False
     elif draft := uploads.draft():
-        file, new_layout = uploads.file_of(draft), draft.new_layout
+        file, new_format = uploads.file_of(draft), draft.new_format
     else:
         return
     if file and digest in (None, file.digest) and (changed := file.but(**options)) != file:
-        uploads.propose(changed, new_layout or changed.reading.layout != file.reading.layout)
+        uploads.propose(changed, new_format or changed.reading.format_options != file.reading.format_options)
 
 
 def _columns(file: DataFile, table: Columns, draft: bool = False, data: Dataset | None = None) -> None:
@@ -194,7 +194,7 @@ def _predictions(file: DataFile, table: Columns, digest: str | None, place: str)
     predictions.draw(file, table, f"{place}-predictions", lambda entries: _change(digest, {"predictions": entries}))
 
 
-def _layout(file: DataFile, table: Columns | None, draft: bool = False) -> None:
+def _renderer(file: DataFile, table: Columns | None, draft: bool = False) -> None:
     with st.container(horizontal=True, width=560):
         _option(file, draft, "separator", {name: name.capitalize() for name in SEPARATORS})
         _option(file, draft, "decimal", {name: name.capitalize() for name in DECIMALS})

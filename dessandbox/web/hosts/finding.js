@@ -6,7 +6,7 @@ import { cellProbe, editFor } from "../stage/lookup.js";
 /** @import { Plane, Settings, View } from "../types.js" */
 /** @typedef {string[] | number | string} Domain A list, the whole numbers below a count, or a regular expression. */
 /**
- * @typedef {object} Entry
+ * @typedef {object} StoredScreen
  * @property {string} page
  * @property {Settings} read The value of each setting that the screen read.
  * @property {Settings} stated Those that its link names, as they are written there.
@@ -16,7 +16,7 @@ import { cellProbe, editFor } from "../stage/lookup.js";
  */
 /**
  * @typedef {object} Found
- * @property {Entry} entry
+ * @property {StoredScreen} entry
  * @property {Settings} shown The settings of its link, all of which it shows.
  * @property {string[]} replaced The settings that were asked for, and that it shows with another value.
  */
@@ -39,12 +39,12 @@ function distance(one, other) {
 const isSame = (/** @type {string} */ one, /** @type {string} */ other) => one === other || distance(one, other) === 0;
 
 /** What the settings ask of a screen. One that they leave out should be at its default.
- * @param {Entry} entry @param {Settings} settings @param {string} name */
+ * @param {StoredScreen} entry @param {Settings} settings @param {string} name */
 function wanted({ read, defaults }, settings, name) {
   return settings[name] ?? defaults[name] ?? read[name];
 }
 
-/** The settings in which a screen, as it was computed, is not what is asked for. @param {Entry} entry @param {Settings} settings */
+/** The settings in which a screen, as it was computed, is not what is asked for. @param {StoredScreen} entry @param {Settings} settings */
 export function differences(entry, settings) {
   return Object.keys(entry.read).filter((name) => {
     const value = wanted(entry, settings, name);
@@ -52,7 +52,7 @@ export function differences(entry, settings) {
   });
 }
 
-/** The value that a screen shows when it is asked for this one. @param {Entry} entry @param {string} name @param {string} value */
+/** The value that a screen shows when it is asked for this one. @param {StoredScreen} entry @param {string} name @param {string} value */
 function nearestValue({ read, stated, local }, name, value) {
   const [domain, own] = [local[name], stated[name] ?? read[name] ?? ""];
   if (domain === undefined) return own;
@@ -62,7 +62,7 @@ function nearestValue({ read, stated, local }, name, value) {
   return domain.reduce((best, other) => (distance(other, value) < distance(best, value) ? other : best), own);
 }
 
-/** @param {Entry} entry @param {string} page @param {Settings} settings @param {string[]} chosen */
+/** @param {StoredScreen} entry @param {string} page @param {Settings} settings @param {string[]} chosen */
 function costOf(entry, page, settings, chosen) {
   let total = entry.page === page ? 0 : OTHER_PAGE;
   for (const name of differences(entry, settings)) {
@@ -77,27 +77,27 @@ function costOf(entry, page, settings, chosen) {
   return total;
 }
 
-/** The first of the entries that cost least. @param {Entry[]} entries @param {string} page @param {Settings} settings @param {string[]} chosen */
+/** The first of the entries that cost least. @param {StoredScreen[]} entries @param {string} page @param {Settings} settings @param {string[]} chosen */
 function cheapest(entries, page, settings, chosen) {
   const costs = entries.map((entry) => costOf(entry, page, settings, chosen));
   return entries[costs.indexOf(costs.reduce((least, cost) => Math.min(least, cost)))];
 }
 
-/** The screens of the lesson, or else those of no lesson, or else all. @param {Entry[]} entries @param {string} lesson */
+/** The screens of the lesson, or else those of no lesson, or else all. @param {StoredScreen[]} entries @param {string} lesson */
 function ofLesson(entries, lesson) {
   const groups = [lesson, ""].map((id) => entries.filter(({ read }) => read.lesson === id));
   return groups.find((group) => group.length) ?? entries;
 }
 
-/** A link that only names a step opens it as the lesson does. @param {Entry[]} entries @param {Settings} asked */
+/** A link that only names a step opens it as the lesson does. @param {StoredScreen[]} entries @param {Settings} asked */
 function withOpening(entries, asked) {
   if (!entries[0].read.lesson || "revealed" in asked) return asked;
-  const gap = (/** @type {Entry} */ { read }) => distance(read.step, asked.step ?? "1");
+  const gap = (/** @type {StoredScreen} */ { read }) => distance(read.step, asked.step ?? "1");
   const opening = entries.reduce((best, entry) => (gap(entry) < gap(best) ? entry : best));
   return { ...opening.stated, ...asked };
 }
 
-/** @param {Entry} entry @param {Settings} asked @returns {Found} */
+/** @param {StoredScreen} entry @param {Settings} asked @returns {Found} */
 function shownOn(entry, asked) {
   const names = Object.keys({ ...entry.read, ...entry.local }).filter(
     (name) => name in asked || name in entry.defaults,
@@ -112,7 +112,7 @@ function shownOn(entry, asked) {
 
 /**
  * The screen that comes nearest to the settings, above all to those that were just `chosen`.
- * @param {Entry[]} entries @param {string} page @param {Settings} settings @param {string[]} [chosen] @returns {Found}
+ * @param {StoredScreen[]} entries @param {string} page @param {Settings} settings @param {string[]} [chosen] @returns {Found}
  */
 export function nearest(entries, page, settings, chosen = []) {
   const candidates = ofLesson(entries, settings.lesson ?? "");
@@ -123,9 +123,9 @@ export function nearest(entries, page, settings, chosen = []) {
   return shownOn(cheapest(candidates, first.entry.page, { ...asked, ...first.shown }, chosen), asked);
 }
 
-/** Whether some screen shows all these settings. @param {Entry[]} entries @param {string} page @param {Settings} settings */
+/** Whether some screen shows all these settings. @param {StoredScreen[]} entries @param {string} page @param {Settings} settings */
 export function exists(entries, page, settings) {
-  const shows = (/** @type {Entry} */ entry, /** @type {string} */ name) => {
+  const shows = (/** @type {StoredScreen} */ entry, /** @type {string} */ name) => {
     const value = wanted(entry, settings, name);
     return isSame(nearestValue(entry, name, value), value);
   };

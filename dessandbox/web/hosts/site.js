@@ -20,7 +20,7 @@ import { unpack } from "./unpack.js";
 
 /** @import { Settings } from "../types.js" */
 /** @import { Target } from "./blocks.js" */
-/** @import { Entry, Found } from "./finding.js" */
+/** @import { StoredScreen, Found } from "./finding.js" */
 /** @typedef {{picture: import("./pictures.js").Picture, edits: PendingEdits, holder: HTMLElement, layout: string}} Mount */
 
 const isPresenting = (/** @type {string} */ name) => name === "present" || name === "hide";
@@ -42,7 +42,7 @@ function viewIn(blocks) {
   return blocks.map((block) => block.view ?? viewIn(block.blocks ?? [])).find(Boolean);
 }
 
-/** @param {Target} target @param {Entry} entry */
+/** @param {Target} target @param {StoredScreen} entry */
 function isShown({ page, changes }, entry) {
   const agrees = Object.entries(changes).every(([name, text]) => text === null || entry.read[name] === text);
   return page === entry.page && agrees;
@@ -52,7 +52,7 @@ class Site {
   page = "";
   /** All that the visitor has chosen, also where this screen does not read or cannot show it. @type {Settings} */
   settings = {};
-  /** @type {Entry[]} */
+  /** @type {StoredScreen[]} */
   #entries = [];
   /** @type {(Target & {label: string, section?: string})[]} */
   #menu = [];

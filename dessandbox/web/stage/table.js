@@ -4,14 +4,14 @@ import { shownInstance, shownRow, smallRow } from "../display/rows.js";
 import { chip, count, element } from "../drawing/dom.js";
 import { nearRows } from "./lookup.js";
 
-/** @import { Answer, RenderState, Table } from "../types.js" */
+/** @import { Answer, RenderState, TableFrame } from "../types.js" */
 
 const MAX_NEIGHBOURS = 25;
 
 /** @param {RenderState} state @param {Answer} answer */
 export function rowsTable(state, answer) {
   const { view, settings, info, probe, pinned, get } = state;
-  /** @type {Table | undefined} */
+  /** @type {TableFrame | undefined} */
   const table = get(view.table);
   if (!table) return [element("p", { class: "caption" }, "Loading the rows…")];
   const line = (/** @type {string} */ name, /** @type {(Node | string)[][]} */ cells) =>

@@ -15,13 +15,13 @@ from dessandbox.screens.blocks import (
     Button,
     Chart,
     Control,
+    DataTable,
     Download,
     Group,
     Homework,
     Html,
     Picture,
     Slot,
-    Table,
     Text,
     walk,
 )
@@ -35,7 +35,7 @@ Slots = Mapping[str, Callable[..., None]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class Renderer:
     """`slots` fill the slots of those names.
 
     `remake` gives the blocks anew when a file is asked for, since an idle tab must not keep its scene in memory.
@@ -64,7 +64,7 @@ class Layout:
                 st.button(label, key, help, session.send, [edit], type=kind, icon=icon, disabled=disabled)
             case Chart():
                 _chart(block)
-            case Table():
+            case DataTable():
                 _table(block.make(), block.formats)
             case Homework():
                 components.draw_homework(block)
@@ -118,7 +118,7 @@ def on_request(kind: str, label: str, key: str | None = None, **look: Any) -> An
 
 def show(*blocks: Block) -> None:
     """For blocks without slots and files."""
-    Layout().draw(blocks)
+    Renderer().draw(blocks)
 
 
 def _text(block: Text) -> None:
