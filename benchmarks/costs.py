@@ -49,7 +49,7 @@ def measure(name, scene):
     print(f"\n{name}, {len(scene.trial.test):,} test rows")
     for method, row in table.iterrows():
         print(f"  {method}: {row.accuracy:.1%} at {row.cost / table.cost['best']:.0%} of the best member's cost")
-    print(" ", scene.saving("accuracy", None), flush=True)
+    print(" ", scene.cached.saving("accuracy", None), flush=True)
 
 
 def main(mmlu_file=None):

@@ -10,20 +10,21 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import dessandbox as ds
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.screens.stage.frames import frame
 
 MOVES = 20
 
 
-def enlarged_digits(factor: int) -> ds.Scene:
+def enlarged_digits(factor: int) -> CachedScene:
     digits = ds.load_dataset("digits")
     pictures = np.kron(digits.X.to_numpy().reshape(-1, 8, 8), np.ones((factor, factor)))
     rows = pd.DataFrame(pictures.reshape(len(pictures), -1)).add_prefix("p")
     reading = {"picture": f"{8 * factor}x{8 * factor}", "group": False}
-    return ds.explore(rows, digits.y, pool="patches", reading=reading)
+    return ds.explore(rows, digits.y, pool="patches", reading=reading).cached
 
 
-def milliseconds(scene: ds.Scene, places: list[str]) -> float:
+def milliseconds(scene: CachedScene, places: list[str]) -> float:
     timings = []
     for place in places:
         started = time.process_time()

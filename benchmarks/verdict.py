@@ -100,7 +100,7 @@ def judged_saving(seed):
     table = priced_rows(rng, rng.choice([400, 1200, 3000]), *kind)
     pool = ds.Pool.from_columns({name: name if labels_only else {1: name} for name in COSTS})
     scene = ds.explore(table, "label", pool=pool, costs=COSTS, seed=seed, reading={"group": False})
-    saving = scene.saving("accuracy", None)
+    saving = scene.cached.saving("accuracy", None)
     if not saving.saves:
         return False, False
     new, costs = priced_rows(rng, NEW_ROWS, *kind), np.array(list(COSTS.values()))

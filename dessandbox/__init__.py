@@ -9,7 +9,6 @@ from dessandbox.data.splitting import Split, split, subsample
 from dessandbox.data.tables import read_dataset
 from dessandbox.errors import UserError
 from dessandbox.experiment.outcome import Outcome
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.trial import Trial
 from dessandbox.experiment.verdict import Verdict
@@ -61,6 +60,7 @@ from dessandbox.pool.outputs import Outputs
 from dessandbox.pool.plan import Draw, Plan
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.recipes import RECIPES, register_recipe
+from dessandbox.scene import Scene
 from dessandbox.studies.results import Results, load_results
 from dessandbox.version import __version__
 from dessandbox.work import progress, workers

@@ -21,7 +21,6 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import ReadingWarning, UserError
 from dessandbox.experiment.decision import is_dynamic
 from dessandbox.experiment.inputs import FROM_FILE
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import for_measure, method_spec
 from dessandbox.experiment.verdict import CANDIDATES
@@ -30,6 +29,7 @@ from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
 from dessandbox.pool.costs import about_cost, cost_text
 from dessandbox.pool.pool import LONE_MEMBER
+from dessandbox.scene import Scene
 from dessandbox.server.launcher import serve
 from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.results import Results, load_results
@@ -67,11 +67,11 @@ def _run(args: argparse.Namespace) -> None:
             raise UserError("--methods names no method.")
         scene = Scene(setup)
         data, trial = scene.data, scene.trial
-        specs = specs or list(map(method_spec, scene.usable(RUN_METHODS)))
+        specs = specs or list(map(method_spec, scene.cached.usable(RUN_METHODS)))
         specs = list({str(spec.short_for_any_measure()): spec for spec in specs}.values())
         repeats, results, verdict = Counter(spec.id for spec in specs), {}, None
         for spec in specs:
-            outcome = scene.brief_outcome(for_measure(spec, args.measure, args.voting), False)
+            outcome = scene.cached.brief_outcome(for_measure(spec, args.measure, args.voting), False)
             results[spec.id if repeats[spec.id] == 1 else str(spec)] = outcome.scores
         if any(map(is_dynamic, specs)):
             verdict = str(scene.verdict(args.methods, measure=args.measure, voting=args.voting))

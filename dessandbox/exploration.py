@@ -12,10 +12,10 @@ from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import ReadingWarning, UserError, warn
 from dessandbox.experiment.inputs import OWN_DATA_NAME, saved_columns
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import MethodChoice
 from dessandbox.pool.table import warn_of_unused
+from dessandbox.scene import Scene
 
 
 def explore(

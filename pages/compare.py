@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.spec import display_name
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param, as_text
@@ -52,7 +52,7 @@ def field(id: str, param: Param) -> None:
         st.text_input(value=param.default, **common)
 
 
-def repeat(scene: Scene, methods: Sequence[str], measure: str) -> None:
+def repeat(scene: CachedScene, methods: Sequence[str], measure: str) -> None:
     about = "One split proves little. This makes the same comparison on ten, against the greedy ensemble."
     if st.button("Repeat over many splits", type="primary", help=about):
         id = runs.start(Study.of(scene.setup, methods, len(scene.pool), measure), [scene.setup])

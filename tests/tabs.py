@@ -27,7 +27,7 @@ class Tab:
 
     def __init__(self, address="", own=None):
         page, _, query = address.partition("?")
-        self.page, self.own = page or "explore", own
+        self.page, self.own = page or "explore", own and own.cached
         self.settings = from_address(dict(parse_qsl(query, keep_blank_values=True)))
         self._show()
 

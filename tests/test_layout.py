@@ -12,13 +12,14 @@ LAYERS = [
     "pool",
     "methods",
     "plugins children",
-    "experiment exploration",
+    "experiment",
     "figures",
     "studies benchmarking",
     "screens",
     "lessons web",
     "publishing",
     "server",
+    "scene exploration",
     "pages app arguments cli __main__ dessandbox",
 ]
 PLACES = {name: place for place, names in enumerate(LAYERS) for name in names.split()}
@@ -52,6 +53,18 @@ def test_there_is_no_circle():
 def test_no_layer_imports_a_later_one():
     assert set(map(part, FILES)) == PLACES.keys()
     assert [(a, b) for a in GRAPH for b in GRAPH[a] & FILES.keys() if PLACES[part(a)] < PLACES[part(b)]] == []
+
+
+def test_no_module_of_ours_is_imported_by_a_string():
+    """The graph cannot see such an import, so the only ones allowed spell out another package's name."""
+    importers = {"import_module", "resolve_name", "__import__", "run_module"}
+    targets = [
+        ast.unparse(node.args[0])
+        for path in FILES.values()
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in importers
+    ]
+    assert targets == ["f'sklearn.{name}'"]
 
 
 def test_only_the_server_and_the_pages_know_streamlit():

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dessandbox.arrays import Bools, Floats, Ints
+from dessandbox.experiment.cached_scene import CachedScene, cached
 from dessandbox.experiment.inputs import OwnModels
-from dessandbox.experiment.scene import Scene, cached
 from dessandbox.pool.abstentions import winners
 from dessandbox.pool.boosting import vote_weights
 from dessandbox.pool.models import is_collection
@@ -35,7 +35,7 @@ class Growth:
         return self.vote_right.mean(axis=1)
 
 
-def running_vote(scene: Scene, outputs: Outputs) -> Ints:
+def running_vote(scene: CachedScene, outputs: Outputs) -> Ints:
     """The vote of the first 1, 2, ... members as indices into the scene's classes, shape (members, rows).
 
     Boosted members vote with their weights, and any others equally.
@@ -53,7 +53,7 @@ def running_vote(scene: Scene, outputs: Outputs) -> Ints:
 
 
 @cached
-def growth(scene: Scene) -> Growth:
+def growth(scene: CachedScene) -> Growth:
     validation = scene.trial.val
     member_right = validation.right(scene.trial.y_val).T
     vote_right = running_vote(scene, validation) == scene.codes("validation")
@@ -61,12 +61,12 @@ def growth(scene: Scene) -> Growth:
     return Growth(member_right, vote_right, oracle)
 
 
-def learning_part(scene: Scene) -> str:
+def learning_part(scene: CachedScene) -> str:
     """The part whose rows the members learned from. A cross-fitted pool has them all as validation rows."""
     return "validation" if scene.pool.cross_fitted else "training"
 
 
-def row_usage(scene: Scene, member: int) -> Floats | None:
+def row_usage(scene: CachedScene, member: int) -> Floats | None:
     """How much each row of the `learning_part` counted for a member, where 1 is usual. None if that is not known."""
     source = scene.setup.pool
     # Models that came fitted learned elsewhere, and a user's ensemble draws its parts' rows by itself.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from dessandbox.arrays import Floats, first_best, ranking
+from dessandbox.experiment.cached_scene import WHOLE_POOL, CachedScene, cached
 from dessandbox.experiment.comparison import fixes_and_breaks
 from dessandbox.experiment.geometry import points
-from dessandbox.experiment.scene import WHOLE_POOL, Scene, cached
 from dessandbox.experiment.spec import Spec
 from dessandbox.methods.multilabel.inspection import Inspection
 from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, PccDes
@@ -14,7 +14,7 @@ MAX_INSPECTED = 40  # rows, since a risk takes thousands of samples
 
 
 @cached
-def opening_row(scene: Scene) -> int:
+def opening_row(scene: CachedScene) -> int:
     """The test row to open on: one where a handful of members overturn a clear, wrong majority."""
     if scene.setup.off:
         return opening_row(scene.whole)  # the instance stays while members are switched
@@ -32,7 +32,7 @@ def opening_row(scene: Scene) -> int:
 
 
 @cached
-def contested_row(scene: Scene, spec: Spec) -> int:
+def contested_row(scene: CachedScene, spec: Spec) -> int:
     """The test row to open a search on: its members agree nearby, and w changes who they are."""
     if scene.setup.off:
         return contested_row(scene.whole, spec)
@@ -49,7 +49,7 @@ def contested_row(scene: Scene, spec: Spec) -> int:
 
 
 @cached
-def chain_row(scene: Scene) -> int:
+def chain_row(scene: CachedScene) -> int:
     """The test row to open the chain on: the likeliest set votes wrongly, and PCC-DES's, with less risk, rightly."""
     if scene.setup.off:
         return chain_row(scene.whole)
@@ -71,5 +71,5 @@ def chain_row(scene: Scene) -> int:
     return int(rows[first_best(merits[rows] + risk_saved)])
 
 
-def _off_centre(scene: Scene) -> Floats:
+def _off_centre(scene: CachedScene) -> Floats:
     return np.abs(scene.plane.share(points(scene, scene.plane.columns, "test")) - 0.5).max(axis=1)

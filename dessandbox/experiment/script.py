@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from dessandbox.data.dataset import Dataset
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.inputs import OwnModels
-from dessandbox.experiment.scene import Instance, Scene
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import Spec
 from dessandbox.methods.measures import MEASURES
@@ -37,7 +38,7 @@ def of_trial(setup: Setup) -> str:
     return f"{of_setup(setup)}\ntrial = setup.trial()\nparts, pool = trial.parts, trial.pool"
 
 
-def explanation(scene: Scene, spec: Spec, instance: Instance) -> str:
+def explanation(scene: CachedScene, spec: Spec, instance: Instance) -> str:
     row = scene.raw_row(instance)
     edits = [f"instance[{_literal(c)}] = {_literal(row[c].iloc[0])}" for c in scene.changed_columns(instance)]
     lines = [

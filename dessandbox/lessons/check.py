@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dessandbox.experiment.cache import Cache
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.lessons import data, markup
 from dessandbox.lessons.files import Lesson, LessonError, in_step, read_lesson
 from dessandbox.lessons.rules import ScreenValues, all_errors
@@ -25,7 +25,7 @@ def check_lesson(path: Path) -> list[str]:
         return error.errors
 
 
-def errors_in(lesson: Lesson, own: Scene | None = None) -> list[str]:
+def errors_in(lesson: Lesson, own: CachedScene | None = None) -> list[str]:
     """`own` is the host's scene, whose data a step may name."""
     found = list(lesson.errors)
     for place, text in _marked_up_texts(lesson):
@@ -61,7 +61,7 @@ def _plain_texts(lesson: Lesson) -> Iterator[tuple[str, str]]:
             yield in_step(lesson.path, number, step.title, "in choices"), choice
 
 
-def values_of(step: Step, revealed: bool, own: Scene | None) -> ScreenValues:
+def values_of(step: Step, revealed: bool, own: CachedScene | None) -> ScreenValues:
     """The values of a step's screen, before or after its answer is `revealed`. They are cached for all visitors."""
     settings = step.settings(revealed)
     key = step.page, *sorted(settings.items())
@@ -71,7 +71,7 @@ def values_of(step: Step, revealed: bool, own: Scene | None) -> ScreenValues:
     return values
 
 
-def _values(page: str, settings: Mapping[str, str], own: Scene | None) -> ScreenValues:
+def _values(page: str, settings: Mapping[str, str], own: CachedScene | None) -> ScreenValues:
     report("Working out the lesson's numbers", 0, 1)
     values = ScreenValues.of(screen(Link(page, dict(settings), data.supplied(settings, own))))
     return replace(values, facts=dict(values.facts))  # lazy facts would keep their scene in memory

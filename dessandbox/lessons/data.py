@@ -9,8 +9,8 @@ from dessandbox.data.catalog import dataset_titles
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import read_bytes
 from dessandbox.data.reading.settings import Reading
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.inputs import DataFile
-from dessandbox.experiment.scene import Scene
 from dessandbox.screens.link import Supplied
 from dessandbox.screens.setups import upload_settings
 
@@ -35,7 +35,7 @@ def file_settings(folder: Path, name: str, reading: Mapping[str, Any]) -> dict[s
     return upload_settings(replace(_opened[path][1], reading=Reading.of(reading)))
 
 
-def supplied(settings: Mapping[str, str], own: Scene | None = None) -> Supplied:
+def supplied(settings: Mapping[str, str], own: CachedScene | None = None) -> Supplied:
     """What a step's link can name but not carry: its lesson's file, and the host's `own` scene."""
     return Supplied(linked(settings.get("file"), settings.get("digest")), own)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.params import as_text
 from dessandbox.publishing.archives import OPENING, SCREENS, Archives, Stored
 from dessandbox.publishing.entries import entry_of, labels_of, local_settings
@@ -99,7 +99,7 @@ class Bundle:
             keys = [key for side in sides for key in _keys(scene, side, {}, True)]
             self._held(scene, [*_opening_keys(view, sides), *keys, *(key for _, key in view["baselines"])], sides)
 
-    def affordable(self, scene: Scene, staging: Staging, seconds: float, nbytes: float) -> float:
+    def affordable(self, scene: CachedScene, staging: Staging, seconds: float, nbytes: float) -> float:
         """How many combinations fit, to judge by what `prepare` took for the method at its own settings."""
         keys = [(scene.setup, key) for key in _keys(scene, staging, {}, True)]
         if not all(key in self._frames for key in keys):
@@ -163,7 +163,7 @@ class Bundle:
         self.index.append(entry_of(made, free))
         self._screens.append((content, held))
 
-    def _held(self, scene: Scene, keys: Sequence[str], sides: Sequence[Staging]) -> dict[str, Stored]:
+    def _held(self, scene: CachedScene, keys: Sequence[str], sides: Sequence[Staging]) -> dict[str, Stored]:
         """Compute any of these frames that are missing, and give where each one is."""
         specs = {str(side.spec.full()) for side in sides}
         for done, key in enumerate(keys):
@@ -196,7 +196,7 @@ def _opening_keys(view: Content, sides: Sequence[Staging]) -> list[str]:
     return ["info", view["plane"], view["table"], *shown, f"votes|{place}", *answers]
 
 
-def _keys(scene: Scene, staging: Staging, values: dict[str, Any], cells: bool) -> list[str]:
+def _keys(scene: CachedScene, staging: Staging, values: dict[str, Any], cells: bool) -> list[str]:
     """The keys of all frames for the method with these `values`."""
     spec, flat = staging.spec.full().but(**values), scene.plane.flat
     places = [frames.place_of(staging.instance)] if staging.instance.edits else []
@@ -207,7 +207,7 @@ def _keys(scene: Scene, staging: Staging, values: dict[str, Any], cells: bool) -
     return [f"score|{staging.measure}|{spec}", *keys, *([f"paint|{spec}"] if painted else ())]
 
 
-def _controls(scene: Scene, staging: Staging, grid: Grid) -> list[Content]:
+def _controls(scene: CachedScene, staging: Staging, grid: Grid) -> list[Content]:
     """The method's controls, offering only the values that were computed."""
     spec = staging.spec.full()
     found = []

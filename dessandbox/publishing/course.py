@@ -7,9 +7,9 @@ from typing import Any
 
 from dessandbox.data.generators import GENERATORS
 from dessandbox.errors import UserError
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.frontier import CURVES
 from dessandbox.experiment.inputs import FROM_FILE
-from dessandbox.experiment.scene import Scene
 from dessandbox.lessons import data as lesson_data
 from dessandbox.lessons import guide, homework, rules
 from dessandbox.lessons.check import errors_in
@@ -151,7 +151,7 @@ def _grid_in_scene(staging: Staging, first: bool) -> Grid:
     return whole_grid(staging, least, [param.name for param in staging.params if param.numeric or has_switches])
 
 
-def bundle_of_lesson(id: str, lesson: Lesson, host: Scene | None = None) -> Bundle:
+def bundle_of_lesson(id: str, lesson: Lesson, host: CachedScene | None = None) -> Bundle:
     """`host` is the scene whose data a step may name. A lesson that `dessandbox check` rejects is refused."""
     if errors := errors_in(lesson, host):
         raise UserError("\n".join(errors))

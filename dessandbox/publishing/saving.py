@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from dessandbox.errors import UserError
+from dessandbox.experiment.cached_scene import CachedScene
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.opening import opening_row
-from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import MethodChoice, Spec, selecting_spec
 from dessandbox.files import write_atomically
 from dessandbox.methods.words import count
@@ -23,7 +24,11 @@ from dessandbox.screens.stage.view import Staging, intro, title, unused_columns,
 
 
 def save(
-    scene: Scene, path: str | Path, methods: Iterable[MethodChoice] | None, row: int | None, include: Iterable[Hashable]
+    scene: CachedScene,
+    path: str | Path,
+    methods: Iterable[MethodChoice] | None,
+    row: int | None,
+    include: Iterable[Hashable],
 ) -> Path:
     """See `Scene.save`."""
     path = Path(path).expanduser()
@@ -47,11 +52,11 @@ def save(
     return path
 
 
-def notebook(scene: Scene) -> str:
+def notebook(scene: CachedScene) -> str:
     return notebook_frame(_page(scene, [_staging(scene, scene.spec, None)], NOTEBOOK_SECONDS))
 
 
-def _page(scene: Scene, stagings: list[Staging], seconds: float) -> str:
+def _page(scene: CachedScene, stagings: list[Staging], seconds: float) -> str:
     """The screens are built directly, since a scene from Python may exceed the limits of links."""
     screens, menu = [], []
     for number, staging in enumerate(stagings):
@@ -72,10 +77,10 @@ def _page(scene: Scene, stagings: list[Staging], seconds: float) -> str:
     return page(name, add_screens(Bundle(), screens, seconds), menu)
 
 
-def _view(scene: Scene, staging: Staging) -> dict[str, object]:
+def _view(scene: CachedScene, staging: Staging) -> dict[str, object]:
     return view(scene, staging) | {"scene": "saved", "names": {"tab": "explore_view"}}
 
 
-def _staging(scene: Scene, spec: Spec, row: int | None) -> Staging:
+def _staging(scene: CachedScene, spec: Spec, row: int | None) -> Staging:
     rows = Param("row", "Test row", 0, high=len(scene.trial.test) - 1)
     return Staging(spec, Instance(opening_row(scene) if row is None else rows.check(row)), scene.plane.columns)

@@ -11,8 +11,8 @@ import numpy as np
 
 from dessandbox.arrays import Bools, Floats
 from dessandbox.experiment import geometry
+from dessandbox.experiment.cached_scene import WHOLE_POOL, CachedScene
 from dessandbox.experiment.columns import nearest_rows
-from dessandbox.experiment.scene import WHOLE_POOL, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures.theme import ACCENT, GREY, WRONG, colour
 from dessandbox.figures.why import member_order
@@ -58,7 +58,7 @@ class _Side:
         return f"{self.mark} {text}".lstrip()
 
 
-def svg(scene: Scene, staging: Staging) -> str:
+def svg(scene: CachedScene, staging: Staging) -> str:
     """The pinned instance, over the chosen background, for the method and any that it is set against."""
     whole = Element("svg", {"font-family": "sans-serif"}, xmlns="http://www.w3.org/2000/svg")
     add(whole, "rect", width="100%", height="100%", fill="white")
@@ -79,7 +79,7 @@ def svg(scene: Scene, staging: Staging) -> str:
     return tostring(whole, encoding="unicode")
 
 
-def _method_in_words(scene: Scene, spec: Spec) -> str:
+def _method_in_words(scene: CachedScene, spec: Spec) -> str:
     """The method's name, with the values that it used for its main parameters and for any that were changed."""
     method, values = scene.method(spec), spec.full().params
     names = dict.fromkeys([*(param.name for param in on_stage(spec)), *dict(spec.changed)])
@@ -131,12 +131,14 @@ def _window(parent: Element, box: Box) -> Element:
     return add(parent, "svg", x=left, y=top, width=width, height=height, viewBox=view)
 
 
-def _region(parent: Element, scene: Scene, inside: Bools, box: Box, shade: str, opacity: float, square: bool) -> None:
+def _region(
+    parent: Element, scene: CachedScene, inside: Bools, box: Box, shade: str, opacity: float, square: bool
+) -> None:
     outline = _path(_pixels(scene.plane.share(scene.plane.outline(inside, square)), box))
     add(parent, "path", d=outline, fill=shade, fill_opacity=opacity, fill_rule="evenodd")
 
 
-def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
+def _background(window: Element, scene: CachedScene, staging: Staging) -> Keys:
     selection = scene.method(staging.spec).select(geometry.grid(scene))
     selected = selection.weights > 0
     layers: list[tuple[str, Bools, str, float]] = []  # each with its name, colour and opacity
@@ -169,7 +171,7 @@ def _background(window: Element, scene: Scene, staging: Staging) -> Keys:
     return {name: _key(code=1, fill=shade, opacity=opacity) for name, _, shade, opacity in layers}
 
 
-def _rings(scene: Scene, sides: list[_Side]) -> list[tuple[str, Bools, str, float]]:
+def _rings(scene: CachedScene, sides: list[_Side]) -> list[tuple[str, Bools, str, float]]:
     """The kinds of test row to ring, each with its name, colour and line width."""
     right = [scene.outcome(side.spec).right for side in sides]
     if len(sides) == 1:
@@ -184,7 +186,7 @@ def _line_key(parent: Element, at: tuple[float, float], **style: Any) -> None:
     add(parent, "path", d=f"M{at[0] - 8} {at[1]}h16", **style)
 
 
-def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> Keys:
+def _map(root: Element, scene: CachedScene, staging: Staging, sides: list[_Side]) -> Keys:
     plane, window = geometry.plane_on(scene, staging.axes), _window(root, MAP)
     keys: Keys = {"This instance": partial(_star, radius=9), PARTS[staging.show]: _key(5)}
 
@@ -233,7 +235,7 @@ def _map(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> K
     return keys
 
 
-def _axes(root: Element, scene: Scene, staging: Staging) -> None:
+def _axes(root: Element, scene: CachedScene, staging: Staging) -> None:
     plane, (left, top, width, height) = geometry.plane_on(scene, staging.axes), MAP
     add(root, "rect", x=left, y=top, width=width, height=height, fill="none", stroke=SOFT, stroke_opacity=0.5)
     across, up = plane.axes
@@ -247,7 +249,7 @@ def _axes(root: Element, scene: Scene, staging: Staging) -> None:
     write(root, up.title, -(top + height / 2), 20, fill=SOFT, text_anchor="middle", transform="rotate(-90)")
 
 
-def _legend(root: Element, scene: Scene, keys: Keys) -> int:
+def _legend(root: Element, scene: CachedScene, keys: Keys) -> int:
     """Draw the legend, and return the y at which it ends."""
     classes = [(str(name), _key(5.5, code, fill=colour(code))) for code, name in enumerate(scene.classes)]
     x, y = 20.0, HEIGHT + 10
@@ -271,7 +273,7 @@ def _voters(side: _Side) -> str:
     }[explained.decided_by]
 
 
-def _votes(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) -> float:
+def _votes(root: Element, scene: CachedScene, staging: Staging, sides: list[_Side]) -> float:
     """Draw the votes, and return the y at which they end."""
     instance, truth, prefix = staging.instance, scene.truth(staging.instance), class_prefix(scene)
     known = f"{'has' if '=' in prefix else 'is'} {prefix}{truth}"
@@ -298,7 +300,7 @@ def _votes(root: Element, scene: Scene, staging: Staging, sides: list[_Side]) ->
     return y
 
 
-def _members(root: Element, scene: Scene, staging: Staging, sides: list[_Side], top: float) -> Keys:
+def _members(root: Element, scene: CachedScene, staging: Staging, sides: list[_Side], top: float) -> Keys:
     explained = sides[0].explained
     size, codes = len(scene.pool), recoded(explained.votes, np.searchsorted(scene.classes, explained.classes))
     selected = np.array([side.explained.selected for side in sides])

@@ -7,8 +7,9 @@ import numpy as np
 
 from dessandbox.arrays import Floats
 from dessandbox.data.display import PictureDisplay, TextDisplay
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.columns import nearest_rows
-from dessandbox.experiment.scene import Instance, Scene
+from dessandbox.experiment.instance import Instance
 from dessandbox.figures.theme import ACCENT, colour
 from dessandbox.figures.why import member_order
 from dessandbox.methods.selection import Explanation
@@ -25,7 +26,7 @@ GREYS = 16
 LETTER_WIDTH = 0.6  # of the type's size
 
 
-def draw_panel(root: Element, scene: Scene, instance: Instance, explained: Explanation) -> None:
+def draw_panel(root: Element, scene: CachedScene, instance: Instance, explained: Explanation) -> None:
     display = scene.display
     if isinstance(display, TextDisplay):
         [text] = display.texts(scene.raw_row(instance))
@@ -44,7 +45,7 @@ def draw_panel(root: Element, scene: Scene, instance: Instance, explained: Expla
     _draw_neighbours(root, scene, explained)
 
 
-def instance_picture(scene: Scene, instance: Instance) -> Floats:
+def instance_picture(scene: CachedScene, instance: Instance) -> Floats:
     assert isinstance(scene.display, PictureDisplay)
     return scene.display.pixels(scene.parts.encoder.transform(scene.raw_row(instance)))[0]
 
@@ -112,7 +113,7 @@ def _paragraph(parent: Element, text: str, room: Box, size: float, **style: obje
         write(parent, line, left, first + number * pitch, size, len(line), **style)
 
 
-def _draw_neighbours(root: Element, scene: Scene, explained: Explanation) -> None:
+def _draw_neighbours(root: Element, scene: CachedScene, explained: Explanation) -> None:
     counted = nearest_rows(explained.evidence)[0]
     rows, display, size = counted[:MAX_NEIGHBOURS], scene.display, len(scene.pool)
     if not len(rows):

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from dessandbox.experiment import geometry, script
+from dessandbox.experiment.cached_scene import CachedScene
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.opening import chain_row
-from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.figures import chains
 from dessandbox.figures.theme import RIGHT
@@ -62,7 +63,7 @@ def _pcc(link: Link) -> Spec:
     return setups.method(link, "pcc-des")
 
 
-def _instance(link: Link, scene: Scene) -> Instance:
+def _instance(link: Link, scene: CachedScene) -> Instance:
     """The row that another page merely opened on is not taken over, since it was chosen to show something else."""
     return setups.instance(link, scene, 0 if "row" in link.settings else chain_row(scene), carry=False)
 
@@ -119,23 +120,23 @@ def _add_for_one_instance(screen: Screen, tab: str) -> None:
     screen.code.append(script.explanation(scene, spec, instance))
 
 
-def _inspect(scene: Scene, spec: Spec, instance: Instance) -> Inspection:
+def _inspect(scene: CachedScene, spec: Spec, instance: Instance) -> Inspection:
     method = scene.method(spec)
     assert isinstance(method, PccDes)
     return Inspection(method, scene.outputs(instance))
 
 
-def _dependence(scene: Scene) -> dict[str, float]:
+def _dependence(scene: CachedScene) -> dict[str, float]:
     correlation = error_correlation(scene.trial.val.right(scene.trial.y_val))
     strong = int((np.abs(over_pairs(correlation)) > 0.5).sum())
     return {"strength": pair_mean(np.abs(correlation)), "correlation": pair_mean(correlation), "strong_pairs": strong}
 
 
-def _tick_names(screen: Screen, scene: Scene) -> Sequence[str] | None:
+def _tick_names(screen: Screen, scene: CachedScene) -> Sequence[str] | None:
     return scene.pool.names if screen.link.shows("names") else None
 
 
-def _add_labels(screen: Screen, scene: Scene) -> None:
+def _add_labels(screen: Screen, scene: CachedScene) -> None:
     right, names = scene.trial.val.right(scene.trial.y_val), scene.pool.names
     correlation, ticks = error_correlation(right), _tick_names(screen, scene)
     screen.facts |= _dependence(scene)
@@ -175,7 +176,7 @@ def _add_labels(screen: Screen, scene: Scene) -> None:
         screen.add(note(f"The pictures show an even sample of at most {chains.MAX_SIDE} rows and members."))
 
 
-def _add_one_member(screen: Screen, scene: Scene, spec: Spec, instance: Instance, member: int) -> None:
+def _add_one_member(screen: Screen, scene: CachedScene, spec: Spec, instance: Instance, member: int) -> None:
     trial, axes = scene.trial, setups.axes(screen.link, scene)
     plane = geometry.plane_on(scene, axes)
     outcome, right = scene.outcome(spec), trial.test.right(trial.y_test)[:, member]
@@ -227,7 +228,7 @@ def _add_one_member(screen: Screen, scene: Scene, spec: Spec, instance: Instance
         )
 
 
-def _add_five_answers(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -> None:
+def _add_five_answers(screen: Screen, scene: CachedScene, spec: Spec, instance: Instance) -> None:
     drawn, truth = _inspect(scene, spec, instance).samples(0), scene.truth(instance)
     selections, risks, accuracies = {}, [], {}
     ticks = _tick_names(screen, scene)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.experiment import comparison, script
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.order import member_shares
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec, display_name, for_measure, id_of, method_spec
 from dessandbox.experiment.sweep import ladder
 from dessandbox.figures import compare
@@ -55,7 +55,7 @@ def _tabs(link: Link) -> dict[str, str]:
     return {tab: label for tab, label in TABS.items() if tab not in unlisted or tab == named}
 
 
-def _add_matrix(screen: Screen, scene: Scene) -> None:
+def _add_matrix(screen: Screen, scene: CachedScene) -> None:
     with screen.group(align="bottom"):
         spec = add_method_menu(screen, width=280)
         screen.add(
@@ -80,7 +80,7 @@ def _add_matrix(screen: Screen, scene: Scene) -> None:
         screen.table("usage", lambda: used.sort_values("Used", ascending=False), dict.fromkeys(shares, "percent"))
 
 
-def _add_overlap(screen: Screen, scene: Scene) -> None:
+def _add_overlap(screen: Screen, scene: CachedScene) -> None:
     texts = [text for text in method_lists.add_several(screen) if id_of(text) in METHODS]
     names = {str(for_measure(method_spec(text), screen.link.get("measure"))): display_name(text) for text in texts}
     outcomes = method_lists.run(screen, scene, list(names))
@@ -117,7 +117,7 @@ def _add_overlap(screen: Screen, scene: Scene) -> None:
         screen.add(*overlap, *histograms)
 
 
-def _add_pair(screen: Screen, scene: Scene) -> None:
+def _add_pair(screen: Screen, scene: CachedScene) -> None:
     """Explore's picture of two methods, for the links and lessons that name this tab."""
     instance = setups.instance(screen.link, scene)
     with screen.group(align="center"):
@@ -141,7 +141,7 @@ def _add_pair(screen: Screen, scene: Scene) -> None:
     screen.facts |= vote_facts(scene, second, instance)
 
 
-def _add_sweep(screen: Screen, scene: Scene) -> None:
+def _add_sweep(screen: Screen, scene: CachedScene) -> None:
     names = {id: name for id, name in method_names().items() if any(p.numeric for p in METHODS[id].params.values())}
     with screen.group():
         id = screen.choice("swept", names, width=280)

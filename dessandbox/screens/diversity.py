@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from dessandbox.experiment.cached_scene import CachedScene
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.opening import contested_row
-from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.experiment.sweep import ladder
 from dessandbox.methods.diversity.base import W
@@ -57,7 +58,7 @@ def fill(screen: Screen) -> None:
         sweeps.add(screen, scene, lines, f"k = {k}" if k else "Weighted", W, ladder(W))
 
 
-def _search_facts(scene: Scene, spec: Spec, instance: Instance) -> dict[str, Any]:
+def _search_facts(scene: CachedScene, spec: Spec, instance: Instance) -> dict[str, Any]:
     explained = scene.explain(spec, instance)
     search = explained.evidence
     assert isinstance(search, Search)

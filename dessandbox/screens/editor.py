@@ -7,7 +7,8 @@ import pandas as pd
 
 from dessandbox.data.encoding import as_categories
 from dessandbox.errors import UserError
-from dessandbox.experiment.scene import NO_NEW_POINTS, Instance, Scene
+from dessandbox.experiment.cached_scene import NO_NEW_POINTS, CachedScene
+from dessandbox.experiment.instance import Instance
 from dessandbox.params import Param
 from dessandbox.screens import scenes, setups
 from dessandbox.screens.blocks import Button, Control, Edit, change, note
@@ -18,14 +19,14 @@ from dessandbox.screens.stage.display import shown_columns
 MAX_AXIS_CHOICES = 200
 
 
-def add_text_editor(screen: Screen, scene: Scene, instance: Instance) -> None:
+def add_text_editor(screen: Screen, scene: CachedScene, instance: Instance) -> None:
     """A field for the text that the stage shows, if the members and the embedding can take a new one."""
     typable = [column for column in shown_columns(scene) if column in scene.parts.encoder.text_features.values()]
     if typable and not scene.pool.saved_columns and screen.link.shows("editor"):
         screen.add(_text_control(scene, instance, typable[0]))
 
 
-def add_instance_editor(screen: Screen, scene: Scene, instance: Instance) -> None:
+def add_instance_editor(screen: Screen, scene: CachedScene, instance: Instance) -> None:
     """A column and its value, side by side."""
     if scene.pool.saved_columns:
         screen.add(note(NO_NEW_POINTS))
@@ -45,7 +46,7 @@ def add_instance_editor(screen: Screen, scene: Scene, instance: Instance) -> Non
         screen.add(Button("Undo", change(edit=None), disabled=not changed))
 
 
-def _value_control(scene: Scene, instance: Instance, column: Hashable) -> Control:
+def _value_control(scene: CachedScene, instance: Instance, column: Hashable) -> Control:
     encoder, cells = scene.parts.encoder, scene.raw_row(instance)[column]
     if column in encoder.texts:
         return _text_control(scene, instance, column)
@@ -67,7 +68,7 @@ def _value_control(scene: Scene, instance: Instance, column: Hashable) -> Contro
     return Control("number", param, number if number is None else float(number), placeholder="missing", **look)
 
 
-def _text_control(scene: Scene, instance: Instance, column: Hashable) -> Control:
+def _text_control(scene: CachedScene, instance: Instance, column: Hashable) -> Control:
     feature = scene.parts.encoder.features_of(column)[0]
     typed = dict(instance.edits).get(feature, "")
     edit = {"do": "text", "feature": feature, "row": instance.row}
@@ -109,7 +110,7 @@ def _set_cell(link: Link, edit: Edit) -> dict[str, Any]:
     return {"row": instance.row, "edit": Instance(instance.row, tuple(edits.items())).edit_text or None}
 
 
-def axis_choices(scene: Scene, chosen: tuple[Hashable, ...]) -> dict[str, str]:
+def axis_choices(scene: CachedScene, chosen: tuple[Hashable, ...]) -> dict[str, str]:
     """The columns that can be axes, by their positions in links. Of very many, those that say most about the class."""
     offered = (*scene.relevant_columns()[:MAX_AXIS_CHOICES], *chosen)
     return {setups.PROJECTION: "Projection of all"} | dict(
@@ -117,7 +118,7 @@ def axis_choices(scene: Scene, chosen: tuple[Hashable, ...]) -> dict[str, str]:
     )
 
 
-def add_axes(screen: Screen, scene: Scene) -> tuple[Hashable, ...]:
+def add_axes(screen: Screen, scene: CachedScene) -> tuple[Hashable, ...]:
     """Any two columns, or the projection. Returns the columns."""
     columns = setups.axes(screen.link, scene)
     if not scene.plane.flat and screen.link.shows("axes"):

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from dessandbox.errors import UserError
+from dessandbox.experiment.cached_scene import WHOLE_POOL, CachedScene
 from dessandbox.experiment.comparison import fixes_and_breaks
-from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.figures.why import member_order
 from dessandbox.methods.evidence import Neighbourhood
@@ -95,7 +96,7 @@ def _add_other_params(screen: Screen, spec: Spec, linked: dict[str, Param]) -> N
             screen.control(param.name)
 
 
-def _add_facts(screen: Screen, scene: Scene, spec: Spec, versus: Spec | None) -> None:
+def _add_facts(screen: Screen, scene: CachedScene, spec: Spec, versus: Spec | None) -> None:
     def accuracy(of: Spec) -> Any:
         return lambda: scene.brief_outcome(of, False).accuracy
 
@@ -110,7 +111,7 @@ def _add_facts(screen: Screen, scene: Scene, spec: Spec, versus: Spec | None) ->
         screen.facts.update(versus_accuracy=accuracy(versus), wins=only_right(versus, 0), losses=only_right(versus, 1))
 
 
-def _add_facts_by_colour(screen: Screen, scene: Scene, spec: Spec) -> None:
+def _add_facts_by_colour(screen: Screen, scene: CachedScene, spec: Spec) -> None:
     """For each value that the map can be coloured by: the accuracy, and how often the member in question is chosen."""
     coloured, staging = colouring(scene), screen.staging
     if coloured is None or staging is None:
@@ -128,7 +129,7 @@ def _add_facts_by_colour(screen: Screen, scene: Scene, spec: Spec) -> None:
             screen.facts[f"{CHOSEN_ON}{value}"] = partial(chosen, value)
 
 
-def _add_details(screen: Screen, scene: Scene, spec: Spec, instance: Instance) -> None:
+def _add_details(screen: Screen, scene: CachedScene, spec: Spec, instance: Instance) -> None:
     def members() -> pd.DataFrame:
         why = scene.explain(spec, instance)
         columns = {"Member": scene.pool.names, why.evidence.measure: why.competence, "Weight": why.weights}

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from dessandbox.experiment import script
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.frontier import CURVES, MEMBER, RANDOM
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures.frontier import frontier
 from dessandbox.methods.measures import MEASURES
@@ -24,9 +24,9 @@ ABOUT_CHART = (
 NO_COSTS = "No costs were given, so each member costs 1."
 
 
-def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None:
+def fill(screen: Screen, scene: CachedScene, measure: str, voting: str | None) -> None:
     unseen = bool(scene.seen_rows())  # then the visitor has denied it, or the page would have stopped
-    table = scene.frontier(measure=measure, voting=voting, unseen=unseen)
+    table = scene.frontier(measure, voting, unseen)
     stated = {name: value for name, value in {"measure": measure, "voting": voting, "unseen": unseen}.items() if value}
     screen.code.append(f"print({script.call('ds.explore(setup).frontier', **stated)})")
     best = table[table.method == "best"].iloc[0]
@@ -47,7 +47,7 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
     screen.download("Save as CSV", "frontier.csv", lambda: table)
 
 
-def _add_saving(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None:
+def _add_saving(screen: Screen, scene: CachedScene, measure: str, voting: str | None) -> None:
     saving = screen.when_ready(partial(scene.saving, measure, voting))
     words = "Working out whether selection saves cost…"
     if saving is not None:
@@ -55,7 +55,7 @@ def _add_saving(screen: Screen, scene: Scene, measure: str, voting: str | None) 
     screen.add(Html(f'<div class="verdict"><p>{words}</p></div>', "verdict"))
 
 
-def _opening(scene: Scene, method: str, settings: str) -> Edit:
+def _opening(scene: CachedScene, method: str, settings: str) -> Edit:
     """The edit that shows one row of the table on Explore. A member is shown with all others switched off."""
     if method in (MEMBER, RANDOM):
         place = scene.trial.places[scene.pool.names.index(settings)]

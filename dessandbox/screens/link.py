@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from dessandbox.errors import UserError
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.inputs import OWN, DataFile, OwnModels
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec
 from dessandbox.params import Param, as_text
 from dessandbox.screens.layers import EXTRA, SURROUNDING, layers_of
@@ -27,14 +27,14 @@ class Supplied:
     ----------
     upload : DataFile or None
         The visitor's file, or a lesson's.
-    own : Scene or None
+    own : CachedScene or None
         The scene that the host serves from Python.
     results : OfferedResults
         The benchmarks that the visitor may see.
     """
 
     upload: DataFile | None = None
-    own: Scene | None = None
+    own: CachedScene | None = None
     results: OfferedResults = field(default_factory=OfferedResults)
 
     @property

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from dessandbox.errors import UserError
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.outcome import Outcome
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec, display_name, for_measure, id_of, method_spec, on_outputs
 from dessandbox.methods.registry import METHODS
 from dessandbox.methods.words import count
@@ -48,7 +48,7 @@ def add_one(screen: Screen, name: str) -> Spec:
     return for_measure(method_spec(text), link.get("measure"))
 
 
-def run(screen: Screen, scene: Scene, texts: Sequence[str], on_validation: bool = False) -> dict[str, Outcome]:
+def run(screen: Screen, scene: CachedScene, texts: Sequence[str], on_validation: bool = False) -> dict[str, Outcome]:
     """Those that cannot run are left out, with their reasons. The forest is slow, and may come later."""
 
     def attempt(text: str) -> Outcome | None:

@@ -8,10 +8,11 @@ from dessandbox.arrays import Floats
 from dessandbox.data.dataset import UnfinishedDrawingError
 from dessandbox.errors import UserError
 from dessandbox.experiment import geometry, script
+from dessandbox.experiment.cached_scene import WHOLE_POOL, CachedScene
 from dessandbox.experiment.growth import growth, row_usage
 from dessandbox.experiment.inputs import FromFile
 from dessandbox.experiment.order import member_shares
-from dessandbox.experiment.scene import WHOLE_POOL, Scene
+from dessandbox.experiment.places import member_segments
 from dessandbox.experiment.spec import PoolSpec, Spec, display_name, for_measure
 from dessandbox.figures.pool import kappa_error, member_accuracies
 from dessandbox.figures.theme import ACCENT
@@ -94,7 +95,7 @@ def _add_header(screen: Screen) -> tuple[str, Spec | None]:
     return tab, spec
 
 
-def _measure(screen: Screen, scene: Scene) -> dict[str, float]:
+def _measure(screen: Screen, scene: CachedScene) -> dict[str, float]:
     """The pool's accuracies on the validation rows, which are also published for lessons and as code."""
     right = scene.trial.val.right(scene.trial.y_val)
     vote, oracle = scene.brief_outcome(WHOLE_POOL, True).accuracy, right.any(axis=1).mean()
@@ -121,7 +122,7 @@ def _measure(screen: Screen, scene: Scene) -> dict[str, float]:
     return levels
 
 
-def _add_levels(screen: Screen, scene: Scene, accuracies: dict[str, float]) -> None:
+def _add_levels(screen: Screen, scene: CachedScene, accuracies: dict[str, float]) -> None:
     """The pool's scores on the validation rows, by the link's measure."""
     id = screen.link.get(MEASURE.name)
     measure, rows = MEASURES[id], count(len(scene.trial.val), "validation row")
@@ -140,7 +141,7 @@ def _add_levels(screen: Screen, scene: Scene, accuracies: dict[str, float]) -> N
     screen.add(numbers(heading, {name: measure.text(value) for name, value in levels.items()}))
 
 
-def _add_finding(screen: Screen, scene: Scene, spec: Spec) -> None:
+def _add_finding(screen: Screen, scene: CachedScene, spec: Spec) -> None:
     id = screen.link.get(MEASURE.name)
     try:
         outcome = scene.brief_outcome(spec, False)
@@ -164,7 +165,7 @@ def _add_finding(screen: Screen, scene: Scene, spec: Spec) -> None:
     screen.code.append(script.comparison([str(spec.without_defaults())]))
 
 
-def _add_workbench(screen: Screen, scene: Scene, default: int) -> None:
+def _add_workbench(screen: Screen, scene: CachedScene, default: int) -> None:
     """`default` is the member to show first."""
     link, setup = screen.link, scene.setup
     name = scene.pool.names[link.get("member", default=default, high=len(scene.pool) - 1)]
@@ -175,7 +176,7 @@ def _add_workbench(screen: Screen, scene: Scene, default: int) -> None:
     screen.picture("workbench", lambda: hand.workbench(scene, axes, name, designs if tools else ()) | shown, "pool")
 
 
-def _add_growth(screen: Screen, scene: Scene) -> None:
+def _add_growth(screen: Screen, scene: CachedScene) -> None:
     link = screen.link
     built, axes = link.get("built", high=len(scene.pool)), setups.axes(link, scene)
     hidden = link.absent_layers() + ([] if link.shows("built") else ["built"])
@@ -190,7 +191,7 @@ def _add_growth(screen: Screen, scene: Scene) -> None:
         screen.facts.update(rows_used=(usage > 0).mean(), heaviest_row=usage.max())
 
 
-def _add_how_alike(screen: Screen, scene: Scene, accuracy: Floats) -> None:
+def _add_how_alike(screen: Screen, scene: CachedScene, accuracy: Floats) -> None:
     if len(scene.pool) == 1:
         screen.add(lead("A pool of one has no pairs to compare."))
         return
@@ -205,7 +206,7 @@ def _add_how_alike(screen: Screen, scene: Scene, accuracy: Floats) -> None:
     )
 
 
-def _add_ranking(screen: Screen, scene: Scene, accuracy: Floats, levels: dict[str, float]) -> None:
+def _add_ranking(screen: Screen, scene: CachedScene, accuracy: Floats, levels: dict[str, float]) -> None:
     screen.add(note(hand.ORACLE + " No selection can do better."))
     left, side = screen.columns(1, 1)
     with screen.inside(left):
@@ -216,7 +217,7 @@ def _add_ranking(screen: Screen, scene: Scene, accuracy: Floats, levels: dict[st
         screen.table("pool", lambda: pd.DataFrame(columns), {"Validation accuracy": "%.3f"})
 
 
-def _add_where_chosen(screen: Screen, scene: Scene, spec: Spec) -> None:
+def _add_where_chosen(screen: Screen, scene: CachedScene, spec: Spec) -> None:
     left, side = screen.columns(1, 1)
     with screen.inside(left):
         selection = scene.selection(spec)
@@ -225,7 +226,7 @@ def _add_where_chosen(screen: Screen, scene: Scene, spec: Spec) -> None:
         chosen, name = (selection.weights[:, member] > 0).astype(float), scene.pool.names[member]
         tied = int(selection.tie_decided.sum())
         screen.add(lead(f"{display_name(spec.id)} chooses {name} for {chosen.mean():.0%} of the test rows."))
-        screen.add(segment_table(scene.parts, scene.segments(chosen)))
+        screen.add(segment_table(scene.parts, member_segments(scene.trial, chosen)))
         if tied:
             screen.add(
                 note(

@@ -5,9 +5,9 @@ from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
 from dessandbox.experiment.cache import Cache
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.inputs import FILE_CACHE, DataFile, OwnModels
 from dessandbox.experiment.memory import ENCODED_COPIES, encoding_bytes, pool_bytes
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.setup import Setup
 from dessandbox.pool.costs import CostError
 from dessandbox.screens import setups
@@ -19,7 +19,7 @@ _SWITCHED = Cache(50 * 10**6)  # scenes with members off, kept apart so that the
 FRAMES = Cache(150 * 10**6)  # by setup and key
 
 
-def scene(link: Link) -> Scene:
+def scene(link: Link) -> CachedScene:
     """The scene that a link names."""
     wanted, own = setups.setup(link), link.supplied.own
     every = wanted.switching_off(())
@@ -32,7 +32,7 @@ def scene(link: Link) -> Scene:
         return scene(link)
     if wanted.off:
         try:
-            return _SWITCHED.get(wanted, lambda: Scene(wanted, whole=whole))
+            return _SWITCHED.get(wanted, lambda: CachedScene(wanted, whole=whole))
         except UserError as error:
             link.reject("off", str(error))
     return whole
@@ -57,11 +57,11 @@ def split(setup: Setup) -> Split:
     return _DATA.get((*_rows_key(setup), *shares), divide)
 
 
-def _build(setup: Setup) -> Scene:
+def _build(setup: Setup) -> CachedScene:
     parts = split(setup)
     nbytes = pool_bytes(setup, parts) + ENCODED_COPIES * 8 * (parts.X_val if setup.cross_fit else parts.X_train).size
     work.supervisor.claim(nbytes, "This pool", "Lower the members or the rows to use")
-    return Scene(setup, dataset(setup), parts)
+    return CachedScene(setup, dataset(setup), parts)
 
 
 def forget_file(digest: str) -> None:

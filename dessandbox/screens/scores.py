@@ -4,8 +4,8 @@ from functools import partial
 
 from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.decision import STATIC_RIVALS, is_dynamic, rivals_of
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import display_name, for_measure, id_of, method_spec
 from dessandbox.experiment.wording import ANSWERS
 from dessandbox.figures import compare
@@ -40,7 +40,7 @@ ABOUT_TABLE = (
 )
 
 
-def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None:
+def fill(screen: Screen, scene: CachedScene, measure: str, voting: str | None) -> None:
     ids, flatter = method_lists.add_several(screen), screen.link.get("flatter")
     beside = dict.fromkeys((*method_lists.BESIDE, *rivals_of(scene.trial, measure)))
     texts = {str(for_measure(method_spec(id), measure, voting)): id for id in (*ids, *beside)}
@@ -89,11 +89,11 @@ def fill(screen: Screen, scene: Scene, measure: str, voting: str | None) -> None
     screen.add(note(f"{ABOUT_TABLE} {about_cost(scene.pool.has_costs)}"))
 
 
-def _add_verdict(screen: Screen, scene: Scene, candidates: list[str], measure: str, voting: str | None) -> bool:
+def _add_verdict(screen: Screen, scene: CachedScene, candidates: list[str], measure: str, voting: str | None) -> bool:
     """Returns whether there is one. It fits every method five times more, so the picture does not wait for it."""
     unseen = bool(scene.seen_rows())  # then the visitor has denied it, or the page would have stopped
     try:
-        verdict = screen.when_ready(partial(scene.verdict, candidates, measure=measure, voting=voting, unseen=unseen))
+        verdict = screen.when_ready(partial(scene.verdict, candidates, measure, voting, unseen))
     except UserError as error:
         screen.add(Text("warning", f"There is no verdict. {error}"))
         return False

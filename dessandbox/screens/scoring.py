@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.outcome import Outcome
-from dessandbox.experiment.scene import Scene
 from dessandbox.methods.measures import MEASURE, MEASURES, VOTE_SHARES
 from dessandbox.screens.blocks import note
 from dessandbox.screens.screen import Screen
@@ -16,7 +16,7 @@ def add_measure(screen: Screen) -> tuple[str, str | None]:
     return id, "hard" if MEASURES[id].reads_proba and not screen.control("soft") else None
 
 
-def add_note(screen: Screen, scene: Scene, id: str, voting: str | None) -> None:
+def add_note(screen: Screen, scene: CachedScene, id: str, voting: str | None) -> None:
     """What the measure is, on this scene."""
     words = [f"{MEASURES[id].title}: {MEASURES[id].about}"]
     if id == "f1" and scene.trial.positive is not None:

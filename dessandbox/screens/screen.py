@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from dessandbox.experiment import script
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.seen import SeenRowsError
 from dessandbox.params import Param, as_text
 from dessandbox.screens import scenes
@@ -46,7 +46,7 @@ class Screen:
         The error that stopped the page.
     wait_for_slow_parts : bool
         Whether to wait for slow parts, such as the verdict. If one was left out, the screen is `unfinished`.
-    staging, staged : Staging and Scene, or None
+    staging, staged : Staging and CachedScene, or None
         What its stage shows, if it has one.
     notes : dict
         What to keep among a student's answers.
@@ -65,7 +65,7 @@ class Screen:
     failure: str = ""
     unfinished: bool = False
     staging: Staging | None = None
-    staged: Scene | None = None
+    staged: CachedScene | None = None
     notes: dict[str, str] = field(default_factory=dict)
     bar: Group = field(default_factory=lambda: Group("row", key="setup", align="center"))
     further: Group = field(default_factory=lambda: Group("popover", "More"))
@@ -113,7 +113,7 @@ class Screen:
         self.blocks = fixed + without_absent(self.blocks[self.live :], self.link.shows)
         self.live = len(fixed)
 
-    def scene(self) -> Scene:
+    def scene(self) -> CachedScene:
         """The link's scene. If its models have seen its rows, the page stops here, unless the visitor denies that."""
         found = scenes.scene(self.link)
         if finding := found.seen_rows():

@@ -12,7 +12,7 @@ from dessandbox.data.drawing import POINTS
 from dessandbox.data.generators import IMBALANCE, NOISE, ROWS
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
 from dessandbox.errors import UserError
-from dessandbox.experiment.scene import OPENING_METHOD
+from dessandbox.experiment.cached_scene import OPENING_METHOD
 from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec
 from dessandbox.methods.measures import MEASURE, VOTE_SHARES

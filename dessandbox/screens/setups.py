@@ -15,9 +15,10 @@ from dessandbox.data.drawing import DRAWN
 from dessandbox.data.generators import GENERATORS
 from dessandbox.data.reading.settings import Reading
 from dessandbox.errors import UserError
+from dessandbox.experiment.cached_scene import NO_NEW_POINTS, CachedScene
 from dessandbox.experiment.inputs import OWN, DataFile, FromFile, OwnModels, are_fitted
+from dessandbox.experiment.instance import TEXT_MARK, Instance
 from dessandbox.experiment.opening import opening_row
-from dessandbox.experiment.scene import NO_NEW_POINTS, TEXT_MARK, Instance, Scene
 from dessandbox.experiment.setup import MAX_ROWS, Setup, default_val_share
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, id_of, method_spec
 from dessandbox.methods.registry import DIVERSITY, METHODS
@@ -179,7 +180,7 @@ def linked_spec(text: str) -> Spec:
     return spec
 
 
-def instance(link: Link, scene: Scene, default: int | None = None, *, carry: bool = True) -> Instance:
+def instance(link: Link, scene: CachedScene, default: int | None = None, *, carry: bool = True) -> Instance:
     default = opening_row(scene) if default is None else default
     row = link.get("row", carry=carry, default=default, high=len(scene.trial.test) - 1)
     try:
@@ -189,7 +190,7 @@ def instance(link: Link, scene: Scene, default: int | None = None, *, carry: boo
         return Instance(row)
 
 
-def read_edits(scene: Scene, text: str) -> tuple[tuple[int, float | str], ...]:
+def read_edits(scene: CachedScene, text: str) -> tuple[tuple[int, float | str], ...]:
     """The inverse of `Instance.edit_text`."""
     if text and scene.pool.saved_columns:
         raise UserError(NO_NEW_POINTS)
@@ -200,7 +201,7 @@ def read_edits(scene: Scene, text: str) -> tuple[tuple[int, float | str], ...]:
     return tuple(sorted(edits.items()))
 
 
-def _read_edit(scene: Scene, item: str) -> tuple[int, float | str]:
+def _read_edit(scene: CachedScene, item: str) -> tuple[int, float | str]:
     position, value = item.split(":")
     feature, encoder = int(position), scene.parts.encoder
     if feature in encoder.text_features and value.startswith(TEXT_MARK):
@@ -211,7 +212,7 @@ def _read_edit(scene: Scene, item: str) -> tuple[int, float | str]:
     raise ValueError(item)
 
 
-def axes(link: Link, scene: Scene) -> tuple[Hashable, ...]:
+def axes(link: Link, scene: CachedScene) -> tuple[Hashable, ...]:
     """The map's two columns, or none for a projection."""
     if not scene.plane.flat:
         try:
@@ -221,7 +222,7 @@ def axes(link: Link, scene: Scene) -> tuple[Hashable, ...]:
     return scene.plane.columns
 
 
-def read_axes(scene: Scene, text: str) -> tuple[Hashable, ...]:
+def read_axes(scene: CachedScene, text: str) -> tuple[Hashable, ...]:
     """The inverse of `columns_text`, for a map."""
     by_position = {str(scene.data.X.columns.get_loc(column)): column for column in scene.parts.encoder.columns}
     positions = [] if text == PROJECTION else text.split(",")
@@ -230,13 +231,13 @@ def read_axes(scene: Scene, text: str) -> tuple[Hashable, ...]:
     return tuple(by_position[position] for position in positions)
 
 
-def all_columns(scene: Scene) -> pd.Index:
+def all_columns(scene: CachedScene) -> pd.Index:
     """The features, and after them the columns that the reader left out."""
     features, unused = scene.data.X.columns, scene.parts.unused_test.columns
     return features.append(unused).unique() if len(unused) else features
 
 
-def columns_text(scene: Scene, columns: tuple[Hashable, ...]) -> str:
+def columns_text(scene: CachedScene, columns: tuple[Hashable, ...]) -> str:
     """A link names columns by position, as in `axes=0,3`."""
     return ",".join(map(str, map(all_columns(scene).get_loc, columns))) or PROJECTION
 
@@ -246,7 +247,7 @@ def spec_settings(spec: Spec) -> Settings:
     return {linked_params(spec)[name].name: as_text(value) for name, value in spec.changed}
 
 
-def own_settings(scene: Scene) -> Settings:
+def own_settings(scene: CachedScene) -> Settings:
     """The shortest link that opens the host's own scene."""
     own = scene.setup
     settings = {"data": str(Supplied(own=scene).own_id), "pool": id_of(own.pool_name)}

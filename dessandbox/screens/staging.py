@@ -5,7 +5,8 @@ from typing import Any
 
 from dessandbox.data.display import PictureDisplay
 from dessandbox.experiment import script
-from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
+from dessandbox.experiment.cached_scene import WHOLE_POOL, CachedScene
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.spec import Spec
 from dessandbox.methods.words import count
 from dessandbox.pool.abstentions import labels_of
@@ -19,7 +20,7 @@ from dessandbox.screens.stage.view import Staging, unused_columns, view
 MAX_UNUSED = 4
 
 
-def add_stage(screen: Screen, scene: Scene, staging: Staging) -> Staging:
+def add_stage(screen: Screen, scene: CachedScene, staging: Staging) -> Staging:
     """The `staging` names the methods, the instance and the layout. The link says the rest."""
     link, layout, linked = screen.link, staging.layout, linked_params(staging.spec)
     staging = replace(staging, axes=setups.axes(link, scene), measure=link.get("measure"))
@@ -51,7 +52,7 @@ def add_stage(screen: Screen, scene: Scene, staging: Staging) -> Staging:
     return staging
 
 
-def add_view(screen: Screen, scene: Scene, staging: Staging, **extra: Any) -> None:
+def add_view(screen: Screen, scene: CachedScene, staging: Staging, **extra: Any) -> None:
     """A stage, with its instance's numbers and code."""
     screen.staging, screen.staged = staging, scene
     screen.facts |= vote_facts(scene, staging.spec, staging.instance)
@@ -62,7 +63,7 @@ def add_view(screen: Screen, scene: Scene, staging: Staging, **extra: Any) -> No
         screen.code.append(script.explanation(scene, spec, staging.instance))
 
 
-def note_members_off(screen: Screen, scene: Scene) -> None:
+def note_members_off(screen: Screen, scene: CachedScene) -> None:
     """For a page that does not show the members themselves."""
     if off := int((~scene.on).sum()):
         screen.add(
@@ -70,7 +71,7 @@ def note_members_off(screen: Screen, scene: Scene) -> None:
         )
 
 
-def vote_facts(scene: Scene, spec: Spec, instance: Instance) -> dict[str, Any]:
+def vote_facts(scene: CachedScene, spec: Spec, instance: Instance) -> dict[str, Any]:
     explained, pool, truth = scene.explain(spec, instance), scene.explain(WHOLE_POOL, instance), scene.truth(instance)
     facts = {
         "row": instance.row,

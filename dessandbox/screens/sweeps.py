@@ -9,8 +9,8 @@ import pandas as pd
 
 from dessandbox.errors import UserError
 from dessandbox.experiment import script
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.outcome import Outcome
-from dessandbox.experiment.scene import Scene
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.experiment.sweep import curve
 from dessandbox.experiment.trial import FOLDS
@@ -25,7 +25,7 @@ from dessandbox.work import serial_map
 
 
 def add(
-    screen: Screen, scene: Scene, lines: Mapping[str, Spec], main: str, param: Param, values: Sequence[Any]
+    screen: Screen, scene: CachedScene, lines: Mapping[str, Spec], main: str, param: Param, values: Sequence[Any]
 ) -> None:
     """A curve for each of `lines`, with the interval of the one named `main`."""
     with screen.group(align="center"):
@@ -66,7 +66,7 @@ def add(
     screen.download("Save as CSV", f"sweep-{id}.csv", lambda: pd.concat(curves, names=["line"]).reset_index(0))
 
 
-def _without_distant_rows(scene: Scene, specs: Sequence[Spec], on_test: bool) -> list[Html]:
+def _without_distant_rows(scene: CachedScene, specs: Sequence[Spec], on_test: bool) -> list[Html]:
     """A note on the values of k at which distant diversity has no rows to measure."""
     folds = [] if on_test else scene.trial.folds
     judged = len(scene.trial.val) - min(map(len, folds), default=0)

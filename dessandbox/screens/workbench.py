@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dessandbox.errors import UserError
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.pool.custom import DrawnLine
 from dessandbox.pool.designs import BORROWED, DRAWN, Design, with_more, write_designs
 from dessandbox.pool.recipes import CUSTOM, MEMBERS
@@ -72,13 +72,13 @@ def _rework(link: Link, edit: Edit) -> dict[str, Any]:
     return changes | unpainted | {"off": off_text or None, "member": on.index(shown) if known else None}
 
 
-def _trained(scene: Scene, edit: Edit) -> Design:
+def _trained(scene: CachedScene, edit: Edit) -> Design:
     plain = Design.of(edit["kind"])
     spot = dict(zip("xy", _in_own_units(scene, edit["at"]), strict=True)) if "at" in edit else {}
     return plain.but(**plain.parsed(edit["words"]), **spot)
 
 
-def _line(scene: Scene, edit: Edit) -> Design:
+def _line(scene: CachedScene, edit: Edit) -> Design:
     """Its sides start as the two classes that suit the training rows best, and then stay."""
     ends = dict(zip("xyuv", [*_in_own_units(scene, edit["from"]), *_in_own_units(scene, edit["to"])], strict=True))
     parts = scene.parts
@@ -88,7 +88,7 @@ def _line(scene: Scene, edit: Edit) -> Design:
     return Design.of(DRAWN, **ends, left=str(classes[line.left_]), right=str(classes[line.right_]))
 
 
-def _in_own_units(scene: Scene, point: list[float]) -> list[float]:
+def _in_own_units(scene: CachedScene, point: list[float]) -> list[float]:
     low, span = scene.parts.encoder.low, scene.parts.encoder.span
     if not scene.plane.flat or not np.isfinite(span).all():
         raise UserError("This map is not two numeric columns that vary, so nothing can be put on it.")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from dessandbox import children
 from dessandbox.errors import UserError
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.params import Param
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -20,7 +20,7 @@ PORT = Param("port", "Port", None, low=1, high=65535, auto=True)
 USUAL_PORTS = range(8501, 8601)
 
 
-hosted: Scene | None = None  # the host's own, in a server that `Server.start` began
+hosted: CachedScene | None = None  # the host's own, in a server that `Server.start` began
 
 
 def app_path() -> Path:
@@ -50,7 +50,7 @@ class Server:
     process: subprocess.Popen[bytes]
 
     @classmethod
-    def start(cls, scene: Scene, port: int | None, wait: bool | None) -> "Server":
+    def start(cls, scene: CachedScene, port: int | None, wait: bool | None) -> "Server":
         """See `Scene.serve`."""
         ports = USUAL_PORTS if PORT.check(port) is None else [PORT.check(port)]
         if (port := next((port for port in ports if not _answers(port)), None)) is None:
@@ -85,7 +85,7 @@ def _answers(port: int) -> bool:
         return probe.connect_ex((LOOPBACK[0], port)) == 0
 
 
-def _serve_scene(scene: Scene, port: int) -> None:
+def _serve_scene(scene: CachedScene, port: int) -> None:
     global hosted
     hosted = scene
     serve(port, LOOPBACK[0], "--server.headless=true")

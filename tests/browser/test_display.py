@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import dessandbox as ds
 from dessandbox.experiment.columns import nearest_rows
-from dessandbox.experiment.scene import Instance
+from dessandbox.experiment.instance import Instance
 from dessandbox.publishing import saving
 from dessandbox.screens.setups import read_edits
 from tests.browser.driving import fetched, place_on, setting, settle
@@ -28,13 +28,13 @@ def pictures(page, selector):
 
 def expect_instance(page, scene, instance):
     """The large picture, the selected tiles and the neighbours are those of the library's explanation."""
-    explained = scene.explain(scene.spec, instance)
+    explained = scene.cached.explain(scene.spec, instance)
     rows = nearest_rows(explained.evidence)[0]
     expect(page.locator(".beside .chip")).to_have_text(list(map(str, scene.trial.y_val[rows])))
     expect(page.locator(".tile.selected")).to_have_count(int(explained.selected.sum()))
     for member in np.flatnonzero(explained.selected):
         expect(page.locator(".tile").nth(member)).to_contain_class("selected")
-    assert pictures(page, ".pad") == pytest.approx(scene.raw_row(instance).to_numpy() / 16, abs=0.003)
+    assert pictures(page, ".pad") == pytest.approx(scene.cached.raw_row(instance).to_numpy() / 16, abs=0.003)
     assert pictures(page, ".beside") == pytest.approx(scene.parts.X_val.iloc[rows].to_numpy(), abs=0.003)
 
 
@@ -44,7 +44,7 @@ def wait_for_edit(page, part):
 
 def drawn(page, scene):
     settle(page)
-    return Instance(125, read_edits(scene, setting(page, "edit")))
+    return Instance(125, read_edits(scene.cached, setting(page, "edit")))
 
 
 def on_pad(page, x, y):
@@ -58,7 +58,7 @@ def test_pointing_flips_through_the_digits_and_the_selection_follows_the_pen(vis
     fetched(page)
     for part in (".pad", ".tiles", ".map", ".beside .neighbour >> nth=6"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
-    page.mouse.move(*place_on(page, *scene.plane.share(scene.plane.project(scene.raw_row(Instance(19))))[0]))
+    page.mouse.move(*place_on(page, *scene.plane.share(scene.plane.project(scene.cached.raw_row(Instance(19))))[0]))
     expect(page.locator(".instance")).to_contain_text("row 19 ")
     expect_instance(page, scene, Instance(19))
 
@@ -88,7 +88,7 @@ def test_a_finger_and_the_keyboard_draw_too(visit, address, scene):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     page.get_by_role("button", name="Clear").tap()
     wait_for_edit(page, ":")
-    assert not scene.raw_row(drawn(page, scene)).to_numpy().any()
+    assert not scene.cached.raw_row(drawn(page, scene)).to_numpy().any()
 
     finger = page.context.new_cdp_session(page)
     for kind, places in (("touchStart", [(1, 6)]), ("touchMove", [(6, 6)]), ("touchEnd", [])):
@@ -110,9 +110,9 @@ def test_a_saved_page_shows_texts_as_text_and_a_picture_without_a_pen(visit, sce
     page = visit(None, 1280, 720)
     page.goto(texts.save(tmp_path / "texts.html", row=0).as_uri())
     expect(page.locator(".large-text")).to_have_text(texts.parts.raw_test.review.iloc[0])
-    page.mouse.move(*place_on(page, *texts.plane.share(texts.plane.project(texts.raw_row(Instance(7))))[0]))
+    page.mouse.move(*place_on(page, *texts.plane.share(texts.plane.project(texts.cached.raw_row(Instance(7))))[0]))
     expect(page.locator(".large-text")).to_have_text(texts.parts.raw_test.review.iloc[7])
-    rows = nearest_rows(texts.explain(texts.spec, Instance(7)).evidence)[0]
+    rows = nearest_rows(texts.cached.explain(texts.spec, Instance(7)).evidence)[0]
     expect(page.locator(".beside .words")).to_have_text(texts.parts.raw_val.review.iloc[rows].tolist())
     expect(page.locator(".stage img")).to_have_count(0)
 

@@ -22,7 +22,7 @@ PICTURE = "canvas => canvas.toDataURL()"
 
 @pytest.fixture(scope="module")
 def scene():
-    return ds.explore("p2", pool="local-linear")
+    return ds.explore("p2", pool="local-linear").cached
 
 
 def test_the_first_screen_has_few_controls_and_its_terms_and_members_explain_themselves(visit, address, scene):
@@ -113,13 +113,13 @@ def test_two_methods_share_a_map_from_an_old_link_and_take_any_measure(visit, ad
         assert marks == ["①" * int(one) + "②" * int(two) for one, two in chosen]
 
     page.get_by_role("combobox", name="Measure").select_option("auc")
-    scores = scene.compare(["knora-e", "ola:k=3"], measure="auc")["auc"]
+    scores = ds.Scene(scene.setup).compare(["knora-e", "ola:k=3"], measure="auc")["auc"]
     expect(page.locator(".figure b")).to_have_text([f"{score:.3f}" for score in scores])
     assert setting(page, "measure") == "auc"
 
 
 def test_the_chain_follows_the_pointer_and_the_number_of_samples(visit, address):
-    scene = ds.explore("p2:rows=200", pool="local-linear", size=8)
+    scene = ds.explore("p2:rows=200", pool="local-linear", size=8).cached
     page, seen = visit(f"{address}/chains?rows=200&size=8&row=0&n_samples=100&chains_view=samples"), set()
 
     def expect_chain(row, n_samples):

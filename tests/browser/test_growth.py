@@ -35,7 +35,7 @@ def published(tmp_path_factory):
 
 @pytest.mark.parametrize("host", ["address", "published"])
 def test_the_slider_and_play_add_members(visit, request, host):
-    votes = growth(ds.explore("moons", pool="boosted-stumps", size=4)).vote
+    votes = growth(ds.explore("moons", pool="boosted-stumps", size=4).cached).vote
     page = visit(width=1280, height=720)
     page.goto(f"{request.getfixturevalue(host)}/pool?{QUERY}&built=2")
     slider, vote = page.get_by_role("slider", name="Members so far"), page.locator(".growth [role=status]")

@@ -42,7 +42,7 @@ def published(folder):
 
 @pytest.fixture(scope="module")
 def scene():
-    return ds.explore("circles:rows=200", pool="local-linear", size=8)
+    return ds.explore("circles:rows=200", pool="local-linear", size=8).cached
 
 
 def expect_answer(page, scene, k):

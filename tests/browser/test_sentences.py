@@ -15,6 +15,6 @@ def test_a_saved_page_names_the_members_and_colours_the_map_by_source(visit, tmp
     page.get_by_text("Map options").click()
     page.get_by_label("Colour by").select_option("source")
     is_tweet = (scene.parts.unused_test.source == "tweets").to_numpy()
-    accuracy = scene.outcome(scene.spec).right[is_tweet].mean()
+    accuracy = scene.cached.outcome(scene.spec).right[is_tweet].mean()
     expect(page.locator(".legend")).to_contain_text(f"tweets: {accuracy:.0%} right")
     expect(page.locator(".legend")).not_to_contain_text("negative")

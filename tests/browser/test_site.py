@@ -66,7 +66,7 @@ def page(visit):
 
 
 def test_the_stage_links_back_and_the_toy_example(page, published):
-    scene = ds.explore("moons", pool="local-linear", size=6)
+    scene = ds.explore("moons", pool="local-linear", size=6).cached
     page.goto(published)
     page.get_by_label("Data set").select_option("moons")
     page.get_by_label("Method").select_option("ola")
@@ -159,7 +159,7 @@ def test_it_works_in_firefox(published, tmp_path):
         window = ask("browsingContext.getTree")["contexts"][0]["context"]
         ask("browsingContext.navigate", context=window, url=f"{published}?lesson=lines&step=2", wait="complete")
         stage = 'document.querySelector(".picture").shadowRoot.querySelector'
-        scene = ds.explore("circles:rows=200", pool="local-linear", size=8)
+        scene = ds.explore("circles:rows=200", pool="local-linear", size=8).cached
         wait_for(
             lambda: run(f'{stage}(".figure b").textContent') == f"{scene.outcome(Spec.of('ola', k=3)).accuracy:.1%}"
         )

@@ -36,7 +36,7 @@ PARTS += ", .st-key-editor, .st-key-chart-sweep"
 
 @pytest.fixture(scope="module")
 def scene():
-    return ds.explore("p2", pool="local-linear")
+    return ds.explore("p2", pool="local-linear").cached
 
 
 def emptiest_cell(scene):
@@ -191,7 +191,7 @@ def test_w_and_k_move_the_objective_and_the_swaps(visit, address, scene):
 
 
 def test_on_real_data_the_rows_are_the_instances_and_validation_rows_are_not(visit, address):
-    scene = ds.explore("penguins", pool="mixed", size=12)
+    scene = ds.explore("penguins", pool="mixed", size=12).cached
     page = visit(f"{address}/?data=penguins&pool=mixed&size=12&method=knora-u&show=validation&explore_view=rows&row=0")
     fetched(page)
     test, val = (

@@ -54,8 +54,10 @@ def test_the_opening_scene_is_one_small_live_file(page, tmp_path):
     page.goto(path.as_uri())
     slider(page, "k").press("End")
     page.mouse.move(*place_on(page, *scene.plane.share(scene.trial.test.X[50])))
-    expect(page.locator(".figure b").first).to_have_text(f"{scene.outcome(Spec.of('knora-e', k=100)).accuracy:.1%}")
-    expect_selection(page, scene.pool, scene.selection(Spec.of("knora-e", k=100)), 50)
+    expect(page.locator(".figure b").first).to_have_text(
+        f"{scene.cached.outcome(Spec.of('knora-e', k=100)).accuracy:.1%}"
+    )
+    expect_selection(page, scene.pool, scene.cached.selection(Spec.of("knora-e", k=100)), 50)
     assert page.evaluate("document.documentElement.scrollHeight") <= 720
 
 
@@ -73,9 +75,9 @@ def test_one_file_holds_every_method_and_a_plug_in(page, tmp_path, monkeypatch):
     for id, info in ds.METHODS.items():
         page.get_by_role("button", name=info.name, exact=True).click()
         expect(page.locator(".figure span").first).to_have_text(info.name)
-        expect_selection(page, scene.pool, scene.selection(Spec(id)), 4)
+        expect_selection(page, scene.pool, scene.cached.selection(Spec(id)), 4)
     page.get_by_role("button", name="Off").click()
-    expect_selection(page, scene.pool, scene.selection(Spec.of("own", strict=False)), 4)
+    expect_selection(page, scene.pool, scene.cached.selection(Spec.of("own", strict=False)), 4)
 
 
 def test_a_notebook_shows_the_stage_and_a_users_text_as_text(page, tmp_path):

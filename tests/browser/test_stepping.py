@@ -20,7 +20,7 @@ pen.clearRect = function (...area) { this.canvas.texts = []; clearRect.apply(thi
 
 @pytest.fixture(scope="module")
 def scene():
-    return ds.explore("p2:rows=200", pool="local-linear", size=8)
+    return ds.explore("p2:rows=200", pool="local-linear", size=8).cached
 
 
 def open_recording(visit, url):

@@ -107,7 +107,7 @@ def go_to(page, title):
 
 
 def test_a_point_without_an_answer_gives_way_to_the_nearest_row_and_comes_back(visit, published):
-    scene = ds.explore("p2", pool="local-linear")
+    scene = ds.explore("p2", pool="local-linear").cached
     row = ((scene.plane.share(scene.trial.test.X) - scene.plane.share([0.9528, 0.4902])) ** 2).sum(axis=1).argmin()
     page = opened(visit, f"{published}?{POINT}")
     expect(page.locator(".instance")).to_contain_text("Your point")
@@ -165,7 +165,7 @@ def test_a_bad_value_in_a_link_is_named_and_dropped(visit, published):
 
 
 def test_any_right_row_earns_the_mark_and_no_other_instance_does(visit, published):
-    scene = ds.explore("p2", pool="local-linear")
+    scene = ds.explore("p2", pool="local-linear").cached
     right = ~scene.outcome(Spec("knora-e")).right & scene.outcome(Spec("ensemble")).right
     page = opened(visit, f"{published}?lesson=local-experts&step=7")
     done = page.locator(".step-live[role=status]")

@@ -40,7 +40,7 @@ def test_the_least_recently_used_goes_first_and_a_failure_is_forgotten():
 def test_the_memory_really_held_keeps_to_the_budget_as_scenes_grow():
     def visit(cache, seed):
         setup = ds.Setup("segment", "bagged-stumps", size=40, seed=seed)
-        scene = cache.get(setup, lambda: ds.Scene(setup))
+        scene = cache.get(setup, lambda: ds.Scene(setup).cached)
         for id in ("knop", "knora-u"):  # the first reads the members' probabilities
             scene.outcome(Spec(id))
         cache.get(setup, None)

@@ -7,15 +7,15 @@ import pytest
 import dessandbox as ds
 from dessandbox.errors import ReadingWarning
 from dessandbox.experiment.columns import as_shown, segments
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.plane import Plane
-from dessandbox.experiment.scene import Instance
 from tests.own import passengers
 
 
 @pytest.fixture(scope="module")
 def scene():
     with pytest.warns(ReadingWarning, match="Left out 'name'"):
-        return ds.explore(*passengers(), pool="bagged-stumps", size=5)
+        return ds.explore(*passengers(), pool="bagged-stumps", size=5).cached
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_axes_are_marked_in_the_columns_own_units(scene):
 
 def test_a_mixed_table_opens_on_columns_and_a_wide_one_on_a_projection(scene):
     assert "age" in scene.plane.columns
-    assert 0 < ds.explore("sonar", size=2).plane.kept < 1
+    assert 0 < ds.explore("sonar", size=2).cached.plane.kept < 1
 
 
 def test_segments_find_the_rule_in_real_units(scene):

@@ -27,12 +27,12 @@ def is_square(points):
 
 @pytest.mark.parametrize("data", ["moons:rows=200", "blobs:rows=200"])
 def test_trees_are_square_and_other_members_smooth(data):
-    scene = ds.explore(data, pool="custom:members=tree-depth6_forest-trees3_boosting-depth2_svm_knn_bayes")
+    scene = ds.explore(data, pool="custom:members=tree-depth6_forest-trees3_boosting-depth2_svm_knn_bayes").cached
     assert [is_square(geometry.boundary(scene, member)) for member in range(6)] == [True] * 3 + [False] * 3
 
 
 def test_a_square_outline_holds_exactly_its_cells():
-    plane = ds.explore("moons:rows=100", size=1).plane
+    plane = ds.explore("moons:rows=100", size=1).cached.plane
     inside = np.random.default_rng(0).random(plane.side**2) < 0.4
     x, y = plane.share(plane.outline(inside, square=True)).T
     area = np.nansum(x[:-1] * y[1:] - x[1:] * y[:-1]) / 2
@@ -70,6 +70,6 @@ def test_the_picture_for_slides_draws_regions_as_they_are(pool, expected, tmp_pa
 
 
 def test_every_stump_is_drawn_and_winding_boundaries_come_from_all_ranks():
-    stumps, trees = (ds.explore("p2:rows=300", pool=pool) for pool in ("bagged-stumps", "bagged-trees"))
+    stumps, trees = (ds.explore("p2:rows=300", pool=pool).cached for pool in ("bagged-stumps", "bagged-trees"))
     assert geometry.drawn_members(stumps, np.arange(50)).tolist() == list(range(50))
     assert geometry.drawn_members(trees, np.arange(48)).tolist() == list(range(0, 48, 4))

@@ -124,7 +124,9 @@ def test_auc_and_log_loss_are_soft_unless_hard_is_stated(uneven, capsys):
 
 def test_accuracy_asks_no_member_for_probabilities():
     scene = ds.explore("moons:rows=200", pool="bagged-perceptrons", size=5)
-    assert scene.outcome(Spec("knora-u")).accuracy > 0.5 < scene.brief_outcome(Spec("ola"), False).accuracy
+    assert (
+        scene.cached.outcome(Spec("knora-u")).accuracy > 0.5 < scene.cached.brief_outcome(Spec("ola"), False).accuracy
+    )
     assert scene.trial.test.nbytes == scene.trial.test.votes.nbytes
 
 
@@ -224,7 +226,7 @@ def test_honest_models_that_are_all_but_perfect_get_a_verdict(kind):
 def test_a_members_name_overwrites_no_column():
     names = ["prediction", "test row", "prediction 1", "decided by", "data row"]
     scene = ds.explore(*table(100), pool=dict.fromkeys(names, DecisionTreeClassifier(max_features=1)))
-    selection = scene.selection(Spec("knora-u"))
+    selection = scene.cached.selection(Spec("knora-u"))
     found = selection_table(scene.trial, selection)
     assert list(found)[:4] == ["test row", "data row", "prediction", "decided by"] and found.columns.is_unique
     assert (found.prediction == selection.labels).all() and (found.iloc[:, 4:] == selection.weights).all(axis=None)

@@ -79,8 +79,8 @@ def scene_of(model, X, y, fitted_on, given):
 @pytest.mark.parametrize("name", MODELS)
 def test_a_models_record_tells_seen_rows_from_new_ones(name):
     X, y = table()
-    assert "'hers' keeps a record" in scene_of(MODELS[name], X, y, slice(560), slice(None)).seen_rows()
-    assert not scene_of(MODELS[name], X, y, slice(400), slice(400, None)).seen_rows()
+    assert "'hers' keeps a record" in scene_of(MODELS[name], X, y, slice(560), slice(None)).cached.seen_rows()
+    assert not scene_of(MODELS[name], X, y, slice(400), slice(400, None)).cached.seen_rows()
 
 
 @pytest.mark.parametrize(
@@ -91,24 +91,26 @@ def test_a_models_record_tells_seen_rows_from_new_ones(name):
     ],
 )
 def test_a_part_of_the_training_rows_is_noticed_among_new_rows(kind, name):
-    assert "'hers' keeps a record" in scene_of(MODELS[name], *table(kind), slice(500), slice(300, None)).seen_rows()
+    assert (
+        "'hers' keeps a record" in scene_of(MODELS[name], *table(kind), slice(500), slice(300, None)).cached.seen_rows()
+    )
 
 
 @pytest.mark.parametrize("kind", ["ratings", "bits", "few patterns", "repeated"])
 @pytest.mark.parametrize("name", ["forest", "tree", "extra trees", "svm", "k-NN after PCA", "lightgbm"])
 def test_new_rows_pass_though_they_repeat_training_rows_by_chance(kind, name):
     for cut in (120, 560):
-        assert not scene_of(MODELS[name], *table(kind), slice(cut), slice(cut, None)).seen_rows()
+        assert not scene_of(MODELS[name], *table(kind), slice(cut), slice(cut, None)).cached.seen_rows()
 
 
 def test_only_the_member_that_saw_the_rows_counts():
     X, y = table()
     pool = {"honest": clone(FOREST).fit(X[:400], y[:400]), "leaky": clone(KNN).fit(X[:500], y[:500])}
     pool["bayes"] = GaussianNB().fit(X[:400], y[:400])
-    assert "too high. 'leaky' keeps" in ds.explore(X[400:], y[400:], pool=pool).seen_rows()
-    assert not ds.explore(X[400:], y[400:], pool=pool, off=[1]).seen_rows()
+    assert "too high. 'leaky' keeps" in ds.explore(X[400:], y[400:], pool=pool).cached.seen_rows()
+    assert not ds.explore(X[400:], y[400:], pool=pool, off=[1]).cached.seen_rows()
     voting = ensemble.VotingClassifier([(name, FrozenEstimator(model)) for name, model in pool.items()])
-    assert ds.explore(X[400:], y[400:], pool=voting.fit(X[:400], y[:400])).seen_rows()
+    assert ds.explore(X[400:], y[400:], pool=voting.fit(X[:400], y[:400])).cached.seen_rows()
 
 
 @pytest.mark.parametrize("last", [FOREST, SVC()])
@@ -120,15 +122,15 @@ def test_text_columns_that_a_pipeline_makes_sparse(last):
     )
     model = clone(make_pipeline(encode, last)).fit(data.X[:700], data.y[:700])
     pool = model if last is FOREST else [model, model]
-    assert ds.explore(data.X, data.y, pool=pool).seen_rows()
-    assert not ds.explore(data.X[700:], data.y[700:], pool=pool).seen_rows()
+    assert ds.explore(data.X, data.y, pool=pool).cached.seen_rows()
+    assert not ds.explore(data.X[700:], data.y[700:], pool=pool).cached.seen_rows()
 
 
 def test_a_recipes_pool_knows_some_of_its_rows():
     X, y = table()
     pool = ds.build_pool("bagged-stumps", X[:400], y[:400], size=3)
-    assert ds.explore(X[350:], y[350:], pool=pool).seen_rows()
-    assert not ds.explore(X[400:], y[400:], pool=pool).seen_rows()
+    assert ds.explore(X[350:], y[350:], pool=pool).cached.seen_rows()
+    assert not ds.explore(X[400:], y[400:], pool=pool).cached.seen_rows()
 
 
 class Opaque(ClassifierMixin, BaseEstimator):
@@ -147,7 +149,7 @@ def test_only_a_model_that_records_nothing_is_questioned_for_being_too_good():
     fitted_on = dense, (6 * dense).astype(int).sum(axis=1) % 2
     for model, is_questioned in ((Opaque(), True), (KNeighborsClassifier(1), False)):
         scene = ds.explore(X[:300], y[:300], pool=[model.fit(*fitted_on)] * 2)
-        assert ("seem to have been fitted" in scene.seen_rows()) == is_questioned
+        assert ("seem to have been fitted" in scene.cached.seen_rows()) == is_questioned
 
 
 @pytest.fixture(scope="module")

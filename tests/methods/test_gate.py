@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.random_projection import GaussianRandomProjection
 
 import dessandbox as ds
-from dessandbox.experiment.scene import Instance
+from dessandbox.experiment.instance import Instance
 from dessandbox.methods.gate import training
 from dessandbox.methods.gate.records import Records
 from dessandbox.screens.stage.view import Staging, view
@@ -41,7 +41,7 @@ def test_it_is_local_where_members_are_local_experts(opening):
 def test_it_is_static_where_one_member_is_best_everywhere():
     lines = [LogisticRegression(C=100), *[make_pipeline(GaussianRandomProjection(1), LogisticRegression())] * 3]
     X = np.random.default_rng(0).normal(size=(500, 8))
-    method = ds.explore(X, X.sum(axis=1) > 0, pool=lines).trial.fitted("gate")
+    method = ds.explore(X, X.sum(axis=1) > 0, pool=lines).cached.trial.fitted("gate")
     assert method.locality_ == 0 and method.select(X).weights[:, 0].min() > 0.8
 
 
@@ -90,7 +90,7 @@ def test_a_rows_terms_never_read_its_own_label_or_a_held_out_rows(blobs):
 
 
 def test_the_slider_runs_from_static_to_local_with_the_chosen_value_marked():
-    scene = ds.explore("p2", pool="local-linear", method="gate")
+    scene = ds.explore("p2", pool="local-linear", method="gate").cached
     [slider] = view(scene, Staging(scene.spec, Instance(0), scene.plane.columns))["methods"][0]["controls"]
     assert [float(option["label"]) for option in slider["options"]] == pytest.approx(np.linspace(0, 1, 11))
     [marked] = [option for option in slider["options"] if option["mark"]]

@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 import dessandbox as ds
 from dessandbox.cli import main
 from dessandbox.experiment import geometry
-from dessandbox.experiment.scene import Instance
+from dessandbox.experiment.instance import Instance
 
 FEATURES = ["a", "b", "c"]
 
@@ -170,7 +170,7 @@ def test_without_features_the_outputs_are_compared_and_projected(two, tmp_path, 
         with pytest.raises(ds.UserError, match=r"no features. These methods .* knop, gate"):
             scene.compare([id])
     assert len(scene.verdict().winner.predict(frame)) == 160
-    assert "outputs" in scene.plane.caveat and np.ptp(geometry.points(scene, (), "test"), axis=0).min() > 0.1
+    assert "outputs" in scene.plane.caveat and np.ptp(geometry.points(scene.cached, (), "test"), axis=0).min() > 0.1
     assert scene.where()["where"].str.contains("the vote of").all()
     assert scene.save(tmp_path / "scene.html").exists() and scene.save(tmp_path / "scene.svg").exists()
     frame.to_csv(tmp_path / "only.csv", index=False)
@@ -182,7 +182,7 @@ def test_there_is_no_answer_at_a_new_point(two):
     scene = ds.explore(two.frame.drop(columns="c"), "truth", pool=two.pool)
     assert not scene.plane.flat
     with pytest.raises(ds.UserError, match="new point"):
-        scene.outputs(Instance(0, ((0, 0.5),)))
+        scene.cached.outputs(Instance(0, ((0, 0.5),)))
 
 
 @pytest.mark.filterwarnings("ignore:Clearly worse than chance")

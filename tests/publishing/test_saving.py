@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 import dessandbox as ds
-from dessandbox.experiment.scene import Instance
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.spec import Spec
 from dessandbox.publishing.svg import svg
 from dessandbox.screens.stage.view import Staging
@@ -19,7 +19,7 @@ from dessandbox.screens.stage.view import Staging
 def test_a_picture_states_the_methods_vote(tmp_path, data, size, method):
     scene = ds.explore(data, size=size, method=method)
     texts = list(ElementTree.parse(scene.save(tmp_path / "x.svg", row=3)).getroot().itertext())
-    selection = scene.selection(scene.spec)
+    selection = scene.cached.selection(scene.spec)
     assert f"Test row 3 is {scene.trial.y_test[3]}." in texts
     assert f"{selection.n_selected[3]} of {size} selected" in texts
     assert any(text.startswith(ds.METHODS[method].name) and f": {selection.labels[3]}," in text for text in texts)
@@ -29,9 +29,9 @@ def test_a_picture_states_the_methods_vote(tmp_path, data, size, method):
 def test_a_picture_shows_both_methods_of_versus(size, tab, rows):
     scene, specs = ds.explore("p2:rows=200", pool="local-linear", size=size), (Spec("ola"), Spec("knop"))
     root = ElementTree.fromstring(
-        svg(scene, Staging(specs[0], Instance(3), scene.plane.columns, versus=specs[1], tab=tab))
+        svg(scene.cached, Staging(specs[0], Instance(3), scene.plane.columns, versus=specs[1], tab=tab))
     )
-    texts, (first, second) = list(root.itertext()), map(scene.outcome, specs)
+    texts, (first, second) = list(root.itertext()), map(scene.cached.outcome, specs)
     sizes = [outcome.selection.n_selected[3] for outcome in (first, second)]
     assert {"They disagree", f"① {sizes[0]} and ② {sizes[1]} of {size} selected"} <= set(texts)
     assert f"{rows} validation rows (7)" in texts

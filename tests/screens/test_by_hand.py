@@ -2,8 +2,9 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.data.drawing import Drawing
+from dessandbox.experiment.cached_scene import CachedScene
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.opening import opening_row
-from dessandbox.experiment.scene import Instance, Scene
 from dessandbox.pool.member import Member
 from dessandbox.pool.plan import Plan
 from dessandbox.screens.stage.frames import frame
@@ -51,8 +52,8 @@ def test_switching_refits_and_asks_nobody(monkeypatch):
 
 def test_a_scene_with_members_off_keeps_their_places_and_the_instance():
     setup = ds.Setup("moons:rows=100", "local-linear", size=4)
-    whole = Scene(setup)
-    fewer = Scene(setup.switching_off([1]), whole=whole)
+    whole = CachedScene(setup)
+    fewer = CachedScene(setup.switching_off([1]), whole=whole)
     assert unpack(frame(fewer, "info"))["inactive"] == [[1, "Line 2"]]
     assert opening_row(fewer) == opening_row(whole)
     moved = Instance(0, ((0, 0.5),))

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import dessandbox as ds
+from dessandbox.experiment.places import member_segments
 from dessandbox.experiment.typical import typical_rows
 from dessandbox.screens.blocks import Control, Html
 from dessandbox.screens.segments import segment_table
@@ -57,13 +58,13 @@ def test_picking_the_digits_picks_their_pool_and_leaving_them_gives_it_up():
 
 
 def test_texts_are_cut_and_stay_text(texts, tmp_path):
-    sent = content(texts, "display")["texts"]["validation"]
+    sent = content(texts.cached, "display")["texts"]["validation"]
     assert all(len(text) <= 400 and text.endswith("…") for text in sent)
     assert all(whole.startswith(text[:-1]) for whole, text in zip(texts.parts.raw_val.review, sent, strict=True))
     root = ElementTree.parse(texts.save(tmp_path / "x.svg", row=2)).getroot()
     assert texts.parts.raw_test.review.iloc[2][:70] in " ".join(root.itertext())
     assert not [node for node in root.iter() if node.tag.endswith("img")]
-    table = segment_table(texts.parts, texts.segments(np.ones(len(texts.trial.test)))).html
+    table = segment_table(texts.parts, member_segments(texts.trial, np.ones(len(texts.trial.test)))).html
     assert "&lt;img" in table and "<img" not in table
 
 
@@ -87,7 +88,7 @@ def test_where_gives_typical_rows_in_place_of_a_rule(texts):
 def test_a_rule_about_a_category_stays_beside_the_typical_rows():
     frame = reviews().assign(shop=np.arange(200) % 2).replace({"shop": {0: "north", 1: "south"}})
     scene = ds.explore(frame, "label", reading=AS_TEXT, pool="bagged-stumps", size=2)
-    best = scene.segments((scene.parts.raw_test.shop == "south").to_numpy(float))[0]
+    best = member_segments(scene.trial, (scene.parts.raw_test.shop == "south").to_numpy(float))[0]
     assert (best.conditions, best.share, best.by_example) == (("shop is south",), 1, True)
 
 

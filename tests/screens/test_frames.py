@@ -19,7 +19,7 @@ from tests.stages import unpack
 
 @pytest.fixture(scope="module")
 def scene():
-    return ds.explore("blobs:rows=200:noise=1", pool="mixed", size=10)
+    return ds.explore("blobs:rows=200:noise=1", pool="mixed", size=10).cached
 
 
 def test_arrays_survive_packing():
@@ -71,7 +71,7 @@ def test_only_the_page_that_draws_a_searchs_path_is_sent_it(scene):
 
 
 def test_the_chains_frame_holds_what_chade_and_pcc_des_select_and_each_sets_exact_risk():
-    scene, row = ds.explore("p2:rows=200", pool="local-linear", size=7), 11
+    scene, row = ds.explore("p2:rows=200", pool="local-linear", size=7).cached, 11
     specs = ["chade", "chade:inference=beam:beam_width=2", "chade:inference=epsilon:epsilon=0.05", "pcc-des"]
     methods = [scene.trial.fitted(f"{spec}:order=best-first") for spec in specs]
     chain, x = methods[0].chain_, methods[0].design(scene.trial.test)[row]
@@ -112,7 +112,7 @@ def test_a_key_that_is_malformed_or_beyond_the_limits_of_links_is_refused(scene,
 @pytest.mark.parametrize("key", ["boundaries", "votes|cells", "paint|ola", "answers|ola|cells"])
 def test_only_a_flat_map_has_cells(key):
     with pytest.raises(ds.UserError, match="two numeric columns"):
-        frame(ds.explore("iris", size=2), key)
+        frame(ds.explore("iris", size=2).cached, key)
 
 
 @pytest.mark.parametrize(
@@ -130,12 +130,12 @@ def test_a_slider_has_a_few_valid_stops_with_the_default_among_them(param):
 
 
 def test_a_straight_members_boundary_is_one_straight_line():
-    scene = ds.explore("p2", pool="local-linear")
+    scene = ds.explore("p2", pool="local-linear").cached
     assert {len(geometry.boundary(scene, member)) for member in range(len(scene.pool))} <= {0, 3}
 
 
 def test_a_member_comes_in_by_a_tie_only_in_place_of_an_equal_one_that_left():
-    scene = ds.explore("p2", pool="local-linear")
+    scene = ds.explore("p2", pool="local-linear").cached
     spec, marked = Spec.parse("uwddiv:w=0.3:metric=euclidean"), 0
     sent = unpack(frame(scene, f"answers|{spec.full()}|rows-0"))["lists"]["tiedEntrants"]["values"].reshape(200, -1)
     for tied, why in zip(sent, scene.method(spec).explain_each(scene.trial.test), strict=True):
@@ -147,11 +147,11 @@ def test_a_member_comes_in_by_a_tie_only_in_place_of_an_equal_one_that_left():
 
 
 def test_where_a_member_wins_outright_does_not_depend_on_the_order_of_the_pool():
-    scene = ds.explore("p2:rows=300", pool="local-linear", size=8)
+    scene = ds.explore("p2:rows=300", pool="local-linear", size=8).cached
     models = {name: member.estimator for name, member in zip(scene.pool.names, scene.pool.members, strict=True)}
     rows, labels, found = scene.parts.X_train.to_numpy(), scene.parts.y_train.to_numpy(), []
     for step in (1, -1):
-        own = ds.explore(rows, (labels == "B") * 1, pool=dict(list(models.items())[::step]))
+        own = ds.explore(rows, (labels == "B") * 1, pool=dict(list(models.items())[::step])).cached
         for key in ("paint|ola", "answers|ola|cells"):
             sent = unpack(frame(own, key))
             selected, tied = (sent[name].reshape(-1, 8)[:, ::step] for name in ("selected", "inTie"))

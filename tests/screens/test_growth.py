@@ -29,7 +29,7 @@ def facts_of(**settings):
 @pytest.mark.parametrize("recipe", [id for id in ds.RECIPES if id != "patches"])
 @pytest.mark.parametrize("data", ["moons:rows=100", "iris"])
 def test_every_recipe_ends_at_the_pools_own_vote_and_oracle(recipe, data):
-    scene = ds.explore(data, pool=recipe, size=None if recipe == "custom" else 2 if recipe == "strong" else 4)
+    scene = ds.explore(data, pool=recipe, size=None if recipe == "custom" else 2 if recipe == "strong" else 4).cached
     content, trial = picture_of(scene), scene.trial.on_validation()
     vote = "own-ensemble" if recipe == "boosted-stumps" else "ensemble"
     assert content["scores"]["vote"][-1] == pytest.approx(trial.run(vote).accuracy, abs=1e-5)
@@ -38,14 +38,14 @@ def test_every_recipe_ends_at_the_pools_own_vote_and_oracle(recipe, data):
 
 
 def test_a_bagged_members_rows_are_sized_by_their_draws():
-    scene = ds.explore("moons:rows=200", pool="bagged-trees", size=3)
+    scene = ds.explore("moons:rows=200", pool="bagged-trees", size=3).cached
     newest, draws = picture_of(scene)["newest"], np.bincount(scene.pool.members[2].sample, minlength=120)
     assert ((newest["sizes"][2] / USUAL_SIZE) ** 2).round().tolist() == draws.tolist()
     assert f"{(draws > 0).sum()} of the 120 training rows, {(draws > 1).sum()} of them more" in newest["sentences"][2]
 
 
 def test_boostings_mistakes_grow_and_its_curve_is_adaboosts():
-    scene = ds.explore("blobs:rows=300", pool="boosted-stumps", size=12)
+    scene = ds.explore("blobs:rows=300", pool="boosted-stumps", size=12).cached
     newest, parts = picture_of(scene)["newest"], scene.parts
     change = np.diff(newest["sizes"].astype(int), axis=0)
     assert (change[newest["wrong"][:-1]] >= 0).all()
@@ -55,7 +55,7 @@ def test_boostings_mistakes_grow_and_its_curve_is_adaboosts():
 
 
 def test_cross_fitting_shows_the_sample_that_the_fits_share():
-    scene = ds.explore("moons:rows=100", pool="local-linear", size=2, cross_fit=True)
+    scene = ds.explore("moons:rows=100", pool="local-linear", size=2, cross_fit=True).cached
     newest = picture_of(scene)["newest"]
     assert sorted(newest["sizes"][0]) == [0] * 40 + [USUAL_SIZE] * 40
     assert "mean of several fits" in newest["sentences"][0]
@@ -71,7 +71,7 @@ def test_cross_fitting_shows_the_sample_that_the_fits_share():
     ],
 )
 def test_unknown_rows_are_not_made_up(make, words, is_known):
-    newest = picture_of(ds.Scene(ds.Setup("iris", make())))["newest"]
+    newest = picture_of(ds.Scene(ds.Setup("iris", make())).cached)["newest"]
     assert words in newest["sentences"][0]
     assert (newest["sizes"] is not None) == is_known
 
@@ -79,7 +79,7 @@ def test_unknown_rows_are_not_made_up(make, words, is_known):
 def test_saved_predictions_that_abstain_cast_no_vote():
     rows = IRIS.X.iloc[:, :2].assign(one=IRIS.y.where(IRIS.y != "setosa"), other=IRIS.y.shift(20), kind=IRIS.y)
     with pytest.warns(UserWarning, match="abstention"):
-        scene = ds.explore(rows, "kind", pool=ds.Pool.from_columns(["one", "other"]))
+        scene = ds.explore(rows, "kind", pool=ds.Pool.from_columns(["one", "other"])).cached
     content = picture_of(scene)
     assert content["scores"]["vote"][0] == content["scores"]["member"][0]
     assert growth(scene).vote[-1] == scene.trial.on_validation().run("ensemble").accuracy

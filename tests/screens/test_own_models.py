@@ -30,7 +30,7 @@ def scene(request):
 
 def on(scene, view=""):
     page, _, query = view.partition("?")
-    return Tab(f"{page}?{urlencode(own_settings(scene))}&{query}", scene)
+    return Tab(f"{page}?{urlencode(own_settings(scene.cached))}&{query}", scene)
 
 
 @pytest.mark.parametrize("view", VIEWS)
@@ -55,7 +55,7 @@ def test_the_editor_takes_real_values_and_marks_them(scene):
     tab.set("value", other)
     assert set(tab.view["changes"]) == {"4.5", other, None}
     row = scene.parts.raw_test.iloc[[0]].assign(age=4.5, sex=other)
-    assert tab.facts["prediction"] == scene.method(scene.spec).predict(scene.trial.outputs(row))[0]
+    assert tab.facts["prediction"] == scene.cached.method(scene.spec).predict(scene.trial.outputs(row))[0]
     assert f"Prediction: {tab.facts['prediction']}" in tab.printed(scene=scene)
     assert set(tab.press("Undo").view["changes"]) == {None}
 

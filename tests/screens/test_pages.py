@@ -235,7 +235,7 @@ def test_a_random_walk_over_the_settings(seed):
 
 
 def test_a_fault_of_the_program_is_logged_and_not_blamed_on_the_visitor(monkeypatch, caplog):
-    monkeypatch.setattr("dessandbox.experiment.scene.Scene.explain", lambda *_: np.zeros(2) + np.zeros(3))
+    monkeypatch.setattr("dessandbox.experiment.cached_scene.CachedScene.explain", lambda *_: np.zeros(2) + np.zeros(3))
     made = screen(Link("explore", {}))
     assert made.failure == FAULT and Text("fault", FAULT) in walk(made.blocks)
     assert "could not be broadcast" in caplog.text

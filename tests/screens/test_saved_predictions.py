@@ -4,8 +4,8 @@ from urllib.parse import urlencode
 
 import pytest
 
+from dessandbox.experiment.cached_scene import NO_NEW_POINTS
 from dessandbox.experiment.inputs import DataFile
-from dessandbox.experiment.scene import NO_NEW_POINTS
 from dessandbox.screens.blocks import DataTable
 from dessandbox.screens.setups import upload_settings
 from tests.pool.test_saved import case

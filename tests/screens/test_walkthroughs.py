@@ -27,7 +27,7 @@ STATIC = {"ensemble", "best", "best-n", "best-ensemble", "greedy", "div-acc", "g
 
 @pytest.fixture(scope="module")
 def scene():
-    return ds.explore("p2:rows=200", pool="local-linear", size=8)
+    return ds.explore("p2:rows=200", pool="local-linear", size=8).cached
 
 
 def own(ragged, row):

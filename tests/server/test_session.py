@@ -90,7 +90,7 @@ def test_a_bad_value_gets_a_notice_once_and_a_bad_table_stays_in_the_link():
 
 
 def test_a_fault_shows_no_detail(monkeypatch):
-    monkeypatch.setattr("dessandbox.experiment.scene.Scene.explain", lambda *_: 1 / 0)
+    monkeypatch.setattr("dessandbox.experiment.cached_scene.CachedScene.explain", lambda *_: 1 / 0)
     with pytest.raises(AssertionError, match="not your data or settings"):
         open_app(f"?{SMALL}")
 
@@ -151,7 +151,7 @@ def test_present_now_hides_what_was_chosen_just_before_the_click():
 
 @pytest.mark.parametrize("kind", SCENES)
 def test_the_app_opens_on_the_hosts_scene_and_repeats_it_from_the_same_split(monkeypatch, kind):
-    monkeypatch.setattr(launcher, "hosted", scene := SCENES[kind]())
+    monkeypatch.setattr(launcher, "hosted", (scene := SCENES[kind]()).cached)
     assert ["k", "5"] in given(open_app())["view"]["methods"][0]["params"]
     id = settings(press(open_app("compare?methods=ola"), "Repeat over many splits"))["result"]
     wait_for(lambda: not job.is_running(id))

@@ -51,7 +51,7 @@ def test_work_stays_in_the_server_until_many_visitors_wait(server):
 def test_a_scene_from_the_workers_gives_the_same_answers(crowded, monkeypatch):
     def answers():
         scene = ds.Scene(ds.Setup("penguins", "mixed", size=10, seed=3))
-        return scene.trial.test.proba, scene.outcome(Spec("random-forest")).proba, scene.verdict().table
+        return scene.trial.test.proba, scene.cached.outcome(Spec("random-forest")).proba, scene.verdict().table
 
     sent, run = [], workers.run
     monkeypatch.setattr(workers, "run", lambda function, what: sent.append(what.split()[0]) or run(function, what))

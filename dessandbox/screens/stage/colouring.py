@@ -6,7 +6,7 @@ import numpy as np
 
 from dessandbox.arrays import Bools, Ints
 from dessandbox.data.dataset import PARTS
-from dessandbox.experiment.scene import Scene, cached
+from dessandbox.experiment.cached_scene import CachedScene, cached
 from dessandbox.figures.theme import colour, symbol
 from dessandbox.screens.stage.packing import Content
 
@@ -41,7 +41,7 @@ class Colouring:
 
 
 @cached
-def colouring(scene: Scene) -> Colouring | None:
+def colouring(scene: CachedScene) -> Colouring | None:
     """Nothing for data that names no such column."""
     column, parts = scene.data.colour_by, scene.parts
     if column is None:
@@ -53,7 +53,7 @@ def colouring(scene: Scene) -> Colouring | None:
     return Colouring(values.tolist(), codes)
 
 
-def colour_options(scene: Scene) -> dict[str, str]:
+def colour_options(scene: CachedScene) -> dict[str, str]:
     """The values of the setting `colour`, each with its label."""
     names = [BY_CLASS] if scene.data.colour_by is None else [BY_CLASS, str(scene.data.colour_by)]
     return {name: name.capitalize() for name in names}

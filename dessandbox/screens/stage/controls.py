@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.spec import Spec
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param, as_text
@@ -55,7 +55,7 @@ def choice_name(choice: str) -> str:
     return SPELLED.get(choice, choice.replace("-", " ").capitalize())
 
 
-def described(scene: Scene, spec: Spec, param: Param, values: Sequence[Any]) -> Content:
+def described(scene: CachedScene, spec: Spec, param: Param, values: Sequence[Any]) -> Content:
     """A control as the browser builds it."""
     name = param.name if METHODS[spec.id].built_in else ""
     words = {"false": "Off", "true": "On"} if param.kind is bool else {one: choice_name(one) for one in param.choices}

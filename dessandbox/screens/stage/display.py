@@ -7,7 +7,8 @@ import pandas as pd
 
 from dessandbox.data.display import PictureDisplay, TextDisplay
 from dessandbox.errors import UserError
-from dessandbox.experiment.scene import Instance, Scene, cached
+from dessandbox.experiment.cached_scene import CachedScene, cached
+from dessandbox.experiment.instance import Instance
 from dessandbox.pool.patches import Window, pixel_features, window_of, windows_across
 from dessandbox.screens.link import MAX_LENGTH
 from dessandbox.screens.stage.packing import Content
@@ -17,13 +18,13 @@ SHADES = 255
 EDIT_LENGTH = MAX_LENGTH - 1000  # a frame's key also names the method
 
 
-def shown_columns(scene: Scene) -> tuple[Hashable, ...]:
+def shown_columns(scene: CachedScene) -> tuple[Hashable, ...]:
     """Those that are shown as a picture or a text, and so need no cells in a table."""
     return scene.display.columns if scene.display else ()
 
 
 @cached
-def windows(scene: Scene) -> list[Window] | None:
+def windows(scene: CachedScene) -> list[Window] | None:
     """The part of the picture that each member sees, if every one sees a rectangle."""
     if not isinstance(scene.display, PictureDisplay):
         return None
@@ -32,7 +33,7 @@ def windows(scene: Scene) -> list[Window] | None:
     return found if len(found) == len(scene.pool) else None
 
 
-def display_frame(scene: Scene) -> Content:
+def display_frame(scene: CachedScene) -> Content:
     """The test and validation rows, and for pictures each pixel's feature, by which an edit names it."""
     display, parts = scene.display, scene.parts
     if display is None:
@@ -47,7 +48,7 @@ def display_frame(scene: Scene) -> Content:
     return {"pixels": pixels, "features": pixel_features(parts.encoder)}
 
 
-def display_view(scene: Scene, instance: Instance, editable: bool) -> Content | None:
+def display_view(scene: CachedScene, instance: Instance, editable: bool) -> Content | None:
     """What the stage must know before that frame has come, and the pinned text, which may have been typed."""
     display = scene.display
     if display is None:

@@ -16,10 +16,11 @@ from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
 from dessandbox.experiment import geometry
 from dessandbox.experiment.baselines import BASELINES
+from dessandbox.experiment.cached_scene import NO_NEW_POINTS, WHOLE_POOL, CachedScene
 from dessandbox.experiment.columns import as_shown
 from dessandbox.experiment.growth import learning_part, row_usage
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.plane import Plane
-from dessandbox.experiment.scene import NO_NEW_POINTS, WHOLE_POOL, Instance, Scene
 from dessandbox.experiment.spec import Spec, id_of, method_spec, selecting_spec
 from dessandbox.figures.theme import colour, symbol
 from dessandbox.methods.measures import MEASURE, MEASURES
@@ -47,11 +48,11 @@ FEW_ROWS = 100
 UNNAMED_TARGET = "class"
 
 
-def block_size(scene: Scene) -> int:
+def block_size(scene: CachedScene) -> int:
     return min(MAX_BLOCK, max(1, CELLS_PER_BLOCK // len(scene.pool)))
 
 
-def blocks(scene: Scene) -> list[str]:
+def blocks(scene: CachedScene) -> list[str]:
     return [f"rows-{number}" for number in range(len(chunks(len(scene.trial.test), block_size(scene))))]
 
 
@@ -59,7 +60,7 @@ def place_of(instance: Instance) -> str:
     return f"at-{instance.row}@{instance.edit_text}" if instance.edits else f"at-{instance.row}"
 
 
-def _outputs(scene: Scene, place: str) -> Outputs:
+def _outputs(scene: CachedScene, place: str) -> Outputs:
     kind, _, rest = place.partition("-")
     if place == CELLS:
         return _grid(scene)
@@ -69,7 +70,7 @@ def _outputs(scene: Scene, place: str) -> Outputs:
     return scene.outputs(_instance(scene, place))
 
 
-def _instance(scene: Scene, place: str) -> Instance:
+def _instance(scene: CachedScene, place: str) -> Instance:
     kind, _, rest = place.partition("-")
     if kind != "at":
         raise UserError(f"There is no place {place[:40]!r}.")
@@ -78,7 +79,7 @@ def _instance(scene: Scene, place: str) -> Instance:
     return Instance(rows.parse(row), setups.read_edits(scene, edits))
 
 
-def _grid(scene: Scene) -> Outputs:
+def _grid(scene: CachedScene) -> Outputs:
     if not scene.plane.flat:
         raise UserError("Only a map of two numeric columns has cells.")
     return geometry.grid(scene)
@@ -89,7 +90,7 @@ def _method(text: str) -> Spec:
     return selecting_spec(text).without_defaults()
 
 
-def _votes(scene: Scene, outputs: Outputs) -> Ints:
+def _votes(scene: CachedScene, outputs: Outputs) -> Ints:
     return recoded(outputs.votes, np.searchsorted(scene.classes, outputs.classes))
 
 
@@ -102,11 +103,11 @@ def class_styles(classes: Labels) -> list[Content]:
     return [{"name": str(name), "colour": colour(code), "shape": symbol(code)} for code, name in enumerate(classes)]
 
 
-def target_name(scene: Scene) -> str:
+def target_name(scene: CachedScene) -> str:
     return cell_text(scene.data.y.name or UNNAMED_TARGET)
 
 
-def class_prefix(scene: Scene) -> str:
+def class_prefix(scene: CachedScene) -> str:
     """What stands before a class in a sentence, as in "says Survived = 1" and "says class 3"."""
     target = target_name(scene)
     if isinstance(scene.data.y.name, str) and target.lower() != UNNAMED_TARGET:
@@ -129,7 +130,7 @@ def cell_text(value: object) -> str:
     return as_shown(value)[:MAX_TEXT]
 
 
-def _info(scene: Scene) -> Content:
+def _info(scene: CachedScene) -> Content:
     """The classes, the members and the rows' labels."""
     coloured = colouring(scene)
     return {
@@ -146,7 +147,7 @@ def _info(scene: Scene) -> Content:
     }
 
 
-def _plane(scene: Scene, axes: str) -> Content:
+def _plane(scene: CachedScene, axes: str) -> Content:
     """The map's extent, and where the rows lie."""
     columns = setups.read_axes(scene, axes)
     plane = geometry.plane_on(scene, columns)
@@ -157,26 +158,26 @@ def _plane(scene: Scene, axes: str) -> Content:
     }
 
 
-def _point(scene: Scene, axes: str, place: str) -> Content:
+def _point(scene: CachedScene, axes: str, place: str) -> Content:
     """Where one instance lies on the map."""
     return {"point": geometry.point(scene, setups.read_axes(scene, axes), _instance(scene, place)).tolist()}
 
 
-def _boundaries(scene: Scene) -> Content:
+def _boundaries(scene: CachedScene) -> Content:
     """Each member's boundary on a flat map, and how many the map has room for."""
     _grid(scene)
     lines = serial_map(partial(geometry.boundary, scene), range(len(scene.pool)), "Tracing boundaries")
     return {"lines": list(map(coordinates, lines)), "most": geometry.most_boundaries(scene)}
 
 
-def _samples(scene: Scene) -> Content:
+def _samples(scene: CachedScene) -> Content:
     """The rows that each member learned from, as far as that is known, and the part that they are rows of."""
     usages = (row_usage(scene, member) for member in range(len(scene.pool)))
     rows = [np.flatnonzero(() if usage is None else usage) for usage in usages]
     return {"part": learning_part(scene), "rows": rows}
 
 
-def _pool_votes(scene: Scene, place: str) -> Content:
+def _pool_votes(scene: CachedScene, place: str) -> Content:
     """What each member says, and what the whole pool does."""
     each = _votes(scene, _outputs(scene, place))
     totals = class_totals(each, np.ones(each.shape), len(scene.classes))
@@ -184,25 +185,25 @@ def _pool_votes(scene: Scene, place: str) -> Content:
     return {"votes": unsigned(each, scene.classes), "label": label, "amounts": totals.astype(int)}
 
 
-def _answers(scene: Scene, method: str, place: str, paths: bool = False) -> Content:
+def _answers(scene: CachedScene, method: str, place: str, paths: bool = False) -> Content:
     """The method's selection and its evidence."""
     rows = _outputs(scene, place)
     return answers(scene.method_for(_method(method), len(rows)), rows, scene.classes, paths=paths)
 
 
-def _search(scene: Scene, method: str, place: str) -> Content:
+def _search(scene: CachedScene, method: str, place: str) -> Content:
     """The answers with every swap of a search. That would be too much for all the cells."""
     return _answers(scene, method, place, paths=place != CELLS)
 
 
-def _paint(scene: Scene, method: str) -> Content:
+def _paint(scene: CachedScene, method: str) -> Content:
     """The part of the cells' answers that the background needs, which is much quicker to work out."""
     selection = scene.method_for(_method(method), len(_grid(scene))).select(_grid(scene))
     label = np.searchsorted(scene.classes, selection.labels)
     return {"label": label, "selected": selection.weights > 0, "inTie": is_shared(selection.credit)}
 
 
-def _chain(scene: Scene, beam_width: str, epsilon: str, method: str, place: str) -> Content:
+def _chain(scene: CachedScene, beam_width: str, epsilon: str, method: str, place: str) -> Content:
     """PCC-DES's answers, with its chain and what other searches find in it."""
     rows = _outputs(scene, place)
     if not isinstance(fitted := scene.method_for(_method(method), len(rows)), PccDes) or place == CELLS:
@@ -211,14 +212,14 @@ def _chain(scene: Scene, beam_width: str, epsilon: str, method: str, place: str)
     return answers(fitted, rows, scene.classes, more=more)
 
 
-def _scored(scene: Scene, spec: Spec, id: str) -> Content:
+def _scored(scene: CachedScene, spec: Spec, id: str) -> Content:
     value = scene.brief_outcome(spec, False).score(MEASURE.check(id))
     if not np.isfinite(value):
         return {"value": None, "text": "none"}
     return {"value": value, "text": f"{value:.1%}" if MEASURES[id].share else f"{value:.3f}"}
 
 
-def _score(scene: Scene, measure: str, method: str) -> Content:
+def _score(scene: CachedScene, measure: str, method: str) -> Content:
     """The method on the test rows. AUC and log loss get soft votes by default, so hard ones were asked for."""
     spec = _method(method)
     own, pool = scene.brief_outcome(spec, False), scene.brief_outcome(WHOLE_POOL, False)
@@ -237,11 +238,11 @@ def _score(scene: Scene, measure: str, method: str) -> Content:
     }
 
 
-def _baseline(scene: Scene, measure: str, method: str) -> Content:
+def _baseline(scene: CachedScene, measure: str, method: str) -> Content:
     return _scored(scene, method_spec(method), measure)
 
 
-def _table(scene: Scene, positions: str) -> Content:
+def _table(scene: CachedScene, positions: str) -> Content:
     """The test and validation rows as they are written, column by column."""
 
     def texts(column: Hashable) -> Content:
@@ -284,7 +285,7 @@ def is_background(key: str) -> bool:
     return key.startswith(("paint|", "boundaries")) or key.endswith(f"|{CELLS}")
 
 
-def content(scene: Scene, key: str) -> Content:
+def content(scene: CachedScene, key: str) -> Content:
     """What a frame holds. A key that is not valid raises a `UserError`."""
     kind, *arguments = key.split("|")
     if (kind, len(arguments)) not in _KINDS or len(key) > MAX_LENGTH:
@@ -292,7 +293,7 @@ def content(scene: Scene, key: str) -> Content:
     return _KINDS[kind, len(arguments)](scene, *arguments)
 
 
-def frame(scene: Scene, key: str) -> bytes:
+def frame(scene: CachedScene, key: str) -> bytes:
     """The frame as the app sends it. A key that is beyond the limits of links raises a `UserError` too."""
     for part in key[:MAX_LENGTH].split("|")[1:]:
         if id_of(part) in (*METHODS, *BASELINES):

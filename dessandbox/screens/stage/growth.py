@@ -6,8 +6,8 @@ import numpy as np
 
 from dessandbox.arrays import Bools, Floats, Ints
 from dessandbox.experiment import geometry
+from dessandbox.experiment.cached_scene import CachedScene, cached
 from dessandbox.experiment.growth import growth, learning_part, row_usage, running_vote
-from dessandbox.experiment.scene import Scene, cached
 from dessandbox.methods.words import count
 from dessandbox.pool.boosting import vote_weights
 from dessandbox.pool.custom import DRAWN_FAMILY
@@ -24,7 +24,7 @@ USUAL_SIZE, LARGEST_SIZE = 16, 80  # the radius of a row that counts once, and o
 
 
 @cached
-def pool_growth(scene: Scene, axes: tuple[Hashable, ...]) -> Content:
+def pool_growth(scene: CachedScene, axes: tuple[Hashable, ...]) -> Content:
     """Every step at once, so that the slider needs no server. Tables have a row for each member."""
     measured = growth(scene)
     drawn = _drawn_rows(scene, "validation")
@@ -45,14 +45,14 @@ def pool_growth(scene: Scene, axes: tuple[Hashable, ...]) -> Content:
     }
 
 
-def _drawn_rows(scene: Scene, part: str) -> Ints:
+def _drawn_rows(scene: CachedScene, part: str) -> Ints:
     """The positions of the part's rows that a map has room for."""
     n_rows = len(scene.codes(part))
     room = int(np.clip(MAX_MARKS // len(scene.pool), LEAST_ROWS, MOST_ROWS))
     return np.sort(np.random.default_rng(0).permutation(n_rows)[:room])
 
 
-def _rows(scene: Scene, axes: tuple[Hashable, ...], part: str) -> Content:
+def _rows(scene: CachedScene, axes: tuple[Hashable, ...], part: str) -> Content:
     drawn, codes = _drawn_rows(scene, part), scene.codes(part)
     noun = count(len(codes), f"{part} row")
     return {
@@ -62,7 +62,7 @@ def _rows(scene: Scene, axes: tuple[Hashable, ...], part: str) -> Content:
     }
 
 
-def _cells(scene: Scene) -> Content:
+def _cells(scene: CachedScene) -> Content:
     """The regions of each member and of each vote, on a flat map."""
     grid, members = geometry.grid(scene), range(len(scene.pool))
     traced = members if len(members) <= MAX_MEMBERS else ()
@@ -74,7 +74,7 @@ def _cells(scene: Scene) -> Content:
     }
 
 
-def _newest(scene: Scene, axes: tuple[Hashable, ...]) -> Content:
+def _newest(scene: CachedScene, axes: tuple[Hashable, ...]) -> Content:
     """Each member on the rows that it learned from, or where those are unknown, on the validation rows."""
     if row_usage(scene, 0) is None:
         wrong = ~growth(scene).member_right[:, _drawn_rows(scene, "validation")]
@@ -99,7 +99,7 @@ def _newest(scene: Scene, axes: tuple[Hashable, ...]) -> Content:
     }
 
 
-def _boosted_mistakes(scene: Scene) -> Bools | None:
+def _boosted_mistakes(scene: CachedScene) -> Bools | None:
     """Where each member is wrong on the training rows, if that decides any member's weights."""
     if all(member.row_weights is None for member in scene.pool.members):
         return None
@@ -120,7 +120,7 @@ def _size_key(usage: Floats) -> str:
     return "Larger: drawn more often" if np.allclose(used, used.round()) else "Larger: more weight"
 
 
-def _unknown_sentence(scene: Scene, member: Member) -> str:
+def _unknown_sentence(scene: CachedScene, member: Member) -> str:
     if scene.pool.saved_columns:
         origin = "is a set of saved predictions"
     elif scene.trial.came_fitted:
@@ -130,7 +130,7 @@ def _unknown_sentence(scene: Scene, member: Member) -> str:
     return f"{member.name} {origin}, so we do not know which rows it learned from. These are validation rows."
 
 
-def _sentence(scene: Scene, member: Member, usage: Floats, wrong: Bools | None) -> str:
+def _sentence(scene: CachedScene, member: Member, usage: Floats, wrong: Bools | None) -> str:
     """How a member came to be. `wrong` are its mistakes on the training rows."""
     if member.family == DRAWN_FAMILY:
         return f"{member.name} was drawn by hand, so it did not learn its place from these rows."
@@ -156,7 +156,7 @@ def _sample(usage: Floats, noun: str) -> str:
     return f"a random draw with replacement, which holds {which}, {(used.round() > 1).sum():,} of them more than once"
 
 
-def _boosted_sentence(scene: Scene, member: Member, usage: Floats, wrong: Bools) -> str:
+def _boosted_sentence(scene: CachedScene, member: Member, usage: Floats, wrong: Bools) -> str:
     rows = count(len(usage), "training row")
     if np.allclose(usage, 1):
         start = f"{member.name} learned from all {rows}, with equal weights."

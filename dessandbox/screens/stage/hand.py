@@ -10,7 +10,7 @@ from dessandbox.data.dataset import PARTS
 from dessandbox.data.drawing import CLASSES, COLUMNS, MAX_POINTS, SIDE, Drawing
 from dessandbox.data.generators import GENERATORS
 from dessandbox.experiment import geometry
-from dessandbox.experiment.scene import Scene
+from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.params import Param, as_text
 from dessandbox.pool.designs import BORROWED, DRAWN, FEATURES, KINDS, MAX_MEMBERS, NEAR, Design
 from dessandbox.pool.planners import local_rows
@@ -41,7 +41,7 @@ def data_painter(drawing: Drawing) -> Content:
     }
 
 
-def workbench(scene: Scene, axes: tuple[Hashable, ...], chosen: str, designs: Sequence[Design] = ()) -> Content:
+def workbench(scene: CachedScene, axes: tuple[Hashable, ...], chosen: str, designs: Sequence[Design] = ()) -> Content:
     """Every member, on or off. With the `designs` of a pool by hand, members can be added and changed."""
     whole, plane = scene.whole, geometry.plane_on(scene, axes)
     right = whole.trial.val.right(whole.trial.y_val)
@@ -70,7 +70,7 @@ def workbench(scene: Scene, axes: tuple[Hashable, ...], chosen: str, designs: Se
     }
 
 
-def _territory(scene: Scene, member: int, design: Design | None) -> Content:
+def _territory(scene: CachedScene, member: int, design: Design | None) -> Content:
     if not scene.plane.flat:
         return {}
     square = bool(geometry.square_members(scene)[member])
@@ -83,7 +83,7 @@ def _territory(scene: Scene, member: int, design: Design | None) -> Content:
     return found | {"line": coordinates(geometry.boundary(scene, member))}
 
 
-def _on_plane(scene: Scene, design: Design, names: str) -> Floats:
+def _on_plane(scene: CachedScene, design: Design, names: str) -> Floats:
     encoder = scene.parts.encoder
     return (np.array([design[name] for name in names]) - encoder.low) / encoder.span
 
@@ -93,7 +93,7 @@ def _field(param: Param, value: object) -> Content:
     return {"name": param.name, "label": param.label, "help": param.help, "value": as_text(value)} | bounds
 
 
-def _fields(scene: Scene, member: int, design: Design) -> list[Content]:
+def _fields(scene: CachedScene, member: int, design: Design) -> list[Content]:
     """What can be changed about a member."""
     if design.kind == BORROWED:
         return []
@@ -110,7 +110,7 @@ def _fields(scene: Scene, member: int, design: Design) -> list[Content]:
     ]
 
 
-def _offer(scene: Scene) -> Content:
+def _offer(scene: CachedScene) -> Content:
     rows, features = (scene.parts.X_val if scene.setup.cross_fit else scene.parts.X_train).shape
     some = _field(replace(FEATURES, label="Features", low=1, high=features), max(features // 2, 1))
     near = _field(replace(NEAR, label="Rows", low=2), local_rows(rows))

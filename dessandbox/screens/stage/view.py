@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from dessandbox.experiment import geometry
 from dessandbox.experiment.baselines import OWN_ENSEMBLE
-from dessandbox.experiment.scene import WHOLE_POOL, Instance, Scene
+from dessandbox.experiment.cached_scene import WHOLE_POOL, CachedScene
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.multilabel.pcc import BEAM_WIDTH, EPSILON
@@ -120,12 +121,12 @@ class Staging:
         return controls.stops(param, self.spec.full().params[param.name])
 
 
-def unused_columns(scene: Scene) -> tuple[Hashable, ...]:
+def unused_columns(scene: CachedScene) -> tuple[Hashable, ...]:
     """Identifiers, names and free text. They may be personal, so they leave the app only on request."""
     return tuple(column for column in scene.parts.unused_test if column not in scene.pool.saved_columns)
 
 
-def table_columns(scene: Scene, staging: Staging) -> tuple[Hashable, ...]:
+def table_columns(scene: CachedScene, staging: Staging) -> tuple[Hashable, ...]:
     changed = scene.changed_columns(staging.instance)
     first = (*changed, *staging.axes, *scene.parts.encoder.texts)
     used = tuple(dict.fromkeys([*first, *scene.relevant_columns(), *scene.pool.saved_columns]))
@@ -133,7 +134,7 @@ def table_columns(scene: Scene, staging: Staging) -> tuple[Hashable, ...]:
     return tuple(column for column in used if column not in shown)[:MAX_TABLE_COLUMNS] + staging.unused
 
 
-def view(scene: Scene, staging: Staging) -> Content:
+def view(scene: CachedScene, staging: Staging) -> Content:
     """The settings, the words and the keys of the frames: small enough to send with every change."""
     spec, instance = staging.spec.full(), staging.instance
     columns, row = table_columns(scene, staging), scene.raw_row(instance)
@@ -184,7 +185,7 @@ def view(scene: Scene, staging: Staging) -> Content:
     }
 
 
-def intro(scene: Scene, spec: Spec) -> str:
+def intro(scene: CachedScene, spec: Spec) -> str:
     """What this is, and what to do."""
     pool = count(len(scene.on), "classifier")
     if spec.id == WHOLE_POOL.id:
@@ -192,7 +193,7 @@ def intro(scene: Scene, spec: Spec) -> str:
     return f"Which of {pool} should vote? Point at the map to see who is chosen at each place, and why."
 
 
-def _method(scene: Scene, staging: Staging) -> Content:
+def _method(scene: CachedScene, staging: Staging) -> Content:
     spec = staging.spec.full()
     return {
         "id": spec.id,
@@ -216,7 +217,7 @@ def _advice(spec: Spec) -> str:
     return STRAIGHT if straight else ""
 
 
-def _notes(scene: Scene, spec: Spec) -> list[str]:
+def _notes(scene: CachedScene, spec: Spec) -> list[str]:
     method = scene.method(spec)
     return [
         f"{name} = {asked} is more than this data and pool allow, so {used} is used."
