@@ -112,9 +112,9 @@ def test_auc_and_log_loss_are_soft_unless_hard_is_stated(uneven, capsys):
     hard, usual, soft = scores[["accuracy", "auc", "log_loss"]].to_numpy().tolist()
     assert usual == [hard[0], *soft[1:]] and hard[2] > usual[2]
     assert uneven.verdict("knora-u:voting=hard", measure="log_loss").score == hard[2]
-    assert uneven.cross_validated(Spec("ola")).score("auc") == uneven.trial.cross_validated("ola:voting=soft").score(
-        "auc"
-    )
+    assert uneven.cached.cross_validated(Spec("ola")).score("auc") == uneven.trial.cross_validated(
+        "ola:voting=soft"
+    ).score("auc")
     losses = []
     for flag in ([], ["--voting=soft"], ["--voting=hard"]):
         cli.main(["run", "moons:rows=200", "--pool=bagged-stumps", "--size=5", "--methods=ensemble", "--json", *flag])

@@ -14,13 +14,13 @@ TYPED = "<b>Great</b>, superb: 100% fine | 好 @ 'x'"
 
 @pytest.fixture(scope="module")
 def scene():
-    return ds.explore(REVIEWS, "label", pool=fitted_text_pipelines(), reading=AS_TEXT).cached
+    return ds.explore(REVIEWS, "label", pool=fitted_text_pipelines(), reading=AS_TEXT)
 
 
 @pytest.fixture(scope="module")
 def embedded():
     frame = REVIEWS.assign(vector=list(np.random.default_rng(0).normal(size=(120, 4))))
-    return ds.explore(frame, "label", size=3, reading=AS_TEXT).cached
+    return ds.explore(frame, "label", size=3, reading=AS_TEXT)
 
 
 @pytest.mark.parametrize("view", [view for view in VIEWS if "edit=" not in view and "compare_view" not in view])

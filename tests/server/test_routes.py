@@ -135,11 +135,8 @@ def test_an_uploads_frames_are_for_its_owner_and_for_no_cache(here):
 
 @pytest.mark.parametrize("kind", [*SCENES, "models on a public data set"])
 def test_the_hosts_own_frames_are_for_the_apps_pages_and_for_no_cache(here, monkeypatch, kind):
-    scene = (
-        SCENES[kind]()
-        if kind in SCENES
-        else ds.explore("iris", pool=[GaussianNB(), GaussianNB(var_smoothing=1)]).cached
-    )
+    models = [GaussianNB(), GaussianNB(var_smoothing=1)]
+    scene = (SCENES[kind]() if kind in SCENES else ds.explore("iris", pool=models)).cached
     path = frame_path("info", own_settings(scene))
     assert get(here, path).status == 400
     monkeypatch.setattr(launcher, "hosted", scene)
