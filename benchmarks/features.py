@@ -117,7 +117,7 @@ def lessons(rows):
         Path(f"answers/{student}.json").write_text(json.dumps({"format": 1, "lesson": "lesson", "answers": answers}))
     yield "grade, 30 students", partial(command, "grade", "lesson.toml", "answers", "--out=marks.csv")
     assert pd.read_csv("marks.csv").score.sum() == 12
-    work.supervisor = work.Supervisor()  # grade leaves the app's memory limits on
+    work.supervisor.current = work.supervisor.Supervisor()  # grade leaves the app's memory limits on
 
 
 def show(page, settings, supplied):

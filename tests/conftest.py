@@ -20,7 +20,7 @@ def private_folders(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True)
 def no_lasting_budget(monkeypatch):
-    monkeypatch.setattr(work, "supervisor", work.Supervisor())  # a server's budget is for the whole process
+    monkeypatch.setattr(work.supervisor, "current", work.supervisor.Supervisor())  # a budget is for the whole process
     monkeypatch.setattr("dessandbox.server.scheduler._crowded_until", 0)
 
 

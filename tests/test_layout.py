@@ -75,3 +75,9 @@ def test_only_the_server_and_the_pages_know_streamlit():
 def test_methods_know_nothing_of_the_servers_memory_admission():
     sources = {module: path.read_text("utf-8") for module, path in FILES.items() if part(module) == "methods"}
     assert sources and [name for name, source in sources.items() if "supervisor" in source or "claim(" in source] == []
+
+
+def test_only_one_module_starts_worker_processes():
+    """It redoes the work of a killed worker, and leaves no locks behind."""
+    users = {module for module, used in GRAPH.items() if any("loky" in name for name in used)}
+    assert users == {"dessandbox.work.processes", "dessandbox.data.reading.matlab"}

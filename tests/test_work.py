@@ -60,7 +60,7 @@ def test_inner_steps_report_as_the_outer_one():
 
 
 def test_callers_take_turns_and_one_who_gives_up_disturbs_nobody(monkeypatch):
-    monkeypatch.setattr("dessandbox.work.PROCESS_PATIENCE", 0)
+    monkeypatch.setattr("dessandbox.work.parallel.SECONDS_BEFORE_PROCESSES", 0)
     long_one_spread, short_one_ended = threading.Event(), threading.Event()
 
     def until_the_other_ends(what, done, total):
@@ -98,7 +98,7 @@ def test_results_come_as_they_finish_from_code_that_workers_cannot_import(tmp_pa
 def test_a_worker_ends_with_a_parent_that_was_killed():
     sleeper = [sys.executable, "-c", "import time; time.sleep(600)"]
     with subprocess.Popen(sleeper) as parent:
-        code = f"import time, dessandbox.work as w; w.serve_parent({parent.pid}); print(flush=True); time.sleep(600)"
+        code = f"import time, dessandbox.work as w; w.end_with_parent({parent.pid}); print(flush=True); time.sleep(600)"
         with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as worker:
             worker.stdout.readline()
             alive = worker.poll() is None

@@ -30,7 +30,7 @@ SMALL = 10 * MB  # less than this is not worth asking the system about
 
 
 @dataclass
-class Budget(work.Supervisor):
+class Budget(work.supervisor.Supervisor):
     """`free_caches` is the last resort before a refusal."""
 
     ceiling: int
@@ -90,7 +90,7 @@ _reserved: dict[psutil.Process, int] = {}
 
 def start(free_caches: Callable[[], None]) -> None:
     """Hold this process to a budget from now on."""
-    work.supervisor = Budget(resident() + GROWTH, free_caches)
+    work.supervisor.current = Budget(resident() + GROWTH, free_caches)
 
 
 @contextmanager
@@ -104,14 +104,14 @@ def task(priority: scheduler.Priority, listener: work.Listener | None = None) ->
 
 
 def release() -> None:
-    if isinstance(budget := work.supervisor, Budget):
+    if isinstance(budget := work.supervisor.current, Budget):
         with budget.lock:
             budget.claims.pop(threading.current_thread(), None)
 
 
 def spare(wanted: float) -> float:
     """The bytes that are free right now, after emptying the caches if they are fewer than `wanted`."""
-    if not isinstance(budget := work.supervisor, Budget):
+    if not isinstance(budget := work.supervisor.current, Budget):
         return math.inf
     with budget.lock:
         claimed = sum(size for thread, size in budget.claims.items() if thread.is_alive())

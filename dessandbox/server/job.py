@@ -24,7 +24,7 @@ from dessandbox.studies.results import FORMAT
 from dessandbox.studies.runner import KEPT, WORKER_KILLED, StorageError, WorkerKilledError, complete
 from dessandbox.studies.store import fingerprint, package_versions
 from dessandbox.studies.study import Inputs, Study
-from dessandbox.work import give_way
+from dessandbox.work import become_worker
 
 MAX_RUNNING, MAX_WAITING = 2, 200
 RETRY_SECONDS = 1.0
@@ -161,7 +161,7 @@ def delete(job: str) -> None:
 
 
 def _work(study: Study, inputs: Inputs, folder: Path, workers: int) -> None:
-    give_way()
+    become_worker()
     try:
         complete(study, inputs, folder, workers)
     except UserError as error:

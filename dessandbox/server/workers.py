@@ -15,6 +15,7 @@ from joblib import cpu_count
 from dessandbox import work
 from dessandbox.plugins import has_plugins
 from dessandbox.server import scheduler
+from dessandbox.work.processes import NICENESS, new_processes
 
 R = TypeVar("R")
 
@@ -47,7 +48,7 @@ def run(function: Callable[[], R], what: str) -> R:
 def _processes(urgent: bool) -> Executor:
     """Work that no picture waits for has its own queue, and gets only the processor time that is left over."""
     cores = max(1, cpu_count() - 1)  # the server needs one
-    return work.new_processes(min(cores, MAX_WORKERS), work.NICENESS if urgent else 3 * work.NICENESS)
+    return new_processes(min(cores, MAX_WORKERS), NICENESS if urgent else 3 * NICENESS)
 
 
 def _on_one_core(function: Callable[[], R]) -> R:

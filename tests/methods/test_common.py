@@ -51,7 +51,7 @@ def test_an_instance_gets_the_same_selection_alone_in_any_order_and_when_explain
 
 
 def test_a_seed_repeats_with_any_number_of_workers(id, blobs, monkeypatch):
-    monkeypatch.setattr("dessandbox.work.THREAD_PATIENCE", 0)
+    monkeypatch.setattr("dessandbox.work.parallel.SECONDS_BEFORE_THREADS", 0)
     monkeypatch.setattr("dessandbox.methods.memory.CELLS_PER_CHUNK", 1)
     cls, threads = ds.METHODS[id].cls, set()
     weigh = cls._weigh

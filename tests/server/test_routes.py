@@ -171,7 +171,7 @@ def test_a_frame_keeps_to_the_memory_budget_and_gives_its_claim_back(here, monke
         ("answers|meta-des|rows-0", "bagged-stumps", 100, "META-DES"),
     ]:
         assert f"{what} could take" in get(here, frame_path(key, {"data": "segment", "pool": pool, "size": size})).error
-    assert get(here, frame_path("score|accuracy|ola:k=11")).status == 200 and not work.supervisor.claims
+    assert get(here, frame_path("score|accuracy|ola:k=11")).status == 200 and not work.supervisor.current.claims
 
 
 def test_a_fault_is_logged_and_not_sent(here, monkeypatch, caplog):

@@ -89,7 +89,7 @@ def test_a_visitor_who_needs_a_paused_tasks_cache_entry_lends_it_her_turn(tasks)
 
 def test_a_visitor_who_needs_a_paused_tasks_memory_lends_it_her_turn(tasks, monkeypatch):
     monkeypatch.setattr(budget, "resident", lambda: 0)
-    work.supervisor.ceiling, paused = 1000 * budget.MB, threading.Event()
+    work.supervisor.current.ceiling, paused = 1000 * budget.MB, threading.Event()
 
     def large(name):
         work.supervisor.claim(600 * budget.MB, "This", "Lower it")

@@ -57,7 +57,7 @@ def test_a_scene_from_the_workers_gives_the_same_answers(crowded, monkeypatch):
     monkeypatch.setattr(workers, "run", lambda function, what: sent.append(what.split()[0]) or run(function, what))
     remote = answers()
     assert set(sent) == {"Building", "Growing", "Cross-validating"}
-    monkeypatch.setattr(work, "supervisor", work.Supervisor())
+    monkeypatch.setattr(work.supervisor, "current", work.supervisor.Supervisor())
     assert all(map(np.array_equal, remote, answers()))
 
 
