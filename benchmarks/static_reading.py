@@ -1,6 +1,12 @@
 """Is the distant-diversity paper's w = 1 column a static ensemble? Run: python -m benchmarks.static_reading FOLDER ...
 
 It sets the paper's columns against each other, and then ours, from the shipped study and from any other folders.
+This makes a folder with SVMs that overfit more:
+
+    dessandbox benchmark --preset distant-diversity --pool subspace-svms:overfit=16 --size 200 --repeats 3 \\
+        --methods uwddiv:w=1,uwddiv:w=0.9,best-ensemble,knn:k=13:metric=ptm --out results/overfit
+
+On splice, that pool matches the paper for Best Ens and w = 1, but not for w = 0.9. Only k-NN gets as high as that.
 """
 
 import sys

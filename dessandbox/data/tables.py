@@ -84,6 +84,20 @@ def read_dataset(
         If several columns could be the target. Its `candidates` names them, likeliest first.
     DataError
         If the file cannot be read safely. The message names the cause, and the setting to give.
+
+    Notes
+    -----
+    A workbook gives the saved values of its formulas. Orange's meta, ignore and weight columns are left out, as are
+    bytes and records in Parquet and JSON. In a MATLAB file, the largest matrix holds the features, and a vector of the
+    same length the classes. A line with the wrong number of cells is refused.
+
+    Empty cells, ?, NA, N/A, #N/A, NaN, null and infinity are missing values. Times of day become hours, so 10:30 is
+    10.5. The type "date" also reads Unix times.
+
+    A target looks continuous, and is refused, if it has numbers that differ in over half the rows, fractions with over
+    5 values, or over 20 whole numbers without a name such as class.
+
+    A column of parts may say val, valid or dev for validation. With only dev and test, it needs a name such as split.
     """
     reading = Reading(target, group, tuple((types or {}).items()), separator, decimal, header, sheet, encoding, parts)
     reading = reading.but(predictions=predictions, picture=picture)

@@ -39,6 +39,7 @@ def document(cls: type[Method], title: str, description: str, reference: str) ->
     added = [f.name for f in fields(cls) if f.name not in {f.name for f in fields(Method)}]
     bases = [written(base) for base in reversed(cls.__mro__) if issubclass(base, Method)]
     inherited = "\n".join(base["Parameters"] for base in bases if "Parameters" in base)
+    inherited = _with_defaults_of(cls, inherited)
     added = [name for name in added if name in described or f"\n{name} : " not in inherited]
     parameters = [_entry(described[name]) if name in described else name for name in added]
     attributes = [base.get("Attributes") for base in bases]
@@ -53,6 +54,17 @@ def document(cls: type[Method], title: str, description: str, reference: str) ->
     sections |= own | {"Attributes": "\n".join(filter(None, attributes))}
     blocks = [f"{heading}\n{'-' * len(heading)}\n{text}" for heading, text in sections.items() if text]
     cls.__doc__ = "\n\n".join(filter(None, [title, introduction, *blocks])) + "\n"
+
+
+def _with_defaults_of(cls: type[Method], parameters: str) -> str:
+    """A method may change an inherited parameter's default, as the gate does for `voting`."""
+    inherited = {field.name: field.default for field in fields(Method)}
+    for field in fields(cls):
+        if field.name in inherited and field.default != inherited[field.name]:
+            entry = re.search(rf"^{field.name} : .*default=(.*)$", parameters, re.MULTILINE)
+            if entry:
+                parameters = parameters[: entry.start(1)] + repr(field.default) + parameters[entry.end(1) :]
+    return parameters
 
 
 def _entry(param: Param) -> str:

@@ -1,4 +1,8 @@
-"""Cross-fitting: each member is fitted on five folds' training rows, and is judged on out-of-fold predictions."""
+"""Cross-fitting: each member is fitted on five folds' training rows, and is judged on out-of-fold predictions.
+
+The folds share the scaling of the features, which uses no labels. A built-in recipe draws each member's sample once for
+all folds, whereas a plug-in's recipe is called for each fold.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

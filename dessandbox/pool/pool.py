@@ -101,7 +101,9 @@ class Pool:
         ----------
         fitted : dict, list or ensemble
             Classifiers with `predict` and `classes_`; a dict's keys name them. Or one forest, bagging, boosting,
-            voting or stacking model, alone or at the end of a pipeline, whose parts become the members.
+            voting or stacking model, alone or at the end of a pipeline, whose parts become the members. For
+            gradient boosting, each member is the model after one more round. If the models know a class under several
+            spellings, such as Yes and yes, each of those counts as that class.
 
         Returns
         -------
@@ -114,7 +116,7 @@ class Pool:
         """A pool of saved predictions, from any model or language. Rows bring the members' answers in columns.
 
         Those columns never reach distances, meta-features or baselines. A cell without an answer is an abstention:
-        it is wrong, and casts no vote.
+        it is wrong, and casts no vote. A column of mostly abstentions is refused, as are logits and wrong sums.
 
         Parameters
         ----------

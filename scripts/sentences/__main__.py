@@ -7,6 +7,10 @@ Run it from the repository's root, in an environment of its own. It downloads 1.
     python -m scripts.sentences build/vaderSentiment-3.3.2.tar.gz
 
 Each model's answers are kept beside that package, so a run that was stopped goes on with the next model.
+
+`choosing.py` picks the sentences. The word list and the model-made review in `left_out.toml` remove negative tweets
+most often, and were both fixed before any member was run. VADER scores 15% of the sentences as exactly neutral, which
+counts as negative.
 """
 
 import argparse

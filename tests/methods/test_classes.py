@@ -69,3 +69,10 @@ def test_a_type_checker_knows_the_arguments(tmp_path):
     command = [sys.executable, "-m", "mypy", tmp_path / "program.py"]
     report = subprocess.run(command, cwd=Path(ds.__file__).parents[1], capture_output=True, text=True).stdout
     assert re.findall(r"program.py:(\d): error: .*\[(.*)\]", report) == [("3", "call-arg"), ("4", "arg-type")]
+
+
+@pytest.mark.parametrize("id", ds.METHODS)
+def test_help_gives_the_real_defaults(id):
+    cls = ds.METHODS[id].cls
+    stated = dict(re.findall(r"^(\w+) : .*default=(.*)$", cls.__doc__, re.MULTILINE))
+    assert {name: ast.literal_eval(text) for name, text in stated.items()} == cls().get_params(deep=False)

@@ -50,6 +50,15 @@ class Gate(Method):
         How local it is, from 0 to 1.
     scores_ : GateScores
         Each member's `overall` score, and the coefficients (`worth`) of the local terms.
+
+    Notes
+    -----
+    The weights are a softmax of the members' scores. A score's overall part is a learned constant, and the member's
+    Brier score on all validation rows. Its local part uses the member's Brier score on about 2, 6 and 20 neighbours,
+    its confidence, and its agreement with the pool. The members are not retrained.
+
+    Training minimises the vote's Brier score, with L2 penalties that three-fold cross-validation chooses. A member
+    with under a tenth of an equal share is left out.
     """
 
     voting: str = param(VOTING, default="soft")
