@@ -13,13 +13,12 @@ from dessandbox.experiment.spec import Spec, display_name, for_measure, id_of, m
 from dessandbox.experiment.sweep import ladder
 from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
-from dessandbox.params import as_text
 from dessandbox.screens import frontier, method_lists, scenes, scores, scoring, setups, sweeps
 from dessandbox.screens.blocks import Block, Button, Chart, change, lead, note
 from dessandbox.screens.explore import add_method_menu, method_names
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import linked_params
+from dessandbox.screens.settings import exact_settings
 from dessandbox.screens.stage import maps
 from dessandbox.screens.stage.view import Staging
 from dessandbox.screens.staging import add_view, note_members_off, vote_facts
@@ -122,20 +121,9 @@ def _add_pair(screen: Screen, scene: CachedScene) -> None:
     instance = setups.instance(screen.link, scene)
     with screen.group(align="center"):
         first, second = (method_lists.add_one(screen, name) for name in ("first", "second"))
-        changed = {key: as_text(value) for key, value in first.items}
-        exactly = {param.name: changed.get(key) for key, param in linked_params(first).items()}
-        exactly |= {f"versus.{key}": as_text(value) for key, value in second.items}
-        screen.add(Button("Open in Explore", change("explore", method=first.id, versus=second.id, **exactly)))
-    fixed = {
-        "measure",
-        "show",
-        "paint",
-        "colour",
-        "member",
-        "tab",
-        *first.described,
-        *(f"versus.{key}" for key in second.described),
-    }
+        parameters = exact_settings(first) | exact_settings(second, "versus")
+        screen.add(Button("Open in Explore", change("explore", method=first.id, versus=second.id, **parameters)))
+    fixed = {"measure", "show", "paint", "colour", "member", "tab", *parameters}
     staging = Staging(first, instance, scene.plane.columns, versus=second, measure=screen.link.get("measure"))
     add_view(screen, scene, replace(staging, hidden=frozenset((*fixed, *screen.link.absent_layers()))))
     screen.facts |= vote_facts(scene, second, instance)

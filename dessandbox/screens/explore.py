@@ -15,14 +15,14 @@ from dessandbox.experiment.spec import Spec, for_measure
 from dessandbox.figures.why import member_order
 from dessandbox.methods.evidence import Neighbourhood
 from dessandbox.methods.registry import METHODS, by_family
-from dessandbox.params import Param, as_text
+from dessandbox.params import as_text
 from dessandbox.pool.abstentions import vote_text
 from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Button, Edit, Group, Html, Text, change, escape, lead, note
 from dessandbox.screens.link import Link, parse
 from dessandbox.screens.menu import MENU, PAPERS
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import linked_params
+from dessandbox.screens.settings import Owner, exact_settings, linked_params, setting_name
 from dessandbox.screens.stage.colouring import colouring
 from dessandbox.screens.stage.controls import on_stage
 from dessandbox.screens.stage.view import Staging, intro
@@ -60,10 +60,10 @@ def fill(screen: Screen) -> None:
         screen.control("method", "menu", options=method_names(), edit={"do": "method"}, inline=True, width=170)
         screen.control("versus", "menu", options={"": "None"} | method_names(), inline=True, width=140)
     with screen.more():
-        _add_other_params(screen, spec, linked_params(spec))
+        _add_other_params(screen, spec, "method")
         if versus:
             screen.add(Html(f"<b>The second method, {escape(METHODS[versus.id].name)}</b>"))
-            _add_other_params(screen, versus, {name: link.params[f"versus.{name}"] for name in versus.described})
+            _add_other_params(screen, versus, "versus")
     screen.begin_live()
     scene = screen.scene()
     if "lesson" not in link.settings:  # a lesson has words of its own
@@ -88,12 +88,12 @@ def fill(screen: Screen) -> None:
             _add_details(screen, scene, spec, instance)
 
 
-def _add_other_params(screen: Screen, spec: Spec, linked: dict[str, Param]) -> None:
+def _add_other_params(screen: Screen, spec: Spec, owner: Owner) -> None:
     """Those that have no control on the stage."""
     leading = [param.name for param in on_stage(spec)]
-    for name, param in linked.items():
+    for name in spec.described:
         if name not in leading:
-            screen.control(param.name)
+            screen.control(setting_name(name, owner))
 
 
 def _add_facts(screen: Screen, scene: CachedScene, spec: Spec, versus: Spec | None) -> None:
@@ -149,7 +149,7 @@ def _add_details(screen: Screen, scene: CachedScene, spec: Spec, instance: Insta
 
 def _plain_method(link: Link, edit: Edit) -> dict[str, Any]:
     new = Spec(edit["value"] or setups.method_id(link))  # a menu can be cleared
-    return {param.name: None for param in linked_params(new).values()} | {"method": new.id}
+    return exact_settings(new) | {"method": new.id}
 
 
 def _next_method(link: Link, edit: Edit) -> dict[str, Any]:

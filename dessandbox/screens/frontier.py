@@ -10,12 +10,11 @@ from dessandbox.experiment.frontier import CURVES, MEMBER, RANDOM
 from dessandbox.experiment.spec import Spec
 from dessandbox.figures.frontier import frontier
 from dessandbox.methods.measures import MEASURES
-from dessandbox.params import as_text
 from dessandbox.pool.switches import write_off
 from dessandbox.screens import scoring
 from dessandbox.screens.blocks import Chart, Edit, Html, change, escape, note
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import linked_params
+from dessandbox.screens.settings import exact_settings, setting_name
 
 ABOUT_CHART = (
     "The dashed line is what picking members at random would give. A star marks a method's default, which the "
@@ -62,6 +61,6 @@ def _opening(scene: CachedScene, method: str, settings: str) -> Edit:
         others = tuple(other for other in range(len(scene.trial.built)) if other != place)
         return change("explore", method="best", versus=None, off=write_off(others) or None)
     spec = Spec.parse(f"{method}:{settings}" if settings else method).without_defaults()
-    changed = {name: as_text(value) for name, value in spec.items}
-    exactly = {param.name: changed.get(name) for name, param in linked_params(spec).items() if name != "measure"}
-    return change("explore", method=method, versus=None, **exactly)
+    parameters = exact_settings(spec)
+    parameters.pop(setting_name("measure"), None)  # it follows the link's own measure
+    return change("explore", method=method, versus=None, **parameters)

@@ -1,11 +1,12 @@
 """The table of settings: each one's type and default, the pages that show it, and what resets it.
 
-A method's and a recipe's own parameters are settings too, under the names that `linked_params` gives them.
+A method's and a recipe's own parameters are settings too, under the names that `setting_name` gives them. Links,
+lessons, edits, layers and the browser's script all use those names.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote
 
 from dessandbox.data.drawing import POINTS
@@ -17,7 +18,7 @@ from dessandbox.experiment.setup import DROP_WEAK, MAX_ROWS
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec
 from dessandbox.methods.measures import MEASURE, VOTE_SHARES
 from dessandbox.methods.registry import METHODS
-from dessandbox.params import SEED, Param
+from dessandbox.params import SEED, Param, as_text
 from dessandbox.pool.costs import COSTS
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import CUSTOM, MEMBERS, RECIPES, SIZE
@@ -28,6 +29,7 @@ from dessandbox.studies.study import TEST
 
 SCENE_PAGES = " ".join(page.id for page in MENU if page.has_scene)
 UPLOAD = "upload"
+Owner = Literal["method", "versus", "pool"]  # the settings whose values have parameters of their own
 MAX_OFF_LENGTH = 300
 
 # Controls that are no setting, but that `hide` and a step's `show` can name.
@@ -159,7 +161,7 @@ _TABLE = (
 )
 SETTINGS = {setting.param.name: setting for setting in _TABLE}
 _CAUSES = {name: setting.reset_by.split() for name, setting in SETTINGS.items() if setting.reset_by}
-_RESERVED = frozenset((*SETTINGS, *HIDEABLE, "weighted"))
+_RESERVED = frozenset((*SETTINGS, *HIDEABLE, "weighted", "tab"))
 
 
 def reset_by(names: Iterable[str]) -> set[str]:
@@ -168,18 +170,31 @@ def reset_by(names: Iterable[str]) -> set[str]:
     return {name for name, causes in _CAUSES.items() if not changed.isdisjoint(causes)}
 
 
-def linked_params(spec: Spec) -> dict[str, Param]:
-    """The parameters of a method, recipe or generator by their own names. One whose name is taken gets a prefix."""
+def setting_name(parameter: str, owner: Owner = "method") -> str:
+    """The setting for a parameter of the method, the second method or the recipe. A name that is taken gets a prefix.
+
+    >>> setting_name("k"), setting_name("k", "versus"), setting_name("measure")
+    ('k', 'versus.k', 'method.measure')
+    """
+    is_taken = owner == "versus" or parameter in _RESERVED or (owner == "pool" and parameter in _method_params())
+    return f"{owner}.{parameter}" if is_taken else parameter
+
+
+def linked_params(spec: Spec, owner: Owner = "method") -> dict[str, Param]:
+    """For each parameter of a method, recipe or generator, the setting that holds it."""
     if isinstance(spec, DataSpec) or (isinstance(spec, PoolSpec) and spec.id == CUSTOM):
         return dict(spec.described)
-    owner = "pool" if isinstance(spec, PoolSpec) else "method"
-    names = {name: _link_name(name, owner) for name in spec.described}
-    return {name: p if names[name] == name else p.but(name=names[name]) for name, p in spec.described.items()}
+    linked = {}
+    for name, param in spec.described.items():
+        setting = setting_name(name, "pool" if isinstance(spec, PoolSpec) else owner)
+        linked[name] = param if setting == name else param.but(name=setting)
+    return linked
 
 
-def _link_name(name: str, owner: str) -> str:
-    taken = name in _RESERVED or (owner == "pool" and any(name in info.params for info in METHODS.values()))
-    return f"{owner}.{name}" if taken else name
+def exact_settings(spec: Spec, owner: Owner = "method") -> dict[str, str | None]:
+    """The changes that give a method the parameters which `spec` states, and unset its others."""
+    stated = {name: as_text(value) for name, value in spec.items}
+    return {setting_name(name, owner): stated.get(name) for name in spec.described}
 
 
 def _method_params() -> set[str]:
@@ -189,12 +204,12 @@ def _method_params() -> set[str]:
 def parameters_of(name: str) -> set[str]:
     """The settings that come with some value of this one, such as k with `method`."""
     if name == "method":
-        return {_link_name(name, "method") for name in _method_params()}
+        return {setting_name(parameter) for parameter in _method_params()}
     if name == "versus":
-        return {f"versus.{name}" for name in _method_params()}
+        return {setting_name(parameter, "versus") for parameter in _method_params()}
     if name == "pool":
         options = {option.name for id, recipe in RECIPES.items() if id != CUSTOM for option in recipe.options}
-        return {MEMBERS.name, *(_link_name(name, "pool") for name in options)}
+        return {MEMBERS.name, *(setting_name(option, "pool") for option in options)}
     if name == "preset":
         return {"classifiers", "blend"}
     return {"rows", "noise", "imbalance", "max_rows", "points"} if name == "data" else set()

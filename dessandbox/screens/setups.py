@@ -163,9 +163,11 @@ def versus(link: Link) -> Spec | None:
     """The second method, whose parameters are named like `versus.k`."""
     if not (id := link.get("versus", choices=("", *METHODS))):
         return None
-    defaults, params = Spec.of(id, **_defaults_for(link, id)).full().params, METHODS[id].params.items()
-    defaults |= {} if has_features(link) else {"metric": "ptm"}
-    return Spec.of(id, **{name: link.get(p.but(name=f"versus.{name}", default=defaults[name])) for name, p in params})
+    defaults = Spec.of(id, **_defaults_for(link, id)).full().params
+    if not has_features(link):
+        defaults = defaults | {"metric": "ptm"}
+    settings = linked_params(Spec(id), "versus")
+    return Spec.of(id, **{name: link.get(setting, default=defaults[name]) for name, setting in settings.items()})
 
 
 def _defaults_for(link: Link, id: str) -> dict[str, Any]:
