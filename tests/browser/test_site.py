@@ -62,7 +62,8 @@ def page(visit):
     page, errors = visit(width=1280, height=720), []
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     yield page
-    assert errors == []
+    # The host refuses Plotly's own image of a heat map, which a canvas replaces.
+    assert [error for error in errors if "data:image/png" not in error] == []
 
 
 def test_the_stage_links_back_and_the_toy_example(page, published):

@@ -4,6 +4,7 @@ import { box, button, element } from "../drawing/dom.js";
 import { explained } from "../drawing/terms.js";
 import { isOwnTable, keepingTable } from "../toy/linking.js";
 import { failureMessage } from "./failures.js";
+import { copyHeatMaps } from "./heatmaps.js";
 
 /** @import { Settings } from "../types.js" */
 /** @typedef {{page: string, changes: Record<string, string | null>, anew?: boolean}} Target */
@@ -58,7 +59,9 @@ const KINDS = {
       const font = { ...layout.font, color: getComputedStyle(document.body).color };
       const clear = { paper_bgcolor: "#0000", plot_bgcolor: "#0000", height: undefined, template: TEMPLATE };
       plotly.newPlot(made, data, { ...layout, ...clear, font }, { responsive: true, displayModeBar: false });
-      /** @type {any} */ (made).on("plotly_click", (/** @type {any} */ { points }) => {
+      const chart = /** @type {any} */ (made);
+      chart.on("plotly_afterplot", () => copyHeatMaps(made));
+      chart.on("plotly_click", (/** @type {any} */ { points }) => {
         const target = targets[points[0].customdata];
         if (target && site.has(target)) site.go(target);
       });
@@ -141,18 +144,3 @@ function answer({ kind, name, label, options }, site) {
   const why = `${name}:shown` in answers ? [element("small", {}, "You have seen the answer to this one.")] : [];
   return element("fieldset", { class: "question", "aria-label": label }, ...choices, ...why);
 }
-
-// Plotly gives each heat map a `data:` address, which a strict host forbids. So its pixels go on a canvas instead.
-SVGImageElement.prototype.setAttributeNS = async function (space, attribute, address) {
-  if (!`${address}`.startsWith("data:")) return Element.prototype.setAttributeNS.call(this, space, attribute, address);
-  const bytes = Uint8Array.from(atob(address.split(",")[1]), (letter) => letter.charCodeAt(0));
-  const bitmap = await createImageBitmap(new Blob([bytes]));
-  const style = "display:block;width:100%;height:100%;image-rendering:pixelated";
-  const canvas = element("canvas", { width: `${bitmap.width}`, height: `${bitmap.height}`, style });
-  canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
-  const frame = document.createElementNS("http://www.w3.org/2000/svg", "foreignObject");
-  for (const name of ["x", "y", "width", "height"]) frame.setAttribute(name, this.getAttribute(name) ?? "");
-  frame.append(canvas);
-  this.parentElement?.querySelector("foreignObject")?.remove();
-  this.after(frame);
-};

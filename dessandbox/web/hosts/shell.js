@@ -26,7 +26,11 @@ function noteSessions() {
   history.replaceState({ sessions }, "");
 }
 
-/** Streamlit pushes an entry for the page and one for each change of the query. Only an action's first counts. */
+/**
+ * Streamlit pushes an entry for the page and one for each change of the query. Only an action's first counts.
+ * It has no setting for this, and it sends the server only the addresses that it has written itself. The Navigation
+ * API could cancel its entries, but the oldest browsers that we support lack it. So `pushState` is wrapped.
+ */
 function oneEntryAnAction() {
   const push = history.pushState.bind(history);
   let acted = false;
