@@ -6,16 +6,22 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from dessandbox.experiment.frontier import CURVES
+from dessandbox.experiment.sweep import ladder
+from dessandbox.methods.diversity.base import W
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param
 from dessandbox.screens.stage.view import Staging
+from dessandbox.studies.presets import PAPER_KS
 
 Grid = dict[str, list[Any]]  # the values of some parameters, of which every combination is computed
 
 MAX_STOPS = 12
-# On a site, these sliders always have these values. The paper's k is 13.
-ALWAYS: Grid = {"w": [tenths / 10 for tenths in range(11)], "k": [1, 3, 5, 7, 13, 25, 50, 100]}
-ALWAYS |= {curve.param: list(curve.values) for curve in CURVES.values()}  # the points of Compare's chart of cost
+_ON_COST_CHART: Grid = {curve.param: list(curve.values) for curve in CURVES.values()}
+# On a site, these sliders always have these values, by the stage's layout. They include those that charts show.
+ALWAYS: dict[str, Grid] = {
+    "explore": {"w": ladder(W), "k": [1, 3, 5, 7, 13, 25, 50, 100]} | _ON_COST_CHART,
+    "diversity": {"w": ladder(W), "k": sorted([*PAPER_KS, 3, 50, 100])},
+}
 OF_A_PLUG_IN = 8  # combinations, since nothing is known of its speed
 
 
@@ -26,7 +32,8 @@ def whole_grid(staging: Staging, least: int, names: Collection[str] | None = Non
     now, grid = staging.spec.full().params, {}
     for param in _named(staging, names):
         stops = staging.stops(param)
-        always = [value for value in ALWAYS.get(param.name, ()) if value in stops]
+        wanted = ALWAYS.get(staging.layout, {}).get(param.name, ())
+        always = [value for value in wanted if value in stops]
         grid[param.name] = spread(stops, now[param.name], *always, size=least)
     return grid
 

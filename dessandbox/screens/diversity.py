@@ -15,6 +15,7 @@ from dessandbox.screens.blocks import Control
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.stage.view import Staging
 from dessandbox.screens.staging import add_stage, note_members_off
+from dessandbox.studies.presets import PAPER_KS
 
 # At the paper's w = 0.9 with PTM, the sliders move little that can be seen on a map.
 OPENING = {"w": 0.3, "metric": "euclidean"}
@@ -26,7 +27,6 @@ REGION = Param(
     "Where disagreement is measured: outside the k neighbours, on every row by its distance, on all rows alike, or "
     "on the neighbours. The weighted form also weighs accuracy, by 1 / distance.",
 )
-PAPER_KS = (1, 7, 13, 19, 25)
 
 
 def fill(screen: Screen) -> None:
