@@ -3,13 +3,14 @@
 The parts are frames, slider, click and start; by default all.
 """
 
+import itertools
 import os
 import statistics
 import sys
 import time
 
 import numpy as np
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from tests.browser.driving import CHROMIUM, fetched, place_on, settle, watch
 from tests.servers import ROOT, STREAMLIT, serve
@@ -40,17 +41,26 @@ window.until = async (holds) => {
   } while (!holds());
   return performance.now();
 };
-window.slide = (stage, stop) => {
-  const input = stage.querySelector(".slider input");
+window.slide = (input, stop) => {
   input.value = stop % (Number(input.max) + 1);
   input.dispatchEvent(new Event("input"));
 };
 """
-# No prefetch is sent, so that no value of a slider arrives before it is asked for.
-NOTHING_AHEAD = """
+# Only whole sliders are prefetched, so no value's own frames arrive before they are asked for.
+# `sliders` has the milliseconds that each whole slider took to come.
+ONLY_SLIDERS_AHEAD = """
 const send = window.fetch;
-window.fetch = (address, options) => new Headers(options?.headers).has("X-Prefetch")
-  ? new Promise((_, reject) => options.signal.addEventListener("abort", reject)) : send(address, options);
+window.sliders = [];
+window.fetch = async (address, options) => {
+  const isSlider = `${address}`.includes("frame=slider");
+  if (!isSlider && new Headers(options?.headers).has("X-Prefetch")) {
+    return new Promise((_, reject) => options.signal.addEventListener("abort", reject));
+  }
+  const started = performance.now();
+  const response = await send(address, options);
+  if (isSlider) sliders.push(performance.now() - started);
+  return response;
+};
 """
 EACH_FRAME = """async (target, frames) => {
   const times = [];
@@ -67,13 +77,16 @@ HOVER = """const area = target.querySelector(".area"), box = area.getBoundingCli
     const clientY = box.y + box.height * (0.5 + 0.45 * Math.sin(n / 14));
     area.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, isPrimary: true }));"""
 # It ends on the last stop, where no slider begins.
-DRAG = 'slide(target, n < frames ? n : target.querySelector(".slider input").max);'
-SLIDE = """async (stage, stop) => {
-  const started = performance.now();
-  slide(stage, stop);
+DRAG = 'const input = target.querySelector(".slider input"); slide(input, n < frames ? n : input.max);'
+# The frames to the selection, and the milliseconds to it and to the score.
+SLIDE = """async (input, stop) => {
+  const stage = input.closest(".stage"), started = performance.now();
+  slide(input, stop);
   const selected = () => !stage.matches(".waiting");
   const scored = () => selected() && stage.querySelector(".figure b").textContent !== "…";
-  return (await Promise.all([until(selected), until(scored)])).map((time) => time - started);
+  let frames = 0;
+  const times = await Promise.all([until(() => ++frames && selected()), until(scored)]);
+  return [frames, ...times.map((time) => time - started)];
 }"""
 ECHO = """async (number) => {
   const started = performance.now();
@@ -130,20 +143,33 @@ def frames(browser: Browser, name: str, url: str, bare: str) -> None:
 
 
 def slider(browser: Browser, name: str, url: str, bare: str) -> None:
-    """The address has a seed of its own, so that the server has none of the values either."""
-    ours = opened(browser, f"{url}{'&' if '?' in url else '?'}seed=1", NOTHING_AHEAD)
-    settle(ours)
+    """A drag to values whose own frames have not arrived. Each slider has a new seed, so the server lacks them too."""
     plain = opened(browser, f"{bare}?fragment=1")
     plain.wait_for_function("'ask' in window")
+    for position in itertools.count():
+        ours = opened(browser, f"{url}{'&' if '?' in url else '?'}seed={1 + position}", ONLY_SLIDERS_AHEAD)
+        settle(ours)
+        inputs = ours.locator(".stage .slider input").all()
+        ours.wait_for_function("(count) => sliders.length >= count", arg=len(inputs))
+        title = f"{name}, {inputs[position].get_attribute('aria-label')}"
+        print(f"{title}: the whole slider took {ours.evaluate('sliders')[position]:.0f} ms to come")
+        drag(title, inputs[position], plain)
+        ours.close()
+        if position == len(inputs) - 1:
+            return
+
+
+def drag(title: str, slider: Locator, plain: Page) -> None:
+    start, stops = int(slider.input_value()), int(slider.get_attribute("max") or 0) + 1
     rounds = []
-    for round in range(ROUNDS):
-        selected, scored = ours.locator(".stage").evaluate(SLIDE, 8 + round)
-        ours.wait_for_timeout(500)  # for the background
-        rounds.append((selected, scored, plain.evaluate(ECHO, 1 + round)))
+    for step in range(1, min(ROUNDS + 1, stops)):
+        frames, selected, scored = slider.evaluate(SLIDE, start + step)
+        slider.page.wait_for_timeout(500)  # for the background
+        rounds.append((frames, selected, scored, plain.evaluate(ECHO, plain.evaluate("echoed") + 1)))
         plain.wait_for_selector(IDLE)
-    selected, scored, echoed = np.median(rounds, axis=0)
-    report(f"{name}: a slider value that has not arrived, to the selection", selected, echoed)
-    report(f"{name}: the same, to the test score", scored, echoed)
+    frames, selected, scored, echoed = np.median(rounds, axis=0)
+    report(f"  To the selection, in frame {frames:g} (at worst {max(rounds)[0]})", selected, echoed)
+    report("  To the test score", scored, echoed)
 
 
 def click(browser: Browser, name: str, url: str, bare: str) -> None:

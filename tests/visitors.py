@@ -24,6 +24,12 @@ MAX_REQUESTS = 5
 PREFETCH_SECONDS = 20  # of the server's work, for one screen
 
 
+def _head(packed):
+    """A frame without its arrays."""
+    raw = zlib.decompress(packed)
+    return json.loads(raw[4 : 4 + int.from_bytes(raw[:4], "little")])
+
+
 class Frames:
     """One window's frames. What is not needed at once is prefetched, one at a time, until the screen changes."""
 
@@ -51,12 +57,13 @@ class Frames:
         body = response.read()
         if response.status != 200:
             self.faults.append(json.loads(body)["error"])
+        elif key.startswith("slider|"):
+            self.held |= {(scene, part): None for part in _head(body)["frames"]}
         self.held[scene, key] = body if response.status == 200 and key.startswith(("info", "plane")) else None
         return float(response.headers.get("Server-Timing", "=0").partition("=")[2]) / 1000
 
     def head(self, scene, key):
-        raw = zlib.decompress(self.held[scene, key])
-        return json.loads(raw[4 : 4 + int.from_bytes(raw[:4], "little")])
+        return _head(self.held[scene, key])
 
     def show(self, view, params):
         """Returns when the selection can be drawn."""
@@ -70,6 +77,11 @@ class Frames:
 
         def explanation(spec, place):
             return [f"votes|{place}", f"{view['answers']}|{spec}|{place}"]
+
+        def slider(control):
+            name, values = control["name"], ",".join(option["value"] for option in control["options"])
+            others = ":".join(part for part in spec().split(":") if not part.startswith(f"{name}="))
+            return f"slider|{name}|{values}|{view['answers']}|{others}|{pinned}"
 
         first = ["info", view["plane"], *explanation(spec(), pinned)]
         first += [f"{score}|{spec()}"] + [view["table"]] * (view["settings"]["tab"] == "rows")
@@ -89,7 +101,8 @@ class Frames:
                 (abs(at - here), spec(**{control["name"]: value})) for at, value in enumerate(values) if at != here
             ]
         nearby = [other for _, other in sorted(steps)]
-        later = [key for _, key in view["baselines"]]
+        later = [slider(control) for control in method["controls"] if control["slider"]]
+        later += [key for _, key in view["baselines"]]
         later += [key for place in [block, *["cells"] * (flat and not on_rows)] for key in explanation(spec(), place)]
         later += [key for other in nearby for key in (*explanation(other, pinned), f"{score}|{other}")]
         later += [f"paint|{other}" for other in nearby] if painted else ["boundaries"] * flat

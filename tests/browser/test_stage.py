@@ -10,6 +10,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import dessandbox as ds
 from dessandbox.experiment import geometry
+from dessandbox.experiment.instance import Instance
 from dessandbox.experiment.opening import opening_row
 from dessandbox.experiment.spec import Spec
 from tests.browser.driving import (
@@ -161,6 +162,35 @@ def test_a_slider_draws_while_it_is_dragged_and_commits_on_release(visit, addres
     assert (page.evaluate("history.length"), runs) == (entries + 1, [FRAGMENT])
     page.go_back()
     expect(slider(page, "k")).to_have_attribute("aria-valuetext", "7")
+
+
+def test_a_drag_shows_the_selection_without_that_values_own_frames_and_never_an_old_score(visit, address, scene):
+    page = visit()
+    page.route(re.compile(r"frame=(?!slider).*knora-u.*%3Ak%3D(?!7%3A)"), lambda route: None)
+    with page.expect_response(re.compile("frame=slider")):
+        page.goto(f"{address}/?method=knora-u&row=5")
+    settle(page)
+    page.mouse.move(*slider_stop(page, "k", 6))
+    page.mouse.down()
+    for stop, k in [(0, 1), (2, 3)]:
+        page.mouse.move(*slider_stop(page, "k", stop))
+        spec = Spec.of("knora-u", k=k)
+        expect_selection(page, scene.pool, scene.selection(spec), 5)
+        expect(page.locator(".summary")).to_have_text(scene.explain(spec, Instance(5)).evidence.summary)
+        expect(page.locator(".figure b").first).to_have_text("…")
+
+
+def test_the_slider_for_k_is_fetched_again_for_a_new_w(visit, address, scene):
+    page = visit()
+    page.route(re.compile(r"frame=(?!slider).*uwddiv.*%3Ak%3D(?!13%3A)"), lambda route: None)
+    page.goto(f"{address}/diversity?row=5")
+    settle(page)
+    with page.expect_response(re.compile(r"frame=slider%7Ck.*w%3D0\.35")):
+        slider(page, "w").press("ArrowRight")
+    slider(page, "k").press("ArrowRight")
+    search = scene.explain(Spec.parse("uwddiv:w=0.35:k=14:metric=euclidean"), Instance(5)).evidence
+    expect(page.locator(".equation")).to_contain_text(f"0.35 × {search.accuracy[-1]:.3f} local accuracy")
+    expect(page.locator(".equation")).to_contain_text(f"= {search.objective[-1]:.3f}")
 
 
 def test_a_value_that_has_not_arrived_is_not_shown_as_current(visit, address):

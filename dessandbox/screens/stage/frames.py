@@ -38,6 +38,7 @@ from dessandbox.screens.stage.chain import chain_picture
 from dessandbox.screens.stage.colouring import colouring
 from dessandbox.screens.stage.display import DISPLAY, display_frame, shown_columns
 from dessandbox.screens.stage.packing import Content, pack
+from dessandbox.screens.stage.sliders import methods_along, while_cheap
 from dessandbox.work import serial_map
 
 CELLS_PER_BLOCK, MAX_BLOCK = 100_000, 500
@@ -212,6 +213,17 @@ def _chain(scene: CachedScene, beam_width: str, epsilon: str, method: str, place
     return answers(fitted, rows, scene.classes, more=more)
 
 
+def _slider(scene: CachedScene, name: str, values: str, *answers_key: str) -> Content:
+    """Several frames in one: an instance's answers for each of a parameter's values, and the votes that they need.
+
+    The key ends in that of the answers, without the parameter, as in `slider|k|1,2,3|answers|ola|at-5`.
+    """
+    *kind, method, place = answers_key
+    _instance(scene, place)  # a block of rows would be too much
+    keys = ["|".join([*kind, other, place]) for other in methods_along(method, name, values)]
+    return {"frames": while_cheap(partial(content, scene), [f"votes|{place}", *keys])}
+
+
 def _scored(scene: CachedScene, spec: Spec, id: str) -> Content:
     value = scene.brief_outcome(spec, False).score(MEASURE.check(id))
     if not np.isfinite(value):
@@ -274,6 +286,8 @@ _KINDS: dict[tuple[str, int], Callable[..., Any]] = {
     ("search", 2): _search,
     ("paint", 1): _paint,
     ("chain", 4): _chain,
+    ("slider", 5): _slider,
+    ("slider", 7): _slider,  # a chain's key is longer
     ("score", 2): _score,
     ("baseline", 2): _baseline,
     ("table", 1): _table,

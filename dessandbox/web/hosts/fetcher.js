@@ -83,6 +83,15 @@ export class Fetcher {
     if (this.isFetching) this.#timer = setTimeout(() => this.#fetchLacking(), GRACE);
   }
 
+  /** A slider's frame consists of other frames. Each is kept as if it had come by itself.
+   * @param {string} scene @param {string} key @param {import("./store.js").Held} frame */
+  #keep(scene, key, frame) {
+    const parts = Object.entries(frame.content.frames ?? {});
+    const bytes = frame.bytes / (parts.length + 1);
+    for (const [partKey, content] of parts) this.store.add(scene, partKey, { content, bytes });
+    this.store.add(scene, key, { content: frame.content, bytes });
+  }
+
   /** @param {string} scene @param {string} key @param {boolean} prefetch */
   async #fetch(scene, key, prefetch) {
     const address = `${this.route}?${scene}&${new URLSearchParams({ frame: key })}`;
@@ -95,7 +104,7 @@ export class Fetcher {
       const response = await fetch(address, { headers, signal: cancel.signal });
       if (response.ok) {
         const frame = await unpack(response);
-        this.store.add(scene, key, frame);
+        this.#keep(scene, key, frame);
         this.#failures.delete(name);
         const work = Number(response.headers.get("Server-Timing")?.split("dur=")[1] ?? 0);
         if (prefetch) this.#spent += frame.bytes / PREFETCH_BYTES + work / PREFETCH_MILLISECONDS;

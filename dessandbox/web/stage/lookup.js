@@ -14,6 +14,16 @@ export function specOf(view, settings, side = 0) {
   return [id, ...params.map(([name]) => `${name}=${settings[`${PREFIXES[side]}.${name}`]}`)].join(":");
 }
 
+/**
+ * The key of one instance's answers for all values of a slider. It is the same wherever that slider stands.
+ * @param {View} view @param {string} spec @param {import("../types.js").Control} slider @param {string} place
+ */
+export function sliderKey(view, spec, { name, options }, place) {
+  const values = options.map(({ value }) => value).join(",");
+  const others = spec.split(":").filter((part) => !part.startsWith(`${name}=`));
+  return `slider|${name}|${values}|${view.answers}|${others.join(":")}|${place}`;
+}
+
 /** @param {View} view @param {string} spec */
 export function scoreKey(view, spec) {
   return `score|${view.measure.id}|${spec}`;

@@ -3,7 +3,7 @@
 import { pointKey } from "../display/drawn.js";
 import { DISPLAY } from "../display/rows.js";
 import { range } from "../drawing/dom.js";
-import { answerFor, paintOf, placeOf, scoreKey, specOf } from "./lookup.js";
+import { answerFor, PREFIXES, paintOf, placeOf, scoreKey, sliderKey, specOf } from "./lookup.js";
 
 /** @import { Failure, Frames, Needs, Probe, RenderState, Settings, View } from "../types.js" */
 
@@ -11,7 +11,7 @@ import { answerFor, paintOf, placeOf, scoreKey, specOf } from "./lookup.js";
 function nearbySpecs(view, settings) {
   const found = view.methods.flatMap(({ controls }, side) =>
     controls.flatMap(({ name, options }) => {
-      const setting = `${side ? "versus" : "param"}.${name}`;
+      const setting = `${PREFIXES[side]}.${name}`;
       const here = options.findIndex(({ value }) => value === settings[setting]);
       return options.map(({ value }, at) => ({ steps: Math.abs(at - here), side, changed: { [setting]: value } }));
     }),
@@ -21,13 +21,25 @@ function nearbySpecs(view, settings) {
 }
 
 /**
+ * The keys of the sliders' frames for one instance. While one slider moves, those of the others would change with it.
+ * @param {View} view @param {string[]} specs @param {string} place @param {string[]} unsent
+ */
+function sliderKeys(view, specs, place, unsent) {
+  return view.methods.flatMap(({ controls }, side) =>
+    controls
+      .filter(({ slider, name }) => slider && unsent.every((setting) => setting === `${PREFIXES[side]}.${name}`))
+      .map((slider) => sliderKey(view, specs[side], slider, place)),
+  );
+}
+
+/**
  * @param {View} view @param {Settings} settings @param {RenderState | undefined} state
  * @param {Probe | undefined} pointer An instance under the pointer whose answer has not come.
- * @param {boolean} dragging A value that is only passed over needs no answers for other instances.
+ * @param {string[]} unsent The settings that are still moving. Their values need no answers for other instances.
  * @param {boolean} saved A saved page or a site has whole blocks of rows, and no frames of single instances.
  * @returns {Needs}
  */
-export function needsOf(view, settings, state, pointer, dragging, saved) {
+export function needsOf(view, settings, state, pointer, unsent, saved) {
   const placeFor = (/** @type {Probe} */ { places }) => places[saved ? places.length - 1 : 0][0];
   const specs = view.methods.map((_, side) => specOf(view, settings, side));
   const pinned = state ? placeFor(state.pinned) : placeOf(settings);
@@ -55,8 +67,9 @@ export function needsOf(view, settings, state, pointer, dragging, saved) {
   if (view.layout === "explore" && state.shows("sample")) background.unshift("samples");
   const [block, ...blocks] = range(Math.ceil(info.codes.test.length / info.block)).map((n) => `rows-${n}`);
   const nearby = nearbySpecs(view, settings);
-  const elsewhere = (/** @type {string} */ place) => (dragging ? [] : explaining(place));
+  const elsewhere = (/** @type {string} */ place) => (unsent.length ? [] : explaining(place));
   const later = [
+    ...sliderKeys(view, specs, pinned, unsent),
     ...view.baselines.map(([, key]) => key),
     ...[block, ...(plane.flat && !view.rowsOnly ? ["cells"] : [])].flatMap(elsewhere),
     ...nearby.flatMap((other) => [...explaining(pinned, [other]), scoreKey(view, other)]),
