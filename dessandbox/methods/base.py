@@ -1,9 +1,7 @@
-"""What all methods share: validation, labels, chunks and the vote."""
+"""The base of every method: its parameters, its public calls, and the hooks that a subclass fills in."""
 
 import copy
-import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import Field, dataclass, field, fields, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
@@ -12,12 +10,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from dessandbox.arrays import Bools, Floats, Ints, Labels, as_pandas, chunks
-from dessandbox.data.encoding import Encoder, is_list_of_texts
-from dessandbox.data.splitting import group_indices
+from dessandbox.arrays import Floats, Labels, as_pandas
+from dessandbox.data.encoding import Encoder
 from dessandbox.errors import UserError
+from dessandbox.methods.asking import Selector, all_answers
+from dessandbox.methods.inputs import checked_rows, indexed_labels, with_built_pool, with_fitted_pool
 from dessandbox.methods.memory import (
     ROWS_PER_BATCH,
     Needs,
@@ -27,20 +26,14 @@ from dessandbox.methods.memory import (
     rows_per_chunk,
     unknown_needs,
 )
-from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, explanations, joined, vote
+from dessandbox.methods.selection import Explanation, Selection, Weighing, checked, joined
 from dessandbox.params import Param
-from dessandbox.pool.building import validated
 from dessandbox.pool.crossfit import CROSS_FIT
-from dessandbox.pool.holdout import build_for_method
-from dessandbox.pool.inquiry import AnswersNeeded, DryRun, Inquiry, LazyOutputs, warn_of_empty
-from dessandbox.pool.labels import checked_labels, in_own_type
-from dessandbox.pool.outputs import Outputs, encode
-from dessandbox.pool.pool import LONE_MEMBER, Pool
-from dessandbox.pool.table import NO_FEATURES, Table, is_documents, warn_of_unused
-from dessandbox.pool.vector_columns import with_forms
-from dessandbox.work import one_blas_thread, parallel_map
+from dessandbox.pool.labels import in_own_type
+from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.table import Table, warn_of_unused
+from dessandbox.work import one_blas_thread
 
-ROWS_PER_EXPLANATION = 128
 BUILDING = ("pool", "pool_size", "cross_fit", "random_state")  # arguments that do not belong to the selection rule
 
 VOTING = Param(
@@ -246,12 +239,6 @@ class Method(_Classifier):
         shape = self._fitted_shape()
         return self._all_needs(shape).cells_for(shape)
 
-    def _sizes(self, voting: str | None = None) -> tuple[int, int]:
-        """How many rows the members are asked about at once, and how many of those `_weigh` gets at once."""
-        shape = self._fitted_shape()
-        needs = self._all_needs(shape) + Needs(proba=voting == "soft")
-        return rows_per_batch(shape, needs), rows_per_chunk(shape, needs)
-
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn where each member is competent.
 
@@ -275,16 +262,13 @@ class Method(_Classifier):
         seeded = isinstance(self.random_state, int | np.integer)
         self.seed_ = int(self.random_state if seeded else check_random_state(self.random_state).randint(2**31))
         builds = isinstance(self.pool, str) or (self.cross_fit is not None and CROSS_FIT.check(self.cross_fit))
-        prepare = self._build_pool if builds else self._use_pool
-        outputs, y, self.groups_ = prepare(as_pandas(X), in_own_type(y), groups)
+        prepare = with_built_pool if builds else with_fitted_pool
+        self.pool_, outputs, y, self.groups_ = prepare(self, as_pandas(X), in_own_type(y), groups)
         self.encoder_ = outputs.table.learn_encoder()
         if isinstance(self.encoder_, Encoder) and not isinstance(X, Outputs):
             warn_of_unused(self.encoder_, self.pool_.saved_columns)
-        codes = encode(y, self.pool_.classes, len(outputs))
-        unknown = codes < 0
-        self.classes_ = np.union1d(self.pool_.classes, y[unknown]) if unknown.any() else self.pool_.classes
-        self.validation_ = self._outputs(outputs)
-        self.y_ = encode(y, self.classes_, len(outputs)) if unknown.any() else codes
+        self.classes_, self.y_ = indexed_labels(y, self.pool_.classes, len(outputs))
+        self.validation_ = all_answers(self.pool_, outputs, self.encoder_, self.classes_)
         self.right_ = self.validation_.votes == self.y_[:, None]
         with one_blas_thread():
             self._learn()
@@ -296,7 +280,7 @@ class Method(_Classifier):
         """Weigh the members for every instance, and ask those that are needed. `X` is rows, or the pool's outputs."""
         rows = self._checked(X)
         with one_blas_thread():
-            return joined(self._select_in_chunks(rows), len(rows), len(self.pool_), self.classes_)
+            return joined(self._selector().select(rows), len(rows), len(self.pool_), self.classes_)
 
     def route(self, X: Any) -> pd.DataFrame:
         """Who is to be asked about each row. No member is called.
@@ -320,22 +304,22 @@ class Method(_Classifier):
         """
         rows = self._checked(X)
         table = rows.table if isinstance(rows, Outputs) else rows
-        batch_size, chunk_size = self._sizes()
-        asked = [self._dry_run(table[batch], chunk_size).needed for batch in chunks(len(table), batch_size)]
+        needed = self._selector().needed(table)
         given = table.given if isinstance(X, Outputs | Table) else X
         index = given.index if isinstance(given, pd.DataFrame | pd.Series) and len(given) == len(table) else None
-        return pd.DataFrame(np.concatenate(asked), index=index, columns=self.pool_.names)
+        return pd.DataFrame(needed, index=index, columns=self.pool_.names)
 
     @property
     def needs_all_answers(self) -> bool:
         """Whether the fitted method reads every member's answer before it chooses, and so saves no cost."""
         check_is_fitted(self, "right_")
-        return self._dry_run(self.validation_.table[:1], 1).reads_all
+        return self._selector().dry_run(self.validation_.table[:1]).reads_all
 
     def predict(self, X: Any) -> Labels:
         """The label that the selected members vote for, shape (n_rows,)."""
+        rows = self._checked(X)
         with one_blas_thread():
-            return np.concatenate([part.labels for part in self._select_in_chunks(self._checked(X))])
+            return np.concatenate([part.labels for part in self._selector().select(rows)])
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's share of the vote, in the order of `classes_`, shape (n_rows, n_classes)."""
@@ -346,20 +330,12 @@ class Method(_Classifier):
         rows = self._checked(X)
         if not -len(rows) <= index < len(rows):
             raise IndexError(f"There is no row {index}: X has {len(rows)} rows.")
-        return next(self._explain_chunk(rows[[index]]))
+        return next(self._selector().explain(rows[[index]]))
 
     def explain_each(self, X: Any) -> Iterator[Explanation]:
         """What `explain` gives for each instance of `X` in turn, at a fraction of the cost."""
         rows = self._checked(X)
-        for part in chunks(len(rows), min(ROWS_PER_EXPLANATION, self._sizes()[1])):
-            yield from self._explain_chunk(rows[part])
-
-    def _explain_chunk(self, rows: Outputs | Table) -> Iterator[Explanation]:
-        outputs = self._outputs(rows)  # an explanation also shows the votes of those left out
-        chunk = LazyOutputs(Inquiry.answered(self.pool_, outputs), slice(0, len(outputs)))
-        weighing = self._checked_weighing(chunk)
-        selection = vote(weighing, outputs, self.voting, chunk.asked | weighing.voters())
-        return explanations(weighing, selection, outputs.votes)
+        yield from self._selector().explain(rows)
 
     @classmethod
     def _title(cls) -> str:
@@ -370,140 +346,27 @@ class Method(_Classifier):
         """Use this in `_learn` only, so that an instance gets the same random numbers alone and in a batch."""
         return np.random.default_rng(self.seed_)
 
-    def _build_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
-        validates = isinstance(self.pool, str) and not is_list_of_texts(X)
-        if validates:
-            if is_documents(X):
-                raise UserError(NO_FEATURES)
-            X, y = validate_data(self, X, y, ensure_min_samples=2, **_validation_options(X))
-        built = build_for_method(self.pool, X, y, groups, self.pool_size, self.seed_, self.cross_fit)
-        self.pool_, outputs, y, groups = built
-        if not validates:
-            self._note_columns(outputs.table)
-        return outputs, y, groups
-
-    def _note_columns(self, table: Table) -> None:
-        self.n_features_in_ = table.width
-        self.__dict__.pop("feature_names_in_", None)
-        if table.columns:
-            self.feature_names_in_ = np.array(table.columns, dtype=object)
-
-    def _use_pool(self, X: Any, y: Any, groups: Any) -> tuple[Outputs, Labels, Ints | None]:
-        y = checked_labels(y)
-        pool = Pool.from_fitted(self.pool)
-        if isinstance(X, pd.DataFrame):
-            pool = with_forms(pool, Table(X))
-        self.pool_, outputs = validated(pool, X, y, recipe=None, drop_weak=False)
-        if LONE_MEMBER in self.pool_.notes:
-            warnings.warn(LONE_MEMBER, UserWarning, stacklevel=3)
-        self._note_columns(outputs.table)
-        if not outputs.out_of_fold and self.pool_.trained_on(outputs.table):
-            if self.pool_.cross_fitted:
-                raise UserError(
-                    "This cross-fitted pool learned from these rows. Pass its out-of-fold outputs: trial.val."
-                )
-            warnings.warn(
-                "These are mostly the pool's own training rows, on which its members look better than "
-                "they are. Fit the method on validation rows that the pool has not seen.",
-                UserWarning,
-                stacklevel=3,
-            )
-        return outputs, y, group_indices(groups, len(y))
-
     def _checked(self, X: Any) -> Outputs | Table:
-        check_is_fitted(self, "right_")
-        columns = getattr(self, "feature_names_in_", None)
-        if isinstance(X, Table):  # a `Winner` has put the rows into the form that the method was fitted on
-            return X
-        if isinstance(X, Outputs):
-            outputs = self.pool_.outputs(X)
-            if isinstance(self.encoder_, Encoder) and outputs.table.encoder is self.encoder_:
-                return outputs
-            table = outputs.table.aligned(columns, self.n_features_in_)
-            if table is outputs.table:
-                return outputs
-            if self.pool_.columns is None:  # the members matched the columns by position
-                raise UserError("These outputs are for other columns, or another order, than the method was fitted on.")
-            return outputs.with_table(table)
-        X = as_pandas(X)
-        if isinstance(self.encoder_, Encoder) and isinstance(X, pd.DataFrame):
-            tidy = self.encoder_.tidy(X)  # which warns of unseen values, once
-            if self.pool_.encoder is self.encoder_:
-                return Table(tidy.reindex(columns=self.encoder_.inputs))
-            return Table(self.encoder_.matched(X))
-        if isinstance(self.pool, str) and not is_list_of_texts(X):
-            if isinstance(X, pd.DataFrame) and columns is not None and set(columns) <= set(X.columns):
-                X = X[columns]
-            return Table(validate_data(self, X, reset=False, **_validation_options(X)))
-        # A saved column is missed only if its member is asked.
-        absent = [name for name in self.pool_.saved_columns if name not in getattr(X, "columns", [name])]
-        if absent and columns is not None:
-            columns = [name for name in columns if name not in absent]
-        return Table(X).aligned(columns, self.n_features_in_ - len(absent))
-
-    def _outputs(self, rows: Outputs | Table) -> Outputs:
-        """The members' answers over `classes_`, with the rows encoded as in fitting."""
-        outputs = self.pool_.outputs(rows)
-        if outputs.table.encoder is not self.encoder_:
-            outputs = outputs.with_table(outputs.table.encoded_by(self.encoder_))
-        return outputs.with_classes(self.classes_)
-
-    def _inquiry(self, rows: Outputs | Table) -> Inquiry:
-        if isinstance(rows, Outputs):
-            return Inquiry.answered(self.pool_, self._outputs(rows))
-        return Inquiry(self.pool_, rows, self.encoder_, self.classes_)
+        if not hasattr(self, "right_"):  # scikit-learn's check is slow, so it only words the error
+            check_is_fitted(self, "right_")
+        return checked_rows(self, X)
 
     def _vote_shares(self, X: Any, voting: str | None = None) -> Floats:
         """`predict_proba`, or with `voting` the same weights under another way of counting."""
+        rows = self._checked(X)
         with one_blas_thread():
-            return np.concatenate([part.proba for part in self._select_in_chunks(self._checked(X), voting)])
+            return np.concatenate([part.proba for part in self._selector(voting).select(rows)])
 
-    def _select_in_chunks(self, rows: Outputs | Table, voting: str | None = None) -> Iterator[Selection]:
-        batch_size, chunk_size = self._sizes(voting)
-        # Outputs have all answers, so none can have been left out by mistake.
-        reads_cells = isinstance(rows, Table) and bool(self.pool_.saved_columns)
-        n_empty, n_needed = np.zeros((2, len(self.pool_)), dtype=int)
-        for batch in chunks(len(rows), batch_size):
-            inquiry = self._inquiry(rows if len(rows) <= batch_size else rows[batch])
-            yield from self._select_batch(inquiry, chunk_size, voting)
-            if reads_cells:
-                n_empty += inquiry.count_empty()
-                n_needed += inquiry.asked.sum(axis=0)
-        if reads_cells:
-            warn_of_empty(self.pool_, n_empty, n_needed)
+    def _selector(self, voting: str | None = None) -> Selector:
+        """What applies the fitted method to rows. A `voting` overrules the method's own way of counting."""
 
-    def _select_batch(self, inquiry: Inquiry, chunk_size: int, voting: str | None) -> Iterator[Selection]:
-        """Weigh all chunks first, so that each member is called once for the batch. Then count the votes."""
-        parts = [LazyOutputs(inquiry, part) for part in chunks(len(inquiry.table), chunk_size)]
+        def weigh(chunk: Outputs) -> Weighing:
+            weighing = checked(self._weigh(chunk), chunk, self._title())
+            return weighing if voting is None else replace(weighing, voting=voting)
 
-        def weigh(chunk: LazyOutputs) -> Weighing:
-            weighing = self._checked_weighing(chunk)
-            # The evidence would keep each chunk's working arrays in memory.
-            return replace(weighing, evidence=None, voting=voting or weighing.voting or self.voting)
-
-        def count(index: int) -> Selection:
-            chunk = parts[index]
-            return vote(weighings[index], chunk.so_far(), self.voting, chunk.asked)
-
-        weighings = list(parallel_map(weigh, parts, "Selecting"))
-        votings = {weighing.voting for weighing in weighings if weighing.proba is None}
-        voters: Bools = np.concatenate([weighing.voters() for weighing in weighings])
-        inquiry.ask(voters, votes="hard" in votings, proba="soft" in votings)
-        yield from parallel_map(count, range(len(parts)), "Counting the votes")
-
-    def _checked_weighing(self, chunk: LazyOutputs) -> Weighing:
-        return checked(self._weigh(chunk), chunk, self._title())
-
-    def _dry_run(self, rows: Table, chunk_size: int) -> DryRun:
-        """Select as far as the answers that the rows hold allow."""
-        inquiry = DryRun(self.pool_, rows, self.encoder_, self.classes_)
-        with one_blas_thread():
-            for part in chunks(len(rows), chunk_size):
-                with suppress(AnswersNeeded):
-                    inquiry.ask(self._checked_weighing(LazyOutputs(inquiry, part)).voters(), part)
-        return inquiry
-
-
-def _validation_options(X: Any) -> dict[str, Any]:
-    """Arguments for `validate_data` that allow missing values, and text in a DataFrame, as a recipe does."""
-    return {"skip_check_array": isinstance(X, pd.DataFrame), "ensure_all_finite": "allow-nan"}
+        shape = self._fitted_shape()
+        needs = self._all_needs(shape)
+        if voting == "soft":
+            needs += Needs(proba=True)
+        batch_size, chunk_size = rows_per_batch(shape, needs), rows_per_chunk(shape, needs)
+        return Selector(self.pool_, self.encoder_, self.classes_, weigh, self.voting, batch_size, chunk_size)
