@@ -6,7 +6,7 @@ from dessandbox.server import application, shell
 
 
 def main() -> None:
-    shell.navigate()  # Streamlit looks for pages/ and .streamlit/ beside the file that this is defined in
+    shell.navigate()  # Streamlit looks for .streamlit/ beside the file that this is defined in
 
 
 app = st.App(main, **application.prepare())

@@ -8,8 +8,8 @@ from urllib.parse import parse_qsl, urlencode
 from plotly.graph_objects import Figure
 
 from dessandbox.experiment import script
-from dessandbox.lessons import data, guide, homework, index
-from dessandbox.lessons.files import load_lessons
+from dessandbox.lessons import data, guide
+from dessandbox.lessons.pages import FILLS
 from dessandbox.lessons.rules import ScreenValues
 from dessandbox.params import as_text
 from dessandbox.screens import edits, scenes
@@ -18,8 +18,6 @@ from dessandbox.screens.link import Link, Supplied, from_address
 from dessandbox.screens.pages import FAULT, screen
 from dessandbox.screens.stage.frames import frame
 from tests.stages import unpack
-
-FILLS = {"lessons": index.fill, "answers": lambda made: homework.fill(made, load_lessons().lessons)}
 
 
 class Tab:

@@ -17,9 +17,9 @@ from dessandbox.lessons.steps import POSITION, Step
 from dessandbox.params import Param
 from dessandbox.screens.blocks import Button, Control, Edit, Html, Text, change, escape, note
 from dessandbox.screens.link import Link
-from dessandbox.screens.menu import PAGES
+from dessandbox.screens.pages import PAGES
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import reset_by
+from dessandbox.screens.settings import reset_by, tab_setting
 from dessandbox.screens.setups import own_settings
 
 
@@ -181,7 +181,7 @@ def _offer_to_return(panel: Screen, here: Position, why: str) -> None:
     """Add a button back to the step. It keeps the changes that the step invites, such as a pool that was built."""
     stated, chosen = here.settings, rules.of_page(panel.link.settings)
     differing = [name for name in {*stated, *chosen} if stated.get(name) != chosen.get(name)]
-    undone = {*rules.uninvited(here.step, here.revealed, differing), f"{here.step.page}_view"}
+    undone = {*rules.uninvited(here.step, here.revealed, differing), tab_setting(here.step.page)}
     undone |= (reset_by(undone) & stated.keys()) | (stated.keys() - chosen.keys())
     panel.add(
         Text("info", f"The screen is no longer what this step describes. {why}"),

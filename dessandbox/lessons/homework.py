@@ -10,7 +10,7 @@ from dessandbox.params import Param
 from dessandbox.screens.blocks import Button, Group, Homework, Html, change, heading, note
 from dessandbox.screens.screen import Screen
 
-PAGE = "answers"  # it is not in the menu
+PAGE = "answers"
 LESSON = Param("answers_to", "Lesson", "")
 # Only the browser knows whether either applies, so shell.css shows them.
 STORAGE_WARNINGS = (

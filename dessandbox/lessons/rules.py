@@ -8,17 +8,16 @@ from difflib import get_close_matches
 from typing import Any
 
 from dessandbox.lessons.claims import Facts, claimed, holds, quoted, suggest, unfillable, unknown_in, with_values
-from dessandbox.lessons.steps import POSITION, Step
+from dessandbox.lessons.steps import POSITION, Step, setting_names
 from dessandbox.methods.registry import METHODS
 from dessandbox.screens import pages
 from dessandbox.screens.explore import ACCURACY_ON, CHOSEN_ON
 from dessandbox.screens.layers import TABS, layers_of
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import HIDEABLE, SETTINGS, parameters_of, reset_by
+from dessandbox.screens.settings import HIDEABLE, SETTINGS, is_view_only, parameters_of, reset_by, tab_setting
 
-AROUND = frozenset((*POSITION, "present", "hide"))  # these cannot affect a step's text
-VIEW_ONLY = frozenset(name for name, setting in SETTINGS.items() if setting.view_only)  # always invited
+NOT_OF_PAGE = frozenset((*POSITION, "present", "hide"))  # these cannot affect a step's text
 _NAMED_IN_WORDS = ("data", "pool", "method")
 _OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
 _OF_ALL_ROWS |= {"versus_accuracy", "wins", "losses", "members_off", "guessed", "best_accuracy", "oracle"}
@@ -58,7 +57,7 @@ class ScreenValues:
     @classmethod
     def in_step(cls, step: Step, screen: Screen) -> "ScreenValues":
         """The values of a student's screen. A goal's numbers come from the step's tab, whichever tab she has open."""
-        link, tab = screen.link, f"{step.page}_view"
+        link, tab = screen.link, tab_setting(step.page)
         if not step.goal or tab not in link.params:
             return cls.of(screen)
         first, last = (stated.get(tab, link.params[tab].default) for stated in (step.start, step.end))
@@ -82,7 +81,12 @@ def plain(text: str) -> Any:
 
 def of_page(settings: Mapping[str, str]) -> dict[str, str]:
     """The settings that can affect a step's text."""
-    return {name: text for name, text in settings.items() if name not in AROUND and ":" not in name}
+    return {name: text for name, text in settings.items() if name not in NOT_OF_PAGE and ":" not in name}
+
+
+def affecting_results(names: Iterable[str]) -> set[str]:
+    """Those of the settings that change more than what is looked at."""
+    return {name for name in names if not is_view_only(name)}
 
 
 def changes(own: ScreenValues, stated: Mapping[str, str], now: ScreenValues, chosen: Mapping[str, str]) -> list[str]:
@@ -100,15 +104,15 @@ def uninvited(step: Step, revealed: bool, changed: Iterable[str]) -> list[str]:
     Format 1 has no `invites`, so there a student may change any setting that the step does not state.
     """
     if step.invites is None:
-        fixed = {*step.settings(revealed), *_NAMED_IN_WORDS} - VIEW_ONLY
+        fixed = affecting_results({*step.settings(revealed), *_NAMED_IN_WORDS})
         return [name for name in changed if name in fixed]
-    invited = VIEW_ONLY.union(step.invites, *map(_followers, step.invites))
-    return [name for name in changed if name not in invited]
+    invited = set(step.invites).union(*map(_followers, step.invites))
+    return [name for name in changed if name not in invited and not is_view_only(name)]
 
 
 def rests_on_instance(step: Step, words: str, screen: ScreenValues) -> bool:
     """Whether the text may describe the pinned instance, and so does not apply while the pointer is on another."""
-    numbers = _of_the_instance(quoted(words)) - (screen.read.keys() - VIEW_ONLY)
+    numbers = _of_the_instance(quoted(words)) - affecting_results(screen.read)
     return bool(numbers or {"row", "edit"} & step.end.keys())
 
 
@@ -122,7 +126,7 @@ def stays_true(step: Step, screen: ScreenValues) -> bool:
 
 def picks_of(step: Step, screen: ScreenValues) -> list[str]:
     """Of the settings that a picture shows by itself, those that the step invites by name or that decide its goal."""
-    numbers = {name for claim in step.goal for name in claimed(claim)} - (screen.read.keys() - VIEW_ONLY)
+    numbers = {name for claim in step.goal for name in claimed(claim)} - affecting_results(screen.read)
     of_a_member = {name for name in numbers if name in _OF_A_MEMBER or name.startswith(CHOSEN_ON)}
     deciding = {"row": _of_the_instance(numbers), "member": of_a_member, "subset": numbers & {"subset_loss"}}
     deciding["built"] = numbers & _OF_THE_POOL_SO_FAR
@@ -140,15 +144,19 @@ def _followers(name: str) -> set[str]:
     return parameters_of(name) | reset_by([name])
 
 
-def _unknown(names: Iterable[str]) -> list[str]:
-    known = SETTINGS.keys() | parameters_of("method") | parameters_of("pool") | parameters_of("versus")
+def _unknown(names: Iterable[str], read: Iterable[str]) -> list[str]:
+    """An error for each name that is no setting. A page may have `read` settings of its own."""
+    known = {*setting_names(), *read}
     return [f"there is no setting {name}. {suggest(name, known)}" for name in names if name not in known]
 
 
 def false_claims(step: Step, revealed: bool, screen: ScreenValues) -> list[str]:
     """Why the step's words cannot be shown with this, its own screen."""
     stated = step.end if revealed else step.start
-    errors = _unknown(stated) + [why for name, why in screen.refused.items() if name in stated]
+    errors = _unknown(stated, [*screen.read, *screen.refused])
+    errors += [
+        why for name, why in screen.refused.items() if name in stated
+    ]
     if not errors and "method" in stated and screen.read.get("method") not in (None, stated["method"]):
         errors.append(f"the {step.page} page cannot show the method {stated['method']}.")
     if errors or screen.failure:
@@ -192,7 +200,7 @@ def _unknown_layers(step: Step, screen: ScreenValues) -> list[str]:
     if screen.failure:  # it did not get as far as its controls
         return []
     layers = {*layers_of(step.page), TABS}
-    view_only = {name for name in VIEW_ONLY if step.page in SETTINGS[name].pages.split()}
+    view_only = {tab_setting(step.page), *filter(is_view_only, SETTINGS)}  # other settings decide if they are read
     known = {*layers, *of_page(screen.read), *view_only, *HIDEABLE, *(step.invites or ())}
     errors = []
     for name in screen.read.get("layers", "").split(","):
@@ -207,11 +215,11 @@ def _ignored(step: Step, start: ScreenValues, end: ScreenValues) -> list[str]:
     read = {*start.read, *end.read}
     unread = [name for name in step.start if name not in read] + [name for name in step.then if name not in end.read]
     unread += [name for name in step.invites or () if name not in read]
-    errors = _unknown(step.invites or ())
+    errors = _unknown(step.invites or (), read)
     errors += [
         f"the {step.page} page ignores {name} here: with the step's other settings, it has no such control."
         for name in dict.fromkeys(unread)
-        if not _unknown([name])
+        if not _unknown([name], read)
     ]
     if step.goal:
         needed = uninvited(step, False, changes(start, step.start, end, step.end))

@@ -10,10 +10,9 @@ from dessandbox.lessons import data
 from dessandbox.lessons.claims import is_claim, suggest
 from dessandbox.params import as_text
 from dessandbox.screens.layers import TABS
-from dessandbox.screens.menu import PAGES
-from dessandbox.screens.settings import SETTINGS
+from dessandbox.screens.pages import PAGES
+from dessandbox.screens.settings import SETTINGS, is_view_only, parameters_of, tab_setting
 
-STEP_PAGES = [page for page in PAGES if page != "lessons"]
 POSITION = ("lesson", "step", "revealed")
 
 _TEXTS = ("title", "page", "look", "question", "correct", "answer", "task", "live", "leads_to")
@@ -55,12 +54,24 @@ class Step:
         return {"data": SETTINGS["data"].param.default} | (self.end if revealed else self.start)
 
 
+def step_pages() -> list[str]:
+    """The pages that a step can open."""
+    return [id for id, page in PAGES.items() if page.fill]
+
+
+def setting_names() -> set[str]:
+    """The settings of the table, of every page's tabs, and of every method and recipe."""
+    parameters = parameters_of("method") | parameters_of("pool") | parameters_of("versus")
+    return {*SETTINGS, *map(tab_setting, PAGES), *parameters}
+
+
 def read_step(table: Mapping[str, Any], format: int, folder: Path, shared: Mapping[str, Any]) -> Step:
     """`shared` has the lesson's own `data` and `reading`. Raises a `UserError` that names the first error."""
     _check_kinds(table, format)
     _check_parts(table, format)
     start = dict(table.get("settings", {}))
-    if table["page"] not in ("losses", "benchmark") and start.get("data", shared.get("data")) == shared.get("data"):
+    has_other_data = start.get("data", shared.get("data")) != shared.get("data")
+    if PAGES[table["page"]].has_scene and not has_other_data:
         start = {**shared, **start}
     then = dict(table.get("then", {}))
     if "show" in table:
@@ -77,14 +88,18 @@ def read_step(table: Mapping[str, Any], format: int, folder: Path, shared: Mappi
 
 def _layers(show: list[Any], table: Mapping[str, Any]) -> str:
     """The setting for a `show`. The controls that the step invites a student to use are on too."""
-    names = [f"{table['page']}_view" if name == TABS else str(name) for name in show]
+    names = [tab_setting(table["page"]) if name == TABS else str(name) for name in show]
     return ",".join(dict.fromkeys([*names, *table.get("invites", [])]))
 
 
 def _check_kinds(table: Mapping[str, Any], format: int) -> None:
     for key, value in table.items():
         if key not in (*_TEXTS, *_LISTS, *_TABLES):
-            hint = "It belongs in settings." if key in SETTINGS else suggest(key, (*_TEXTS, *_LISTS, *_TABLES))
+            hint = (
+                "It belongs in settings."
+                if key in SETTINGS or is_view_only(key)
+                else suggest(key, (*_TEXTS, *_LISTS, *_TABLES))
+            )
             raise UserError(f"a step has no key {key}. {hint}")
         if key in _SINCE_FORMAT_2 and format == 1:
             raise UserError(f"{key} needs format = 2 at the top of the file.")
@@ -109,8 +124,8 @@ def _check_parts(table: Mapping[str, Any], format: int) -> None:
     if missing := [key for key in needed if key not in table]:
         raise UserError(f"{missing[0]} is missing.")
     for page in (table[key] for key in ("page", "leads_to") if key in table):
-        if page not in STEP_PAGES:
-            raise UserError(f"there is no page {page!r}. {suggest(page, STEP_PAGES)}")
+        if page not in step_pages():
+            raise UserError(f"there is no page {page!r}. {suggest(page, step_pages())}")
     if "correct" in table and table["correct"] not in table["choices"]:
         raise UserError(f"correct must be one of the choices; got {table['correct']!r}.")
     if table.get("goal") == []:

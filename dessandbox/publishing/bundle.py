@@ -3,34 +3,42 @@
 import math
 import time
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from dessandbox.experiment.cached_scene import CachedScene
+from dessandbox.lessons.steps import POSITION
 from dessandbox.params import as_text
 from dessandbox.publishing.archives import OPENING, SCREENS, Archives, Stored
 from dessandbox.publishing.entries import entry_of, labels_of, local_settings
 from dessandbox.publishing.grids import Grid, combinations
 from dessandbox.publishing.serializing import Offered, Serializer
+from dessandbox.screens import pages
 from dessandbox.screens.blocks import Picture, Text, walk
+from dessandbox.screens.link import Link, Settings, Supplied
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.stage import controls, frames
+from dessandbox.screens.stage import frames
 from dessandbox.screens.stage.display import DISPLAY
 from dessandbox.screens.stage.packing import Content
-from dessandbox.screens.stage.view import Staging
+from dessandbox.screens.stage.view import Staging, control
 from dessandbox.work import report, time_limit
 
 INCOMPLETE = "Some rows or scores are missing here, because saving ran out of time. In Python, scene.save has no limit."
 _MISSING = {"error": "This page lacks the answer for this instance, because saving ran out of time."}
 # What only the app can do, by the names that `hide` has for it.
 NEEDS_THE_APP = frozenset(("tools", "upload", "editor", "downloads", "repeat", "new", "axes", "measure", "details"))
-_PREFIXES = ("param", "versus")  # of the first method's settings, and of the second's
+
+
+def screen_of(page: str, settings: Settings, supplied: Supplied | None = None) -> Screen:
+    """The screen of a link, without the parts that need the app."""
+    link = Link(page, dict(settings), supplied or Supplied(), withheld=NEEDS_THE_APP)
+    link.read |= {name: settings[name] for name in POSITION if name in settings}
+    return pages.screen(link)
 
 
 def sides_of(made: Screen) -> list[Staging]:
     """A staging for each method on the screen's stage."""
-    staging = made.staging
-    return [replace(staging, spec=spec) for spec in (staging.spec, staging.versus) if spec] if staging else []
+    return made.staging.sides if made.staging else []
 
 
 @dataclass(frozen=True)
@@ -111,6 +119,7 @@ class Bundle:
         self,
         made: Screen,
         grids: Sequence[Grid] = (),
+        *,
         cells: bool = True,
         guides: Mapping[str, Screen] | None = None,
         note: str = "",
@@ -136,12 +145,11 @@ class Bundle:
         if staging and made.staged:
             view, scene = pictures["stage"], made.staged
             sides, keys = sides_of(made), ["boundaries", "votes|cells"] if scene.plane.flat else []
-            for prefix, side, grid, method in zip(_PREFIXES, sides, (*grids, {}, {}), view["methods"], strict=False):
+            for side, grid, method in zip(sides, (*grids, {}, {}), view["methods"], strict=False):
                 keys += [key for values in combinations(grid) for key in _keys(scene, side, values, cells)]
                 method["controls"] = _controls(scene, side, grid)
                 for name, values in grid.items():
-                    setting = f"{prefix}.{name}"
-                    local[view.get("names", {}).get(setting, setting)] = list(map(as_text, values))
+                    local[side.setting(name)] = list(map(as_text, values))
             view["rowsOnly"] |= not cells
             view["hidden"] = [*view["hidden"], "measure"]
             keys += [key for _, key in view["baselines"]]
@@ -209,10 +217,9 @@ def _keys(scene: CachedScene, staging: Staging, values: dict[str, Any], cells: b
 
 def _controls(scene: CachedScene, staging: Staging, grid: Grid) -> list[Content]:
     """The method's controls, offering only the values that were computed."""
-    spec = staging.spec.full()
     found = []
     for param in (param for param in staging.params if len(grid.get(param.name, ())) > 1):
         held = grid[param.name]
         stops = sorted(held, key=lambda value: (value is not None, value)) if param.numeric else staging.stops(param)
-        found.append(controls.described(scene, spec, param, [stop for stop in stops if stop in held]))
+        found.append(control(scene, staging, param, [stop for stop in stops if stop in held]))
     return found

@@ -20,12 +20,21 @@ from dessandbox.screens.blocks import (
     Text,
     change,
 )
-from dessandbox.screens.link import Link
+from dessandbox.screens.link import Link, Settings
 from dessandbox.screens.stage.packing import Content
 
 Offered = Mapping[str, set[str]]  # values by setting
 
 MAX_ROWS = 200
+
+
+def offered_by(links: Iterable[tuple[str, Settings]]) -> Offered:
+    """The values that these links have for each setting."""
+    offered: dict[str, set[str]] = {}
+    for _, settings in links:
+        for name, text in settings.items():
+            offered.setdefault(name, set()).add(text)
+    return offered
 
 
 @dataclass

@@ -16,12 +16,14 @@ from dessandbox.plugins import Additions
 from dessandbox.publishing import course
 from dessandbox.publishing.archives import name_of
 from dessandbox.publishing.bundle import Bundle, Packed
+from dessandbox.publishing.lesson_bundles import bundle_of_lesson, needs_building
 from dessandbox.publishing.page import document, start_call
+from dessandbox.publishing.scene_bundles import bundle_of
+from dessandbox.publishing.serializing import offered_by
 from dessandbox.screens import scenes
 from dessandbox.screens.explore import OPEN_START, START
 from dessandbox.screens.link import Link
-from dessandbox.screens.menu import MENU, PAGES
-from dessandbox.screens.pages import screen
+from dessandbox.screens.pages import PAGES, screen
 from dessandbox.screens.settings import UPLOAD
 from dessandbox.screens.stage.packing import Content
 from dessandbox.work import as_finished, report
@@ -62,7 +64,7 @@ def publish(out: Path, lessons: Sequence[str] = (), say: Callable[[str], None] =
         steps = (settings for step in lesson.steps for settings in (step.start, step.end))
         for name in sorted({settings["file"] for settings in steps if settings.get("data") == UPLOAD}):
             say(f"{lesson.path.name} uses {name}. Its rows become public: anyone who can open the site can read them.")
-        if numbers := [str(at) for at, step in enumerate(lesson.steps, start=1) if course.needs_building(step)]:
+        if numbers := [str(at) for at, step in enumerate(lesson.steps, start=1) if needs_building(step)]:
             say(f"{lesson.path.name} has goals that need the app, and earn no mark on a site: {', '.join(numbers)}.")
     files = _files(_bundle(library, whole=not lessons, n_jobs=n_jobs))
     _check_free(out, list(files), written)
@@ -78,8 +80,8 @@ def _bundle(library: Library, whole: bool, n_jobs: int) -> Packed:
     setups = [(data, pool) for data in course.DATA for pool in course.pools_of(data)] if whole else []
     groups = [list(course.links_of_scene(data, pool)) for data, pool in setups]
     groups += [list(course.links_without_scene())] if whole else []
-    offered = course.offered_by(link for group in groups for link in group)
-    tasks = [partial(course.bundle_of, group, offered) for group in groups]
+    offered = offered_by(link for group in groups for link in group)
+    tasks = [partial(bundle_of, group, offered) for group in groups]
     tasks += [partial(_bundle_of_lesson, id, lesson.path) for id, lesson in library.lessons.items()]
     done: dict[int, Packed] = {}
     report("Working out the screens", 0, len(tasks))
@@ -95,7 +97,7 @@ def _bundle(library: Library, whole: bool, n_jobs: int) -> Packed:
 
 
 def _bundle_of_lesson(id: str, path: Path) -> Bundle:
-    return course.bundle_of_lesson(id, read_lesson(path))  # reading it opens its data files in this process
+    return bundle_of_lesson(id, read_lesson(path))  # reading it opens its data files in this process
 
 
 def _run(additions: Additions, task: tuple[int, Callable[[], Bundle]]) -> tuple[int, Packed]:
@@ -111,10 +113,11 @@ def _files(packed: Packed) -> dict[str, bytes]:
     The pages and `site.js` say nothing of the content, so a cache may keep them. `site.json` names the current script,
     which holds the index.
     """
-    own = {entry["page"] for entry in packed.index if not entry["read"]["lesson"]}
-    listed = [page for page in MENU if page.id in own]
+    outside_lessons = {entry["page"] for entry in packed.index if not entry["read"]["lesson"]}
     menu: list[Content] = [
-        {"label": one.title, "section": one.section, "page": one.id, "changes": {}} for one in listed
+        {"label": page.title, "section": page.section, "page": id, "changes": {}}
+        for id, page in PAGES.items()
+        if page.in_menu and id in outside_lessons
     ]
     if any(entry["read"]["lesson"] == START for entry in packed.index):
         menu.insert(0, {"label": "Start", "page": OPEN_START["page"], "changes": {"lesson": START}, "anew": True})

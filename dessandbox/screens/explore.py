@@ -1,6 +1,7 @@
 """Who is selected for one instance, how they vote, and why."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -20,7 +21,6 @@ from dessandbox.pool.abstentions import vote_text
 from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Button, Edit, Group, Html, Text, change, escape, lead, note
 from dessandbox.screens.link import Link, parse
-from dessandbox.screens.menu import MENU, PAPERS
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import Owner, exact_settings, linked_params, setting_name
 from dessandbox.screens.stage.colouring import colouring
@@ -52,7 +52,8 @@ def add_method_menu(screen: Screen, **look: Any) -> Spec:
     return spec
 
 
-def fill(screen: Screen) -> None:
+def fill(screen: Screen, further_pages: Mapping[str, str]) -> None:
+    """`further_pages` are the titles, by address, of those that buttons under the stage lead to."""
     link, opening = screen.link, Group("row", key="opening", align="center")
     screen.blocks.insert(0, opening)
     spec, versus = setups.method(link), setups.versus(link)
@@ -82,7 +83,7 @@ def fill(screen: Screen) -> None:
     screen.add(*map(note, (*scene.pool.notes, *sampled)))
     if "lesson" not in link.settings and link.shows("navigation"):
         with screen.group(key="papers", align="center"):
-            screen.add(*(Button(f"{page.title} →", change(page.id)) for page in MENU if page.section == PAPERS))
+            screen.add(*(Button(f"{title} →", change(page)) for page, title in further_pages.items()))
     if link.shows("details"):
         with screen.group("expander", "The rule, its source, and every member", key="details"):
             _add_details(screen, scene, spec, instance)

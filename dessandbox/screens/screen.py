@@ -15,7 +15,7 @@ from dessandbox.screens import scenes
 from dessandbox.screens.blocks import Block, Control, DataTable, Download, Group, Picture, heading
 from dessandbox.screens.layers import without_absent
 from dessandbox.screens.link import Link
-from dessandbox.screens.settings import SETTINGS
+from dessandbox.screens.settings import SETTINGS, tab_setting
 from dessandbox.screens.stage.controls import choice_name, stops
 from dessandbox.screens.stage.packing import Content, as_base64, pack
 from dessandbox.screens.stage.view import Staging
@@ -158,7 +158,8 @@ class Screen:
 
     def tabs(self, options: Mapping[str, str]) -> str:
         """Add the page's tabs. Only the open one is computed."""
-        return self.choice(f"{self.link.page}_view", options, next(iter(options)), "buttons", labelled=False)
+        param = Param(tab_setting(self.link.page), "Tabs", next(iter(options)), choices=tuple(options))
+        return self.control(param, "buttons", options=options, labelled=False)
 
     def member(self, names: Sequence[str], default: int = 0) -> int:
         """Add a choice of one member, and give its position."""

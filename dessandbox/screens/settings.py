@@ -1,5 +1,6 @@
-"""The table of settings: each one's type and default, the pages that show it, and what resets it.
+"""The table of settings: each one's type and default, and what resets it.
 
+A setting that concerns only one page, such as its tabs, can be a `Param` in that page's module instead.
 A method's and a recipe's own parameters are settings too, under the names that `setting_name` gives them. Links,
 lessons, edits, layers and the browser's script all use those names.
 """
@@ -23,14 +24,13 @@ from dessandbox.pool.costs import COSTS
 from dessandbox.pool.crossfit import CROSS_FIT
 from dessandbox.pool.recipes import CUSTOM, MEMBERS, RECIPES, SIZE
 from dessandbox.pool.switches import OFF
-from dessandbox.screens.menu import MENU, PAGES
 from dessandbox.screens.toy import MAX_MEMBERS, MIN_MEMBERS, PRESETS
 from dessandbox.studies.study import TEST
 
-SCENE_PAGES = " ".join(page.id for page in MENU if page.has_scene)
 UPLOAD = "upload"
 Owner = Literal["method", "versus", "pool"]  # the settings whose values have parameters of their own
 MAX_OFF_LENGTH = 300
+_TAB_SUFFIX = "_view"
 
 # Controls that are no setting, but that `hide` and a step's `show` can name.
 HIDEABLE = {
@@ -54,13 +54,11 @@ HIDEABLE = {
 class Setting:
     """A screen may narrow the `param`, where its range or default depends on the scene.
 
-    `pages` and `reset_by` are names with spaces between them. Besides settings, `reset_by` can name "options", which
-    are the recipe's, and "own", a change to or from the host's own models. `view_only` marks one that changes only
-    what is looked at.
+    `reset_by` has names with spaces between them. Besides settings, it can name "options", which are the recipe's,
+    and "own", a change to or from the host's own models. `view_only` marks one that changes only what is looked at.
     """
 
     param: Param
-    pages: str
     reset_by: str = ""
     view_only: bool = False
 
@@ -77,12 +75,15 @@ def _choice(name: str, label: str, choices: str) -> Param:
     return Param(name, label, choices.split()[0], choices=tuple(choices.split()))
 
 
-def _tabs(page: str, choices: str) -> Setting:
-    return Setting(_choice(f"{page}_view", "Tabs", choices), page, "result" if page == "benchmark" else "", True)
+def tab_setting(page: str) -> str:
+    """The name of the setting that holds a page's open tab."""
+    return f"{page}{_TAB_SUFFIX}"
 
 
-_ALL = " ".join(PAGES)
-_SCORING_PAGES = " ".join(page.id for page in MENU if page.scores)
+def _tabs(page: str, choices: str, reset_by: str = "") -> Setting:
+    return Setting(_choice(tab_setting(page), "Tabs", choices), reset_by, view_only=True)
+
+
 _COLUMNS = "data digest reading"
 _ROWS = f"{_COLUMNS} rows noise imbalance max_rows points seed val_share test_share own"
 _MEMBERS = "data digest pool size members options drop_weak"
@@ -96,72 +97,74 @@ _PRESENT_HELP = "Enlarges the text, and hides the chosen controls."
 
 _TABLE = (
     # The rows and their split
-    Setting(Param("data", "Data set", "p2"), SCENE_PAGES),
-    Setting(Param("file", "File", ""), SCENE_PAGES, "data"),
-    Setting(Param("digest", "Digest", ""), SCENE_PAGES, "data"),
-    Setting(Param("reading", "Reading settings", "{}"), SCENE_PAGES, "data"),
-    *(Setting(param, SCENE_PAGES) for param in (ROWS, NOISE, IMBALANCE, POINTS, SEED)),
-    Setting(replace(MAX_ROWS, default=5000, low=100, high=20_000, log=True, auto=False), SCENE_PAGES, "own"),
-    *(Setting(param, SCENE_PAGES, "own") for param in (VAL_SHARE, TEST_SHARE)),
+    Setting(Param("data", "Data set", "p2")),
+    Setting(Param("file", "File", ""), "data"),
+    Setting(Param("digest", "Digest", ""), "data"),
+    Setting(Param("reading", "Reading settings", "{}"), "data"),
+    *(Setting(param) for param in (ROWS, NOISE, IMBALANCE, POINTS, SEED)),
+    Setting(replace(MAX_ROWS, default=5000, low=100, high=20_000, log=True, auto=False), "own"),
+    *(Setting(param, "own") for param in (VAL_SHARE, TEST_SHARE)),
     # The pool
-    Setting(Param("pool", "Pool", "local-linear", _POOL_HELP), SCENE_PAGES, "own"),
-    *(Setting(param, SCENE_PAGES, "pool own") for param in (replace(SIZE, auto=False, log=True), DROP_WEAK, CROSS_FIT)),
-    Setting(MEMBERS, SCENE_PAGES),
-    Setting(_LinkedOff(OFF.name, OFF.label, OFF.default, OFF.help), SCENE_PAGES, _MEMBERS),
-    Setting(COSTS, SCENE_PAGES, "data digest"),
-    Setting(Param("unseen", "These rows are new to my models", False), _SCORING_PAGES, "data digest pool"),
+    Setting(Param("pool", "Pool", "local-linear", _POOL_HELP), "own"),
+    *(Setting(param, "pool own") for param in (replace(SIZE, auto=False, log=True), DROP_WEAK, CROSS_FIT)),
+    Setting(MEMBERS),
+    Setting(_LinkedOff(OFF.name, OFF.label, OFF.default, OFF.help), _MEMBERS),
+    Setting(COSTS, "data digest"),
+    Setting(Param("unseen", "These rows are new to my models", False), "data digest pool"),
     # The method, the instance and the map
-    Setting(Param("method", "Method", OPENING_METHOD), "explore pool compare diversity"),
-    Setting(Param("versus", "Versus", ""), "explore"),
-    Setting(Param("row", "Test row", 0, _ROW_HELP), "explore compare chains diversity", _ROWS, True),
-    Setting(Param("edit", "Edits", ""), "explore compare chains diversity", f"{_ROWS} row", True),
-    Setting(Param("feature", "Change", ""), "explore", _ROWS, True),
-    Setting(Param("member", "Member", 0), "explore pool chains", f"{_ROWS} {_MEMBERS} off", True),
-    Setting(Param("built", "Members so far", 1, low=1), "pool", f"{_MEMBERS} off", True),
-    Setting(Param("axes", "Axes", ""), "explore pool chains diversity", _COLUMNS, True),
-    Setting(_choice("show", "Points", "test validation training"), "explore", view_only=True),
-    Setting(Param("colour", "Colour by", "class"), "explore", _COLUMNS, True),
-    Setting(_choice("paint", "Background", "prediction count member departs"), "explore", view_only=True),
+    Setting(Param("method", "Method", OPENING_METHOD)),
+    Setting(Param("versus", "Versus", "")),
+    Setting(Param("row", "Test row", 0, _ROW_HELP), _ROWS, view_only=True),
+    Setting(Param("edit", "Edits", ""), f"{_ROWS} row", view_only=True),
+    Setting(Param("feature", "Change", ""), _ROWS, view_only=True),
+    Setting(Param("member", "Member", 0), f"{_ROWS} {_MEMBERS} off", view_only=True),
+    Setting(Param("built", "Members so far", 1, low=1), f"{_MEMBERS} off", view_only=True),
+    Setting(Param("axes", "Axes", ""), _COLUMNS, view_only=True),
+    Setting(_choice("show", "Points", "test validation training"), view_only=True),
+    Setting(Param("colour", "Colour by", "class"), _COLUMNS, view_only=True),
+    Setting(_choice("paint", "Background", "prediction count member departs"), view_only=True),
     _tabs("explore", "members rows versus"),
-    _tabs("pool", "members building chosen diversity table"),
-    _tabs("chains", "tree labels member methods samples"),
     _tabs("diversity", "grid path trade-off sweep"),
     # Scores
-    _tabs("compare", "scores cost matrix overlap pair sweep"),
-    Setting(Param("methods", "Methods", ""), "compare"),
-    Setting(Param("first", "First method", "knora-e"), "compare"),
-    Setting(Param("second", "Second method", "pcc-des"), "compare"),
-    Setting(Param("swept", "Method", "knora-e"), "compare"),
-    Setting(Param("param", "Parameter", ""), "compare", "swept"),
-    Setting(Param("flatter", "Score on the validation rows", False, _FLATTER_HELP), "compare"),
-    Setting(Param("on_test", "Show the test rows' curve (not for choosing)", False), "compare diversity"),
-    Setting(Param("soft", "Soft voting", True, VOTE_SHARES), "compare diversity"),
-    Setting(MEASURE, f"{_SCORING_PAGES} benchmark"),
+    Setting(Param("methods", "Methods", "")),
+    Setting(Param("first", "First method", "knora-e")),
+    Setting(Param("second", "Second method", "pcc-des")),
+    Setting(Param("swept", "Method", "knora-e")),
+    Setting(Param("param", "Parameter", ""), "swept"),
+    Setting(Param("flatter", "Score on the validation rows", False, _FLATTER_HELP)),
+    Setting(Param("on_test", "Show the test rows' curve (not for choosing)", False)),
+    Setting(Param("soft", "Soft voting", True, VOTE_SHARES)),
+    Setting(MEASURE),
     # The toy example
     _tabs("losses", "best all one"),
-    Setting(_choice("preset", "Start from", " ".join(PRESETS)), "losses"),
-    Setting(Param("classifiers", "Classifiers", 4, low=MIN_MEMBERS, high=MAX_MEMBERS), "losses"),
-    Setting(Param("table", "Table", ""), "losses", "preset classifiers"),
-    Setting(Param("blend", "Blend to independent", 0.0, _BLEND_HELP, high=1, step=0.05), "losses"),
-    Setting(Param("subset", "Subset", ""), "losses", "preset classifiers", True),
+    Setting(_choice("preset", "Start from", " ".join(PRESETS))),
+    Setting(Param("classifiers", "Classifiers", 4, low=MIN_MEMBERS, high=MAX_MEMBERS)),
+    Setting(Param("table", "Table", ""), "preset classifiers"),
+    Setting(Param("blend", "Blend to independent", 0.0, _BLEND_HELP, high=1, step=0.05)),
+    Setting(Param("subset", "Subset", ""), "preset classifiers", view_only=True),
     # Results of benchmarks
-    _tabs("benchmark", "ranks"),
-    Setting(Param("result", "Results", "pcc-des"), "benchmark"),
-    Setting(Param("study_pool", "Pool", ""), "benchmark", "result"),
-    Setting(Param("ranked", "Methods", ""), "benchmark", "result"),
-    Setting(Param("against", "Test the others against", ""), "benchmark", "result"),
-    Setting(TEST, "benchmark", "result"),
+    _tabs("benchmark", "ranks", reset_by="result"),
+    Setting(Param("result", "Results", "pcc-des")),
+    Setting(Param("study_pool", "Pool", ""), "result"),
+    Setting(Param("ranked", "Methods", ""), "result"),
+    Setting(Param("against", "Test the others against", ""), "result"),
+    Setting(TEST, "result"),
     # Around the page
-    Setting(Param("present", "Presentation mode", False, _PRESENT_HELP), _ALL),
-    Setting(Param("hide", "Controls to hide", "sidebar"), _ALL),
-    Setting(Param("layers", "Layers", ""), _ALL, view_only=True),
-    Setting(Param("lesson", "Lesson", ""), _ALL),
-    Setting(Param("step", "Step", 1, low=1), _ALL),
-    Setting(Param("revealed", "Revealed", False), _ALL),
+    Setting(Param("present", "Presentation mode", False, _PRESENT_HELP)),
+    Setting(Param("hide", "Controls to hide", "sidebar")),
+    Setting(Param("layers", "Layers", ""), view_only=True),
+    Setting(Param("lesson", "Lesson", "")),
+    Setting(Param("step", "Step", 1, low=1)),
+    Setting(Param("revealed", "Revealed", False)),
 )
 SETTINGS = {setting.param.name: setting for setting in _TABLE}
 _CAUSES = {name: setting.reset_by.split() for name, setting in SETTINGS.items() if setting.reset_by}
 _RESERVED = frozenset((*SETTINGS, *HIDEABLE, "weighted", "tab"))
+
+
+def is_view_only(name: str) -> bool:
+    """Whether a setting changes only what is looked at."""
+    return SETTINGS[name].view_only if name in SETTINGS else name.endswith(_TAB_SUFFIX)
 
 
 def reset_by(names: Iterable[str]) -> set[str]:
@@ -176,8 +179,9 @@ def setting_name(parameter: str, owner: Owner = "method") -> str:
     >>> setting_name("k"), setting_name("k", "versus"), setting_name("measure")
     ('k', 'versus.k', 'method.measure')
     """
-    is_taken = owner == "versus" or parameter in _RESERVED or (owner == "pool" and parameter in _method_params())
-    return f"{owner}.{parameter}" if is_taken else parameter
+    is_reserved = parameter in _RESERVED or is_view_only(parameter)
+    is_taken_by_method = owner == "versus" or (owner == "pool" and parameter in _method_params())
+    return f"{owner}.{parameter}" if is_reserved or is_taken_by_method else parameter
 
 
 def linked_params(spec: Spec, owner: Owner = "method") -> dict[str, Param]:

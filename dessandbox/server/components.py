@@ -6,9 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from dessandbox.lessons import homework
 from dessandbox.screens.blocks import Homework, Picture
-from dessandbox.screens.menu import PAGES
+from dessandbox.screens.pages import PAGES
 from dessandbox.server import answers, routes, session
 
 # Streamlit's own script lies below the app's base, whatever prefix a proxy or a service has put before it.
@@ -54,7 +53,7 @@ def draw_shell() -> None:
         own.is_refreshing = True
 
     callbacks = {"on_edits_change": partial(_receive_edits, "shell"), "on_earlier_change": resume}
-    data = {"session": own.id, "hasCookie": own.secret is None, "pages": [*PAGES, homework.PAGE]}
+    data = {"session": own.id, "hasCookie": own.secret is None, "pages": list(PAGES)}
     mount(data, key="shell", on_returned_change=refresh, **callbacks)
 
 

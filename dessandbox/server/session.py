@@ -12,12 +12,10 @@ from typing import Any
 import streamlit as st
 
 from dessandbox.experiment.cache import Cache
-from dessandbox.lessons import homework
 from dessandbox.screens import edits
 from dessandbox.screens.blocks import Edit, change
 from dessandbox.screens.link import Link, Settings, from_address
-from dessandbox.screens.menu import PAGES
-from dessandbox.screens.pages import explained
+from dessandbox.screens.pages import PAGES, explained
 from dessandbox.screens.setups import own_settings
 from dessandbox.screens.undo import UndoStack
 from dessandbox.server import answers, cookies, launcher
@@ -121,7 +119,7 @@ class Session:
                 else:
                     before, self.settings = self.settings, edits.apply(self.link(), edit)
                     self.undo.record(edit, before, self.settings)
-                page = edit["page"] if edit.get("page") in (*PAGES, homework.PAGE) else page
+                page = edit["page"] if edit.get("page") in PAGES else page
             except Exception as error:
                 self.refusal = explained(error)
             self.seen = max(self.seen, edit.get("id", 0))

@@ -14,15 +14,17 @@ from dessandbox.experiment.inputs import OWN
 from dessandbox.lessons.drafts import draft_of
 from dessandbox.lessons.guide import Position
 from dessandbox.lessons.rules import of_page
-from dessandbox.lessons.steps import STEP_PAGES
+from dessandbox.lessons.steps import step_pages
 from dessandbox.publishing import course
-from dessandbox.publishing.bundle import Bundle
+from dessandbox.publishing.bundle import Bundle, screen_of
+from dessandbox.publishing.lesson_bundles import bundle_of_lesson
 from dessandbox.publishing.page import add_screens, page
+from dessandbox.publishing.serializing import offered_by
 from dessandbox.publishing.svg import svg
 from dessandbox.screens import edits, scenes
 from dessandbox.screens.blocks import Block, Download, Group, Html, Text, escape, note
 from dessandbox.screens.explore import method_names
-from dessandbox.screens.menu import PAGES
+from dessandbox.screens.pages import PAGES
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import HIDEABLE, SETTINGS, UPLOAD
 from dessandbox.server import session
@@ -53,7 +55,7 @@ def _offer_copies(
     if made.code and (part := opened("Get the code")):
         with part:
             show(Text("python", script.whole(made.code)))
-    savable = made.link.page in PAGES and PAGES[made.link.page].is_savable
+    savable = PAGES[made.link.page].is_savable
     if savable and not made.failure and made.link.shows("downloads") and (part := opened("Save this page")):
         with part:
             _save(made, remake, here)
@@ -85,7 +87,7 @@ def _share(made: Screen, remake: Callable[[], Screen]) -> None:
     show(Text("text", address(made, **changes)))
     if made.link.read.get("data") == UPLOAD:
         show(note("The link does not contain your file, so it asks others to upload their own copy."))
-    if made.link.page in STEP_PAGES and not made.failure:
+    if made.link.page in step_pages() and not made.failure:
         draft = Group("expander", "Add this screen as a step", blocks=draft_of(made))
         Renderer(remake=lambda: draft_of(remake())).draw([draft])
 
@@ -112,7 +114,7 @@ def _files(made: Screen, others: list[str], here: Position | None) -> list[Block
         files.append(Download("Picture for slides", "stage.svg", lambda: svg(scene, staging)))
     if here:
         id, lesson, own = here.id, here.lesson, link.supplied.own
-        bundle = partial(course.bundle_of_lesson, id, lesson, own)
+        bundle = partial(bundle_of_lesson, id, lesson, own)
         files.append(Download("The whole lesson", f"{id}.html", lambda: page(lesson.title, bundle())))
     about = "A web page is one interactive file that needs no server. Saving takes up to half a minute"
     about += ", and longer for a whole lesson." if here else "."
@@ -125,15 +127,16 @@ def _web_page(made: Screen, others: list[str]) -> str:
     own = of_page(link.settings) | ({"method": link.read["method"]} if others else {})
     methods = [edits.apply(replace(link, settings=own), {"do": "method", "value": id}) for id in others]
     links = [(link.page, settings) for settings in (own, *methods)]
-    links += [found for found in course.links_without_scene() if found[0] == link.page == "losses"]
-    bundle = Bundle(course.offered_by(links), deadline)
-    screens = [course.screen_of(*links[0], link.supplied)]
+    if link.page == "losses":
+        links += course.links_of_toy_example()
+    bundle = Bundle(offered_by(links), deadline)
+    screens = [screen_of(*links[0], link.supplied)]
     with time_limit(deadline):
         bundle.prepare(screens[0])
     for found in links[1:]:
         # One slow method must not take all the time that is left for the others.
         with time_limit(deadline if found is links[-1] else (time.monotonic() + deadline) / 2):
-            screens.append(course.screen_of(*found, link.supplied))
+            screens.append(screen_of(*found, link.supplied))
             bundle.prepare(screens[-1])
     reached = {one.link.settings.get("method") for one in screens}
     if late := [method_names()[id] for id in others if id not in reached]:

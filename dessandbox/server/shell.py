@@ -3,28 +3,28 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dessandbox import web
-from dessandbox.lessons import guide, homework
+from dessandbox.lessons import guide
+from dessandbox.lessons.pages import FILLS
 from dessandbox.screens.blocks import Control, Text, change, walk
 from dessandbox.screens.explore import OPEN_START, START
 from dessandbox.screens.link import Link, from_address
-from dessandbox.screens.menu import MENU
-from dessandbox.screens.pages import screen
+from dessandbox.screens.pages import PAGES, Fill, screen
 from dessandbox.screens.screen import Screen
 from dessandbox.server import ahead, budget, components, session, sharing
-from dessandbox.server.renderer import Renderer, Slots, show
+from dessandbox.server.forms import benchmark_page
+from dessandbox.server.renderer import Renderer, show
 from dessandbox.server.scheduler import Priority
+from dessandbox.server.slots import SLOTS
 
-Fill = Callable[[Screen], None]
-
+HOME = "explore"
 STYLE = "".join((web.WEB / "hosts" / name).read_text("utf-8") for name in ("shell.css", "guide.css"))
 PRESENTING = (web.WEB / "hosts" / "presenting.css").read_text("utf-8")
 _FOR_WHOLE_RUN = {"data", "pool", "lesson", "step", "present", "unseen"}
@@ -36,30 +36,28 @@ def navigate() -> None:
     own = session.current()
     settings = own.settings if own.page else from_address(st.query_params.to_dict())
     st.session_state.has_menu = Link("", dict(settings)).shows("navigation")
-    # These are copies, since a run marks the page that it shows.
-    menu = {section: list(map(copy, pages)) for section, pages in _menu().items()}
-    page = st.navigation(menu, position="top" if st.session_state.has_menu else "hidden")
-    own.enter(page.url_path or "explore")
-    page.run()
+    menu = {"": [st.Page(_open_start, title="Start", url_path=START)]}
+    for id, page in PAGES.items():
+        menu.setdefault(page.section, []).append(_streamlit_page(id))
+    chosen = st.navigation(menu, position="top" if st.session_state.has_menu else "hidden")
+    own.enter(chosen.url_path or HOME)
+    chosen.run()
 
 
-@cache
-def _menu() -> dict[str, list[Any]]:
-    """The pages by section. Made once, since each page looks at the disk."""
-    sections = {"": [st.Page(_file(START), title="Start", url_path=START)]}
-    for page in MENU:
-        listed = st.Page(_file(page.id), title=page.title, url_path=page.id, default=page.id == "explore")
-        sections.setdefault(page.section, []).append(listed)
-    answers = st.Page(_file(homework.PAGE), title="Your answers", url_path=homework.PAGE, visibility="hidden")
-    sections[""].append(answers)
-    return sections
+def _streamlit_page(id: str) -> Any:
+    page = PAGES[id]
+    visibility: Literal["visible", "hidden"] = "visible" if page.in_menu else "hidden"
+    return st.Page(partial(_show_page, id), title=page.title, url_path=id, default=id == HOME, visibility=visibility)
 
 
-def _file(page: str) -> str:
-    return f"pages/{page}.py"
+def _other_fill(page: str) -> Fill | None:
+    """What fills the page in place of its entry in `PAGES`, if anything does."""
+    if page == "benchmark" and benchmark_page.is_composing():
+        return benchmark_page.fill_with_form
+    return FILLS.get(page)
 
 
-def open_start() -> None:
+def _open_start() -> None:
     """Leave the current page for the first step of the lesson for newcomers."""
     session.send(OPEN_START)
     _advance()
@@ -70,15 +68,14 @@ class _Places:
     """What the fragment needs of the whole run. `outside` are the settings whose controls it cannot draw anew."""
 
     fill: Fill | None
-    slots: Slots
     notices: DeltaGenerator
     guide: DeltaGenerator | None
     outside: set[str]
 
 
-def show_page(fill: Fill | None = None, **slots: Callable[..., None]) -> None:
-    """Draw the current page's screen, or the one that `fill` gives. The `slots` fill the slots of those names."""
+def _show_page(page: str) -> None:
     own = session.current()
+    fill = _other_fill(page)
     st.html(f"<style>{STYLE}</style>")
     components.draw_shell()
     with _working("progress"):
@@ -92,7 +89,7 @@ def show_page(fill: Fill | None = None, **slots: Callable[..., None]) -> None:
         made = screen(link, own.slow_parts_ready, fill)
         fixed = made.blocks[: made.live]
         outside = {block.param.name for block in walk([made.aside, *fixed]) if isinstance(block, Control)}
-        places = _Places(fill, slots, top.container(), guide_place, outside | _FOR_WHOLE_RUN)
+        places = _Places(fill, top.container(), guide_place, outside | _FOR_WHOLE_RUN)
         with st.container(key="page"):
             _renderer(places).draw(fixed)
             if made.live is None:
@@ -155,7 +152,7 @@ def _advance() -> tuple[Link, guide.Position | None]:
         own.notices += link.refused.values()
         return _advance()
     if page != own.page:
-        st.switch_page(_file(page))
+        st.switch_page(_streamlit_page(page))
     return link, here
 
 
@@ -167,7 +164,7 @@ def _remake(fill: Fill | None) -> Callable[[], Screen]:
 
 def _renderer(places: _Places) -> Renderer:
     remake = _remake(places.fill)
-    return Renderer(places.slots, lambda: remake().blocks)
+    return Renderer(SLOTS, lambda: remake().blocks)
 
 
 def _draw_around(places: _Places, made: Screen, here: guide.Position | None) -> None:

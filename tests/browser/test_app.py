@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import dessandbox as ds
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.spec import Spec
-from dessandbox.screens.menu import MENU
+from dessandbox.screens.pages import PAGES
 from tests.browser.driving import choose, open_page, place_on, settle, shared_link, slider, upload
 from tests.servers import ROOT, serve
 
@@ -180,7 +180,7 @@ def test_the_installed_wheel_serves_every_page_from_a_read_only_folder(visit, tm
     try:
         with serve(*command, cwd=tmp_path, env=environment) as (address, _):
             page = visit(f"{address}/diversity")
-            for title in (one.title for one in MENU):
+            for title in (one.title for one in PAGES.values() if one.in_menu):
                 open_page(page, title)
                 assert page.locator(".js-plotly-plot, .glossary, .stage, .sheet").count() > 0, title
                 assert page.get_by_test_id("stAlert").count() == page.get_by_test_id("stException").count() == 0, title

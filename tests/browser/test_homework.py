@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dessandbox.lessons.files import load_lessons
-from dessandbox.publishing import course, site
+from dessandbox.publishing import course, lesson_bundles, site
 from dessandbox.publishing.page import page as saved_page
 from tests.browser.driving import choose, open_page, setting, settle, slider, watch
 from tests.browser.hosts import hosted
@@ -228,7 +228,7 @@ def test_a_new_revision_of_a_moodle_resource_is_the_same_course(tab, courses, fo
 def test_a_saved_lesson_keeps_its_answers_and_ends_on_them(tab, tmp_path):
     id, lesson = site.find_lesson("losses")
     (file := tmp_path / "losses.html").write_text(
-        saved_page(lesson.title, course.bundle_of_lesson(id, lesson)), "utf-8"
+        saved_page(lesson.title, lesson_bundles.bundle_of_lesson(id, lesson)), "utf-8"
     )
     pick(tab(file.as_uri()), "No")
     page = tab(file.as_uri())

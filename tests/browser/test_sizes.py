@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from dessandbox.lessons.files import Library, find_lesson
-from dessandbox.publishing import course, site
-from dessandbox.screens.menu import MENU, PAGES, PAPERS
+from dessandbox.publishing import course, lesson_bundles, scene_bundles, site
+from dessandbox.screens.pages import PAGES, PAPERS
 from tests.browser.driving import PAINTED, place_on, settle
 from tests.browser.hosts import hosted
 
@@ -36,7 +36,8 @@ def published(tmp_path_factory):
         patch.setattr(course, "POOLS", ("local-linear",))
         patch.setattr("dessandbox.publishing.grids.ALWAYS", {})
         for stops in ("MAX_STOPS", "MANY_STOPS", "FEW_STOPS"):
-            patch.setattr(course, stops, 2)
+            patch.setattr(scene_bundles, stops, 2)
+        patch.setattr(lesson_bundles, "STAGE_STOPS", 2)
         patch.setattr(course, "links_of_scene", lambda data, pool: [("explore", {"data": data, "pool": pool})])
         patch.setattr(course, "links_without_scene", lambda: [("losses", {})])
         patch.setattr(site, "load_lessons", lambda: Library({"start": lesson}))
@@ -211,7 +212,7 @@ def test_the_papers_pages_are_one_click_from_explore_and_a_chosen_theme_outlasts
     page.get_by_role("menuitemradio", name="Dark").click()
     page.keyboard.press("Escape")
     buttons = page.locator(".st-key-papers button")
-    expect(buttons).to_contain_text([one.title for one in MENU if one.section == PAPERS])
+    expect(buttons).to_contain_text([one.title for one in PAGES.values() if one.section == PAPERS])
     buttons.first.click()
     expect(page.locator(".toy")).to_be_visible()
     page.reload()

@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 import dessandbox as ds
 from dessandbox.experiment.spec import Spec
 from dessandbox.lessons.files import Library, find_lesson
-from dessandbox.publishing import course, site
+from dessandbox.publishing import course, lesson_bundles, scene_bundles, site
 from dessandbox.server import sharing
 from tests.browser.driving import map_options, place_on, setting
 from tests.browser.walking import Walk
@@ -43,7 +43,7 @@ def publish_small(folder):
             if settings.get("versus") != "pcc-des" and (data == "p2" or not is_slow):
                 yield page, settings
 
-    def add_goal(bundle, here, own, add_step=course._add_step):
+    def add_goal(bundle, here, own, add_step=lesson_bundles._add_step):
         if here.number == 7:
             add_step(bundle, here, own)
 
@@ -54,8 +54,9 @@ def publish_small(folder):
         patch.setattr(course, "METHODS", ("knora-e", "pcc-des"))
         patch.setattr("dessandbox.publishing.grids.ALWAYS", {})
         for stops in ("MAX_STOPS", "MANY_STOPS", "FEW_STOPS"):
-            patch.setattr(course, stops, 2)
-        patch.setattr(course, "_add_step", add_goal)
+            patch.setattr(scene_bundles, stops, 2)
+        patch.setattr(lesson_bundles, "_add_step", add_goal)
+        patch.setattr(lesson_bundles, "STAGE_STOPS", 2)
         patch.setattr(course, "links_of_scene", links)
         patch.setattr(course, "links_without_scene", lambda: others[::20])
         patch.setattr(site, "load_lessons", lambda: Library({"local-experts": lesson}))

@@ -14,8 +14,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from playwright.sync_api import TimeoutError as Timeout
 
 from dessandbox.lessons.files import load_lessons
-from dessandbox.screens.menu import PAGES
-from dessandbox.screens.pages import FAULT
+from dessandbox.screens.pages import FAULT, PAGES
 from dessandbox.screens.stage.frames import frame
 from tests.browser.driving import PAINTED, SECONDS, settle, watch
 from tests.stages import unpack
@@ -70,7 +69,7 @@ def parts_of(url):
     """The page and the query, of the app's address, a site's or a saved page's."""
     split = urlsplit(url)
     path, _, query = split.fragment.partition("?") if split.fragment else (split.path, "", split.query)
-    pages = [name for name in re.split(r"[/.]", path)[-3:] if name in (*PAGES, "answers")]
+    pages = [name for name in re.split(r"[/.]", path)[-3:] if name in PAGES]
     return (pages[-1] if pages else "explore"), query
 
 

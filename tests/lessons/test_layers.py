@@ -9,7 +9,7 @@ from dessandbox.lessons.check import check_lesson
 from dessandbox.methods.registry import METHODS
 from dessandbox.screens.blocks import Chart, DataTable, Html
 from dessandbox.screens.layers import EXTRA, layers_of
-from dessandbox.screens.settings import PAGES
+from dessandbox.screens.pages import PAGES
 from tests.servers import ROOT
 from tests.tabs import Tab
 

@@ -7,7 +7,7 @@ import pytest
 import dessandbox as ds
 from dessandbox.cli import main
 from dessandbox.lessons.files import read_lesson
-from dessandbox.publishing import course
+from dessandbox.publishing import lesson_bundles
 from dessandbox.publishing.site import publish
 from tests.tabs import Tab
 
@@ -29,7 +29,7 @@ def write(folder, page, start, then, goal, invites="[]"):
 
 def marked(path, *names):
     """The values on those of a lesson's screens that earn the mark."""
-    bundle = course.bundle_of_lesson("goal", read_lesson(path))
+    bundle = lesson_bundles.bundle_of_lesson("goal", read_lesson(path))
     earning = [bool(content["guides"].get("", {}).get("notes")) for content, _ in bundle._screens]
     entries = [entry for entry, earns in zip(bundle.index, earning, strict=True) if earns]
     assert all(entry["local"].keys().isdisjoint(names) for entry in entries)  # or it would hold for other values
@@ -57,8 +57,8 @@ def test_a_row_is_judged_with_each_invited_change(tmp_path):
 
 def test_a_goal_that_needs_an_edited_table_is_known_to_need_the_app(tmp_path):
     step = read_lesson(write(tmp_path, *STEPS["subset"])).steps[0]
-    assert not course.needs_building(step)
-    assert course.needs_building(replace(step, end=step.end | {"table": "11:1"}))
+    assert not lesson_bundles.needs_building(step)
+    assert lesson_bundles.needs_building(replace(step, end=step.end | {"table": "11:1"}))
 
 
 def test_a_lesson_that_check_rejects_is_not_published(tmp_path):

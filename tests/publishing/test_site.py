@@ -2,7 +2,8 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.lessons.files import find_lesson, read_lesson
-from dessandbox.publishing import course
+from dessandbox.publishing import course, lesson_bundles, scene_bundles
+from dessandbox.publishing.serializing import offered_by
 from dessandbox.publishing.site import publish
 
 STEP = '[[step]]\ntitle = "Rows"\npage = "data"\nlook = "There are {points}."\n'
@@ -39,19 +40,20 @@ def test_it_says_that_a_lessons_own_data_becomes_public(tmp_path):
 def test_a_step_is_found_under_its_settings_as_the_lesson_writes_them(tmp_path):
     step = 'title = "A"\npage = "explore"\nlook = "See."\nsettings = { pool = "custom", members = "tree-depth3" }'
     (tmp_path / "mine.toml").write_text(f'format = 2\ntitle = "Mine"\nabout = "."\n[[step]]\n{step}', "utf-8")
-    index = course.bundle_of_lesson("mine", read_lesson(tmp_path / "mine.toml")).index
+    index = lesson_bundles.bundle_of_lesson("mine", read_lesson(tmp_path / "mine.toml")).index
     assert (index[0]["read"]["members"], index[0]["stated"]["members"]) == ("tree", "tree-depth3")
 
 
 def test_goals_that_need_the_app_are_known():
     steps = find_lesson("build-a-pool")[1].steps
-    assert [at for at, step in enumerate(steps, start=1) if course.needs_building(step)] == [1, 3, 4]
+    assert [at for at, step in enumerate(steps, start=1) if lesson_bundles.needs_building(step)] == [1, 3, 4]
 
 
 def test_every_kind_of_screen_in_the_course_can_be_computed(monkeypatch):
     monkeypatch.setattr(course, "METHODS", ("ola",))
-    monkeypatch.setattr(course, "FEW_STOPS", 1)
+    monkeypatch.setattr(scene_bundles, "FEW_STOPS", 1)
     monkeypatch.setattr("dessandbox.publishing.grids.ALWAYS", {})
     links = [link for link in course.links_of_scene("penguins", course.POOLS[0]) if link[0] != "explore"]
     links += [*course.links_without_scene()][::12]
-    assert [entry["page"] for entry in course.bundle_of(links, course.offered_by(links)).index] == [p for p, _ in links]
+    index = scene_bundles.bundle_of(links, offered_by(links)).index
+    assert [entry["page"] for entry in index] == [page for page, _ in links]

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from dessandbox.publishing import archives, course
+from dessandbox.publishing.bundle import screen_of
 from dessandbox.publishing.grids import combinations, whole_grid
+from dessandbox.publishing.scene_bundles import bundle_of
 from tests.stages import unpack
 
 
@@ -46,7 +48,7 @@ def test_a_file_of_contents_that_shrink_to_nothing_is_still_quick_to_inflate(mon
 )
 def test_every_combination_of_whole_sliders_has_its_frames_in_any_scene(page, settings, least):
     scene = {"data": "iris", "pool": course.POOLS[-1], "size": "5"}
-    packed = course.bundle_of([(page, scene | settings)], {}).packed()
+    packed = bundle_of([(page, scene | settings)], {}).packed()
     [entry] = packed.index
     grid = {name: entry["local"][name] for name in least}
     assert all(len(set(grid[name])) >= n for name, n in least.items())
@@ -59,7 +61,7 @@ def test_every_combination_of_whole_sliders_has_its_frames_in_any_scene(page, se
 
 
 def test_a_slider_keeps_a_value_of_the_steps_own():
-    staging = course.screen_of("diversity", {"data": "iris", "size": "5", "w": "0.35", "k": "4"}).staging
+    staging = screen_of("diversity", {"data": "iris", "size": "5", "w": "0.35", "k": "4"}).staging
     grid = whole_grid(staging, 4)
     assert sorted(grid["w"]) == sorted([0.35, *(n / 10 for n in range(11))])
     assert sorted(grid["k"]) == [1, 3, 4, 5, 7, 13, 25, 50, 100]

@@ -10,14 +10,14 @@ from dessandbox.screens import edits
 from dessandbox.screens.blocks import change
 from dessandbox.screens.layers import layers_of
 from dessandbox.screens.link import MAX_LENGTH, Link, Supplied, from_address
-from dessandbox.screens.menu import PAGES
-from dessandbox.screens.pages import screen
-from dessandbox.screens.settings import HIDEABLE, SCENE_PAGES, SETTINGS, parameters_of
+from dessandbox.screens.pages import PAGES, screen
+from dessandbox.screens.settings import HIDEABLE, SETTINGS, parameters_of, tab_setting
 from dessandbox.screens.setups import upload_settings
 from tests.screens.test_pages import VIEWS, WITHOUT_SCENE
 from tests.tabs import Tab
 
-AROUND = {"present", "hide", "layers", "lesson", "step", "revealed"}  # the shell reads these on every page
+OF_THE_SHELL = {"present", "hide", "layers", "lesson", "step", "revealed"}
+TABS = set(map(tab_setting, PAGES))
 PARAMETERS = parameters_of("method") | parameters_of("pool") | parameters_of("versus")
 
 
@@ -34,7 +34,7 @@ def links():
     file = DataFile.of("mine.csv", iris.X.assign(kind=iris.y).to_csv(index=False).encode())
     drawn = {"data": "drawn", "points": str(Drawing.copying(ds.Setup("moons:rows=50").split())), "pool": "custom"}
     seen = ds.explore(iris.X, iris.y, pool=[KNeighborsClassifier(k).fit(iris.X, iris.y) for k in (1, 3)])
-    for page in SCENE_PAGES.split():
+    for page in (id for id, page in PAGES.items() if page.has_scene):
         found.append(Tab(f"{page}?data=own", seen).link)
         for settings in (upload_settings(file), drawn):
             found.append(Link(page, dict(settings), Supplied(file)))
@@ -42,16 +42,14 @@ def links():
     return found
 
 
-def test_each_setting_names_the_pages_that_read_it(links):
-    read = {name: {link.page for link in links if name in link.read} for name in SETTINGS.keys() - AROUND}
-    assert read == {name: set(SETTINGS[name].pages.split()) for name in read}
-    assert all(SETTINGS[name].pages.split() == list(PAGES) for name in AROUND)
+def test_some_page_reads_each_setting(links):
+    assert SETTINGS.keys() - OF_THE_SHELL <= {name for link in links for name in link.read}
 
 
 def test_screens_read_and_hide_only_names_that_no_plugin_can_take(links):
-    assert {name for link in links for name in link.read} <= SETTINGS.keys() | PARAMETERS
+    assert {name for link in links for name in link.read} <= SETTINGS.keys() | TABS | PARAMETERS
     controls = {name for link in links for name in link.hideable if name not in layers_of(link.page)}
-    assert controls <= SETTINGS.keys() | PARAMETERS | HIDEABLE.keys()
+    assert controls <= SETTINGS.keys() | TABS | PARAMETERS | HIDEABLE.keys()
 
 
 def test_the_causes_of_resets_exist():

@@ -1,40 +1,23 @@
 """Opening the app in Streamlit's test harness, for what needs a session: the address, forms and uploads."""
 
 import json
-import tempfile
 import time
-from functools import cache
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.proto.WidgetStates_pb2 import WidgetState
-from streamlit.runtime.scriptrunner import script_runner
 from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
 
-from app import main
 from dessandbox.server import cookies
 from dessandbox.server.session import Session
 from dessandbox.server.visitor import Visitor
-from tests.servers import ROOT
-
-_FOLDER = tempfile.TemporaryDirectory()
-
-
-@cache
-def _wrapper():
-    """The harness cannot run an `st.App`, and Streamlit looks for the pages beside the script that it runs."""
-    folder = Path(_FOLDER.name)
-    script_runner._mpa_v1 = lambda path: main()  # for a script, unlike an `st.App`, it would run the page file alone
-    (folder / "pages").symlink_to(ROOT / "pages")
-    (folder / "wrapper.py").write_text("from app import main\n\nmain()\n")
-    return folder / "wrapper.py"
 
 
 def open_app(link="", browser=None, is_host=False):
     """`link` is like "diversity?w=0.5". It opens in a new browser, or in that of the app `browser`."""
     page, _, query = link.partition("?")
-    app = AppTest.from_file(_wrapper(), default_timeout=120)
+    app = AppTest.from_string("from app import main\nmain()", default_timeout=120)  # it cannot run an `st.App`
     app._bidi_component_manager = BidiComponentManager()  # or it searches all installed packages for components
     app.query_params.update(parse_qsl(query, keep_blank_values=True))
     owner = session(browser).visitor.id if browser else cookies.visitor_id(cookies.new_secret())
@@ -52,7 +35,8 @@ def reloaded(app, link):
 
 
 def go_to(app, page):
-    return checked(app.switch_page(f"pages/{page}.py").run())
+    app._page_hash = calc_hash(page)  # `switch_page` finds only pages that are files
+    return checked(app.run())
 
 
 def checked(app):

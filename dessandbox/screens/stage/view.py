@@ -1,6 +1,6 @@
 """What a stage shows."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from dessandbox.methods.words import count
 from dessandbox.params import Param, as_text
 from dessandbox.pool.boosting import vote_weights
 from dessandbox.screens.layers import EXTRA
+from dessandbox.screens.settings import Owner, setting_name
 from dessandbox.screens.setups import columns_text
 from dessandbox.screens.stage import controls
 from dessandbox.screens.stage.answers import outlines
@@ -88,6 +89,8 @@ class Staging:
         The layers that are off, controls included.
     unused : column names
         Columns that the models leave out, and that the table of rows shows all the same.
+    owner : {"method", "versus"}
+        Which of the link's two methods `spec` is.
     """
 
     spec: Spec
@@ -104,13 +107,23 @@ class Staging:
     member: int = 0
     hidden: frozenset[str] = EXTRA
     unused: tuple[Hashable, ...] = ()
+    owner: Owner = "method"
+
+    @property
+    def sides(self) -> list["Staging"]:
+        """A staging for each method on the stage."""
+        return [self, replace(self, spec=self.versus, owner="versus")] if self.versus else [self]
+
+    def setting(self, parameter: str) -> str:
+        """The name of the setting that holds one of the method's parameters."""
+        return setting_name(parameter, self.owner)
 
     @property
     def params(self) -> list[Param]:
         """The method's parameters that have a control."""
         leading = controls.on_stage(self.spec)
         shown = [self.spec.described["n_samples"], *leading] if self.layout == "chain" else leading
-        return [param for param in shown if param.name not in self.hidden]
+        return [param for param in shown if self.setting(param.name) not in self.hidden]
 
     @property
     def answers(self) -> str:
@@ -145,17 +158,15 @@ def view(scene: CachedScene, staging: Staging) -> Content:
     beside = {name: other for name, other in beside.items() if other != spec and staging.layout == "explore"}
     beside = {name: other for name, other in beside.items() if scene.trial.has_features or other.id == WHOLE_POOL.id}
     beside = {name: other for name, other in beside.items() if BESIDE_LAYERS[name] not in staging.hidden}
-    methods, tabs = [_method(scene, staging)], TABS[staging.layout]
+    tabs = TABS[staging.layout]
     if staging.versus:
-        hidden = frozenset(name.removeprefix("versus.") for name in staging.hidden if name.startswith("versus."))
-        methods.append(_method(scene, replace(staging, spec=staging.versus, hidden=hidden)))
         tabs = {"members": f"Why ① {title(spec)}", "versus": f"Why ② {title(staging.versus)}", "rows": tabs["rows"]}
         beside = {}
     clusters = outlines(scene.explain(spec, instance).evidence, geometry.points(scene, staging.axes, "validation"))
     return {
         "layout": staging.layout,
         "rowsOnly": staging.layout == "chain",  # a chain for every cell would be too much
-        "methods": methods,
+        "methods": [_method(scene, side) for side in staging.sides],
         "answers": staging.answers,
         "measure": {"id": staging.measure, "share": MEASURES[staging.measure].share},
         "settings": {
@@ -201,9 +212,15 @@ def _method(scene: CachedScene, staging: Staging) -> Content:
         "about": f"{METHODS[spec.id].description} {_advice(spec)}".strip(),
         "advice": _advice(spec),
         "params": [[name, as_text(value)] for name, value in spec.items],
-        "controls": [controls.described(scene, spec, param, staging.stops(param)) for param in staging.params],
+        "settingNames": {name: staging.setting(name) for name in spec.params},
+        "controls": [control(scene, staging, param, staging.stops(param)) for param in staging.params],
         "notes": _notes(scene, spec),
     }
+
+
+def control(scene: CachedScene, staging: Staging, param: Param, values: Sequence[Any]) -> Content:
+    """The control for one of the method's parameters, with the name of its setting."""
+    return controls.described(scene, staging.spec.full(), param, values) | {"setting": staging.setting(param.name)}
 
 
 def title(spec: Spec) -> str:

@@ -1,10 +1,8 @@
-"""The rows, with the forms that bring more to the server."""
+"""The button that downloads a data set which is not bundled."""
 
 import streamlit as st
 
 from dessandbox.data.fetch import fetch_dataset
-from dessandbox.server import shell
-from dessandbox.server.forms import upload
 
 
 def fetch(name: str) -> None:
@@ -12,6 +10,3 @@ def fetch(name: str) -> None:
         with st.spinner("Downloading"):
             fetch_dataset(name)
         st.rerun()
-
-
-shell.show_page(upload=upload.draw, fetch=fetch)

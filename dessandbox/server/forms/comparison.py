@@ -1,4 +1,4 @@
-"""Many methods on the current split, with a form for one more, and the button that starts a benchmark."""
+"""Compare's form for one more method, and its button that starts a benchmark."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from dessandbox.experiment.spec import display_name
 from dessandbox.methods.registry import METHODS
 from dessandbox.params import Param, as_text
 from dessandbox.screens.explore import method_names
-from dessandbox.server import runs, session, shell
+from dessandbox.server import runs, session
 from dessandbox.studies.study import Study
 
 
@@ -58,6 +58,3 @@ def repeat(scene: CachedScene, methods: Sequence[str], measure: str) -> None:
         id = runs.start(Study.of(scene.setup, methods, len(scene.pool), measure), [scene.setup])
         session.put("benchmark", result=id, benchmark_view="scores")
         st.rerun()
-
-
-shell.show_page(method_form=method_form, repeat=repeat)

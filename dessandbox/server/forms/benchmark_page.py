@@ -1,12 +1,11 @@
-"""Results over many splits and data sets, with the forms that start, open and manage them."""
+"""The Benchmark page's buttons, which start, open and manage results."""
 
 import streamlit as st
 
 from dessandbox.screens import benchmark
 from dessandbox.screens.blocks import Slot
 from dessandbox.screens.screen import Screen
-from dessandbox.server import shell
-from dessandbox.server.forms import new_study, own_run, saved_results
+from dessandbox.server.forms import own_run, saved_results
 
 
 def tools(id: str, may_start: bool) -> None:
@@ -29,5 +28,6 @@ def fill_with_form(screen: Screen) -> None:
         screen.add(Slot("form"))
 
 
-fill = fill_with_form if "composing" in st.session_state else None
-shell.show_page(fill, tools=tools, error=saved_results.last_error, status=own_run.status, form=new_study.draw)
+def is_composing() -> bool:
+    """Whether the form for a new benchmark takes the place of the results."""
+    return "composing" in st.session_state

@@ -1,5 +1,0 @@
-"""Inside PCC-DES."""
-
-from dessandbox.server import shell
-
-shell.show_page()

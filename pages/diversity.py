@@ -1,5 +1,0 @@
-"""Distant diversity, with sliders for w and k."""
-
-from dessandbox.server import shell
-
-shell.show_page()
