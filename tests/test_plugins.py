@@ -37,7 +37,7 @@ def unload():
 def test_a_short_rule_gets_widgets_a_link_evidence_and_code(plugin):
     ds.load_plugin("mine.py")
     tab = Tab("?data=clusters&pool=depths&size=6&method=top-few")
-    tab.put(**{tab.view["names"]["param.size"]: 2})
+    tab.put(**{tab.method["settingNames"]["size"]: 2})
     assert (tab.facts["selected"], tab.facts["members"], tab.complaints) == (2, 6, [])
     assert Tab(tab.address).facts == tab.facts
     assert Tab("?method=top-few&method.size=500").facts["selected"] == 30

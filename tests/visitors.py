@@ -166,7 +166,7 @@ class Visitor:
         """Move a control of the stage, and release it."""
         started, params = time.perf_counter(), dict(self.view["methods"][0]["params"]) | {name: value}
         self.frames.show(self.view, params)
-        edit = {"id": time.time_ns() // 1000, "do": "set", "changes": {self.view["names"][f"param.{name}"]: value}}
+        edit = {"id": time.time_ns() // 1000, "do": "set", "changes": {name: value}}
         sliding, (id, fragment) = time.perf_counter() - started, self.stage
         return sliding + self.run(WidgetState(id=id, json_value=json.dumps({"edits": [edit]})), fragment)
 

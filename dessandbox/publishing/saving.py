@@ -71,7 +71,7 @@ def _page(scene: CachedScene, stagings: list[Staging], seconds: float) -> str:
         own = [
             f"{name} = {as_text(value)}" for name, value in spec.items if any(one[name] != value for one in namesakes)
         ]
-        changes = entry | {f"param.{name}": None for name in spec.params}
+        changes = entry | {staging.setting(name): None for name in spec.params}
         menu.append({"label": ", ".join([title(spec), *own]), "page": "explore", "changes": changes})
     name = f"{scene.data.name}: selecting from {count(len(scene.pool), 'member')}"
     return page(name, add_screens(Bundle(), screens, seconds), menu)

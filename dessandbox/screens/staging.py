@@ -12,8 +12,9 @@ from dessandbox.methods.words import count
 from dessandbox.pool.abstentions import labels_of
 from dessandbox.screens import editor, setups
 from dessandbox.screens.blocks import Picture, note
+from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
-from dessandbox.screens.settings import linked_params
+from dessandbox.screens.settings import tab_setting
 from dessandbox.screens.stage.colouring import colour_options, colouring
 from dessandbox.screens.stage.view import Staging, unused_columns, view
 
@@ -22,34 +23,47 @@ MAX_UNUSED = 4
 
 def add_stage(screen: Screen, scene: CachedScene, staging: Staging) -> Staging:
     """The `staging` names the methods, the instance and the layout. The link says the rest."""
-    link, layout, linked = screen.link, staging.layout, linked_params(staging.spec)
+    link, is_explore = screen.link, staging.layout == "explore"
     staging = replace(staging, axes=setups.axes(link, scene), measure=link.get("measure"))
-    hidden = {param.name for param in staging.params if not link.shows(linked[param.name].name, param.label)}
-    names = {f"param.{name}": param.name for name, param in linked.items()}
-    own = {"row": "row", "measure": "measure", "steps": "steps"}
-    if layout != "chain":
-        names["tab"] = own["tab"] = f"{layout}_view"
-        staging = replace(staging, tab=link.get(own["tab"]), show="validation")
-    if layout == "explore":
-        member = link.get("member", high=len(scene.pool) - 1) if link.get("paint") == "member" else 0
-        staging = replace(staging, show=link.get("show"), paint=link.get("paint"), member=member)
-        own |= {name: name for name in ("show", "find", *(("paint", "member") if scene.plane.flat else ("axes",)))}
-        if colouring(scene):
-            own["colour"] = "colour"
-            staging = replace(staging, colour=link.get("colour", choices=tuple(colour_options(scene))))
-    hidden |= {name for name, setting in own.items() if not link.shows(setting)}
+    labels = {staging.setting(param.name): param.label for param in staging.params}
+    hidden = {setting for setting, label in labels.items() if not link.shows(setting, label)}
+    controls = {name: name for name in ("row", "measure", "steps")}  # each with the name that links have for it
+    extra: dict[str, Any] = {}
+    if staging.layout != "chain":
+        controls["tab"] = tab_setting(staging.layout)
+        extra["names"] = {"tab": controls["tab"]}
+        staging = replace(staging, tab=link.get(controls["tab"]), show="validation")
+    if is_explore:
+        staging = _with_map_options(link, scene, staging)
+        controls |= {name: name for name in _map_controls(scene)}
+    hidden |= {name for name, in_link in controls.items() if not link.shows(in_link)}
     hidden |= set(link.absent_layers())
     if isinstance(scene.display, PictureDisplay) and not link.shows("editor"):
         hidden.add("editor")
     unused = unused_columns(scene)[:MAX_UNUSED] if link.shows("details") else ()
     staging = replace(staging, hidden=frozenset(hidden), unused=unused)
 
-    extra: dict[str, Any] = {"names": names, "switches": layout == "explore" and link.shows("tools")}
-    if not scene.plane.flat and layout == "explore" and "axes" not in hidden:
+    extra["switches"] = is_explore and link.shows("tools")
+    if is_explore and not scene.plane.flat and "axes" not in hidden:
         chosen = [setups.columns_text(scene, (column,)) for column in staging.axes]
         extra["axes"] = {"columns": list(editor.axis_choices(scene, staging.axes).items()), "chosen": chosen}
     add_view(screen, scene, staging, **extra)
     return staging
+
+
+def _with_map_options(link: Link, scene: CachedScene, staging: Staging) -> Staging:
+    paint = link.get("paint")
+    member = link.get("member", high=len(scene.pool) - 1) if paint == "member" else 0
+    staging = replace(staging, show=link.get("show"), paint=paint, member=member)
+    if colouring(scene):
+        return replace(staging, colour=link.get("colour", choices=tuple(colour_options(scene))))
+    return staging
+
+
+def _map_controls(scene: CachedScene) -> list[str]:
+    names = ["show", "find"]
+    names += ["paint", "member"] if scene.plane.flat else ["axes"]
+    return [*names, "colour"] if colouring(scene) else names
 
 
 def add_view(screen: Screen, scene: CachedScene, staging: Staging, **extra: Any) -> None:

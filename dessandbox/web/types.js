@@ -44,7 +44,8 @@
 /**
  * @typedef {object} Control
  * @property {string[]} ends
- * @property {string} name
+ * @property {string} name The method's parameter.
+ * @property {string} setting
  * @property {string} label
  * @property {string} help
  * @property {boolean} slider
@@ -58,6 +59,7 @@
  * @property {string} about
  * @property {string} advice On a setting that holds it back, if there is one.
  * @property {[string, string][]} params
+ * @property {Record<string, string>} settingNames The setting that holds each parameter, such as `versus.k` for `k`.
  * @property {Control[]} controls
  * @property {string[]} notes
  */

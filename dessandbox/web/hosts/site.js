@@ -281,7 +281,7 @@ class Site {
     const hidden = [...content.hidden, ...hide.split(",")];
     const methods = content.methods?.map((/** @type {import("../types.js").Method} */ method) => ({
       ...method,
-      controls: method.controls.filter(({ name }) => !hidden.includes(name)),
+      controls: method.controls.filter(({ setting }) => !hidden.includes(setting)),
     }));
     return { ...content, hidden, methods };
   }

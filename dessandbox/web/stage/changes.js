@@ -64,8 +64,8 @@ export class Changes {
 
   /** Goes back to the view's own values of the method's parameters. */
   forgetParams() {
-    for (const name of this.#changes.keys()) {
-      if (name.includes(".")) this.#changes.delete(name);
+    for (const { settingNames } of this.#view.methods) {
+      for (const setting of Object.values(settingNames)) this.#changes.delete(setting);
     }
   }
 

@@ -4,7 +4,7 @@ import { Canvas } from "../drawing/canvas.js";
 import { box, button, element, setText } from "../drawing/dom.js";
 import { followSlider } from "../drawing/sliding.js";
 import { term } from "../drawing/terms.js";
-import { MARKS, PREFIXES, scoreKey, specOf } from "./lookup.js";
+import { MARKS, scoreKey, specOf } from "./lookup.js";
 
 /** @import { Actions, Control, RenderState, Score } from "../types.js" */
 
@@ -31,7 +31,7 @@ class Slider {
     this.side = side;
     const input = element("input", { type: "range", min: "0", "aria-label": control.label });
     this.input = input;
-    const chosen = () => ({ [`${PREFIXES[side]}.${control.name}`]: this.control.options[input.valueAsNumber].value });
+    const chosen = () => ({ [control.setting]: this.control.options[input.valueAsNumber].value });
     this.sliding = followSlider(input, {
       preview: () => actions.preview(chosen()),
       commit: (byKey) => actions.commit(chosen(), byKey ? KEY_DELAY : 0),
@@ -44,7 +44,7 @@ class Slider {
 
   /** @param {RenderState} state @param {Control} control */
   update({ view, settings, get, shows }, control) {
-    const name = `${PREFIXES[this.side]}.${control.name}`;
+    const name = control.setting;
     if (!this.sliding.isMoving) this.control = control;
     const { options } = this.control;
     this.input.max = `${options.length - 1}`;
@@ -92,9 +92,9 @@ class Slider {
 }
 
 class Switch {
-  /** @param {Control} control @param {number} side @param {Actions} actions */
-  constructor({ name, label, help, options }, side, actions) {
-    this.name = `${PREFIXES[side]}.${name}`;
+  /** @param {Control} control @param {Actions} actions */
+  constructor({ setting, label, help, options }, actions) {
+    this.name = setting;
     this.buttons = options.map(({ label, value }) => button(label, () => actions.commit({ [this.name]: value })));
     const group = element("div", { class: "switch", role: "group", "aria-label": label }, ...this.buttons);
     this.element = box("choice", box("head", term(label, help)), group);
@@ -131,7 +131,9 @@ export class Controls {
     const built = all.map(({ id, control }) => [id, control.label]).join();
     if (built !== this.#built) {
       this.#built = built;
-      this.#shown = all.map(({ control, side }) => new (control.slider ? Slider : Switch)(control, side, this.actions));
+      this.#shown = all.map(({ control, side }) =>
+        control.slider ? new Slider(control, side, this.actions) : new Switch(control, this.actions),
+      );
       this.element.replaceChildren(...this.#shown.map((shown) => shown.element));
       this.element.style.setProperty("--count", `${all.length}`);
     }

@@ -18,7 +18,7 @@ import { drawWhy } from "./why.js";
 /** @param {RenderState} state @param {Answer} answer */
 function searchWords({ settings }, { lists, selected }) {
   const came = selected.filter((chosen, member) => chosen && !lists.start[member]).length;
-  const start = settings["param.start"] === "random" ? "the random start" : "w = 1";
+  const start = settings.start === "random" ? "the random start" : "w = 1";
   const tie = lists.tiedEntrants.includes(1) ? " “Tie”: as accurate nearby as one that left." : "";
   return `Compared with ${start}, ${count(came, "member")} came in (+) and ${came} left (−).${tie}`;
 }

@@ -4,14 +4,13 @@ import { clamp, sum } from "../drawing/dom.js";
 
 /** @import { Answer, SceneInfo, Extent, RenderState, Numbers, Plane, Point, Probe, Settings, View } from "../types.js" */
 
-/** For the first method and the second: how its settings begin, and its mark. */
-export const PREFIXES = ["param", "versus"];
+/** For the first method and the second. */
 export const MARKS = ["①", "②"];
 
 /** A method with its parameters, as in a frame's key. @param {View} view @param {Settings} settings */
 export function specOf(view, settings, side = 0) {
-  const { id, params } = view.methods[side];
-  return [id, ...params.map(([name]) => `${name}=${settings[`${PREFIXES[side]}.${name}`]}`)].join(":");
+  const { id, params, settingNames } = view.methods[side];
+  return [id, ...params.map(([name]) => `${name}=${settings[settingNames[name]]}`)].join(":");
 }
 
 /**
@@ -31,8 +30,8 @@ export function scoreKey(view, spec) {
 
 /** @param {View} view @returns {Settings} */
 export function settingsOf(view) {
-  const params = view.methods.flatMap((method, side) =>
-    method.params.map(([name, value]) => [`${PREFIXES[side]}.${name}`, value]),
+  const params = view.methods.flatMap((method) =>
+    method.params.map(([name, value]) => [method.settingNames[name], value]),
   );
   return { ...view.settings, ...Object.fromEntries(params) };
 }

@@ -3,15 +3,14 @@
 import { pointKey } from "../display/drawn.js";
 import { DISPLAY } from "../display/rows.js";
 import { range } from "../drawing/dom.js";
-import { answerFor, PREFIXES, paintOf, placeOf, scoreKey, sliderKey, specOf } from "./lookup.js";
+import { answerFor, paintOf, placeOf, scoreKey, sliderKey, specOf } from "./lookup.js";
 
 /** @import { Failure, Frames, Needs, Probe, RenderState, Settings, View } from "../types.js" */
 
 /** Each method with each other value of one control, the nearest first. @param {View} view @param {Settings} settings */
 function nearbySpecs(view, settings) {
   const found = view.methods.flatMap(({ controls }, side) =>
-    controls.flatMap(({ name, options }) => {
-      const setting = `${PREFIXES[side]}.${name}`;
+    controls.flatMap(({ setting, options }) => {
       const here = options.findIndex(({ value }) => value === settings[setting]);
       return options.map(({ value }, at) => ({ steps: Math.abs(at - here), side, changed: { [setting]: value } }));
     }),
@@ -27,7 +26,7 @@ function nearbySpecs(view, settings) {
 function sliderKeys(view, specs, place, unsent) {
   return view.methods.flatMap(({ controls }, side) =>
     controls
-      .filter(({ slider, name }) => slider && unsent.every((setting) => setting === `${PREFIXES[side]}.${name}`))
+      .filter(({ slider, setting }) => slider && unsent.every((moving) => moving === setting))
       .map((slider) => sliderKey(view, specs[side], slider, place)),
   );
 }

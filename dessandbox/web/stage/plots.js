@@ -64,7 +64,7 @@ function tag(canvas, text, [x, y], colour = canvas.colours.soft) {
 /** @param {RenderState} state @param {Answer} answer @param {number} swaps How many of them are replayed. */
 export function pathWords({ info, settings }, { lists }, swaps) {
   const [kept, ties] = lists.swaps;
-  const tried = count(Number(settings["param.n_steps"]), "random swap");
+  const tried = count(Number(settings.n_steps), "random swap");
   const whole = `Of ${tried}, ${kept} raised the objective and ${ties} of those only broke a tie (◆).`;
   if (!lists.steps) return kept ? `${whole} Pin a point to see each.` : whole;
   const objective = `objective ${lists.objective[swaps].toFixed(3)}.`;
@@ -87,12 +87,12 @@ export function drawPath(canvas, { lists }, swaps) {
 /** @param {Canvas} canvas @param {RenderState} state @param {Answer} answer */
 export function drawTradeOff(canvas, state, answer) {
   const { view, settings, probe } = state;
-  const now = settings["param.w"];
+  const now = settings.w;
   const stops = view.methods[0].controls.find(({ name }) => name === "w")?.options.map(({ value }) => value) ?? [now];
   /** @type {Map<string, {point: Point, ws: string[]}>} Values of w that end at one point share it. */
   const ends = new Map();
   for (const w of stops) {
-    const found = w === now ? answer : answerFor(state, specOf(view, { ...settings, "param.w": w }), probe);
+    const found = w === now ? answer : answerFor(state, specOf(view, { ...settings, w }), probe);
     if (!found) continue;
     /** @type {Point} */
     const point = [found.lists.accuracy.at(-1) ?? 0, found.lists.diversity.at(-1) ?? 0];

@@ -75,7 +75,7 @@ export class Equation {
 
   /** @param {RenderState} state */
   update({ answer, settings }) {
-    const w = Number(settings["param.w"]);
+    const w = Number(settings.w);
     const last = (/** @type {string} */ name) => answer?.lists[name].at(-1)?.toFixed(3) ?? "…";
     [w.toFixed(2), last("accuracy"), (1 - w).toFixed(2), last("diversity"), last("objective")].forEach((text, at) => {
       setText(this.#numbers[at], text);
