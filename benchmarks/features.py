@@ -2,17 +2,20 @@
 
 Run: python -m benchmarks.features [PART ...]
 
+Without names it runs every part, which takes several minutes. `--help` lists them.
+
 A ratio far above 10 shows a feature that grows faster than its input. Most parts first run on a tiny input, so
 that imports and compiling are not counted.
 """
 
+import argparse
 import io
 import json
 import logging
 import os
-import sys
 import tempfile
 import time
+import warnings
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from functools import partial
@@ -21,16 +24,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
 import dessandbox as ds
 from dessandbox import cli, work
+from dessandbox.data.reading.settings import Reading
 from dessandbox.experiment.inputs import DataFile
+from dessandbox.lessons.files import find_lesson
 from dessandbox.screens import scenes, setups
 from dessandbox.screens.blocks import Chart, DataTable, Picture, walk
 from dessandbox.screens.link import Link, Supplied
 from dessandbox.screens.pages import screen
 from dessandbox.screens.results import OfferedResults
+from dessandbox.screens.stage.frames import frame as stage_frame
 from dessandbox.server import sharing
 from dessandbox.studies.runner import complete
 from dessandbox.studies.store import open_store
@@ -39,6 +46,7 @@ from tests.server import apps
 
 METHODS = ("knora-e", "meta-des", "ola", "br-des", "pcc-des", "uwddiv", "gate", "greedy")  # some of every family
 PAGES = ("explore", "data", "pool", "compare", "losses", "chains", "diversity")
+COSTS = {"tiny": 1, "small": 2, "medium": 5, "large": 20, "huge": 60}
 LESSON = """format = 2
 title = "Neighbours"
 about = "A lesson on a file."
@@ -129,9 +137,9 @@ def show(page, settings, supplied):
             block.view() if isinstance(block, Picture) else block.make()
 
 
-def uploaded(frame):
+def uploaded(frame, **reading):
     """The settings of a link to all rows of this table with 30 trees, and the file that goes with it."""
-    file = DataFile.of("rows.csv", frame.to_csv(index=False).encode())
+    file = replace(DataFile.of("rows.csv", frame.to_csv(index=False).encode()), reading=Reading.of(reading))
     return setups.upload_settings(file) | {"max_rows": "20000", "pool": "bagged-trees", "size": "30"}, Supplied(file)
 
 
@@ -185,6 +193,138 @@ def saving(rows):
     yield "Save this page: 6 methods, 26 classes", partial(sharing._web_page, made, others)
 
 
+def related(rows):
+    """Reading tables whose rows are related in different ways, and the two answers of a verdict on one of them."""
+    rng = np.random.default_rng(rows)
+    subject = rng.permutation(rows) // 5
+    visits = table(rows).iloc[subject].reset_index(drop=True)
+    noise = pd.DataFrame(rng.normal(size=(rows, 12))).add_prefix("x")
+    answers = pd.DataFrame(rng.integers(3, size=(rows, 8))).add_prefix("q")
+    tables = {
+        "unrelated rows": table(rows),
+        "a survey": answers.assign(label=answers.q0 + answers.q1 + rng.integers(3, size=rows) > 3),
+        "copies": visits,
+        "near copies": visits.assign(**(visits[noise.columns] + 0.02 * noise)),
+        "numbered patients": visits.assign(**(visits[noise.columns] + 0.5 * noise), patient=subject),
+        "a series": noise.cumsum().assign(label=rng.integers(2, size=rows).repeat(20)[:rows]),
+    }
+    for name, frame in tables.items():
+        frame.to_parquet(f"{name}.parquet")
+    yield "read with group=False", partial(ds.read_dataset, "unrelated rows.parquet", group=False)
+    for name in tables:
+        yield f"read {name}", partial(ds.read_dataset, f"{name}.parquet")
+    scene = ds.explore(tables["copies"].head(rows // 10), "label", size=10)
+    yield "verdict on a tenth of the copies", scene.verdict
+
+
+def draw_stage(scene):
+    """The frames that the stage first asks for."""
+    for key in ("info", "display", "votes|rows-0", "answers|knora-e|rows-0"):
+        stage_frame(scene.cached, key)
+
+
+def shown_rows(frame, reading, flags, pool="bagged-trees"):
+    """The steps that texts, embeddings and pictures share."""
+    frame.to_csv("rows.csv", index=False)
+    data = yield "read_dataset", lambda: ds.read_dataset("rows.csv", "label", **reading)
+    scene = yield f"explore, with 30 {pool}", lambda: ds.explore(data, pool=pool, size=30)
+    yield "where", scene.where
+    if scene.display:
+        yield "the stage's first frames", partial(draw_stage, scene)
+    yield "save as SVG", lambda: scene.save("scene.svg")
+    yield "run, with ten members", partial(command, "run", "rows.csv", f"--pool={pool}", "--size=10", *flags)
+    settings, supplied = uploaded(frame, **reading)
+    settings |= {"pool": pool, "size": "10"}
+    for page in ("data", "explore", "pool"):
+        yield f"{page} page, with ten members", partial(show, page, settings, supplied)
+    yield "pool page, who is chosen where", partial(show, "pool", settings | {"pool_view": "chosen"}, supplied)
+
+
+def texts(rows):
+    """Each text joins two of the built-in sentences, and has the class of the first."""
+    data, rng = ds.load_dataset("sentences"), np.random.default_rng(rows)
+    sentences = data.X[data.display.column].to_numpy()
+    first, second = rng.integers(len(sentences), size=(2, rows))
+    frame = pd.DataFrame({"text": sentences[first] + " " + sentences[second], "label": data.y.to_numpy()[first]})
+    yield from shown_rows(frame, {"types": {"text": "text"}}, ["--type=text=text"])
+
+
+def embeddings(rows):
+    X, y = make_classification(rows, 96, n_informative=20, random_state=rows)
+    yield from shown_rows(pd.DataFrame({"vector": X.round(4).tolist(), "label": y}), {}, [])
+
+
+def pictures(rows):
+    """Noisy digits of 16 by 16 pixels."""
+    digits, rng = ds.load_dataset("digits"), np.random.default_rng(rows)
+    drawn = rng.integers(len(digits.y), size=rows)
+    enlarged = np.kron(digits.X.to_numpy()[drawn].reshape(-1, 8, 8), np.ones((2, 2), dtype=int)).reshape(rows, -1)
+    frame = pd.DataFrame(enlarged + rng.integers(8, size=enlarged.shape)).add_prefix("p")
+    frame["label"] = digits.y.to_numpy()[drawn]
+    yield from shown_rows(frame, {"picture": "16x16"}, ["--picture=16x16"], "patches")
+
+
+def boosting(rows):
+    frame = table(rows)
+    yield "explore, with 100 stumps", lambda: ds.explore(frame, "label", pool="boosted-stumps", size=100)
+    yield "run", partial(command, "run", write_table(rows), "--pool=boosted-stumps", "--size=100", "--methods=ola")
+    for name, columns in {"12 columns": frame, "2 columns": frame[["x0", "x1", "label"]]}.items():
+        settings, supplied = uploaded(columns)
+        settings |= {"pool": "boosted-stumps", "size": "100", "pool_view": "building"}
+        for built in ("1", "2", "100"):
+            yield f"growth on {name}, member {built}", partial(show, "pool", settings | {"built": built}, supplied)
+
+
+def priced_table(rows):
+    """Features, and five members' saved probabilities of four classes. The dearer members are better."""
+    frame, rng = table(rows, classes=4), np.random.default_rng(rows)
+    frame["label"] = frame.label.str.removeprefix("class ")
+    truth = pd.get_dummies(frame.label)
+    for skill, member in enumerate(COSTS, start=2):
+        odds = np.exp(0.5 * skill * truth + rng.normal(size=truth.shape))
+        frame = frame.join(odds.div(odds.sum(axis=1), axis=0).add_prefix(f"{member}_"))
+    return frame, [f"{member}_{name}" for member in COSTS for name in truth]
+
+
+def costs(rows):
+    frame, columns = priced_table(rows)
+    frame.to_csv("rows.csv", index=False)
+    data = yield "read_dataset, with predictions", lambda: ds.read_dataset("rows.csv", "label", predictions=columns)
+    scene = yield "explore", lambda: ds.explore(data, costs=COSTS)
+    for id in ("router", "cascade"):
+        method = yield f"fit: {id}", partial(scene.trial.fitted, id)
+        yield f"route the test rows: {id}", partial(method.route, scene.parts.raw_test)
+    yield "frontier", scene.frontier
+    yield "the verdict's saving", partial(scene.cached.saving, "accuracy", None)
+    yield "the rest of the verdict", scene.verdict
+    yield "where", partial(scene.where, "router")
+    prices = ",".join(f"{member}={cost}" for member, cost in COSTS.items())
+    flags = "--target=label", f"--predictions={','.join(columns)}", f"--costs={prices}"
+    yield "run --predictions --costs", partial(command, "run", "rows.csv", *flags)
+    settings, supplied = uploaded(frame, target="label", predictions=columns)
+    settings |= {"pool": "from-file", "costs": prices}
+    yield "explore page, with the cascade", partial(show, "explore", settings | {"method": "cascade"}, supplied)
+    for visit in ("first", "second"):
+        yield f"chart of costs, {visit} visit", partial(show, "compare", settings | {"compare_view": "cost"}, supplied)
+
+
+def fitted(rows):
+    """A user's fitted forest, which is first checked for having seen the rows."""
+    X, y = make_classification(2 * rows, 12, n_informative=8, random_state=rows)
+    forest = RandomForestClassifier(30, random_state=0).fit(X[:rows], y[:rows])
+    scene = yield "explore", lambda: ds.explore(X[rows:], y[rows:], pool=forest)
+    yield "check that the rows are new", scene.cached.seen_rows
+
+
+def start(rows):
+    """The steps of the lesson Start, in order. It has 1,000 rows itself."""
+    for number, step in enumerate(find_lesson("start")[1].steps, start=1):
+        settings = step.settings(revealed=False)
+        settings |= {"rows": str(rows)} if settings["data"] == "p2" else {}
+        settings |= {"row": "0"} if "row" in settings else {}
+        yield f"step {number}", partial(show, step.page, settings, Supplied())
+
+
 # Each part's unit, and its tiny, usual and large sizes. The large study has a hundred times the runs.
 PARTS = {
     python: ("rows", 300, 2000, 20_000),
@@ -195,6 +335,14 @@ PARTS = {
     upload: ("rows", 300, 11_000, 110_000),
     results: ("runs", 20, 50, 5000),
     saving: ("rows", None, 2000, 20_000),
+    related: ("rows", 1000, 10_000, 100_000),
+    texts: ("rows", 200, 1000, 10_000),
+    embeddings: ("rows", 200, 500, 5000),
+    pictures: ("rows", 200, 500, 5000),
+    boosting: ("rows", 200, 1000, 10_000),
+    costs: ("rows", 300, 2000, 20_000),
+    fitted: ("rows", 300, 2000, 20_000),
+    start: ("rows", 200, 500, 5000),
 }
 
 
@@ -214,10 +362,14 @@ def timings(part, size):
             seconds[name] = time.process_time() - started
 
 
-def main(names):
+def main():
     by_name = {part.__name__: part for part in PARTS}
+    parser = argparse.ArgumentParser(description="Time each feature at two sizes.")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(by_name)}")
+    names = parser.parse_args().parts
     if unknown := set(names) - by_name.keys():
-        sys.exit(f"There is no part named {unknown.pop()!r}. Choose from {', '.join(by_name)}.")
+        parser.error(f"There is no part named {unknown.pop()!r}. Choose from {', '.join(by_name)}.")
+    warnings.simplefilter("ignore", UserWarning)  # the reader's notes
     logging.disable(logging.WARNING)  # Streamlit remarks on every call from outside its server
     os.environ.pop("DESSANDBOX_RESULTS", None)
     with ds.workers(1), threadpool_limits(1):
@@ -232,4 +384,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
