@@ -21,6 +21,7 @@ from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import UPLOAD
 
 OWN_POOLS = {OWN: "Your models", FROM_FILE: "Saved predictions"}
+DATA_MENU_PIXELS = 204  # for the longest title in the catalogue
 CROSS_FITTED = (
     "The pool is cross-fitted: a member is drawn as the mean of five fits, and judged on each validation row by the "
     "fit that lacked it."
@@ -55,7 +56,7 @@ def add(screen: Screen) -> None:
         pools = {id: OWN_POOLS.get(id) or RECIPES[id].name for id in link.params["pool"].choices}
         if link.read["pool"] != PATCHES and not _has_pictures(link):
             del pools[PATCHES]
-        screen.control("data", "menu", options=dataset_names(link), **_look(in_lesson, 180))
+        screen.control("data", "menu", options=dataset_names(link), **_look(in_lesson, DATA_MENU_PIXELS))
         screen.control("pool", "menu", options=pools, **_look(in_lesson, 190))
         if "size" in chosen:
             screen.control("size", "number", **_look(in_lesson, 72))

@@ -11,6 +11,7 @@ import { shownRow, smallRow } from "./rows.js";
  * @typedef {object} Room
  * @property {number} left
  * @property {number} head For the members' names, above the lines. It is 0 if they do not fit.
+ * @property {boolean} [isTurned] Whether the names run upwards, so that the columns can be narrow.
  * @property {number} leastLine
  * @property {number} mostLine
  */
@@ -18,7 +19,8 @@ import { shownRow, smallRow } from "./rows.js";
 const MOST_NAMED = 6;
 const COLUMN_EMS = 5;
 const NAME_SIZE = 0.8; // as in display.css
-const LEAST_TEXT_SHARE = 0.42;
+const NAME_EMS = 2.1; // two lines of a name
+const [TEXT_SHARE, LEAST_TEXT_SHARE] = [0.6, 0.5]; // of the width
 const IN_A_STRIP = { picture: 12, text: 2 };
 
 /** Whether the evidence has rows to show. @param {RenderState} state @param {Answer} answer */
@@ -52,14 +54,21 @@ export class NeighbourRows {
     const { view, info } = state;
     if (!view.display || !hasRows(state, answer)) return undefined;
     const size = info.members.length;
-    const head = size <= MOST_NAMED ? 2.1 * em : 0;
+    const head = size <= MOST_NAMED ? NAME_EMS * em : 0;
     if (view.display.kind === "text") {
       // A column has room for the longest word of a name, which cannot be wrapped.
       const words = head ? info.members.flatMap((name) => name.split(" ")) : [];
       const widest = Math.max(0, ...words.map((word) => canvas.measure(word, NAME_SIZE)));
-      const column = Math.min(Math.max((0.4 * width) / size, widest + 4), COLUMN_EMS * em);
-      const left = Math.max(width - size * column, LEAST_TEXT_SHARE * width);
-      return { left, head, leastLine: 1.3 * em, mostLine: 3.4 * em };
+      const nameLength = Math.min(widest + 4, COLUMN_EMS * em);
+      const lines = { leastLine: 1.3 * em, mostLine: 3.4 * em };
+      if (head && width - size * nameLength < LEAST_TEXT_SHARE * width) {
+        // So narrow a text needs two lines. A lesson's step has no height to spare for that.
+        const leastLine = view.layered ? lines.leastLine : 2.15 * em;
+        return { ...lines, leastLine, left: width - size * NAME_EMS * em, head: nameLength + 4, isTurned: true };
+      }
+      const usual = Math.min(((1 - TEXT_SHARE) * width) / size, COLUMN_EMS * em);
+      const column = head ? Math.max(usual, nameLength) : usual;
+      return { left: width - size * column, head, ...lines };
     }
     const letters = Math.min(Math.max(...info.classes.map(({ name }) => name.length)), 8);
     const picture = 3.2 * Math.min(view.display.width / view.display.height, 2);
@@ -70,9 +79,9 @@ export class NeighbourRows {
    * @param {RenderState} state
    * @param {{row?: number}[]} rows The lines of the evidence. Those of neighbours have a validation row.
    * @param {number[]} members Those of the columns.
-   * @param {{left: number, head: number, top: number, lineHeight: number, pitch: number, em: number}} grid
+   * @param {Room & {top: number, lineHeight: number, pitch: number, em: number}} grid
    */
-  place(state, rows, members, { left, head, top, lineHeight, pitch, em }) {
+  place(state, rows, members, { left, head, isTurned, top, lineHeight, pitch, em }) {
     const placed = (/** @type {HTMLElement} */ part, /** @type {number[]} */ ...[x, y, width, height]) => {
       Object.assign(part.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
       return part;
@@ -84,7 +93,7 @@ export class NeighbourRows {
     const names = (head ? members : []).map((member, at) => {
       const name = state.info.members[member];
       return placed(
-        element("span", { class: "column", title: name }, name),
+        element("span", { class: isTurned ? "column turned" : "column", title: name }, name),
         left + at * pitch,
         top - head,
         pitch,

@@ -91,8 +91,7 @@ export function drawWhy(canvas, state, answer, rows) {
   const memberAt = (/** @type {number} */ x) => members[Math.floor((x - left) / pitch)];
   if (!state.shows("evidence")) return memberAt;
 
-  const grid = { left, head, top: linesTop, lineHeight, pitch, em };
-  if (beside) rows.place(state, lines, members, grid);
+  if (beside) rows.place(state, lines, members, { ...beside, left, top: linesTop, lineHeight, pitch, em });
   const labelEvery = Math.ceil((0.8 * em) / lineHeight);
   lines.forEach(({ label, code, cell }, row) => {
     const y = linesTop + row * lineHeight;
