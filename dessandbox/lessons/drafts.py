@@ -6,12 +6,13 @@ from typing import Any
 import tomlkit
 
 from dessandbox.data.reading.settings import Reading
-from dessandbox.lessons.rules import of_page, plain
+from dessandbox.lessons import formats
+from dessandbox.lessons.rules import of_page, typed_value
 from dessandbox.screens.blocks import Block, Download, Text, note
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import UPLOAD
 
-HEAD = {"format": 2, "title": "My lesson", "about": "What it teaches."}
+HEAD = {"format": formats.CURRENT, "title": "My lesson", "about": "What it teaches."}
 _ALWAYS_STATED = ("data", "pool", "method")
 
 
@@ -33,8 +34,8 @@ def draft_of(screen: Screen) -> list[Block]:
 
 
 def as_step(page: str, settings: Mapping[str, str]) -> str:
-    """The TOML of a step that opens this page with these settings of a link. It suits either format."""
-    values: dict[str, Any] = {name: plain(value) for name, value in settings.items()}
+    """The TOML of a step that opens this page with these settings of a link."""
+    values: dict[str, Any] = {name: typed_value(value) for name, value in settings.items()}
     if settings.get("data") == UPLOAD:
         values = {name: value for name, value in values.items() if name not in ("file", "digest", "reading")}
         values["data"] = settings["file"] if "." in settings["file"] else f"./{settings['file']}"

@@ -11,10 +11,10 @@ from typing import Any
 
 from dessandbox.errors import UserError
 from dessandbox.lessons.claims import suggest
-from dessandbox.lessons.steps import Step, read_step
+from dessandbox.lessons.formats import step_reader
+from dessandbox.lessons.steps import Step
 
 FOLDER = Path(__file__).parent
-FORMATS = (1, 2)
 
 _KEYS = ("format", "title", "about", "data", "reading", "step")
 
@@ -65,13 +65,16 @@ def read_lesson(path: Path) -> Lesson:
     except UserError as error:
         raise LessonError([f"{path.name}: {error}"]) from None
     unknown = [f"{path.name}: a lesson has no key {key}. {suggest(key, _KEYS)}" for key in content if key not in _KEYS]
-    if missing := _missing(content):
-        raise LessonError([*unknown, f"{path.name}: {missing}"])
+    try:
+        read_step = step_reader(content)
+        _check_outline(content)
+    except UserError as error:
+        raise LessonError([*unknown, f"{path.name}: {error}"]) from None
     shared: dict[str, Any] = {key: content[key] for key in ("data", "reading") if key in content}
     steps, errors = [], []
     for number, table in enumerate(content["step"], start=1):
         try:
-            steps.append(read_step(table, content["format"], path.parent, shared))
+            steps.append(read_step(table, path.parent, shared))
         except UserError as error:
             errors.append(in_step(path, number, table.get("title"), str(error)))
     if errors:
@@ -93,19 +96,15 @@ def _content(path: Path) -> dict[str, Any]:
         raise UserError(f"it is not valid TOML: {error}.{hint}") from None
 
 
-def _missing(content: dict[str, Any]) -> str:
-    if content.get("format") not in FORMATS:
-        got = f"; got {content['format']!r}" if "format" in content else ""
-        return f"the file must begin with format = 1 or format = 2{got}."
+def _check_outline(content: dict[str, Any]) -> None:
     for key in ("title", "about"):
         if not isinstance(content.get(key), str):
-            return f'it needs {key} = "…" above the first step.'
+            raise UserError(f'it needs {key} = "…" above the first step.')
     steps = content.get("step")
     if isinstance(steps, dict):
-        return "begin each step with [[step]], not [step]."
+        raise UserError("begin each step with [[step]], not [step].")
     if not (steps and isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
-        return "it has no [[step]]."
-    return ""
+        raise UserError("it has no [[step]].")
 
 
 def find_lesson(text: str) -> tuple[str, Lesson]:
@@ -125,10 +124,11 @@ def _shipped() -> dict[Path, Lesson]:
 def load_lessons() -> Library:
     """The shipped lessons, and those in the folder DESSANDBOX_LESSONS. These are read each time, as they may change."""
     library, paths = Library(), list(_shipped())
-    if own := os.environ.get("DESSANDBOX_LESSONS"):
-        if not Path(own).expanduser().is_dir():
+    if named := os.environ.get("DESSANDBOX_LESSONS"):
+        folder = Path(named).expanduser()
+        if not folder.is_dir():
             library.notes.append("DESSANDBOX_LESSONS must name a folder that exists.")
-        paths += sorted(Path(own).expanduser().glob("[!.]*.toml"))
+        paths += sorted(folder.glob("[!.]*.toml"))
     wanted = set(map(id_of, paths))
     for path in paths:
         try:
@@ -138,9 +138,14 @@ def load_lessons() -> Library:
             continue
         if (id := id_of(path)) in library.lessons:
             first = library.lessons[id].title
-            id = next(other for n in count(2) if (other := f"{id}-{n}") not in {*wanted, *library.lessons})
+            id = _numbered(id, taken={*wanted, *library.lessons})
             library.notes.append(
                 f"{path.name} has the same id as “{first}”. Both are kept, and its link is ?lesson={id}."
             )
         library.lessons[id] = lesson
     return library
+
+
+def _numbered(id: str, taken: set[str]) -> str:
+    candidates = (f"{id}-{number}" for number in count(2))
+    return next(candidate for candidate in candidates if candidate not in taken)

@@ -18,7 +18,7 @@ from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import HIDEABLE, SETTINGS, is_view_only, parameters_of, reset_by, tab_setting
 
 NOT_OF_PAGE = frozenset((*POSITION, "present", "hide"))  # these cannot affect a step's text
-_NAMED_IN_WORDS = ("data", "pool", "method")
+# The facts by what they depend on. Any other may depend on the instance.
 _OF_ALL_ROWS = {"accuracy", "pool_accuracy", "knn_accuracy", "forest_accuracy", "fixed", "broken", "members"}
 _OF_ALL_ROWS |= {"versus_accuracy", "wins", "losses", "members_off", "guessed", "best_accuracy", "oracle"}
 _OF_ALL_ROWS |= {"pcc_accuracy", "br_accuracy", "lp_accuracy", "pm_accuracy", "chade_accuracy"}
@@ -49,7 +49,7 @@ class ScreenValues:
     @classmethod
     def of(cls, screen: Screen) -> "ScreenValues":
         link = screen.link
-        settings = {name: plain(text) for name, text in of_page(link.read).items()}
+        settings = {name: typed_value(text) for name, text in of_page(link.read).items()}
         if (method := link.read.get("method")) in METHODS:
             settings["method"] = METHODS[method].name
         return cls(dict(link.read), dict(link.refused), _LazyFacts(settings | screen.facts), screen.failure)
@@ -68,7 +68,7 @@ class ScreenValues:
         return cls.of(Screen(both, facts=screen.facts | on_tab.facts, failure=screen.failure or on_tab.failure))
 
 
-def plain(text: str) -> Any:
+def typed_value(text: str) -> Any:
     """A setting as a number or truth value, if that spells the same text."""
     if text in ("true", "false"):
         return text == "true"
@@ -89,24 +89,21 @@ def affecting_results(names: Iterable[str]) -> set[str]:
     return {name for name in names if not is_view_only(name)}
 
 
-def changes(own: ScreenValues, stated: Mapping[str, str], now: ScreenValues, chosen: Mapping[str, str]) -> list[str]:
-    """The settings in which the screen `now` departs from a step's `own`.
+def changes(
+    written: ScreenValues, stated: Mapping[str, str], now: ScreenValues, chosen: Mapping[str, str]
+) -> list[str]:
+    """The settings in which the screen `now` departs from the one that a step was `written` for.
 
     `stated` and `chosen` are the settings behind the two. A default that merely followed another change is left out.
     """
-    differing = [name for name, text in of_page(own.read).items() if now.read.get(name, text) != text]
+    differing = [name for name, text in of_page(written.read).items() if now.read.get(name, text) != text]
     return [name for name in differing if chosen.get(name) != stated.get(name)] or differing
 
 
 def uninvited(step: Step, revealed: bool, changed: Iterable[str]) -> list[str]:
-    """Those of the changes that the step does not invite.
-
-    Format 1 has no `invites`, so there a student may change any setting that the step does not state.
-    """
-    if step.invites is None:
-        fixed = affecting_results({*step.settings(revealed), *_NAMED_IN_WORDS})
-        return [name for name in changed if name in fixed]
-    invited = set(step.invites).union(*map(_followers, step.invites))
+    """Those of the changes that the step does not invite."""
+    free = step.free_at_end if revealed else step.free_at_start
+    invited = free.union(step.invites, *map(_dependent_settings, step.invites))
     return [name for name in changed if name not in invited and not is_view_only(name)]
 
 
@@ -121,16 +118,21 @@ def stays_true(step: Step, screen: ScreenValues) -> bool:
     if "layers" not in step.start or step.question or step.goal or rests_on_instance(step, step.look, screen):
         return False
     numbers = {*quoted(step.look), *(name for claim in step.look_claims for name in claimed(claim))}
-    return not numbers if step.invites else not _of_the_instance(numbers)
+    changeable = numbers if step.invites else _of_the_instance(numbers)  # the instance can always be changed
+    return not changeable
 
 
 def picks_of(step: Step, screen: ScreenValues) -> list[str]:
     """Of the settings that a picture shows by itself, those that the step invites by name or that decide its goal."""
     numbers = {name for claim in step.goal for name in claimed(claim)} - affecting_results(screen.read)
     of_a_member = {name for name in numbers if name in _OF_A_MEMBER or name.startswith(CHOSEN_ON)}
-    deciding = {"row": _of_the_instance(numbers), "member": of_a_member, "subset": numbers & {"subset_loss"}}
-    deciding["built"] = numbers & _OF_THE_POOL_SO_FAR
-    picks = [name for name, decided in deciding.items() if decided or name in (step.invites or ())]
+    numbers_by_setting = {
+        "row": _of_the_instance(numbers),
+        "member": of_a_member,
+        "subset": numbers & {"subset_loss"},
+        "built": numbers & _OF_THE_POOL_SO_FAR,
+    }
+    picks = [name for name, dependent in numbers_by_setting.items() if dependent or name in step.invites]
     return [name for name in picks if name in screen.read]
 
 
@@ -139,7 +141,7 @@ def _of_the_instance(numbers: Iterable[str]) -> set[str]:
     return {name for name in numbers if name not in _OF_ALL_ROWS and not name.startswith((ACCURACY_ON, CHOSEN_ON))}
 
 
-def _followers(name: str) -> set[str]:
+def _dependent_settings(name: str) -> set[str]:
     """The settings that belong to this one, or that its control resets."""
     return parameters_of(name) | reset_by([name])
 
@@ -152,23 +154,36 @@ def _unknown(names: Iterable[str], read: Iterable[str]) -> list[str]:
 
 def false_claims(step: Step, revealed: bool, screen: ScreenValues) -> list[str]:
     """Why the step's words cannot be shown with this, its own screen."""
+    if errors := _unusable_settings(step, revealed, screen):
+        return errors
+    if screen.failure:
+        return [f"the page fails: {screen.failure}"]
+    return _unfillable_texts(step, revealed, screen.facts) + _failed_claims(step, revealed, screen)
+
+
+def _unusable_settings(step: Step, revealed: bool, screen: ScreenValues) -> list[str]:
     stated = step.end if revealed else step.start
     errors = _unknown(stated, [*screen.read, *screen.refused])
-    errors += [
-        why for name, why in screen.refused.items() if name in stated
-    ]
+    errors += [why for name, why in screen.refused.items() if name in stated]
     if not errors and "method" in stated and screen.read.get("method") not in (None, stated["method"]):
         errors.append(f"the {step.page} page cannot show the method {stated['method']}.")
-    if errors or screen.failure:
-        return errors or [f"the page fails: {screen.failure}"]
+    return errors
 
+
+def _unfillable_texts(step: Step, revealed: bool, facts: Facts) -> list[str]:
     key, words = ("answer", step.answer) if revealed else ("look", step.look)
-    errors = [f"in {key}, {error}" for error in unfillable(words, screen.facts)]
+    errors = [f"in {key}, {error}" for error in unfillable(words, facts)]
     if step.goal or revealed or not step.answer:
-        errors += [f"in live, {error}" for error in unfillable(step.live, screen.facts)]
-    for key in ("title", "question", "task", "choices"):
-        if any(unfillable(text, {}) for text in (step.choices if key == "choices" else [getattr(step, key)])):
+        errors += [f"in live, {error}" for error in unfillable(step.live, facts)]
+    without_numbers = {"title": [step.title], "question": [step.question], "task": [step.task], "choices": step.choices}
+    for key, texts in without_numbers.items():
+        if any(unfillable(text, {}) for text in texts):
             errors.append(f"{key} cannot quote a number in braces. Put it in look.")
+    return errors
+
+
+def _failed_claims(step: Step, revealed: bool, screen: ScreenValues) -> list[str]:
+    errors = []
     for claim in (step.claims or step.goal) if revealed else step.look_claims:
         if unknown := unknown_in(claim, screen.facts):
             errors += unknown
@@ -201,7 +216,7 @@ def _unknown_layers(step: Step, screen: ScreenValues) -> list[str]:
         return []
     layers = {*layers_of(step.page), TABS}
     view_only = {tab_setting(step.page), *filter(is_view_only, SETTINGS)}  # other settings decide if they are read
-    known = {*layers, *of_page(screen.read), *view_only, *HIDEABLE, *(step.invites or ())}
+    known = {*layers, *of_page(screen.read), *view_only, *HIDEABLE, *step.invites}
     errors = []
     for name in screen.read.get("layers", "").split(","):
         if name and name not in known:
@@ -214,8 +229,8 @@ def _ignored(step: Step, start: ScreenValues, end: ScreenValues) -> list[str]:
     """The step's settings and invitations that have no effect on either of its screens."""
     read = {*start.read, *end.read}
     unread = [name for name in step.start if name not in read] + [name for name in step.then if name not in end.read]
-    unread += [name for name in step.invites or () if name not in read]
-    errors = _unknown(step.invites or (), read)
+    unread += [name for name in step.invites if name not in read]
+    errors = _unknown(step.invites, read)
     errors += [
         f"the {step.page} page ignores {name} here: with the step's other settings, it has no such control."
         for name in dict.fromkeys(unread)

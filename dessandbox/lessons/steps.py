@@ -18,8 +18,7 @@ POSITION = ("lesson", "step", "revealed")
 _TEXTS = ("title", "page", "look", "question", "correct", "answer", "task", "live", "leads_to")
 _LISTS = ("choices", "claims", "look_claims", "goal", "invites", "show")
 _TABLES = ("settings", "then")
-_SINCE_FORMAT_2 = ("task", "goal", "invites", "live", "show", "leads_to")
-_QUIZ = ("question", "choices", "correct", "answer")
+QUIZ = ("question", "choices", "correct", "answer")
 
 
 @dataclass(frozen=True)
@@ -27,8 +26,9 @@ class Step:
     """The page opens with `start` and the words `look`. The `answer` belongs to the screen that has `end`.
 
     A step with a `goal` has its answer on any screen that meets it, and `end` is one of those. `start` and `end` are
-    the settings of a link, and `then` names those that the file adds for the end. `invites` is None in format 1.
-    What the file names in `show` is in their setting `layers`. docs/writing-lessons.md describes the rest.
+    the settings of a link, and `then` names those that the file adds for the end. What the file names in `show` is in
+    their setting `layers`. On each screen a student may change the settings that the step `invites`, and those that
+    are free there. docs/writing-lessons.md describes the rest.
     """
 
     title: str
@@ -44,10 +44,12 @@ class Step:
     claims: list[str]
     look_claims: list[str]
     goal: list[str]
-    invites: list[str] | None
+    invites: list[str]
     start: dict[str, str]
     end: dict[str, str]
     then: tuple[str, ...]
+    free_at_start: frozenset[str] = frozenset()
+    free_at_end: frozenset[str] = frozenset()
 
     def settings(self, revealed: bool) -> dict[str, str]:
         """The settings of one of its two screens, with the data set always named."""
@@ -65,10 +67,10 @@ def setting_names() -> set[str]:
     return {*SETTINGS, *map(tab_setting, PAGES), *parameters}
 
 
-def read_step(table: Mapping[str, Any], format: int, folder: Path, shared: Mapping[str, Any]) -> Step:
+def read_step(table: Mapping[str, Any], folder: Path, shared: Mapping[str, Any]) -> Step:
     """`shared` has the lesson's own `data` and `reading`. Raises a `UserError` that names the first error."""
-    _check_kinds(table, format)
-    _check_parts(table, format)
+    _check_kinds(table)
+    _check_parts(table)
     start = dict(table.get("settings", {}))
     has_other_data = start.get("data", shared.get("data")) != shared.get("data")
     if PAGES[table["page"]].has_scene and not has_other_data:
@@ -78,11 +80,11 @@ def read_step(table: Mapping[str, Any], format: int, folder: Path, shared: Mappi
         start["layers"] = _layers(table["show"], table)
     if isinstance(then.get("show"), list):  # as text, it is the setting that chooses the map's rows
         then["layers"] = _layers(then.pop("show"), table)
-    kept = {name: value for name, value in start.items() if name != "reading" or "data" not in then}
+    kept = dict(start)
+    if "data" in then:  # the reading settings were for the other data
+        kept.pop("reading", None)
     texts: dict[str, Any] = {key: table.get(key, "") for key in _TEXTS}
     lists: dict[str, Any] = {key: table.get(key, []) for key in _LISTS if key != "show"}
-    if format == 1:
-        lists["invites"] = None
     return Step(**texts, **lists, start=_linked(start, folder), end=_linked(kept | then, folder), then=tuple(then))
 
 
@@ -92,17 +94,12 @@ def _layers(show: list[Any], table: Mapping[str, Any]) -> str:
     return ",".join(dict.fromkeys([*names, *table.get("invites", [])]))
 
 
-def _check_kinds(table: Mapping[str, Any], format: int) -> None:
+def _check_kinds(table: Mapping[str, Any]) -> None:
     for key, value in table.items():
         if key not in (*_TEXTS, *_LISTS, *_TABLES):
-            hint = (
-                "It belongs in settings."
-                if key in SETTINGS or is_view_only(key)
-                else suggest(key, (*_TEXTS, *_LISTS, *_TABLES))
-            )
+            is_setting = key in SETTINGS or is_view_only(key)
+            hint = "It belongs in settings." if is_setting else suggest(key, (*_TEXTS, *_LISTS, *_TABLES))
             raise UserError(f"a step has no key {key}. {hint}")
-        if key in _SINCE_FORMAT_2 and format == 1:
-            raise UserError(f"{key} needs format = 2 at the top of the file.")
         if key in _TEXTS and not isinstance(value, str):
             raise UserError(f"{key} must be text, in quotes.")
         if key in _LISTS and not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
@@ -111,14 +108,14 @@ def _check_kinds(table: Mapping[str, Any], format: int) -> None:
             raise UserError(f"{key} must be a table, such as {{ k = 7 }}.")
 
 
-def _check_parts(table: Mapping[str, Any], format: int) -> None:
+def _check_parts(table: Mapping[str, Any]) -> None:
     needed = ["title", "page", "look"]
     if "goal" in table or "task" in table:
         needed += ["task", "goal", "then", "answer"]
         if extra := [key for key in ("question", "choices", "correct", "claims") if key in table]:
             raise UserError(f"a step with a goal cannot have {extra[0]}.")
-    elif format == 1 or "choices" in table or "correct" in table:
-        needed += _QUIZ
+    elif "choices" in table or "correct" in table:
+        needed += QUIZ
     elif "answer" in table or "then" in table or "claims" in table:
         needed += ["question", "answer"]
     if missing := [key for key in needed if key not in table]:
