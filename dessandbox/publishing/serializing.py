@@ -59,7 +59,8 @@ class Serializer:
             case Control():
                 return self._control(block)
             case Button() if target := self._target(block.edit):
-                return {"type": "button", "label": block.label, "kind": block.kind, "disabled": block.disabled} | target
+                look = {"label": block.label, "kind": block.kind, "key": block.key, "disabled": block.disabled}
+                return {"type": "button"} | look | target
             case Homework():
                 return {"type": "homework"} | asdict(block)
             case Chart():
@@ -74,8 +75,9 @@ class Serializer:
                 return {"type": "picture", "view": self.pictures[block.name]}
             case Group():
                 inner = self.blocks(block.blocks)
-                look = {"kind": block.kind, "label": block.label, "key": block.key, "weights": block.weights}
-                return {"type": "group", "blocks": inner} | look if inner or block.kind == "stack" else None
+                if inner or block.kind == "stack":  # an empty column still takes its room
+                    layout = {"kind": block.kind, "label": block.label, "key": block.key, "weights": block.weights}
+                    return {"type": "group", "blocks": inner} | layout
         return None
 
     def _control(self, control: Control) -> Content | None:
@@ -98,7 +100,7 @@ class Serializer:
     def _target(self, edit: Edit) -> Content | None:
         """The page and the settings that an edit leads to. None unsets one."""
         if edit["do"] == "open":
-            return {"page": edit["page"], "anew": True, "changes": {n: as_text(v) for n, v in edit["settings"].items()}}
+            return _opening(edit)
         link, before = self.link, self.link.settings
         try:
             after = edits.apply(Link(link.page, dict(before), link.supplied), edit)
@@ -109,6 +111,15 @@ class Serializer:
         differing = {name for name in (*before, *after) if before.get(name) != after.get(name)}
         changes = {name: after.get(name) for name in sorted(replaced | differing)}
         return {"page": edit.get("page") or link.page, "changes": changes}
+
+
+def _opening(edit: Edit) -> Content:
+    settings = {name: as_text(value) for name, value in edit["settings"].items()}
+    target = {"page": edit["page"], "anew": True, "changes": settings}
+    if "once_noted" in edit:
+        note, instead = edit["once_noted"]
+        target["onceNoted"] = {"note": note, "target": _opening(instead)}
+    return target
 
 
 def _labels(control: Control, values: set[str]) -> dict[str, str]:

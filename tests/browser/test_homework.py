@@ -344,3 +344,23 @@ def test_on_a_phone_a_scroll_changes_no_slider_and_a_drag_or_a_tap_is_kept(visit
     k.evaluate("input => input.scrollIntoView({ block: 'start' }) ?? scrollBy(0, -80)")
     k.tap(position={"x": k.bounding_box()["width"] - 4, "y": 6})
     page.wait_for_url("**k=100**")
+
+
+def test_a_revisited_question_shows_its_explanation(tab, home):
+    page = tab(f"{home}/?lesson=losses&step=2")
+    guide = page.locator(".st-key-guide")
+    guide.locator("label:has([type=radio])").first.click()
+    press(page, "Show the answer")
+    for key, step in (("ArrowRight", 3), ("ArrowLeft", 2)):
+        page.keyboard.press(key)
+        expect(page.locator(".step-number")).to_contain_text(f"step {step} of")
+        ready(page)
+    expect(guide).to_contain_text("You said:")
+
+
+@pytest.mark.parametrize(("lesson", "leads_to"), [("losses&step=5", "The loss decides"), ("lines", "Glossary")])
+def test_a_step_can_be_left_though_the_site_lacks_its_screen_outside_the_lesson(tab, courses, lesson, leads_to):
+    page = tab(f"{courses}/a/?lesson={lesson}")
+    press(page, "Leave")
+    expect(page.locator(".st-key-guide")).to_be_hidden()
+    expect(page.locator("main")).to_contain_text(leads_to)

@@ -37,12 +37,18 @@ def test_goals_are_checked_again_and_bad_files_are_named(tmp_path, capsys):
     assert all(f"{name}.json is skipped" in said for name in ("other", "later", "cut"))
 
 
+def test_a_question_opens_on_its_answer_once_that_has_been_seen():
+    tab = Tab("?lesson=routing&step=3")
+    assert "Show the answer" in tab.press("Next").press("Back").buttons
+    words = tab.set("answer:routing:3", "Yes").press("Show the answer").words
+    assert tab.press("Next").press("Back").words == words
+    assert tab.press("Back").press("Next").words == words
+
+
 def test_a_guess_that_is_corrected_after_its_answer_stays_wrong(tmp_path, capsys):
     tab = Tab("?lesson=routing&step=3")
-    for choice in ("Yes", "No, but it beats the vote"):
-        tab.set("answer:routing:3", choice)
-        for label in ("Show the answer", "Next", "Back"):
-            tab.press(label)
+    tab.set("answer:routing:3", "Yes").press("Show the answer")
+    tab.put(**{"answer:routing:3": "No, but it beats the vote"})  # as a tab that is still on the question does
     answers = {name.removeprefix("answer:routing:"): text for name, text in tab.settings.items() if "answer:" in name}
     hand_in(tmp_path, "a", "routing", **answers)
     for copy in "bc":

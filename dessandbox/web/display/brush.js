@@ -38,7 +38,7 @@ export class Brush {
   #isErasing = false;
   #isOn = false;
   #cursor = box("pen");
-  #modes = ["Draw", "Erase"].map((label) => button(label, () => this.#choose(label === "Erase")));
+  #modes = [button("Draw", () => this.#choose(false)), button("Erase", () => this.#choose(true))];
   #message = element("p", { class: "caption", role: "status" });
   #clear = button("Clear", () => this.#finish(this.#changed(() => 0)));
   #undo = button("Undo", () => this.#finish(""), { title: "Go back to the test row" });

@@ -7,7 +7,13 @@ import { failureMessage } from "./failures.js";
 import { copyHeatMaps } from "./heatmaps.js";
 
 /** @import { Settings } from "../types.js" */
-/** @typedef {{page: string, changes: Record<string, string | null>, anew?: boolean}} Target */
+/**
+ * @typedef {object} Target Where a control leads.
+ * @property {string} page
+ * @property {Record<string, string | null>} changes
+ * @property {boolean} [anew] Whether the other settings are dropped.
+ * @property {{note: string, target: Target}} [onceNoted] Where it leads instead, once the visitor's answers have that note.
+ */
 /**
  * @typedef {object} Site
  * @property {Settings} settings
@@ -44,7 +50,8 @@ const KINDS = {
   picture: ({ view }, site) => site.picture(view),
   button(block, site) {
     if (!block.disabled && !block.anew && !site.has(block)) return;
-    const made = button(block.label, () => site.go(block), { class: block.kind, "data-name": block.label });
+    const attributes = { class: block.kind, "data-name": block.label, "data-key": block.key ?? "" };
+    const made = button(block.label, () => site.go(block), attributes);
     made.disabled = block.disabled;
     return made;
   },

@@ -59,7 +59,8 @@ let workingInGuide = false;
 /** The guide's buttons are replaced when they are pressed, which would drop the focus to the top of the page. */
 function refocusGuide() {
   if (!workingInGuide || document.activeElement !== document.body) return;
-  const next = document.querySelector(".st-key-guide :is([type=radio], [kind=primary], .st-key-step-next button)");
+  const onward = ":is(.st-key-step-next, .st-key-step-finish) button";
+  const next = document.querySelector(`.st-key-guide :is([type=radio], [kind=primary], ${onward})`);
   if (next instanceof HTMLElement) next.focus({ preventScroll: true });
 }
 
@@ -99,7 +100,7 @@ function closeMenu({ target }) {
 function leaveLessonForPage({ target }) {
   const link = target instanceof Element && target.closest(MENU_LINKS);
   if (!(link instanceof HTMLAnchorElement && link.pathname === location.pathname)) return;
-  setTimeout(() => pressInGuide("Leave"));
+  setTimeout(() => pressInGuide("step-leave"));
 }
 
 let typing = 0;

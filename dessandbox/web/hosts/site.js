@@ -37,6 +37,9 @@ function after(settings, { changes, anew }) {
   return only(all, (name) => all[name] !== null);
 }
 
+/** @param {Target} target */
+const leavesLesson = ({ changes }) => changes.lesson === null;
+
 /** @param {any[]} blocks @returns {any} The view of the picture among them. */
 function viewIn(blocks) {
   return blocks.map((block) => block.view ?? viewIn(block.blocks ?? [])).find(Boolean);
@@ -106,16 +109,23 @@ class Site {
 
   /** Whether a control leads to a screen. Choices made elsewhere, or in the picture, can give way. @param {Target} target */
   has(target) {
+    // A lesson's settings need not exist outside it, so leaving goes to the nearest screen, or the list of lessons.
+    if (leavesLesson(target))
+      return this.#entries.some(({ page, read }) => !read.lesson && [target.page, "lessons"].includes(page));
     const local = this.#shown?.entry.local ?? {};
     const around = only(this.#shown?.shown ?? {}, (name) => !(name in local));
     return exists(this.#entries, target.page, after(around, target));
   }
 
-  /** @param {Target} target */
-  go(target) {
+  /** @param {Target} wanted */
+  go(wanted) {
+    const { onceNoted } = wanted;
+    const target = onceNoted && onceNoted.note in this.answers.all() ? onceNoted.target : wanted;
     // At once, so that a quick second change builds on this one.
     this.settings = this.answers.keep(after(this.settings, target));
-    this.#open(target.page, this.settings, "click", Object.keys(target.changes));
+    const isIncluded = this.#entries.some(({ page, read }) => !read.lesson && page === target.page);
+    const page = leavesLesson(target) && !isIncluded ? "lessons" : target.page;
+    this.#open(page, this.settings, "click", Object.keys(target.changes));
   }
 
   /** After the screen could not be loaded. */

@@ -5,12 +5,11 @@ const SWIPE_PIXELS = 60;
 const OWN_KEYS = "input, select, textarea, [role=slider], [role=radiogroup], [role=grid], [contenteditable]";
 const OWN_DRAGS = `${OWN_KEYS}, .handle, .sketching, .js-plotly-plot`;
 
-/** Returns whether the guide has that button. @param {string} label */
-export function pressInGuide(label) {
-  const buttons = [...document.querySelectorAll(".st-key-guide button")];
-  const found = buttons.find((button) => button.textContent?.trim() === label);
+/** Returns whether the guide has the button with that key. @param {string} key */
+export function pressInGuide(key) {
+  const found = document.querySelector(`.st-key-guide :is(.st-key-${key} button, button[data-key=${key}])`);
   if (found instanceof HTMLElement) found.click();
-  return found !== undefined;
+  return found !== null;
 }
 
 /** The elements that an event passes, also those within a picture's shadow root. @param {Event} event */
@@ -25,11 +24,11 @@ function scrollsSideways(part) {
 
 /** @param {KeyboardEvent} event */
 function turnByKey(event) {
-  const label = { ArrowLeft: "Back", ArrowRight: "Next" }[event.key];
+  const key = { ArrowLeft: "step-back", ArrowRight: "step-next" }[event.key];
   const isModified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-  if (!label || isModified || event.repeat || event.defaultPrevented) return;
+  if (!key || isModified || event.repeat || event.defaultPrevented) return;
   if (pathOf(event).some((part) => part.matches(OWN_KEYS))) return;
-  if (pressInGuide(label)) event.preventDefault();
+  if (pressInGuide(key)) event.preventDefault();
 }
 
 /** Where a finger that may be swiping came down. @type {Touch | undefined} */
@@ -48,7 +47,8 @@ function endSwipe({ changedTouches: [end] }) {
   const across = end.clientX - swipeStart.clientX;
   const down = end.clientY - swipeStart.clientY;
   swipeStart = undefined;
-  if (Math.abs(across) > Math.max(SWIPE_PIXELS, 2 * Math.abs(down))) pressInGuide(across < 0 ? "Next" : "Back");
+  const isSwipe = Math.abs(across) > Math.max(SWIPE_PIXELS, 2 * Math.abs(down));
+  if (isSwipe) pressInGuide(across < 0 ? "step-next" : "step-back");
 }
 
 export function startTurning() {
