@@ -18,7 +18,7 @@ from dessandbox.data.catalog import OWN_DATASETS
 from dessandbox.data.dataset import DataError
 from dessandbox.data.fetch import fetch_dataset
 from dessandbox.data.reading.settings import Reading
-from dessandbox.errors import ReadingWarning, UserError
+from dessandbox.errors import LoneMemberWarning, ReadingWarning, UserError
 from dessandbox.experiment.decision import is_dynamic
 from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.experiment.setup import Setup
@@ -28,7 +28,6 @@ from dessandbox.methods.measures import VOTE_SHARES
 from dessandbox.methods.words import count
 from dessandbox.plugins import load_plugin
 from dessandbox.pool.costs import about_cost, cost_text
-from dessandbox.pool.pool import LONE_MEMBER
 from dessandbox.scene import Scene
 from dessandbox.server.launcher import serve
 from dessandbox.studies.presets import PRESETS, SHIPPED
@@ -61,7 +60,7 @@ def _run(args: argparse.Namespace) -> None:
     settings = {name: getattr(args, name) for name in ("size", *SHARED)}
     setup = Setup(args.data, args.pool, reading=_reading(args, [args.data]).options, **settings)
     with progress(_show_progress if sys.stderr.isatty() else None), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", LONE_MEMBER)  # it is printed once, among the notes
+        warnings.simplefilter("ignore", LoneMemberWarning)  # it is printed once, among the notes
         specs = None if args.methods is None else list(map(method_spec, args.methods))
         if specs == []:
             raise UserError("--methods names no method.")
@@ -152,10 +151,10 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _publish(args: argparse.Namespace) -> None:
-    from dessandbox.publishing.site import publish
+    from dessandbox.publishing.site import WORKING, publish
 
     def show(what: str, done: int, total: int) -> None:
-        if what == "Working out the screens":
+        if what == WORKING:
             _say(f"{what}: {done} of {total} parts")
 
     with progress(show):

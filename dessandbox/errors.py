@@ -15,6 +15,10 @@ class ReadingWarning(UserWarning):
     """Columns or rows of a table were left out, or its rows were grouped. The message says how to undo that."""
 
 
+class LoneMemberWarning(UserWarning):
+    """A method was fitted on a pool of one member, so it has nothing to select."""
+
+
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """A warning that points at the user's own line, wherever in the package it is raised."""
     frame, level = sys._getframe(), 1

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from dessandbox.data.dataset import DataError, Dataset
-from dessandbox.data.notes import Note
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import ReadingWarning, UserError, warn
@@ -90,6 +89,6 @@ def explore(
     if not scene.data.fields and not scene.data.identifiers:
         warn_of_unused(scene.parts.encoder)
     notes = scene.pool.notes if scene.data.predictions else ()
-    if cautions := [note for note in notes if isinstance(note, Note) and note.kind == "caution"]:
+    if cautions := [note for note in notes if note.kind == "caution"]:
         warn(" ".join(cautions), ReadingWarning)
     return scene

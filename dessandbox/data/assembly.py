@@ -29,8 +29,8 @@ def assemble(
     """
     roles, notes = assign_roles(table, reading, group), NoteList()
     target = roles.target
-    for sentence in table.notes:
-        notes.add(sentence if isinstance(sentence, Note) else Note(sentence))
+    for note in table.notes:
+        notes.add(note)
     if target.given is None:
         notes.add(Note(f"The target is {target.name!r}, because {roles.why_target}."))
 

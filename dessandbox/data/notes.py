@@ -1,4 +1,4 @@
-"""What the reader tells a user about a table."""
+"""What a user is told about a table or a pool."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -7,12 +7,12 @@ Kind = Literal["remark", "caution", "sample"]
 
 
 class Note(str):
-    """One of a data set's `notes`. As text, it is the sentence followed by the remedy.
+    """One of the `notes` of a data set or a pool. As text, it is the sentence followed by the remedy.
 
     Attributes
     ----------
     kind : {"remark", "caution", "sample"}
-        Cautions are repeated in a warning.
+        Cautions about a table are repeated in a warning.
     sentence : str
         What was found or done.
     remedy : str

@@ -11,7 +11,7 @@ from sklearn.utils.validation import validate_data
 from dessandbox.arrays import Ints, Labels, as_pandas
 from dessandbox.data.encoding import Encoder, is_list_of_texts
 from dessandbox.data.splitting import group_indices
-from dessandbox.errors import UserError
+from dessandbox.errors import LoneMemberWarning, UserError
 from dessandbox.pool.building import validated
 from dessandbox.pool.holdout import build_for_method
 from dessandbox.pool.labels import checked_labels
@@ -52,7 +52,7 @@ def with_fitted_pool(method: BaseEstimator, X: Any, y: Any, groups: Any) -> Vali
         pool = with_forms(pool, Table(X))
     pool, outputs = validated(pool, X, y, recipe=None, drop_weak=False)
     if LONE_MEMBER in pool.notes:
-        warnings.warn(LONE_MEMBER, UserWarning, stacklevel=3)
+        warnings.warn(str(LONE_MEMBER), LoneMemberWarning, stacklevel=3)
     _note_columns(method, outputs.table)
     if not outputs.out_of_fold and pool.trained_on(outputs.table):
         if pool.cross_fitted:

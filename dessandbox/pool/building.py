@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from dessandbox.arrays import Ints, Labels
 from dessandbox.data.encoding import Encoder
+from dessandbox.data.notes import Note
 from dessandbox.data.splitting import group_indices
 from dessandbox.errors import UserError
 from dessandbox.pool.boosting import WeightedVote, vote_weights
@@ -132,7 +133,8 @@ def build_pool(
     pool = rows.fit(rows.plan(recipe, size, options, random_state, encoder), np.unique(rows.y))
     asked = size_of(recipe, size, options)
     if recipe in BUILT_IN and len(pool) < asked:
-        return pool.noting(f"Boosting ended after {len(pool)} of {asked} rounds: a further stump had nothing to learn.")
+        sentence = f"Boosting ended after {len(pool)} of {asked} rounds: a further stump had nothing to learn."
+        return pool.noting(Note(sentence))
     return pool
 
 

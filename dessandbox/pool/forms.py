@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Labels
+from dessandbox.data.notes import Note
 from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError
 from dessandbox.pool.member import Member
@@ -22,9 +23,10 @@ from dessandbox.pool.views import OwnView
 ROWS_TO_TRY = 1000
 MEMBERS_TO_TRY = 10  # of each ensemble
 CLEAR_LEAD = 0.3  # in the score of `_fit`; a model with a smaller lead gets the form that the others get
-CLOSE_CALL = (
+CLOSE_CALL = Note(
     "Some models fit the raw and the scaled training rows almost equally well, so it is not certain which they were "
-    "fitted on. They get the raw rows unless another note says otherwise. Pass them unfitted to remove the doubt."
+    "fitted on. They get the raw rows unless another note says otherwise.",
+    remedy="Pass them unfitted to remove the doubt.",
 )
 
 
@@ -50,11 +52,11 @@ def match_form(pool: Pool, parts: Split) -> tuple[Pool, bool]:
         return pool, True
     reason = "as X_train has them, since that is the form they fit in the training rows"
     if len(encoded) == len(leads):
-        return pool.noting(f"The models get encoded and scaled rows, {reason}."), False
+        return pool.noting(Note(f"The models get encoded and scaled rows, {reason}.")), False
     names = ", ".join(member.name for member in pool.members if member.source in encoded)
     members = tuple(_encoding_first(m, parts) if m.source in encoded else m for m in pool.members)
     mixed = replace(pool, members=members, columns=None, n_features=None, id=new_id())
-    return mixed.noting(f"These models get encoded and scaled rows, {reason}: {names}."), True
+    return mixed.noting(Note(f"These models get encoded and scaled rows, {reason}: {names}.")), True
 
 
 def _built_on_raw(pool: Pool, training: Table, parts: Split) -> bool:

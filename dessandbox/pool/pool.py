@@ -11,6 +11,7 @@ import pandas as pd
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, Labels, first_best
 from dessandbox.data.encoding import Encoder, GapFiller
+from dessandbox.data.notes import Note
 from dessandbox.data.predictions.checks import classes_with, notes_on
 from dessandbox.data.predictions.marks import Mark
 from dessandbox.data.predictions.members import read_members
@@ -29,9 +30,10 @@ from dessandbox.work import one_blas_thread, parallel_map
 # For each member to ask, by position, the rows to ask it about. None stands for all rows.
 Questions = Mapping[int, Ints | None]
 
-LONE_MEMBER = (
-    "The pool has one member, so there is nothing to select from. Add more models, or, "
-    "if this one is an ensemble, pass it by itself and not in a list: then its parts are the members."
+LONE_MEMBER = Note(
+    "The pool has one member, so there is nothing to select from.",
+    remedy="Add more models, or, if this one is an ensemble, pass it by itself and not in a list: then its parts are "
+    "the members.",
 )
 
 
@@ -85,7 +87,7 @@ class Pool:
     columns: tuple[str, ...] | None
     n_features: int | None
     training: Training | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     cross_fitted: bool = False
     ensemble: "Pool | None" = None
     id: str = field(default_factory=new_id)
@@ -280,10 +282,11 @@ class Pool:
         strong = outputs.right(y).mean(axis=0) >= 1 / len(self.classes) - TOLERANCE
         chance = f"less accurate than chance (1/{len(self.classes)}) on the validation rows"
         if not strong.any():
-            return self.noting(f"Every member is {chance}, so all are kept."), outputs
+            return self.noting(Note(f"Every member is {chance}, so all are kept.")), outputs
         if strong.all():
             return self, outputs
-        pool = self.keeping(strong).noting(f"{(~strong).sum()} of {len(self)} members were {chance}, and were dropped.")
+        dropped = Note(f"{(~strong).sum()} of {len(self)} members were {chance}, and were dropped.")
+        pool = self.keeping(strong).noting(dropped)
         return pool, pool.share_of(outputs, strong)
 
     def keeping(self, kept: Bools) -> "Pool":
@@ -295,7 +298,7 @@ class Pool:
         """This pool's outputs, taken from those of the larger pool on which `keeping(kept)` was called."""
         return outputs.of_members(kept, self.id, self._proba)
 
-    def noting(self, note: str) -> "Pool":
+    def noting(self, note: Note) -> "Pool":
         """The same pool with one more note."""
         return self if note in self.notes else replace(self, notes=(*self.notes, note))
 

@@ -30,6 +30,7 @@ from dessandbox.work import as_finished, report
 
 MANIFEST = ".dessandbox-site.json"  # the files that publishing wrote
 FRAMES = "frames"
+WORKING = "Working out the screens"  # the progress of the whole, among the reports of its parts
 # The script asks only for the site's own files, but a host may redirect those to another address.
 POLICY = "default-src 'self'; script-src *; connect-src *"
 IF_STUCK = (
@@ -84,12 +85,12 @@ def _bundle(library: Library, whole: bool, n_jobs: int) -> Packed:
     tasks = [partial(bundle_of, group, offered) for group in groups]
     tasks += [partial(_bundle_of_lesson, id, lesson.path) for id, lesson in library.lessons.items()]
     done: dict[int, Packed] = {}
-    report("Working out the screens", 0, len(tasks))
+    report(WORKING, 0, len(tasks))
     # The first scene and the lessons take longest, so they start first.
     order = sorted(enumerate(tasks), key=lambda item: 0 < item[0] < len(groups))
     for at, part in as_finished(partial(_run, Additions.here()), order, n_jobs):
         done[at] = part
-        report("Working out the screens", len(done), len(tasks))
+        report(WORKING, len(done), len(tasks))
     listing = Bundle()
     listing.add(screen(Link("lessons", {}), fill=partial(index.fill, library=library)))
     parts = [done[at] for at in range(len(tasks))]

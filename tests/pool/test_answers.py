@@ -87,7 +87,9 @@ def test_a_regressor_and_a_pool_of_one_are_told_what_is_wrong():
     with pytest.raises(ds.UserError, match="regression is not supported"):
         ds.Pool.from_fitted(RandomForestRegressor(2).fit(X, X[:, 0]))
     with pytest.warns(UserWarning, match="nothing to select from"):
-        assert "one member" in ds.make_method("ola", [PLAIN]).fit(X, INDEX).pool_.notes[0]
+        [note] = ds.make_method("ola", [PLAIN]).fit(X, INDEX).pool_.notes
+    assert "one member" in note.sentence and note.remedy.startswith("Add more")
+    assert (note.kind, note) == ("remark", f"{note.sentence} {note.remedy}")
 
 
 def test_many_rows_get_their_probabilities_in_bounded_blocks(monkeypatch):

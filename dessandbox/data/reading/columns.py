@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from dessandbox import work
 from dessandbox.arrays import Ints
 from dessandbox.data.dataset import DataError
+from dessandbox.data.notes import Note
 from dessandbox.data.reading.column import NO_VALUE, Column
 from dessandbox.data.reading.identifiers import FREE_TEXT, why_identifier
 from dessandbox.data.reading.numbers import (
@@ -38,7 +39,7 @@ class Columns:
 
     columns: list[Column]
     target: Column | None
-    notes: list[str]
+    notes: list[Note]
     sheets: list[str]
     positions: Ints  # of the rows in the file, from 0
     class_is_last: bool = False
@@ -106,7 +107,7 @@ def read_columns(sheet: Sheet, options: FormatOptions) -> Columns:
     return Columns(kept, target, notes, sheet.sheets, positions, sheet.class_is_last)
 
 
-def _distinct_names(given: list[str], notes: list[str]) -> list[str]:
+def _distinct_names(given: list[str], notes: list[Note]) -> list[str]:
     tidied = [" ".join(name.split()) or f"column {number}" for number, name in enumerate(given, start=1)]
     taken, seen, names = set(tidied), dict.fromkeys(tidied, 0), []
     for name in tidied:
@@ -117,7 +118,7 @@ def _distinct_names(given: list[str], notes: list[str]) -> list[str]:
         taken.add(unique)
         names.append(unique)
     if repeated := [repr(name) for name, count in seen.items() if count > 1]:
-        notes.append(f"Numbered the repeats of the column name {', '.join(repeated[:6])}.")
+        notes.append(Note(f"Numbered the repeats of the column name {', '.join(repeated[:6])}."))
     return names
 
 
@@ -170,7 +171,7 @@ def _mostly_numbers(column: Column) -> bool:
 
 
 def _settle_decimals(
-    numeric: list[tuple[Column, Readings]], options: FormatOptions, separator: str | None, notes: list[str]
+    numeric: list[tuple[Column, Readings]], options: FormatOptions, separator: str | None, notes: list[Note]
 ) -> None:
     """Decide what 1,234 means: by the setting, the rest of the column, the rest of the file, or the separator."""
     leads = [readings.lead_of_comma for _, readings in numeric]
@@ -192,11 +193,11 @@ def _settle_decimals(
         if lead > 0:
             column.values, column.notation = readings.values(comma=True), column.notation._replace(comma=True)
         if len(doubtful) and ("." if lead > 0 else ",") in doubtful[0]:
-            notes.append(f"Read a thousands separator in {column.name!r}, as in {doubtful[0]!r}.")
+            notes.append(Note(f"Read a thousands separator in {column.name!r}, as in {doubtful[0]!r}."))
         if own > 0 or (lead > 0 and len(doubtful) and "," in doubtful[0]):
             with_commas.append(column)
     if with_commas:
-        notes.append(f"Read decimal commas in {listed(with_commas)}.")
+        notes.append(Note(f"Read decimal commas in {listed(with_commas)}."))
 
 
 def _classify(column: Column, is_unnamed_first: bool) -> None:

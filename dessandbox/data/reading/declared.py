@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from dessandbox import work
 from dessandbox.data.dataset import DataError
+from dessandbox.data.notes import Note
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.delimited import split_rows
 from dessandbox.data.reading.grid import CELLS_PER_BLOCK, as_columns
@@ -37,7 +38,7 @@ def read_declared(text: str) -> Sheet:
     ranges = any("[" in kind for position, (_, kind) in enumerate(attributes) if position not in nominal)
     if roles or (ranges and not re.search(r"""['"%{\t]""", body) and ("<null>" in body or " " in body)):
         rows = ((offset + line, cells) for line, cells in split_rows(body, ",") if not "".join(cells).startswith("%"))
-        notes = ["Read as KEEL."]
+        notes = [Note("Read as KEEL.")]
         columns, _ = as_columns((row for row in rows if "".join(row[1]).strip()), names, notes)
         outputs = roles.get("o", [])
         target = names.index(outputs[0]) if len(outputs) == 1 and outputs[0] in names else None

@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from dessandbox import work
 from dessandbox.data.dataset import DataError
+from dessandbox.data.notes import Note
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.grid import SAMPLE_ROWS, Row, as_columns, find_table, most_common
 from dessandbox.data.reading.sheet import SEPARATORS, FormatOptions, Sheet
@@ -28,7 +29,7 @@ def read_delimited(text: str, options: FormatOptions) -> Sheet:
     rows = _without_doubled_tabs(sample, rows) if separator == "\t" else chain(sample, rows)
     sheet = find_table(rows, options.header)
     name = next((name for name, mark in SEPARATORS.items() if mark == separator), repr(separator))
-    sheet.notes.insert(0, f"Read as {name}-separated text.")
+    sheet.notes.insert(0, Note(f"Read as {name}-separated text."))
     sheet.separator = separator
     return sheet
 
@@ -43,7 +44,7 @@ def _is_orange(types: list[str], roles: list[str]) -> bool:
 
 def _read_orange(head: list[list[str]], rows: Iterator[Row], separator: str) -> Sheet:
     names, types, roles = head
-    notes = ["Read as an Orange table."]
+    notes = [Note("Read as an Orange table.")]
     columns, _ = as_columns((row for row in rows if "".join(row[1]).strip()), names, notes, padded=True)
     sheet = Sheet(names, columns, notes, separator=separator)
     flags = [set(role.split()) for role in roles[: len(names)]]

@@ -13,6 +13,7 @@ import chardet
 
 from dessandbox import work
 from dessandbox.data.dataset import DataError
+from dessandbox.data.notes import Note
 from dessandbox.data.reading import limits, typed
 from dessandbox.data.reading.declared import read_declared
 from dessandbox.data.reading.delimited import read_delimited
@@ -46,7 +47,8 @@ def read_cells(content: bytes, options: FormatOptions, *, in_zip: bool = False) 
     text, encoding = _decode(content, options.encoding)
     sheet = _read_text(text, options)
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig") and not content.isascii():
-        sheet.notes.insert(1, f"The text is read as {encoding}. If letters look wrong, give the encoding setting.")
+        sentence = f"The text is read as {encoding}. If letters look wrong, give the encoding setting."
+        sheet.notes.insert(1, Note(sentence))
     return sheet
 
 
@@ -111,5 +113,5 @@ def _read_zip(content: bytes, options: FormatOptions, in_zip: bool) -> Sheet:
     with unzipping(), archive.open(name) as part:
         content = part.read(archive.getinfo(name).file_size + 1)  # never more than was declared and checked
     sheet = read_cells(content, options, in_zip=True)
-    sheet.notes.insert(0, f"Took {name!r} from the zip.")
+    sheet.notes.insert(0, Note(f"Took {name!r} from the zip."))
     return sheet

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from dessandbox.arrays import Ints
 from dessandbox.data.dataset import DataError
+from dessandbox.data.notes import Note
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.column import USUAL_NAMES
 from dessandbox.data.reading.numbers import MISSING, read_numbers
@@ -36,7 +37,7 @@ def find_table(rows: Iterable[Row], header: bool | None, *, padded: bool = False
     start = 0
     while start < len(sample) - 1 and _is_title(sample[start:], width, typical, padded):
         start += 1
-    notes = [f"Skipped the text above the table (up to line {sample[start - 1][0]})."] if start else []
+    notes = [Note(f"Skipped the text above the table (up to line {sample[start - 1][0]}).")] if start else []
     body = [cells for _, cells in sample[start + 1 :]]
     if not body:
         raise DataError("The file has only one row, so there is no data to learn from.")
@@ -52,7 +53,7 @@ def find_table(rows: Iterable[Row], header: bool | None, *, padded: bool = False
     if header is None:
         header = _is_header(first, body)
     if not header:
-        notes.append("The file has no header, so columns are named by their number.")
+        notes.append(Note("The file has no header, so columns are named by their number."))
     names = first if header else [""] * width
     rest = chain(sample[start + 1 if header else start :], filled)
     columns, kept_lines = as_columns(rest, names, notes, padded=padded)
@@ -143,7 +144,7 @@ def _is_header(first: list[str], body: list[list[str]]) -> bool:
     return lead > 0
 
 
-def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[str]) -> Iterator[Row]:
+def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[Note]) -> Iterator[Row]:
     width, kept, remarks = len(names), 0, []
     for line, cells in rows:
         if len(cells) != width:
@@ -164,11 +165,12 @@ def _checked(rows: Iterable[Row], names: list[str], padded: bool, notes: list[st
         limits.check_shape(kept, width)
         yield line, cells
     if remarks:
-        notes.append(f"Skipped {len(remarks)} lines of remarks or repeated headers; the first is line {remarks[0]}.")
+        sentence = f"Skipped {len(remarks)} lines of remarks or repeated headers; the first is line {remarks[0]}."
+        notes.append(Note(sentence))
 
 
 def as_columns(
-    rows: Iterable[Row], names: list[str], notes: list[str], *, padded: bool = False
+    rows: Iterable[Row], names: list[str], notes: list[Note], *, padded: bool = False
 ) -> tuple[list[pa.Array], Ints]:
     """Rows as Arrow columns, and each one's line. They are converted in blocks, as Python strings take more memory."""
     checked = _checked(rows, names, padded, notes)

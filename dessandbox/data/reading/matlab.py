@@ -34,7 +34,7 @@ def read_matlab(content: bytes) -> Sheet:
         X = X.T
     vectors = {name: vector for name, vector in vectors.items() if len(vector) == len(X)}
     limits.check_shape(len(X), X.shape[1] + len(vectors))
-    notes = [f"Read the matrix {main!r} of a MATLAB file."]
+    notes = [Note(f"Read the matrix {main!r} of a MATLAB file.")]
     if unused := [name for name in arrays if name != main and name not in vectors]:
         notes.append(Note(f"Left out the variables {unused[:10]}, which have no single value for each row.", "caution"))
     names = [*(f"x{index + 1}" for index in range(X.shape[1])), *vectors]

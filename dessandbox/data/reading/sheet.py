@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from dessandbox.arrays import Ints
 from dessandbox.data.dataset import DataError
+from dessandbox.data.notes import Note
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 # Common encodings, for menus. Any other that Python knows may be given too.
@@ -68,7 +69,7 @@ class Sheet:
 
     names: list[str]
     columns: list[pa.Array]
-    notes: list[str]
+    notes: list[Note]
     target: int | None = None
     categories: set[int] = field(default_factory=set)
     ignored: set[int] = field(default_factory=set)

@@ -93,7 +93,7 @@ def _from_arrow(table: pa.Table, schema: pa.Schema, form: str) -> Sheet:
         for name in nested
     ]
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-    return Sheet(names, columns, [f"Read as {form}.", *notes])
+    return Sheet(names, columns, [Note(f"Read as {form}."), *notes])
 
 
 def read_libsvm(text: str) -> Sheet:

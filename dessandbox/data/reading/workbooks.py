@@ -13,6 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from dessandbox import work
 from dessandbox.data.dataset import DataError
+from dessandbox.data.notes import Note
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.grid import Row, find_table
 from dessandbox.data.reading.sheet import FormatOptions, Sheet
@@ -46,7 +47,7 @@ def read_workbook(content: bytes, options: FormatOptions) -> Sheet:
     sheet = find_table(_rows(best), options.header, padded=True)
     sheet.sheets = titles
     others = f" The sheet setting picks another of {titles}." if len(titles) > 1 else ""
-    sheet.notes.insert(0, f"Read the sheet {best.name!r} of a workbook.{others}")
+    sheet.notes.insert(0, Note(f"Read the sheet {best.name!r} of a workbook.{others}"))
     return sheet
 
 
