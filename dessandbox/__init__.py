@@ -48,7 +48,18 @@ from dessandbox.methods.multilabel.ibep import IbepClr, IbepMlKnn
 from dessandbox.methods.multilabel.marginal import BinaryRelevance, PrecisionMinimizer
 from dessandbox.methods.multilabel.pcc import Chade, PccDes
 from dessandbox.methods.multilabel.powerset import LabelPowerset
-from dessandbox.methods.registry import DIVERSITY, MANY, METHODS, MULTILABEL, ONE, PLUGIN, STATIC, make_method, register
+from dessandbox.methods.registry import (
+    DIVERSITY,
+    MANY,
+    METHODS,
+    MULTILABEL,
+    ONE,
+    PLUGIN,
+    STATIC,
+    make_method,
+    register,
+    register_rival,
+)
 from dessandbox.methods.selection import Explanation, Selection, Weighing
 from dessandbox.methods.static.best import Best, BestN, WholePool
 from dessandbox.methods.static.best_ensemble import BestEnsemble
@@ -158,6 +169,7 @@ __all__ = [
     "register",
     "register_dataset",
     "register_recipe",
+    "register_rival",
     "run_study",
     "split",
     "subsample",

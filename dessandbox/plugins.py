@@ -1,27 +1,26 @@
-"""A user's own methods, recipes and data sets: loading them from a file, and taking them to other processes."""
+"""A user's own methods, rivals, recipes and data sets: loading them from a file, and taking them to other processes."""
 
 import hashlib
 import importlib.util
-import io
-import re
 import sys
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import cloudpickle
 
 from dessandbox.data.catalog import OWN_DATASETS
+from dessandbox.digests import digest_of
 from dessandbox.errors import UserError
-from dessandbox.methods.registry import METHODS, MethodInfo
+from dessandbox.methods.registry import METHODS, RIVALS
 from dessandbox.pool.recipes import RECIPES
 
 Key = tuple[str, str]  # a registry's name, and an id in it
 
 PLUGIN_MODULE = "dessandbox_plugin_"  # how the name of a plug-in's module starts
-_REGISTRIES: dict[str, dict[str, Any]] = {"method": METHODS, "pool": RECIPES, "data": OWN_DATASETS}
+_REGISTRIES: dict[str, dict[str, Any]] = {"method": METHODS, "rival": RIVALS, "pool": RECIPES, "data": OWN_DATASETS}
 _BUILT_IN = {(kind, id) for kind, registry in _REGISTRIES.items() for id in registry}
 
 
@@ -38,7 +37,7 @@ _installed: list["Additions"] = []  # only the latest is kept, since a Dask work
 
 
 def load_plugin(path: str | Path) -> None:
-    """Run a Python file that registers methods, pool recipes or data sets, as `--plugin` does.
+    """Run a Python file that registers methods, rivals, pool recipes or data sets, as `--plugin` does.
 
     The file runs with your rights, like any script. It may import modules that lie beside it.
     """
@@ -62,7 +61,8 @@ def load_plugin(path: str | Path) -> None:
         raise UserError(f"The plug-in {path} failed{where}: {type(error).__name__}: {error}") from error
     added = {key: entry for key, entry in _own_entries().items() if before.get(key) is not entry}
     if not added:
-        raise UserError(f"The plug-in {path} registers nothing. Use ds.register, register_recipe or register_dataset.")
+        advice = "Use ds.register, register_rival, register_recipe or register_dataset."
+        raise UserError(f"The plug-in {path} registers nothing. {advice}")
 
     # A worker may have no such files, so their code travels with the work. An edit to any of them is a new version.
     digest = hashlib.sha256(source)
@@ -83,30 +83,14 @@ def _lies_in(name: str, folder: Path) -> bool:
 
 
 def origin(kind: str, id: str) -> Origin | None:
-    """The origin of a user's "method", "pool" or "data" entry. None if it is built in or not loaded."""
+    """The origin of a user's "method", "rival", "pool" or "data" entry. None if it is built in or not loaded."""
     if (entry := _own_entries().get((kind, id))) is None:
         return None
     loaded, found = _origins.get((kind, id), (None, None))
-    return found if loaded is entry else Origin("", _digest_of_code(entry))
-
-
-class _CodeWriter(cloudpickle.Pickler):
-    """Pickles code without its file name, line numbers or notebook cell."""
-
-    def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, CodeType):
-            constants = [sorted(map(repr, one)) if isinstance(one, frozenset) else one for one in thing.co_consts]
-            return tuple, ([thing.co_code, constants, thing.co_names],)
-        if isinstance(thing, MethodInfo):
-            return tuple, ([thing.cls],)
-        return super().reducer_override(thing)
-
-
-def _digest_of_code(entry: Any) -> str:
-    """A digest that stays the same when a script or a notebook is run again, so that its study can resume."""
-    pickled(entry)  # raises a clear error if the entry cannot be pickled
-    _CodeWriter(written := io.BytesIO()).dump(entry)
-    return hashlib.sha256(re.sub(rb"[0-9a-f]{32}", b"", written.getvalue())).hexdigest()  # classes get random ids
+    if loaded is entry:
+        return found
+    pickled(entry)  # raises a clear error if the entry cannot be sent to a worker
+    return Origin("", digest_of(entry))
 
 
 def plugin_files() -> list[str]:

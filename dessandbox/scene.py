@@ -5,9 +5,9 @@ Saving and serving import their packages when they are called, since Plotly and 
 
 import copy
 import html
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -18,13 +18,15 @@ from dessandbox.data.splitting import Split
 from dessandbox.errors import UserError, warn
 from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.comparison import score_table
+from dessandbox.experiment.entrants import by_label, entrants_of
 from dessandbox.experiment.places import places_table
 from dessandbox.experiment.plane import Plane
 from dessandbox.experiment.seen import ADVICE
 from dessandbox.experiment.setup import Setup
-from dessandbox.experiment.spec import MethodChoice, Spec, display_name, for_measure, selecting_spec, spec_of
+from dessandbox.experiment.spec import MethodChoice, Spec, display_name, for_measure, selecting_spec
 from dessandbox.experiment.trial import Trial
 from dessandbox.experiment.verdict import Verdict
+from dessandbox.methods.rival import Rival
 from dessandbox.methods.words import count
 from dessandbox.pool.pool import Pool
 
@@ -131,20 +133,27 @@ class Scene:
 
     def compare(
         self,
-        methods: Iterable[MethodChoice] | None = None,
+        methods: Iterable[Any] | Mapping[str, Any] | None = None,
         *,
         measure: str = "accuracy",
         voting: str | None = None,
         unseen: bool = False,
     ) -> pd.DataFrame:
-        """Score methods and baselines on the test rows.
+        """Score methods, baselines and your own classifiers on the test rows.
+
+        A scikit-learn classifier is a *rival*. A copy of it is trained on the training and validation rows, like the
+        forest, with the scene's seed where it has none. What it has learned before is not used. It gets the encoded
+        rows, but a pipeline gets them as written, unless it has no step that can take their text or gaps.
+        One with the parameter `pool_classifiers`, as in DESlib, gets the pool's members there, and is fitted on the
+        encoded validation rows, with the classes as 0, 1, and so on. Log loss needs `predict_proba`, and AUC that or
+        `decision_function`.
 
         Parameters
         ----------
-        methods : list, optional
-            Ids with optional parameters, such as "knora-u:k=3", or registered classes or their instances.
-            By default, the scene's method beside your own ensemble, the whole pool, its best member, a forest and
-            the oracle.
+        methods : list or dict, optional
+            Ids with optional parameters, such as "knora-u:k=3", registered classes or their instances, and rivals.
+            A dict names them: {"Ours": "knora-e:k=3", "AdaBoost": AdaBoostClassifier()}. By default, the scene's
+            method beside your own ensemble, the whole pool, its best member, a forest and the oracle.
         measure : str, default="accuracy"
             A key of `MEASURES`. It gets an interval, and the static methods choose their members by it.
         voting : {"hard", "soft"}, optional
@@ -155,7 +164,7 @@ class Scene:
         Returns
         -------
         pandas.DataFrame
-            Indexed by the ids as given, with a column for every measure. `accuracy`, `balanced_accuracy` and
+            Indexed by the ids or names, with a column for every measure. `accuracy`, `balanced_accuracy` and
             `measure` each come with the `_low` and `_high` end of a 95% interval. `mean_selected` counts members,
             and `fallback` is the share of rows on which nobody qualified. `by_order` is the share that would get
             another class if the last of tied members were taken instead of the first. `cost` is the mean cost of the
@@ -163,13 +172,20 @@ class Scene:
         """
         self.cached.refuse_seen_rows(unseen)
         if methods is None:
-            methods = dict.fromkeys([str(self.spec), *self.trial.own_ensemble, *self.cached.usable(BESIDE)])
-        given = [methods] if isinstance(methods, str) else list(methods)
-        specs = {method if isinstance(method, str) else str(spec_of(method)): spec_of(method) for method in given}
-        if not specs:
+            methods = [str(self.spec), *self.trial.own_ensemble, *self.cached.usable(BESIDE)]
+        entrants = entrants_of(methods)
+        if not entrants:
             raise UserError("Name at least one method to compare.")
-        outcomes = {name: self.cached.outcome(for_measure(spec, measure, voting)) for name, spec in specs.items()}
-        return score_table(outcomes, measure)
+        labelled = by_label(entrants)
+        outcomes, names = {}, []
+        for label, entrant in labelled.items():
+            if isinstance(entrant.runs, Rival):
+                outcomes[label] = self.trial.run(entrant.runs)
+                names.append(label)
+            else:
+                outcomes[label] = self.cached.outcome(for_measure(entrant.runs, measure, voting))
+                names.append(entrant.name or display_name(label))
+        return score_table(outcomes, measure).assign(name=names)
 
     def verdict(
         self,
@@ -188,7 +204,7 @@ class Scene:
         Parameters
         ----------
         methods : list, optional
-            Those to choose from, as in `compare`. By default, the scene's method, gate, KNORA-U, KNORA-E,
+            The selection methods to choose from. By default, the scene's method, gate, KNORA-U, KNORA-E,
             META-DES and OLA.
         measure : str, default="accuracy"
             A key of `MEASURES`. The rivals choose their members by it.
@@ -287,7 +303,7 @@ class Scene:
         path : str or path
             With ".html", a live page that needs no server. With ".svg", a still picture for slides.
         methods : list, optional
-            As in `compare`, without baselines. By default, the scene's method. A picture takes only one.
+            Selection methods, as in `compare`. By default, the scene's method. A picture takes only one.
         row : int, optional
             The test row to open on, by position. By default, one on which selection matters.
         include : list of str, optional

@@ -4,6 +4,7 @@ from hypothesis import settings
 import dessandbox as ds
 from dessandbox import work
 from dessandbox.data.catalog import OWN_DATASETS
+from dessandbox.methods.registry import RIVALS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -26,7 +27,7 @@ def no_lasting_budget(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_lasting_plugins():
-    before = [(registry, dict(registry)) for registry in (ds.METHODS, ds.RECIPES, OWN_DATASETS)]
+    before = [(registry, dict(registry)) for registry in (ds.METHODS, ds.RECIPES, OWN_DATASETS, RIVALS)]
     yield
     for registry, entries in before:
         for id in registry.keys() - entries.keys():

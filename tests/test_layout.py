@@ -11,7 +11,7 @@ LAYERS = [
     "data",
     "pool",
     "methods",
-    "plugins children",
+    "digests plugins children",
     "experiment",
     "figures",
     "studies benchmarking",

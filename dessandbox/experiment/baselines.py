@@ -25,7 +25,7 @@ from dessandbox.pool.pool import Pool
 from dessandbox.work import report
 
 TREES, TREES_AT_ONCE = 100, 10
-FOREST, MAJORITY, GUESS, OWN_ENSEMBLE = "random-forest", "majority", "guess", "own-ensemble"
+FOREST, MAJORITY, GUESS, OWN_ENSEMBLE, ORACLE = "random-forest", "majority", "guess", "own-ensemble", "oracle"
 
 
 class Scored(Protocol):
@@ -45,14 +45,24 @@ class Scored(Protocol):
     def y_test(self) -> Labels: ...
     @property
     def seed(self) -> int: ...
+    @property
+    def classes(self) -> Labels: ...
+    @property
+    def takes_raw(self) -> bool: ...
 
 
 class Prediction(NamedTuple):
-    """A label for each test row, and probabilities with a column for each of `classes`."""
+    """A label for each test row, and probabilities with a column for each of `classes`. See `Outcome` for the rest."""
 
     labels: Labels
     proba: Floats
     classes: Labels
+    scores_only: bool = False
+
+    @classmethod
+    def without_proba(cls, labels: Labels, classes: Labels) -> "Prediction":
+        """Its probabilities are NaN, so it has no AUC or log loss."""
+        return cls(labels, np.full((len(labels), len(classes)), np.nan), classes)
 
     @classmethod
     def likeliest(cls, proba: Floats, classes: Labels) -> "Prediction":
@@ -81,18 +91,16 @@ class Baseline:
 def _oracle(trial: Scored) -> Prediction:
     truth = trial.y_test
     labels = np.where(trial.test.right(truth).any(axis=1), truth, trial.test.labels[:, 0])
-    proba = (labels[:, None] == trial.test.classes).astype(float)
-    proba[~proba.any(axis=1)] = 1 / proba.shape[1]  # no answer
-    return Prediction(labels, proba, trial.test.classes)
+    return Prediction.without_proba(labels, trial.classes)
 
 
 def _majority(trial: Scored) -> Prediction:
-    classes, counts = np.unique(_seen_rows(trial)[1], return_counts=True)
+    classes, counts = np.unique(seen_rows(trial)[1], return_counts=True)
     return Prediction.likeliest(np.tile(counts / counts.sum(), (len(trial.test), 1)), classes)
 
 
 def _guess(trial: Scored, measure: str = MEASURE.default) -> Prediction:
-    classes, odds = np.unique(_seen_rows(trial)[1], return_counts=True)
+    classes, odds = np.unique(seen_rows(trial)[1], return_counts=True)
     if measure == "g_mean":
         odds = np.ones_like(odds)
     elif measure == "f1" and len(classes) == 2 and trial.parts.positive in classes:
@@ -110,14 +118,14 @@ def _knn(trial: Scored, k: int = K.default, metric: str = METRIC.default) -> Pre
 
 
 def _single_svm(trial: Scored) -> Prediction:
-    X, model = trial.test.X, SVC().fit(*_seen_rows(trial))
+    X, model = trial.test.X, SVC().fit(*seen_rows(trial))
     return Prediction(model.predict(X), squashed(model.decision_function(X).reshape(len(X), -1)), model.classes_)
 
 
 def _random_forest(trial: Scored) -> Prediction:
     from sklearn.ensemble import RandomForestClassifier
 
-    X, y = _seen_rows(trial)
+    X, y = seen_rows(trial)
     classes, codes = np.unique(y, return_inverse=True)
     # The trees are grown a few at a time and then freed: with many classes, 100 would take gigabytes.
     forest, totals = RandomForestClassifier(random_state=trial.seed, warm_start=True), np.zeros(len(classes))
@@ -134,7 +142,7 @@ def fitted_forest(trial: Scored) -> Any:
     """The forest whose answers the baseline gives, with all its trees kept."""
     from sklearn.ensemble import RandomForestClassifier
 
-    return RandomForestClassifier(TREES, oob_score=True, random_state=trial.seed).fit(*_seen_rows(trial))
+    return RandomForestClassifier(TREES, oob_score=True, random_state=trial.seed).fit(*seen_rows(trial))
 
 
 def _own_ensemble(trial: Scored) -> Prediction:
@@ -154,17 +162,17 @@ def _stacking(trial: Scored) -> Prediction:
     return Prediction.likeliest(model.predict_proba(test), model.classes_)
 
 
-def _seen_rows(trial: Scored) -> tuple[Any, Labels]:
+def seen_rows(trial: Scored) -> tuple[Any, Labels]:
     """The training and validation rows together, since a model without selection needs no validation rows."""
     parts = trial.parts
     return np.vstack([parts.X_train, parts.X_val]), np.concatenate([parts.y_train, parts.y_val])
 
 
 BASELINES = {
-    "oracle": Baseline(
+    ORACLE: Baseline(
         "Oracle",
         "Right whenever any member is. It reads the test labels, so it is not a method. "
-        "It has no probabilities, so its AUC and log loss are no bound on those of a method.",
+        "It has no probabilities, and so no AUC or log loss.",
         _oracle,
     ),
     "knn": Baseline("k-NN", "The labels of the k nearest validation rows vote.", _knn, {"k": K, "metric": METRIC}),

@@ -51,6 +51,8 @@ def resampled(outcomes: Sequence[Outcome], measure: str) -> Floats:
 
 def interval(outcome: Outcome, measure: str) -> tuple[float, float]:
     """A measure's 95% interval: Wilson's for the two accuracies of independent rows, and otherwise a bootstrap's."""
+    if np.isnan(outcome.score(measure)):
+        return np.nan, np.nan
     if outcome.groups is None and measure in ("accuracy", "balanced_accuracy"):
         return wilson(outcome.right) if measure == "accuracy" else balanced_interval(outcome)
     return central_95(resampled([outcome], measure)[0])

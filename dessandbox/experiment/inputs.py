@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from dessandbox.data.reading.fields import Field
 from dessandbox.data.reading.settings import Reading
 from dessandbox.experiment.cache import Cache
 from dessandbox.pool.adoption import is_fitted
-from dessandbox.pool.models import final_step, is_collection, named_models
+from dessandbox.pool.models import final_step, is_collection, named_models, picked_columns, settings_of
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.spellings import merge_spellings
 
@@ -100,7 +100,7 @@ class OwnModels:
         if self.fitted:
             return joblib.hash(getattr(self.models, "members", self.models))
         with config_context(print_changed_only=False):
-            settings = [(name, type(model), _settings(model)) for name, model in named_models(self.models)]
+            settings = [(name, type(model), settings_of(model)) for name, model in named_models(self.models)]
             return hashlib.sha256(re.sub(r" at 0x\w+", "", repr(settings)).encode()).hexdigest()
 
     @property
@@ -135,7 +135,7 @@ class OwnModels:
             columns = {column: every[column] for column in (*columns, *needed)}
             data = _spelled_as(merge_spellings(pool, data.classes).classes, data)
         else:
-            asked = list(_asked_columns(self.models))
+            asked = [key for _, model in named_models(self.models) for key in picked_columns(model)]
             by_position = any(not isinstance(key, str) for key in asked)
             for column in spare:
                 cells = written[column] if column in written else data.X[column]
@@ -236,16 +236,3 @@ def are_fitted(pool: object) -> bool:
 
 def _is_ignored(found: Field | None) -> bool:
     return found is not None and found.kind == "ignore"
-
-
-def _asked_columns(models: Any) -> Iterator[Hashable]:
-    """The names and positions that the models' ColumnTransformers pick columns by."""
-    for _, model in named_models(models):
-        for part in (model, *_settings(model).values()):
-            for *_, keys in getattr(part, "transformers", ()):
-                if not callable(keys):
-                    yield from np.ravel(keys).tolist()
-
-
-def _settings(model: Any) -> dict[str, Any]:
-    return model.get_params() if hasattr(model, "get_params") else vars(model)

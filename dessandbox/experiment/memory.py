@@ -8,12 +8,12 @@ from dessandbox.data.display import TextDisplay
 from dessandbox.data.embedding import COMPONENTS, MAX_FITTED, MAX_TERMS
 from dessandbox.data.encoding import Encoder
 from dessandbox.data.splitting import Split
-from dessandbox.experiment.baselines import BASELINES
+from dessandbox.experiment.baselines import BASELINES, FOREST
 from dessandbox.experiment.cache import footprint
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import PoolSpec, Spec
 from dessandbox.methods.memory import BYTES_PER_NUMBER, Shape
-from dessandbox.methods.registry import METHODS
+from dessandbox.methods.registry import METHODS, RIVALS
 from dessandbox.pool.building import build_pool
 from dessandbox.pool.crossfit import FOLDS
 from dessandbox.pool.designs import read_designs
@@ -102,6 +102,8 @@ def shape_of(setup: Setup, parts: Split, members: int | None = None) -> Shape:
 
 def method_bytes(spec: Spec, shape: Shape) -> int:
     """The most that a method or a baseline holds at once."""
+    if spec.id in RIVALS:  # a user's classifier does not say, so it counts as the forest
+        return BASELINES[FOREST].memory(shape)
     if spec.id in BASELINES:
         return BASELINES[spec.id].memory(shape, **spec.params)
     return METHODS[spec.id].cls.memory(shape, **spec.params)

@@ -27,11 +27,14 @@ class Outcome:
         The predicted and the true classes. For no answer, see `Selection.answered`.
     proba : ndarray of shape (n_rows, n_classes)
         What AUC and log loss read: the mean probabilities of the selected members, also where their labels were
-        counted. They are asked for when this is first read. If `hard`, it is `shares`.
+        counted. They are asked for when this is first read. If `hard`, it is `shares`. It is NaN for the oracle, and
+        for a rival that gives only labels.
     shares : ndarray of shape (n_rows, n_classes)
         The vote that gave `labels`, or a baseline's probabilities.
     hard : bool
         Whether the method's spec states `voting=hard`.
+    scores_only : bool
+        Whether `proba` is a rival's squashed decision function. That orders the rows for AUC, but gives no log loss.
     classes : ndarray of shape (n_classes,)
         Every class of the data and the pool, sorted.
     positive : label or None
@@ -61,6 +64,7 @@ class Outcome:
     hard: bool = False
     order_effect: OrderEffect | None = None
     costs: Floats | None = None
+    scores_only: bool = False
     _soft: Floats | Outputs | None = None  # the soft vote, or the rows to work it out from
 
     @cached_property
@@ -108,14 +112,17 @@ class Outcome:
 
     def score(self, measure: str) -> float:
         """One of `MEASURES`, by its id. It is NaN where the rows do not define it."""
-        value = MEASURES[MEASURE.check(measure)].of(self.answers_for(measure))
+        value = self._measured(MEASURE.check(measure), self.answers_for(measure))
         return np.nan if value is None else value
+
+    def _measured(self, measure: str, answers: Answers) -> float | None:
+        return None if self.scores_only and measure == "log_loss" else MEASURES[measure].of(answers)
 
     @property
     def scores(self) -> dict[str, float | None]:
         """Every measure, the mean number of members selected, and the mean cost. AUC and log loss are of `proba`."""
         answers, selected = self.answers, None if self.selection is None else self.selection.mean_selected
-        measured = {id: measure.of(answers) for id, measure in MEASURES.items()}
+        measured = {id: self._measured(id, answers) for id in MEASURES}
         return measured | {"mean_selected": selected, "cost": self.cost}
 
     def brief(self) -> "Outcome":

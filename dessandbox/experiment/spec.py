@@ -11,7 +11,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import BASELINES, FOREST, GUESS
 from dessandbox.methods.base import VOTING, Method
 from dessandbox.methods.measures import MEASURE, MEASURES
-from dessandbox.methods.registry import METHODS
+from dessandbox.methods.registry import METHODS, RIVALS
 from dessandbox.methods.static.base import ByMeasure
 from dessandbox.params import Param, as_text
 from dessandbox.pool.recipes import CUSTOM, find_recipe
@@ -40,7 +40,8 @@ class Spec:
         defaults = self.defaults
         changed = tuple((name, value) for name, value in self.items if (name, value) not in defaults.items())
         object.__setattr__(self, "changed", changed)
-        object.__setattr__(self, "_version", METHODS[self.id].version if self.id in METHODS else 0)
+        registered = METHODS.get(self.id) or RIVALS.get(self.id)
+        object.__setattr__(self, "_version", registered.version if registered else 0)
 
     @classmethod
     def of(cls, id: str, /, **params: Any) -> Self:
@@ -123,11 +124,15 @@ class DataSpec(Spec):
 
 
 def method_spec(text: str) -> Spec:
-    """A method or a baseline."""
+    """A method, a baseline or a registered rival."""
     id = id_of(text)
-    if id not in METHODS and id not in BASELINES:
-        raise UserError(f"There is no method named {id!r}. Choose from {', '.join([*METHODS, *BASELINES])}.")
+    if id not in known_ids():
+        raise UserError(f"There is no method named {id!r}. Choose from {', '.join(known_ids())}.")
     return Spec.parse(text)
+
+
+def known_ids() -> list[str]:
+    return [*METHODS, *BASELINES, *RIVALS]
 
 
 def spec_of(method: MethodChoice) -> Spec:
@@ -136,6 +141,8 @@ def spec_of(method: MethodChoice) -> Spec:
         return method_spec(method)
     cls = method if isinstance(method, type) else type(method)
     id = next((id for id, info in METHODS.items() if info.cls is cls), None)
+    if id is None and not issubclass(cls, Method):
+        raise UserError(f"{cls.__name__} is not a selection method. A classifier can be a rival in compare or a study.")
     if id is None:
         raise UserError(f"{cls.__name__} is not a registered method. Give an id, or put @ds.register on its class.")
     params = METHODS[id].params.items()
@@ -195,6 +202,6 @@ def brief_name(text: str) -> str:
 def display_name(text: str, name: str | None = None) -> str:
     """A method's or baseline's `name`, with any stated parameters. An unknown id is used as the name."""
     id, _, params = text.strip().partition(":")
-    known = METHODS.get(id) or BASELINES.get(id)
+    known = METHODS.get(id) or BASELINES.get(id) or RIVALS.get(id)
     name = name or (known.name if known else id)
     return f"{name} ({params.replace(':', ', ')})" if params else name

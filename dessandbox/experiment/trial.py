@@ -11,12 +11,14 @@ import pandas as pd
 from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.splitting import Split, group_indices, partition
 from dessandbox.errors import UserError
-from dessandbox.experiment.baselines import BASELINES, OWN_ENSEMBLE
+from dessandbox.experiment.baselines import BASELINES, OWN_ENSEMBLE, Prediction
 from dessandbox.experiment.outcome import Outcome, widened
+from dessandbox.experiment.rival_training import predict_with
 from dessandbox.experiment.spec import PoolSpec, Spec, method_spec
 from dessandbox.methods.base import Method
 from dessandbox.methods.compiling import compile_kernels
-from dessandbox.methods.registry import METHODS, make_method
+from dessandbox.methods.registry import METHODS, RIVALS, make_method
+from dessandbox.methods.rival import Rival
 from dessandbox.methods.space import coordinates
 from dessandbox.methods.static.base import ByMeasure
 from dessandbox.pool.abstentions import NO_VOTE, codes_of, labels_of
@@ -244,22 +246,37 @@ class Trial:
             labels, y, shares, self.classes, self.positive, units, hard=spec.asks_hard, costs=costs, _soft=soft
         )
 
-    def run(self, spec: Spec | str) -> Outcome:
-        """Fit and score a method or a baseline, such as "uwddiv:w=0.5" or "random-forest"."""
+    def run(self, spec: Spec | Rival | str) -> Outcome:
+        """Fit and score a method, a baseline or a registered rival, such as "uwddiv:w=0.5" or "random-forest"."""
         spec = method_spec(spec) if isinstance(spec, str) else spec
-        if self.pool.calibrates or (spec.id in METHODS and METHODS[spec.id].cls._uses_kernels):
+        uses_kernels = isinstance(spec, Spec) and spec.id in METHODS and METHODS[spec.id].cls._uses_kernels
+        if self.pool.calibrates or uses_kernels:
             compile_kernels()  # so that compiling is not counted as the method's time
         started = time.perf_counter()
-        if spec.id in BASELINES:
+        if isinstance(spec, Rival):
+            outcome = self._rival_outcome(spec)
+        elif spec.id in RIVALS:
+            outcome = self._rival_outcome(RIVALS[spec.id])
+        elif spec.id in BASELINES:
             with one_blas_thread():
-                labels, proba, classes = BASELINES[spec.id].predict(self, **spec.params)
-            outcome = Outcome(labels, self.y_test, widened(proba, classes, self.classes), self.classes, self.positive)
-            if (cost := self._cost_of_baseline(spec)) is not None:
-                outcome = replace(outcome, costs=np.full(len(self.test), cost))
+                prediction = BASELINES[spec.id].predict(self, **spec.params)
+            outcome = self._outcome_of(prediction, self._cost_of_baseline(spec))
         else:
-            outcome = self._outcome(self.fitted(spec), self.test, self.y_test)
+            outcome = replace(self._outcome(self.fitted(spec), self.test, self.y_test), hard=spec.asks_hard)
         seconds, groups = time.perf_counter() - started, group_indices(self.parts.groups_test, len(self.test))
-        return replace(outcome, groups=groups, seconds=seconds, hard=spec.asks_hard)
+        return replace(outcome, groups=groups, seconds=seconds)
+
+    def _rival_outcome(self, rival: Rival) -> Outcome:
+        """A rival that gets the pool is taken to ask every member."""
+        with one_blas_thread():
+            prediction = predict_with(rival, self)
+        return self._outcome_of(prediction, float(self.pool.costs.sum()) if rival.pool_param else None)
+
+    def _outcome_of(self, prediction: Prediction, cost: float | None) -> Outcome:
+        proba = widened(prediction.proba, prediction.classes, self.classes)
+        outcome = Outcome(prediction.labels, self.y_test, proba, self.classes, self.positive)
+        costs = None if cost is None else np.full(len(self.test), cost)
+        return replace(outcome, costs=costs, scores_only=prediction.scores_only)
 
     def _cost_of_baseline(self, spec: Spec) -> float | None:
         """The cost of all members, for a baseline that reads their answers. The others have none in these units."""

@@ -1,10 +1,11 @@
 """The model that a verdict says to keep."""
 
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 
@@ -21,12 +22,19 @@ from dessandbox.pool.abstentions import codes_of
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.table import Table, raw_table
 
+NO_REFIT = (
+    "The winner is fitted already and cannot be fitted again, so cross-validation would score it on rows that it has "
+    "seen. Use winner.score on new rows, or the verdict's table. To score its method on many splits, use "
+    'ds.run_study, or cross-validate an unfitted method such as ds.make_method("knora-u", "bagged-trees"). '
+    "To calibrate it on new rows, wrap it in scikit-learn's FrozenEstimator."
+)
+
 
 class Winner(ClassifierMixin, BaseEstimator):
     """A fitted scikit-learn classifier that takes rows in the data's own columns.
 
-    Like scikit-learn's `FrozenEstimator`, it stays the model that was judged: `fit` and `clone` return it as it is.
-    `joblib.dump` keeps it, with its pool.
+    It stays the model that was judged: `clone` returns it as it is, and `fit` raises an error, since
+    cross-validation would otherwise score it on rows that it has seen. `joblib.dump` keeps it, with its pool.
 
     Attributes
     ----------
@@ -36,6 +44,10 @@ class Winner(ClassifierMixin, BaseEstimator):
         The fitted method, your own ensemble, or the forest.
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    n_features_in_ : int
+        The number of the data's own columns that it takes.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if these are all text.
     smoothing_ : float
         The share of each row's probability that is spread evenly over the classes. It is 0 unless the vote can give a
         class no chance at all, as a fully grown tree does. It is then chosen for the log loss on held-out rows.
@@ -77,9 +89,20 @@ class Winner(ClassifierMixin, BaseEstimator):
             winner.smoothing_ = _smoothing(held_out.proba, held_out.truth[:, None] == held_out.classes)
         return winner
 
-    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
-        """Do nothing. To learn from other rows, ask for a verdict on them."""
-        return self
+    @property
+    def n_features_in_(self) -> int:
+        return len(self._encoder.inputs)
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        names = self._encoder.inputs.tolist()
+        if not all(isinstance(name, str) for name in names):
+            raise AttributeError("The data's columns have no names, so there is no feature_names_in_.")
+        return np.array(names, dtype=object)
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> NoReturn:
+        """Raise a `UserError` that says what to do instead."""
+        raise UserError(NO_REFIT)
 
     def select(self, X: Any) -> Selection:
         """Who votes on each row. Further columns, such as the target, are ignored."""

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from dessandbox.errors import UserError
 from dessandbox.methods import docstrings
 from dessandbox.methods.base import BUILDING, Method
+from dessandbox.methods.rival import Rival
 from dessandbox.params import Param
 from dessandbox.pool.pool import Pool
 
@@ -42,6 +43,7 @@ class MethodInfo:
 
 
 METHODS: dict[str, MethodInfo] = {}
+RIVALS: dict[str, Rival] = {}
 RESERVED_IDS: set[str] = set()  # of things that are listed beside the methods, such as baselines
 
 
@@ -89,14 +91,13 @@ def register(
     >>> ds.METHODS.pop("always-right").description
     'Members that are right on every neighbour vote.'
     """
-    if not isinstance(id, str) or not re.fullmatch(r"\w[\w.-]*", id):
-        raise UserError(
-            f'A method\'s id is made of letters, digits, "-", "_" and ".", as in @register("my-rule"); got {id!r}.'
-        )
+    _check_id(id)
+    if id in RIVALS:
+        raise UserError(f"The id {id!r} belongs to a rival. Give the method another.")
 
     def add(cls: M) -> M:
         if not (isinstance(cls, type) and issubclass(cls, Method)):
-            raise UserError(f"{id} must be a subclass of LocalMethod or Method.")
+            raise UserError(f"{id} must be a subclass of LocalMethod or Method. For a classifier, use register_rival.")
         first_paragraph = " ".join(docstrings.written(cls)[""].partition("\n\n")[0].split())
         about, version = description or first_paragraph, METHODS[id].version + 1 if id in METHODS else 0
         info = MethodInfo(id, name or cls.__name__, family, reference, about, rule, cls, version)
@@ -108,6 +109,36 @@ def register(
         return cls
 
     return add
+
+
+def register_rival(id: str, classifier: Any, name: str | None = None) -> None:
+    """Offer a scikit-learn classifier as a rival, which commands, studies and the app's lists can name.
+
+    Parameters
+    ----------
+    id : str
+        Its name in links and commands, as in `register`.
+    classifier : classifier
+        It is trained and scored as `Scene.compare` describes.
+    name : str, optional
+        Its name in tables and diagrams. By default, its class and settings.
+
+    Examples
+    --------
+    >>> from sklearn.ensemble import AdaBoostClassifier
+    >>> register_rival("adaboost", AdaBoostClassifier(n_estimators=20))
+    >>> RIVALS.pop("adaboost").name
+    'AdaBoostClassifier (n_estimators=20)'
+    """
+    _check_id(id)
+    if id in METHODS or id in RESERVED_IDS:
+        raise UserError(f"The id {id!r} belongs to a method or a baseline. Give the rival another.")
+    RIVALS[id] = Rival.of(classifier, name, version=RIVALS[id].version + 1 if id in RIVALS else 0)
+
+
+def _check_id(id: str) -> None:
+    if not isinstance(id, str) or not re.fullmatch(r"\w[\w.-]*", id):
+        raise UserError(f'An id is made of letters, digits, "-", "_" and ".", as in "my-rule"; got {id!r}.')
 
 
 def _check_params(cls: type[Method]) -> None:

@@ -1,7 +1,7 @@
 """Inspecting a user's models: their names, steps, columns and sizes."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -166,12 +166,29 @@ def training_size(model: Any) -> tuple[int, int]:
     return getattr(last, "n_samples_fit_", None) or getattr(last, "shape_fit_", [0])[0], 0
 
 
+def settings_of(model: Any) -> dict[str, Any]:
+    return model.get_params() if hasattr(model, "get_params") else vars(model)
+
+
+def picked_columns(model: Any) -> Iterator[Hashable]:
+    """The names and positions that a model's ColumnTransformers pick columns by."""
+    for part in (model, *settings_of(model).values()):
+        for *_, keys in getattr(part, "transformers", ()):
+            if not callable(keys):
+                yield from np.ravel(keys).tolist()
+
+
+def unfitted_copy(model: Any) -> Any:
+    """As scikit-learn's `clone`, so a FrozenEstimator is returned as it is."""
+    try:
+        return clone(model, safe=False)
+    except RuntimeError:  # CatBoost copies its list of cat_features, which clone reports as an error
+        return copy.deepcopy(model)
+
+
 def seeded_clone(model: Any, seed: int) -> Any:
     """An unfitted copy in which every random_state that was left unset is `seed`."""
-    try:
-        twin = clone(model, safe=False)
-    except RuntimeError:  # CatBoost copies its list of cat_features, which clone reports as an error
-        twin = copy.deepcopy(model)
+    twin = unfitted_copy(model)
     params = twin.get_params() if hasattr(twin, "get_params") else {}
     unset = [name for name, value in params.items() if name.split("__")[-1] == "random_state" and value is None]
     if unset:

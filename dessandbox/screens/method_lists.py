@@ -6,7 +6,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.spec import Spec, display_name, for_measure, id_of, method_spec, on_outputs
-from dessandbox.methods.registry import METHODS
+from dessandbox.methods.registry import METHODS, RIVALS
 from dessandbox.methods.words import count
 from dessandbox.screens import setups
 from dessandbox.screens.blocks import Button, Slot, bullets, change
@@ -23,8 +23,8 @@ MAX_METHODS = 60
 
 
 def add_several(screen: Screen) -> list[str]:
-    texts = _read(screen.link, "methods", (*own_methods(), *_usable(screen.link, DEFAULT)))
-    offered = [*(id for id in method_names() if id not in BESIDE), *EXTRA]
+    texts = _read(screen.link, "methods", (*own_methods(), *_usable(screen.link, DEFAULT), *RIVALS))
+    offered = [*(id for id in method_names() if id not in BESIDE), *EXTRA, *RIVALS]
     names = {text: display_name(text) for text in (*offered, *texts)}
     with screen.group(align="bottom"):
         screen.control("methods", "several", options=names, free=True, labelled=False)

@@ -1,5 +1,6 @@
 """Compare's first tab: whether selection helps, and every method's scores."""
 
+import math
 from functools import partial
 
 from dessandbox.errors import UserError
@@ -10,6 +11,7 @@ from dessandbox.experiment.spec import display_name, for_measure, id_of, method_
 from dessandbox.experiment.wording import ANSWERS
 from dessandbox.figures import compare
 from dessandbox.methods.measures import MEASURES
+from dessandbox.methods.registry import RIVALS
 from dessandbox.pool.costs import about_cost
 from dessandbox.screens import method_lists, scoring
 from dessandbox.screens.blocks import Chart, Html, Slot, Text, note
@@ -46,9 +48,9 @@ def fill(screen: Screen, scene: CachedScene, measure: str, voting: str | None) -
     texts = {str(for_measure(method_spec(id), measure, voting)): id for id in (*ids, *beside)}
     as_run = method_lists.run(screen, scene, list(texts), flatter)
     outcomes = {texts[text]: outcome for text, outcome in as_run.items()}
-    has_oracle = not MEASURES[measure].reads_proba  # it gives no probabilities to score
-    ranked = {id: outcome for id, outcome in outcomes.items() if has_oracle or id != "oracle"}
-    table = comparison.score_table(ranked, measure)
+    # The oracle, and a rival without probabilities, have no AUC or log loss.
+    lacking = [id for id in ("oracle", *RIVALS) if id in outcomes and math.isnan(outcomes[id].score(measure))]
+    table = comparison.score_table(outcomes, measure)
     screen.facts.update({id.replace("-", "_"): found.score(measure) for id, found in outcomes.items()})
     screen.code.append(script.comparison(as_run, flatter))
     candidates = [text for text in outcomes if is_dynamic(method_spec(text)) and not flatter]
@@ -56,8 +58,8 @@ def fill(screen: Screen, scene: CachedScene, measure: str, voting: str | None) -
         screen.add(*([Text("info", FLATTERED)] if flatter else ()))
         judged = bool(candidates) and _add_verdict(screen, scene, candidates, measure, voting)
     absent = [id for id, layer in BASELINE_LAYERS.items() if not screen.link.shows(layer)]
-    baselines, has_second = (*beside, *method_lists.EXTRA), screen.link.shows("second-measure")
-    charted = table.drop(index=absent, errors="ignore")
+    baselines, has_second = (*beside, *method_lists.EXTRA, *RIVALS), screen.link.shows("second-measure")
+    charted = table.drop(index=[*absent, *lacking], errors="ignore")
     figure = partial(compare.scores, charted, baselines, measure, has_second)
     alt = f"Each method's {MEASURES[measure].noun} with its interval"
     # With one measure it fits a phone, which the style sheets tell by its key.

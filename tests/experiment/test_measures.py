@@ -35,7 +35,7 @@ def expected(outcome, weights=None):
 def test_every_measure_equals_scikit_learns_for_methods_and_baselines(data):
     trial = ds.Setup(data, "mixed", size=7).trial()
     weights = np.random.default_rng(0).integers(1, 4, len(trial.test)).astype(float)
-    for spec in ("knora-e", "knora-u:voting=soft", "gate", *(BASELINES.keys() - {"own-ensemble"})):
+    for spec in ("knora-e", "knora-u:voting=soft", "gate", *(BASELINES.keys() - {"own-ensemble", "oracle"})):
         outcome = trial.run(spec)
         assert {id: outcome.score(id) for id in ds.MEASURES} == pytest.approx(expected(outcome))
         weighted = {id: one.compute(outcome.answers, weights[None])[0] for id, one in ds.MEASURES.items()}

@@ -182,7 +182,7 @@ def test_the_winner_is_a_classifier_with_sensible_probabilities(voting, tmp_path
     loss, auc, f1 = (metrics.get_scorer(name)(winner, X, y) for name in ("neg_log_loss", "roc_auc", "f1_macro"))
     scored = scene.trial.run(winner.spec)
     assert -loss < np.log(2) and auc == pytest.approx(scored.score("auc")) and f1 > 0.6
-    assert clone(winner).fit(X, y).score(X, y) == scored.accuracy
+    assert clone(winner).score(X, y) == scored.accuracy
     assert permutation_importance(winner, X, y, n_repeats=2, random_state=0).importances_mean.max() > 0
 
 

@@ -49,7 +49,7 @@ def three():
 def test_every_method_and_baseline_gives_what_it_gives_with_the_models(id, two, three):
     for made in (two, three):
         saved, own = made.scene.trial.run(id), made.own.trial.run(id)
-        assert np.array_equal(saved.labels, own.labels) and np.array_equal(saved.proba, own.proba)
+        assert np.array_equal(saved.labels, own.labels) and np.array_equal(saved.proba, own.proba, equal_nan=True)
         assert id not in ds.METHODS or np.array_equal(saved.selection.weights, own.selection.weights)
 
 

@@ -59,6 +59,25 @@ class Reading:
             raise DataError("reading must be a JSON object of reading settings.") from None
         return cls.of(options)
 
+    @classmethod
+    def from_flags(cls, flags: Iterable[str]) -> "Reading":
+        """The inverse of `to_flags`."""
+        options: dict[str, Any] = {}
+        for flag in flags:
+            name, _, value = flag.removeprefix("--").partition("=")
+            if name == "type":
+                column, _, kind = value.rpartition("=")
+                options.setdefault("types", {})[column] = kind
+            elif name == "header":
+                options[name] = value == "yes"
+            elif name == "predictions":
+                options[name] = value.split(",")
+            elif name.startswith("no-"):
+                options[name.removeprefix("no-")] = False
+            else:
+                options[name] = value
+        return cls.of(options)
+
     @property
     def options(self) -> dict[str, Any]:
         """The settings that are given, as arguments of `read_dataset`."""

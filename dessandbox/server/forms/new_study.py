@@ -15,6 +15,7 @@ from dessandbox.experiment.inputs import FROM_FILE, OWN, DataFile, FromFile
 from dessandbox.experiment.setup import Setup
 from dessandbox.experiment.spec import DataSpec, PoolSpec, display_name, on_outputs
 from dessandbox.methods.measures import MEASURE, MEASURES
+from dessandbox.methods.registry import RIVALS
 from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
 from dessandbox.pool.recipes import RECIPES, SIZE
@@ -56,7 +57,7 @@ def draw() -> None:
     datasets = st.multiselect("Data sets", list(names), base.datasets, names.__getitem__, help=AS_SET)
     methods = st.multiselect(
         "Methods",
-        list(dict.fromkeys([*method_names(), *BASELINES, *base.methods])),
+        list(dict.fromkeys([*method_names(), *BASELINES, *RIVALS, *base.methods])),
         base.methods,
         display_name,
         accept_new_options=True,
