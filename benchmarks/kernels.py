@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 import tracemalloc
 from functools import partial
 
@@ -11,6 +12,8 @@ from sklearn.linear_model import LogisticRegression
 
 import dessandbox as ds
 from benchmarks.timing import best_time
+from dessandbox.arrays import chunks
+from dessandbox.methods.space import Space
 from tests import plain
 
 
@@ -70,6 +73,29 @@ def distant_diversity() -> None:
     scaling(method, X)
 
 
+def diversity_on_many_rows() -> None:
+    """Fitting and selecting beside KNORA-U on the same neighbours, on one thread and by processor time."""
+    pool, val, y, X = madelon_like(40, 20, 6000, 6000)
+    test = pool.outputs(X)
+
+    def timed(id: str, repeats: int = 3, **params: object) -> float:
+        method = ds.make_method(id, pool, **params)
+        method.fit(val, y).select(test[0])  # which loads the kernels
+        return best_time(lambda: method.fit(val, y).select(test), repeats, time.process_time)
+
+    with ds.workers(1):
+        knora = timed("knora-u", k=13, metric="ptm")
+        print(f"40 members, 6,000 by 6,000 rows: KNORA-U takes {1000 * knora:.0f} ms")
+        for id in ("uwddiv", "div-lacc", "ldiv-lacc", "div-acc"):
+            print(f"  {id}: {timed(id) / knora:.1f} times as long")
+        space = Space(val, "ptm")
+        blocks = [test[part] for part in chunks(len(test), 100)]
+        distances = sum(best_time(partial(space.distances, block), 1, time.process_time) for block in blocks)
+        print(
+            f"  wddiv: {timed('wddiv', 1) / knora:.1f} times as long, and its distances alone {distances / knora:.1f}"
+        )
+
+
 def scaling(method: ds.Method, X: np.ndarray) -> None:
     times, beyond = [], []
     for rows in (np.tile(X, (5, 1))[:2000], np.tile(X, (5, 1))):
@@ -100,4 +126,5 @@ def first_screen() -> None:
 if __name__ == "__main__":
     pcc_des()
     distant_diversity()
+    diversity_on_many_rows()
     first_screen()

@@ -12,7 +12,7 @@ def compile_kernels() -> None:
     This takes a few seconds the first time after installing. Any thread may call it.
     """
     from dessandbox.logistic import fit_duels, fit_logistic
-    from dessandbox.methods.diversity.kernel import swap_search
+    from dessandbox.methods.diversity.kernel import count_disagreements, swap_search
     from dessandbox.methods.multilabel.kernel import frequencies, sample_chain, task_wins
 
     table = np.ones((4, 4))
@@ -21,5 +21,6 @@ def compile_kernels() -> None:
     samples = sample_chain(table, np.zeros((1, 16, 4)), table)
     task_wins(samples)
     frequencies(samples, 4)
-    twins = np.arange(len(table), dtype=np.int64)
-    swap_search(table.astype(np.uint32), 2, table, table, table > 0, np.empty((0, 2), np.int64), 1.0, twins)
+    count_disagreements(samples)
+    indices, no_swaps = table.astype(np.uint32), np.empty((0, 2), np.int64)
+    swap_search(indices, 2, table[None], indices, table, table[0], table, table > 0, no_swaps, 1.0)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -43,6 +44,39 @@ def test_search_equals_the_papers_equations(variant, seed, size, n_classes, n, k
     for swaps, value in enumerate(search.objective):
         assert value == pytest.approx(objective(np.flatnonzero(search.members_after(swaps))))
     assert (search.members_after(len(search.left)) == explained.selected).all()
+
+
+@pytest.mark.parametrize("variant", ["uwddiv", "wddiv", "div-lacc", "ldiv-lacc", "div-acc"])
+@pytest.mark.parametrize(("n_rows", "n_classes"), [(64, 2), (65, 4), (150, 19)])
+def test_search_equals_the_equations_on_many_rows_with_abstentions(variant, n_rows, n_classes):
+    rng = np.random.default_rng(n_rows)
+    x, y = rng.integers(30, size=n_rows) / 30, rng.integers(n_classes, size=n_rows)
+    votes = np.where(rng.random((n_rows, 8)) < 0.5, y[:, None], rng.integers(-1, n_classes, size=(n_rows, 8)))
+    saved = pd.DataFrame(votes).mask(votes < 0).add_prefix("m")
+    pool = ds.Pool.from_columns({name: name for name in saved}, classes=range(n_classes))
+    rows, k = saved.assign(x=x), 9
+    params = {"w": 0.3, "n_selected": 3, "n_steps": 40, "k": k, "metric": "euclidean"}
+    method = ds.make_method(variant, pool, **{p: v for p, v in params.items() if p in ds.METHODS[variant].params})
+
+    for row, explained in enumerate(method.fit(rows, y).explain_each(rows[:4])):
+        near, far = plain.row_weights(variant, np.abs(x - x[row]), k)
+
+        def objective(ensemble, near=near, far=far):
+            return 0.3 * plain.local_accuracy(votes, y, ensemble, near) + 0.7 * plain.diversity(votes, ensemble, far)
+
+        first = plain.best_first([plain.local_accuracy(votes, y, [m], near) for m in range(8)])[:3]
+        expected = plain.swap_search(objective, first, 8, method.swaps_)
+        assert np.flatnonzero(explained.selected).tolist() == expected
+        assert explained.evidence.objective[-1] == pytest.approx(objective(expected))
+        assert explained.evidence.near == pytest.approx(near / near.sum())
+        assert explained.evidence.far == pytest.approx(far / far.sum())
+
+
+@pytest.mark.parametrize("variant", ["uwddiv", "div-lacc", "ldiv-lacc"])
+def test_selecting_needs_the_neighbours_and_no_other_distance(variant, opening, monkeypatch):
+    monkeypatch.delattr(Space, "distances")
+    selection = ds.make_method(variant, opening.pool).fit(opening.val, opening.y_val).select(opening.test)
+    assert (selection.n_selected == 11).all()
 
 
 def test_instances_with_the_same_neighbours_each_get_the_path_that_they_get_alone(opening):

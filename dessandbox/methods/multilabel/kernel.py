@@ -4,22 +4,13 @@ Vectors are packed into 64-bit words: link j is bit j % 64 of word j // 64. A ba
 (instances, words, samples), so that the loops over samples run on adjacent memory.
 """
 
-from typing import Any
-
 import numpy as np
 from numba import njit
-from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 from dessandbox.arrays import Floats, Ints
+from dessandbox.methods.bits import Words, popcount
 
-Words = NDArray[np.uint64]
 BLOCK = 8  # samples that advance together and share the cache
-
-
-@intrinsic
-def _popcount(typing_context: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
 @njit(nogil=True, cache=True)
@@ -61,7 +52,7 @@ def sample_chain(logits: Floats, effects: Floats, noise: Floats) -> Words:
 @njit(nogil=True, cache=True)
 def _add_shared(shared: Words, word: np.uint64, others: Words) -> None:
     for index in range(len(shared)):
-        shared[index] += _popcount(word & others[index])
+        shared[index] += popcount(word & others[index])
 
 
 @njit(nogil=True, cache=True)
@@ -85,7 +76,7 @@ def task_wins(words: Words) -> Ints:
         for s in range(n_samples):
             size = np.uint64(0)
             for word in range(n_words):
-                size += _popcount(words[i, word, s])
+                size += popcount(words[i, word, s])
             halves[s] = size >> np.uint64(1)
             for word in range(n_words):
                 _add_shared(shared[:s], words[i, word, s], words[i, word, :s])
