@@ -108,4 +108,4 @@ def read_libsvm(text: str) -> Sheet:
         raise DataError(f"The LIBSVM file is damaged or cut off ({error}).") from None
     limits.check_shape(X.shape[0], X.shape[1] + 1)
     names = ["class", *(f"x{index + 1}" for index in range(X.shape[1]))]
-    return Sheet(names, [pa.array(y), *map(pa.array, X.toarray(order="F").T)], ["Read as LIBSVM."], target=0)
+    return Sheet(names, [pa.array(y), *map(pa.array, X.toarray(order="F").T)], [Note("Read as LIBSVM.")], target=0)
