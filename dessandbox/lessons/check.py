@@ -25,13 +25,13 @@ def check_lesson(path: Path) -> list[str]:
         return error.errors
 
 
-def errors_in(lesson: Lesson, own: CachedScene | None = None) -> list[str]:
-    """`own` is the host's scene, whose data a step may name."""
+def errors_in(lesson: Lesson, hosted: CachedScene | None = None) -> list[str]:
+    """`hosted` is the host's scene, whose data a step may name."""
     found = list(lesson.errors)
     for place, text in _marked_up_texts(lesson):
         found += [f"{place}, {error}" for error in markup.formula_errors(text)]
     for number, step in enumerate(lesson.steps, start=1):
-        errors = all_errors(step, values_of(step, False, own), values_of(step, True, own))
+        errors = all_errors(step, values_of(step, False, hosted), values_of(step, True, hosted))
         found += [in_step(lesson.path, number, step.title, error) for error in errors]
     return found
 
@@ -61,17 +61,17 @@ def _plain_texts(lesson: Lesson) -> Iterator[tuple[str, str]]:
             yield in_step(lesson.path, number, step.title, "in choices"), choice
 
 
-def values_of(step: Step, revealed: bool, own: CachedScene | None) -> ScreenValues:
+def values_of(step: Step, revealed: bool, hosted: CachedScene | None) -> ScreenValues:
     """The values of a step's screen, before or after its answer is `revealed`. They are cached for all visitors."""
     settings = step.settings(revealed)
     key = step.page, *sorted(settings.items())
-    values = VALUES.get(key, lambda: _values(step.page, settings, own))
+    values = VALUES.get(key, lambda: _values(step.page, settings, hosted))
     if values.failure:  # the cause may be temporary, such as a full memory
         VALUES.forget(key.__eq__)
     return values
 
 
-def _values(page: str, settings: Mapping[str, str], own: CachedScene | None) -> ScreenValues:
+def _values(page: str, settings: Mapping[str, str], hosted: CachedScene | None) -> ScreenValues:
     report("Working out the lesson's numbers", 0, 1)
-    values = ScreenValues.of(screen(Link(page, dict(settings), data.supplied(settings, own))))
+    values = ScreenValues.of(screen(Link(page, dict(settings), data.supplied(settings, hosted))))
     return replace(values, facts=dict(values.facts))  # lazy facts would keep their scene in memory

@@ -35,11 +35,14 @@ def file_settings(folder: Path, name: str, reading: Mapping[str, Any]) -> dict[s
     return upload_settings(replace(_opened[path][1], reading=Reading.of(reading)))
 
 
-def supplied(settings: Mapping[str, str], own: CachedScene | None = None) -> Supplied:
-    """What a step's link can name but not carry: its lesson's file, and the host's `own` scene."""
-    return Supplied(linked(settings.get("file"), settings.get("digest")), own)
+def supplied(settings: Mapping[str, str], hosted: CachedScene | None = None) -> Supplied:
+    """What a step's link can name but not carry: its lesson's file, and the `hosted` scene."""
+    return Supplied(linked(settings.get("file"), settings.get("digest")), hosted)
 
 
 def linked(name: str | None, digest: str | None) -> DataFile | None:
     """The lesson's file that a link names, if there is one."""
-    return next((file for _, file in list(_opened.values()) if (file.name, file.short_digest) == (name, digest)), None)
+    for _, file in list(_opened.values()):  # a copy, since another visitor's thread may open a file meanwhile
+        if file.name == name and file.short_digest == digest:
+            return file
+    return None

@@ -2,7 +2,7 @@
 
 from dessandbox.lessons import homework, markup
 from dessandbox.lessons.check import errors_in
-from dessandbox.lessons.files import FOLDER, Library, load_lessons
+from dessandbox.lessons.files import FOLDER, Lesson, Library, load_lessons
 from dessandbox.lessons.guide import Position
 from dessandbox.methods.words import count
 from dessandbox.screens.blocks import Button, Group, Html, Text, escape, heading
@@ -20,18 +20,25 @@ def fill(screen: Screen, library: Library | None = None) -> None:
     for index, (id, lesson) in enumerate(library.lessons.items()):
         if index % IN_A_ROW == 0:
             columns = screen.columns(*[1] * IN_A_ROW)
-        words = Html(f'<p class="brand">{index + 1}. {escape(lesson.title)}</p>{markup.to_html(lesson.about)}')
-        label, opening = f"Start: {count(len(lesson.steps), 'step')}", Position(id, lesson, 1).opening()
-        start = Button(label, opening, "primary", key=f"start-{id}")
-        progress = [homework.block("progress", {id: lesson})] if id in with_questions else []
-        columns[index % IN_A_ROW].blocks.append(Group("card", blocks=[words, start, *progress]))
+        columns[index % IN_A_ROW].blocks.append(_card(index + 1, id, lesson))
     if with_questions:
         screen.add(homework.block("load", with_questions))
     terms = "".join(f"<p><b>{term.title}.</b> {term.meaning}</p>" for term in GLOSSARY)
     screen.add(Html(f'<h3>Glossary</h3><div class="glossary">{terms}</div>'))
 
     # A teacher's lessons are checked after the page is drawn. The tests check the shipped ones.
-    own = [lesson for lesson in library.lessons.values() if lesson.path.parent != FOLDER]
-    found = screen.when_ready(lambda: [error for one in own for error in errors_in(one, screen.link.supplied.own)])
+    added = [lesson for lesson in library.lessons.values() if lesson.path.parent != FOLDER]
+    hosted = screen.link.supplied.own
+    found = screen.when_ready(lambda: [error for lesson in added for error in errors_in(lesson, hosted)])
     unreadable = [error for errors in library.unreadable.values() for error in errors]
     warnings.blocks += [Text("warning", text) for text in (*library.notes, *unreadable, *(found or ()))]
+
+
+def _card(number: int, id: str, lesson: Lesson) -> Group:
+    words = Html(f'<p class="brand">{number}. {escape(lesson.title)}</p>{markup.to_html(lesson.about)}')
+    label = f"Start: {count(len(lesson.steps), 'step')}"
+    start = Button(label, Position(id, lesson, 1).opening(), "primary", key=f"start-{id}")
+    card = Group("card", blocks=[words, start])
+    if homework.questions_of(lesson):
+        card.blocks.append(homework.block("progress", {id: lesson}))
+    return card

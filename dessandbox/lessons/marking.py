@@ -69,7 +69,9 @@ def _mark(step: Step, number: str, answers: Mapping[str, str]) -> str:
     answer = answers.get(number)
     if not step.goal:
         answer = answers.get(f"{number}:{SHOWN}", answer)
-        return "" if not answer else "right" if answer == step.correct else "wrong"
+        if not answer:
+            return ""
+        return "right" if answer == step.correct else "wrong"
     if answer:
         return "done" if _meets_goal(step, answer) else "not met"
     return SHOWN if f"{number}:{SHOWN}" in answers else ""
@@ -80,11 +82,11 @@ def _meets_goal(step: Step, address: str) -> bool:
     page, _, query = address.partition("?")
     settings = from_address(dict(parse_qsl(query, keep_blank_values=True)))
     link = Link(step.page, settings, data.supplied(settings))
-    stated, own = step.settings(False), values_of(step, False, None)
+    stated, written = step.settings(False), values_of(step, False, None)
     # Before any work is done for it, since an uninvited setting could ask for a great deal.
-    differing = [name for name, text in rules.of_page(settings).items() if own.read.get(name, text) != text]
+    differing = [name for name, text in rules.of_page(settings).items() if written.read.get(name, text) != text]
     if page != step.page or rules.uninvited(step, False, differing):
         return False
     now = rules.ScreenValues.in_step(step, screen(link))
-    uninvited = rules.uninvited(step, False, rules.changes(own, stated, now, settings))
+    uninvited = rules.uninvited(step, False, rules.changes(written, stated, now, settings))
     return not (now.refused or uninvited) and rules.meets_goal(step, now)

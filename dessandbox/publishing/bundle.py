@@ -36,9 +36,9 @@ def screen_of(page: str, settings: Settings, supplied: Supplied | None = None) -
     return pages.screen(link)
 
 
-def sides_of(made: Screen) -> list[Staging]:
+def sides_of(screen: Screen) -> list[Staging]:
     """A staging for each method on the screen's stage."""
-    return made.staging.sides if made.staging else []
+    return screen.staging.sides if screen.staging else []
 
 
 @dataclass(frozen=True)
@@ -97,15 +97,15 @@ class Bundle:
             addresses = {key: archives.address(frame) for key, frame in held.items()}
             stored.append(archives.add(SCREENS, content | {"frames": addresses}))
         archives.close()
-        index = [entry | {"file": archives.address(own)} for entry, own in zip(self.index, stored, strict=True)]
+        index = [entry | {"file": archives.address(place)} for entry, place in zip(self.index, stored, strict=True)]
         return Packed(index, archives.files, self._has_charts)
 
-    def prepare(self, made: Screen) -> None:
+    def prepare(self, screen: Screen) -> None:
         """Compute the frames of a screen's stage at its own settings, the most needed first."""
-        if scene := made.staged:
-            view, sides = _pictures(made)["stage"], sides_of(made)
+        if scene := screen.staged:
+            view, sides = _pictures(screen)["stage"], sides_of(screen)
             keys = [key for side in sides for key in _keys(scene, side, {}, True)]
-            self._held(scene, [*_opening_keys(view, sides), *keys, *(key for _, key in view["baselines"])], sides)
+            self._compute(scene, [*_opening_keys(view, sides), *keys, *(key for _, key in view["baselines"])], sides)
 
     def affordable(self, scene: CachedScene, staging: Staging, seconds: float, nbytes: float) -> float:
         """How many combinations fit, to judge by what `prepare` took for the method at its own settings."""
@@ -117,7 +117,7 @@ class Bundle:
 
     def add(
         self,
-        made: Screen,
+        screen: Screen,
         grids: Sequence[Grid] = (),
         *,
         cells: bool = True,
@@ -129,7 +129,7 @@ class Bundle:
 
         Parameters
         ----------
-        made : Screen
+        screen : Screen
         grids : list of Grid
             For the controls of its stage: those of the first method, and of the second.
         cells : bool
@@ -139,39 +139,47 @@ class Bundle:
         fixed : list of str
             Settings that the picture could show by itself, but for whose other values the guide would be wrong.
         """
-        link, staging = made.link, made.staging
-        pictures, blocks, held = _pictures(made), list(made.blocks), {}
-        local = local_settings(made, pictures)
-        if staging and made.staged:
-            view, scene = pictures["stage"], made.staged
-            sides, keys = sides_of(made), ["boundaries", "votes|cells"] if scene.plane.flat else []
-            for side, grid, method in zip(sides, (*grids, {}, {}), view["methods"], strict=False):
-                keys += [key for values in combinations(grid) for key in _keys(scene, side, values, cells)]
-                method["controls"] = _controls(scene, side, grid)
-                for name, values in grid.items():
-                    local[side.setting(name)] = list(map(as_text, values))
-            view["rowsOnly"] |= not cells
-            view["hidden"] = [*view["hidden"], "measure"]
-            keys += [key for _, key in view["baselines"]]
-            keys += ["samples"] if staging.layout == "explore" and "sample" not in staging.hidden else []
-            held = self._held(scene, _opening_keys(view, sides), sides)
-            with time_limit(self.deadline):
-                self._held(scene, keys, sides)
-            held |= {key: self._frames[scene.setup, key] for key in keys if (scene.setup, key) in self._frames}
-            if missing := [key for key in keys if key not in held]:
-                held |= dict.fromkeys(missing, self._archives.add(OPENING, _MISSING))
+        pictures, blocks = _pictures(screen), list(screen.blocks)
+        local = local_settings(screen, pictures)
+        stored: dict[str, Stored] = {}
+        if screen.staged:
+            sides = sides_of(screen)
+            grids = [*grids, {}, {}][: len(sides)]
+            _restrict(pictures["stage"], screen.staged, sides, grids, cells)
+            for side, grid in zip(sides, grids, strict=True):
+                local |= {side.setting(name): list(map(as_text, values)) for name, values in grid.items()}
+            stored, missing = self._stage_frames(pictures["stage"], screen.staged, sides, grids, cells)
+            if missing:
+                stored |= dict.fromkeys(missing, self._archives.add(OPENING, _MISSING))
                 blocks.insert(0, Text("warning", INCOMPLETE))
-        serializer = Serializer(link, self.offered, pictures)
+        serializer = Serializer(screen.link, self.offered, pictures)
         content: Content = {"blocks": serializer.blocks(blocks), "note": note, "guides": {}}
         for value, panel in (guides or {}).items():
-            content["guides"][value] = {"blocks": serializer.blocks([*panel.blocks, made.aside]), "notes": panel.notes}
+            guide_blocks = serializer.blocks([*panel.blocks, screen.aside])
+            content["guides"][value] = {"blocks": guide_blocks, "notes": panel.notes}
         self._has_charts |= serializer.has_charts
-        content["labels"] = labels_of(made, pictures)
+        content["labels"] = labels_of(screen, pictures)
         free = {name: values for name, values in local.items() if name not in fixed}
-        self.index.append(entry_of(made, free))
-        self._screens.append((content, held))
+        self.index.append(entry_of(screen, free))
+        self._screens.append((content, stored))
 
-    def _held(self, scene: CachedScene, keys: Sequence[str], sides: Sequence[Staging]) -> dict[str, Stored]:
+    def _stage_frames(
+        self, view: Content, scene: CachedScene, sides: Sequence[Staging], grids: Sequence[Grid], cells: bool
+    ) -> tuple[dict[str, Stored], list[str]]:
+        """Where each of a stage's frames is, and the keys of those for which no time was left."""
+        keys = ["boundaries", "votes|cells"] if scene.plane.flat else []
+        for side, grid in zip(sides, grids, strict=True):
+            keys += [key for values in combinations(grid) for key in _keys(scene, side, values, cells)]
+        keys += [key for _, key in view["baselines"]]
+        if sides[0].layout == "explore" and "sample" not in sides[0].hidden:
+            keys.append("samples")
+        stored = self._compute(scene, _opening_keys(view, sides), sides)
+        with time_limit(self.deadline):
+            self._compute(scene, keys, sides)
+        stored |= {key: self._frames[scene.setup, key] for key in keys if (scene.setup, key) in self._frames}
+        return stored, [key for key in keys if key not in stored]
+
+    def _compute(self, scene: CachedScene, keys: Sequence[str], sides: Sequence[Staging]) -> dict[str, Stored]:
         """Compute any of these frames that are missing, and give where each one is."""
         specs = {str(side.spec.full()) for side in sides}
         for done, key in enumerate(keys):
@@ -192,8 +200,8 @@ def _group(key: str, specs: set[str]) -> str:
     return "sliders" if is_large and specs.isdisjoint(arguments) else OPENING
 
 
-def _pictures(made: Screen) -> dict[str, Content]:
-    return {block.name: block.view() for block in walk(made.blocks) if isinstance(block, Picture)}
+def _pictures(screen: Screen) -> dict[str, Content]:
+    return {block.name: block.view() for block in walk(screen.blocks) if isinstance(block, Picture)}
 
 
 def _opening_keys(view: Content, sides: Sequence[Staging]) -> list[str]:
@@ -215,11 +223,24 @@ def _keys(scene: CachedScene, staging: Staging, values: dict[str, Any], cells: b
     return [f"score|{staging.measure}|{spec}", *keys, *([f"paint|{spec}"] if painted else ())]
 
 
+def _restrict(view: Content, scene: CachedScene, sides: Sequence[Staging], grids: Sequence[Grid], cells: bool) -> None:
+    """Take from a stage's view what is not computed ahead."""
+    for method, side, grid in zip(view["methods"], sides, grids, strict=True):
+        method["controls"] = _controls(scene, side, grid)
+    view["rowsOnly"] |= not cells
+    view["hidden"] = [*view["hidden"], "measure"]
+
+
 def _controls(scene: CachedScene, staging: Staging, grid: Grid) -> list[Content]:
     """The method's controls, offering only the values that were computed."""
     found = []
-    for param in (param for param in staging.params if len(grid.get(param.name, ())) > 1):
-        held = grid[param.name]
-        stops = sorted(held, key=lambda value: (value is not None, value)) if param.numeric else staging.stops(param)
-        found.append(control(scene, staging, param, [stop for stop in stops if stop in held]))
+    for param in staging.params:
+        computed = grid.get(param.name, [])
+        if len(computed) < 2:
+            continue
+        if param.numeric:
+            stops = sorted(computed, key=lambda value: (value is not None, value))  # "auto" comes first
+        else:
+            stops = [stop for stop in staging.stops(param) if stop in computed]
+        found.append(control(scene, staging, param, stops))
     return found

@@ -15,15 +15,15 @@ from dessandbox.screens.stage.packing import Content
 Domain = list[str] | int | str
 
 _NUMBER = r"\d*\.?\d+(e[-+]?\d+)?"
-_AROUND = ("present", "hide")
+_PRESENTATION = ("present", "hide")
 
 
-def local_settings(made: Screen, pictures: Mapping[str, Content]) -> dict[str, Domain]:
+def local_settings(screen: Screen, pictures: Mapping[str, Content]) -> dict[str, Domain]:
     """The settings that a screen's picture shows by itself, other than a method's parameters."""
-    link = made.link
+    link = screen.link
     local: dict[str, Domain] = {}
     if "stage" in pictures:
-        local = _of_the_stage(made, pictures["stage"])
+        local = _of_the_stage(screen, pictures["stage"])
     if "workbench" in pictures:
         local = {"member": int(link.params["member"].high) + 1}
     if "growth" in pictures:
@@ -39,36 +39,36 @@ def local_settings(made: Screen, pictures: Mapping[str, Content]) -> dict[str, D
     return local
 
 
-def _of_the_stage(made: Screen, view: Content) -> dict[str, Domain]:
-    assert made.staged is not None
-    read, options = made.link.read, view["options"]
+def _of_the_stage(screen: Screen, view: Content) -> dict[str, Domain]:
+    assert screen.staged is not None
+    read, options = screen.link.read, view["options"]
     # The browser knows the map's cells, so it moves any edit to one that has an answer.
-    local: dict[str, Domain] = {"row": len(made.staged.trial.test), "edit": ".*"}
+    local: dict[str, Domain] = {"row": len(screen.staged.trial.test), "edit": ".*"}
     if tab := view.get("names", {}).get("tab"):
         # The sweep is a chart beside the stage, so it has a screen of its own.
         is_sweep = view["settings"]["tab"] == "sweep"
         local[tab] = [name for name in options["tab"] if (name == "sweep") == is_sweep]
     if "show" in read:
-        local |= {"show": list(options["show"]), "paint": list(options["paint"]), "member": len(made.staged.pool)}
+        local |= {"show": list(options["show"]), "paint": list(options["paint"]), "member": len(screen.staged.pool)}
     if "colour" in read:
         local["colour"] = list(options["colour"])
     return local
 
 
-def entry_of(made: Screen, local: Mapping[str, Domain]) -> Content:
+def entry_of(screen: Screen, local: Mapping[str, Domain]) -> Content:
     """A screen's entry in the index, without the place where it is stored."""
-    link = made.link
-    read = {"lesson": ""} | {name: text for name, text in link.read.items() if name not in _AROUND}
+    link = screen.link
+    read = {"lesson": ""} | {name: text for name, text in link.read.items() if name not in _PRESENTATION}
     stated = {name: link.settings[name] for name in read if name in link.settings}
     defaults = {name: as_text(link.params[name].default) if name in link.params else "" for name in stated}
     departing = {name: text for name, text in defaults.items() if text != read[name]}
     return {"page": link.page, "read": read, "stated": stated, "defaults": departing, "local": dict(local)}
 
 
-def labels_of(made: Screen, pictures: Mapping[str, Content]) -> dict[str, list[str]]:
+def labels_of(screen: Screen, pictures: Mapping[str, Content]) -> dict[str, list[str]]:
     """For each setting, its label and the words for the screen's own value. A notice names them."""
-    link = made.link
-    controls = [block for block in walk([*made.blocks, made.aside]) if isinstance(block, Control)]
+    link = screen.link
+    controls = [block for block in walk([*screen.blocks, screen.aside]) if isinstance(block, Control)]
     options = {control.param.name: control.options for control in controls}
     if view := pictures.get("stage"):
         options |= {view.get("names", {}).get(name, name): titles for name, titles in view["options"].items()}

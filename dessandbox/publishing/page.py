@@ -65,18 +65,18 @@ def page(title: str, bundle: Bundle, menu: Sequence[Content] = ()) -> str:
 def add_screens(bundle: Bundle, screens: Sequence[Screen], seconds: float = SECONDS) -> Bundle:
     """Add each method at its own settings, and at as many others as `seconds` and `BYTES` allow."""
     with time_limit(bundle.deadline):
-        for made in screens:
-            bundle.prepare(made)
+        for screen in screens:
+            bundle.prepare(screen)
     seconds = min(seconds, bundle.deadline - time.monotonic())
-    for made in screens:
-        grids, sides = [], sides_of(made)
+    for screen in screens:
+        grids, sides = [], sides_of(screen)
         for side in sides:
             share = 1 / len(screens) / len(sides)
-            assert made.staged is not None
-            most = bundle.affordable(made.staged, side, share * seconds / 1.5, share * BYTES)  # a large k costs more
+            assert screen.staged is not None
+            most = bundle.affordable(screen.staged, side, share * seconds / 1.5, share * BYTES)  # a large k costs more
             names = ["w"] if side.tab == "sweep" else None  # its chart is drawn for the other settings as they are
             grids.append(grid_of(side, min(most, MAX_COMBINATIONS), names))
-        bundle.add(made, grids)
+        bundle.add(screen, grids)
     return bundle
 
 

@@ -43,12 +43,12 @@ def save(
         raise UserError(f"include names the column {absent[0]!r}, which the scene's data lacks.")
     unused = tuple(column for column in unused_columns(scene) if column in asked)
     stagings = [replace(_staging(scene, spec, row), unused=unused) for spec in specs]
-    still = path.suffix.lower() == ".svg"
+    is_svg = path.suffix.lower() == ".svg"
     if not stagings:
         raise UserError("Name at least one method to save.")
-    if still and len(stagings) > 1:
+    if is_svg and len(stagings) > 1:
         raise UserError("A picture shows one method. Save one for each, or all in one .html page.")
-    write_atomically(path, (svg(scene, stagings[0]) if still else _page(scene, stagings, SECONDS)).encode())
+    write_atomically(path, (svg(scene, stagings[0]) if is_svg else _page(scene, stagings, SECONDS)).encode())
     return path
 
 
@@ -66,15 +66,20 @@ def _page(scene: CachedScene, stagings: list[Staging], seconds: float) -> str:
         read |= {"show": staging.show, "paint": staging.paint}
         read |= {"colour": staging.colour} if colouring(scene) else {}
         screens.append(Screen(Link("explore", entry, read=read), blocks=blocks, staging=staging, staged=scene))
-        # Entries for the same method are labelled with the settings in which they differ.
-        namesakes = [other.spec.full().params for other in stagings if title(other.spec) == title(spec)]
-        own = [
-            f"{name} = {as_text(value)}" for name, value in spec.items if any(one[name] != value for one in namesakes)
-        ]
         changes = entry | {staging.setting(name): None for name in spec.params}
-        menu.append({"label": ", ".join([title(spec), *own]), "page": "explore", "changes": changes})
+        menu.append({"label": _label(spec, stagings), "page": "explore", "changes": changes})
     name = f"{scene.data.name}: selecting from {count(len(scene.pool), 'member')}"
     return page(name, add_screens(Bundle(), screens, seconds), menu)
+
+
+def _label(spec: Spec, stagings: list[Staging]) -> str:
+    """Entries for the same method are labelled with the settings in which they differ."""
+    namesakes = [other.spec.full().params for other in stagings if title(other.spec) == title(spec)]
+    words = [title(spec)]
+    for name, value in spec.items:
+        if any(params[name] != value for params in namesakes):
+            words.append(f"{name} = {as_text(value)}")
+    return ", ".join(words)
 
 
 def _view(scene: CachedScene, staging: Staging) -> dict[str, object]:

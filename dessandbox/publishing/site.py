@@ -59,8 +59,8 @@ def publish(out: Path, lessons: Sequence[str] = (), say: Callable[[str], None] =
         raise UserError("\n".join(error for errors in library.unreadable.values() for error in errors))
     written = _written(out)
     pages = [f"{page}/index.html" for page in PAGES]
-    own = ["index.html", "site.js", "site.json", "plotly.js", "icon.svg", *pages]
-    _check_free(out, own, written)  # before the long work
+    fixed_names = ["index.html", "site.js", "site.json", "plotly.js", "icon.svg", *pages]
+    _check_free(out, fixed_names, written)  # before the long work
     for lesson in library.lessons.values():
         steps = (settings for step in lesson.steps for settings in (step.start, step.end))
         for name in sorted({settings["file"] for settings in steps if settings.get("data") == UPLOAD}):
@@ -86,8 +86,8 @@ def _bundle(library: Library, whole: bool, n_jobs: int) -> Packed:
     tasks += [partial(_bundle_of_lesson, id, lesson.path) for id, lesson in library.lessons.items()]
     done: dict[int, Packed] = {}
     report(WORKING, 0, len(tasks))
-    # The first scene and the lessons take longest, so they start first.
-    order = sorted(enumerate(tasks), key=lambda item: 0 < item[0] < len(groups))
+    quicker = range(1, len(groups))  # the first scene and the lessons take longest, so they start first
+    order = sorted(enumerate(tasks), key=lambda numbered: numbered[0] in quicker)
     for at, part in as_finished(partial(_run, Additions.here()), order, n_jobs):
         done[at] = part
         report(WORKING, len(done), len(tasks))

@@ -148,11 +148,11 @@ def _background(window: Element, scene: CachedScene, staging: Staging) -> Keys:
             name = f"{' to '.join(map(str, dict.fromkeys(band[[0, -1]])))} selected"
             layers.append((name, np.isin(sizes, band), ACCENT, 0.06 + 0.12 * len(layers)))
     elif staging.paint == "member":
-        own, tied = selected[:, staging.member], is_shared(selection.credit)[:, staging.member]
+        is_selected, tied = selected[:, staging.member], is_shared(selection.credit)[:, staging.member]
         layers = [
-            (f"{scene.pool.names[staging.member]} is selected here", own & ~tied, ACCENT, 0.4),
-            ("It wins a tie, by the pool's order", own & tied, SOFT, 0.32),
-            ("It loses a tie", ~own & tied, SOFT, 0.1),
+            (f"{scene.pool.names[staging.member]} is selected here", is_selected & ~tied, ACCENT, 0.4),
+            ("It wins a tie, by the pool's order", is_selected & tied, SOFT, 0.32),
+            ("It loses a tie", ~is_selected & tied, SOFT, 0.1),
         ]
     elif staging.paint == "departs":
         departs = selection.labels != scene.method(WHOLE_POOL).predict(geometry.grid(scene))

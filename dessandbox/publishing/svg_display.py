@@ -72,8 +72,8 @@ def draw_tile(parent: Element, picture: Floats, window: Window, room: Box, is_se
     box = draw_picture(parent, picture, room, 0.12, framed=False)
     seen = picture[window.top : window.top + window.height, window.left : window.left + window.width]
     tint = 0.2 if is_selected else 0
-    own = _draw_window(parent, picture, box, window, fill=ACCENT, fill_opacity=tint, stroke_opacity=0.4 + 3 * tint)
-    draw_picture(parent, seen, own, framed=False)
+    place = _draw_window(parent, picture, box, window, fill=ACCENT, fill_opacity=tint, stroke_opacity=0.4 + 3 * tint)
+    draw_picture(parent, seen, place, framed=False)
 
 
 def _draw_window(parent: Element, picture: Floats, box: Box, window: Window, **style: object) -> Box:

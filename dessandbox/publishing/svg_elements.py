@@ -18,5 +18,5 @@ def add(parent: Element, tag: str, **attributes: Any) -> Element:
 def write(parent: Element, text: Any, x: float, y: float, size: float = 14, most: int = 90, **style: Any) -> None:
     """One line of text, cut to `most` characters."""
     text = _NOT_XML.sub("", str(text))
-    made = add(parent, "text", x=x, y=y, font_size=size, **{"fill": INK} | style)
-    made.text = text if len(text) <= most else f"{text[: max(1, most - 1)]}…"
+    element = add(parent, "text", x=x, y=y, font_size=size, **{"fill": INK} | style)
+    element.text = text if len(text) <= most else f"{text[: max(1, most - 1)]}…"

@@ -1,11 +1,12 @@
 """Inside PCC-DES: its chain, what that learns from, and its rivals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from dessandbox.arrays import Bools
 from dessandbox.experiment import geometry, script
 from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.instance import Instance
@@ -89,9 +90,8 @@ def _add_chain(screen: Screen, panel: str) -> None:
         optimum=lambda: inspection.optimum(0),
         selected=chosen.sum(),
     )
-    sets = {name: partial(inspection.searched, name, *searches) for name in SEARCH.choices} | {
-        "pcc": lambda: chosen[None]
-    }
+    sets: dict[str, Callable[[], Bools]] = {"pcc": lambda: chosen[None]}
+    sets |= {name: partial(inspection.searched, name, *searches) for name in SEARCH.choices}
     for search, found in sets.items():
         screen.facts[f"{search}_set_risk"] = lambda found=found: inspection.risks(0, found())[0]
         screen.facts[f"{search}_set_probability"] = lambda found=found: inspection.probabilities(0, found())[0]
@@ -188,14 +188,10 @@ def _add_one_member(screen: Screen, scene: CachedScene, spec: Spec, instance: In
     with screen.inside(left):
         name = "Predicted chance of being right"
         if plane.flat:
+            cells = geometry.grid(scene)
+            in_cells = scene.method_for(spec, len(cells)).select(cells)
             layers = [
-                maps.surface(
-                    scene.method_for(spec, len(geometry.grid(scene)))
-                    .select(geometry.grid(scene))
-                    .competence[:, member],
-                    name,
-                    RIGHT,
-                ),
+                maps.surface(in_cells.competence[:, member], name, RIGHT),
                 maps.right_and_wrong(points, right),
                 maps.line(geometry.boundary(scene, member), "Its boundary"),
             ]

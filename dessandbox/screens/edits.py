@@ -65,11 +65,8 @@ def _pool_with_data(link: Link, changes: Mapping[str, Any]) -> dict[str, Any]:
     """Picking built-in pictures picks the pool that is made for them, and picking other data gives it up."""
     if "data" not in changes:
         return {}
-    if (
-        changes["data"] in CATALOG
-        and CATALOG[changes["data"]].picture
-        and not link.supplied.own_models(changes["data"])
-    ):
+    data = changes["data"]
+    if data in CATALOG and CATALOG[data].picture and not link.supplied.own_models(data):
         return {"pool": PATCHES}
     return {"pool": None} if link.settings.get("pool") == PATCHES else {}
 
@@ -82,16 +79,23 @@ def _within_limits(settings: Mapping[str, Any]) -> Settings:
 
 
 def _resets(link: Link, changes: Mapping[str, Any]) -> set[str]:
-    causes, was_own = set(changes), link.supplied.own is not None and not isinstance(setups.pool(link), Spec)
+    causes = set(changes)
     if not causes.isdisjoint(parameters_of("pool") - SETTINGS.keys()):
         causes.add("options")
-    to_own = changes.get("pool") == OWN or link.supplied.own_models(changes.get("data", ""))
-    if to_own or (was_own and causes & {"data", "pool"}):
-        causes.add("own")
-    before, after = setups.predictions(link.settings), setups.predictions({**link.settings, **changes})
-    if before != after or ("pool" in changes and before):
+    if _switches_own_models(link, changes):
         causes.add("own")
     return reset_by(causes) | (parameters_of("versus") if "versus" in causes else set())
+
+
+def _switches_own_models(link: Link, changes: Mapping[str, Any]) -> bool:
+    """Whether the changes lead to or from the host's models, or saved predictions."""
+    had_hosts_models = link.supplied.own is not None and not isinstance(setups.pool(link), Spec)
+    if had_hosts_models and changes.keys() & {"data", "pool"}:
+        return True
+    if changes.get("pool") == OWN or link.supplied.own_models(changes.get("data", "")):
+        return True
+    before, after = setups.predictions(link.settings), setups.predictions({**link.settings, **changes})
+    return before != after or ("pool" in changes and bool(before))
 
 
 def _map_of(settings: Settings) -> str:
@@ -107,8 +111,12 @@ def _with_own_places(settings: Settings, left: str) -> Settings:
     after = dict(settings)
     designs = before = read_designs(after.get(MEMBERS.name, MEMBERS.default))
     if any(design.is_placed for design in designs):
-        after[f"members:{left}"], designs = write_designs(designs), without_places(designs)
+        after[f"members:{left}"] = write_designs(designs)
+        designs = without_places(designs)
     if waiting := after.pop(f"members:{_map_of(after)}", None):
-        old = read_designs(waiting)
-        designs = old if without_places(old) == designs else designs + [one for one in old if one.is_placed]
+        earlier = read_designs(waiting)
+        if without_places(earlier) == designs:  # nothing changed meanwhile, so the order is restored too
+            designs = earlier
+        else:
+            designs = designs + [design for design in earlier if design.is_placed]
     return after if designs == before else after | {MEMBERS.name: write_designs(designs)}

@@ -40,8 +40,12 @@ def fill(screen: Screen, scene: CachedScene, measure: str, voting: str | None) -
     edits = [_opening(scene, row.method, row.settings) for row in table.itertuples()] if can_leave else []
     alt = f"The {MEASURES[measure].noun} of the members and the methods against their cost"
     screen.add(Chart("frontier", alt, partial(frontier, table, measure), edits=edits))
-    notes = [ABOUT_CHART, "Click a point to open it on Explore." * can_leave, NO_COSTS * (not scene.pool.has_costs)]
-    screen.add(note(" ".join(filter(None, notes))))
+    sentences = [ABOUT_CHART]
+    if can_leave:
+        sentences.append("Click a point to open it on Explore.")
+    if not scene.pool.has_costs:
+        sentences.append(NO_COSTS)
+    screen.add(note(" ".join(sentences)))
     scoring.add_note(screen, scene, measure, voting)
     screen.download("Save as CSV", "frontier.csv", lambda: table)
 

@@ -103,8 +103,9 @@ class Link:
     def reject(self, name: str, why: str) -> None:
         """Drop a setting."""
         self.refused[name] = why
-        for held, key in ((self.read, name), (self.settings, name), (self.settings, f"shown:{name}")):
-            held.pop(key, None)
+        self.read.pop(name, None)
+        self.settings.pop(name, None)
+        self.settings.pop(f"shown:{name}", None)
 
     @property
     def layers(self) -> list[str] | None:
@@ -116,9 +117,9 @@ class Link:
         if name not in EXTRA:
             known = label or HIDEABLE.get(name) or layers_of(self.page).get(name)
             self.hideable[name] = known or SETTINGS[name].param.label
-        named = self.layers
-        is_on = name not in EXTRA if named is None else name in named or name in SURROUNDING
-        return is_on and not self.hides(name)
+        if (named := self.layers) is None:
+            return name not in EXTRA and not self.hides(name)
+        return (name in named or name in SURROUNDING) and not self.hides(name)
 
     def hides(self, name: str) -> bool:
         """Whether the teacher or the host has taken a layer away, whatever a lesson's step says."""

@@ -21,10 +21,9 @@ FRAMES = Cache(150 * 10**6)  # by setup and key
 
 def scene(link: Link) -> CachedScene:
     """The scene that a link names."""
-    wanted, own = setups.setup(link), link.supplied.own
-    every = wanted.switching_off(())
+    wanted = setups.setup(link)
     try:
-        whole = own.whole if own and own.whole.setup == every else _SCENES.get(every, lambda: _build(every))
+        whole = _whole_scene(wanted.switching_off(()), link.supplied.own)
     except CostError as error:
         if "costs" not in link.settings:
             raise
@@ -36,6 +35,13 @@ def scene(link: Link) -> CachedScene:
         except UserError as error:
             link.reject("off", str(error))
     return whole
+
+
+def _whole_scene(setup: Setup, hosted: CachedScene | None) -> CachedScene:
+    """The scene with all its members on."""
+    if hosted and hosted.whole.setup == setup:
+        return hosted.whole
+    return _SCENES.get(setup, lambda: _build(setup))
 
 
 def _rows_key(setup: Setup) -> tuple[object, ...]:

@@ -30,11 +30,11 @@ CROSS_FITTED = (
 
 def dataset_names(link: Link) -> dict[str, str]:
     """What can be chosen, the visitor's upload and the host's own data first."""
-    upload, own, names = link.supplied.upload, link.supplied.own, {}
+    upload, hosted, names = link.supplied.upload, link.supplied.own, {}
     if upload or link.settings.get("data") == UPLOAD:
         names[UPLOAD] = f"File: {upload.name if upload else link.settings.get('file')}"[:60]
-    if own and link.supplied.own_id == OWN:
-        names[OWN] = own.data.name[:60]
+    if hosted and link.supplied.own_id == OWN:
+        names[OWN] = hosted.data.name[:60]
     absent = not_fetched()
     for name, title in dataset_titles().items():
         if name in GENERATORS:
@@ -76,9 +76,9 @@ def finish(screen: Screen) -> None:
 
 
 def _has_pictures(link: Link) -> bool:
-    id, own = link.read["data"], link.supplied.own
-    if own and id == link.supplied.own_id:
-        return isinstance(own.display, PictureDisplay)
+    id, hosted = link.read["data"], link.supplied.own
+    if hosted and id == link.supplied.own_id:
+        return isinstance(hosted.display, PictureDisplay)
     if id != UPLOAD:
         return id in CATALOG and CATALOG[id].picture is not None
     with suppress(UserError):  # the page itself says what is wrong

@@ -60,7 +60,10 @@ def has_features(link: Link) -> bool:
 
 
 def pool(link: Link) -> PoolSpec | OwnModels:
-    if models := link.supplied.own_models(data_id(link)) or (FromFile() if predictions(link.settings) else None):
+    models = link.supplied.own_models(data_id(link))
+    if not models and predictions(link.settings):
+        models = FromFile()
+    if models:
         id = link.get("pool", default=models.name, choices=(models.name, *RECIPES))
     else:
         id = link.get("pool", choices=tuple(RECIPES))
@@ -75,7 +78,7 @@ def designs(link: Link) -> list[Design]:
 
 def arguments(link: Link) -> dict[str, Any]:
     """The arguments of the link's `Setup`, with only the id for its data. Reading them never fails."""
-    id, members, own = data_id(link), pool(link), link.supplied.own
+    id, members, hosted = data_id(link), pool(link), link.supplied.own
     recipe = RECIPES[members.id] if isinstance(members, Spec) else None
     found = {"data": filled(link, DataSpec(id)), "pool": members, "off": link.get("off"), "seed": link.get("seed")}
     found["drop_weak"] = link.get("drop_weak", default=recipe is not None and recipe.drops_weak)
@@ -92,18 +95,20 @@ def arguments(link: Link) -> dict[str, Any]:
             link.get(name)
     if id not in (*GENERATORS, DRAWN):
         limits: dict[str, Any] = {}
-        if own and id == link.supplied.own_id:  # as the host set it up, so that the app agrees with her script
-            most = max(own.setup.max_rows or 0, SETTINGS["max_rows"].param.high)
-            limits = {"default": own.setup.max_rows, "auto": True, "low": MAX_ROWS.low, "high": most}
+        if hosted and id == link.supplied.own_id:  # as the host set it up, so that the app agrees with her script
+            most = max(hosted.setup.max_rows or 0, SETTINGS["max_rows"].param.high)
+            limits = {"default": hosted.setup.max_rows, "auto": True, "low": MAX_ROWS.low, "high": most}
         found["max_rows"] = link.get("max_rows", **limits)
     return found
 
 
 def _default_costs(link: Link, found: dict[str, Any]) -> str | None:
     """The host's costs for her own pool. None for any other recipe, so that costs wait for the pool that they name."""
-    own = link.supplied.own.setup if link.supplied.own and found["data"].id == link.supplied.own_id else None
-    if own and own.costs and own.pool == found["pool"] and found.get("size", own.size) == own.size:
-        return write_costs(own.costs)
+    if link.supplied.own and found["data"].id == link.supplied.own_id:
+        hosted = link.supplied.own.setup
+        is_same_pool = hosted.pool == found["pool"] and found.get("size", hosted.size) == hosted.size
+        if hosted.costs and is_same_pool:
+            return write_costs(hosted.costs)
     return "" if isinstance(found["pool"], OwnModels) else None
 
 
@@ -131,16 +136,19 @@ def _upload(link: Link) -> DataFile:
 
 def scene_query(link: Link) -> str:
     """The part of the link that names the scene, with every default stated."""
-    own = Link(link.page, link.settings, link.supplied)
-    arguments(own)
-    return urlencode(own.read, safe=",:")
+    fresh = Link(link.page, link.settings, link.supplied)  # it has read nothing else
+    arguments(fresh)
+    return urlencode(fresh.read, safe=",:")
 
 
 def filled(link: Link, base: S, carry: tuple[str, ...] = (), but: tuple[str, ...] = ()) -> S:
     """With the link's value for each parameter `but` some. Those that `base` states are the defaults."""
-    defaults, params = base.params, [item for item in linked_params(base).items() if item[0] not in but]
-    stated = {name: p.but(default=defaults[name]) if name in defaults else p for name, p in params}
-    return base.but(**{name: link.get(param, carry=name in carry) for name, param in stated.items()})
+    defaults, values = base.params, {}
+    for name, param in linked_params(base).items():
+        if name not in but:
+            setting = param.but(default=defaults[name]) if name in defaults else param
+            values[name] = link.get(setting, carry=name in carry)
+    return base.but(**values)
 
 
 def method_id(link: Link) -> str:
@@ -251,14 +259,14 @@ def spec_settings(spec: Spec) -> Settings:
 
 def own_settings(scene: CachedScene) -> Settings:
     """The shortest link that opens the host's own scene."""
-    own = scene.setup
-    settings = {"data": str(Supplied(own=scene).own_id), "pool": id_of(own.pool_name)}
+    hosted = scene.setup
+    settings = {"data": str(Supplied(None, scene).own_id), "pool": id_of(hosted.pool_name)}
     settings["method"] = scene.spec.id
-    for spec in (own.data, own.pool, scene.spec):
+    for spec in (hosted.data, hosted.pool, scene.spec):
         if isinstance(spec, Spec):
             settings |= spec_settings(spec)
-    plain = Setup(own.data, own.pool, max_rows=own.max_rows, costs=write_costs(own.costs)).arguments()
-    return settings | {name: as_text(value) for name, value in own.arguments().items() if value != plain.get(name)}
+    plain = Setup(hosted.data, hosted.pool, max_rows=hosted.max_rows, costs=write_costs(hosted.costs)).arguments()
+    return settings | {name: as_text(value) for name, value in hosted.arguments().items() if value != plain.get(name)}
 
 
 def upload_settings(upload: DataFile) -> Settings:

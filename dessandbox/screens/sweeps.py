@@ -40,11 +40,13 @@ def add(
     screen.code.append(script.sweep(specs, on_test, id))
     found, measure = iter(serial_map(outcome, specs, "Sweeping")), MEASURES[id]
     curves = {name: curve(values, [next(found) for _ in values], id) for name in lines}
-    own, rows = curves[main].dropna(subset=id), "test" if on_test else "validation"
-    if own.empty:
+    thick_line, rows = curves[main].dropna(subset=id), "test" if on_test else "validation"
+    if thick_line.empty:
         raise UserError(f"{measure.title} is not defined on the {rows} rows, which lack a class.")
-    spread, noise, best = np.ptp(own[id]), (own.high - own.low).mean() / 2, (measure.sign * own[id]).idxmax()
-    screen.facts.update(spread=spread, noise=noise, best_value=own.value[best], best_score=own[id][best])
+    spread = np.ptp(thick_line[id])
+    noise = (thick_line.high - thick_line.low).mean() / 2
+    best = (measure.sign * thick_line[id]).idxmax()
+    screen.facts.update(spread=spread, noise=noise, best_value=thick_line.value[best], best_score=thick_line[id][best])
     moves, chance, needed = (
         f"{100 * size:.1f} points" if measure.share else f"{size:.3f}" for size in (spread, noise, 2 * noise)
     )

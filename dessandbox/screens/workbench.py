@@ -93,9 +93,9 @@ def _in_own_units(scene: CachedScene, point: list[float]) -> list[float]:
     if not scene.plane.flat or not np.isfinite(span).all():
         raise UserError("This map is not two numeric columns that vary, so nothing can be put on it.")
     digits = DIGITS - np.ceil(np.log10(span) - 0.05).astype(int)
-    return [
-        round(float(value), int(own)) + 0.0 for value, own in zip(low + np.array(point) * span, digits, strict=True)
-    ]
+    values = low + np.array(point) * span
+    # Adding zero turns -0.0 into 0.0.
+    return [round(float(value), int(places)) + 0.0 for value, places in zip(values, digits, strict=True)]
 
 
 EDITS = {"by-hand": _by_hand, "remove-places": _without_places} | dict.fromkeys(
