@@ -72,7 +72,8 @@ from dessandbox.pool.plan import Draw, Plan
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.recipes import RECIPES, register_recipe
 from dessandbox.scene import Scene
-from dessandbox.studies.results import Results, load_results
+from dessandbox.studies.loading import load_results
+from dessandbox.studies.results import Results
 from dessandbox.version import __version__
 from dessandbox.work import progress, workers
 

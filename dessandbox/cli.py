@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from dessandbox.arguments import parser
-from dessandbox.benchmarking import USUAL_METHODS, is_file, run_and_report, study_of
+from dessandbox.benchmarking import USUAL_METHODS, run_and_report, study_of, with_data
 from dessandbox.data.catalog import OWN_DATASETS
 from dessandbox.data.dataset import DataError
 from dessandbox.data.fetch import fetch_dataset
@@ -30,8 +30,10 @@ from dessandbox.plugins import load_plugin
 from dessandbox.pool.costs import about_cost, cost_text
 from dessandbox.scene import Scene
 from dessandbox.server.launcher import serve
+from dessandbox.studies.loading import load_results, stored_in
 from dessandbox.studies.presets import PRESETS, SHIPPED
-from dessandbox.studies.results import Results, load_results
+from dessandbox.studies.results import Results
+from dessandbox.studies.sources import is_file
 from dessandbox.studies.study import SHARED
 from dessandbox.work import progress
 
@@ -96,29 +98,27 @@ def _run(args: argparse.Namespace) -> None:
 def _benchmark(args: argparse.Namespace) -> None:
     from dessandbox.studies.exports import summary
 
-    study = study_of(vars(args))
+    stored = stored_in(args.out)
+    study = study_of(vars(args), stored)
+    sources = study.datasets if "datasets" in args or args.preset else None
     reading = _reading(args, study.datasets)
-    if study.reading and not reading.options:  # read a stored study's files with its stored options
-        reading = _reading(parser().parse_args(["benchmark", f"--out={args.out}", *study.reading]), study.datasets)
-    for source in study.datasets:
-        if is_file(source) or source in OWN_DATASETS:
-            data = Setup(source, reading=reading.options if is_file(source) else None).all_rows()
+    with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # the notes are printed instead
+        study, inputs = with_data(study, sources, None, reading, stored)
+    for name, data in inputs.data.items():
+        if is_file(name) or name in OWN_DATASETS:
             _say("\n- ".join([f"{data.name}:", *data.notes]))
 
     def show(results: Results) -> None:
         _say(f"{time.strftime('%H:%M:%S')} {results.n_done} of {count(results.study.n_runs, 'run')} done")
 
-    with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # the notes were printed above
-        results, options = run_and_report(
-            study, study.datasets, None, reading, args.out, args.against, args.jobs, args.scheduler, show
-        )
+    results, options = run_and_report(study, inputs, args.out, args.against, args.jobs, args.scheduler, show)
     print(summary(results, options))
     print(f"\nResults are in {args.out}: results.csv, tables.tex, report.html and ranks.svg.")
 
 
 def _report(args: argparse.Namespace) -> None:
     from dessandbox.studies.exports import summary, write_reports
-    from dessandbox.studies.report import ReportOptions
+    from dessandbox.studies.report_options import ReportOptions
 
     shipped = str(args.results) in PRESETS and not args.results.exists()
     results = load_results(SHIPPED / args.results if shipped else args.results)

@@ -6,8 +6,8 @@ import dessandbox as ds
 from dessandbox import cli
 from dessandbox.experiment import script
 from dessandbox.studies import exports
-from dessandbox.studies.report import ReportOptions
-from dessandbox.studies.results import load_results
+from dessandbox.studies.loading import load_results
+from dessandbox.studies.report_options import ReportOptions
 from tests.servers import ROOT
 from tests.tabs import Tab, printed_by
 from tests.test_docs import blocks

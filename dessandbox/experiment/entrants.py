@@ -32,9 +32,13 @@ def entrants_of(methods: Any) -> list[Entrant]:
         if "" in names or len(set(names)) < len(names):
             raise UserError(f"Each method needs a name of its own, which is not empty; got {list(methods)}.")
         return [_entrant(method, name) for name, method in zip(names, methods.values(), strict=True)]
-    # An ensemble or a pipeline can be iterated too.
+    return [_entrant(method, None) for method in listed_methods(methods)]
+
+
+def listed_methods(methods: Any) -> list[Any]:
+    """Several methods, or a single one, as a list. An ensemble can be iterated, but is one classifier."""
     is_several = isinstance(methods, Iterable) and not isinstance(methods, str) and not hasattr(methods, "fit")
-    return [_entrant(method, None) for method in (methods if is_several else [methods])]
+    return list(methods) if is_several else [methods]
 
 
 def _entrant(given: Any, name: str | None) -> Entrant:

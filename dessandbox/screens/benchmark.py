@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache, partial
 import pandas as pd
 
 from dessandbox.data.catalog import dataset_titles
+from dessandbox.experiment.baselines import ORACLE
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.words import count
 from dessandbox.pool.recipes import RECIPES
@@ -14,9 +15,12 @@ from dessandbox.screens.results import SHIPPED_NAMES
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.setup_bar import OWN_POOLS
 from dessandbox.studies import exports, papers
+from dessandbox.studies.loading import load_results
 from dessandbox.studies.presets import SHIPPED
-from dessandbox.studies.report import SECTIONS, Report, ReportOptions
-from dessandbox.studies.results import FORMAT, Results, load_results
+from dessandbox.studies.report import Report
+from dessandbox.studies.report_options import ReportOptions
+from dessandbox.studies.results import Results
+from dessandbox.studies.sections import SECTIONS, sections_of
 from dessandbox.studies.tables import ReportTable
 
 MOST_IN_A_ROW = 7
@@ -28,7 +32,7 @@ class _Reports:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.report = lru_cache(4)(lambda pool, size, options: Report(results, self.table, pool, size, options))
-        self.section = lru_cache(8)(lambda report, key: report.sections[key]())
+        self.section = lru_cache(8)(lambda report, key: sections_of(report)[key]())
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -87,7 +91,7 @@ def _add_results(screen: Screen, reports: _Reports) -> None:
     options.check_recorded(found)
     report = reports.report(pool, int(size), options)
     with screen.inside(tabs):
-        key = screen.tabs({key: SECTIONS[key] for key in report.sections})
+        key = screen.tabs({key: SECTIONS[key] for key in sections_of(report)})
     section = reports.section(report, key)
     tables = list(section.tables)
     with screen.inside(picture):
@@ -98,6 +102,8 @@ def _add_results(screen: Screen, reports: _Reports) -> None:
             _add_table(screen, tables.pop(0), measure, titled=len(section.tables) > 1)
         if measure != MEASURE.default or report.caveats:
             screen.add(note(report.about_measure))
+        if report.about_names:
+            screen.add(note(report.about_names))
     screen.add(*(Text("warning", text) for text in report.notes[:10]))
     if section.finding:
         with screen.group("expander", "The statistics behind this"):
@@ -109,7 +115,7 @@ def _add_results(screen: Screen, reports: _Reports) -> None:
 
 def _add_options(screen: Screen, found: Results, measure: str) -> ReportOptions:
     link, usual = screen.link, ReportOptions.of(found).methods
-    names = {spec: found.name(spec) for spec in found.study.methods}
+    names = found.titles()
     methods = list(dict.fromkeys(filter(None, link.get("ranked", default=",".join(usual)).split(","))))
     if unknown := [method for method in methods if method not in names]:
         link.reject("ranked", f"ranked has no option {unknown[0][:40]!r}.")
@@ -117,10 +123,12 @@ def _add_options(screen: Screen, found: Results, measure: str) -> ReportOptions:
     with screen.group("expander", "Methods and test"):
         screen.control("ranked", "several", value=",".join(methods), options=names)
         with screen.group():
-            against = screen.choice("against", names, (methods or usual)[0])
+            controls = {spec: name for spec, name in names.items() if spec != ORACLE}
+            first = next((spec for spec in (*methods, *usual) if spec in controls), None)
+            against = screen.choice("against", controls, first) if first else None
             link.get("test", default=found.study.test)
             test = screen.control("test")
-    return ReportOptions.of(found, methods or usual, against, measure, test)
+    return ReportOptions.of_specs(methods or usual, against, measure, test)
 
 
 def _add_table(screen: Screen, table: ReportTable, measure: str, titled: bool = True) -> None:
@@ -137,7 +145,7 @@ def _add_table(screen: Screen, table: ReportTable, measure: str, titled: bool = 
 def _add_origin(screen: Screen, report: Report, command: str | None) -> None:
     found, options = report.results, report.options
     if command:
-        about = "these results" if found.format == FORMAT else "this study, whose scores may differ under today's rules"
+        about = "this study, whose scores may differ under today's rules" if found.is_closed else "these results"
         with screen.group("expander", "Run it again"):
             screen.add(note(f"The command for {about}:"), Text("bash", command))
     screen.add(note(f"{found.n_done:,} of {count(found.study.n_runs, 'run')}."))

@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
+from dessandbox.studies.loading import load_results
 from dessandbox.studies.presets import SHIPPED
-from dessandbox.studies.results import Results, load_results
+from dessandbox.studies.results import Results
 
 SHIPPED_NAMES = {
     "pcc-des": "The PCC-DES study, repeated",

@@ -9,7 +9,8 @@ from dessandbox.screens.results import OfferedResults
 from dessandbox.server import job_index
 from dessandbox.server.job_index import JobEntry
 from dessandbox.server.upload_store import STORE
-from dessandbox.studies.results import Results, parse_results
+from dessandbox.studies.loading import parse_results
+from dessandbox.studies.results import Results
 
 UPLOADED = "uploaded"
 FILES = {".json": "study.json", ".jsonl": "runs.jsonl"}

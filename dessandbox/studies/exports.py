@@ -11,19 +11,16 @@ from dessandbox.errors import UserError
 from dessandbox.files import write_atomically
 from dessandbox.methods.measures import MEASURES
 from dessandbox.methods.words import count
-from dessandbox.studies import latex
-from dessandbox.studies.report import SECTIONS, TEST_NAMES, Report, ReportOptions
-from dessandbox.studies.results import FORMAT, Results, load_results
+from dessandbox.studies import latex, significance
+from dessandbox.studies.formats import is_earlier_report
+from dessandbox.studies.report import TEST_NAMES, Report
+from dessandbox.studies.report_options import ReportOptions
+from dessandbox.studies.results import Results
+from dessandbox.studies.sections import SECTIONS, main_sections, sections_of
 from dessandbox.studies.tables import BETTER, WORSE, ReportTable
 
 STYLE = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
 _NO_ARROWS = str.maketrans({BETTER: "(+)", WORSE: "(-)"})  # Windows-1252 has none
-# How the reports of versions 0.1 and 0.2 begin. They have no checksum.
-_EARLIER_REPORT = re.compile(
-    rb"(% Measure: .*\n(% .*\n)*)?% Needs \\usepackage\{booktabs\}\.\n"
-    rb'|<!doctype html><html><head><meta charset="utf-8"><title>DES Sandbox benchmark</title>'
-    rb'|<svg xmlns="[^>]*font-size="14"><title>Average ranks by '
-)
 
 
 def slug(*words: str) -> str:
@@ -33,11 +30,12 @@ def slug(*words: str) -> str:
 
 def described(results: Results, options: ReportOptions) -> str:
     """The options in words."""
-    tested = any(not record.get("named_test_rows") for record in results.records.values())
+    names = results.titles(options.methods)
+    is_tested = any(not record.get("named_test_rows") for record in results.records.values())
     return (
-        f"Measure: {MEASURES[options.measure].noun}. Methods: {'; '.join(map(results.name, options.methods))}. "
-        f"Control: {results.name(options.against)}. "
-        f"Test within a data set: {TEST_NAMES[options.test] if tested else 'none'}."
+        f"Measure: {MEASURES[options.measure].noun}. Methods: {'; '.join(names.values())}. "
+        f"Control: {names[options.against] if options.against else 'none'}. "
+        f"Test within a data set: {TEST_NAMES[options.test] if is_tested else 'none'}."
     )
 
 
@@ -52,29 +50,36 @@ def summary(results: Results, options: ReportOptions) -> str:
     """The main tables as plain text."""
     parts = []
     for report in Report.each(results, options):
-        parts += [report.title, report.about_measure]
-        for key in (*report.main_sections, "tests") if len(results.datasets) > 1 else report.main_sections:
-            for table in report.sections[key]().tables if key in report.sections else ():
-                cells = table.cells.map(lambda cell: cell.translate(_NO_ARROWS))
-                parts += [table.caption.rpartition(" Pool: ")[0].translate(_NO_ARROWS), cells.to_string()]
+        parts += [report.title, *_explanations(report)]
+        sections = sections_of(report)
+        keys = (*main_sections(report), "tests") if len(results.datasets) > 1 else main_sections(report)
+        tables = [table for key in keys if key in sections for table in sections[key]().tables]
+        for table in tables:
+            about = table.caption.rpartition(" Pool: ")[0]
+            cells = table.cells.map(lambda cell: cell.translate(_NO_ARROWS))
+            parts += [about.translate(_NO_ARROWS), cells.to_string()]
         parts += report.notes
     return "\n\n".join(parts)
 
 
+def _explanations(report: Report) -> list[str]:
+    return [text for text in (report.about_measure, report.about_names) if text]
+
+
 def tables_tex(results: Results, options: ReportOptions, all_tables: bool = False) -> str:
     """Each pool's scores and ranks, and the paper's tables if the study has them. Or else `all_tables`."""
-    reports, labelled = list(Report.each(results, options)), []
+    reports = list(Report.each(results, options))
+    labelled, remarks = [], [described(results, options)]
     for number, report in enumerate(reports, start=1):
         pool = str(number) if len(reports) > 1 else ""
-        for key, make in report.sections.items():
-            for table in make().tables if all_tables or key in (*report.main_sections, "tables") else ():
-                title = table.title.removeprefix(report.measure.title) or "scores"
-                labelled.append((slug(options.measure, title, pool), table))
-    remarks = [
-        described(results, options),
-        *dict.fromkeys(text for one in reports for text in (one.about_measure, *one.notes)),
-    ]
-    return "".join(f"% {latex.escape(text)}\n" for text in remarks) + latex.document(labelled)
+        remarks += [*_explanations(report), *report.notes]
+        for key, make in sections_of(report).items():
+            if all_tables or key in (*main_sections(report), "tables"):
+                for table in make().tables:
+                    title = table.title.removeprefix(report.measure.title) or "scores"
+                    labelled.append((slug(options.measure, title, pool), table))
+    comments = "".join(f"% {latex.escape(text)}\n" for text in dict.fromkeys(remarks))
+    return comments + latex.document(labelled)
 
 
 def report_html(results: Results, options: ReportOptions) -> str:
@@ -89,8 +94,8 @@ def report_html(results: Results, options: ReportOptions) -> str:
     ]
     body.append(_tag("p", f"{results.n_done} of {count(results.study.n_runs, 'run')}. {versions}."))
     for report in Report.each(results, options):
-        body += [_tag("h2", report.title), *(_tag("p", note) for note in (report.about_measure, *report.notes))]
-        for key, make in report.sections.items():
+        body += [_tag("h2", report.title), *(_tag("p", note) for note in (*_explanations(report), *report.notes))]
+        for key, make in sections_of(report).items():
             section = make()
             body += [_tag("h3", SECTIONS[key]), _tag("p", section.text)]
             if section.figure is not None:
@@ -117,7 +122,7 @@ def html_table(table: ReportTable) -> str:
 
 
 def ranks_svg(report: Report) -> str:
-    return report.diagram.svg(report.ranks().tables[0].caption)
+    return report.diagram.svg(significance.ranks(report).tables[0].caption)
 
 
 def write_reports(results: Results, options: ReportOptions, folder: Path, all_tables: bool = False) -> list[str]:
@@ -159,5 +164,4 @@ def _is_ours(path: Path) -> bool:
     content = path.read_bytes().replace(b"\r\n", b"\n")  # Git changes line endings on Windows
     if content == _with_checksum(content.rsplit(b"\n", 2)[0], path.name):
         return True
-    is_earlier = _EARLIER_REPORT.match(content) and b"DES Sandbox replaces" not in content
-    return bool(is_earlier) and (path.parent / "study.json").exists() and load_results(path.parent).format < FORMAT
+    return b"DES Sandbox replaces" not in content and is_earlier_report(path, content)

@@ -35,11 +35,11 @@ _RANKED = {
 }
 
 
-def ranked(methods: tuple[str, ...]) -> tuple[str, ...]:
-    """The methods that a study's report opens on. The oracle is left out, since it reads the test labels."""
-    usual = tuple(spec for spec in methods if spec != "oracle") or methods
-    # The sweep over k is left out of the key, since results of format 1 lack it.
-    return _RANKED.get(tuple(spec for spec in methods if SWEEP.get(spec, (13,))[0] == 13), usual)
+def usual_methods(methods: tuple[str, ...]) -> tuple[str, ...]:
+    """The methods that a study's report opens on."""
+    # The sweep over k is left out of the key, so that a study without it opens on the same methods.
+    key = tuple(spec for spec in methods if spec not in SWEEP or SWEEP[spec][0] == 13)
+    return _RANKED.get(key, methods)
 
 
 def in_tables(methods: Sequence[str]) -> tuple[str, ...]:

@@ -1,33 +1,33 @@
-"""A study with its finished runs, and reading them from the files of any format."""
+"""A study with its finished runs."""
 
 import hashlib
 import json
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from dessandbox.data.splitting import TEST_SHARE
-from dessandbox.errors import UserError
 from dessandbox.experiment.baselines import BASELINES
+from dessandbox.experiment.entrants import is_rival_id
 from dessandbox.experiment.inputs import OWN
 from dessandbox.experiment.spec import Spec, brief_name, display_name, for_measure, id_of
 from dessandbox.files import to_csv
-from dessandbox.methods.measures import MEASURE, MEASURES
+from dessandbox.methods.measures import MEASURES
 from dessandbox.methods.registry import METHODS
-from dessandbox.methods.static.greedy import BRIER
 from dessandbox.plugins import Origin
-from dessandbox.pool.recipes import RECIPES
+from dessandbox.pool.models import numbered
 from dessandbox.studies.presets import command
-from dessandbox.studies.protocols import FOLDS, PROTOCOL, REPEATS
-from dessandbox.studies.study import FIXED, TEST, RunKey, Study
+from dessandbox.studies.study import RunKey, Study
 
-FORMAT = 3  # increase it when a rule that affects scores changes: older folders then take no new runs
-FORMAT_1_MEASURES = ("accuracy", "balanced_accuracy")
-# What earlier versions lacked comes last, so that their columns keep their places.
-CSV_COLUMNS = [*RunKey._fields, "method", "params", *FORMAT_1_MEASURES, "mean_selected", "status", "error"]
-CSV_COLUMNS += [id for id in MEASURES if id not in FORMAT_1_MEASURES] + ["cost"]
+FORMAT = 3  # increase it when a rule that affects scores changes, and convert the last one in formats.py
+# New columns go at the end, since users' scripts may read these by position.
+CSV_COLUMNS = [
+    *RunKey._fields,
+    *("method", "params", "accuracy", "balanced_accuracy", "mean_selected", "status", "error"),
+    *("f1", "g_mean", "mcc", "auc", "log_loss", "cost", "name"),
+]
 POOL_COLUMNS = ["members", "member_error", "kappa", "disagreement"]
 
 Record = dict[str, Any]
@@ -42,11 +42,24 @@ class Results:
     study : Study
         The settings.
     datasets : dict
-        By name: each data set's digest, its numbers of rows, features and rows by class, and its `positive` class.
+        By name: each data set's digest, its numbers of rows, features and rows by class, its `positive` class, and
+        the options for `reading` it.
     versions : dict
         Of the packages that the results depend on.
     records : dict
         By run: the pool's figures, and each method's measures, cost, confusion matrix and numbers selected.
+    names : dict
+        By id: the names of the plug-ins' methods and of the rivals.
+    rivals : dict
+        By id: each rival's settings, and the rows that it learned from, in words.
+    short_names : dict
+        By method: the name that it was given in a dict.
+    run_as : dict
+        By method: how to get the same rules today, if its text alone would not give them.
+    notes : tuple of str
+        What a reader must know about all the runs.
+    is_closed : bool
+        Whether the runs followed other rules than today's, so that no more can be added.
     """
 
     study: Study
@@ -54,17 +67,24 @@ class Results:
     versions: dict[str, str]
     plugins: dict[str, Origin] = field(default_factory=dict)
     records: dict[RunKey, Record] = field(default_factory=dict)
-    names: dict[str, str] = field(default_factory=dict)  # of the plug-ins' methods, by id
-    format: int = FORMAT
+    names: dict[str, str] = field(default_factory=dict)
+    rivals: dict[str, str] = field(default_factory=dict)
+    short_names: dict[str, str] = field(default_factory=dict)
+    run_as: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    is_closed: bool = False
 
     def __repr__(self) -> str:
-        return f"<Results: {self.n_done} of {self.study.n_runs} runs of {', '.join(self.study.methods)}>"
+        methods = [self.short_names.get(spec, spec) for spec in self.study.methods]
+        return f"<Results: {self.n_done} of {self.study.n_runs} runs of {', '.join(methods)}>"
 
     @property
     def command(self) -> str | None:
         """The command that runs this study. None if its models, rows or methods came from a script or a notebook."""
         files = [found.file for found in self.plugins.values()]
-        if OWN in self.study.pools or any(facts.get("in_memory") for facts in self.datasets.values()) or not all(files):
+        has_own_rows = any(facts.get("in_memory") for facts in self.datasets.values())
+        has_own_models = OWN in self.study.pools or any(map(is_rival_id, self.study.methods))
+        if has_own_rows or has_own_models or not all(files):
             return None
         return command(self.study, list(dict.fromkeys(files)))
 
@@ -73,31 +93,46 @@ class Results:
         """The methods and recipes whose plug-in has been edited since."""
         return [name for name, now in self.study.origins().items() if self.plugins.get(name, now).digest != now.digest]
 
-    def name(self, spec: str) -> str:
-        """A method's name with its stated parameters, also if its plug-in is not loaded."""
+    def full_name(self, spec: str) -> str:
+        """A method's own name with its stated parameters, also if its plug-in is not loaded."""
         return display_name(spec, self.names.get(id_of(spec)))
 
+    def titles(self, methods: Sequence[str] | None = None, implied: str = "") -> dict[str, str]:
+        """A distinct name for each of these methods, or of all: its short name, or else its full name.
+
+        A setting that is `implied`, such as ":voting=soft", is left out.
+        """
+        methods = self.study.methods if methods is None else methods
+        names = [self.short_names.get(spec) or self.full_name(spec.replace(implied, "")) for spec in methods]
+        uses = Counter(names)
+        for place, spec in enumerate(methods):
+            if uses[names[place]] > 1 and spec not in self.short_names:
+                names[place] = spec
+        return dict(zip(methods, numbered(names), strict=True))
+
     def settings(self, spec: str) -> dict[str, Any]:
-        """A method's parameters in the runs. Before format 3, they did not depend on the study's measure."""
-        id, *stated = spec.split(":")
-        usual = Spec(id if id in METHODS or id in BASELINES else "ensemble")  # a missing plug-in votes as usual
-        if self.format > 2:
-            usual = for_measure(usual, self.study.measure)
-        elif id == "greedy":
-            usual = usual.but(measure=BRIER)
-        return usual.full().params | dict(setting.split("=", 1) for setting in stated)
+        """A method's parameters in the runs."""
+        id, *stated = self.run_as.get(spec, spec).split(":")
+        if id in self.rivals:
+            return {}
+        is_known = id in METHODS or id in BASELINES
+        usual = Spec(id if is_known else "ensemble")  # a missing plug-in votes as usual
+        defaults = for_measure(usual, self.study.measure).full().params
+        return defaults | dict(setting.split("=", 1) for setting in stated)
 
     def reads_vote_shares(self, spec: str) -> bool:
-        """Whether a method's AUC and log loss are of hard votes. Since format 3, only if it asks for that."""
-        return self.settings(spec).get("voting") == "hard" and (self.format < 3 or ":voting=hard" in spec)
+        """Whether a method's AUC and log loss are of hard votes."""
+        return ":voting=hard" in self.run_as.get(spec, spec)
 
     def lacking(self, run: RunKey) -> tuple[str, ...]:
         """The methods that a run has yet to try. A study grows only at the end of its list."""
-        return self.study.methods[len(self.records[run]["results"]) if run in self.records else 0 :]
+        n_tried = len(self.records[run]["results"]) if run in self.records else 0
+        return self.study.methods[n_tried:]
 
     def to_retry(self, run: RunKey) -> tuple[str, ...]:
         """The methods that failed in a run for a cause that may be temporary, such as a lack of memory."""
-        return tuple(spec_in(one) for one in self.records.get(run, {}).get("results", ()) if one.get("retry"))
+        tried = self.records[run]["results"] if run in self.records else ()
+        return tuple(spec_in(result) for result in tried if result.get("retry"))
 
     @property
     def pending(self) -> list[RunKey]:
@@ -123,14 +158,18 @@ class Results:
     def table(self) -> pd.DataFrame:
         """A row for each run and method, with every measure and the pool's figures.
 
-        `spec` is the method with its parameters. A measure or cost that was not recorded, or is not defined, is NaN.
+        `spec` is the method with its parameters, and `name` is what the reports call it. A measure or cost that was
+        not recorded, or is not defined, is NaN.
         """
         rows = [{**record, **result} for record in self.in_order() for result in record["results"]]
         table = pd.DataFrame(rows, columns=[*CSV_COLUMNS, *POOL_COLUMNS, "selected", "confusion"])
         table = table.astype(dict.fromkeys([*MEASURES, "mean_selected", "cost", *POOL_COLUMNS], float))
         brief = {name: brief_name(name) for name in (*self.study.datasets, *self.study.pools)}
-        names = {column: table[column].map(brief) for column in ("dataset", "pool")}
-        return table.assign(**names, spec=[spec_in(row) for row in rows])
+        table["dataset"] = table["dataset"].map(brief)
+        table["pool"] = table["pool"].map(brief)
+        table["spec"] = [spec_in(row) for row in rows]
+        table["name"] = table["spec"].map(self.titles())
+        return table
 
     def in_order(self) -> list[Record]:
         return [self.records[run] for run in sorted(self.records)]
@@ -138,76 +177,16 @@ class Results:
     def csv(self, methods: tuple[str, ...] | None = None) -> str:
         """The text of results.csv, for all methods or for some."""
         table = self.table()
-        return to_csv(table.loc[table.spec.isin(self.study.methods if methods is None else methods), CSV_COLUMNS])
+        wanted = table.spec.isin(self.study.methods if methods is None else methods)
+        return to_csv(table.loc[wanted, CSV_COLUMNS])
 
     def stamp(self, dataset: str) -> str:
         """A digest of the settings and the data. Each run stores it, so that runs of another study are detected."""
-        # Defaults are left out, so that a setting which a later version adds changes no stamp.
-        settings = {name: value for name in FIXED if (value := getattr(self.study, name)) != getattr(Study, name)}
-        facts = [sorted(settings.items()), self.datasets[dataset]["digest"]]
-        facts += [self.format, self.study.measure] if self.format > 2 else []
-        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
+        return stamp_of([self.study.fixed_settings(), self.datasets[dataset]["digest"], FORMAT, self.study.measure])
 
 
-def parse_results(study_json: bytes, runs_jsonl: bytes) -> Results:
-    """Results from their two files. Raises a `UserError` if these are damaged, too new, or of two studies."""
-    try:
-        header = json.loads(study_json)
-        if header["format"] > FORMAT:
-            raise NotImplementedError(header["format"])
-        lines = runs_jsonl.splitlines()
-        if header["format"] > 2 and lines and not _is_json(lines[-1]):
-            lines.pop()  # runs are appended, and a crash cut this one
-        records = [json.loads(line) for line in lines]
-        by_run = {RunKey(*(record[name] for name in RunKey._fields)): record for record in records}  # the latest line
-        study = Study.from_json(header["settings"])
-        if header["format"] == 1:
-            study = _from_format_1(study)
-        plugins = {name: Origin(*map(str, found)) for name, found in header.get("plugins", {}).items()}
-        facts = {name: dict(header["datasets"][name]) for name in study.datasets}
-        names = {id: str(name) for id, name in header.get("names", {}).items()}
-        results = Results(_readable(study), facts, dict(header["versions"]), plugins, by_run, names, header["format"])
-        results.table()
-        mismatch = _mismatch(results)
-    except NotImplementedError as error:
-        raise UserError(f"These results have format {error}; this version reads up to {FORMAT}. Upgrade.") from None
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise UserError(
-            f"These benchmark results are damaged or incomplete ({type(error).__name__}: {error})."
-        ) from None
-    if mismatch:
-        raise UserError(f"This study.json and runs.jsonl are from two different studies: {mismatch}.")
-    return results
-
-
-def load_results(folder: str | Path) -> Results:
-    """The results in a benchmark's folder, finished or not. Their `table()` is a DataFrame of all runs."""
-    header, runs = Path(folder) / "study.json", Path(folder) / "runs.jsonl"
-    if not header.is_file():
-        raise UserError(f"{folder} holds no benchmark: it has no study.json.")
-    return parse_results(header.read_bytes(), runs.read_bytes() if runs.is_file() else b"")
-
-
-def _is_json(line: bytes) -> bool:
-    try:
-        json.loads(line)
-    except ValueError:
-        return False
-    return True
-
-
-def _mismatch(results: Results) -> str | None:
-    """Why the runs are not this study's, or None. Runs of format 1 have no stamp, so only names are compared."""
-    stamped, stamps = results.format > 1, {name: results.stamp(name) for name in results.datasets}
-    for run, record in results.records.items():
-        if not results.study.has(run):
-            return f"the study has no run {run.run} of {run.dataset} with {run.pool} of size {run.size}"
-        specs = tuple(map(spec_in, record["results"]))
-        if specs != results.study.methods[: len(specs) if stamped else None]:
-            return "the runs have other methods"
-        if (stamped or "study" in record) and record.get("study") != stamps[run.dataset]:
-            return "the runs were made with other settings or data"
-    return None
+def stamp_of(facts: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 
 def spec_in(result: Record) -> str:
@@ -215,17 +194,5 @@ def spec_in(result: Record) -> str:
     return f"{result['method']}:{result['params']}".rstrip(":")
 
 
-def _from_format_1(study: Study) -> Study:
-    """Format 1 left each pool's size to its recipe."""
-    return study if study.sizes else replace(study, recipe_sizes=tuple(RECIPES[id_of(p)].size for p in study.pools))
-
-
-def _readable(study: Study) -> Study:
-    """Check what a reader relies on. The methods and pools need not be known here."""
-    names = (*study.datasets, *study.methods, *study.pools, *study.reading)
-    if not (study.datasets and study.methods and study.pools and all(isinstance(name, str) for name in names)):
-        raise ValueError("its data sets, methods and pools must be lists of names")
-    for param in (PROTOCOL, REPEATS, FOLDS, TEST_SHARE, MEASURE, TEST):
-        param.check(getattr(study, param.name))
-    study.meaning()
-    return study
+def run_of(record: Record) -> RunKey:
+    return RunKey(*(record[name] for name in RunKey._fields))

@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import FROM_FILE
+from dessandbox.experiment.inputs import FROM_FILE, OWN
 from dessandbox.experiment.spec import Spec, id_of
 from dessandbox.experiment.trial import Trial
 from dessandbox.files import FileInUseError
+from dessandbox.methods.rival import Rival
 from dessandbox.plugins import PLUGIN_MODULE, Additions, pickled
 from dessandbox.pool.costs import CostError
 from dessandbox.pool.diversity import agreement, kappa, pair_mean
@@ -66,12 +67,15 @@ def complete(
 ) -> Results:
     """Do the runs and score the methods that `folder` lacks, storing each run as it ends."""
     study = study.checked()
-    data = {name: study.sample(inputs.data[name]) for name in study.datasets}
+    data = {name: study.sample(inputs.data[name]) for name in study.datasets if name in inputs.data}
     if study.costs:
         _check_costs(study, replace(inputs, data=data))
     with keeping_runs(), open_store(Path(folder), study, replace(inputs, data=data)) as store:
         results, study = store.results, store.results.study  # merged with the stored study
-        by_name = {(name := study.spelled(asked)): Inputs({name: rows}, inputs.models) for asked, rows in data.items()}
+        by_name = {}  # a worker gets only the data set of its run
+        for asked, rows in data.items():
+            name = study.spelled(asked)
+            by_name[name] = replace(inputs, data={name: rows})
         on_start(results)
         on_progress(results)
         if tasks := [(run, results.to_retry(run) + results.lacking(run)) for run in results.pending]:
@@ -90,7 +94,8 @@ def complete(
 def _check_costs(study: Study, inputs: Inputs) -> None:
     """Refuse costs that do not fit the members, before a folder stores them. Each file may name other members."""
     for run in study.runs():
-        if run.run == 0 and (run.dataset == study.datasets[0] or run.pool == FROM_FILE):
+        is_here = run.dataset in inputs.data and (run.pool != OWN or inputs.models)
+        if is_here and run.run == 0 and (run.dataset == study.datasets[0] or run.pool == FROM_FILE):
             try:
                 setup = study.setup(run, inputs)
                 if setup.costs:
@@ -105,7 +110,7 @@ def do_run(study: Study, additions: Additions, inputs: Inputs, run: RunKey, meth
     """Score methods on one split. A failure is a result too, recorded with its reason."""
     additions.install()
     record: Record = run._asdict()
-    specs = [study.spec(text) for text in methods]
+    specs = [inputs.rivals.get(text) or study.spec(text) for text in methods]
     results = record["results"] = [{"method": id_of(text), "params": text.partition(":")[2]} for text in methods]
     with workers(1), one_blas_thread():
         try:
@@ -124,7 +129,7 @@ def do_run(study: Study, additions: Additions, inputs: Inputs, run: RunKey, meth
     return record
 
 
-def _scores(trial: Trial, spec: Spec) -> Record:
+def _scores(trial: Trial, spec: Spec | Rival) -> Record:
     outcome = trial.run(spec)
     scores: Record = {**outcome.scores, "status": "ok", "confusion": outcome.answers.confusion.tolist()}
     if outcome.selection is not None:

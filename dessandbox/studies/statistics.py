@@ -1,6 +1,6 @@
 """Comparing methods over many splits and data sets, after Demšar (2006) and Nadeau and Bengio (2003)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from dessandbox.arrays import TOLERANCE, Floats
+from dessandbox.experiment.baselines import ORACLE
 from dessandbox.methods.measures import MEASURES
 from dessandbox.methods.words import count
 
@@ -40,8 +41,15 @@ class Scores:
     sign: int = 1
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame, methods: Sequence[str], measure: str = "accuracy") -> "Scores":
-        """From the rows of `Results.table()` that belong to one pool and size."""
+    def from_table(
+        cls,
+        table: pd.DataFrame,
+        methods: Sequence[str],
+        measure: str = "accuracy",
+        names: Mapping[str, str] | None = None,
+    ) -> "Scores":
+        """From the rows of `Results.table()` that belong to one pool and size. The notes use the methods' `names`."""
+        names = names or {spec: spec for spec in methods}
         table = table[table.spec.isin(methods)]
         # While a method is being added to a study, all are compared on the runs that it has.
         table = table[table.groupby(["dataset", "run"]).spec.transform("size") == table.spec.nunique()]
@@ -49,17 +57,12 @@ class Scores:
         notes = []
         for (dataset, spec), failed in table[table.status != "ok"].groupby(["dataset", "spec"]):
             runs.loc[[dataset], spec] = np.nan
-            notes.append(
-                f"{spec} is left out on {dataset}: {count(len(failed), 'run')} failed ({failed.error.iloc[0]})"
-            )
+            cause = f"{count(len(failed), 'run')} failed ({failed.error.iloc[0]})"
+            notes.append(f"{names[spec]} is left out on {dataset}: {cause}")
         if measure not in MEASURES:
             return cls(runs, notes)
-        for dataset, rows in table[(table.status == "ok") & table[measure].isna()].groupby("dataset"):
-            notes.append(
-                f"On {dataset}, {MEASURES[measure].noun} is not defined in {count(rows.run.nunique(), 'run')}, "
-                "as happens when the test rows lack a class. The means are over the other runs."
-            )
-        return cls(runs, notes, MEASURES[measure].sign)
+        scored = table[(table.status == "ok") & (table.spec != ORACLE)]
+        return cls(runs, notes + _notes_on_gaps(scored, measure, names), MEASURES[measure].sign)
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -131,6 +134,23 @@ class Scores:
                     significant = t_test(gains, tested_share if test == "corrected" else 0) < ALPHA
                     found.loc[dataset, method] = np.sign(gains.mean()) if significant else 0
         return found
+
+
+def _notes_on_gaps(scored: pd.DataFrame, measure: str, names: Mapping[str, str]) -> list[str]:
+    """Why runs that did not fail lack the measure."""
+    noun, notes = MEASURES[measure].noun, []
+    gaps = scored[scored[measure].isna()]
+    for spec in gaps.spec.unique() if MEASURES[measure].reads_proba else ():
+        # Log loss is defined on any rows, so a method that never has it gives no probabilities.
+        if scored.loc[scored.spec == spec, [measure, "log_loss"]].isna().all(axis=None):
+            notes.append(f"{names[spec]} gives no probabilities, so it has no {noun} and is not ranked by it.")
+            gaps = gaps[gaps.spec != spec]
+    for dataset, rows in gaps.groupby("dataset"):
+        notes.append(
+            f"On {dataset}, {noun} is not defined in {count(rows.run.nunique(), 'run')}, "
+            "as happens when the test rows lack a class. The means are over the other runs."
+        )
+    return notes
 
 
 def t_test(gains: Floats, tested_share: float) -> float:

@@ -1,6 +1,7 @@
 """Writing a benchmark's folder.
 
 `study.json` holds the format version, the settings, digests of the data and the plug-ins, and the package versions.
+It describes the rivals in words, so that reading a folder needs no code.
 `runs.jsonl` holds one run a line, stamped with a digest of its settings and data. `results.csv` is derived from it.
 Both get each run at their end as it finishes, and are put in order when a command begins and ends.
 """
@@ -18,19 +19,22 @@ from filelock import FileLock, Timeout
 
 from dessandbox.data.dataset import Dataset
 from dessandbox.errors import UserError
-from dessandbox.experiment.inputs import OWN, members_in
+from dessandbox.experiment.entrants import tidy_name
+from dessandbox.experiment.inputs import members_in
 from dessandbox.experiment.spec import id_of
 from dessandbox.files import FileInUseError, append_durably, write_atomically
-from dessandbox.methods.registry import METHODS
+from dessandbox.methods.registry import METHODS, RIVALS
+from dessandbox.methods.rival import default_name
 from dessandbox.plugins import Origin
 from dessandbox.pool.costs import read_costs, write_costs
-from dessandbox.studies.results import CSV_COLUMNS, FORMAT, POOL_COLUMNS, Record, Results, load_results, spec_in
-from dessandbox.studies.study import Inputs, RunKey, Study
+from dessandbox.studies.loading import HEADER, RUNS, stored_in
+from dessandbox.studies.merging import OWN_POOL, merged
+from dessandbox.studies.results import CSV_COLUMNS, FORMAT, POOL_COLUMNS, Record, Results, run_of, spec_in
+from dessandbox.studies.study import Inputs, Study
 from dessandbox.version import __version__
 
-RUNS, CSV = "runs.jsonl", "results.csv"
+CSV = "results.csv"
 PACKAGES = ("dessandbox", "numpy", "scipy", "scikit-learn", "pandas", "numba")
-_OWN_POOL = f"pool {OWN}"
 
 
 @dataclass
@@ -43,7 +47,7 @@ class Store:
 
     def add(self, record: Record) -> None:
         """Store a finished run, or the methods that a run lacked or tried again. Its cost is that of one run."""
-        run = RunKey(*(record[name] for name in RunKey._fields))
+        run = run_of(record)
         earlier = self.results.records.get(run, {})
         if "members" in record and any(earlier.get(name, record[name]) != record[name] for name in POOL_COLUMNS):
             raise UserError(
@@ -86,12 +90,8 @@ def _line(record: Record) -> str:
 @contextmanager
 def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
     """Start, resume or add to a study in `folder`, as its only writer. The lock ends with the process."""
-    plugins = study.origins() | ({_OWN_POOL: Origin("", inputs.models.digest)} if inputs.models else {})
-    facts = {name: fingerprint(data) | {"in_memory": name in inputs.in_memory} for name, data in inputs.data.items()}
-    names = {id: METHODS[id].name for id in map(id_of, study.methods) if f"method {id}" in plugins}
-    wanted = Results(study, facts, package_versions(), plugins, names=names)
-    header = folder / "study.json"
-    if not header.exists() and (other := next(folder.glob("[!.]*"), None)):
+    wanted = _without_runs(study, inputs)
+    if not (folder / HEADER).exists() and (other := next(folder.glob("[!.]*"), None)):
         raise UserError(f"{folder} holds {other.name}, which is not part of a benchmark. Choose an empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -99,77 +99,60 @@ def open_store(folder: Path, study: Study, inputs: Inputs) -> Iterator[Store]:
     except Timeout:
         raise UserError(f"Another benchmark is running in {folder}. Wait for it, or choose another folder.") from None
     with lock:
-        stored = load_results(folder) if header.exists() else None
-        results = _merged(folder, stored, wanted) if stored else wanted
+        stored = stored_in(folder)
+        results = merged(folder, stored, wanted) if stored else wanted
         _check_csv(folder / CSV)
-        is_current = results.format == FORMAT  # an older folder keeps its two JSON files as they are
-        if is_current and results != stored:
-            content = {"format": FORMAT, "settings": asdict(results.study), "datasets": results.datasets}
-            content |= {"plugins": results.plugins, "names": results.names, "versions": results.versions}
-            write_atomically(header, json.dumps(content, indent=1).encode())
-        store, files = Store(folder, results), (RUNS, CSV) if is_current else (CSV,)
-        for name in files if results.pending else ():
-            store.try_to_write(name)  # a crash may have cut a line, or come between the two files
+        if results != stored and not results.is_closed:
+            write_atomically(folder / HEADER, _header(results))
+        store = Store(folder, results)
+        files = (CSV,) if results.is_closed else (RUNS, CSV)
+        if results.pending:
+            for name in files:
+                store.try_to_write(name)  # a crash may have cut a line, or come between the two files
         yield store
         for name in files:
             store.write(name)
 
 
+def _without_runs(study: Study, inputs: Inputs) -> Results:
+    """What a folder records of the study, and of the data and code that are here."""
+    results = Results(study, {}, package_versions(), study.origins(), short_names=dict(inputs.short_names))
+    if inputs.models:
+        results.plugins[OWN_POOL] = Origin("", inputs.models.digest)
+    for name, data in inputs.data.items():
+        reading = list(inputs.readings.get(name, study.reading))
+        results.datasets[name] = fingerprint(data) | {"in_memory": name in inputs.in_memory, "reading": reading}
+    for id in map(id_of, study.methods):
+        if f"method {id}" in results.plugins:
+            results.names[id] = tidy_name(METHODS[id].name)
+        elif rival := RIVALS.get(id) or inputs.rivals.get(id):
+            results.names[id] = tidy_name(rival.name if id in RIVALS else default_name(rival.classifier))
+            results.rivals[id] = tidy_name(rival.description)
+    return results
+
+
+def _header(results: Results) -> bytes:
+    content = {
+        "format": FORMAT,
+        "settings": asdict(results.study),
+        "datasets": results.datasets,
+        "plugins": results.plugins,
+        "names": results.names,
+        "rivals": results.rivals,
+        "short_names": results.short_names,
+        "versions": results.versions,
+    }
+    return json.dumps(content, indent=1).encode()
+
+
 def _check_csv(path: Path) -> None:
-    """Refuse to replace a results.csv whose header is not ours. Earlier versions had fewer columns."""
+    """Refuse to replace a results.csv whose header is not ours. It may lack our last columns."""
     lines = path.read_bytes().splitlines() if path.exists() else []
-    ours = (CSV_COLUMNS, CSV_COLUMNS[: CSV_COLUMNS.index("cost")], CSV_COLUMNS[: CSV_COLUMNS.index("error") + 1])
-    if lines and lines[0] not in [",".join(columns).encode() for columns in ours]:
+    if not lines:
+        return
+    columns = lines[0].decode(errors="replace").split(",")
+    if "error" not in columns or columns != CSV_COLUMNS[: len(columns)]:
         raise UserError(f"{path} was not written by a benchmark, so it was left alone. Move it, and try again.")
-
-
-def _merged(folder: Path, stored: Results, wanted: Results) -> Results:
-    """The stored results, extended by the wanted study. Raises a `UserError` if the runs would not be comparable."""
-
-    def refusal(cause: str, advice: str = "Choose another folder.") -> UserError:
-        if stored.format < FORMAT:  # any other difference may be due to the older format
-            cause = "the rules of an earlier version, which are never mixed with today's"
-            advice = "They still open. To go on or to add to them, run the whole study into a new folder"
-            whole = replace(stored, study=study).command
-            advice += f": {whole}" if whole else "."
-        return UserError(f"{folder} holds results made with {cause}. Nothing was changed. {advice}")
-
-    study = stored.study
-    try:
-        study = study.grown_by(wanted.study)
-    except UserError as error:
-        raise refusal(f"other settings: {error}") from None
-    facts = {study.spelled(name): facts for name, facts in wanted.datasets.items()}
-    for name in facts.keys() & stored.datasets.keys():
-        if facts[name]["digest"] != stored.datasets[name]["digest"]:
-            raise refusal(f"other data: {name} has changed")
-    for name, now in (stored.study.origins() | wanted.plugins).items():
-        if stored.plugins.get(name, now).digest != now.digest:
-            raise refusal("other models" if name == _OWN_POOL else f"the {name} from before its plug-in was edited")
-    datasets = {name: stored.datasets.get(name) or facts[name] for name in study.datasets}
-    grown = replace(stored, study=study, datasets=datasets, plugins=stored.plugins | wanted.plugins)
-    grown.names = stored.names | wanted.names
-    if pending := grown.pending:
-        if stored.format < FORMAT:
-            raise refusal("other rules")
-        for name, here in wanted.versions.items():
-            if stored.versions.get(name) != here:
-                raise refusal(f"other package versions: {name} was {stored.versions.get(name)} and is now {here}")
-        absent = [f"the data set {run.dataset}" for run in pending if run.dataset not in facts]
-        absent += [f"the {name}" for name in _code_for(grown, pending) - study.origins().keys() - wanted.plugins.keys()]
-        if absent:
-            raise refusal(
-                f"{' and '.join(dict.fromkeys(absent))}, which the new runs need too",
-                "Give those as well, or choose another folder.",
-            )
-    return grown
-
-
-def _code_for(results: Results, runs: list[RunKey]) -> set[str]:
-    """The user's own methods and pools that these runs need."""
-    names = {f"pool {id_of(run.pool)}" for run in runs}
-    names |= {f"method {id_of(text)}" for run in runs for text in (*results.to_retry(run), *results.lacking(run))}
-    return names & results.plugins.keys()
 
 
 def fingerprint(data: Dataset) -> Record:

@@ -1,7 +1,7 @@
 """What a benchmark runs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -9,10 +9,12 @@ from dessandbox.data.catalog import dataset_titles
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE, Split, three_shares
 from dessandbox.errors import UserError
+from dessandbox.experiment.entrants import is_rival_id
 from dessandbox.experiment.inputs import FROM_FILE, OWN, DataFile, OwnModels
 from dessandbox.experiment.setup import DEFAULT_POOL, DROP_WEAK, MAX_ROWS, Setup
 from dessandbox.experiment.spec import DataSpec, PoolSpec, Spec, for_measure, id_of, method_spec
 from dessandbox.methods.measures import MEASURE
+from dessandbox.methods.rival import Rival
 from dessandbox.methods.words import count
 from dessandbox.params import SEED, Param
 from dessandbox.plugins import Origin, origin
@@ -57,14 +59,28 @@ class RunKey(NamedTuple):
 
 @dataclass(frozen=True)
 class Inputs:
-    """A study's data sets by name, and the user's models if a pool is named "own".
+    """What a study needs besides its settings.
 
-    The data sets in `in_memory` came from Python, so no command can load them.
+    Attributes
+    ----------
+    data : dict
+        The data sets by name. A stored study's may be missing, as long as no new run needs them.
+    models : OwnModels or None
+        The user's models, if a pool is named "own".
+    in_memory : tuple of str
+        The data sets that came from Python, so that no command can load them.
+    readings : dict
+        By data set: the command's options for reading it, if they are not the study's.
+    rivals, short_names : dict
+        By method: the classifier, for a rival that is not registered, and the name that the user gave it.
     """
 
     data: Mapping[str, Dataset]
     models: OwnModels | None = None
     in_memory: tuple[str, ...] = ()
+    readings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    rivals: Mapping[str, Rival] = field(default_factory=dict)
+    short_names: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -126,7 +142,7 @@ class Study:
         return for_measure(method_spec(method), self.measure)
 
     def identity(self, method: str) -> str:
-        """A key that is equal for all spellings of one method. For a missing plug-in, it is the text itself."""
+        """A key that is equal for all spellings of one method. For a rival or a missing plug-in, it is the text."""
         try:
             return str(self.spec(method).short())
         except UserError:
@@ -139,9 +155,9 @@ class Study:
     def setup(self, run: RunKey, inputs: Inputs) -> Setup:
         """The setup of one run. Its data set is sampled already, once for the whole study."""
         shared = {name: getattr(self, name) for name in SHARED}
-        shared.update(seed=self.seed_of(run.run), max_rows=None)
-        shared["test_share"] = self.tested_share
-        if run.pool == FROM_FILE or (run.pool == OWN and inputs.models and inputs.models.fitted):
+        shared.update(seed=self.seed_of(run.run), max_rows=None, test_share=self.tested_share)
+        is_fitted = run.pool == FROM_FILE or (run.pool == OWN and inputs.models and inputs.models.fitted)
+        if is_fitted:
             shared["val_share"] = round(1 - self.tested_share, 9)  # they need no training rows
         if run.pool in (OWN, FROM_FILE):
             return Setup(inputs.data[run.dataset], inputs.models if run.pool == OWN else FROM_FILE, **shared)
@@ -154,45 +170,60 @@ class Study:
         for name in ("datasets", "methods", "pools"):
             if not getattr(self, name):
                 raise UserError(f"A benchmark needs at least one entry in {name}.")
-        pools = _once([text if text in (OWN, FROM_FILE) else PoolSpec.parse(text) for text in self.pools])
-        given = dict(zip(self.pools, self.recipe_sizes, strict=False))
-        if OWN in pools and not (self.sizes or OWN in given):
-            raise UserError(f"There is no pool recipe named {OWN!r}. Choose from {', '.join(RECIPES)}.")
-        sizes = [
-            size_of(pool.id, size, pool.params) if isinstance(pool, Spec) else given.get(pool, 0)
-            for pool in pools
-            for size in self.sizes or (None,)
-        ]
+        pools = once([text if text in (OWN, FROM_FILE) else PoolSpec.parse(text) for text in self.pools])
+        recipe_sizes = self._checked_sizes(pools)
         recipes = [RECIPES[pool.id] if isinstance(pool, Spec) else None for pool in pools]
+        drops_weak = [recipe is not None and recipe.drops_weak for recipe in recipes]
+        cross_fits = [recipe is not None and recipe.cross_fits for recipe in recipes]
         self._check_shares()
-        methods: dict[str, str] = {}
-        for text in self.methods:
-            methods.setdefault(self.identity(text), str(method_spec(text)))
         return replace(
             self,
-            datasets=_once(self.datasets),
-            methods=tuple(methods.values()),
+            datasets=once(self.datasets),
+            methods=self._checked_methods(),
             pools=tuple(map(str, pools)),
             repeats=REPEATS.check(self.repeats) or DEFAULT_REPEATS[self.protocol],
-            sizes=_once([SIZE.check(size) for size in self.sizes]),
+            sizes=once([SIZE.check(size) for size in self.sizes]),
             seed=SEED.check(self.seed),
             max_rows=MAX_ROWS.check(self.max_rows),
-            drop_weak=_unless_usual(DROP_WEAK, self.drop_weak, [bool(one and one.drops_weak) for one in recipes]),
-            cross_fit=_unless_usual(CROSS_FIT, self.cross_fit, [bool(one and one.cross_fits) for one in recipes]),
+            drop_weak=_unless_usual(DROP_WEAK, self.drop_weak, drops_weak),
+            cross_fit=_unless_usual(CROSS_FIT, self.cross_fit, cross_fits),
             measure=MEASURE.check(self.measure),
             test=TEST.check(self.test),
-            recipe_sizes=() if self.sizes else tuple(sizes),
+            recipe_sizes=() if self.sizes else recipe_sizes,
             off=read_off(self.off),
             costs=COSTS.check(self.costs),
         )
 
+    def _checked_methods(self) -> tuple[str, ...]:
+        """Each method once, in its first spelling."""
+        methods: dict[str, str] = {}
+        for text in self.methods:
+            spelled = text if is_rival_id(text) else str(method_spec(text))
+            methods.setdefault(self.identity(text), spelled)
+        return tuple(methods.values())
+
+    def _checked_sizes(self, pools: Sequence[str | PoolSpec]) -> tuple[int, ...]:
+        """Each pool's size, at each of the study's `sizes` if it has any. Only a recipe can work out its own."""
+        known = dict(zip(self.pools, self.recipe_sizes, strict=False))
+        if OWN in pools and not (self.sizes or OWN in known):
+            raise UserError(f"There is no pool recipe named {OWN!r}. Choose from {', '.join(RECIPES)}.")
+        sizes = []
+        for pool in pools:
+            for size in self.sizes or (None,):
+                sizes.append(size_of(pool.id, size, pool.params) if isinstance(pool, Spec) else known.get(pool, 0))
+        return tuple(sizes)
+
     def _check_shares(self) -> None:
-        val, test, folds = VAL_SHARE.check(self.val_share), TEST_SHARE.check(self.test_share), FOLDS.check(self.folds)
-        if PROTOCOL.check(self.protocol) == HOLDOUT and folds != FOLDS.default:
+        val = VAL_SHARE.check(self.val_share)
+        test = TEST_SHARE.check(self.test_share)
+        folds = FOLDS.check(self.folds)
+        is_holdout = PROTOCOL.check(self.protocol) == HOLDOUT
+        if is_holdout and folds != FOLDS.default:
             raise UserError("folds is for the cv protocol. With holdout, set test_share.")
-        if self.protocol != HOLDOUT and test != TEST_SHARE.default:
+        if not is_holdout and test != TEST_SHARE.default:
             raise UserError("With cv, each fold is the test part once. Set folds in place of test_share.")
-        if self.pools not in ((OWN,), (FROM_FILE,)) or self.protocol != HOLDOUT:  # fitted models need no training rows
+        may_be_fitted = self.pools in ((OWN,), (FROM_FILE,))  # fitted models need no training rows
+        if not (may_be_fitted and is_holdout):
             three_shares(val, self.tested_share)
 
     @property
@@ -211,7 +242,7 @@ class Study:
     def meaning(self) -> dict[str, Any]:
         """The settings in a canonical form, which is the same whether or not defaults are stated."""
         return asdict(self) | {
-            "datasets": list(map(_short_data, self.datasets)),
+            "datasets": list(map(short_data_name, self.datasets)),
             "methods": list(map(self.identity, self.methods)),
             "pools": [_shortest(PoolSpec, text) for text in self.pools],
             "sizes": list(map(self.sizes_of, self.pools)),
@@ -220,42 +251,17 @@ class Study:
 
     def spelled(self, dataset: str) -> str:
         """A data set's name as this study has it."""
-        return next(name for name in self.datasets if _short_data(name) == _short_data(dataset))
+        return next(name for name in self.datasets if short_data_name(name) == short_data_name(dataset))
 
-    def grown_by(self, other: "Study") -> "Study":
-        """The union of the two studies' data sets, methods, pools, sizes and repeats, with the other's test.
-
-        Raises a `UserError` that names the setting if their runs cannot be compared.
-        """
-        for name in FIXED:
-            if (old := getattr(self, name)) != (new := getattr(other, name)):
-                old, new = ("not given" if value == "" else value for value in (old, new))
-                raise UserError(f"{name} was {old} and is now {new}")
-        ours, theirs = self.meaning(), replace(other, measure=self.measure).meaning()
-        added = {
-            name: [
-                text for text, short in zip(getattr(other, name), theirs[name], strict=True) if short not in ours[name]
-            ]
-            for name in ("datasets", "methods", "pools")
-        }
-        changes: dict[str, Any] = {name: (*getattr(self, name), *new) for name, new in added.items()}
-        sizes = [*ours["sizes"], *map(other.sizes_of, added["pools"])]
-        for short, asked in zip(theirs["pools"], theirs["sizes"], strict=True):
-            if short in ours["pools"]:
-                place = ours["pools"].index(short)
-                sizes[place] = _once([*sizes[place], *asked])
-        if self.sizes or max(map(len, sizes)) > 1:
-            if {OWN, FROM_FILE} & set(changes["pools"]) and len(set(sizes)) > 1:
-                raise UserError("your own models have a fixed size, so the study cannot add other sizes")
-            changes |= {"sizes": _once([size for some in sizes for size in some]), "recipe_sizes": ()}
-        else:
-            changes["recipe_sizes"] = tuple(size for (size,) in sizes)
-        repeats = max(self.repeats or 0, other.repeats or 0)
-        return replace(self, **changes, repeats=repeats, test=other.test, reading=other.reading or self.reading)
+    def fixed_settings(self) -> list[tuple[str, Any]]:
+        """Those of `FIXED` that differ from their defaults, so that a later version's new setting changes nothing."""
+        settings = {name: getattr(self, name) for name in FIXED}
+        return sorted((name, value) for name, value in settings.items() if value != getattr(Study, name))
 
     def origins(self) -> dict[str, Origin]:
-        """Where the code of each plug-in's method, recipe and data set is now."""
-        used = [("method", id_of(text)) for text in self.methods] + [("pool", id_of(text)) for text in self.pools]
+        """Where the code of each plug-in's method, rival, recipe and data set is now."""
+        used = [(kind, id_of(text)) for text in self.methods for kind in ("method", "rival")]
+        used += [("pool", id_of(text)) for text in self.pools]
         used += [("data", name) for name in self.datasets]
         return {f"{kind} {id}": found for kind, id in used if (found := origin(kind, id))}
 
@@ -309,9 +315,11 @@ def _shortest(kind: type[Spec], text: str) -> str:
         return text
 
 
-def _short_data(text: str) -> str:
+def short_data_name(text: str) -> str:
+    """A data set's name without a generator's default settings."""
     return _shortest(DataSpec, text) if id_of(text) in dataset_titles() else text
 
 
-def _once(values: Sequence[Any]) -> tuple[Any, ...]:
+def once(values: Sequence[Any]) -> tuple[Any, ...]:
+    """The values without repeats, in their order."""
     return tuple(dict.fromkeys(values))

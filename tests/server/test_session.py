@@ -9,7 +9,7 @@ from dessandbox.lessons.files import load_lessons
 from dessandbox.screens import scenes
 from dessandbox.screens.blocks import Control, change
 from dessandbox.server import ahead, job, job_index, launcher
-from dessandbox.studies.results import load_results
+from dessandbox.studies.loading import load_results
 from tests.screens.test_own_models import SCENES
 from tests.server.apps import (
     checked,

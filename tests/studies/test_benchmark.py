@@ -18,10 +18,10 @@ import dessandbox as ds
 from dessandbox import arguments, cli
 from dessandbox.benchmarking import study_of
 from dessandbox.studies import exports
+from dessandbox.studies.loading import load_results
 from dessandbox.studies.presets import PRESETS, SHIPPED
 from dessandbox.studies.presets import command as stated_command
-from dessandbox.studies.report import ReportOptions
-from dessandbox.studies.results import load_results
+from dessandbox.studies.report_options import ReportOptions
 from dessandbox.studies.runner import complete
 from dessandbox.studies.store import open_store
 from dessandbox.studies.study import SHARED, Inputs, Study
@@ -56,7 +56,7 @@ def unbroken(tmp_path_factory):
 def test_the_results_file(unbroken):
     table = pd.read_csv(unbroken / "results.csv")
     released = "dataset,pool,size,run,method,params,accuracy,balanced_accuracy,mean_selected,status,error"
-    assert ",".join(table) == f"{released},f1,g_mean,mcc,auc,log_loss,cost"
+    assert ",".join(table) == f"{released},f1,g_mean,mcc,auc,log_loss,cost,name"
     assert table[list(ds.MEASURES)].notna().all(axis=None)
     assert len(table) == 2 * 15 * 3
     assert set(table.status) == {"ok"}

@@ -18,7 +18,9 @@ from dessandbox.screens.link import Link
 from dessandbox.screens.pages import screen
 from dessandbox.studies import exports, latex
 from dessandbox.studies.presets import SHIPPED
-from dessandbox.studies.report import Report, ReportOptions
+from dessandbox.studies.report import Report
+from dessandbox.studies.report_options import ReportOptions
+from dessandbox.studies.sections import sections_of
 from dessandbox.studies.tables import fixed
 
 FORMAT_1 = Path(__file__).parent / "format1"  # as commit ebf29bc wrote it
@@ -47,7 +49,11 @@ def test_every_export_follows_the_view_and_names_it(results):
     )
     assert rf"\textbf{{{means.loc['ok'].max():.3f} $\pm$" in tex and f"<b>{means.loc['ok'].max():.3f} ±" in page
     assert r"$\downarrow$" in tex and r"\label{tab:g-mean-scores}" in tex
-    for text in (tex, page.partition("</code>")[2], exports.with_caption(report.means().tables[0]).to_csv()):
+    for text in (
+        tex,
+        page.partition("</code>")[2],
+        exports.with_caption(sections_of(report)["scores"]().tables[0]).to_csv(),
+    ):
         assert all(words in text for words in ("G-mean", "plain paired t-test", "Best member"))
         assert "Stacking" not in text and text.count("accuracy") == text.count("chosen by accuracy, not by G-mean") > 0
     assert set(pd.read_csv(io.StringIO(results.csv(options.methods))).method) == set(options.methods)
@@ -78,18 +84,22 @@ def test_numbers_are_rounded_once():
 
 def test_bars_are_drawn_only_when_the_omnibus_test_finds_a_difference(results):
     [alike] = Report.each(results, ReportOptions.of(results, ["ola", "knn", "stacking"]))
-    [unlike] = Report.each(results, ReportOptions.of(results, ["ola", "knn", "majority", "oracle"], measure="f1"))
-    assert "finds no difference" in alike.ranks().text and not alike.diagram.cliques
-    assert "Ranks" not in alike.tests().tables[0].cells and "Nemenyi" not in alike.ranks().text
-    assert unlike.diagram.cliques and "Ranks, Holm" in unlike.tests().tables[0].cells
+    [unlike] = Report.each(results, ReportOptions.of(results, ["ola", "knn", "majority"], measure="f1"))
+    assert "finds no difference" in sections_of(alike)["ranks"]().text and not alike.diagram.cliques
+    assert (
+        "Ranks" not in sections_of(alike)["tests"]().tables[0].cells
+        and "Nemenyi" not in sections_of(alike)["ranks"]().text
+    )
+    assert unlike.diagram.cliques and "Ranks, Holm" in sections_of(unlike)["tests"]().tables[0].cells
 
 
 def test_a_method_that_is_clearly_ahead_of_all_others_is_reported(results):
     table = results.table()
     table = pd.concat([table.assign(dataset=table.dataset + str(copy)) for copy in range(4)])
     [pool], [size] = set(table.pool), set(table["size"])
-    report = Report(results, table, pool, size, ReportOptions.of(results, ["oracle", "ola", "majority"]))
-    assert "That is clearly ahead of OLA and Majority class." in report.ranks().finding
+    table.loc[table.spec == "best", "accuracy"] = 1
+    report = Report(results, table, pool, size, ReportOptions.of(results, ["best", "ola", "majority"]))
+    assert "That is clearly ahead of OLA and Majority class." in sections_of(report)["ranks"]().finding
 
 
 def test_text_stays_text_in_latex():

@@ -10,8 +10,8 @@ import pytest
 import dessandbox as ds
 from dessandbox import cli
 from dessandbox.studies import exports
-from dessandbox.studies.report import ReportOptions
-from dessandbox.studies.results import parse_results
+from dessandbox.studies.loading import parse_results
+from dessandbox.studies.report_options import ReportOptions
 
 FORMAT_1 = Path(__file__).parent / "format1"  # as commit ebf29bc wrote it
 FORMAT_2 = Path(__file__).parent / "format2"  # as commit 8fc7180 wrote it, less its large report.html
@@ -36,6 +36,25 @@ def test_a_folder_from_before_costs_gets_its_reports_and_an_empty_column(tmp_pat
     assert pd.read_csv(folder / "results.csv").cost.isna().all()
     assert "Mean cost" not in (folder / "report.html").read_text(encoding="utf-8")
     assert all((folder / name).read_bytes() == (FORMAT_3 / name).read_bytes() for name in JSON_FILES)
+
+
+@pytest.mark.parametrize(("release", "status"), [("0.4.0", 0), ("0.5.0", 2)])
+def test_format_3_takes_new_runs_from_a_release_with_the_same_scores(tmp_path, monkeypatch, release, status):
+    folder, old = shutil.copytree(FORMAT_3, tmp_path / "old"), ds.load_results(FORMAT_3)
+    monkeypatch.setattr("dessandbox.studies.store.package_versions", lambda: old.versions | {"dessandbox": release})
+    assert cli.main(["benchmark", f"--out={folder}", "--methods=lca", "--repeats=3", "--jobs=1"]) == status
+    table = ds.load_results(folder).table()
+    assert len(table) == (6 if status else 12)
+    assert table.query("run < 2 and spec != 'lca'").log_loss.tolist() == old.table().log_loss.tolist()
+
+
+@pytest.mark.parametrize("source", [FORMAT_2, FORMAT_3])
+def test_an_earlier_folders_oracle_loses_its_auc_and_log_loss(source):
+    files = ((source / name).read_bytes().replace(b'"best"', b'"oracle"') for name in JSON_FILES)
+    old = parse_results(*files)
+    oracle = old.table().query("spec == 'oracle'")
+    assert oracle[["auc", "log_loss"]].isna().all(axis=None) and oracle.accuracy.notna().all()
+    assert "Oracle" not in exports.summary(old, ReportOptions.of(old)).partition("Average ranks")[2]
 
 
 def test_format_1_has_the_other_measures_not_recorded(tmp_path, capsys):

@@ -7,7 +7,7 @@ import pytest
 import dessandbox as ds
 from dessandbox import cli
 from dessandbox.studies import exports
-from dessandbox.studies.report import ReportOptions
+from dessandbox.studies.report_options import ReportOptions
 from dessandbox.studies.study import Study
 from tests.tabs import Tab
 

@@ -13,7 +13,9 @@ from dessandbox import cli
 from dessandbox.data.drawing import Drawing
 from dessandbox.errors import ReadingWarning
 from dessandbox.studies import exports
-from dessandbox.studies.report import Report, ReportOptions
+from dessandbox.studies.report import Report
+from dessandbox.studies.report_options import ReportOptions
+from dessandbox.studies.sections import sections_of
 from dessandbox.studies.study import Inputs, Study
 from tests.tabs import Tab
 
@@ -85,13 +87,13 @@ def test_only_the_data_sets_that_name_test_rows_go_untested(file, tmp_path, monk
     with pytest.warns(ReadingWarning, match="names the parts"):
         results = ds.run_study([file(), "iris"], out=tmp_path / "out", **SMALL)
     [report] = Report.each(results, ReportOptions.of(results))
-    assert report.wins().tables[0].cells.iloc[0].to_dict() == {
+    assert sections_of(report)["wins"]().tables[0].cells.iloc[0].to_dict() == {
         "wins": "0",
         "ties": "0",
         "losses": "1",
         "not tested": "1",
     }
-    cells = report.means().tables[0].cells["Majority class"]
+    cells = sections_of(report)["scores"]().tables[0].cells["Majority class"]
     assert "↓" in cells["iris"] and "↑" not in cells["later.csv"]
     monkeypatch.setenv("DESSANDBOX_RESULTS", str(tmp_path))
     assert any(NO_TEST in text for text in Tab("benchmark?result=folder:out").texts("warning"))

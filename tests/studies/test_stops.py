@@ -15,7 +15,8 @@ import dessandbox as ds
 from dessandbox import cli, files
 from dessandbox.server import budget, job, job_index, job_memory
 from dessandbox.studies import runner, store
-from dessandbox.studies.results import FORMAT, load_results, parse_results
+from dessandbox.studies.loading import load_results, parse_results
+from dessandbox.studies.results import FORMAT
 from dessandbox.studies.runner import complete
 from dessandbox.studies.study import Inputs, Study
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from dessandbox.benchmarking import with_file_pool, with_shares
 from dessandbox.data.catalog import CATALOG, not_fetched, saved_predictions
 from dessandbox.data.dataset import DataError, Dataset
 from dessandbox.data.splitting import TEST_SHARE, VAL_SHARE
@@ -30,6 +29,7 @@ from dessandbox.screens.settings import SETTINGS, UPLOAD
 from dessandbox.screens.setup_bar import dataset_names
 from dessandbox.server import runs, session
 from dessandbox.server.renderer import show
+from dessandbox.studies.pools import with_file_pool, with_shares
 from dessandbox.studies.presets import PRESETS
 from dessandbox.studies.protocols import HOLDOUT, PROTOCOL, REPEATS
 from dessandbox.studies.study import Study

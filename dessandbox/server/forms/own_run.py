@@ -15,7 +15,7 @@ from dessandbox.server.job_index import FileUsed, JobEntry
 from dessandbox.server.markdown import literal
 from dessandbox.server.renderer import show
 from dessandbox.server.results import VisitorResults
-from dessandbox.studies.results import FORMAT, Results
+from dessandbox.studies.results import Results
 from dessandbox.studies.runner import KEPT
 
 
@@ -54,7 +54,7 @@ def status(id: str, found: Results | None) -> None:
         return
     if found and not found.pending:
         return
-    if found and found.format < FORMAT:
+    if found and found.is_closed:
         message = f"An earlier version began this benchmark under other rules. {KEPT} To go on, start a new one."
         show(Text("warning", message))
         return
