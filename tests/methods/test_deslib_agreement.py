@@ -1,13 +1,18 @@
 """The twenty local methods beside DESlib 0.3.7, on the same pool and rows."""
 
+import re
+
 import numpy as np
 import pytest
+from deslib import static
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 
 import dessandbox as ds
 from dessandbox.arrays import top_mask
+from dessandbox.experiment.spec import method_spec
 from tests.peer import DESLIB, deslib_on_current_sklearn
+from tests.servers import ROOT
 
 ONE_MEMBER = [id for id, info in ds.METHODS.items() if info.family == "Local, one member"]
 
@@ -120,3 +125,27 @@ def test_options_agree(id, theirs, ours, case):
 @pytest.mark.parametrize("id", ["knora-e", "knora-u", "des-p"])
 def test_soft_voting_agrees(id, case):
     assert compare_labels(id, *both(id, case, {"voting": "soft"}, voting="soft"), case[3]) <= 0.1
+
+
+def test_the_manuals_table_has_all_of_deslibs_names_and_only_real_ones_of_ours():
+    rows = [
+        line.split("|")[1:3] for line in (ROOT / "docs/library.md").read_text("utf-8").splitlines() if "| `" in line
+    ]
+    classes = DESLIB | {"best": static.SingleBest, "best-n": static.StaticSelection}
+    classes |= {"stacking": static.StackedClassifier, "oracle": static.Oracle}
+    ids = {cls.__name__: id for id, cls in classes.items()}
+    params = {name for cls in classes.values() for name in cls().get_params()}
+    listed = []
+    for their_cell, our_cell in rows:
+        theirs = re.findall("`(.*?)`", their_cell)
+        ours = theirs if "The same" in our_cell else re.findall("`(.*?)`", our_cell)
+        listed += theirs
+        if theirs[0] in ids:
+            assert ours == [method_spec(ids[name]).id for name in theirs]
+        elif ours == ["ds.workers"]:
+            assert callable(ds.workers)
+        for name, our_name in zip(theirs, ours, strict=False):
+            if name in params and our_name != "ds.workers":
+                having = [id for id, cls in classes.items() if name in cls().get_params() and id in ds.METHODS]
+                assert all(our_name in ds.make_method(id).get_params() for id in having), name
+    assert sorted(listed) == sorted([*ids, *params])
