@@ -11,7 +11,8 @@ import cloudpickle
 import psutil
 import pytest
 
-from dessandbox.work import as_finished, parallel_map, progress, serial_map, time_limit, workers
+from dessandbox.errors import UserError
+from dessandbox.work import as_finished, parallel_map, processes, progress, serial_map, time_limit, workers
 
 
 def slow_identity(item):
@@ -19,11 +20,11 @@ def slow_identity(item):
     return item, os.getpid(), threading.get_ident()
 
 
-@pytest.mark.parametrize("processes", [False, True])
-def test_long_work_spreads_and_keeps_its_order(processes):
+@pytest.mark.parametrize("in_processes", [False, True])
+def test_long_work_spreads_and_keeps_its_order(in_processes):
     reports = []
     with workers(2), progress(lambda *report: reports.append(report)):
-        results = list(parallel_map(slow_identity, range(100), "Working", processes=processes))
+        results = list(parallel_map(slow_identity, range(100), "Working", processes=in_processes))
     assert [item for item, *_ in results] == list(range(100))
     assert len({tuple(where) for _, *where in results}) > 1
     assert reports[-1] == ("Working", 100, 100)
@@ -93,6 +94,49 @@ def test_results_come_as_they_finish_from_code_that_workers_cannot_import(tmp_pa
     cloudpickle.unregister_pickle_by_value(sys.modules.pop("own_rule"))
     assert worker != os.getpid()
     assert not psutil.pid_exists(worker)
+
+
+@pytest.mark.parametrize(
+    "spread", [lambda *given: parallel_map(*given, "Working", processes=True), lambda *given: as_finished(*given, 2)]
+)
+def test_the_work_of_a_killed_worker_is_done_again(tmp_path, monkeypatch, spread):
+    monkeypatch.setattr("dessandbox.work.parallel.SECONDS_BEFORE_PROCESSES", 0)
+    parent, killed = os.getpid(), tmp_path / "killed"
+
+    def dies_once(item):
+        time.sleep(0.02)
+        if item > 2 and os.getpid() != parent and not killed.exists():
+            killed.touch()
+            psutil.Process().kill()
+        return item
+
+    with workers(2):
+        assert sorted(spread(dies_once, range(50))) == list(range(50))
+    assert killed.exists()
+
+
+def test_a_task_that_always_kills_its_worker_fails_alone_after_a_few_attempts(tmp_path, monkeypatch):
+    monkeypatch.setattr(processes, "ATTEMPTS", 2)
+
+    def dies():
+        (tmp_path / str(os.getpid())).touch()
+        os._exit(9)
+
+    with closing(processes.WorkerPool(1)) as pool:
+        deadly, harmless = pool.submit(dies), pool.submit(lambda: "done")
+        with pytest.raises(UserError, match="died 2 times"):
+            deadly.result()
+        assert harmless.result() == "done"
+        with pytest.raises(TypeError, match="pickle"):
+            pool.submit(lambda: threading.Lock()).result()
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("ending", ["pass", "psutil.Process().kill()"])
+def test_a_process_that_ends_with_idle_workers_leaves_nothing_behind(ending):
+    start = "import psutil; from dessandbox.work.processes import WorkerPool; print(WorkerPool(1).submit(int).result())"
+    ended = subprocess.run([sys.executable, "-uc", f"{start}; {ending}"], capture_output=True, text=True, timeout=100)
+    assert (ended.stdout, ended.stderr) == ("0\n", "")  # these close only when all its children have ended
 
 
 def test_a_worker_ends_with_a_parent_that_was_killed():

@@ -6,8 +6,8 @@ A lone visitor's work stays in the server, since a worker process takes seconds 
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, wait
-from functools import cache
+from concurrent.futures import wait
+from functools import cache, partial
 from typing import TypeVar
 
 from joblib import cpu_count
@@ -15,7 +15,7 @@ from joblib import cpu_count
 from dessandbox import work
 from dessandbox.plugins import has_plugins
 from dessandbox.server import scheduler
-from dessandbox.work.processes import NICENESS, new_processes
+from dessandbox.work.processes import NICENESS, WorkerPool
 
 R = TypeVar("R")
 
@@ -28,27 +28,24 @@ def run(function: Callable[[], R], what: str) -> R:
     """As `Supervisor.run`. A worker has not loaded the plug-ins, so with any, all work stays here."""
     if has_plugins() or not scheduler.is_crowded():
         return function()
+    with _starting:
+        pool = _pool(scheduler.is_urgent())
+    future = pool.submit(partial(_on_one_core, function))
     try:
-        with _starting:
-            future = _processes(scheduler.is_urgent()).submit(_on_one_core, function)
-        try:
-            with scheduler.waiting_for(()):
+        with scheduler.waiting_for(()):
+            work.report(what, 0, 1)
+            while not wait([future], 0.5).done:
                 work.report(what, 0, 1)
-                while not wait([future], 0.5).done:
-                    work.report(what, 0, 1)
-            return future.result()
-        finally:
-            future.cancel()  # if the visitor has left before its turn
-    except BrokenExecutor:
-        _processes.cache_clear()  # a worker was killed; the next caller gets new ones
-        return function()
+        return future.result()
+    finally:
+        future.cancel()  # if the visitor has left before its turn
 
 
 @cache
-def _processes(urgent: bool) -> Executor:
+def _pool(urgent: bool) -> WorkerPool:
     """Work that no picture waits for has its own queue, and gets only the processor time that is left over."""
     cores = max(1, cpu_count() - 1)  # the server needs one
-    return new_processes(min(cores, MAX_WORKERS), NICENESS if urgent else 3 * NICENESS)
+    return WorkerPool(min(cores, MAX_WORKERS), NICENESS if urgent else 3 * NICENESS)
 
 
 def _on_one_core(function: Callable[[], R]) -> R:

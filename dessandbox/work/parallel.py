@@ -1,30 +1,32 @@
 """Spreading work over threads and processes."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, closing
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from joblib import effective_n_jobs
 
 from dessandbox.work import supervisor
 from dessandbox.work.blas import one_blas_thread
-from dessandbox.work.processes import may_start_processes, new_processes
-from dessandbox.work.reporting import report, set_within
+from dessandbox.work.processes import WorkerPool, may_start_processes
+from dessandbox.work.reporting import progress, report, set_within
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+Task = Callable[[], list[R]]  # maps one batch of items
 
 # Work stays in the caller's thread for this long. Anything shorter does not pay for starting workers.
 SECONDS_BEFORE_THREADS = 0.01
 SECONDS_BEFORE_PROCESSES = 0.5
 
 _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
-_shared_processes = cache(new_processes)
 _effective = cache(effective_n_jobs)
 
 
@@ -54,64 +56,77 @@ def as_finished(function: Callable[[T], R], items: Sequence[T], n_jobs: int) -> 
     if n_jobs <= 1 or not may_start_processes():
         yield from map(function, items)
         return
-    executor = new_processes(n_jobs)
-    try:
-        yield from _spread(executor, function, ([item] for item in items), n_jobs, ordered=False)
-    finally:
-        executor.shutdown(kill_workers=True)
+    with closing(WorkerPool(n_jobs)) as pool:
+        tasks = (partial(_map, function, [item]) for item in items)
+        yield from _spread(pool.submit, tasks, n_jobs, ordered=False)
 
 
 def _results(function: Callable[[T], R], items: Sequence[T], processes: bool) -> Iterator[R]:
+    """Work in the caller's thread until the rest is worth spreading."""
     threshold = SECONDS_BEFORE_PROCESSES if processes else SECONDS_BEFORE_THREADS
-    started = time.perf_counter()
+    spent = 0.0
     for done, item in enumerate(items):
-        elapsed = time.perf_counter() - started
-        pace = elapsed / max(done, 1)
-        worth_it = done > 0 and elapsed > threshold and pace * (len(items) - done - 1) > 2 * threshold
-        if worth_it and (n_jobs := n_workers()) > 1:
-            size = max(1, int(threshold / 5 / pace))  # long enough to outweigh sending, short enough to take turns
+        seconds_each = spent / max(done, 1)
+        seconds_left = seconds_each * (len(items) - done - 1)
+        if spent > threshold and seconds_left > 2 * threshold and (n_jobs := n_workers()) > 1:
+            size = max(1, int(threshold / 5 / seconds_each))  # long enough to outweigh sending, short enough to pause
             batches = (items[start : start + size] for start in range(done, len(items), size))
-            with _executor(n_jobs, processes) as executor:
-                yield from _spread(executor, function, batches, n_jobs, ordered=True)
-            return
-        yield function(item)
+            tasks = (partial(_map, function, batch) for batch in batches)
+            if not (processes and may_start_processes()):
+                yield from _on_threads(tasks, n_jobs)
+                return
+            pool = _shared_pool(n_jobs, os.getpid())
+            if not pool.is_busy():  # another caller's batches may be long, so working on here beats waiting for them
+                yield from _spread(pool.submit, tasks, n_jobs, ordered=True)
+                return
+        started = time.perf_counter()
+        result = function(item)
+        spent += time.perf_counter() - started
+        yield result
+
+
+@cache
+def _shared_pool(n_jobs: int, pid: int) -> WorkerPool:
+    """There is one for each `pid`, since a forked process cannot use its parent's."""
+    return WorkerPool(n_jobs)
+
+
+def _on_threads(tasks: Iterable[Task[R]], n_jobs: int) -> Iterator[R]:
+    """On a server, the threads pause whenever their caller has to."""
+    wait_for_turn = supervisor.helper_listener()
+
+    def run(task: Task[R]) -> list[R]:
+        with progress(wait_for_turn):
+            report("Starting", 0, 1)
+            return task()
+
+    with ThreadPoolExecutor(n_jobs) as threads:
+        yield from _spread(partial(threads.submit, run), tasks, n_jobs, ordered=True)
 
 
 def _spread(
-    executor: Executor, function: Callable[[T], R], batches: Iterable[Sequence[T]], n_jobs: int, *, ordered: bool
+    submit: Callable[[Task[R]], Future[list[R]]], tasks: Iterable[Task[R]], n_jobs: int, *, ordered: bool
 ) -> Iterator[R]:
-    """Only a few batches wait at a time, so callers take turns, and one who gives up disturbs nobody."""
-    waiting: deque[Future[list[R]]] = deque()
+    """Only a few tasks are submitted at a time, so the work stops soon when its caller pauses or gives up."""
+    submitted: deque[Future[list[R]]] = deque()
 
     def take() -> list[R]:
-        future = waiting[0] if ordered else wait(waiting, return_when=FIRST_COMPLETED).done.pop()
-        waiting.remove(future)
+        future = submitted[0] if ordered else wait(submitted, return_when=FIRST_COMPLETED).done.pop()
+        submitted.remove(future)
         return future.result()
 
-    for batch in batches:
-        waiting.append(executor.submit(_map, function, batch))
-        if len(waiting) > 2 * n_jobs:
+    try:
+        for task in tasks:
+            submitted.append(submit(task))
+            if len(submitted) > 2 * n_jobs:
+                yield from take()
+        while submitted:
             yield from take()
-    while waiting:
-        yield from take()
+    finally:
+        for future in submitted:
+            future.cancel()
 
 
 def _map(function: Callable[[T], R], batch: Sequence[T]) -> list[R]:
     with workers(1), one_blas_thread():
         return [function(item) for item in batch]
-
-
-@contextmanager
-def _executor(n_jobs: int, processes: bool) -> Iterator[Executor]:
-    if processes and may_start_processes():
-        try:
-            yield _shared_processes(n_jobs)
-        except BrokenExecutor:
-            _shared_processes.cache_clear()  # a worker was killed; the next caller gets new ones
-            raise
-    else:
-        threads = ThreadPoolExecutor(n_jobs)
-        try:
-            yield threads
-        finally:
-            threads.shutdown(cancel_futures=True)

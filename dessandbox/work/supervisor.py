@@ -1,9 +1,11 @@
 """What long work asks of its process. A server installs a supervisor, to share itself among visitors."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
+
+from dessandbox.work.reporting import Listener
 
 R = TypeVar("R")
 
@@ -14,8 +16,11 @@ class Supervisor:
     def claim(self, nbytes: float, what: str, advice: str) -> None:
         pass
 
-    def waiting_for(self, threads: Iterable[threading.Thread]) -> AbstractContextManager[None]:
+    def waiting_for(self, threads: Collection[threading.Thread]) -> AbstractContextManager[None]:
         return nullcontext()
+
+    def helper_listener(self) -> Listener | None:
+        return None
 
     def is_crowded(self) -> bool:
         return False
@@ -32,9 +37,14 @@ def claim(nbytes: float, what: str, advice: str) -> None:
     current.claim(nbytes, what, advice)
 
 
-def waiting_for(threads: Iterable[threading.Thread]) -> AbstractContextManager[None]:
-    """Within this block, the caller only waits for the work of these threads."""
+def waiting_for(threads: Collection[threading.Thread]) -> AbstractContextManager[None]:
+    """Within this block, the caller only waits for the work of these threads. The collection may change meanwhile."""
     return current.waiting_for(threads)
+
+
+def helper_listener() -> Listener | None:
+    """A listener for threads that help the caller. It pauses them while it is not the caller's turn."""
+    return current.helper_listener()
 
 
 def is_crowded() -> bool:

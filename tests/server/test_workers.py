@@ -15,6 +15,7 @@ from dessandbox import work
 from dessandbox.experiment.spec import Spec
 from dessandbox.server import budget, scheduler, workers
 from dessandbox.server.scheduler import Priority
+from dessandbox.work import processes
 from tests.servers import wait_for
 
 
@@ -66,11 +67,13 @@ def test_a_large_scene_stays_where_it_can_be_stopped(crowded, monkeypatch):
     assert len(ds.Scene(ds.Setup("moons:rows=20000", "bagged-stumps", size=10)).pool) == 10
 
 
-def test_an_error_reaches_the_visitor_and_a_killed_worker_costs_only_time(crowded):
+def test_an_error_reaches_the_visitor_and_work_that_kills_its_worker_never_runs_in_the_server(crowded, monkeypatch):
+    monkeypatch.setattr(processes, "ATTEMPTS", 1)
     server = os.getpid()
     with pytest.raises(ds.UserError, match="no parameter 'q'"):
         work.supervisor.run(lambda: Spec.parse("ola:q=1"), "Asking")
-    assert work.supervisor.run(lambda: os.getpid() == server or os.kill(os.getpid(), signal.SIGTERM), "Asking")
+    with pytest.raises(ds.UserError, match="A worker process died"):
+        work.supervisor.run(lambda: os.getpid() == server or os.kill(os.getpid(), signal.SIGTERM), "Asking")
     assert work.supervisor.run(os.getpid, "Asking") != server
 
 
