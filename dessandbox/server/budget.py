@@ -1,7 +1,8 @@
 """Keeping a server within its memory.
 
 Work claims what it may take before it starts. A claim that is too large is refused, and one that does not fit beside
-what the server holds right now waits its turn.
+what the server holds right now waits its turn. Some memory is kept back for small claims, so that they do not wait for
+long work to end.
 """
 
 import ctypes
@@ -9,7 +10,7 @@ import gc
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -25,6 +26,7 @@ R = TypeVar("R")
 MB = 10**6
 MOST_AT_ONCE = 900 * MB  # for one piece of work
 GROWTH = 2200 * MB  # for the server and its workers, beyond what it holds at its start
+KEPT_BACK = 300 * MB  # of that, for claims that find the rest taken
 HEADROOM = 1.1  # so that a claim which grows row by row is seldom made anew
 SMALL = 10 * MB  # less than this is not worth asking the system about
 
@@ -36,6 +38,7 @@ class Budget(work.supervisor.Supervisor):
     ceiling: int
     free_caches: Callable[[], None]
     claims: dict[threading.Thread, float] = field(default_factory=dict)
+    in_kept_back: set[threading.Thread] = field(default_factory=set)  # whose claims are on the `KEPT_BACK` part
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def claim(self, nbytes: float, what: str, advice: str) -> None:
@@ -51,13 +54,18 @@ class Budget(work.supervisor.Supervisor):
         if nbytes <= self.claims.get(threading.current_thread(), 0) <= 2 * nbytes:
             return
         release()
-        while nbytes > SMALL and not self._admit(HEADROOM * nbytes):
-            with self.waiting_for(list(self.claims)):
+        if nbytes <= SMALL or self._admit(HEADROOM * nbytes):
+            return
+        with self.waiting_for(self.claims):
+            while not self._admit(HEADROOM * nbytes):
                 work.report("Waiting for other visitors' work to free memory", 0, 1)
                 time.sleep(0.2)
 
-    def waiting_for(self, threads: Iterable[threading.Thread]) -> AbstractContextManager[None]:
+    def waiting_for(self, threads: Collection[threading.Thread]) -> AbstractContextManager[None]:
         return scheduler.waiting_for(threads)
+
+    def helper_listener(self) -> work.Listener | None:
+        return scheduler.helper_listener()
 
     def is_crowded(self) -> bool:
         return scheduler.is_crowded()
@@ -68,15 +76,29 @@ class Budget(work.supervisor.Supervisor):
     def _admit(self, nbytes: float) -> bool:
         """Whether there is room now. It raises if waiting cannot help."""
         with self.lock:
-            self.claims = {thread: size for thread, size in self.claims.items() if thread.is_alive()}
-            if resident() + sum(self.claims.values()) + nbytes > self.ceiling:
-                if self.claims:
+            for ended in [thread for thread in self.claims if not thread.is_alive()]:
+                del self.claims[ended]
+            self.in_kept_back &= self.claims.keys()
+            free = self.ceiling - resident()
+            if not self.claims:
+                self._require_room(nbytes, free)
+            elif sum(self.claims.values()) + nbytes > free - KEPT_BACK:
+                if not self._fits_in_kept_back(nbytes, free):
                     return False
-                self.make_room()
-                if resident() + nbytes > self.ceiling:
-                    raise UserError("The server's memory is full at the moment. Try again in a minute.")
+                self.in_kept_back.add(threading.current_thread())
             self.claims[threading.current_thread()] = nbytes
             return True
+
+    def _fits_in_kept_back(self, nbytes: float, free: float) -> bool:
+        """A claim may take half of what is left there, so there is always room for a smaller one."""
+        taken = sum(self.claims[thread] for thread in self.in_kept_back)
+        return nbytes <= (KEPT_BACK - taken) / 2 and taken + nbytes <= free
+
+    def _require_room(self, nbytes: float, free: float) -> None:
+        if nbytes > free:
+            self.make_room()
+            if resident() + nbytes > self.ceiling:
+                raise UserError("The server's memory is full at the moment. Try again in a minute.")
 
     def make_room(self) -> None:
         self.free_caches()

@@ -33,7 +33,8 @@ from dessandbox.server.visitor import Visitor
 from dessandbox.studies.store import package_versions
 
 FOR_EVER, NEVER = "public, max-age=31536000, immutable", "private, no-store"
-THREADS = {Priority.NOW: 64, Priority.LATER: 16, Priority.PREFETCH: 4}  # further requests wait without one
+# Further requests wait without a thread, where they cannot overtake. So a whole class's long ones must not fill these.
+THREADS = {Priority.NOW: 256, Priority.LATER: 256, Priority.PREFETCH: 4}
 
 
 class _Cancelled(BaseException):

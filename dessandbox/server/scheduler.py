@@ -1,87 +1,158 @@
 """Whose work goes first.
 
 Python runs one thread at a time, so a hundred builds at once would all end late, and hold up every quick answer.
-So one task runs at a time: the one that has run the least, of the most urgent. Even two would slow each other down, by
-handing the interpreter back and forth. The others pause where they report their progress.
+So one task has the turn, and the others pause where they report their progress. Even two would slow each other down,
+by handing the interpreter back and forth.
+
+Tasks queue by priority and then by arrival, but one overtakes another while it has had only a fraction of the other's
+time. So a short task passes long ones, and long ones take turns, with the earliest ahead so that it ends first.
+Nobody waits for a task to pause: one that rarely reports just runs beside the one that has the turn.
 """
 
+import math
 import threading
 import time
-from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from dessandbox.work import Listener, progress
 
-LEVELS = (0.05, 0.25, 1, 5)  # seconds of work, after each of which a task falls back by one level
-# A paused task may hold a lock, so it always gets on a little: after this many seconds for each task that there is.
-# With a fixed time, a hundred paused builds would take all the processor in turns.
+# To overtake, a task must have had this many times less time than the other. The factor grows with the queue: two
+# tasks share almost evenly, but of a hundred equal ones, most get only a quarter of their time before the first ends.
+LEAST_FACTOR, GREATEST_FACTOR = 1.5, 4
+QUICK = 0.05  # seconds for which a new task is not overtaken
+HANDICAP = 0.25  # seconds that a task counts as having had at least, beside a more urgent one
+# A paused task may hold a lock, and must end however many others come. So it runs for `SLICE` seconds out of turn,
+# after `LONGEST_PAUSE` seconds for each task that there is. All such slices together take a tenth of the time.
 LONGEST_PAUSE = 0.3
-TICK = 0.005
+SLICE = 0.03
+TICK = 0.02  # seconds for which a turn lasts, unless a task comes or goes
 CROWD = 8  # tasks that visitors wait for; one visitor has at most six
 CROWDED_FOR = 60  # seconds
 WAITING = "Waiting for other visitors' work"
 
 
 class Priority(IntEnum):
-    """The level at which a task starts."""
-
     NOW = 0  # a visitor waits for it
-    LATER = 3  # a visitor has the picture, and waits for more
-    PREFETCH = 8  # nobody waits yet
+    LATER = 1  # a visitor has the picture, and waits for more
+    PREFETCH = 2  # nobody waits yet, so it gets a turn only when no other task wants one
 
 
 @dataclass(eq=False)
-class _Task:
+class Task:
+    """One thread's work for one request."""
+
     priority: Priority
     listener: Listener | None = None
-    spent: float = 0
-    paused: bool = True
-    awaits: list[threading.Thread] | None = None
+    spent: float = 0  # seconds for which it has run
+    lent: float = 0  # seconds for which others have run for it, during its present wait
+    awaits: Collection[threading.Thread] | None = None
+    is_paused: bool = True
+    slice_ends: float = 0
     turn: threading.Event = field(default_factory=threading.Event)
 
+    @property
+    def seconds(self) -> float:
+        return self.spent + self.lent
+
+    def overtakes(self, other: "Task", factor: float) -> bool:
+        """Whether this task goes before one that is ahead of it in the queue."""
+        seconds = self.seconds if self.priority == other.priority else max(self.seconds, HANDICAP)
+        return other.seconds > max(factor * seconds, QUICK)
+
     def step(self, what: str, done: int, total: int) -> None:
-        listener = self.listener or (lambda *_: None)
-        listener(what, done, total)
-        _dispatch(TICK)
+        """Hear a report of progress from the task's own thread."""
+        if self.listener:
+            self.listener(what, done, total)
+        self.wait_for_turn(self.listener)
+
+    def wait_for_turn(self, listener: Listener | None = None) -> None:
+        _dispatch(unless_within=TICK)
         began = time.monotonic()
-        while not (self.turn.is_set() or self.awaits is not None):
-            self.paused = True
-            if self.spent and time.monotonic() - began > LONGEST_PAUSE * len(_tasks):
+        while not self._may_run():
+            self.is_paused = True
+            if self._is_overdue(time.monotonic() - began):
+                self.slice_ends = time.monotonic() + SLICE
                 break
-            if not self.turn.wait(0.2 + TICK * len(_tasks)):
-                listener(WAITING, 0, 1)
-                _dispatch(TICK)
-        self.paused = False
+            if not self.turn.wait(0.2 + 0.005 * len(_tasks)):  # together, the paused wake at most 200 times a second
+                if listener:
+                    listener(WAITING, 0, 1)
+                _dispatch(unless_within=TICK)  # the task that has the turn may not be reporting
+        self.is_paused = False
+
+    def _may_run(self) -> bool:
+        return self.turn.is_set() or self.awaits is not None or time.monotonic() < self.slice_ends
+
+    def _is_overdue(self, seconds_paused: float) -> bool:
+        can_be_needed = self.priority < Priority.PREFETCH or self.spent > 0
+        return can_be_needed and seconds_paused > LONGEST_PAUSE * len(_tasks)
 
 
-_tasks: dict[threading.Thread, _Task] = {}  # in order of arrival
+_tasks: dict[threading.Thread, Task] = {}  # in order of arrival
 _lock = threading.Lock()
 _dispatched = _crowded_until = 0.0
 
 
+def next_in_turn(tasks: Sequence[Task], n_distinct: int | None = None) -> Task | None:
+    """The task that goes first, of these in order of arrival. `n_distinct` counts those that share work as one."""
+    queue = sorted(tasks, key=lambda task: task.priority)
+    if not queue:
+        return None
+    first = queue[0]
+    if first.priority < Priority.PREFETCH:
+        queue = [task for task in queue if task.priority < Priority.PREFETCH]
+    factor = min(max(math.sqrt(n_distinct or len(queue)), LEAST_FACTOR), GREATEST_FACTOR)
+    for task in queue[1:]:
+        if task.overtakes(first, factor):
+            first = task
+    return first
+
+
 def _dispatch(unless_within: float = 0) -> None:
-    """Give the turns anew."""
+    """Count the time since the last call, and give the turn anew."""
     global _dispatched
     with _lock:
-        if (elapsed := time.monotonic() - _dispatched) < unless_within:
+        elapsed = time.monotonic() - _dispatched
+        if elapsed < unless_within:
             return
         _dispatched += elapsed
-        ready = {thread: task for thread, task in _tasks.items() if task.awaits is None}
-        running = [task for task in ready.values() if not task.paused]
-        for task in running:
+        runners = {task: runner for task in _tasks.values() if (runner := _runner_for(task, set()))}
+        _charge(runners, elapsed)
+        wanted = {runner for task, runner in runners.items() if task.priority < Priority.PREFETCH}
+        first = next_in_turn(list(runners), len(wanted))
+        chosen = runners[first] if first else None
+        for task in _tasks.values():
+            if task is chosen:
+                task.turn.set()
+            elif task.turn.is_set():
+                task.turn.clear()
+
+
+def _runner_for(task: Task, visited: set[Task]) -> Task | None:
+    """Who uses this task's turn: itself, or a task that it waits for. None if it waits for another process."""
+    awaits = task.awaits
+    if awaits is None:
+        return task
+    visited.add(task)
+    for thread in list(awaits):
+        other = _tasks.get(thread)
+        if other and other not in visited and (runner := _runner_for(other, visited)):
+            return runner
+    return None
+
+
+def _charge(runners: dict[Task, Task], elapsed: float) -> None:
+    """Divide the time among the tasks that ran. It also counts for those who wait for them, until their wait ends."""
+    running = {runner for runner in runners.values() if not runner.is_paused}
+    for task, runner in runners.items():
+        if runner not in running:
+            continue
+        if task is runner:
             task.spent += elapsed / len(running)
-        priorities = {thread: task.priority for thread, task in ready.items()}
-        for task in _tasks.values():  # work that a visitor waits for is as urgent as her own
-            for thread in priorities.keys() & (task.awaits or ()):
-                priorities[thread] = min(priorities[thread], task.priority)
-        levels = {task: priorities[thread] + bisect(LEVELS, task.spent) for thread, task in ready.items()}
-        first = min(levels, key=levels.__getitem__, default=None)
-        for task in levels:
-            if (task is first) != task.turn.is_set():
-                (task.turn.set if task is first else task.turn.clear)()
+        else:
+            task.lent += elapsed / len(running)
 
 
 def is_crowded() -> bool:
@@ -95,11 +166,19 @@ def is_urgent() -> bool:
     return task is None or task.priority == Priority.NOW
 
 
+def helper_listener() -> Listener | None:
+    """As `supervisor.helper_listener`. Only the task's own thread may show progress, so this one just waits."""
+    task = _tasks.get(threading.current_thread())
+    if task is None:
+        return None
+    return lambda what, done, total: task.wait_for_turn()
+
+
 @contextmanager
 def scheduled(priority: Priority, listener: Listener | None = None) -> Iterator[None]:
     """Do this block in its turn. The `listener` hears its progress and its waiting, and may raise to cancel it."""
     global _crowded_until
-    task = _Task(priority, listener)
+    task = Task(priority, listener)
     with _lock:
         _tasks[threading.current_thread()] = task
         if sum(other.priority < Priority.PREFETCH for other in _tasks.values()) >= CROWD:
@@ -116,13 +195,14 @@ def scheduled(priority: Priority, listener: Listener | None = None) -> Iterator[
 
 
 @contextmanager
-def waiting_for(threads: Iterable[threading.Thread]) -> Iterator[None]:
+def waiting_for(threads: Collection[threading.Thread]) -> Iterator[None]:
     """Within this block, the caller gives its turn to these threads."""
-    task = _tasks.get(threading.current_thread()) or _Task(Priority.NOW)
-    task.awaits = list(threads)
+    task = _tasks.get(threading.current_thread()) or Task(Priority.NOW)
+    task.awaits = threads
     _dispatch()
     try:
         yield
     finally:
         _dispatch()
-        task.awaits = None
+        with _lock:
+            task.awaits, task.lent = None, 0

@@ -1,5 +1,6 @@
 import math
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -45,6 +46,35 @@ def test_work_waits_until_another_visitors_ends(held):
     thread.join()
     work.supervisor.claim(800 * MB, "This", "Lower it")  # the ended thread's claim is gone
     assert events == ["first ends", "second starts"]
+
+
+def test_small_claims_pass_those_that_fill_the_memory(held):
+    def is_admitted(megabytes):
+        """Whether another visitor gets this at once. She then keeps it."""
+
+        def give_up(what, done, total):
+            raise TimeoutError
+
+        def visit():
+            with suppress(TimeoutError), ds.progress(give_up):
+                work.supervisor.claim(megabytes * MB, "This", "Lower it")
+            tried.set()
+            over.wait()
+
+        tried, thread = threading.Event(), threading.Thread(target=visit)
+        thread.start()
+        tried.wait()
+        return thread in work.supervisor.current.claims
+
+    over = threading.Event()
+    try:
+        assert is_admitted(600)
+        held[0] = 500 * MB  # the first has taken most of its claim
+        assert [is_admitted(megabytes) for megabytes in (300, 100, 100, 50, 20)] == [False, True, False, True, True]
+        held[0] = 990 * MB
+        assert not is_admitted(20)
+    finally:
+        over.set()
 
 
 def test_caches_are_emptied_before_work_is_refused(held):

@@ -10,7 +10,7 @@ import pytest
 from dessandbox import work
 from dessandbox.experiment.cache import Cache
 from dessandbox.server import budget, scheduler
-from dessandbox.server.scheduler import Priority
+from dessandbox.server.scheduler import Priority, Task
 from tests.servers import wait_for
 
 PATIENCE = 60
@@ -55,9 +55,99 @@ def tasks(monkeypatch):
     assert not scheduler._tasks
 
 
+def simulate(*jobs, step=0.01):
+    """Run (priority, arrival, seconds of work) by a made-up clock. Gives each one's time from arrival to end."""
+    tasks, times, now = [Task(priority) for priority, *_ in jobs], {}, 0
+    while len(times) < len(jobs):
+        present = [task for at, task in enumerate(tasks) if at not in times and jobs[at][1] <= now]
+        now += step
+        if task := scheduler.next_in_turn(present):
+            task.spent += step
+            at = tasks.index(task)
+            if task.spent >= jobs[at][2] - step / 2:
+                times[at] = now - jobs[at][1]
+    return [times[at] for at in range(len(jobs))]
+
+
+WAITED_FOR = [Priority.NOW, Priority.LATER]
+
+
+@pytest.mark.parametrize("short", WAITED_FOR)
+@pytest.mark.parametrize("long", Priority)
+@pytest.mark.parametrize(("n_long", "arrival"), [(1, 0), (1, 0.3), (1, 1), (1, 8), (3, 2), (10, 10)])
+def test_a_short_task_takes_at_most_three_times_its_own_time_beside_long_ones(short, long, n_long, arrival):
+    *_, seconds = simulate(*[(long, 0, 12)] * n_long, (short, arrival, 0.6), step=0.05)
+    assert seconds <= 3 * 0.6
+
+
+@pytest.mark.parametrize("first", WAITED_FOR)
+@pytest.mark.parametrize("second", WAITED_FOR)
+def test_long_tasks_take_turns(first, second):
+    _, seconds = simulate((first, 0, 200), (second, 10, 20), step=0.1)
+    assert seconds <= 3 * 20
+
+
+@pytest.mark.parametrize("seconds", [0.4, 1.2, 6])
+def test_many_equal_tasks_end_one_after_another(seconds):
+    ends = simulate(*[(Priority.NOW, 0, seconds)] * 100, step=seconds / 20)
+    total = 100 * seconds
+    assert ends == sorted(ends)
+    assert ends[0] < 0.35 * total  # until then they hold about this share of their memory
+    assert sum(ends) / 100 < 0.7 * total  # it is 0.5 if nobody may overtake, and 1 if all share evenly
+
+
+def test_a_background_does_not_interrupt_a_quick_answer():
+    _, answer = simulate((Priority.LATER, 0, 1), (Priority.NOW, 0, 0.3))
+    assert answer == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("priority", WAITED_FOR)
+def test_a_task_passes_a_long_one_that_never_reports(tasks, priority):
+    tasks.start("silent", Priority.NOW, lambda: tasks.working.add("silent") or tasks.over.wait())
+    wait_for(lambda: "silent" in tasks.working)
+    steps = iter(range(100))
+    short = tasks.start("short", priority, lambda: tasks.build("short", lambda: next(steps) == 99))
+    assert short.result(PATIENCE) == "short"
+
+
+def test_the_threads_that_help_a_task_pause_with_it(tasks):
+    helpers, stop = set(), threading.Event()
+
+    def part(number):
+        time.sleep(0.02)
+        while number > 0 and not stop.wait(0.002):
+            helpers.add(number)
+            work.report("Working", 0, 1)
+
+    def spread():
+        with work.workers(2):
+            return list(work.parallel_map(part, range(4), "Working"))
+
+    def have_paused():
+        helpers.clear()
+        time.sleep(0.05)
+        return not helpers
+
+    tasks.start("ahead", Priority.PREFETCH, spread)
+    try:
+        wait_for(lambda: len(helpers) == 2)
+        tasks.start("visitor", Priority.NOW)
+        wait_for(have_paused)
+    finally:
+        stop.set()
+
+
+def test_a_task_gets_on_although_it_never_has_the_turn(tasks, monkeypatch):
+    monkeypatch.setattr(scheduler, "LONGEST_PAUSE", 0.01)
+    monkeypatch.setattr(Task, "overtakes", lambda *_: False)
+    tasks.start("visitor", Priority.NOW)
+    wait_for(lambda: "visitor" in tasks.working)
+    assert tasks.start("later", Priority.LATER, lambda: work.serial_map(abs, range(10**4), "Working")).result(PATIENCE)
+
+
 def test_builds_take_turns_and_do_not_hold_up_an_answer_that_is_quick(tasks):
     builds = [tasks.start(number, Priority.NOW) for number in range(20)]
-    wait_for(lambda: len(tasks.working) == 20 and len(tasks.waiting) >= 19)
+    wait_for(lambda: len(tasks.working) == 20 and sum(task.is_paused for task in scheduler._tasks.copy().values()) > 17)
     assert tasks.start("answer", Priority.NOW, lambda: "ready").result(PATIENCE) == "ready"
     assert not any(build.done() for build in builds)
 
