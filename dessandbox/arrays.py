@@ -67,6 +67,20 @@ def inverse_weights(distances: Floats) -> Floats:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
+def are_numbers(*arrays: NDArray[Any]) -> bool:
+    return all(array.dtype.kind in "biuf" for array in arrays)
+
+
+def places_among(numbers: NDArray[Any], known: NDArray[Any]) -> Ints:
+    """Each number's position among the distinct `known` numbers, or -1."""
+    if not len(known):
+        return np.full(len(numbers), -1)
+    order = known.argsort()
+    places = order.take(known.searchsorted(numbers, sorter=order), mode="clip")
+    places[known[places] != numbers] = -1
+    return places
+
+
 def numbered_groups(values: Any) -> Ints:
     """Each value's group, numbered from 0. A missing value is a group of its own."""
     codes, distinct = pd.factorize(values)
@@ -82,7 +96,7 @@ def chunks(length: int, size: int) -> list[slice]:
 
 def as_pandas(given: Any) -> Any:
     """Convert a table or column of polars, Arrow or the like to pandas. Anything else is returned unchanged."""
-    if isinstance(given, pd.DataFrame | pd.Series):
+    if isinstance(given, np.ndarray | pd.DataFrame | pd.Series):
         return given
     found = narwhals.from_native(given, pass_through=True, allow_series=True)
     return found.to_pandas() if isinstance(found, narwhals.DataFrame | narwhals.Series) else given

@@ -263,7 +263,8 @@ class Method(_Classifier):
         self.seed_ = int(self.random_state if seeded else check_random_state(self.random_state).randint(2**31))
         builds = isinstance(self.pool, str) or (self.cross_fit is not None and CROSS_FIT.check(self.cross_fit))
         prepare = with_built_pool if builds else with_fitted_pool
-        self.pool_, outputs, y, self.groups_ = prepare(self, as_pandas(X), in_own_type(y), groups)
+        rows = X if isinstance(X, Outputs) else as_pandas(X)
+        self.pool_, outputs, y, self.groups_ = prepare(self, rows, in_own_type(y), groups)
         self.encoder_ = outputs.table.learn_encoder()
         if isinstance(self.encoder_, Encoder) and not isinstance(X, Outputs):
             warn_of_unused(self.encoder_, self.pool_.saved_columns)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dessandbox.arrays import Floats, Ints, Labels
+from dessandbox.arrays import Floats, Ints, Labels, are_numbers, places_among
 from dessandbox.data.encoding import is_list_of_texts
 from dessandbox.data.reading.identifiers import are_prose
 from dessandbox.errors import UserError
@@ -24,15 +24,13 @@ def label_positions(name: str, answer: Any, classes: Labels, n_rows: int) -> Int
             f"Member {name!r} must predict one label for each of {n_rows} rows, but gave shape {labels.shape}."
         )
     labels = labels.ravel()
-    if labels.dtype.kind in "biuf" and classes.dtype.kind in "biuf":
-        order = np.argsort(classes)
-        positions = order[np.searchsorted(classes, labels, sorter=order).clip(max=len(classes) - 1)]
-        unknown = classes[positions] != labels
+    if are_numbers(labels, classes):
+        positions = places_among(labels, classes)
     else:
         # CatBoost answers "True" for the class True.
         known = {key: place for place, label in enumerate(classes.tolist()) for key in (str(label), label)}
         positions = np.array([known.get(label, -1) for label in labels.tolist()])
-        unknown = positions < 0
+    unknown = positions < 0
     if unknown.any():
         label = labels[unknown].tolist()[0]
         message = f"Member {name!r} predicts {label!r}, which is not among its classes_ {classes[:10].tolist()}."
@@ -56,12 +54,15 @@ def checked_scores(name: str, method: str, answer: Any, shape: tuple[int, int]) 
     return scores.astype(float, copy=False)
 
 
-def check_probabilities(name: str, proba: Floats, voted: Ints) -> None:
+def check_probabilities(name: str, proba: Floats, voted: Ints | None) -> None:
     """Raise a `UserError` if these are not probabilities, or not in the order of the classes that `voted` indexes."""
-    if proba.min() < -SUM_TOLERANCE or np.abs(proba.sum(axis=1) - 1).max() > SUM_TOLERANCE:
+    sums = proba @ np.ones(proba.shape[1])  # several times as fast as a sum over a short axis
+    if proba.min() < -SUM_TOLERANCE or np.abs(sums - 1).max() > SUM_TOLERANCE:
         raise UserError(f"The predict_proba of member {name!r} gave rows that are negative or do not sum to 1.")
+    if voted is None:
+        return
     # A tuned threshold can vote against the likeliest class, but the rows that get a class still score higher for it.
-    for position in np.unique(voted[proba.argmax(axis=1) != voted]):
+    for position in set(voted[proba.argmax(axis=1) != voted].tolist()):
         inside, outside = proba[voted == position, position], proba[voted != position, position]
         if min(len(inside), len(outside)) >= MIN_ROWS_TO_JUDGE and inside.mean() < outside.mean() - CLEAR_GAP:
             raise UserError(

@@ -26,7 +26,8 @@ def in_own_type(y: Any) -> Any:
 
 
 def checked_labels(y: Any) -> Labels:
-    labels = column_or_1d(y, warn=True)
+    is_plain = type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind != "c"
+    labels = y if is_plain else column_or_1d(y, warn=True)
     if pd.isna(labels).any():
         raise UserError(f"{pd.isna(labels).sum()} labels in y are missing. Drop those rows first.")
     return labels

@@ -1,6 +1,7 @@
 """One classifier of a pool, and how its votes and probabilities are read."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
-from dessandbox.arrays import Floats, Ints, Labels
+from dessandbox.arrays import Floats, Ints, Labels, places_among
 from dessandbox.data.splitting import partition
 from dessandbox.errors import UserError
+from dessandbox.pool import linear
 from dessandbox.pool.answers import check_probabilities, checked_scores, failure, label_positions
 from dessandbox.pool.models import final_step
 from dessandbox.pool.table import Table
@@ -70,8 +72,8 @@ class Member:
         else:
             return ((self.votes(table) if votes is None else votes)[:, None] == self.codes).astype(float)
         if isinstance(self.view, OwnView):
-            voted = proba if votes is None else votes[:, None] == self.codes
-            check_probabilities(self.name, proba, voted.argmax(axis=1))
+            voted = None if votes is None else places_among(votes, self.codes)
+            check_probabilities(self.name, proba, voted)
         return proba
 
     def row_usage(self, n_rows: int) -> Floats:
@@ -103,12 +105,12 @@ class Member:
         return squashed(scores)
 
     def _call(self, method: str, table: Table) -> Any:
-        ask = getattr(self.estimator, method)
+        ask = partial(linear.ask, self.estimator, method)
         try:
             if self._is_tree and (view := self.view.plain(table)):
                 # A tree spends most of a call on input checks, which the table has passed already.
                 X = view(table, np.float32)
-                return ask(X, check_input=X.shape[1] != self.estimator.n_features_in_)
+                return getattr(self.estimator, method)(X, check_input=X.shape[1] != self.estimator.n_features_in_)
             if isinstance(self.view, OwnView) and self.view.columns is None:
                 return _ask_in_either_form(ask, self.view(table))
             if isinstance(self.view, View):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dessandbox.arrays import Bools, Floats, Ints, Labels
+from dessandbox.arrays import Bools, Floats, Ints, Labels, are_numbers, places_among
 from dessandbox.errors import UserError
 from dessandbox.pool.abstentions import NO_VOTE, labels_of, recoded
 from dessandbox.pool.labels import RECODING, as_labels
@@ -152,8 +152,11 @@ class Outputs:
 def encode(y: Any, classes: Labels, n_rows: int) -> Ints:
     """Each label's index in `classes`, or -1 for a label that is not there."""
     labels = as_labels(y, n_rows)
-    index = {label: code for code, label in enumerate(classes.tolist())}
-    codes = np.array([index.get(label, -1) for label in labels.tolist()])
+    if are_numbers(labels, classes):
+        codes = places_among(labels, classes)
+    else:
+        index = {label: code for code, label in enumerate(classes.tolist())}
+        codes = np.array([index.get(label, -1) for label in labels.tolist()])
     if (codes < 0).all():
         raise UserError(
             f"No label in y is a class of the pool: y starts with {labels[:3].tolist()}, "

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import _safe_indexing, check_array, indexable
 
-from dessandbox.arrays import Floats, Ints, as_pandas
+from dessandbox.arrays import Floats, Ints, are_numbers, as_pandas
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.display import TextDisplay
 from dessandbox.data.encoding import Encoder, GapFiller, is_list_of_texts
@@ -36,6 +36,7 @@ class Table:
 
     def __init__(self, X: Any) -> None:
         self.given = _checked(as_pandas(X))
+        self._names = _column_names(self.given)
         self.encoder: Encoder | GapFiller | None = None
         self.predictions: tuple[Hashable, ...] = ()
         self.transformed: dict[object, Any] = {}  # other forms of the rows, which members share
@@ -61,8 +62,7 @@ class Table:
     @property
     def columns(self) -> tuple[str, ...] | None:
         """The column names, if they are all text, as in scikit-learn."""
-        names = tuple(self.given.columns.tolist()) if isinstance(self.given, pd.DataFrame) else ()
-        return names if names and all(isinstance(name, str) for name in names) else None
+        return self._names
 
     @property
     def is_tabular(self) -> bool:
@@ -227,11 +227,18 @@ def is_documents(X: Any) -> bool:
     return flat and isinstance(next(iter(X), None), str | bytes | dict)
 
 
+def _column_names(given: Any) -> tuple[str, ...] | None:
+    names = tuple(given.columns.tolist()) if isinstance(given, pd.DataFrame) else ()
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
 def _checked(X: Any) -> Any:
     if isinstance(X, pd.DataFrame):
         if X.empty:
             raise UserError(f"X needs at least one row and one column; got shape {X.shape}.")
         return X
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and are_numbers(X):
+        return X  # as `check_array` would, at a fraction of its time
     if is_documents(X):
         return np.fromiter(X, dtype=object)
     try:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dessandbox.arrays import Bools, Floats, Ints, Labels
+from dessandbox.arrays import Bools, Floats, Ints, Labels, are_numbers, places_among
 from dessandbox.data.reading.column import Column
 from dessandbox.data.reading.columns import read_column
 from dessandbox.data.reading.numbers import Readings
@@ -15,7 +15,12 @@ from dessandbox.data.reading.numbers import Readings
 
 def positions(cells: pd.Series, labels: Labels) -> Ints:
     """Each cell's position among the `labels`, or -1. Spellings that the reader merges, such as Yes and yes, match."""
-    codes, distinct = pd.factorize(cells.to_numpy())
+    values = cells.to_numpy()
+    if are_numbers(values, labels):
+        places = places_among(values, labels)
+        if places.min(initial=0) >= 0:
+            return places
+    codes, distinct = pd.factorize(values)
     exact = {label: place for place, label in enumerate(labels.tolist())}
     found = [exact.get(value, -1) for value in distinct.tolist()]
     if -1 in found:

@@ -48,8 +48,8 @@ def problem_of(source: Source, rows: pd.DataFrame, truth: Ints, labels: Labels) 
 def classes_with(sources: Sequence[Source], labels: Labels) -> Labels:
     """The `labels`, and any further classes of a member that has a column for each of them."""
     for source in sources:
-        keys = pd.Series(list(source.probabilities))
-        if len(keys) > len(labels) > 0:
+        if len(source.probabilities) > len(labels) > 0:
+            keys = pd.Series(list(source.probabilities))
             found = positions(keys, labels)
             further = keys[found < 0].tolist()
             is_same_type = all(isinstance(key, str) == isinstance(labels[0], str) for key in further)
