@@ -62,7 +62,7 @@ def speed(clock: Any) -> None:
         lines = rng.normal(1, 2, size=(5, width))
         val, test = ({f"m{m}": (X @ line > 0).astype(int) for m, line in enumerate(lines)} for X in (X_val, X_test))
         (val_rows, pool), (test_rows, _) = table(X_val, val), table(X_test, test)
-        bound = pool.for_labels(y)
+        bound = pool.for_rows(val_rows, y)
         asked = bound, bound.outputs(val_rows), y, bound.outputs(test_rows)
         for id, router in (("ola", deskit.OLA), ("knora-u", deskit.KNORAU)):
             made = router("classification", metric="accuracy", mode="max", k=K, preset="exact")

@@ -1,7 +1,8 @@
 """The twenty local methods beside DESlib's, fit plus predict. Run: python -m benchmarks.beside_deslib [DATA ...]
 
 Both get one thread and are timed by processor time. The time that the members themselves take to answer is printed
-too: from a cold pool, it is the floor for any method.
+too: from a cold pool, it is the floor for any method. With --cheap, the pool has 41 cheap members of each of several
+kinds, and the methods are those that read probabilities.
 """
 
 import sys
@@ -10,7 +11,14 @@ import warnings
 from functools import partial
 
 import numpy as np
+from sklearn.base import clone
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import BaggingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, minmax_scale
+from sklearn.utils import resample
 from threadpoolctl import threadpool_limits
 
 import dessandbox as ds
@@ -18,6 +26,14 @@ from benchmarks.timing import best_time
 from tests.peer import DESLIB, deslib_on_current_sklearn
 
 timed = partial(best_time, clock=time.process_time)
+
+CHEAP_MEMBERS = {
+    "logistic": LogisticRegression(),
+    "LDA": LinearDiscriminantAnalysis(),
+    "scaler and logistic": make_pipeline(StandardScaler(), LogisticRegression()),
+    "naive Bayes": GaussianNB(),
+}
+READING_PROBABILITIES = ("knop", "meta-des", "a-priori", "a-posteriori", "des-kl", "minimum-difference")
 
 
 def compare(name: str) -> None:
@@ -56,7 +72,38 @@ def compare(name: str) -> None:
     print(f"All twenty, sharing the pool's outputs: {totals[0] / timed(together, 3):.1f} times as fast\n")
 
 
+def compare_cheap(kind: str) -> None:
+    """On vehicle, with 220 validation rows and as many test rows."""
+    data = ds.load_dataset("vehicle")
+    order = np.random.default_rng(0).permutation(len(data.y))
+    X, y = minmax_scale(data.X)[order], np.unique(data.y, return_inverse=True)[1][order]
+    X_val, X_test, X_train = np.split(X, [220, 440])
+    y_val, _, y_train = np.split(y, [220, 440])
+    members = [clone(CHEAP_MEMBERS[kind]).fit(*resample(X_train, y_train, random_state=seed)) for seed in range(41)]
+
+    def ask_members() -> None:
+        for rows in (X_val, X_test):
+            for member in members:
+                member.predict(rows)
+                member.predict_proba(rows)
+
+    def theirs(id: str) -> None:
+        DESLIB[id](members, random_state=0).fit(X_val, y_val).predict(X_test)
+
+    def ours(id: str) -> None:
+        ds.make_method(id, members).fit(X_val, y_val).predict(X_test)
+
+    print(f"{kind}: the members' own predict and predict_proba take {1000 * timed(ask_members):.1f} ms.")
+    for id in READING_PROBABILITIES:
+        slow, fast = timed(partial(theirs, id)), timed(partial(ours, id))
+        print(f"  {id:20} DESlib {1000 * slow:5.0f} ms, ours {1000 * fast:5.1f} ms: {slow / fast:4.1f} times as fast")
+
+
 if __name__ == "__main__":
     with deslib_on_current_sklearn(), warnings.catch_warnings(action="ignore"), threadpool_limits(1), ds.workers(1):
-        for name in sys.argv[1:] or ("spambase", "sonar"):
-            compare(name)
+        if "--cheap" in sys.argv:
+            for kind in CHEAP_MEMBERS:
+                compare_cheap(kind)
+        else:
+            for name in sys.argv[1:] or ("spambase", "sonar"):
+                compare(name)

@@ -49,7 +49,9 @@ def with_fitted_pool(method: BaseEstimator, X: Any, y: Any, groups: Any) -> Vali
     y = checked_labels(y)
     pool = Pool.from_fitted(method.pool)
     if isinstance(X, pd.DataFrame):
-        pool = with_forms(pool, Table(X))
+        table = Table(X)
+        pool = with_forms(pool, table)
+        X = table if pool.saved_columns else X  # so that its columns are read once, to check them and to vote
     pool, outputs = validated(pool, X, y, recipe=None, drop_weak=False)
     if LONE_MEMBER in pool.notes:
         warnings.warn(str(LONE_MEMBER), LoneMemberWarning, stacklevel=3)

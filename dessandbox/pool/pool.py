@@ -157,7 +157,7 @@ class Pool:
         if self._is_read or not self._marks:
             return self
         table = X.table if isinstance(X, Outputs) else X if isinstance(X, Table) else Table(X)
-        rows, truth = table.frame, pd.Series(as_labels(y, len(table)))
+        rows, truth = table.saved_cells, pd.Series(as_labels(y, len(table)))
         if absent := [column for column in self.saved_columns if column not in rows]:
             raise UserError(f"The pool reads the column {absent[0]!r}, which these rows lack.")
         labels = self.classes if len(self.classes) else np.unique(y if classes is None else classes)

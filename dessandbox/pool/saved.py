@@ -27,10 +27,10 @@ class SavedMember(Member):
     labels: Labels
 
     def votes(self, table: Table) -> Ints:
-        return self.estimator.votes(table.given, self.labels)
+        return self.estimator.votes(table.saved_cells, self.labels)
 
     def proba(self, table: Table, training: Training | None, votes: Ints | None = None) -> Floats:
-        return self.estimator.answers(table.given, self.labels)[1]
+        return self.estimator.answers(table.saved_cells, self.labels)[1]
 
 
 def saved_members(sources: Sequence[Source], labels: Labels) -> tuple[tuple[Member, ...], Labels]:
@@ -38,7 +38,7 @@ def saved_members(sources: Sequence[Source], labels: Labels) -> tuple[tuple[Memb
     labels = classes_with(sources, labels)
     members = []
     for source in sources:
-        family = "Saved labels" if source.columns == (source.label,) else "Saved probabilities"
+        family = "Saved labels" if source.has_labels_only else "Saved probabilities"
         members.append(SavedMember(source.name, family, source, np.arange(len(labels)), OwnView(None), labels=labels))
     return tuple(members), labels
 

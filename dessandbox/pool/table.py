@@ -15,6 +15,7 @@ from dessandbox.arrays import Floats, Ints, are_numbers, as_pandas
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.display import TextDisplay
 from dessandbox.data.encoding import Encoder, GapFiller, is_list_of_texts
+from dessandbox.data.predictions.cells import SavedCells
 from dessandbox.errors import ReadingWarning, UserError, warn
 
 WITHOUT_FEATURES = (
@@ -49,6 +50,7 @@ class Table:
         part = copy.copy(self)
         part.given = self.given.iloc[rows] if isinstance(self.given, pd.DataFrame) else self.given[rows]
         part.transformed = {}
+        vars(part).pop("saved_cells", None)
         part._numbers = {}
         if np.float64 in self._numbers:
             part._numbers[np.float64] = np.ascontiguousarray(self._numbers[np.float64][rows])
@@ -80,11 +82,17 @@ class Table:
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.given.toarray() if sparse.issparse(self.given) else self.given).infer_objects()
 
+    @cached_property
+    def saved_cells(self) -> SavedCells:
+        """The rows, for members with saved predictions to read."""
+        return SavedCells.of(self.given)
+
     @property
     def _features(self) -> Any:
         if not self.predictions:
             return self.given
-        kept = [place for place, name in enumerate(self.given.columns.tolist()) if name not in self.predictions]
+        names = self.columns or self.given.columns.tolist()
+        kept = [place for place, name in enumerate(names) if name not in self.predictions]
         return self.given.take(kept, axis=1)
 
     def with_predictions(self, columns: tuple[Hashable, ...]) -> "Table":
@@ -103,7 +111,7 @@ class Table:
                 raise UserError(NO_FEATURES)
             advice = "The pool was built on complete numbers. dessandbox.split imputes and encodes a data set."
             try:
-                numbers: Floats = np.ascontiguousarray(self._numbers.get(np.float64, self._features), dtype=dtype)
+                numbers: Floats = np.ascontiguousarray(self._unchecked_numbers(), dtype=dtype)
             except (TypeError, ValueError) as error:
                 raise UserError(f"X must hold numbers only ({error}). {advice}") from None
             if not np.isfinite(numbers).all():
@@ -115,6 +123,12 @@ class Table:
                 "For the others, give a column of texts the type text."
             )
         return self._numbers[dtype]
+
+    def _unchecked_numbers(self) -> Any:
+        if np.float64 in self._numbers:
+            return self._numbers[np.float64]
+        features = self._features
+        return features.to_numpy() if isinstance(features, pd.DataFrame) else features
 
     def sparse_numbers(self, dtype: type) -> Any:
         if dtype not in self.transformed:

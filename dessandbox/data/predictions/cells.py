@@ -1,26 +1,58 @@
 """Reading single cells of predictions, as the reader would take them from a file."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dessandbox.arrays import Bools, Floats, Ints, Labels, are_numbers, places_among
+from dessandbox.arrays import Bools, Floats, Ints, Labels
 from dessandbox.data.reading.column import Column
 from dessandbox.data.reading.columns import read_column
 from dessandbox.data.reading.numbers import Readings
 
 
+class SavedCells:
+    """Rows that hold saved predictions. Each column is taken out, and matched with the classes, only once."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        self.frame = rows
+        self._columns: dict[Hashable, pd.Series] = {}
+        self._positions: dict[Hashable, Ints] = {}
+
+    @classmethod
+    def of(cls, rows: Any) -> "SavedCells":
+        """Rows that are no DataFrame have no named columns, and so hold no predictions."""
+        if isinstance(rows, SavedCells):
+            return rows
+        return cls(rows if isinstance(rows, pd.DataFrame) else pd.DataFrame())
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __contains__(self, column: Hashable) -> bool:
+        return column in self._columns or column in self.frame
+
+    def __getitem__(self, column: Hashable) -> pd.Series:
+        if column not in self._columns:
+            cells = self.frame[column]
+            self._columns[column] = cells.infer_objects() if cells.dtype == object else cells
+        return self._columns[column]
+
+    def positions(self, column: Hashable, labels: Labels) -> Ints:
+        """The `positions` of a column's cells among the `labels`. The result is shared, so it is read-only."""
+        key = (column, *labels.tolist())
+        if key not in self._positions:
+            found = positions(self[column], labels)
+            found.flags.writeable = False
+            self._positions[key] = found
+        return self._positions[key]
+
+
 def positions(cells: pd.Series, labels: Labels) -> Ints:
     """Each cell's position among the `labels`, or -1. Spellings that the reader merges, such as Yes and yes, match."""
-    values = cells.to_numpy()
-    if are_numbers(values, labels):
-        places = places_among(values, labels)
-        if places.min(initial=0) >= 0:
-            return places
-    codes, distinct = pd.factorize(values)
+    codes, distinct = pd.factorize(cells.to_numpy())
     exact = {label: place for place, label in enumerate(labels.tolist())}
     found = [exact.get(value, -1) for value in distinct.tolist()]
     if -1 in found:

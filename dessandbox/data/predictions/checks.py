@@ -7,7 +7,7 @@ import pandas as pd
 
 from dessandbox.arrays import Bools, Ints, Labels
 from dessandbox.data.notes import Note
-from dessandbox.data.predictions.cells import gaps_in, numbers_in, positions
+from dessandbox.data.predictions.cells import SavedCells, gaps_in, numbers_in, positions
 from dessandbox.data.predictions.evidence import SURE, class_scores, lead
 from dessandbox.data.predictions.marks import Mark
 from dessandbox.data.predictions.source import Source
@@ -16,10 +16,13 @@ from dessandbox.errors import UserError
 MAX_LISTED = 10
 
 
-def problem_of(source: Source, rows: pd.DataFrame, truth: Ints, labels: Labels) -> str:
+def problem_of(source: Source, rows: SavedCells, truth: Ints, labels: Labels) -> str:
     """Why the member cannot be used on these rows, or ""."""
     try:
-        votes = source.answers(rows, classes_with([source], labels))[0]
+        if source.has_labels_only:
+            votes = source.votes(rows, labels)
+        else:
+            votes = source.answers(rows, classes_with([source], labels))[0]  # which checks the probabilities too
     except UserError as error:
         return str(error)
     silent = votes < 0
@@ -36,7 +39,7 @@ def problem_of(source: Source, rows: pd.DataFrame, truth: Ints, labels: Labels) 
             cause = f"In row {unparsed.index[0]}, {unparsed.tolist()[0]!r:.60} is {what}."
         return f"{start} {silent.sum():,} of {len(votes):,} cells hold no answer. {cause}"
     # A failure to answer does not stand in for a class, as the 0 of another coding or the Y for yes does.
-    lacks_a_class = not np.isin(truth[truth >= 0], positions(rows[column], labels)).all()
+    lacks_a_class = not np.isin(truth[truth >= 0], rows.positions(column, labels)).all()
     if source.label is not None and lacks_a_class and len(unparsed):
         usual = unparsed.value_counts().index.tolist()[0]
         is_usual = rows[column].isin([usual]).to_numpy(float)
@@ -59,14 +62,14 @@ def classes_with(sources: Sequence[Source], labels: Labels) -> Labels:
 
 
 def notes_on(
-    sources: Sequence[Source], marks: Sequence[Mark], rows: pd.DataFrame, y: pd.Series, labels: Labels
+    sources: Sequence[Source], marks: Sequence[Mark], rows: SavedCells, y: pd.Series, labels: Labels
 ) -> tuple[Note, ...]:
     """How the undeclared columns were read, who gives no answer how often, and who is worse than chance."""
     truth, undeclared = positions(y, labels), {mark.column for mark in marks if mark.of is None}
     read, silent, backwards = [], [], []
     is_surprising = False
     for source in sources:
-        votes, proba = source.answers(rows, labels)
+        votes = source.votes(rows, labels)
         if undeclared & set(source.columns) - {source.label}:
             roles = [f"{source.role_of(column)} in {column!r}" for column in source.columns]
             read.append(f"{source.name} has {_some(roles, ' and ', 3)}")
@@ -76,7 +79,7 @@ def notes_on(
             unparsed = _unparsed(rows[_deciding_column(source, rows)], votes < 0).tolist()
             example = f" (such as {unparsed[0]!r:.30})" if unparsed else ""
             silent.append(f"{source.name} has {(votes < 0).sum():,}{example}")
-        if len(labels) == 2 and lead(proba[votes >= 0, 1], truth[votes >= 0] == 1) <= -SURE:
+        if len(labels) == 2 and _is_backwards(source, votes, rows, truth, labels):
             backwards.append(source.name)
     notes = []
     if read:
@@ -90,11 +93,25 @@ def notes_on(
     return tuple(notes)
 
 
+def _is_backwards(source: Source, votes: Ints, rows: SavedCells, truth: Ints, labels: Labels) -> bool:
+    """Whether it clearly ranks the rows of the second of two classes below those of the first."""
+    is_second = truth == 1
+    if source.has_labels_only:
+        # Most members are cleared by their counts of right and wrong labels, without the slower test.
+        counts = np.bincount(2 * (votes + 1) + is_second, minlength=6)[2:]  # the first two are of abstentions
+        right_first, wrong_first, wrong_second, right_second = counts.tolist()
+        if right_first * right_second >= wrong_first * wrong_second:
+            return False
+    answered = votes >= 0
+    proba = source.answers(rows, labels)[1]
+    return lead(proba[answered, 1], is_second[answered]) <= -SURE
+
+
 def _some(items: list[str], joint: str, most: int = MAX_LISTED) -> str:
     return joint.join([*items[:most], *([f"{len(items) - most} more"] if len(items) > most else [])])
 
 
-def _deciding_column(source: Source, rows: pd.DataFrame) -> Hashable:
+def _deciding_column(source: Source, rows: SavedCells) -> Hashable:
     """The column whose cells leave the member without an answer."""
     if source.label is not None:
         return source.label

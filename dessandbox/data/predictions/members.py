@@ -7,6 +7,7 @@ better of two readings cannot make noise look like a model.
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from scipy.optimize import linear_sum_assignment
 
 from dessandbox.arrays import Floats, Ints, Labels
 from dessandbox.data.predictions import evidence, names
-from dessandbox.data.predictions.cells import numbers_in, positions
+from dessandbox.data.predictions.cells import SavedCells, numbers_in, positions
 from dessandbox.data.predictions.checks import problem_of
 from dessandbox.data.predictions.evidence import MOST, NOISE, SURE
 from dessandbox.data.predictions.marks import Mark
@@ -25,8 +26,9 @@ NEAR_A_HALF = 0.55
 MANY_NUMBERS = 5  # different ones, beside two classes
 
 
-def read_members(rows: pd.DataFrame, y: pd.Series, labels: Labels, marks: Sequence[Mark]) -> list[Source]:
+def read_members(rows: pd.DataFrame | SavedCells, y: pd.Series, labels: Labels, marks: Sequence[Mark]) -> list[Source]:
     """The members in the marked columns, in the order of their first columns. `y` has the rows' true labels."""
+    rows = SavedCells.of(rows)
     reader = _Reader(rows, positions(y, labels), labels, marks)
     found = reader.undeclared([mark.column for mark in marks if mark.member is None])
     for name in dict.fromkeys(mark.member for mark in marks if mark.member is not None):
@@ -68,11 +70,11 @@ def _name(members: list[_Member]) -> None:
 
 
 class _Reader:
-    def __init__(self, rows: pd.DataFrame, truth: Ints, labels: Labels, marks: Sequence[Mark]) -> None:
+    def __init__(self, rows: SavedCells, truth: Ints, labels: Labels, marks: Sequence[Mark]) -> None:
         self.truth, self.labels = truth, labels
         self.stated = {mark.column: mark.of for mark in marks if mark.of is not None}
-        self.values = {mark.column: numbers_in(rows[mark.column]) for mark in marks}
-        self.said = {mark.column: positions(rows[mark.column], labels) for mark in marks}
+        self.values = cache(lambda column: numbers_in(rows[column]))
+        self.said = {mark.column: rows.positions(mark.column, labels) for mark in marks}
 
     def undeclared(self, columns: list[Hashable]) -> list[_Member]:
         members = self._sets(columns)
@@ -119,7 +121,10 @@ class _Reader:
         """Whether its cells are classes or text, and not numbers of another kind."""
         if column in self.stated:
             return False
-        values, is_label = self.values[column], self.said[column] >= 0
+        is_label = self.said[column] >= 0
+        if is_label.all():
+            return True
+        values = self.values(column)
         is_number = ~np.isnan(values)
         others = values[is_number & ~is_label]
         if not len(others) or is_number.sum() < is_label.sum():
@@ -131,10 +136,12 @@ class _Reader:
 
     def _sets(self, columns: list[Hashable]) -> list[_Member]:
         """The members whose columns sum to 1, or to 100."""
+        if len(columns) < 2:
+            return []
         members: list[_Member] = []
         for total in (1, 100):
             taken = {column for member in members for column in member.numbers}
-            free = [column for column in columns if column not in taken and _is_within(self.values[column], total)]
+            free = [column for column in columns if column not in taken and _is_within(self.values(column), total)]
             if len(free) > 1:
                 for places in evidence.sets_that_sum_to_one(self._table(free) / total, len(self.labels)):
                     members.append(_Member([free[place] for place in places], total))
@@ -149,7 +156,7 @@ class _Reader:
         return _Member(columns, 100 if are_percent else 1)
 
     def _table(self, columns: Sequence[Hashable]) -> Floats:
-        return np.column_stack([self.values[column] for column in columns])
+        return np.column_stack([self.values(column) for column in columns])
 
     def _is_lone(self, member: _Member) -> bool:
         return len(member.numbers) == 1 and member.numbers[0] not in self.stated
@@ -172,7 +179,7 @@ class _Reader:
         if not self._is_lone(member):
             return
         column = member.numbers[0]
-        values = self.values[column] / member.total
+        values = self.values(column) / member.total
         if len(self.labels) == 2:
             # A confidence rises with being right under either label, and a class's probability under only one.
             leads = {label: self._least_lead(values, label) for label in candidates}
@@ -239,7 +246,7 @@ class _Reader:
 
     def _question(self, member: _Member, column: Hashable) -> str:
         n_columns, n_classes = len(member.numbers), len(self.labels)
-        values = self.values[column]
+        values = self.values(column)
         if not _is_within(values, member.total):
             odd = values[(values < 0) | (values > member.total)][:1].tolist()
             return (

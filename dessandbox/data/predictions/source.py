@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dessandbox.arrays import Bools, Floats, Ints, Labels
-from dessandbox.data.predictions.cells import numbers_in, positions
+from dessandbox.data.predictions.cells import SavedCells, numbers_in, positions
 from dessandbox.data.predictions.evidence import NOISE, sum_to_one
 from dessandbox.errors import UserError
 
@@ -39,6 +39,10 @@ class Source:
     total: int = 1
     problem: str = ""
 
+    @property
+    def has_labels_only(self) -> bool:
+        return self.columns == (self.label,)
+
     def role_of(self, column: Hashable) -> str:
         """What a column holds, in words, or "" if that is not known."""
         unit = " in percent" if self.total == 100 else ""
@@ -47,8 +51,9 @@ class Source:
 
     def answers(self, rows: Any, labels: Labels) -> tuple[Ints, Floats]:
         """Its votes as positions among the `labels`, and its probabilities. No answer is -1, with even ones."""
+        rows = SavedCells.of(rows)
         votes = self.votes(rows, labels)
-        proba = np.eye(len(labels))[votes]
+        proba = np.eye(len(labels)).take(votes, axis=0)
         if self.probabilities:
             stated = self._probabilities(rows, labels)
             proba = np.where(np.isnan(stated), proba, stated)
@@ -59,11 +64,12 @@ class Source:
         proba[votes < 0] = 1 / len(labels)
         return votes, proba
 
-    def votes(self, rows: Any, labels: Labels) -> Ints:
+    def votes(self, rows: SavedCells, labels: Labels) -> Ints:
         if self.problem:
             raise UserError(self.problem)
         if self.label is not None:
-            return positions(self._cells(rows, self.label), labels)
+            self._require(rows, self.label)
+            return rows.positions(self.label, labels)
         proba = self._probabilities(rows, labels)
         return np.where(np.isnan(proba[:, 0]), -1, proba.argmax(axis=1))
 
@@ -77,7 +83,7 @@ class Source:
                 empty &= np.array([*is_blank, True])[codes]
         return empty
 
-    def _probabilities(self, rows: Any, labels: Labels) -> Floats:
+    def _probabilities(self, rows: SavedCells, labels: Labels) -> Floats:
         """With a column for each of the `labels`. A row is all NaN if one of its cells holds no number."""
         columns = list(self.probabilities.values())
         codes = positions(pd.Series(list(self.probabilities), dtype=object), labels)
@@ -93,7 +99,7 @@ class Source:
         sums = values.sum(axis=1)
         if (wrong := ~sum_to_one(values) & ~np.isnan(sums)).any():
             raise UserError(
-                f"Member {self.name!r}, row {rows.index[wrong.argmax()]}: the probabilities in "
+                f"Member {self.name!r}, row {rows.frame.index[wrong.argmax()]}: the probabilities in "
                 f"{', '.join(map(repr, columns[:10]))} sum to {self.total * sums[wrong][0]:.4g}, and not to "
                 f"{self.total}. A member needs one column for each class."
             )
@@ -101,8 +107,9 @@ class Source:
         proba[:, codes] = values
         return proba / np.where(np.abs(sums - 1) <= NOISE, 1, sums)[:, None]
 
-    def _fractions(self, rows: Any, column: Hashable) -> Floats:
-        cells = self._cells(rows, column)
+    def _fractions(self, rows: SavedCells, column: Hashable) -> Floats:
+        self._require(rows, column)
+        cells = rows[column]
         values = numbers_in(cells) / self.total
         if (wrong := (values < -NOISE) | (values > 1 + NOISE)).any():
             row = int(wrong.argmax())
@@ -112,7 +119,6 @@ class Source:
             )
         return values.clip(0, 1)
 
-    def _cells(self, rows: Any, column: Hashable) -> pd.Series:
-        if not isinstance(rows, pd.DataFrame) or column not in rows:
+    def _require(self, rows: SavedCells, column: Hashable) -> None:
+        if column not in rows:
             raise UserError(f"Member {self.name!r} reads the column {column!r}, which these rows lack.")
-        return rows[column]
