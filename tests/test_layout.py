@@ -20,12 +20,12 @@ LAYERS = [
     "publishing",
     "server",
     "scene exploration",
-    "pages app arguments cli __main__ dessandbox",
+    "app arguments cli __main__ dessandbox",
 ]
 PLACES = {name: place for place, names in enumerate(LAYERS) for name in names.split()}
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
-    for path in (*(ROOT / "dessandbox").rglob("*.py"), *(ROOT / "pages").glob("*.py"), ROOT / "app.py")
+    for path in (*(ROOT / "dessandbox").rglob("*.py"), ROOT / "app.py")
 }
 
 
@@ -67,9 +67,9 @@ def test_no_module_of_ours_is_imported_by_a_string():
     assert targets == ["f'sklearn.{name}'"]
 
 
-def test_only_the_server_and_the_pages_know_streamlit():
+def test_only_the_server_knows_streamlit():
     users = {part(module) for module, used in GRAPH.items() if {"streamlit", "starlette"} & set(map(part, used))}
-    assert users == {"server", "pages", "app"}
+    assert users == {"server", "app"}
 
 
 def test_methods_know_nothing_of_the_servers_memory_admission():

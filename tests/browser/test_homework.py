@@ -351,10 +351,9 @@ def test_a_revisited_question_shows_its_explanation(tab, home):
     guide = page.locator(".st-key-guide")
     guide.locator("label:has([type=radio])").first.click()
     press(page, "Show the answer")
-    for key, step in (("ArrowRight", 3), ("ArrowLeft", 2)):
-        page.keyboard.press(key)
+    for label, step in (("Next", 3), ("Back", 2)):
+        press(page, label)
         expect(page.locator(".step-number")).to_contain_text(f"step {step} of")
-        ready(page)
     expect(guide).to_contain_text("You said:")
 
 

@@ -43,9 +43,8 @@ def read_declared(text: str) -> Sheet:
         outputs = roles.get("o", [])
         target = names.index(outputs[0]) if len(outputs) == 1 and outputs[0] in names else None
         return Sheet(names, columns, notes, target, nominal, class_is_last=True)
-    return Sheet(
-        names, _arff_columns(attributes, body, offset), [Note("Read as ARFF.")], None, nominal, class_is_last=True
-    )
+    columns = _arff_columns(attributes, body, offset)
+    return Sheet(names, columns, [Note("Read as ARFF.")], None, nominal, class_is_last=True)
 
 
 def _arff_columns(attributes: list[tuple[str, str]], body: str, offset: int) -> list[pa.Array]:
