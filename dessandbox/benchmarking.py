@@ -1,6 +1,5 @@
 """Running and reporting a study, for Python and for the commands."""
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
@@ -227,9 +226,7 @@ def run_and_report(
         ReportOptions.of(results, None, against, study.measure).check_recorded(results)
         check_replaceable(results, folder)
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="joblib")  # it warns about the runs that Ctrl-C cancels
-        results = complete(study, inputs, folder, jobs, scheduler, on_progress, check)
+    results = complete(study, inputs, folder, jobs, scheduler, on_progress, check)
     table = results.table()
     if table.status.eq("failed").all():
         raise UserError(f"Every run failed. The first error was: {table.error[0]}")

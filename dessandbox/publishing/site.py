@@ -104,7 +104,7 @@ def _bundle_of_lesson(id: str, path: Path) -> Bundle:
 def _run(additions: Additions, task: tuple[int, Callable[[], Bundle]]) -> tuple[int, Packed]:
     additions.install()
     packed = task[1]().packed()
-    scenes.forget_all()  # loky would take a worker's growing cache for a leak, and replace the worker
+    scenes.forget_all()  # no other part uses them, and each worker would otherwise fill caches of its own
     return task[0], packed
 
 
