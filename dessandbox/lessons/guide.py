@@ -21,7 +21,7 @@ from dessandbox.screens.link import Link, Settings
 from dessandbox.screens.pages import PAGES
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import reset_by, tab_setting
-from dessandbox.screens.setups import own_settings
+from dessandbox.screens.setups import hosted_settings
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _position(link: Link) -> Position | None:
 
 def fill(here: Position, page: Screen, panel: Screen) -> None:
     """Fill the `panel` for what the visitor sees on the `page`."""
-    hosted = page.link.supplied.own
+    hosted = page.link.supplied.hosted
     has_questions = bool(homework.questions_of(here.lesson))
     titles = _titles(here, page.link, has_questions)
     panel.add(Html(homework.STORAGE_WARNINGS + titles if has_questions else titles))
@@ -126,8 +126,8 @@ def fill(here: Position, page: Screen, panel: Screen) -> None:
 
 def _add_buttons(panel: Screen, here: Position, done: bool, changed: bool) -> None:
     """`web/hosts/turning.js` finds them by their keys."""
-    hosted = panel.link.supplied.own
-    outside = own_settings(hosted) if hosted else {}
+    hosted = panel.link.supplied.hosted
+    outside = hosted_settings(hosted) if hosted else {}
     if further := here.step.leads_to:
         opening = {"do": "open", "settings": outside, "page": further}
         panel.add(Button(f"See more: {PAGES[further].title}", opening, "tertiary", key="step-further"))
@@ -187,7 +187,7 @@ def _add_body(
     panel: Screen, here: Position, written: ScreenValues, now: ScreenValues, changed: list[str], labels: dict[str, str]
 ) -> bool:
     """Returns whether the step has nothing more to ask."""
-    step, hosted = here.step, panel.link.supplied.own
+    step, hosted = here.step, panel.link.supplied.hosted
     solved = bool(step.goal) and rules.of_page(panel.link.settings) == step.settings(True)
     errors = rules.false_claims(step, here.revealed, written)
     is_text_false = bool(errors)

@@ -28,7 +28,7 @@ def fill(screen: Screen, library: Library | None = None) -> None:
 
     # A teacher's lessons are checked after the page is drawn. The tests check the shipped ones.
     added = [lesson for lesson in library.lessons.values() if lesson.path.parent != FOLDER]
-    hosted = screen.link.supplied.own
+    hosted = screen.link.supplied.hosted
     found = screen.when_ready(lambda: [error for lesson in added for error in errors_in(lesson, hosted)])
     unreadable = [error for errors in library.unreadable.values() for error in errors]
     warnings.blocks += [Text("warning", text) for text in (*library.notes, *unreadable, *(found or ()))]

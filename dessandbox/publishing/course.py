@@ -8,7 +8,7 @@ from dessandbox.experiment.frontier import CURVES
 from dessandbox.experiment.inputs import FROM_FILE
 from dessandbox.pool.switches import write_off
 from dessandbox.screens import scenes, toy
-from dessandbox.screens.explore import own_methods
+from dessandbox.screens.explore import plugin_methods
 from dessandbox.screens.link import Link, Settings
 from dessandbox.screens.pages import PAGES
 from dessandbox.screens.results import SHIPPED_NAMES
@@ -56,7 +56,7 @@ def _benchmark() -> Links:
 
 
 def _methods() -> list[str]:
-    return [*METHODS, *own_methods()]
+    return [*METHODS, *plugin_methods()]
 
 
 def _members(scene: Settings) -> range:

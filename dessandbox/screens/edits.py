@@ -66,7 +66,7 @@ def _pool_with_data(link: Link, changes: Mapping[str, Any]) -> dict[str, Any]:
     if "data" not in changes:
         return {}
     data = changes["data"]
-    if data in CATALOG and CATALOG[data].picture and not link.supplied.own_models(data):
+    if data in CATALOG and CATALOG[data].picture and not link.supplied.hosted_models(data):
         return {"pool": PATCHES}
     return {"pool": None} if link.settings.get("pool") == PATCHES else {}
 
@@ -89,10 +89,10 @@ def _resets(link: Link, changes: Mapping[str, Any]) -> set[str]:
 
 def _switches_own_models(link: Link, changes: Mapping[str, Any]) -> bool:
     """Whether the changes lead to or from the host's models, or saved predictions."""
-    had_hosts_models = link.supplied.own is not None and not isinstance(setups.pool(link), Spec)
+    had_hosts_models = link.supplied.hosted is not None and not isinstance(setups.pool(link), Spec)
     if had_hosts_models and changes.keys() & {"data", "pool"}:
         return True
-    if changes.get("pool") == OWN or link.supplied.own_models(changes.get("data", "")):
+    if changes.get("pool") == OWN or link.supplied.hosted_models(changes.get("data", "")):
         return True
     before, after = setups.predictions(link.settings), setups.predictions({**link.settings, **changes})
     return before != after or ("pool" in changes and bool(before))

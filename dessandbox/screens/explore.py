@@ -37,8 +37,7 @@ def method_names() -> dict[str, str]:
     return {info.id: info.name for info in by_family()}
 
 
-def own_methods() -> list[str]:
-    """Those of plug-ins."""
+def plugin_methods() -> list[str]:
     return [id for id in METHODS if not METHODS[id].built_in]
 
 

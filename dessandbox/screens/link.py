@@ -27,26 +27,26 @@ class Supplied:
     ----------
     upload : DataFile or None
         The visitor's file, or a lesson's.
-    own : CachedScene or None
+    hosted : CachedScene or None
         The scene that the host serves from Python.
     results : OfferedResults
         The benchmarks that the visitor may see.
     """
 
     upload: DataFile | None = None
-    own: CachedScene | None = None
+    hosted: CachedScene | None = None
     results: OfferedResults = field(default_factory=OfferedResults)
 
     @property
-    def own_id(self) -> str | None:
+    def hosted_id(self) -> str | None:
         """What links call the host's data set."""
-        if self.own is None:
+        if self.hosted is None:
             return None
-        return self.own.setup.data.id if isinstance(self.own.setup.data, Spec) else OWN
+        return self.hosted.setup.data.id if isinstance(self.hosted.setup.data, Spec) else OWN
 
-    def own_models(self, data: str) -> OwnModels | None:
+    def hosted_models(self, data: str) -> OwnModels | None:
         """The host's models, which fit only the data set that they came with."""
-        pool = self.own.setup.pool if self.own and data == self.own_id else None
+        pool = self.hosted.setup.pool if self.hosted and data == self.hosted_id else None
         return pool if isinstance(pool, OwnModels) else None
 
 

@@ -10,7 +10,7 @@ from dessandbox.methods.registry import METHODS, RIVALS
 from dessandbox.methods.words import count
 from dessandbox.screens import setups
 from dessandbox.screens.blocks import Button, Slot, bullets, change
-from dessandbox.screens.explore import method_names, own_methods
+from dessandbox.screens.explore import method_names, plugin_methods
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.settings import SETTINGS
@@ -23,7 +23,7 @@ MAX_METHODS = 60
 
 
 def add_several(screen: Screen) -> list[str]:
-    texts = _read(screen.link, "methods", (*own_methods(), *_usable(screen.link, DEFAULT), *RIVALS))
+    texts = _read(screen.link, "methods", (*plugin_methods(), *_usable(screen.link, DEFAULT), *RIVALS))
     offered = [*(id for id in method_names() if id not in BESIDE), *EXTRA, *RIVALS]
     names = {text: display_name(text) for text in (*offered, *texts)}
     with screen.group(align="bottom"):

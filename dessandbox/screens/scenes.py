@@ -23,7 +23,7 @@ def scene(link: Link) -> CachedScene:
     """The scene that a link names."""
     wanted = setups.setup(link)
     try:
-        whole = _whole_scene(wanted.switching_off(()), link.supplied.own)
+        whole = _whole_scene(wanted.switching_off(()), link.supplied.hosted)
     except CostError as error:
         if "costs" not in link.settings:
             raise

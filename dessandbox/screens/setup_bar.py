@@ -30,10 +30,10 @@ CROSS_FITTED = (
 
 def dataset_names(link: Link) -> dict[str, str]:
     """What can be chosen, the visitor's upload and the host's own data first."""
-    upload, hosted, names = link.supplied.upload, link.supplied.own, {}
+    upload, hosted, names = link.supplied.upload, link.supplied.hosted, {}
     if upload or link.settings.get("data") == UPLOAD:
         names[UPLOAD] = f"File: {upload.name if upload else link.settings.get('file')}"[:60]
-    if hosted and link.supplied.own_id == OWN:
+    if hosted and link.supplied.hosted_id == OWN:
         names[OWN] = hosted.data.name[:60]
     absent = not_fetched()
     for name, title in dataset_titles().items():
@@ -76,8 +76,8 @@ def finish(screen: Screen) -> None:
 
 
 def _has_pictures(link: Link) -> bool:
-    id, hosted = link.read["data"], link.supplied.own
-    if hosted and id == link.supplied.own_id:
+    id, hosted = link.read["data"], link.supplied.hosted
+    if hosted and id == link.supplied.hosted_id:
         return isinstance(hosted.display, PictureDisplay)
     if id != UPLOAD:
         return id in CATALOG and CATALOG[id].picture is not None

@@ -37,7 +37,7 @@ FARTHEST = 1e6  # an edit's distance from the training rows, in their range
 
 
 def data_id(link: Link) -> str:
-    return link.get("data", choices=(*dataset_titles(), UPLOAD, *([OWN] if link.supplied.own_id == OWN else ())))
+    return link.get("data", choices=(*dataset_titles(), UPLOAD, *([OWN] if link.supplied.hosted_id == OWN else ())))
 
 
 def predictions(settings: Settings) -> tuple[str, ...]:
@@ -51,8 +51,8 @@ def predictions(settings: Settings) -> tuple[str, ...]:
 
 def has_features(link: Link) -> bool:
     """False where the rows hold only predictions."""
-    if link.supplied.own and data_id(link) == link.supplied.own_id:
-        return link.supplied.own.trial.has_features
+    if link.supplied.hosted and data_id(link) == link.supplied.hosted_id:
+        return link.supplied.hosted.trial.has_features
     with suppress(UserError):
         has_marks = data_id(link) == UPLOAD and predictions(link.settings)
         return not has_marks or _upload(link).dataset().n_features > 0
@@ -60,7 +60,7 @@ def has_features(link: Link) -> bool:
 
 
 def pool(link: Link) -> PoolSpec | OwnModels:
-    models = link.supplied.own_models(data_id(link))
+    models = link.supplied.hosted_models(data_id(link))
     if not models and predictions(link.settings):
         models = FromFile()
     if models:
@@ -78,7 +78,7 @@ def designs(link: Link) -> list[Design]:
 
 def arguments(link: Link) -> dict[str, Any]:
     """The arguments of the link's `Setup`, with only the id for its data. Reading them never fails."""
-    id, members, hosted = data_id(link), pool(link), link.supplied.own
+    id, members, hosted = data_id(link), pool(link), link.supplied.hosted
     recipe = RECIPES[members.id] if isinstance(members, Spec) else None
     found = {"data": filled(link, DataSpec(id)), "pool": members, "off": link.get("off"), "seed": link.get("seed")}
     found["drop_weak"] = link.get("drop_weak", default=recipe is not None and recipe.drops_weak)
@@ -95,7 +95,7 @@ def arguments(link: Link) -> dict[str, Any]:
             link.get(name)
     if id not in (*GENERATORS, DRAWN):
         limits: dict[str, Any] = {}
-        if hosted and id == link.supplied.own_id:  # as the host set it up, so that the app agrees with her script
+        if hosted and id == link.supplied.hosted_id:  # as the host set it up, so that the app agrees with her script
             most = max(hosted.setup.max_rows or 0, SETTINGS["max_rows"].param.high)
             limits = {"default": hosted.setup.max_rows, "auto": True, "low": MAX_ROWS.low, "high": most}
         found["max_rows"] = link.get("max_rows", **limits)
@@ -104,8 +104,8 @@ def arguments(link: Link) -> dict[str, Any]:
 
 def _default_costs(link: Link, found: dict[str, Any]) -> str | None:
     """The host's costs for her own pool. None for any other recipe, so that costs wait for the pool that they name."""
-    if link.supplied.own and found["data"].id == link.supplied.own_id:
-        hosted = link.supplied.own.setup
+    if link.supplied.hosted and found["data"].id == link.supplied.hosted_id:
+        hosted = link.supplied.hosted.setup
         is_same_pool = hosted.pool == found["pool"] and found.get("size", hosted.size) == hosted.size
         if hosted.costs and is_same_pool:
             return write_costs(hosted.costs)
@@ -116,8 +116,8 @@ def setup(link: Link) -> Setup:
     found = arguments(link)
     if found["data"].id == UPLOAD:
         found["data"] = _upload(link)
-    elif found["data"].id == OWN and link.supplied.own:
-        found["data"] = link.supplied.own.setup.data
+    elif found["data"].id == OWN and link.supplied.hosted:
+        found["data"] = link.supplied.hosted.setup.data
     return Setup(**found)
 
 
@@ -257,10 +257,10 @@ def spec_settings(spec: Spec) -> Settings:
     return {linked_params(spec)[name].name: as_text(value) for name, value in spec.changed}
 
 
-def own_settings(scene: CachedScene) -> Settings:
+def hosted_settings(scene: CachedScene) -> Settings:
     """The shortest link that opens the host's own scene."""
     hosted = scene.setup
-    settings = {"data": str(Supplied(None, scene).own_id), "pool": id_of(hosted.pool_name)}
+    settings = {"data": str(Supplied(hosted=scene).hosted_id), "pool": id_of(hosted.pool_name)}
     settings["method"] = scene.spec.id
     for spec in (hosted.data, hosted.pool, scene.spec):
         if isinstance(spec, Spec):

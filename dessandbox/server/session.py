@@ -16,7 +16,7 @@ from dessandbox.screens import edits
 from dessandbox.screens.blocks import Edit, change
 from dessandbox.screens.link import Link, Settings, from_address
 from dessandbox.screens.pages import PAGES, explained
-from dessandbox.screens.setups import own_settings
+from dessandbox.screens.setups import hosted_settings
 from dessandbox.screens.undo import UndoStack
 from dessandbox.server import answers, cookies, launcher
 from dessandbox.server.internals import is_history_navigation
@@ -98,7 +98,7 @@ class Session:
         if not self.page or is_history_navigation():
             # An address that names no data set opens on the host's own scene, if there is one.
             opening = (
-                own_settings(launcher.hosted) if launcher.hosted and not address.keys() & {"data", "lesson"} else {}
+                hosted_settings(launcher.hosted) if launcher.hosted and not address.keys() & {"data", "lesson"} else {}
             )
             self.settings = self._remembered([self.id, *self.earlier], page, address) or opening | address
         elif page != self.page:

@@ -113,7 +113,7 @@ def _files(made: Screen, others: list[str], here: Position | None) -> list[Block
     if scene and staging:
         files.append(Download("Picture for slides", "stage.svg", lambda: svg(scene, staging)))
     if here:
-        id, lesson, own = here.id, here.lesson, link.supplied.own
+        id, lesson, own = here.id, here.lesson, link.supplied.hosted
         bundle = partial(bundle_of_lesson, id, lesson, own)
         files.append(Download("The whole lesson", f"{id}.html", lambda: page(lesson.title, bundle())))
     about = "A web page is one interactive file that needs no server. Saving takes up to half a minute"

@@ -32,7 +32,7 @@ def test_a_file_counts_by_its_content_and_how_it_is_read(tmp_path):
 @pytest.mark.parametrize("setup", SETUPS)
 def test_a_link_and_a_script_give_the_same_setup(setup):
     scene = ds.Scene(setup)
-    assert setups.setup(Link("explore", setups.own_settings(scene), Supplied(own=scene))) == setup
+    assert setups.setup(Link("explore", setups.hosted_settings(scene), Supplied(hosted=scene))) == setup
     exec(script.whole([script.of_setup(setup)]), names := {})
     assert names["setup"] == setup
 

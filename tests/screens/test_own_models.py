@@ -6,7 +6,7 @@ import pytest
 
 import dessandbox as ds
 from dessandbox.errors import ReadingWarning
-from dessandbox.screens.setups import own_settings
+from dessandbox.screens.setups import hosted_settings
 from tests.own import fitted_pipelines, passengers, pipelines
 from tests.screens.test_pages import VIEWS
 from tests.tabs import Tab
@@ -30,7 +30,7 @@ def scene(request):
 
 def on(scene, view=""):
     page, _, query = view.partition("?")
-    return Tab(f"{page}?{urlencode(own_settings(scene.cached))}&{query}", scene)
+    return Tab(f"{page}?{urlencode(hosted_settings(scene.cached))}&{query}", scene)
 
 
 @pytest.mark.parametrize("view", VIEWS)

@@ -25,7 +25,7 @@ from dessandbox import work
 from dessandbox.experiment.inputs import DataFile
 from dessandbox.screens import scenes
 from dessandbox.screens.pages import FAULT
-from dessandbox.screens.setups import own_settings, upload_settings
+from dessandbox.screens.setups import hosted_settings, upload_settings
 from dessandbox.server import application, budget, cookies, launcher, routes, scheduler
 from dessandbox.server.job_index import JobEntry
 from dessandbox.server.upload_store import STORE
@@ -137,7 +137,7 @@ def test_an_uploads_frames_are_for_its_owner_and_for_no_cache(here):
 def test_the_hosts_own_frames_are_for_the_apps_pages_and_for_no_cache(here, monkeypatch, kind):
     models = [GaussianNB(), GaussianNB(var_smoothing=1)]
     scene = (SCENES[kind]() if kind in SCENES else ds.explore("iris", pool=models)).cached
-    path = frame_path("info", own_settings(scene))
+    path = frame_path("info", hosted_settings(scene))
     assert get(here, path).status == 400
     monkeypatch.setattr(launcher, "hosted", scene)
     answer = get(here, path, {"Sec-Fetch-Site": "same-origin"})

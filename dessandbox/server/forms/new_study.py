@@ -145,8 +145,8 @@ def _number(param: Param, value: float | None, **look: Any) -> Any:
 
 
 def _source(link: Link, name: str) -> DataSpec | DataFile | Dataset:
-    if name == OWN and link.supplied.own:
-        return link.supplied.own.setup.data
+    if name == OWN and link.supplied.hosted:
+        return link.supplied.hosted.setup.data
     if name != UPLOAD:
         return setups.filled(link, DataSpec(name))
     if link.supplied.upload is None:
