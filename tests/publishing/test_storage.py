@@ -64,4 +64,4 @@ def test_a_slider_keeps_a_value_of_the_steps_own():
     staging = screen_of("diversity", {"data": "iris", "size": "5", "w": "0.35", "k": "4"}).staging
     grid = whole_grid(staging, 4)
     assert sorted(grid["w"]) == sorted([0.35, *(n / 10 for n in range(11))])
-    assert sorted(grid["k"]) == [1, 3, 4, 5, 7, 13, 25, 50, 100]
+    assert sorted(grid["k"]) == [1, 3, 4, 7, 13, 19, 25, 50, 100]
