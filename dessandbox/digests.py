@@ -61,17 +61,18 @@ def _settings(value: Any) -> Any:
     return _code(type(value)), digest_of(value)
 
 
-def _code(definition: Any) -> tuple[str, ...]:
-    """A library's class or function goes by its name and version, and a user's own by its code."""
-    module = definition.__module__ or ""
-    package = module.partition(".")[0]
-    name = f"{module}.{definition.__qualname__}"
-    if package == "sklearn" or package in sys.stdlib_module_names:  # a study records scikit-learn's version itself
-        return (name,)
-    if version := getattr(sys.modules.get(package), "__version__", None):
-        return name, str(version)
-    source = ""
-    if module != "__main__":  # what can be imported is pickled by its name alone
-        with suppress(OSError, TypeError):
-            source = inspect.getsource(definition)
-    return digest_of(definition), source
+def _code(definition: Any) -> list[str]:
+    """What identifies a function, or a class with its bases."""
+    found = []
+    for part in getattr(definition, "__mro__", [definition]):
+        module = part.__module__ or ""
+        package = module.partition(".")[0]
+        found.append(f"{module}.{part.__qualname__}")
+        if package == "sklearn" or package in sys.stdlib_module_names:  # a study records scikit-learn's version itself
+            continue
+        found.append(str(getattr(sys.modules.get(package), "__version__", "")))
+        found.append(digest_of(part))
+        if module != "__main__":  # what can be imported is pickled by its name alone
+            with suppress(OSError, TypeError):
+                found.append(inspect.getsource(part))
+    return found

@@ -1,12 +1,13 @@
 """A user's scikit-learn classifier as a rival to the methods."""
 
 import inspect
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from dessandbox.errors import UserError
-from dessandbox.pool.models import final_step, has_classes, named_models, unfitted_copy
+from dessandbox.pool.models import final_step, has_classes, library_of, named_models, unfitted_copy
 from dessandbox.pool.pool import Pool
 
 # DESlib's name for the fitted members: in the classifier itself, and in a search around it.
@@ -51,6 +52,9 @@ class Rival:
     def description(self) -> str:
         """Its settings, and what it learns from."""
         settings = " ".join(repr(self.classifier).split())
+        settings = re.sub(r" at 0x\w+", "", settings)  # a function's address
+        if "xgboost" in library_of(final_step(self.classifier)):  # it lists its dozens of unset parameters too
+            settings = re.sub(r"\w+=None, ", "", settings)
         if self.pool_param:
             return f"{settings}, given the pool and fitted on the validation rows"
         return f"{settings}, trained on the training and validation rows"

@@ -10,7 +10,7 @@ from dessandbox.experiment.baselines import ORACLE
 from dessandbox.methods.measures import MEASURE, MEASURES
 from dessandbox.methods.words import count
 from dessandbox.pool.recipes import RECIPES
-from dessandbox.screens.blocks import Chart, Group, Html, Slot, Text, escape, heading, lead, note
+from dessandbox.screens.blocks import Chart, Group, Html, Slot, Text, bullets, escape, heading, lead, note
 from dessandbox.screens.results import SHIPPED_NAMES
 from dessandbox.screens.screen import Screen
 from dessandbox.screens.setup_bar import OWN_POOLS
@@ -102,9 +102,10 @@ def _add_results(screen: Screen, reports: _Reports) -> None:
             _add_table(screen, tables.pop(0), measure, titled=len(section.tables) > 1)
         if measure != MEASURE.default or report.caveats:
             screen.add(note(report.about_measure))
-        if report.about_names:
-            screen.add(note(report.about_names))
     screen.add(*(Text("warning", text) for text in report.notes[:10]))
+    if report.about_names:
+        with screen.group("expander", "What the names stand for"):
+            screen.add(bullets(report.about_names))
     if section.finding:
         with screen.group("expander", "The statistics behind this"):
             screen.add(note(section.text))

@@ -20,6 +20,7 @@ from dessandbox.studies.sections import SECTIONS, main_sections, sections_of
 from dessandbox.studies.tables import BETTER, WORSE, ReportTable
 
 STYLE = "body{font:15px sans-serif;max-width:75rem;margin:2rem auto}td,th{padding:.2rem .6rem;text-align:right}"
+WIDER_FONT = 1.25  # the page lacks the app's font, so the rank diagram needs more room for its names
 _NO_ARROWS = str.maketrans({BETTER: "(+)", WORSE: "(-)"})  # Windows-1252 has none
 
 
@@ -63,7 +64,7 @@ def summary(results: Results, options: ReportOptions) -> str:
 
 
 def _explanations(report: Report) -> list[str]:
-    return [text for text in (report.about_measure, report.about_names) if text]
+    return [report.about_measure, *report.about_names]
 
 
 def tables_tex(results: Results, options: ReportOptions, all_tables: bool = False) -> str:
@@ -99,6 +100,9 @@ def report_html(results: Results, options: ReportOptions) -> str:
             section = make()
             body += [_tag("h3", SECTIONS[key]), _tag("p", section.text)]
             if section.figure is not None:
+                if key == "ranks":
+                    margin = section.figure.layout.margin
+                    margin.update(l=WIDER_FONT * margin.l, r=WIDER_FONT * margin.r)
                 body.append(
                     section.figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
                 )

@@ -75,7 +75,7 @@ def _as_run_in_format_2(spec: str) -> str:
     id, *stated = spec.split(":")
     is_known = id in METHODS or id in BASELINES
     defaults = Spec(id if is_known else "ensemble").defaults  # a missing plug-in votes as usual
-    settings = {name: defaults[name] for name in ("measure", "voting") if name in defaults}
+    settings: dict[str, str] = {name: defaults[name] for name in ("measure", "voting") if name in defaults}
     if id == "greedy":
         settings["measure"] = BRIER
     settings |= dict(setting.split("=", 1) for setting in stated)

@@ -89,14 +89,14 @@ class Report:
         return notes + self.shown.notes
 
     @property
-    def about_names(self) -> str:
-        """What the rivals and the short names stand for. It is empty if there are none."""
+    def about_names(self) -> list[str]:
+        """What the rivals and the short names stand for, in a sentence each."""
         results, sentences = self.results, []
         for spec, name in self.names.items():
             meaning = results.rivals.get(spec) or results.full_name(spec)
-            if spec in results.rivals or (spec in results.short_names and name != meaning):
+            if spec in results.rivals or (spec in results.short_names and name.lower() != meaning.lower()):
                 sentences.append(f"{name} is {meaning}.")
-        return " ".join(sentences)
+        return sentences
 
     @property
     def about_measure(self) -> str:

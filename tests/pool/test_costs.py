@@ -112,8 +112,10 @@ def test_a_study_stores_costs_and_never_mixes_them(file, tmp_path, capsys):
     assert "24.5" in capsys.readouterr().out and "24.5" in (out / "tables.tex").read_text()
     assert pd.read_csv(out / "results.csv").cost.fillna(0).tolist() == [24.5, 0] * 2
     assert "--costs bayes=4,line=0.5,tree=20" in ds.load_results(out).command
-    assert main([*command, "--methods=best"]) == 2
-    assert "costs was bayes=4,line=0.5,tree=20 and is now not given" in capsys.readouterr().err
+    assert main([*command, "--methods=best", "--costs=line=1,bayes=4,tree=20"]) == 2
+    assert "costs was bayes=4,line=0.5,tree=20 and is now bayes=4,line=1,tree=20" in capsys.readouterr().err
+    assert main([*command, "--methods=best"]) == 0
+    assert set(ds.load_results(out).table().query("spec == 'best'").cost) <= {0.5, 4, 20}
 
 
 def test_a_study_prices_own_models_beside_a_recipe_and_notices_a_pools_new_costs(made, tmp_path):

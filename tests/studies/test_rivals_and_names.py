@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -59,6 +61,19 @@ def test_workers_give_the_same_scores():
     tables = [ds.run_study(["sonar"], [Local(), "ola"], **SMALL | {"jobs": jobs}).table() for jobs in (1, 2)]
     pd.testing.assert_frame_equal(*tables)
     assert set(tables[0].status) == {"ok"}
+
+
+def test_a_script_that_is_run_again_gets_the_same_ids_until_its_code_changes():
+    script = """
+from sklearn.naive_bayes import GaussianNB
+from dessandbox.experiment.entrants import rival_id
+from dessandbox.methods.rival import Rival
+for shift in (1, 1, 2):
+    exec(f"class Mine(GaussianNB):\\n def fit(self, X, y): return super().fit(X + {shift}, y)")
+    print(rival_id(Rival.of(Mine())))
+"""
+    first, second = (subprocess.check_output([sys.executable, "-c", script]).split() for _ in range(2))
+    assert first == second and first[0] == first[1] != first[2]
 
 
 def test_names_stay_text_in_every_output(folder, capsys):
