@@ -162,7 +162,7 @@ def test_a_plugins_rival_can_be_named_anywhere(tmp_path, monkeypatch, capsys):
     assert cli.main(["run", "iris", "--plugin=rivals.py", "--methods=svm", "--size=3", "--json"]) == 0
     accuracy = json.loads(capsys.readouterr().out)["results"]["svm"]["accuracy"]
     assert Tab("compare?data=iris&size=3&methods=best,svm").facts["svm"] == accuracy
-    words = "benchmark --datasets=iris --methods=ola,svm --size=3 --repeats=1 --jobs=1 --out=out".split()
+    words = ["benchmark", "--datasets=iris", "--methods=ola,svm", "--size=3", "--repeats=1", "--jobs=1", "--out=out"]
     assert cli.main(words) == 0
     plugin.write_text(plugin.read_text().replace("C=2", "C=3"))
     assert cli.main([*words, "--plugin=rivals.py"]) == 2 and "was edited" in capsys.readouterr().err
