@@ -46,18 +46,24 @@ def top_mask(values: NDArray[Any], n: int) -> Bools:
 
 def ranking(values: NDArray[Any]) -> Ints:
     """Indices from the largest value to the smallest."""
-    order = np.argsort(-values, axis=-1, kind="stable")
+    order = np.argsort(-values, axis=-1)  # it need not be stable, since ties are put in order below
     ordered = np.take_along_axis(values, order, axis=-1)
-    level = (np.diff(ordered, axis=-1, prepend=ordered[..., :1]) < -TOLERANCE).cumsum(axis=-1)
+    is_drop = ordered[..., 1:] - ordered[..., :-1] < -TOLERANCE
+    if is_drop.all():
+        return order
+    level = np.zeros(values.shape, dtype=int)  # tied values share one
+    level[..., 1:] = is_drop.cumsum(axis=-1)
     width = values.shape[-1]
     return np.sort(level * width + order, axis=-1) % width
 
 
 def nearest(distances: Floats, k: int) -> Ints:
     """Indices of the `k` smallest distances in each row, nearest first."""
-    indices = (np.flatnonzero(top_mask(-distances, k)) % distances.shape[1]).reshape(-1, k)
-    order = ranking(-np.take_along_axis(distances, indices, axis=1))
-    return np.take_along_axis(indices, order, axis=1)
+    closeness = -distances
+    cells = np.flatnonzero(top_mask(closeness, k)).reshape(-1, k)  # as positions in the flattened rows
+    order = ranking(closeness.take(cells))
+    each_row = np.arange(len(cells))[:, None]
+    return cells[each_row, order] % distances.shape[1]
 
 
 def inverse_weights(distances: Floats) -> Floats:

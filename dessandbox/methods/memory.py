@@ -73,8 +73,13 @@ class Needs:
     proba: bool = False
 
     def __add__(self, other: "Needs") -> "Needs":
-        held, per_instance, per_worker, cells, proba = (a + vars(other)[name] for name, a in vars(self).items())
-        return Needs(held, per_instance, per_worker, cells, bool(proba))
+        return Needs(
+            self.held + other.held,
+            self.per_instance + other.per_instance,
+            self.per_worker + other.per_worker,
+            self.cells + other.cells,
+            self.proba or other.proba,
+        )
 
     def cells_for(self, shape: Shape) -> int:
         """`cells`, or its default."""
