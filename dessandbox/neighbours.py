@@ -4,6 +4,7 @@ The answer is always that of `nearest(cdist(queries, points), k)`. A k-d tree an
 that are too far whatever the rounding, so nothing depends on the batch.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,11 +18,13 @@ from dessandbox.work import parallel_map
 
 SEARCH_CELLS = 2**18  # distances that a search holds at once
 QUERIES_PER_SEARCH = 512
+FEWEST_QUERIES = 16  # in one matrix product, since a product with fewer spends its time on reading the points
+TILES_PER_REPORT = 8  # of progress
 FEW_CELLS = 2**16  # up to this many coordinate differences, computing them all is fastest
 MAX_TREE_WIDTH = 5  # with more coordinates, a tree is slower than products
 MAX_COPIED_WIDTH = 2048  # wider points are not copied to single precision, to save memory
-BUCKETS = 256  # point i is in bucket i % BUCKETS
-MAX_OPENED = 96  # buckets; a query that needs more has many ties, so all its distances are computed
+FEWEST_BUCKETS = 256
+MAX_OPENED = 3 / 8  # of the buckets; a query that needs more has many ties, so all its distances are computed
 POINTS_PER_CELL, CELLS_PER_POINT = 500, 4  # for `roughly_nearest`
 MAX_SIZE, FAR = 1e30, 1e35  # the largest squared length that is safe in single precision, and a stand-in for infinity
 
@@ -31,7 +34,9 @@ class NeighbourIndex:
 
     def __init__(self, points: Floats, unit: float = 1) -> None:
         self.points, self.unit = points, unit
-        self._layers = -(-len(points) // BUCKETS)
+        # Point i is in bucket i % buckets. A query ranks the buckets and opens the best, so both numbers stay small.
+        self._buckets = FEWEST_BUCKETS * max(1, round(len(points) ** 0.5 / 64))
+        self._layers = -(-len(points) // self._buckets)
         self._is_copied = points.shape[1] <= MAX_COPIED_WIDTH
         # A squared distance from products is off by less than this share of the two squared lengths.
         self._error = (points.shape[1] + 8) * float(np.finfo(np.float32 if self._is_copied else float).eps)
@@ -42,7 +47,8 @@ class NeighbourIndex:
 
     def distances_to(self, queries: Floats, found: Ints) -> Floats:
         """The distances to the points `found` for each query, shape (queries, k)."""
-        return self._paired(queries, np.indices(found.shape)[0].ravel(), found.ravel()).reshape(found.shape)
+        query = np.arange(len(found)).repeat(found.shape[1])
+        return self._paired(queries, query, found.ravel()).reshape(found.shape)
 
     def nearest(self, queries: Floats, k: int) -> Ints:
         """Each query's `k` nearest points, nearest first, shape (queries, k)."""
@@ -60,26 +66,31 @@ class NeighbourIndex:
 
         Those of a point's own group come last, and then the point itself.
         """
-        groups = np.arange(len(self.points)) if groups is None else groups
         asked = np.arange(len(self.points)) if of is None else of
+        own_groups = [] if groups is None else _members_of(groups[asked], groups)
+        with_itself = min(k + 1, len(self.points))
 
         def search(part: slice) -> Ints:
-            rows = asked[part]
-            demotion = (groups[rows, None] == groups).view(np.int8)
-            demotion[np.arange(len(rows)), rows] = 2
-            queries = self.points[part if of is None else rows]  # a slice needs no copy
-            return self._search(queries, k, demotion)
+            queries = self.points[part if of is None else asked[part]]  # a slice needs no copy
+            found = self._search(queries, with_itself, own_groups[part])
+            itself_last = np.argsort(found == asked[part, None], axis=1, kind="stable")
+            return np.take_along_axis(found, itself_last[:, :k], axis=1)
 
-        return np.vstack(list(parallel_map(search, self._tiles(len(asked)), "Finding neighbours")))
+        parts = chunks(len(asked), min(QUERIES_PER_SEARCH, TILES_PER_REPORT * self._tile_size))
+        return np.vstack(list(parallel_map(search, parts, "Finding neighbours")))
 
-    def _tiles(self, n_queries: int) -> list[slice]:
+    @property
+    def _tile_size(self) -> int:
         """As many queries at a time as keep their bounds in the processor's cache."""
-        return chunks(n_queries, SEARCH_CELLS * (4 if self._is_copied else 1) // (self._layers * BUCKETS))
+        cells = SEARCH_CELLS * (4 if self._is_copied else 1)
+        return max(cells // (self._layers * self._buckets), FEWEST_QUERIES)
 
-    def _search(self, queries: Floats, k: int, demotion: Ints | None = None) -> Ints:
+    def _search(self, queries: Floats, k: int, demoted: Sequence[Ints] = ()) -> Ints:
+        """`demoted` may list for each query the points that come after all others."""
         found, left = np.empty((len(queries), k), dtype=int), np.arange(len(queries))
-        if len(queries) * self.points.size > FEW_CELLS and k <= min(MAX_OPENED, len(self.points) / 4):
-            query, point = self._candidates(queries, k, demotion)
+        is_few = k <= min(MAX_OPENED * self._buckets, len(self.points) / 4)
+        if len(queries) * self.points.size > FEW_CELLS and is_few:
+            query, point = self._candidates(queries, k, demoted)
             counts = np.bincount(query, minlength=len(queries))
             if len(query):
                 filled = np.arange(counts.max()) < counts[counts > 0, None]
@@ -88,53 +99,60 @@ class NeighbourIndex:
                 found[counts > 0], left = np.take_along_axis(rows, nearest(distances, k), axis=1), left[counts == 0]
         for part in chunks(len(left), SEARCH_CELLS // len(self.points)):
             distances = self.distances(queries[left[part]])
-            if demotion is not None:
-                distances += (distances.max() + 1) * demotion[left[part]]
+            if demoted:
+                beyond_all = distances.max() + 1
+                for own, place in zip(distances, left[part], strict=True):
+                    own[demoted[place]] += beyond_all
             found[left[part]] = nearest(distances, k)
         return found
 
-    def _candidates(self, queries: Floats, k: int, demotion: Ints | None) -> tuple[Ints, Ints]:
+    def _candidates(self, queries: Floats, k: int, demoted: Sequence[Ints]) -> tuple[Ints, Ints]:
         """Sorted pairs of a query and a point that may be among its `k` nearest. A query with too many gets none."""
-        pairs = []
-        for tile in self._tiles(len(queries)):
-            query, point = self._shortlist(queries[tile], k, None if demotion is None else demotion[tile])
-            few = np.bincount(query)[query] <= SEARCH_CELLS // len(queries)
-            pairs.append((tile.start + query[few]) * len(self.points) + point[few])
-        return np.divmod(np.sort(np.concatenate(pairs)), len(self.points))
 
-    def _shortlist(self, queries: Floats, k: int, demotion: Ints | None) -> tuple[Ints, Ints]:
-        """The pairs for one tile, in any order."""
+        def pairs_in(tile: slice) -> Ints:
+            bounds, sizes = self._lower_bounds(queries[tile])
+            if penalties is not None:
+                bounds[:, : len(self.points)] += penalties
+            for place, points in enumerate(demoted[tile]):
+                bounds[place][points] = FAR
+            query, point = self._shortlist(bounds, sizes, k)
+            few = np.bincount(query)[query] <= SEARCH_CELLS // len(queries)
+            return (tile.start + query[few]) * len(self.points) + point[few]
+
         with np.errstate(over="ignore", invalid="ignore"):
-            bounds, sizes = self._lower_bounds(queries)
-            most_demoted = 0
-            if demotion is not None:
-                query, point = np.divmod(np.flatnonzero(demotion > 0), len(self.points))
-                most_demoted = np.bincount(query).max()
-                bounds[point // BUCKETS, query, point % BUCKETS] = FAR
             # Ties go to the lowest index, so of many equal points only the first few can be chosen.
-            surplus = np.flatnonzero(self._earlier_copies >= k + most_demoted)
-            bounds[surplus // BUCKETS, :, surplus % BUCKETS] = FAR
-            least = bounds.min(axis=0)
-            # k buckets hold a point with a bound up to this, so the k-th distance exceeds it by the error at most.
-            kth = np.partition(least, k - 1, axis=1)[:, k - 1].astype(float)
-            reach = np.sqrt((kth + 6 * self._error * sizes).clip(min=0) / (1 - 4 * self._error))
-            limit = np.nextafter(((reach + 2 * TOLERANCE * self.unit) ** 2).astype(least.dtype), np.inf)
-        limit[~(np.maximum(sizes, self._sizes.max()) < MAX_SIZE) | (kth > FAR / 2)] = np.nan  # so no shortlist
-        opened = np.flatnonzero(least <= limit[:, None])
-        query, bucket = np.divmod(opened[np.bincount(opened // BUCKETS)[opened // BUCKETS] <= MAX_OPENED], BUCKETS)
-        layer, pair = np.divmod(np.flatnonzero(bounds[:, query, bucket] <= limit[query]), len(query))
-        return query[pair], layer * BUCKETS + bucket[pair]
+            is_surplus = self._earlier_copies >= k + max(map(len, demoted), default=0)
+            penalties = np.float32(FAR) * is_surplus if is_surplus.any() else None
+            pairs = np.concatenate([pairs_in(tile) for tile in chunks(len(queries), self._tile_size)])
+        return np.divmod(np.sort(pairs), len(self.points))
+
+    def _shortlist(self, bounds: NDArray[Any], sizes: Floats, k: int) -> tuple[Ints, Ints]:
+        """The pairs for one tile, in any order."""
+        bounds = bounds.reshape(len(bounds), self._layers, self._buckets)
+        least = bounds.min(axis=1)
+        # k buckets hold a point with a bound up to this, so the k-th distance exceeds it by the error at most.
+        kth = np.partition(least, k - 1, axis=1)[:, k - 1].astype(float)
+        reach = np.sqrt((kth + 6 * self._error * sizes).clip(min=0) / (1 - 4 * self._error))
+        limit = np.nextafter(((reach + 2 * TOLERANCE * self.unit) ** 2).astype(least.dtype), np.inf)
+        limit[~(np.maximum(sizes, self._largest_size) < MAX_SIZE) | (kth > FAR / 2)] = np.nan  # so no shortlist
+        query, bucket = np.divmod(np.flatnonzero(least <= limit[:, None]), self._buckets)
+        few = np.bincount(query)[query] <= MAX_OPENED * self._buckets
+        query, bucket = query[few], bucket[few]
+        pair, layer = np.divmod(np.flatnonzero(bounds[query, :, bucket] <= limit[query, None]), self._layers)
+        return query[pair], layer * self._buckets + bucket[pair]
 
     def _lower_bounds(self, queries: Floats) -> tuple[NDArray[Any], Floats]:
-        """Lower bounds on the squared distances, shape (layers, queries, buckets), and the queries' squared lengths."""
+        """Lower bounds on the squared distances, shape (queries, padded points), and the queries' squared lengths."""
         queries = self._centred(queries)
         sizes, shrink = _sizes(queries), 1 - self._error
         if self._is_copied:
             factors = np.column_stack([-2 * queries, np.ones(len(queries)), shrink * sizes]).astype(np.float32)
-            return factors @ self._factors, sizes
-        bounds = np.full((len(queries), self._layers * BUCKETS), FAR)
+            products = np.empty((len(queries), self._layers, self._buckets), np.float32)
+            np.matmul(factors, self._factors, out=products.swapaxes(0, 1))  # a small product for each layer is fastest
+            return products.reshape(len(queries), -1), sizes
+        bounds = np.full((len(queries), self._layers * self._buckets), FAR)
         bounds[:, : len(self.points)] = shrink * (sizes[:, None] + self._sizes) - 2 * (queries @ self.points.T)
-        return bounds.reshape(len(queries), -1, BUCKETS).swapaxes(0, 1), sizes
+        return bounds, sizes
 
     def _paired(self, queries: Floats, query: Ints, point: Ints) -> Floats:
         """The distance within each pair, summed as `cdist` sums it, to the last digit."""
@@ -152,7 +170,12 @@ class NeighbourIndex:
 
     @cached_property
     def _sizes(self) -> Floats:
-        return _sizes(self._centred(self.points))
+        parts = chunks(len(self.points), SEARCH_CELLS // self.points.shape[1])
+        return np.concatenate([_sizes(self._centred(self.points[part])) for part in parts])
+
+    @cached_property
+    def _largest_size(self) -> float:
+        return float(self._sizes.max())
 
     @cached_property
     def _earlier_copies(self) -> Ints:
@@ -167,11 +190,14 @@ class NeighbourIndex:
     @cached_property
     def _factors(self) -> NDArray[np.float32]:
         """Each centred point with its squared length and a 1, so that one product gives the squared distances."""
-        n, width = self.points.shape
-        factors = np.zeros((self._layers * BUCKETS, width + 2), np.float32)
-        factors[:n, :width], factors[:n, -1] = self._centred(self.points), 1
-        factors[:n, -2], factors[n:, -2] = (1 - self._error) * self._sizes, FAR
-        return np.ascontiguousarray(factors.reshape(self._layers, BUCKETS, -1).swapaxes(1, 2))
+        factors = np.zeros((self._layers, self.points.shape[1] + 2, self._buckets), np.float32)
+        factors[:, -2] = FAR  # for the places beyond the last point
+        for layer, part in zip(factors, chunks(len(self.points), self._buckets), strict=True):
+            filled = layer[:, : part.stop - part.start]
+            filled[:-2] = self._centred(self.points[part]).T
+            filled[-2] = (1 - self._error) * self._sizes[part]
+            filled[-1] = 1
+        return factors
 
     @cached_property
     def _tree(self) -> KDTree:
@@ -200,8 +226,17 @@ def roughly_nearest(points: Floats, k: int) -> Ints:
 
     filled = [cell for cell in range(n_cells) if len(owners[cell])]
     found = np.empty((len(points), k), dtype=int)
-    found[owner_order] = np.vstack(list(parallel_map(search, filled, "Finding neighbours")))
+    for cell, near in zip(filled, parallel_map(search, filled, "Finding neighbours"), strict=True):
+        found[owners[cell]] = near
     return found
+
+
+def _members_of(wanted: Ints, groups: Ints) -> list[Ints]:
+    """The points in each of the `wanted` groups."""
+    by_group = np.argsort(groups)
+    ordered = groups[by_group]
+    starts, ends = np.searchsorted(ordered, wanted), np.searchsorted(ordered, wanted, side="right")
+    return [by_group[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 def _sizes(rows: Floats) -> Floats:

@@ -53,6 +53,21 @@ def test_a_row_and_its_group_come_last_among_its_neighbours(kind, groups):
     assert np.array_equal(NeighbourIndex(points).nearest_others(10, groups), expected)
 
 
+@pytest.mark.parametrize("kind", ["normal", "copies", "grid"])
+@pytest.mark.parametrize("group_size", [None, 1500])
+def test_some_of_many_rows_find_their_exact_neighbours_among_the_others(kind, group_size):
+    points, asked = rows(kind, 15_000, 8), np.arange(0, 15_000, 500)
+    groups = np.arange(len(points)) // (group_size or 1)
+    distances = np.where(groups[asked, None] == groups, 1000, cdist(points[asked], points))
+    found = NeighbourIndex(points).nearest_others(61, groups if group_size else None, asked)
+    assert np.array_equal(found, nearest(distances, 61))
+
+
+@pytest.mark.parametrize("groups", [None, np.array([0, 0, 1])])
+def test_a_row_is_its_own_last_neighbour(groups):
+    assert NeighbourIndex(np.zeros((3, 2))).nearest_others(3, groups)[:, -1].tolist() == [0, 1, 2]
+
+
 @pytest.mark.parametrize("width", [4, 20])
 @pytest.mark.parametrize("kind", ["normal", "copies", "two rows", "grid", "timestamps"])
 def test_few_rows_have_all_their_distances_summed(kind, width, monkeypatch):

@@ -133,6 +133,7 @@ def test_a_long_step_can_be_cancelled_part_way(id, step, blobs, monkeypatch):
     for name in ("local.potential.BLOCK_CELLS", "local.meta_des.TRAINING_CELLS", "multilabel.ibep.CELLS_PER_CHUNK"):
         monkeypatch.setattr(f"dessandbox.methods.{name}", 200)
     monkeypatch.setattr("dessandbox.neighbours.SEARCH_CELLS", 200)
+    monkeypatch.setattr("dessandbox.neighbours.QUERIES_PER_SEARCH", 10)
 
     def cancel(what, done, total):
         if what == step and 2 < done < total:
