@@ -76,6 +76,22 @@ def test_the_slider_runs_from_cheap_to_dear_and_the_default_is_one_of_its_values
     assert (default.select(X).weights == stated.select(X).weights).all()
 
 
+def test_cascades_on_one_pool_search_once_unless_more_than_the_confidence_differs(monkeypatch):
+    X, y = rows(0)
+    pool = ds.Pool.from_fitted({name: Column(place) for place, name in enumerate(COSTS, 1)}).with_costs(COSTS)
+    outputs, searches, search = pool.outputs(X), [], ds.Cascade._validated_plan
+    monkeypatch.setattr(ds.Cascade, "_validated_plan", lambda *given: searches.append(1) or search(*given))
+    shared = [ds.Cascade(pool, confidence=confidence).fit(outputs, y) for confidence in (None, 0.6, 0.9)]
+    assert len(searches) == 1
+    assert (shared[2].select(X).weights == fitted("cascade", confidence=0.9)[0].select(X).weights).all()
+    searches.clear()
+    ds.Cascade(pool, voting="hard").fit(outputs, y)
+    ds.Cascade(pool).fit(outputs, 1 - y)
+    ds.Cascade(pool).fit(outputs, y, np.arange(len(y)) // 2)
+    ds.Cascade(pool.with_costs(COSTS | {"medium": 2})).fit(outputs, y)
+    assert len(searches) == 4
+
+
 def test_the_cascade_stops_at_the_first_confident_turn():
     (method, _), (X, _) = fitted("cascade", confidence=0.9), rows(1, 40)
     assert method.route(X).to_numpy().nonzero()[1].tolist() == [method.members_[0]] * 40

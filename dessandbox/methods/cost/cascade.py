@@ -2,7 +2,9 @@
 
 from functools import cache
 from itertools import combinations
+from weakref import WeakKeyDictionary
 
+import joblib
 import numpy as np
 
 from dessandbox.arrays import TOLERANCE, Bools, Floats, Ints, first_best
@@ -18,9 +20,11 @@ from dessandbox.methods.selection import Weighing
 from dessandbox.methods.ties import outright
 from dessandbox.params import Param
 from dessandbox.pool.outputs import Outputs
+from dessandbox.pool.pool import Pool
 from dessandbox.work import report
 
 Members = tuple[int, ...]  # in the order of asking
+Plan = tuple[Members, float]  # with the confidence at which to stop
 
 FOLDS = 3
 MAX_MEMBERS = 6
@@ -38,6 +42,9 @@ CONFIDENCE = Param(
     leading=True,
 )
 TRIED_CONFIDENCES = np.linspace(0, 1, 101).round(2)
+
+# A plan does not depend on the stated confidence, so a slider or a curve needs only one search.
+_PLANS: WeakKeyDictionary[Pool, dict[str, Plan | None]] = WeakKeyDictionary()
 
 
 @register(
@@ -79,7 +86,7 @@ class Cascade(CostMethod):
         best = int(self._first_best(self.accuracy_))
         shortlist = self._shortlist(best)
         support = {member: self._support(self.validation_, member, slice(None)) for member in shortlist}
-        if plan := self._validated_plan(support, best):
+        if plan := self._shared_plan(support, best):
             self.members_, self.confidence_ = plan
         else:
             self.members_ = (best,) if self.confidence is None else shortlist
@@ -109,7 +116,16 @@ class Cascade(CostMethod):
         rest = sorted(order[place:], key=promise)[: MAX_MEMBERS - len(cheaper)]
         return tuple(sorted([*cheaper, *rest], key=order.index))
 
-    def _validated_plan(self, support: dict[int, Floats], best: int) -> tuple[Members, float] | None:
+    def _shared_plan(self, support: dict[int, Floats], best: int) -> Plan | None:
+        """The `_validated_plan`, which is kept with the pool under a digest of all that it depends on."""
+        answers = (support, self.validation_.votes, self.y_, self.groups_)
+        key = joblib.hash((*answers, best, self.relative_costs_, self.seed_))
+        plans = _PLANS.setdefault(self.pool_, {})
+        if key not in plans:
+            plans[key] = self._validated_plan(support, best)
+        return plans[key]
+
+    def _validated_plan(self, support: dict[int, Floats], best: int) -> Plan | None:
         """The cheapest members and confidence that are as accurate as the `best` member, if they cost no more."""
         folds = [fold for fold in partition(self.y_, [1] * FOLDS, self.seed_, self.groups_) if len(fold)]
         if len(folds) < 2:
@@ -134,9 +150,7 @@ class Cascade(CostMethod):
             report("Trying cascades", place, len(lineups))
             turns = [held_out(members[: turn + 1]) for turn in range(len(members))]
             confidence, right = map(np.array, zip(*turns, strict=True))
-            last = _last_turns(confidence)
-            accuracies[place] = right[last, np.arange(len(self.y_))].mean(axis=1)
-            costs[place] = self.relative_costs_[list(members)].cumsum()[last].mean(axis=1)
+            accuracies[place], costs[place] = _tried(confidence, right, self.relative_costs_[list(members)])
         target = self.accuracy_[best]
         chosen = np.unravel_index(cheapest_as_good(accuracies.ravel(), costs.ravel(), target), costs.shape)
         members = lineups[chosen[0]]
@@ -187,8 +201,15 @@ def _is_enough(confidence: Floats, threshold: Floats | float) -> Bools:
     return (confidence > 0) & (confidence >= threshold - TOLERANCE) & (threshold < 1)
 
 
-def _last_turns(confidence: Floats) -> Ints:
-    """From the confidence at each (turn, row), where each row stops, shape (tried confidences, rows)."""
-    stops = _is_enough(confidence, TRIED_CONFIDENCES[:, None, None])
-    stops[:, -1] = True
-    return stops.argmax(axis=1)
+def _tried(confidence: Floats, right: Bools, costs: Floats) -> tuple[Floats, Floats]:
+    """The accuracy and the mean cost at each of the `TRIED_CONFIDENCES`. The first two have the shape (turns, rows)."""
+    n_turns, n_rows = confidence.shape
+    n_right, spent = np.zeros((2, len(TRIED_CONFIDENCES)))
+    asked = np.ones((len(TRIED_CONFIDENCES), n_rows), dtype=bool)
+    for turn in range(n_turns):
+        is_last = turn == n_turns - 1
+        stops = asked if is_last else asked & _is_enough(confidence[turn], TRIED_CONFIDENCES[:, None])
+        spent += costs[turn] * asked.sum(axis=1, dtype=np.int32)
+        n_right += (stops & right[turn]).sum(axis=1, dtype=np.int32)
+        asked = asked & ~stops
+    return n_right / n_rows, spent / n_rows
