@@ -72,10 +72,13 @@ def _read_as_text(values: Iterable[Any]) -> tuple[Column, Readings | None]:
     return read_column("", pa.array(list(map(str, values)), pa.string()))
 
 
-def _keys(values: Iterable[Any]) -> list[str]:
+def _keys(values: Labels) -> list[float | str]:
+    """What equal cells have in common: their number, since 007 may come as 7, or else their plainest spelling."""
+    if values.dtype == np.float64:  # such as probabilities, which are too many to write out and read again
+        return values.tolist()
     column = _read_as_text(values)[0]
-    keys = np.where(np.isnan(column.values), column.keys, column.values.astype(str))  # 007 may come as 7
-    return keys[column.codes].tolist()
+    keys = [key if np.isnan(value) else value for key, value in zip(column.keys, column.values.tolist(), strict=True)]
+    return [keys[code] for code in column.codes]
 
 
 def numbers_in(cells: pd.Series) -> Floats:
