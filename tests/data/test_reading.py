@@ -10,6 +10,13 @@ from tests.data.tables import CLEAN, CSV, said
 rng = np.random.default_rng(1)
 
 
+def test_very_long_texts_do_not_hide_the_separator(read):
+    words = ["it's", "good,", "bad;", '"plot"', "film.", "and", "so", "on"]
+    texts = [" ".join(np.random.default_rng(row).choice(words, 1500)) for row in range(30)]
+    data = read(pd.DataFrame({"text": texts, "label": ["a", "b"] * 15}), types={"text": "text"})
+    assert data.X.text.tolist() == texts and data.y.tolist() == ["a", "b"] * 15
+
+
 def test_choosing_the_target(read):
     assert read(CLEAN.iloc[:, ::-1].to_csv(index=False)).y.name == "class"
     assert read(CSV, target="TOWN").y.name == read(CSV, target="3").y.name == "town"

@@ -16,6 +16,8 @@ from dessandbox.data.reading.sheet import SEPARATORS, FormatOptions, Sheet
 SAMPLE_CHARACTERS = 20_000
 _WORD = re.compile(r'"[^"]*"|\S+')
 _ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time")
+LONG_LINE = 5000  # characters
+_QUOTED = re.compile(r'"[^"]*"')
 _ORANGE_ROLE = re.compile(r"(([cimw]|class|ignore|meta|weight|\w+=\S*)( |$))*")
 
 
@@ -104,7 +106,7 @@ def _dialect(text: str, separator: str | None) -> tuple[str, str]:
     lines = [line for line in islice(_lines(text[: 10**6], "\n"), 300) if line.strip()]
     # Each line gets the same room, so that even a very wide table shows several.
     lines = lines[: max(10, SAMPLE_CHARACTERS // max(map(len, lines), default=1))]
-    sample = "".join(line if len(line) < 5000 else line[:5000] + "\n" for line in lines)
+    sample = "".join(map(_shortened, lines))
     marks = [separator] if separator else [mark for mark in ",;\t|" if _on_most_lines(mark, lines)]
     if not marks or marks == [" "]:
         return " ", '"'
@@ -116,6 +118,13 @@ def _dialect(text: str, separator: str | None) -> tuple[str, str]:
     if dialect is None:
         return marks[-1], '"'
     return dialect.delimiter or marks[-1], "'" if dialect.quotechar == "'" else '"'
+
+
+def _shortened(line: str) -> str:
+    """The start of a long line. Its quoted texts go first, since a cut within one would leave a quote open."""
+    if len(line) < LONG_LINE:
+        return line
+    return _QUOTED.sub('"text"', line).rstrip("\n")[:LONG_LINE] + "\n"
 
 
 def _on_most_lines(mark: str, lines: list[str]) -> bool:

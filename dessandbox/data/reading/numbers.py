@@ -14,6 +14,7 @@ from pandas.tseries.api import guess_datetime_format
 from dessandbox.arrays import Bools, Floats, Labels
 
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>")
+LONG_CELL = 50  # characters; a longer cell is a number only if it is plainly written
 _ORNAMENTS = r"^[$€£¥]\s*|\s*[$€£¥%]$"
 _GROUP_GAPS = "[ '’\u00a0\u202f\u2009]"
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # East Asian forms of the ASCII characters
@@ -108,6 +109,10 @@ def read_numbers(cells: pa.Array, unit: str = "") -> Readings:
     try:
         point = pc.if_else(is_missing(cells), None, cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
+        # Each step below copies the cells, which may be whole documents.
+        is_long = pc.greater(pc.utf8_length(cells), LONG_CELL)
+        if pc.any(is_long).as_py():
+            cells = pc.if_else(pc.and_(is_long, pc.match_substring_regex(cells, r"[^\d\s.,eE+-]")), "text", cells)
         if pc.any(pc.match_substring_regex(cells, "[\uff10-\uff19]")).as_py():
             cells = pa.array([cell.translate(_FULL_WIDTH) for cell in cells.to_pylist()], cells.type)
         cells = pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), r"^\((.*\d.*)\)$", r"-\1")
