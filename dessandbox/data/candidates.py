@@ -41,7 +41,11 @@ class Grouping:
 
 def group_codes(column: Column) -> Ints:
     """Each row's group, numbered from 0. A row without a value is a group of its own, unless cells were merged."""
-    return numbered_groups(column.labels().ffill() if is_merged(column) else column.labels())
+    return _groups_of(column.labels(), column)
+
+
+def _groups_of(cells: pd.Series, column: Column) -> Ints:
+    return numbered_groups(cells.ffill() if is_merged(column) else cells)
 
 
 def is_merged(column: Column) -> bool:
@@ -57,13 +61,14 @@ def groupings_by(column: Column, kept: Bools) -> Iterator[Grouping]:
     if column.n_values < MIN_GROUPS:
         return
     if column.n_values < 0.95 * len(kept):
-        is_plain_number = column.kind == "number" and not column.gaps.any()  # the usual case, which needs no texts
-        codes = column.codes if is_plain_number else group_codes(column)
+        # Numbers need no spellings, which take long to compare.
+        cells = pd.Series(column.codes).mask(column.gaps[column.codes]) if column.kind == "number" else column.labels()
+        groups = _groups_of(cells, column)
         by_code = column.kind != "date" and not (column.values[np.isfinite(column.values)] % 1).any()
-        yield Grouping("value", column.name, pd.factorize(codes[kept])[0], by_code)
+        yield Grouping("value", column.name, _compact(groups[kept]), by_code)
     if column.is_identifier and column.strays.any():
         for starts in _starts(column):
-            yield Grouping("start", column.name, numbered_groups(starts[kept]), by_code=True)
+            yield Grouping("start", column.name, _compact(starts[kept]), by_code=True)
     times = _times(column)
     # Row numbers say no more than the order of the rows.
     if times is not None and not (column.reason == ROW_NUMBERS and (np.diff(times) > 0).all()):
@@ -83,8 +88,13 @@ def _stretches(times: Any) -> Iterator[Ints]:
     ranks = pd.Series(times).rank(method="min") - 1
     count = MIN_STRETCHES
     while count * MIN_STRETCH_ROWS <= len(ranks) or count == MIN_STRETCHES:
-        yield numbered_groups(ranks * count // ranks.count())
+        yield _compact(ranks * count // ranks.count())
         count *= 2
+
+
+def _compact(values: Any) -> Ints:
+    """Numbered groups in half the usual memory, since a table has a grouping for nearly every column."""
+    return numbered_groups(values).astype(np.int32)
 
 
 def _starts(column: Column) -> Iterator[pd.Series]:

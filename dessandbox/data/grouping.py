@@ -10,9 +10,11 @@ from dessandbox import work
 from dessandbox.arrays import Bools, Floats
 from dessandbox.data.candidates import MIN_GROUPS, Grouping, group_codes, groupings_by, groupings_by_order, is_merged
 from dessandbox.data.dataset import Relatives
-from dessandbox.data.embedding import OwnVectors, hashed_words
+from dessandbox.data.embedding import COMPONENTS, OwnVectors, hashed_words
 from dessandbox.data.features import Features, note_on_left_out
+from dessandbox.data.likeness import peak_numbers
 from dessandbox.data.notes import Note, NoteList, rows_in_words
+from dessandbox.data.reading import limits
 from dessandbox.data.reading.column import VECTOR_KINDS, Column
 from dessandbox.data.reading.columns import Columns
 from dessandbox.data.reading.fields import Field
@@ -55,6 +57,7 @@ def measured_groups(
     table: Columns, roles: Roles, features: Features, y: pd.Series, kept: Bools, notes: NoteList
 ) -> Grouped:
     """Test whether rows are related. They are grouped if that matters much."""
+    limits.claim_for_related_rows(len(y), peak_numbers(len(y), *_widths(roles, features)))
     # A column that the user made a category is one, and no identifier.
     inputs = [c for c in roles.features if c.label in features.X and roles.declared.get(c) != "category"]
     inputs = [column for column in inputs if roles.features[column] not in VECTOR_KINDS]  # likeness finds their copies
@@ -88,6 +91,14 @@ def measured_groups(
     return Grouped(groups, relatives)
 
 
+def _widths(roles: Roles, features: Features) -> tuple[int, int]:
+    """The most columns that the test looks at, with vectors spread out, and the most encoded features."""
+    fields = features.fields.values()
+    columns = len(roles.predictions) + sum(COMPONENTS if field.kind == "text" else field.width or 1 for field in fields)
+    categories = sum(len(field.levels) for field in fields if field.kind == "category")
+    return columns, columns + categories
+
+
 def _find(roles: Roles, features: Features, y: pd.Series, kept: Bools, groupings: list[Grouping]) -> Finding | None:
     columns = [c for c, kind in roles.features.items() if c.label in features.X and kind not in VECTOR_KINDS]
     X = features.X[[column.label for column in columns]].set_axis([column.name for column in columns], axis=1)
@@ -97,7 +108,7 @@ def _find(roles: Roles, features: Features, y: pd.Series, kept: Bools, groupings
     # A member may learn a repeated text by heart, whatever the row's other columns hold. So each is tried alone.
     finding = None
     for vectors in _vectors(roles, features, kept):
-        parts = pd.DataFrame(vectors, X.index)
+        parts = pd.DataFrame(vectors, X.index, copy=False)
         finding = find_related(parts, y, groupings, finding, [list(parts)])
 
     # A category or a visit's number that differs between relatives outweighs the measurements, though not for a tree.

@@ -6,22 +6,26 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array, csgraph
+from scipy.sparse import coo_array, csgraph, csr_array
 
 from dessandbox.arrays import TOLERANCE, Floats, Ints, chunks
 from dessandbox.data.dataset import Dataset
 from dessandbox.data.encoding import Encoder
+from dessandbox.data.reading import limits
 from dessandbox.data.reading.fields import Field
 from dessandbox.neighbours import NeighbourIndex, roughly_nearest
 
 NEAREST = 60  # a row is found to have at most this many near copies
 CLEAR_GAP = 3  # a row's close relatives are this many times nearer than the next row
 MAX_WIDTH = 128  # wider rows are projected at random, which keeps their distances roughly
+ROWS_AT_ONCE, CELLS_AT_ONCE = 10_000, 2**23
+NUMBERS_PER_NEIGHBOUR = 6  # at the peak of linking every row with its near copies
 
 
 class Likeness:
     """The rows of a table as points, measured as the selection methods measure them.
 
+    The points and their `labels` are in the given `order` of the rows.
     Each list of columns in `one_scale` is scaled as a whole, as a picture's pixels and a vector's parts are.
 
     Attributes
@@ -32,27 +36,30 @@ class Likeness:
         How many neighbours of a row are looked at.
     """
 
-    def __init__(self, X: pd.DataFrame, labels: Ints, one_scale: Sequence[Sequence[Hashable]] = ()) -> None:
+    def __init__(self, X: pd.DataFrame, order: Ints, labels: Ints, one_scale: Sequence[Sequence[Hashable]]) -> None:
         # The reader has tidied the cells, so a category is its code.
         self._X = X.assign(**{name: _as_category(cells) for name, cells in X.items() if cells.dtype.kind in "OU"})
-        self._labels = labels
-        self._encoder = Encoder(self._X, Dataset(self._X, labels, fields=_fields(self._X)))
+        self._order, self._labels = order, labels
+        self._encoder = Encoder(self._X, Dataset(self._X, np.zeros(len(X)), fields=_fields(self._X)))
         for columns in one_scale:
             self._encoder.share_scale(columns)
-        self.index = NeighbourIndex(self._points(self._X))
+        self.index = NeighbourIndex(self._points(self._X, order))
         self.n_nearest = min(NEAREST, len(X) // 10)
 
     @cached_property
     def copies(self) -> Ints:
         """Groups of identical rows. They are compared in single precision, since a copy may have lost digits."""
-        rounded = pd.DataFrame(self.index.points.astype(np.float32))
+        rounded = pd.DataFrame(self.index.points.astype(np.float32), copy=False)
         return pd.factorize(pd.util.hash_pandas_object(rounded, index=False))[0]
 
     def neighbours(self, k: int) -> "Neighbours":
         """The `k` nearest of every row, among which copies count once."""
-        distinct = self.index.points[np.unique(self.copies, return_index=True)[1]]
-        near = roughly_nearest(distinct, min(k + 1, len(distinct)))[:, 1:]
-        return Neighbours(self.copies, near, NeighbourIndex(distinct).distances_to(distinct, near))
+        n_rows, width = self.index.points.shape
+        limits.claim_for_related_rows(n_rows, n_rows * (2 * width + NUMBERS_PER_NEIGHBOUR * k))
+        firsts = np.unique(self.copies, return_index=True)[1]
+        index = self.index if len(firsts) == n_rows else NeighbourIndex(self.index.points[firsts])
+        near = roughly_nearest(index.points, min(k + 1, len(firsts)))[:, 1:]
+        return Neighbours(self.copies, index, near)
 
     def by_chance(self, rows: Ints, radius: Floats, n_relatives: Ints) -> float:
         """The share of these rows' relatives, within their `radius`, that a table of unrelated rows has too.
@@ -71,29 +78,34 @@ class Likeness:
         columns: dict[Hashable, object] = {}
         for variable in _variables(self._X):
             by_class = np.argsort(self._labels + rng.random(len(self._labels)))
-            columns |= {name: cells.array.take(by_class) for name, cells in variable.items()}
-        return NeighbourIndex(self._points(pd.DataFrame(columns)))
+            columns |= {name: cells.array.take(self._order[by_class]) for name, cells in variable.items()}
+        return NeighbourIndex(self._points(pd.DataFrame(columns, copy=False), np.arange(len(self._X))))
 
-    def _points(self, X: pd.DataFrame) -> Floats:
+    def _points(self, X: pd.DataFrame, order: Ints) -> Floats:
         width = len(self._encoder.names)
-        if width <= MAX_WIDTH:
-            return np.ascontiguousarray(self._encoder.transform(X, quiet=True).to_numpy())
-        projection = np.random.default_rng(0).normal(size=(width, MAX_WIDTH))
-        parts = (self._encoder.transform(X.iloc[part], quiet=True) for part in chunks(len(X), 2**23 // width))
-        return np.vstack([part.to_numpy() @ projection for part in parts])
+        projection = np.random.default_rng(0).normal(size=(width, MAX_WIDTH)) if width > MAX_WIDTH else None
+        points = np.empty((len(X), min(width, MAX_WIDTH)))
+        for part in chunks(len(X), min(ROWS_AT_ONCE, CELLS_AT_ONCE // width)):
+            encoded = self._encoder.transform(X.iloc[order[part]], quiet=True).to_numpy()
+            points[part] = encoded if projection is None else encoded @ projection
+        return points
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """The `near` neighbours of each distinct row, and their `distances`. `distinct` says which of those each row is."""
+    """An `index` of the distinct rows, and their `near` neighbours. `distinct` says which of those each row is."""
 
     distinct: Ints
+    index: NeighbourIndex
     near: Ints
-    distances: Floats
 
     def near_copies(self) -> tuple[Ints, Ints]:
         """Groups of rows that lie before each other's clear gap, and before each other's widest gap."""
-        close, wide = (_mutual(self.near, counts) for counts in relatives_before_gaps(self.distances))
+        counts = np.empty((2, len(self.near)), dtype=int)
+        for part in chunks(len(self.near), ROWS_AT_ONCE):
+            distances = self.index.distances_to(self.index.points[part], self.near[part])
+            counts[:, part] = relatives_before_gaps(distances)
+        close, wide = (_mutual(self.near, own) for own in counts)
         return close[self.distinct], wide[self.distinct]
 
     def completed(self, groups: Ints) -> Ints:
@@ -101,13 +113,22 @@ class Neighbours:
         own = groups[np.unique(self.distinct, return_index=True)[1]]
         sizes = np.bincount(groups)
         is_small = sizes[own] < np.quantile(sizes[groups], 0.75)
-        distances = np.where(own[self.near] != own[:, None], self.distances, np.inf)
-        rows = np.flatnonzero(is_small & np.isfinite(distances).any(axis=1))
-        rows = rows[np.argsort(distances[rows].min(axis=1), kind="stable")]
-        small, first = np.unique(own[rows], return_index=True)
-        nearest = own[self.near[rows[first], distances[rows[first]].argmin(axis=1)]]
+        is_stranger = own[self.near] != own[:, None]
+        rows = np.flatnonzero(is_small & is_stranger.any(axis=1))
+        strangers = self.near[rows, is_stranger[rows].argmax(axis=1)]
+        distances = self.index.distances_to(self.index.points[rows], strangers[:, None])
+        closest_first = np.argsort(distances[:, 0], kind="stable")
+        small, first = np.unique(own[rows[closest_first]], return_index=True)
+        nearest = own[strangers[closest_first[first]]]
         links = coo_array((np.ones(len(small)), (small, nearest)), shape=(len(sizes), len(sizes)))
         return csgraph.connected_components(links, directed=False)[1][groups]
+
+
+def peak_numbers(rows: int, columns: int, encoded: int) -> int:
+    """The most that a `Likeness` holds at once, for so many rows, columns and encoded features."""
+    tables, points = 3 * rows * columns, 3 * rows * min(encoded, MAX_WIDTH)
+    being_encoded = 4 * min(min(rows, ROWS_AT_ONCE) * encoded, CELLS_AT_ONCE)
+    return tables + points + being_encoded
 
 
 def relatives_before_gaps(distances: Floats) -> tuple[Ints, Ints]:
@@ -124,15 +145,17 @@ def relatives_before_gaps(distances: Floats) -> tuple[Ints, Ints]:
 
 def joined(groups: Ints, others: Ints) -> Ints:
     """Merge two groupings: rows that are together in either one end up together."""
-    size = len(groups)
-    links = coo_array((np.ones(size), (groups, size + others)), shape=(2 * size, 2 * size))
+    n_groups = int(groups.max()) + 1
+    size = n_groups + int(others.max()) + 1
+    links = coo_array((np.ones(len(groups)), (groups, n_groups + others)), shape=(size, size))
     return pd.factorize(csgraph.connected_components(links, directed=False)[1][groups])[0]
 
 
 def _mutual(near: Ints, counts: Ints) -> Ints:
     """Groups of rows that are each among the other's first `counts` neighbours."""
-    row, place = np.nonzero(np.arange(near.shape[1]) < counts[:, None])
-    links = coo_array((np.ones(len(row)), (row, near[row, place])), shape=(len(near), len(near))).tocsr()
+    linked = near[np.arange(near.shape[1]) < counts[:, None]]
+    starts = np.concatenate([[0], counts.cumsum()])
+    links = csr_array((np.ones(len(linked), dtype=bool), linked, starts), shape=(len(near), len(near)))
     return csgraph.connected_components(links.multiply(links.T), directed=False)[1]
 
 

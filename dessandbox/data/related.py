@@ -4,6 +4,7 @@ A row's nearest neighbour often has its class. If the nearest row *from another 
 that looks at neighbours gains from relatives, such as a patient's other visits. The size of that drop is the effect.
 """
 
+import hashlib
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -72,23 +73,20 @@ def find_related(
     """
     if X.shape[1] == 0 or len(X) < 2 * MIN_GROUPS or (earlier and not earlier.groups.any()):
         return earlier
-    # Ties between neighbours go to the first, and the file's own order may go by class.
-    order = np.random.default_rng(0).permutation(len(X))
-    shuffled = X.iloc[order].reset_index(drop=True)
-    labels = pd.factorize(y)[0][order]
-    test = _Test(Likeness(shuffled, labels, one_scale), labels, len(groupings))
-    given = [(replace(grouping, groups=grouping.groups[order]), 1.0) for grouping in groupings]
-    candidates = [*test.alike(), *given]
+    labels = pd.factorize(y)[0]
+    X = X.reset_index(drop=True)
+    test = _Test(X, labels, one_scale, len(groupings))
+    candidates = [*test.alike(), *((grouping, 1.0) for grouping in groupings)]
 
     alone = np.arange(len(X))
-    groups: Ints = alone if earlier is None else earlier.groups[order]
+    groups: Ints = alone if earlier is None else earlier.groups[test.order]
     chosen: list[Grouping] = []
     size = 0.0
     while len(chosen) < MOST_JOINED and (effect := test.finest_effect(candidates, groups)):
         groups = effect.groups
         chosen.append(effect.grouping)
         # A feature explains these two as well as relatives would, so they leave the split alone.
-        if not (_is_ordinary_category(effect.grouping, shuffled, test.labels) or _follows_feature(effect.grouping, X)):
+        if not (_is_ordinary_category(effect.grouping, X, labels) or _follows_feature(effect.grouping, X)):
             size += effect.size
     is_grouped = size >= LARGE or (earlier is not None and earlier.is_large)
     if not is_grouped and test.fades_to_chance(groups):
@@ -100,20 +98,27 @@ def find_related(
     if size >= LARGE and any(grouping.kind == "alike" for grouping in chosen):
         groups = test.completed(groups)
 
-    in_order = np.argsort(order)
-    chosen = [replace(grouping, groups=grouping.groups[in_order]) for grouping in chosen]
     needed = _needed([*(earlier.groupings if earlier else ()), *chosen])
     agreement = test.mean(test.agreement(alone)), test.mean(test.agreement(groups))
-    found = Finding(needed, pd.factorize(groups[in_order])[0], size >= LARGE, *agreement)
+    found = Finding(needed, pd.factorize(test.unshuffled(groups))[0], size >= LARGE, *agreement)
     return replace(earlier, groupings=needed, groups=found.groups) if earlier and earlier.is_large else found
 
 
 class _Test:
-    """The neighbours of the first rows of a shuffled table, and what each grouping takes from them."""
+    """The neighbours of the first rows of a shuffled table, and what each grouping takes from them.
 
-    def __init__(self, likeness: Likeness, labels: Ints, n_groupings: int) -> None:
-        self.labels, self.likeness = labels, likeness
+    A `Grouping` keeps the table's own order of rows. All other arrays are in the shuffled `order`.
+    """
+
+    def __init__(
+        self, X: pd.DataFrame, labels: Ints, one_scale: Sequence[Sequence[Hashable]], n_groupings: int
+    ) -> None:
+        # Ties between neighbours go to the first, and the file's own order may go by class.
+        self.order = np.random.default_rng(0).permutation(len(X))
+        self.labels = labels = labels[self.order]
+        self.likeness = likeness = Likeness(X, self.order, labels, one_scale)
         self.neighbours: Neighbours | None = None  # of all rows, once near copies seem to matter
+        self._searched: dict[bytes, Ints] = {}
         self.asked = np.arange(min(len(labels), QUERIES))
         self.near = self.likeness.index.nearest_others(self.likeness.n_nearest + 1, of=self.asked)
         self.distances = likeness.index.distances_to(likeness.index.points[self.asked], self.near)
@@ -124,6 +129,11 @@ class _Test:
         self.weights /= self.weights.sum()
         self.above_chance = 1 - self.mean(np.bincount(labels)[classes] / len(labels))
         self.standard_errors = max(3.0, norm.isf(FALSE_ALARMS / (n_groupings + 1)))
+
+    def unshuffled(self, groups: Ints) -> Ints:
+        in_own_order = np.empty_like(groups)
+        in_own_order[self.order] = groups
+        return in_own_order
 
     def mean(self, values: Floats) -> float:
         return float(self.weights @ values)
@@ -145,7 +155,7 @@ class _Test:
         is_stranger = groups[self.near[related]] != groups[related, None]
         strangers[related] = self.near[related, is_stranger.argmax(axis=1)]
         if len(surrounded := related[~is_stranger.any(axis=1)]):
-            strangers[surrounded] = self.likeness.index.nearest_others(1, groups, surrounded)[:, 0]
+            strangers[surrounded] = self._farther_strangers(groups, surrounded)
         return (self.labels[strangers] == self.labels[self.asked]).astype(float)
 
     def alike(self) -> Iterator[tuple[Grouping, float]]:
@@ -153,7 +163,7 @@ class _Test:
         copies = self.likeness.copies
         n_copies = np.minimum(np.bincount(copies)[copies[self.asked]] - 1, self.near.shape[1])
         if n_copies.any() and self.counts(self._drop(_without_large_groups(copies))):
-            yield Grouping("copies", "", copies), self._beyond_chance(n_copies)
+            yield Grouping("copies", "", self.unshuffled(copies)), self._beyond_chance(n_copies)
 
         # Grouping every row is costly, so the asked rows must show first that it could matter.
         counts = relatives_before_gaps(self.distances)
@@ -164,7 +174,7 @@ class _Test:
             finer = _without_large_groups(copies)
             for groups, share in zip(self.neighbours.near_copies(), shares, strict=True):
                 finer = joined(finer, _without_large_groups(groups))
-                yield Grouping("alike", "", finer), share
+                yield Grouping("alike", "", self.unshuffled(finer)), share
 
     def finest_effect(self, candidates: Sequence[tuple[Grouping, float]], groups: Ints) -> Effect | None:
         """Of the groupings that remove about as much as any from what `groups` leave, the one with the most groups."""
@@ -172,7 +182,7 @@ class _Test:
         is_grouped = groups.max() + 1 < len(groups)
         for done, (grouping, share) in enumerate(candidates):
             work.report("Looking for related rows", done, len(candidates))
-            own = _without_large_groups(grouping.groups)
+            own = _without_large_groups(grouping.groups[self.order])
             together = joined(groups, own) if is_grouped else own
             if is_grouped and not _is_balanced(together):
                 continue
@@ -222,6 +232,13 @@ class _Test:
         completed = self.neighbours.completed(groups)
         drop = self.agreement(groups) - self.agreement(completed)
         return completed if _is_balanced(completed) and self.mean(drop) > SMALL * self.above_chance else groups
+
+    def _farther_strangers(self, groups: Ints, surrounded: Ints) -> Ints:
+        """The nearest stranger of the rows whose `near` ones are all relatives. Joining often gives the same groups."""
+        key = hashlib.sha256(pd.factorize(groups)[0].tobytes()).digest()
+        if key not in self._searched:
+            self._searched[key] = self.likeness.index.nearest_others(1, groups, surrounded)[:, 0]
+        return self._searched[key]
 
     def _drop(self, groups: Ints) -> Floats:
         return (self.labels[self.near[:, 0]] == self.labels[self.asked]) - self.agreement(groups)

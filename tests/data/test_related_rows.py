@@ -1,12 +1,15 @@
 """Copies and neighbours in time stay together, and unrelated rows are left alone."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 import dessandbox as ds
-from benchmarks.tables import HONEST, LEAKING
+from benchmarks.tables import HONEST, LEAKING, visits
+from dessandbox import work
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import ReadingWarning
@@ -118,6 +121,29 @@ def test_near_copies_are_found_among_many_rows():
     X = pd.DataFrame(rng.normal(size=(3000, 8))[who] + rng.normal(0, 0.02, (9000, 8)))
     data = prepared(X.assign(label=rng.integers(2, size=3000)[who]))
     assert together(data, who) and data.groups.nunique() > 2900
+
+
+def narrow_near_copies(rng):
+    return visits(rng, 400, 25, 3, 0.001)[1]
+
+
+def many_categories(rng):
+    return pd.DataFrame(rng.integers(50, size=(10_000, 2))).map("v{}".format).assign(x=rng.random(10_000))
+
+
+@pytest.mark.parametrize("make", [narrow_near_copies, many_categories])
+def test_the_test_reserves_the_memory_that_it_takes(make, monkeypatch):
+    X, claims = make(np.random.default_rng(0)), []
+    frame = X.assign(label=np.sin(10 * X.iloc[:, -1]) > 0)
+    monkeypatch.setattr(work.supervisor, "claim", lambda nbytes, what, advice: claims.append(nbytes))
+    tracemalloc.start()
+    try:
+        with ds.workers(1):
+            prepared(frame)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < max(claims) < 5 * peak
 
 
 @pytest.mark.parametrize("extra", [{}, {"id": np.arange(400)}, {"replicate": np.repeat([1, 2, 3, 4], 100)}])

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pyarrow as pa
+
 from dessandbox.data.dataset import DataError
 from dessandbox.data.reading import limits
 from dessandbox.data.reading.columns import Columns, read_columns
@@ -22,4 +24,7 @@ def read_bytes(path: str | Path) -> bytes:
 
 def read_table(content: bytes, options: FormatOptions) -> Columns:
     """A file's typed columns, before a target is chosen."""
-    return read_columns(read_cells(content, options), options)
+    limits.check_bytes(len(content))
+    columns = read_columns(read_cells(content, options), options)
+    pa.default_memory_pool().release_unused()  # Arrow would keep what the cells took, and NumPy cannot use it
+    return columns

@@ -44,6 +44,8 @@ def read_cells(content: bytes, options: FormatOptions, *, in_zip: bool = False) 
         return read_matlab(content)
     if found := _STATISTICS.match(content):
         raise DataError(f"{found.lastgroup} files cannot be read. Save the table as CSV.")
+    if not content.isascii():
+        limits.check_bytes(len(content), limits.PEAK_PER_BYTE_BEYOND_ASCII)
     text, encoding = _decode(content, options.encoding)
     sheet = _read_text(text, options)
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig") and not content.isascii():
@@ -69,7 +71,7 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def _read_text(text: str, options: FormatOptions) -> Sheet:
-    if not text.strip():
+    if not text or text.isspace():
         raise DataError("The file is empty.")
     if _JSON.match(text):
         return typed.read_json_lines(text)
