@@ -64,8 +64,8 @@ class Budget(work.supervisor.Supervisor):
     def waiting_for(self, threads: Collection[threading.Thread]) -> AbstractContextManager[None]:
         return scheduler.waiting_for(threads)
 
-    def helper_listener(self) -> work.Listener | None:
-        return scheduler.helper_listener()
+    def helper_listener(self, listener: work.Listener) -> work.Listener:
+        return scheduler.helper_listener(listener)
 
     def is_crowded(self) -> bool:
         return scheduler.is_crowded()

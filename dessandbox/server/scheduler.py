@@ -16,6 +16,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 
 from dessandbox.work import Listener, progress
 
@@ -45,7 +46,6 @@ class Task:
     """One thread's work for one request."""
 
     priority: Priority
-    listener: Listener | None = None
     spent: float = 0  # seconds for which it has run
     lent: float = 0  # seconds for which others have run for it, during its present wait
     awaits: Collection[threading.Thread] | None = None
@@ -62,13 +62,10 @@ class Task:
         seconds = self.seconds if self.priority == other.priority else max(self.seconds, HANDICAP)
         return other.seconds > max(factor * seconds, QUICK)
 
-    def step(self, what: str, done: int, total: int) -> None:
-        """Hear a report of progress from the task's own thread."""
-        if self.listener:
-            self.listener(what, done, total)
-        self.wait_for_turn(self.listener)
-
-    def wait_for_turn(self, listener: Listener | None = None) -> None:
+    def step(self, listener: Listener | None, what: str, done: int, total: int) -> None:
+        """Pass a report of progress on to the `listener`, and wait for the turn."""
+        if listener:
+            listener(what, done, total)
         _dispatch(unless_within=TICK)
         began = time.monotonic()
         while not self._may_run():
@@ -166,27 +163,25 @@ def is_urgent() -> bool:
     return task is None or task.priority == Priority.NOW
 
 
-def helper_listener() -> Listener | None:
-    """As `supervisor.helper_listener`. Only the task's own thread may show progress, so this one just waits."""
+def helper_listener(listener: Listener) -> Listener:
+    """As `supervisor.helper_listener`."""
     task = _tasks.get(threading.current_thread())
-    if task is None:
-        return None
-    return lambda what, done, total: task.wait_for_turn()
+    return partial(task.step, listener) if task else listener
 
 
 @contextmanager
 def scheduled(priority: Priority, listener: Listener | None = None) -> Iterator[None]:
     """Do this block in its turn. The `listener` hears its progress and its waiting, and may raise to cancel it."""
     global _crowded_until
-    task = Task(priority, listener)
+    task = Task(priority)
     with _lock:
         _tasks[threading.current_thread()] = task
         if sum(other.priority < Priority.PREFETCH for other in _tasks.values()) >= CROWD:
             _crowded_until = time.monotonic() + CROWDED_FOR
     try:
         _dispatch()
-        task.step(WAITING, 0, 1)
-        with progress(task.step):
+        task.step(listener, WAITING, 0, 1)
+        with progress(partial(task.step, listener)):
             yield
     finally:
         with _lock:

@@ -1,10 +1,11 @@
 """Spreading work over threads and processes."""
 
 import os
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, closing
 from contextvars import ContextVar
 from functools import cache, partial
@@ -25,6 +26,7 @@ Task = Callable[[], list[R]]  # maps one batch of items
 # Work stays in the caller's thread for this long. Anything shorter does not pay for starting workers.
 SECONDS_BEFORE_THREADS = 0.01
 SECONDS_BEFORE_PROCESSES = 0.5
+REPORT_SECONDS = 0.25  # between reports while a caller waits for a result, so that it can be cancelled
 
 _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
 _effective = cache(effective_n_jobs)
@@ -42,9 +44,16 @@ def n_workers() -> int:
 
 def parallel_map(function: Callable[[T], R], items: Sequence[T], what: str, *, processes: bool = False) -> Iterator[R]:
     """Map `function` over `items` in order, on all cores once the work proves long enough to pay for them."""
-    for done, result in enumerate(_results(function, items, processes), start=1):
+    done = 0
+
+    def report_progress() -> None:
         report(what, done, len(items))
-        yield result
+
+    with closing(_results(function, items, processes, report_progress)) as results:
+        for result in results:
+            done += 1
+            report_progress()
+            yield result
 
 
 def as_finished(function: Callable[[T], R], items: Sequence[T], n_jobs: int) -> Generator[R, None, None]:
@@ -58,10 +67,12 @@ def as_finished(function: Callable[[T], R], items: Sequence[T], n_jobs: int) -> 
         return
     with closing(WorkerPool(n_jobs)) as pool:
         tasks = (partial(_map, function, [item]) for item in items)
-        yield from _spread(pool.submit, tasks, n_jobs, ordered=False)
+        yield from _spread(pool.submit, tasks, n_jobs, lambda: None, ordered=False)
 
 
-def _results(function: Callable[[T], R], items: Sequence[T], processes: bool) -> Iterator[R]:
+def _results(
+    function: Callable[[T], R], items: Sequence[T], processes: bool, while_waiting: Callable[[], None]
+) -> Generator[R, None, None]:
     """Work in the caller's thread until the rest is worth spreading."""
     threshold = SECONDS_BEFORE_PROCESSES if processes else SECONDS_BEFORE_THREADS
     spent = 0.0
@@ -73,11 +84,11 @@ def _results(function: Callable[[T], R], items: Sequence[T], processes: bool) ->
             batches = (items[start : start + size] for start in range(done, len(items), size))
             tasks = (partial(_map, function, batch) for batch in batches)
             if not (processes and may_start_processes()):
-                yield from _on_threads(tasks, n_jobs)
+                yield from _on_threads(tasks, n_jobs, while_waiting)
                 return
             pool = _shared_pool(n_jobs, os.getpid())
             if not pool.is_busy():  # another caller's batches may be long, so working on here beats waiting for them
-                yield from _spread(pool.submit, tasks, n_jobs, ordered=True)
+                yield from _spread(pool.submit, tasks, n_jobs, while_waiting, ordered=True)
                 return
         started = time.perf_counter()
         result = function(item)
@@ -91,27 +102,44 @@ def _shared_pool(n_jobs: int, pid: int) -> WorkerPool:
     return WorkerPool(n_jobs)
 
 
-def _on_threads(tasks: Iterable[Task[R]], n_jobs: int) -> Iterator[R]:
-    """On a server, the threads pause whenever their caller has to."""
-    wait_for_turn = supervisor.helper_listener()
+def _on_threads(tasks: Iterable[Task[R]], n_jobs: int, while_waiting: Callable[[], None]) -> Iterator[R]:
+    """The threads pause whenever their caller has to, and stop when it gives up."""
+    caller_left = threading.Event()
+
+    def stop_if_left(what: str, done: int, total: int) -> None:
+        if caller_left.is_set():
+            raise CancelledError
+
+    listener = supervisor.helper_listener(stop_if_left)
 
     def run(task: Task[R]) -> list[R]:
-        with progress(wait_for_turn):
+        with progress(listener):
             report("Starting", 0, 1)
             return task()
 
     with ThreadPoolExecutor(n_jobs) as threads:
-        yield from _spread(partial(threads.submit, run), tasks, n_jobs, ordered=True)
+        try:
+            yield from _spread(lambda task: threads.submit(run, task), tasks, n_jobs, while_waiting, ordered=True)
+        finally:
+            caller_left.set()
 
 
 def _spread(
-    submit: Callable[[Task[R]], Future[list[R]]], tasks: Iterable[Task[R]], n_jobs: int, *, ordered: bool
+    submit: Callable[[Task[R]], Future[list[R]]],
+    tasks: Iterable[Task[R]],
+    n_jobs: int,
+    while_waiting: Callable[[], None],
+    *,
+    ordered: bool,
 ) -> Iterator[R]:
     """Only a few tasks are submitted at a time, so the work stops soon when its caller pauses or gives up."""
     submitted: deque[Future[list[R]]] = deque()
 
     def take() -> list[R]:
-        future = submitted[0] if ordered else wait(submitted, return_when=FIRST_COMPLETED).done.pop()
+        awaited = [submitted[0]] if ordered else list(submitted)
+        while not (finished := wait(awaited, REPORT_SECONDS, FIRST_COMPLETED).done):
+            while_waiting()
+        future = finished.pop()
         submitted.remove(future)
         return future.result()
 

@@ -19,8 +19,8 @@ class Supervisor:
     def waiting_for(self, threads: Collection[threading.Thread]) -> AbstractContextManager[None]:
         return nullcontext()
 
-    def helper_listener(self) -> Listener | None:
-        return None
+    def helper_listener(self, listener: Listener) -> Listener:
+        return listener
 
     def is_crowded(self) -> bool:
         return False
@@ -42,9 +42,9 @@ def waiting_for(threads: Collection[threading.Thread]) -> AbstractContextManager
     return current.waiting_for(threads)
 
 
-def helper_listener() -> Listener | None:
-    """A listener for threads that help the caller. It pauses them while it is not the caller's turn."""
-    return current.helper_listener()
+def helper_listener(listener: Listener) -> Listener:
+    """The `listener` for threads that help the caller, extended to pause them while it is not the caller's turn."""
+    return current.helper_listener(listener)
 
 
 def is_crowded() -> bool:

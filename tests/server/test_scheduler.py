@@ -110,7 +110,7 @@ def test_a_task_passes_a_long_one_that_never_reports(tasks, priority):
     assert short.result(PATIENCE) == "short"
 
 
-def test_the_threads_that_help_a_task_pause_with_it(tasks):
+def test_the_threads_that_help_a_task_pause_and_stop_with_it(tasks):
     helpers, stop = set(), threading.Event()
 
     def part(number):
@@ -128,11 +128,13 @@ def test_the_threads_that_help_a_task_pause_with_it(tasks):
         time.sleep(0.05)
         return not helpers
 
-    tasks.start("ahead", Priority.PREFETCH, spread)
+    ahead = tasks.start("ahead", Priority.PREFETCH, spread)
     try:
         wait_for(lambda: len(helpers) == 2)
         tasks.start("visitor", Priority.NOW)
         wait_for(have_paused)
+        tasks.cancelled.add("ahead")
+        assert isinstance(ahead.exception(PATIENCE), InterruptedError)
     finally:
         stop.set()
 
