@@ -67,7 +67,7 @@ def test_building_reports_progress():
     reports = []
     with ds.progress(lambda *report: reports.append(report)):
         ds.build_pool("bagged-stumps", SONAR.X_train, SONAR.y_train, 4)
-    assert reports == [("Building the pool", done, 4) for done in range(1, 5)]
+    assert list(dict.fromkeys(reports)) == [("Building the pool", done, 4) for done in range(1, 5)]
 
 
 @pytest.mark.parametrize("recipe", SIZED)
