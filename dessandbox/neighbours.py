@@ -22,6 +22,8 @@ FEWEST_QUERIES = 16  # in one matrix product, since a product with fewer spends 
 TILES_PER_REPORT = 8  # of progress
 FEW_CELLS = 2**16  # up to this many coordinate differences, computing them all is fastest
 MAX_TREE_WIDTH = 5  # with more coordinates, a tree is slower than products
+MAX_SCANNED, SCANNED_WIDTHS = 2**13, range(4, 257)  # points times k, and coordinates, for which scans are fastest
+SCANNED_CELLS = 2**17  # bounds that stay in the processor's cache from one scan to the next
 MAX_COPIED_WIDTH = 2048  # wider points are not copied to single precision, to save memory
 FEWEST_BUCKETS = 256
 MAX_OPENED = 3 / 8  # of the buckets; a query that needs more has many ties, so all its distances are computed
@@ -52,11 +54,13 @@ class NeighbourIndex:
 
     def nearest(self, queries: Floats, k: int) -> Ints:
         """Each query's `k` nearest points, nearest first, shape (queries, k)."""
-        found, left = np.empty((len(queries), k), dtype=int), np.arange(len(queries))
-        if self.points.shape[1] <= MAX_TREE_WIDTH and k < len(self.points):
-            distances, rows = self._tree.query(queries, k + 1)
-            apart = distances[:, 1:] * (1 - 1e-9) > distances[:, :-1] + 2 * TOLERANCE * self.unit
-            found, left = rows[:, :k], left[~apart.all(axis=1)]  # the tree breaks ties in its own way
+        # The two quick searches settle the queries whose neighbours are clearly apart, and leave near ties.
+        if self._suits_scans(len(queries), k):
+            found, left = self._by_scans(queries, k)
+        elif self.points.shape[1] <= MAX_TREE_WIDTH and k < len(self.points):
+            found, left = self._by_tree(queries, k)
+        else:
+            found, left = np.empty((len(queries), k), dtype=int), np.arange(len(queries))
         for part in chunks(len(left), QUERIES_PER_SEARCH):
             found[left[part]] = self._search(queries[left[part]], k)
         return found
@@ -78,6 +82,39 @@ class NeighbourIndex:
 
         parts = chunks(len(asked), min(QUERIES_PER_SEARCH, TILES_PER_REPORT * self._tile_size))
         return np.vstack(list(parallel_map(search, parts, "Finding neighbours")))
+
+    def _by_tree(self, queries: Floats, k: int) -> tuple[Ints, Ints]:
+        """The neighbours by a k-d tree, and the queries for which they are in doubt."""
+        distances, found = self._tree.query(queries, k + 1)
+        apart = distances[:, 1:] * (1 - 1e-9) > distances[:, :-1] + 2 * TOLERANCE * self.unit
+        return found[:, :k], np.flatnonzero(~apart.all(axis=1))
+
+    def _suits_scans(self, n_queries: int, k: int) -> bool:
+        n_points, width = self.points.shape
+        is_small = k < n_points and n_points * k <= MAX_SCANNED and width in SCANNED_WIDTHS
+        if not is_small or n_queries * self.points.size <= FEW_CELLS:
+            return False
+        with np.errstate(over="ignore", invalid="ignore"):
+            n_distinct = np.count_nonzero(np.diff(np.sort(self._sizes)))
+        return bool(n_distinct > 0.9 * n_points)  # among many equal points, most queries would be left in doubt
+
+    def _by_scans(self, queries: Floats, k: int) -> tuple[Ints, Ints]:
+        """The neighbours by taking out the least bound k + 1 times, and the queries for which they are in doubt."""
+        found = np.empty((k + 1, len(queries)), dtype=np.intp)
+        least, sizes = np.empty(found.shape), np.empty(len(queries))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for tile in chunks(len(queries), SCANNED_CELLS // (self._layers * self._buckets)):
+                bounds, sizes[tile] = self._lower_bounds(queries[tile])
+                flat, row_starts = bounds.ravel(), np.arange(0, bounds.size, bounds.shape[1])
+                for rank in range(k + 1):
+                    cells = row_starts + bounds.argmin(axis=1, out=found[rank, tile])
+                    least[rank, tile] = flat[cells]
+                    flat[cells] = np.inf
+            # A squared distance exceeds its lower bound by twice the error at most.
+            most = least[:-1] + 3 * self._error * (sizes + self._sizes.take(found[:-1], mode="clip"))
+            apart = np.sqrt(least[1:]) > np.sqrt(most) + 2 * TOLERANCE * self.unit
+        is_safe = np.maximum(sizes, self._largest_size) < MAX_SIZE
+        return np.ascontiguousarray(found[:k].T), np.flatnonzero(~(is_safe & apart.all(axis=0)))
 
     @property
     def _tile_size(self) -> int:

@@ -44,6 +44,17 @@ def test_the_neighbours_and_distances_are_exact_alone_and_in_a_batch(kind, width
     assert np.array_equal(index.distances_to(queries, found[:, :9]), np.take_along_axis(distances, found[:, :9], 1))
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("width", [4, 20, 200])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_neighbours_among_few_points_are_exact(kind, width):
+    points, queries = np.split(rows(kind, 700, width), [400])
+    points[-10:], queries[:10] = points[:10], points[5:15]  # a few exact ties, and distances of zero
+    index, distances = NeighbourIndex(points, unit=3), cdist(queries, points) / 3
+    for k in (1, 7, 20):
+        assert np.array_equal(index.nearest(queries, k), nearest(distances, k))
+
+
 @pytest.mark.parametrize("kind", ["normal", "copies", "two rows", "grid", "unscaled"])
 @pytest.mark.parametrize("groups", [None, np.arange(600) // 4, np.arange(600) < 3], ids=["none", "small", "one large"])
 def test_a_row_and_its_group_come_last_among_its_neighbours(kind, groups):
