@@ -3,6 +3,7 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -342,7 +343,7 @@ class Pool:
             return self.members[index].votes(asked)
 
         places = np.searchsorted(classes, self.classes) if len(classes) > len(self.classes) else None
-        with one_blas_thread():
+        with nullcontext() if self._marks else one_blas_thread():  # saved answers call no model
             for index, at, said in self._answers(ask, rows, questions, "Asking the members"):
                 votes[at, index] = said if places is None else recoded(said, places)
 

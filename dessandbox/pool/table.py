@@ -89,11 +89,12 @@ class Table:
 
     @property
     def _features(self) -> Any:
-        if not self.predictions:
-            return self.given
+        return self.given.take(self._feature_places, axis=1) if self.predictions else self.given
+
+    @property
+    def _feature_places(self) -> list[int]:
         names = self.columns or self.given.columns.tolist()
-        kept = [place for place, name in enumerate(names) if name not in self.predictions]
-        return self.given.take(kept, axis=1)
+        return [place for place, name in enumerate(names) if name not in self.predictions]
 
     def with_predictions(self, columns: tuple[Hashable, ...]) -> "Table":
         """The same rows, whose numbers leave out these columns."""
@@ -127,6 +128,8 @@ class Table:
     def _unchecked_numbers(self) -> Any:
         if np.float64 in self._numbers:
             return self._numbers[np.float64]
+        if self.predictions and self.saved_cells.as_array is not None:
+            return self.saved_cells.as_array[:, self._feature_places]
         features = self._features
         return features.to_numpy() if isinstance(features, pd.DataFrame) else features
 

@@ -1,16 +1,20 @@
 """Reading single cells of predictions, as the reader would take them from a file."""
 
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dessandbox.arrays import Bools, Floats, Ints, Labels
+from dessandbox.arrays import Bools, Floats, Ints, Labels, are_numbers, places_among
 from dessandbox.data.reading.column import Column
 from dessandbox.data.reading.columns import read_column
 from dessandbox.data.reading.numbers import Readings
+
+MAX_COPIED_CELLS = 2**18
+MAX_EXACT = 2**53  # whole numbers below this keep their value as floats
 
 
 class SavedCells:
@@ -40,14 +44,32 @@ class SavedCells:
             self._columns[column] = cells.infer_objects() if cells.dtype == object else cells
         return self._columns[column]
 
+    @cached_property
+    def as_array(self) -> Floats | None:
+        """A small table of numbers as one array, or None. On few rows, pandas takes longer to hand out its columns."""
+        if self.frame.size > MAX_COPIED_CELLS:
+            return None
+        dtypes = self.frame.dtypes.tolist()
+        is_numeric = all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
+        return self.frame.to_numpy(float) if is_numeric else None
+
     def positions(self, column: Hashable, labels: Labels) -> Ints:
         """The `positions` of a column's cells among the `labels`. The result is shared, so it is read-only."""
         key = (column, *labels.tolist())
         if key not in self._positions:
-            found = positions(self[column], labels)
+            found = self._find(column, labels)
             found.flags.writeable = False
             self._positions[key] = found
         return self._positions[key]
+
+    def _find(self, column: Hashable, labels: Labels) -> Ints:
+        if are_numbers(labels) and all(abs(label) < MAX_EXACT for label in labels.tolist()):
+            place = self.frame.columns.get_loc(column)  # no single number if the name is repeated
+            if self.as_array is not None and isinstance(place, int):
+                found = places_among(self.as_array[:, place], labels)
+                if found.min(initial=0) >= 0:
+                    return found
+        return positions(self[column], labels)
 
 
 def positions(cells: pd.Series, labels: Labels) -> Ints:

@@ -189,7 +189,9 @@ class LocalMethod(Method):
 
     def _weigh(self, rows: Outputs) -> Weighing:
         neighbours = self.space_.nearest(rows, self.k_)
-        labels, right = self.y_[neighbours], self.right_[neighbours]
+        labels = self.y_[neighbours]
+        # With the neighbours outermost in memory, sums over them are quick however few the members are.
+        right = self.right_.take(neighbours.T, axis=0).swapaxes(0, 1)
         eligible = _frienemy_mask(labels, right) if self.frienemy else np.ones((len(rows), rows.n_members), dtype=bool)
         region = Region(rows, self.space_, neighbours, labels, right, eligible)
         judged = self._judge(region)
