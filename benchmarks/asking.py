@@ -26,12 +26,12 @@ def compare(name: str) -> None:
     bagging = BaggingClassifier(SVC(), n_estimators=30, random_state=0).fit(X_train, y_train)
     ours = ds.make_method("ola", bagging).fit(X_val, y_val)
     theirs = DESLIB["ola"](bagging, random_state=0).fit(X_val, y_val)
-    for rows in (X_test, X_test[:1]):
-        fast = timed(partial(ours.predict, rows))
-        everyone = timed(partial(ours.pool_.outputs, rows), 2)
-        deslib = timed(partial(theirs.predict, rows), 2)
+    for rows, repeats in ((X_test, 3), (X_test[:1], 50)):  # a call for one row is short, so its time is noisy
+        fast = timed(partial(ours.predict, rows), repeats)
+        everyone = timed(partial(ours.pool_.outputs, rows), repeats)
+        deslib = timed(partial(theirs.predict, rows), repeats)
         print(
-            f"{name}, {len(rows)} rows: {1000 * fast:.1f} ms, which is {everyone / fast:.1f} times as fast as asking "
+            f"{name}, {len(rows)} rows: {1000 * fast:.2f} ms, which is {everyone / fast:.1f} times as fast as asking "
             f"all members, and {deslib / fast:.1f} times as fast as DESlib"
         )
 

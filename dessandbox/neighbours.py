@@ -24,6 +24,7 @@ FEW_CELLS = 2**16  # up to this many coordinate differences, computing them all 
 MAX_TREE_WIDTH = 5  # with more coordinates, a tree is slower than products
 MAX_SCANNED, SCANNED_WIDTHS = 2**13, range(4, 257)  # points times k, and coordinates, for which scans are fastest
 SCANNED_CELLS = 2**17  # bounds that stay in the processor's cache from one scan to the next
+PAIRED_CELLS = 2**15  # differences at a time; larger arrays would come as fresh memory, which is slow
 MAX_COPIED_WIDTH = 2048  # wider points are not copied to single precision, to save memory
 FEWEST_BUCKETS = 256
 MAX_OPENED = 3 / 8  # of the buckets; a query that needs more has many ties, so all its distances are computed
@@ -194,7 +195,7 @@ class NeighbourIndex:
     def _paired(self, queries: Floats, query: Ints, point: Ints) -> Floats:
         """The distance within each pair, summed as `cdist` sums it, to the last digit."""
         distances, origin = np.empty(len(query)), np.zeros((1, queries.shape[1]))
-        for part in chunks(len(query), SEARCH_CELLS // origin.size):
+        for part in chunks(len(query), PAIRED_CELLS // origin.size):
             distances[part] = cdist(origin, queries.take(query[part], axis=0) - self.points.take(point[part], axis=0))
         return distances / self.unit
 
