@@ -92,6 +92,8 @@ def _check_unchanged(stored: Results, wanted: Results, here: dict[str, Record]) 
     for name in here.keys() & stored.datasets.keys():
         if here[name]["digest"] != stored.datasets[name]["digest"]:
             advice = "Give the same rows, read in the same way, or choose another folder."
+            if (release := stored.versions.get("dessandbox")) != wanted.versions["dessandbox"]:
+                advice += f" Version {release} made these results, and may have read the same rows differently."
             raise _RefusalError(f"other data: {name} has changed", advice)
     for name, now in (stored.study.origins() | wanted.plugins).items():
         if stored.plugins.get(name, now).digest != now.digest:

@@ -10,7 +10,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -169,6 +169,8 @@ def fingerprint(data: Dataset) -> Record:
     for member in members_in(data) if data.marks else ():
         if member.columns != (member.label,):  # the same probabilities give other runs if they are read another way
             digest.update(repr([(column, member.role_of(column)) for column in member.columns]).encode())
+    if data.display:  # the same cells are encoded differently as a picture or a text
+        digest.update(repr(astuple(data.display)).encode())
     if data.costs:
         digest.update(write_costs(read_costs(data.costs)).encode())
     return {

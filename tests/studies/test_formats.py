@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,9 +10,11 @@ import pytest
 
 import dessandbox as ds
 from dessandbox import cli
+from dessandbox.data.display import PictureDisplay, TextDisplay
 from dessandbox.studies import exports
 from dessandbox.studies.loading import parse_results
 from dessandbox.studies.report_options import ReportOptions
+from dessandbox.studies.store import fingerprint, package_versions
 
 FORMAT_1 = Path(__file__).parent / "format1"  # as commit ebf29bc wrote it
 FORMAT_2 = Path(__file__).parent / "format2"  # as commit 8fc7180 wrote it, less its large report.html
@@ -46,6 +49,28 @@ def test_format_3_takes_new_runs_from_a_release_with_the_same_scores(tmp_path, m
     table = ds.load_results(folder).table()
     assert len(table) == (6 if status else 12)
     assert table.query("run < 2 and spec != 'lca'").log_loss.tolist() == old.table().log_loss.tolist()
+
+
+def test_digits_from_before_its_pixels_shared_a_scale_takes_no_new_runs(tmp_path, monkeypatch, capsys):
+    study = ["benchmark", f"--out={tmp_path}", "--datasets=digits", "--max-rows=100", "--methods=knn", "--size=2"]
+    as_table = replace(ds.load_dataset("digits"), display=None)
+    earlier = package_versions() | {"dessandbox": "0.3.0"}
+    with monkeypatch.context() as patch:
+        patch.setattr("dessandbox.experiment.setup.load_dataset", lambda id: as_table)
+        patch.setattr("dessandbox.studies.store.package_versions", lambda: earlier)
+        assert cli.main([*study, "--repeats=1", "--jobs=1"]) == 0
+    before = contents(tmp_path)
+    assert cli.main([*study, "--repeats=2", "--jobs=1"]) == 2
+    said = capsys.readouterr().err
+    assert "digits has changed" in said and "Version 0.3.0 made these results" in said
+    assert contents(tmp_path) == before
+
+
+def test_the_same_cells_are_other_data_as_a_picture_or_a_text():
+    table = ds.Dataset(pd.DataFrame({"a": [0, 1], "b": [2, 3], "words": ["x", "y"]}), ["no", "yes"])
+    displays = [None, PictureDisplay(("a", "b"), (1, 2)), PictureDisplay(("a", "b"), (2, 1)), TextDisplay("words")]
+    digests = {fingerprint(replace(table, display=display))["digest"] for display in displays}
+    assert len(digests) == len(displays)
 
 
 @pytest.mark.parametrize("source", [FORMAT_2, FORMAT_3])
