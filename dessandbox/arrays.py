@@ -46,9 +46,10 @@ def top_mask(values: NDArray[Any], n: int) -> Bools:
 
 def ranking(values: NDArray[Any]) -> Ints:
     """Indices from the largest value to the smallest."""
-    order = np.argsort(-values, axis=-1)  # it need not be stable, since ties are put in order below
-    ordered = np.take_along_axis(values, order, axis=-1)
-    is_drop = ordered[..., 1:] - ordered[..., :-1] < -TOLERANCE
+    negated = -values
+    order = negated.argsort(axis=-1)  # it need not be stable, since ties are put in order below
+    negated.sort(axis=-1)
+    is_drop = negated[..., 1:] - negated[..., :-1] > TOLERANCE
     if is_drop.all():
         return order
     level = np.zeros(values.shape, dtype=int)  # tied values share one

@@ -297,9 +297,9 @@ def soft_vote(selection: Selection, rows: Outputs) -> Floats:
 def vote(weighing: Weighing, rows: Outputs, voting: str, asked: Bools | None = None) -> Selection:
     """Count the votes. Where all weights are 0, the whole pool votes. By default, only the voters were `asked`."""
     weights = np.array(weighing.weights, dtype=float)
-    decided_by = np.full(len(rows), "selection")
     nobody = weights @ np.ones(weights.shape[1]) == 0  # several times as fast as `any` over a short axis
-    weights[nobody], decided_by[nobody] = 1, "pool"
+    weights[nobody] = 1
+    decided_by = np.where(nobody, "pool", "selection")
     cast, answered = weights, np.ones(len(rows), dtype=bool)
     if rows.has_abstentions:
         cast = weights * rows.voted

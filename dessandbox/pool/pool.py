@@ -260,7 +260,8 @@ class Pool:
             proba = self._proba(table, None, self.classes)  # the votes follow from these, so they are kept
             return Outputs(table, first_best(proba).astype(np.int16), self.classes, self.id, self._proba, _proba=proba)
         votes = np.empty((len(table), len(self)), dtype=np.int16)
-        self.fill_votes(votes, self.for_members(table), dict.fromkeys(range(len(self))), self.classes)
+        with nullcontext() if self._marks else one_blas_thread():  # saved answers call no model
+            self.fill_votes(votes, self.for_members(table), dict.fromkeys(range(len(self))), self.classes)
         return Outputs(table, votes, self.classes, self.id, self._proba)
 
     def table_of(self, X: Any) -> Table:
@@ -337,15 +338,17 @@ class Pool:
         return table.aligned(self.columns, self.n_features).encoded_by(self.encoder)
 
     def fill_votes(self, votes: Ints, rows: Table, questions: Questions, classes: Labels) -> None:
-        """Ask members about `rows` from `for_members`, and write their answers into `votes`, which index `classes`."""
+        """Ask members about `rows` from `for_members`, and write their answers into `votes`, which index `classes`.
+
+        The caller limits BLAS to one thread.
+        """
 
         def ask(index: int, asked: Table) -> Ints:
             return self.members[index].votes(asked)
 
         places = np.searchsorted(classes, self.classes) if len(classes) > len(self.classes) else None
-        with nullcontext() if self._marks else one_blas_thread():  # saved answers call no model
-            for index, at, said in self._answers(ask, rows, questions, "Asking the members"):
-                votes[at, index] = said if places is None else recoded(said, places)
+        for index, at, said in self._answers(ask, rows, questions, "Asking the members"):
+            votes[at, index] = said if places is None else recoded(said, places)
 
     def fill_proba(
         self, proba: Floats, rows: Table, questions: Questions, classes: Labels, votes: Ints | None = None
@@ -356,10 +359,9 @@ class Pool:
             return self.members[index].proba(asked, self.training, None if votes is None else votes[:, index])
 
         places = np.searchsorted(classes, self.classes)
-        with one_blas_thread():
-            for index, at, said in self._answers(ask, rows, questions, "Getting probabilities"):
-                at = at if isinstance(at, slice) else at[:, None]
-                proba[at, index, places[self.members[index].codes]] = said
+        for index, at, said in self._answers(ask, rows, questions, "Getting probabilities"):
+            at = at if isinstance(at, slice) else at[:, None]
+            proba[at, index, places[self.members[index].codes]] = said
 
     def _answers(
         self, ask: Callable[[int, Table], Any], rows: Table, questions: Questions, what: str
@@ -381,7 +383,8 @@ class Pool:
         if votes is not None and len(classes) > len(self.classes):
             votes = np.searchsorted(np.searchsorted(classes, self.classes), votes)
         proba = np.zeros((len(table), len(self), len(classes)))
-        self.fill_proba(proba, self.for_members(table), dict.fromkeys(range(len(self))), classes, votes)
+        with one_blas_thread():
+            self.fill_proba(proba, self.for_members(table), dict.fromkeys(range(len(self))), classes, votes)
         return proba
 
 

@@ -46,6 +46,11 @@ class Table:
     def __len__(self) -> int:
         return self.given.shape[0]
 
+    def __copy__(self) -> "Table":
+        twin = object.__new__(type(self))  # several times as fast as the default, which goes through pickling
+        vars(twin).update(vars(self))
+        return twin
+
     def __getitem__(self, rows: Any) -> "Table":
         part = copy.copy(self)
         part.given = self.given.iloc[rows] if isinstance(self.given, pd.DataFrame) else self.given[rows]
