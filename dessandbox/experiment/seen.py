@@ -24,8 +24,12 @@ from dessandbox.experiment.outcome import Outcome
 from dessandbox.experiment.records import Record, StoredRows, records_of
 from dessandbox.experiment.spec import Spec, display_name
 from dessandbox.experiment.trial import Trial
+from dessandbox.experiment.winner import Winner, parts_and_rows
+from dessandbox.methods.asking import all_answers
+from dessandbox.methods.base import Method
+from dessandbox.methods.inputs import checked_rows
 from dessandbox.pool.member import Member
-from dessandbox.pool.models import training_size
+from dessandbox.pool.models import final_step, steps_of, training_size
 from dessandbox.pool.pool import Pool
 from dessandbox.pool.spellings import Respelled
 from dessandbox.pool.table import Table
@@ -60,12 +64,7 @@ def seen_rows_finding(trial: Trial, run: Callable[[Spec], Outcome]) -> str:
         return ""
     pool = trial.pool.ensemble or trial.pool  # an ensemble's trees say more together
     table, y = _scored_rows(trial, pool)
-    records: list[list[list[Record]]]  # by member, and by its part
-    if pool.training is not None:
-        stored = pool.training.table.numbers()
-        records = [[[StoredRows(stored, len(stored), table.numbers())]]]
-    else:
-        records = work.serial_map(lambda member: _records(member, pool, table, y), pool.members, "Checking the models")
+    records = _pool_records(pool, table, y)
     have_seen = [any(map(holds_training_rows, parts)) for parts in records]
     if any(have_seen):
         names = [] if len(records) == 1 else [repr(name) for name in np.compress(have_seen, pool.names).tolist()]
@@ -95,12 +94,39 @@ def _model_of(member: Member) -> Any:
     return member.estimator.model if isinstance(member.estimator, Respelled) else member.estimator
 
 
+def _pool_records(pool: Pool, table: Table, y: Labels) -> list[list[list[Record]]]:
+    """By member, and by its part. A pool that we built has its training rows, as one record for all."""
+    if pool.training is not None:
+        stored = pool.training.table.numbers()
+        return [[[StoredRows(stored, len(stored), table.numbers())]]]
+    return work.serial_map(lambda member: _records(member, pool, table, y), pool.members, "Checking the models")
+
+
 def _records(member: Member, pool: Pool, table: Table, y: Labels) -> list[list[Record]]:
-    classes = pd.Index(pool.classes[member.codes])
+    model, classes = _model_of(member), pd.Index(pool.classes[member.codes])
     try:
-        return records_of(_model_of(member), member.view(table), classes.get_indexer(y), len(classes))
+        X = member.view(table)
+        if isinstance(final_step(model), Winner | Method):
+            return _selection_records(model, X, y)
+        return records_of(model, X, classes.get_indexer(y), len(classes))
     except (TypeError, ValueError):  # a subclass may take rows that its parts cannot
         return []
+
+
+def _selection_records(model: Any, X: Any, y: Labels) -> list[list[Record]]:
+    """One of our methods or winners has seen its validation rows, and whatever its members have."""
+    *front, last = steps_of(model)
+    for step in front:
+        X = step.transform(X)
+    method, pool, rows = (
+        parts_and_rows(last, X) if isinstance(last, Winner) else (last, last.pool_, checked_rows(last, X))
+    )
+    table = pool.for_members(pool.table_of(rows))
+    records = [part for parts in _pool_records(pool, table, y) for part in parts]
+    if isinstance(method, Method):
+        stored, asked = method.validation_.X, all_answers(pool, rows, method.encoder_, method.classes_).X
+        records.append([StoredRows(stored, len(stored), asked)])
+    return records
 
 
 def _too_good(trial: Trial, in_doubt: Bools, run: Callable[[Spec], Outcome]) -> str:

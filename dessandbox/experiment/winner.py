@@ -154,6 +154,11 @@ class Winner(ClassifierMixin, BaseEstimator):
         return table if self._takes_raw else Table(table.numbers())
 
 
+def parts_and_rows(winner: Winner, X: Any) -> tuple[Any, Pool, Table]:
+    """A winner's method or model, its pool, and the rows `X` as those take them."""
+    return winner.method, winner._pool, winner._table(X)
+
+
 def _smoothed(proba: Floats, share: float) -> Floats:
     return (1 - share) * proba + share / proba.shape[1]
 

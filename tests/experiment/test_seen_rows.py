@@ -27,6 +27,8 @@ from xgboost import XGBClassifier
 import dessandbox as ds
 from dessandbox.experiment.membership import holds_training_rows
 from dessandbox.experiment.records import records_of
+from dessandbox.experiment.spec import method_spec
+from dessandbox.experiment.winner import Winner
 from tests.tabs import Tab
 
 pytestmark = pytest.mark.filterwarnings("ignore::dessandbox.errors.ReadingWarning")
@@ -243,3 +245,27 @@ def test_texts_that_only_the_vectorizer_has_seen_pass(last):
     vectorizer = TfidfVectorizer().fit(texts)
     model = make_pipeline(vectorizer, clone(last).fit(vectorizer.transform(texts[300:]), y[300:]))
     assert not knows_texts(model, texts[:300], y[:300])
+
+
+def winner_of(X, y, method):
+    return Winner.of(ds.explore(X, y, pool="bagged-stumps", size=5).trial, method_spec(method))
+
+
+OURS = {
+    "a winner that selects": lambda X, y: winner_of(X, y, "ola"),
+    "a winner that is a forest": lambda X, y: winner_of(X, y, "random-forest"),
+    "a frozen winner": lambda X, y: FrozenEstimator(winner_of(X, y, "knora-u")),
+    "a method with a recipe": lambda X, y: ds.make_method("ola", "bagged-stumps", pool_size=5).fit(X, y),
+    "a method in a pipeline": lambda X, y: make_pipeline(StandardScaler(), ds.KnoraUnion(pool_size=3)).fit(X, y),
+    "a method on fitted models": lambda X, y: ds.KnoraUnion([GaussianNB().fit(X[:9], y[:9])]).fit(X[9:], y[9:]),
+}
+
+
+@pytest.mark.filterwarnings("ignore:The pool has one member")
+@pytest.mark.parametrize("kind", OURS)
+def test_our_own_fitted_models_are_checked_as_members_too(kind):
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame(rng.normal(size=(600, 4)), columns=list("abcd")), pd.Series(np.arange(600) % 2)
+    pool = {"ours": OURS[kind](X[:300], y[:300]), "other": GaussianNB().fit(X[:300], y[:300])}
+    assert "'ours' keeps a record" in ds.explore(X[:300], y[:300], pool=pool, seed=3).cached.seen_rows()
+    assert not ds.explore(X[300:], y[300:], pool=pool, seed=3).cached.seen_rows()
