@@ -68,8 +68,8 @@ def run_study(
     Parameters
     ----------
     datasets : list or dict
-        Catalog names, generators such as "moons:imbalance=20", files and `Dataset`s. A dict names your own data:
-        each value is a `Dataset`, or a table with its labels and perhaps its groups: {"wards": (frame, "outcome")}.
+        Catalog names, generators such as "moons:imbalance=20", files and `Dataset`s. A dict names them, and also takes
+        a table with its labels and perhaps its groups: {"iris": "iris", "wards": (frame, "outcome")}.
     methods : list or dict, optional
         Ids with optional parameters, such as "knora-u:k=3", registered classes or their instances, and scikit-learn
         classifiers, which are trained in each run as `Scene.compare` describes. A dict gives them the names that

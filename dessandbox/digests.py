@@ -1,13 +1,15 @@
 """Digests of a user's code and classifiers. They are the same when a script is run again, so its study can resume."""
 
+import ast
 import hashlib
+import importlib.util
 import inspect
 import io
 import re
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
-from types import CodeType
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -19,9 +21,18 @@ from dessandbox.methods.rival import Rival, params_of
 
 
 class _CodeWriter(cloudpickle.Pickler):
-    """Pickles code without its file name, line numbers or notebook cell."""
+    """Pickles code without its file name, line numbers or notebook cell.
+
+    What can be imported is pickled by its name alone, so it notes the user's own `modules` that are named.
+    """
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.modules: set[ModuleType] = set()
 
     def reducer_override(self, thing: Any) -> Any:
+        if module := _own_module_of(thing):
+            self.modules.add(module)
         if isinstance(thing, CodeType):
             constants = [sorted(map(repr, one)) if isinstance(one, frozenset) else one for one in thing.co_consts]
             return tuple, ([thing.co_code, constants, thing.co_names],)
@@ -35,9 +46,56 @@ def digest_of(entry: Any) -> str:
     if isinstance(entry, Rival):
         return hashlib.sha256(repr(_settings(entry.classifier)).encode()).hexdigest()
     written = io.BytesIO()
-    _CodeWriter(written).dump(entry)
-    without_ids = re.sub(rb"[0-9a-f]{32}", b"", written.getvalue())  # classes get random ids
-    return hashlib.sha256(without_ids).hexdigest()
+    writer = _CodeWriter(written)
+    writer.dump(entry)
+    digest = hashlib.sha256(re.sub(rb"[0-9a-f]{32}", b"", written.getvalue()))  # classes get random ids
+    for module in sorted(_with_their_imports(writer.modules), key=lambda module: module.__name__):
+        digest.update(Path(str(module.__file__)).read_bytes())
+    return digest.hexdigest()
+
+
+def _own_module_of(thing: Any) -> ModuleType | None:
+    """The module that is or defines `thing`, if the user wrote it. An installed package has a version instead."""
+    if not (inspect.ismodule(thing) or inspect.isclass(thing) or inspect.isfunction(thing)):
+        return None
+    module = inspect.getmodule(thing)
+    file = getattr(module, "__file__", None)
+    if module is None or file is None:
+        return None
+    package = module.__name__.partition(".")[0]
+    if package in ("__main__", __package__) or package in sys.stdlib_module_names:
+        return None
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+    return None if is_installed or not Path(file).is_file() else module
+
+
+def _with_their_imports(modules: set[ModuleType]) -> set[ModuleType]:
+    """These modules, and all of the user's own that they import at their top."""
+    found, waiting = set(modules), list(modules)
+    while waiting:
+        for name in _imported_names(waiting.pop()):
+            module = _own_module_of(sys.modules.get(name))
+            if module and module not in found:
+                found.add(module)
+                waiting.append(module)
+    return found
+
+
+def _imported_names(module: ModuleType) -> Iterator[str]:
+    """Imports within functions are left out: they load their modules only once the code has run."""
+    file = Path(str(module.__file__))
+    if file.suffix != ".py":
+        return
+    for statement in ast.parse(file.read_bytes()).body:
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            continue
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):
+                origin = importlib.util.resolve_name("." * node.level + (node.module or ""), module.__package__)
+                yield origin
+                yield from (f"{origin}.{alias.name}" for alias in node.names)
 
 
 def _settings(value: Any) -> Any:
@@ -72,7 +130,4 @@ def _code(definition: Any) -> list[str]:
             continue
         found.append(str(getattr(sys.modules.get(package), "__version__", "")))
         found.append(digest_of(part))
-        if module != "__main__":  # what can be imported is pickled by its name alone
-            with suppress(OSError, TypeError):
-                found.append(inspect.getsource(part))
     return found

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -55,9 +56,21 @@ class Rival:
         settings = re.sub(r" at 0x\w+", "", settings)  # a function's address
         if "xgboost" in library_of(final_step(self.classifier)):  # it lists its dozens of unset parameters too
             settings = re.sub(r"\w+=None, ", "", settings)
+        if versions := _package_versions(self.classifier):
+            settings += f" from {' and '.join(versions)}"
         if self.pool_param:
             return f"{settings}, given the pool and fitted on the validation rows"
-        return f"{settings}, trained on the training and validation rows"
+        has_own_pool = any(POOL_PARAMS[0] in params_of(part, deep=False) for part in parts_of(self.classifier))
+        return f"{settings}, trained on the training and validation rows{', with a pool of its own' * has_own_pool}"
+
+
+def _package_versions(classifier: Any) -> list[str]:
+    """Such as "xgboost 3.0.1", for the packages that its parts come from. A study records scikit-learn's itself."""
+    packages = {package for part in parts_of(classifier) if params_of(part, deep=False) for package in library_of(part)}
+    modules = {package: sys.modules.get(package) for package in sorted(packages - {"sklearn"})}
+    return [
+        f"{name} {module.__version__}" for name, module in modules.items() if module and hasattr(module, "__version__")
+    ]
 
 
 def params_of(model: Any, deep: bool = True) -> dict[str, Any]:
@@ -87,7 +100,9 @@ def default_name(classifier: Any) -> str:
     ('SVC', 'SVC (C=10, kernel=linear)')
     """
     model = final_step(unfitted_copy(classifier))
-    defaults = inspect.signature(type(model).__init__).parameters
+    defaults: dict[str, inspect.Parameter] = {}
+    for cls in reversed(type(model).__mro__):  # XGBoost's classes pass most settings on to their base
+        defaults |= inspect.signature(cls.__init__).parameters  # type: ignore[misc]
     changed = [
         f"{name}={value}"
         for name, value in params_of(model, deep=False).items()

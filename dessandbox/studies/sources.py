@@ -40,7 +40,9 @@ def load_inputs(given: Any, seed: int, reading: Reading, models: OwnModels | Non
     def add(source: Any, name: str | None = None) -> None:
         stated = _reading_for(name or _name_of(source), reading, stored)
         full = stated.with_predictions(saved_columns(models))
-        if name is not None:
+        if name is not None and isinstance(source, str | Path):
+            source = source if name == _name_of(source) else replace(_load(source, seed, full)[1], name=name)
+        elif name is not None:
             source = _named(name, source, full)
         name, rows = _load(source, seed, full)
         if name in data:
@@ -95,5 +97,7 @@ def _named(name: str, given: Any, reading: Reading) -> Dataset:
         table, labels, *groups = given
         return from_table(table, labels, groups[0] if groups else None, name, reading).announced()
     if not isinstance(given, Dataset):
-        raise DataError(f"{name} must be a Dataset, or a table and its labels; got {type(given).__name__}.")
+        raise DataError(
+            f"{name} must be a built-in name, a file, a Dataset, or a table and its labels; got {type(given).__name__}."
+        )
     return replace(given, name=name)

@@ -1,5 +1,6 @@
 """Classifiers, short names and the oracle in a study, and adding to a study of one's own data."""
 
+import importlib
 import json
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+import xgboost
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
@@ -16,7 +18,9 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 import dessandbox as ds
 from dessandbox import cli
 from dessandbox.data.reading.settings import Reading
+from dessandbox.experiment.entrants import rival_id
 from dessandbox.methods.registry import RIVALS
+from dessandbox.methods.rival import Rival
 from dessandbox.studies import exports
 from dessandbox.studies.report import Report
 from dessandbox.studies.report_options import ReportOptions
@@ -74,6 +78,41 @@ for shift in (1, 1, 2):
 """
     first, second = (subprocess.check_output([sys.executable, "-c", script]).split() for _ in range(2))
     assert first == second and first[0] == first[1] != first[2]
+
+
+@pytest.mark.parametrize(("edited", "matters"), [("mine", True), ("helpers", True), ("deeper", True), ("other", False)])
+def test_an_edit_to_any_file_that_a_rival_uses_gives_another_id(tmp_path, monkeypatch, edited, matters):
+    files = {
+        "mine": "import helpers\nfrom sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass",
+        "helpers": "from deeper import WIDTH",
+        "deeper": "WIDTH = 1",
+        "other": "",
+    }
+    for name, source in files.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    try:
+        importlib.import_module("other")
+        rival = Rival.of(importlib.import_module("mine").Mine())
+        before = rival_id(rival)
+        (tmp_path / f"{edited}.py").write_text(files[edited] + "\nWIDTH = 13")
+        assert (rival_id(rival) != before) == matters
+    finally:
+        for name in files:
+            del sys.modules[name]
+
+
+def test_a_rival_is_named_by_its_settings_and_described_with_its_package():
+    rival = Rival.of(xgboost.XGBClassifier(max_depth=3))
+    assert rival.name == "XGBClassifier (max_depth=3)" and f"xgboost {xgboost.__version__}" in rival.description
+    assert "from" not in Rival.of(SVC()).description
+
+
+def test_a_dict_of_data_sets_takes_built_in_names_files_and_tables(tmp_path):
+    IRIS.X.assign(**{"class": IRIS.y}).to_csv(tmp_path / "flowers.csv", index=False)
+    data = {"iris": "iris", "Irises": "iris", "File": tmp_path / "flowers.csv", "Table": (IRIS.X, IRIS.y)}
+    scores = ds.run_study(data, ["ola"], **SMALL).table().groupby("dataset").log_loss.mean()
+    assert set(scores.index) == set(data) and scores["iris"] == scores["Irises"] and scores["File"] == scores["Table"]
 
 
 def test_names_stay_text_in_every_output(folder, capsys):
