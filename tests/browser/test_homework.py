@@ -102,6 +102,16 @@ def said(page):
     return page.locator(".homework li b")
 
 
+def test_an_arrow_after_choosing_turns_the_step_and_leaves_the_answer(tab, home):
+    page = tab(f"{home}/?lesson=losses")
+    first = load_lessons().lessons["losses"].steps[0].choices[0]
+    pick(page, first)
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url("**step=2**")
+    ready(page).keyboard.press("ArrowLeft")
+    expect(page.get_by_role("radio", name=first, exact=True)).to_be_checked()
+
+
 def test_a_right_answer_is_final_once_its_solution_was_shown(tab, home):
     page = tab(f"{home}/?lesson=losses")
     right = load_lessons().lessons["losses"].steps[0].correct

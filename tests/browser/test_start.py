@@ -118,16 +118,26 @@ def test_a_swipe_turns_the_step_unless_it_drags_the_star(start):
     expect_step(page, 7)
 
 
-def test_new_layers_move_in_and_a_slider_keeps_its_arrow_keys(start):
+def test_new_layers_move_in_and_a_slider_keeps_its_arrow_keys_after_tab(start):
     page = start(LAPTOP, step=9)
     expect(page.locator(".tile").first).to_be_hidden()
     page.locator(".members").evaluate("(tiles) => { tiles.animate = () => { window.hasMoved = true; }; }")
     page.get_by_role("button", name="Next", exact=True).click()
     expect_step(page, 10)
     page.wait_for_function("window.hasMoved")
+    page.keyboard.press("Tab")
     page.locator(".stage").get_by_role("slider").press("ArrowRight")
     expect(page.locator(".head b")).not_to_have_text("7")
     expect_step(page, 10)
+
+
+@pytest.mark.parametrize(("step", "clicked"), [(2, ".tile >> nth=3"), (8, "role=application"), (10, "role=slider")])
+def test_an_arrow_turns_the_step_after_a_click_on_the_picture(start, step, clicked):
+    page = start(LAPTOP, step=step)
+    page.locator(".stage").locator(clicked).click()
+    expect_step(page, step)
+    page.keyboard.press("ArrowRight")
+    expect_step(page, step + 1)
 
 
 def test_explore_and_the_menu_lead_to_start_and_back(visit, address):

@@ -1,9 +1,11 @@
 // Going to a lesson's next or last step by an arrow key or a swipe. Both press the guide's own button.
 
 const SWIPE_PIXELS = 60;
-/** These use the arrow keys, or a sideways drag, themselves. */
-const OWN_KEYS = "input, select, textarea, [role=slider], [role=radiogroup], [role=grid], [contenteditable]";
-const OWN_DRAGS = `${OWN_KEYS}, .handle, .sketching, .js-plotly-plot`;
+/** These always use the arrow keys themselves. */
+const OWN_KEYS = "input:not([type=radio], [type=checkbox], [type=range]), textarea, [contenteditable], .steps";
+/** These do so for someone who came to them by keyboard. */
+const CONTROLS = "input, select, [role=slider], [role=radiogroup], [role=grid]";
+const OWN_DRAGS = `${CONTROLS}, textarea, [contenteditable], .handle, .sketching, .js-plotly-plot`;
 
 /** Returns whether the guide has the button with that key. @param {string} key */
 export function pressInGuide(key) {
@@ -22,13 +24,33 @@ function scrollsSideways(part) {
   return part.scrollWidth > part.clientWidth + 1 && ["auto", "scroll"].includes(getComputedStyle(part).overflowX);
 }
 
+/** Whether the focus was last moved by a click, and not by Tab. */
+let wasClicked = false;
+
+function noteClick() {
+  wasClicked = true;
+}
+
 /** @param {KeyboardEvent} event */
 function turnByKey(event) {
   const key = { ArrowLeft: "step-back", ArrowRight: "step-next" }[event.key];
   const isModified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-  if (!key || isModified || event.repeat || event.defaultPrevented) return;
-  if (pathOf(event).some((part) => part.matches(OWN_KEYS))) return;
-  if (pressInGuide(key)) event.preventDefault();
+  if (!key || isModified || event.defaultPrevented) return;
+  const reserved = wasClicked ? OWN_KEYS : `${OWN_KEYS}, ${CONTROLS}`;
+  if (pathOf(event).some((part) => part.matches(reserved))) return;
+  if (!document.querySelector(".st-key-guide")) return;
+  if (!event.repeat) pressInGuide(key);
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/**
+ * After a click on an answer or a picture, an arrow turns the step before they can take it as a change.
+ * @param {KeyboardEvent} event
+ */
+function turnAfterClick(event) {
+  if (event.key === "Tab") wasClicked = false;
+  if (wasClicked) turnByKey(event);
 }
 
 /** Where a finger that may be swiping came down. @type {Touch | undefined} */
@@ -52,6 +74,8 @@ function endSwipe({ changedTouches: [end] }) {
 }
 
 export function startTurning() {
+  addEventListener("pointerdown", noteClick, { capture: true, passive: true });
+  addEventListener("keydown", turnAfterClick, { capture: true });
   addEventListener("keydown", turnByKey);
   addEventListener("touchstart", beginSwipe, { passive: true });
   addEventListener("touchend", endSwipe, { passive: true });
