@@ -14,7 +14,7 @@ from dessandbox.experiment.sweep import ladder
 from dessandbox.figures import compare
 from dessandbox.methods.registry import METHODS
 from dessandbox.screens import frontier, method_lists, scenes, scores, scoring, setups, sweeps
-from dessandbox.screens.blocks import Block, Button, Chart, change, lead, note
+from dessandbox.screens.blocks import Block, Button, Chart, Text, change, lead, note
 from dessandbox.screens.explore import add_method_menu, method_names
 from dessandbox.screens.link import Link
 from dessandbox.screens.screen import Screen
@@ -41,7 +41,10 @@ def fill(screen: Screen) -> None:
         scored_by = scoring.add_measure(screen) if tab in SCORED_TABS else None
     scene = screen.scene()
     note_members_off(screen, scene)
-    if scored_by:
+    if scene.setup.off and len(scene.pool) == 1:
+        screen.add(Text("info", "Only one member is on, so there is nothing to select from."))
+        screen.add(Button("Switch all members on", change(off=None), "primary"))
+    elif scored_by:
         SCORED_TABS[tab](screen, scene, *scored_by)
     else:
         {"matrix": _add_matrix, "overlap": _add_overlap, "pair": _add_pair, "sweep": _add_sweep}[tab](screen, scene)

@@ -42,7 +42,7 @@ def fill(screen: Screen, scene: CachedScene, measure: str, voting: str | None) -
     screen.add(Chart("frontier", alt, partial(frontier, table, measure), edits=edits))
     sentences = [ABOUT_CHART]
     if can_leave:
-        sentences.append("Click a point to open it on Explore.")
+        sentences.append("Click a point to open it on Explore. For a member, that switches the others off.")
     if not scene.pool.has_costs:
         sentences.append(NO_COSTS)
     screen.add(note(" ".join(sentences)))

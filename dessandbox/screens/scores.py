@@ -7,6 +7,7 @@ from dessandbox.errors import UserError
 from dessandbox.experiment import comparison, script
 from dessandbox.experiment.cached_scene import CachedScene
 from dessandbox.experiment.decision import STATIC_RIVALS, is_dynamic, rivals_of
+from dessandbox.experiment.frontier import CURVES
 from dessandbox.experiment.spec import display_name, for_measure, id_of, method_spec
 from dessandbox.experiment.wording import ANSWERS
 from dessandbox.figures import compare
@@ -72,6 +73,8 @@ def fill(screen: Screen, scene: CachedScene, measure: str, voting: str | None) -
         if screen.link.shows("repeat"):
             # The first is the control, which should be the rival that selection has to beat.
             ran = [text for text in texts if text in as_run or id_of(text) == "random-forest"]
+            if scene.pool.has_costs:  # the verdict speaks of these too
+                ran += [id for id in scene.usable(CURVES) if id_of(id) not in map(id_of, ran)]
             screen.add(Slot("repeat", (scene, sorted(ran, key=lambda text: id_of(text) != "greedy"), measure)))
         trial = scene.trial.on_validation() if flatter else scene.trial
         screen.download("Predictions as CSV", "predictions.csv", partial(comparison.prediction_table, trial, outcomes))

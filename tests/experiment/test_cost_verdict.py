@@ -10,10 +10,11 @@ from benchmarks.verdict import COSTS, priced_rows
 from dessandbox.experiment.decision import Gain
 from dessandbox.experiment.saving import _score_in_words
 from dessandbox.methods.measures import MEASURES
-from dessandbox.screens.blocks import Chart, walk
+from dessandbox.screens.blocks import Chart, Slot, Text, walk
 from dessandbox.screens.edits import apply
 from dessandbox.screens.link import Link
 from dessandbox.screens.pages import screen
+from tests.tabs import Tab
 
 
 def scene_of(skills, n_rows=2400, costs=COSTS):
@@ -51,6 +52,18 @@ def test_each_point_of_the_chart_opens_on_explore_with_its_score():
         edit = chart.edits[trace["customdata"][-1]]
         opened = screen(Link(edit["page"], apply(Link("compare", dict(settings)), edit)))
         assert opened.facts["accuracy"]() == pytest.approx(trace["y"][-1])
+
+
+def test_a_lone_member_gets_no_verdict_but_a_way_back():
+    tab = Tab("compare?data=sentences&max_rows=400&off=0,1,3&methods=ola")
+    assert "nothing to select from" in tab.all(Text)[0].text and "verdict" not in tab.facts
+    assert "off" not in tab.press("Switch all members on").settings and "verdict" in tab.facts
+
+
+@pytest.mark.parametrize(("data", "has_costs"), [("sentences&max_rows=400", True), ("iris&size=3", False)])
+def test_repeating_includes_the_methods_that_save_cost(data, has_costs):
+    [repeat] = [slot for slot in Tab(f"compare?data={data}&methods=ola").all(Slot) if slot.name == "repeat"]
+    assert ({"router", "cascade"} <= set(repeat.arguments[1])) == has_costs
 
 
 @pytest.mark.parametrize(
