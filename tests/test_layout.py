@@ -57,14 +57,15 @@ def test_no_layer_imports_a_later_one():
 
 def test_no_module_of_ours_is_imported_by_a_string():
     """The graph cannot see such an import, so the only ones allowed spell out another package's name."""
-    importers = {"import_module", "resolve_name", "__import__", "run_module"}
+    importers = ("import_module", "__import__", "run_module")
     targets = [
         ast.unparse(node.args[0])
         for path in FILES.values()
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in importers
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(importers)
     ]
     assert targets == ["f'sklearn.{name}'"]
+    assert [module for module, used in GRAPH.items() if "pkgutil" in used] == []
 
 
 def test_only_the_server_knows_streamlit():

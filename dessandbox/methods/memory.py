@@ -102,7 +102,10 @@ def search_needs(shape: Shape, metric: str, k: int) -> Needs:
     rows, width = shape.validation_rows, shape.width(metric)
     found = DISTANCE_COPIES * min(k, rows)
     copied = 3 * width if width <= MAX_COPIED_WIDTH else 0  # as points, centred, and in single precision
-    block = DISTANCE_COPIES * min(rows * max(rows, shape.instances) * (1 + width // 3), max(SEARCH_CELLS, rows))
+    pairs = rows * max(rows, shape.instances)
+    distances = DISTANCE_COPIES * min(pairs, max(SEARCH_CELLS, rows))
+    differences = 2 * min(pairs * width, SEARCH_CELLS)  # of the coordinates, which are not held beside the distances
+    block = max(distances, differences)
     return Needs(rows * (copied + 4), found + 2 * width, block, found + rows * width // 2048, metric == "ptm")
 
 
