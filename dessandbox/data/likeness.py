@@ -18,6 +18,7 @@ from dessandbox.neighbours import NeighbourIndex, roughly_nearest
 NEAREST = 60  # a row is found to have at most this many near copies
 CLEAR_GAP = 3  # a row's close relatives are this many times nearer than the next row
 MAX_WIDTH = 128  # wider rows are projected at random, which keeps their distances roughly
+MAX_POINT_CELLS = 2**24  # very many rows are projected further, though not below the table's own number of columns
 ROWS_AT_ONCE, CELLS_AT_ONCE = 10_000, 2**23
 NUMBERS_PER_NEIGHBOUR = 6  # at the peak of linking every row with its near copies
 
@@ -83,8 +84,9 @@ class Likeness:
 
     def _points(self, X: pd.DataFrame, order: Ints) -> Floats:
         width = len(self._encoder.names)
-        projection = np.random.default_rng(0).normal(size=(width, MAX_WIDTH)) if width > MAX_WIDTH else None
-        points = np.empty((len(X), min(width, MAX_WIDTH)))
+        kept = _point_width(*X.shape, width)
+        projection = np.random.default_rng(0).normal(size=(width, kept)) if kept < width else None
+        points = np.empty((len(X), kept))
         for part in chunks(len(X), min(ROWS_AT_ONCE, CELLS_AT_ONCE // width)):
             encoded = self._encoder.transform(X.iloc[order[part]], quiet=True).to_numpy()
             points[part] = encoded if projection is None else encoded @ projection
@@ -124,9 +126,13 @@ class Neighbours:
         return csgraph.connected_components(links, directed=False)[1][groups]
 
 
+def _point_width(rows: int, columns: int, encoded: int) -> int:
+    return min(encoded, MAX_WIDTH, max(columns, MAX_POINT_CELLS // rows))
+
+
 def peak_numbers(rows: int, columns: int, encoded: int) -> int:
     """The most that a `Likeness` holds at once, for so many rows, columns and encoded features."""
-    tables, points = 3 * rows * columns, 3 * rows * min(encoded, MAX_WIDTH)
+    tables, points = 3 * rows * columns, 3 * rows * _point_width(rows, columns, encoded)
     being_encoded = 4 * min(min(rows, ROWS_AT_ONCE) * encoded, CELLS_AT_ONCE)
     return tables + points + being_encoded
 

@@ -10,9 +10,11 @@ from sklearn.neighbors import KNeighborsClassifier
 import dessandbox as ds
 from benchmarks.tables import HONEST, LEAKING, visits
 from dessandbox import work
+from dessandbox.data.likeness import peak_numbers
 from dessandbox.data.reading.settings import Reading
 from dessandbox.data.tables import from_table
 from dessandbox.errors import ReadingWarning
+from dessandbox.server.budget import MOST_AT_ONCE
 
 
 def prepared(frame, groups=None, **reading):
@@ -284,3 +286,7 @@ def test_the_index_of_stacked_tables_is_harmless(by):
 def test_unix_times_can_be_dates(per_second):
     frame = noise(60).assign(created_at=(1_600_000_000 + 3600 * np.arange(60)) * per_second)
     assert prepared(frame, types={"created_at": "date"}).X.created_at[1] == pd.Timestamp("2020-09-13 13:26:40")
+
+
+def test_a_long_table_with_many_categories_fits_the_servers_memory():
+    assert 8 * peak_numbers(rows=300_000, columns=20, encoded=150) < 0.75 * MOST_AT_ONCE
