@@ -3,7 +3,7 @@
 const SWIPE_PIXELS = 60;
 /** These always use the arrow keys themselves. */
 const OWN_KEYS = "input:not([type=radio], [type=checkbox], [type=range]), textarea, [contenteditable], .steps";
-/** These do so for someone who came to them by keyboard. */
+/** These do so for someone who came to them by Tab. */
 const CONTROLS = "input, select, [role=slider], [role=radiogroup], [role=grid]";
 const OWN_DRAGS = `${CONTROLS}, textarea, [contenteditable], .handle, .sketching, .js-plotly-plot`;
 
@@ -24,11 +24,11 @@ function scrollsSideways(part) {
   return part.scrollWidth > part.clientWidth + 1 && ["auto", "scroll"].includes(getComputedStyle(part).overflowX);
 }
 
-/** Whether the focus was last moved by a click, and not by Tab. */
-let wasClicked = false;
+/** Whether the visitor has pressed Tab since her last click. */
+let isTabbing = false;
 
 function noteClick() {
-  wasClicked = true;
+  isTabbing = false;
 }
 
 /** @param {KeyboardEvent} event */
@@ -36,7 +36,7 @@ function turnByKey(event) {
   const key = { ArrowLeft: "step-back", ArrowRight: "step-next" }[event.key];
   const isModified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
   if (!key || isModified || event.defaultPrevented) return;
-  const reserved = wasClicked ? OWN_KEYS : `${OWN_KEYS}, ${CONTROLS}`;
+  const reserved = isTabbing ? `${OWN_KEYS}, ${CONTROLS}` : OWN_KEYS;
   if (pathOf(event).some((part) => part.matches(reserved))) return;
   if (!document.querySelector(".st-key-guide")) return;
   if (!event.repeat) pressInGuide(key);
@@ -45,12 +45,12 @@ function turnByKey(event) {
 }
 
 /**
- * After a click on an answer or a picture, an arrow turns the step before they can take it as a change.
+ * An answer or a picture can have the focus just because it was clicked. It must not take the arrow as a change.
  * @param {KeyboardEvent} event
  */
-function turnAfterClick(event) {
-  if (event.key === "Tab") wasClicked = false;
-  if (wasClicked) turnByKey(event);
+function turnBeforeControls(event) {
+  if (event.key === "Tab") isTabbing = true;
+  if (!isTabbing) turnByKey(event);
 }
 
 /** Where a finger that may be swiping came down. @type {Touch | undefined} */
@@ -75,7 +75,7 @@ function endSwipe({ changedTouches: [end] }) {
 
 export function startTurning() {
   addEventListener("pointerdown", noteClick, { capture: true, passive: true });
-  addEventListener("keydown", turnAfterClick, { capture: true });
+  addEventListener("keydown", turnBeforeControls, { capture: true });
   addEventListener("keydown", turnByKey);
   addEventListener("touchstart", beginSwipe, { passive: true });
   addEventListener("touchend", endSwipe, { passive: true });
