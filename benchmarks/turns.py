@@ -88,16 +88,14 @@ def _has_answer(connection: socket.socket) -> bool:
 
 def long_requests(client: Client) -> dict[str, list[AbstractContextManager[Callable[[], bool]]]]:
     return {
-        "frame": [client.long_frame(SLOW_SCORE, LARGE_SCENE)],
+        "frame": [client.long_frame(SLOW_SCORE, LARGE_SCENE | {"size": 500})],
         "background": [client.long_frame("paint|pcc-des", {"data": "moons", "pool": "bagged-trees", "size": 1000})],
         "pool": [client.long_page("", SLOW_POOL)],
-        "verdict": [
-            client.long_page("compare", LARGE_SCENE | {"size": 40, "max_rows": 8000, "methods": "ola,pcc-des"})
-        ],
+        "verdict": [client.long_page("compare", LARGE_SCENE | {"methods": "ola,pcc-des"})],
         "compare": [client.long_page("compare", LARGE_SCENE | SLOW_METHODS)],
         "sweep": [client.long_page("diversity", LARGE_SCENE | {"diversity_view": "sweep"})],
         "several": [
-            client.long_frame(SLOW_SCORE, LARGE_SCENE),
+            client.long_frame(SLOW_SCORE, LARGE_SCENE | {"size": 500}),
             client.long_page("", SLOW_POOL),
             client.long_page("compare", LARGE_SCENE | SLOW_METHODS),
         ],
