@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -17,17 +17,21 @@ import joblib
 import numpy as np
 
 from dessandbox.methods.registry import MethodInfo
-from dessandbox.methods.rival import Rival, params_of
+from dessandbox.methods.rival import Rival, params_of, parts_of
+
+CODE = (type, FunctionType, BuiltinFunctionType, MethodType, ModuleType, CellType, property, classmethod, staticmethod)
 
 
 class _CodeWriter(cloudpickle.Pickler):
     """Pickles code without its file name, line numbers or notebook cell.
 
     What can be imported is pickled by its name alone, so it notes the user's own `modules` that are named.
+    Without `with_objects`, an object that the code refers to, such as a service's client, counts only by its kind.
     """
 
-    def __init__(self, file: io.BytesIO) -> None:
+    def __init__(self, file: io.BytesIO, with_objects: bool) -> None:
         super().__init__(file)
+        self.with_objects = with_objects
         self.modules: set[ModuleType] = set()
 
     def reducer_override(self, thing: Any) -> Any:
@@ -38,6 +42,10 @@ class _CodeWriter(cloudpickle.Pickler):
             return tuple, ([thing.co_code, constants, thing.co_names],)
         if isinstance(thing, MethodInfo):
             return tuple, ([thing.cls],)
+        if hasattr(thing, "cache_info") and hasattr(thing, "__wrapped__"):  # pickled by its name alone
+            return tuple, ([thing.__wrapped__],)
+        if not self.with_objects and not isinstance(thing, CODE):
+            return str, (type(thing).__name__,)
         return super().reducer_override(thing)
 
 
@@ -45,9 +53,20 @@ def digest_of(entry: Any) -> str:
     """Of a method, recipe, data set or rival that can be pickled."""
     if isinstance(entry, Rival):
         return hashlib.sha256(repr(_settings(entry.classifier)).encode()).hexdigest()
+    return _digest(entry, with_objects=True)
+
+
+def digest_of_own_code(models: Any) -> str:
+    """Of the classes and functions in these models that the user wrote. It is empty if there are none."""
+    definitions = [part if inspect.isfunction(part) else type(part) for part in parts_of(models)]
+    own = [one for one in dict.fromkeys(definitions) if one.__module__ == "__main__" or _own_module_of(one)]
+    return _digest(own, with_objects=False) if own else ""
+
+
+def _digest(thing: Any, with_objects: bool) -> str:
     written = io.BytesIO()
-    writer = _CodeWriter(written)
-    writer.dump(entry)
+    writer = _CodeWriter(written, with_objects)
+    writer.dump(thing)
     digest = hashlib.sha256(re.sub(rb"[0-9a-f]{32}", b"", written.getvalue()))  # classes get random ids
     for module in sorted(_with_their_imports(writer.modules), key=lambda module: module.__name__):
         digest.update(Path(str(module.__file__)).read_bytes())

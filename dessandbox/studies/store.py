@@ -13,11 +13,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, astuple, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from filelock import FileLock, Timeout
 
 from dessandbox.data.dataset import Dataset
+from dessandbox.digests import digest_of_own_code
 from dessandbox.errors import UserError
 from dessandbox.experiment.entrants import tidy_name
 from dessandbox.experiment.inputs import members_in
@@ -27,6 +29,7 @@ from dessandbox.methods.registry import METHODS, RIVALS
 from dessandbox.methods.rival import default_name
 from dessandbox.plugins import Origin
 from dessandbox.pool.costs import read_costs, write_costs
+from dessandbox.pool.pool import Pool
 from dessandbox.studies.loading import HEADER, RUNS, stored_in
 from dessandbox.studies.merging import OWN_POOL, merged
 from dessandbox.studies.results import CSV_COLUMNS, FORMAT, POOL_COLUMNS, Record, Results, run_of, spec_in
@@ -118,7 +121,7 @@ def _without_runs(study: Study, inputs: Inputs) -> Results:
     """What a folder records of the study, and of the data and code that are here."""
     results = Results(study, {}, package_versions(), study.origins(), short_names=dict(inputs.short_names))
     if inputs.models:
-        results.plugins[OWN_POOL] = Origin("", inputs.models.digest)
+        results.plugins[OWN_POOL] = Origin("", inputs.models.digest + _digest_of_code(inputs.models.models))
     for name, data in inputs.data.items():
         reading = list(inputs.readings.get(name, study.reading))
         results.datasets[name] = fingerprint(data) | {"in_memory": name in inputs.in_memory, "reading": reading}
@@ -185,3 +188,9 @@ def fingerprint(data: Dataset) -> Record:
 def package_versions() -> dict[str, str]:
     """The versions that results depend on."""
     return {name: __version__ if name == "dessandbox" else version(name) for name in PACKAGES}
+
+
+def _digest_of_code(models: Any) -> str:
+    """The models' own digest names their classes, and so misses an edit to one."""
+    estimators = [member.estimator for member in models.members] if isinstance(models, Pool) else models
+    return digest_of_own_code(estimators)

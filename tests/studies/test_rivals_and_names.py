@@ -80,6 +80,37 @@ for shift in (1, 1, 2):
     assert first == second and first[0] == first[1] != first[2]
 
 
+def test_a_members_code_counts_in_a_script_but_not_the_objects_that_it_uses():
+    script = """
+import functools, threading, time
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from dessandbox.digests import digest_of_own_code
+class Client:
+    def __init__(self): self.lock, self.opened = threading.Lock(), time.time()
+client = Client()
+class Mine(GaussianNB):
+    def fit(self, X, y): return client and super().fit(X + shift(), y)
+for value in (1, 1, 2):
+    exec(f"@functools.cache\\ndef shift(): return {value}")
+    print(digest_of_own_code({"mine": make_pipeline(Mine()), "other": GaussianNB()}))
+"""
+    first, second = (subprocess.check_output([sys.executable, "-c", script]).split() for _ in range(2))
+    assert first == second and first[0] == first[1] != first[2]
+
+
+def test_a_study_refuses_a_member_whose_file_was_edited(tmp_path, monkeypatch):
+    source = "from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n"
+    (tmp_path / "edited_member.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    pool = [importlib.import_module("edited_member").Mine(), GaussianNB()]
+    for repeats in (1, 2):
+        ds.run_study(["iris"], ["ola"], [pool], repeats=repeats, jobs=1, out=tmp_path / "out")
+    (tmp_path / "edited_member.py").write_text(source + "DEPTH = 4")
+    with pytest.raises(ds.UserError, match="other models"):
+        ds.run_study(["iris"], ["ola"], [pool], repeats=3, jobs=1, out=tmp_path / "out")
+
+
 @pytest.mark.parametrize(("edited", "matters"), [("mine", True), ("helpers", True), ("deeper", True), ("other", False)])
 def test_an_edit_to_any_file_that_a_rival_uses_gives_another_id(tmp_path, monkeypatch, edited, matters):
     files = {
