@@ -84,7 +84,7 @@ class Likeness:
 
     def _points(self, X: pd.DataFrame, order: Ints) -> Floats:
         width = len(self._encoder.names)
-        kept = _point_width(*X.shape, width)
+        kept = _point_width(len(X), len(X.columns), width)
         projection = np.random.default_rng(0).normal(size=(width, kept)) if kept < width else None
         points = np.empty((len(X), kept))
         for part in chunks(len(X), min(ROWS_AT_ONCE, CELLS_AT_ONCE // width)):

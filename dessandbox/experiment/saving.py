@@ -69,6 +69,8 @@ class Saving:
         most_loss = f"{100 * MOST_LOSS:g} points" if MEASURES[self.measure].share else f"{MOST_LOSS:g}"
         if not self.cost_share <= 1 - LEAST_SAVING:
             return "That is too little to count." if self.cost_share < 1 - 1e-9 else "That is no cheaper."
+        if self.gain.high < -MOST_LOSS:
+            return f"That is a loss of over {most_loss}."
         if self._support.worth < LEAST_ROWS or not self.gain.low >= -MOST_LOSS:
             return f"The {self._support.words} cannot rule out a loss of over {most_loss}."
         if not self.over_random.low > 0:

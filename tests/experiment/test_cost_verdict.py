@@ -54,6 +54,11 @@ def test_each_point_of_the_chart_opens_on_explore_with_its_score():
         assert opened.facts["accuracy"]() == pytest.approx(trace["y"][-1])
 
 
+def test_a_loss_that_the_interval_shows_is_called_one():
+    saving = ds.explore("sentences", max_rows=400).cached.saving("accuracy", None)
+    assert saving.gain.high < -0.02 and str(saving).endswith("That is a loss of over 2 points.")
+
+
 def test_a_lone_member_gets_no_verdict_but_a_way_back():
     tab = Tab("compare?data=sentences&max_rows=400&off=0,1,3&methods=ola")
     assert "nothing to select from" in tab.all(Text)[0].text and "verdict" not in tab.facts
