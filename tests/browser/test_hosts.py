@@ -171,7 +171,8 @@ def test_a_frame_that_fails_on_the_site_hides_the_last_answer(visit, published, 
 
 def test_a_frame_that_fails_in_the_app_hides_the_last_answer(visit, address, scene):
     page, pattern = visit(), "**/frame?*"
-    page.route(pattern, lambda route: route.abort() if "k%3D100" in route.request.url else route.continue_())
+    has_the_answer = re.compile("k%3D100|frame=slider")  # the whole slider's frame has it too
+    page.route(pattern, lambda route: route.abort() if has_the_answer.search(route.request.url) else route.continue_())
     page.goto(f"{address}/?data=circles&rows=200&size=8&method=ola&k=3")
     expect_answer(page, scene, 3)
     slider(page, "k").press("End")
